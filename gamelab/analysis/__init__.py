@@ -1,0 +1,1 @@
+"""Intervals, comparisons, tuning and the meta-game."""

@@ -1,0 +1,1 @@
+"""What all games share: knobs, luck, cards, the play loop, stepping and search."""

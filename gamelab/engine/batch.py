@@ -1,0 +1,73 @@
+"""The results of many games, as columns."""
+
+import traceback
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gamelab.engine.errors import IllegalAction
+from gamelab.engine.outline import Outline
+
+Columns = dict[str, np.ndarray]
+
+
+@dataclass
+class Fault:
+    """Why a batch stopped short. It is data, so that it can come home from any worker."""
+
+    seat: int | None  # None when the rules, not a bot, are to blame
+    illegal: bool
+    cause: str
+    position: str
+    trace: str = ""
+
+    @classmethod
+    def of(cls, error: Exception, seat: int | None, position: object) -> "Fault":
+        if isinstance(error, IllegalAction):
+            return cls(seat, True, str(error), str(position))
+        trace = "".join(traceback.format_exception(error))
+        return cls(seat, False, f"{type(error).__name__}: {error}", str(position), trace)
+
+
+@dataclass
+class Batch:
+    """A column for each game count, and `name_0`, `name_1`, ... for each seat count.
+
+    `winner` is -1 for nobody, and `end` is a place in `ends`.
+    """
+
+    columns: Columns
+    ends: tuple[str, ...]
+    fault: Fault | None = field(default=None)
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def row(self, index: int) -> dict[str, Any]:
+        row = {name: column[index].tolist() for name, column in self.columns.items()}
+        return row | {"end": self.ends[row["end"]]}
+
+
+def column_kinds(outline: Outline, seats: int) -> dict[str, str]:
+    by_seat = {
+        f"{name}_{seat}": kind
+        for name, kind in outline.seat_counts.items()
+        for seat in range(seats)
+    }
+    return {"winner": "int", "end": "int"} | outline.game_counts | by_seat
+
+
+def narrowed(tallies: np.ndarray) -> np.ndarray:
+    """Tallies are most of a run's memory, and nearly always fit a byte."""
+    return tallies.astype(np.uint8 if tallies.max(initial=0) < 256 else np.uint16)
+
+
+def batch_of(rows: list[dict[str, Any]], outline: Outline, seats: int) -> Batch:
+    ends = tuple(dict.fromkeys(row["end"] for row in rows))
+    columns: Columns = {}
+    for name, kind in column_kinds(outline, seats).items():
+        values = [ends.index(row[name]) if name == "end" else row[name] for row in rows]
+        column = np.array(values, np.float64 if kind == "float" else np.int64)
+        columns[name] = narrowed(column) if kind == "tally" else column
+    return Batch(columns, ends)

@@ -1,0 +1,56 @@
+"""The errors that users meet, and the wording that they share."""
+
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from numbers import Integral
+from typing import Any
+
+
+class InputError(ValueError):
+    """A knob, name or file is wrong. The message names the cause."""
+
+
+class IllegalAction(ValueError):
+    """A move is illegal or unreadable. The message names the rule, and nothing has changed."""
+
+
+class PlayError(RuntimeError):
+    """A bot, or a user's game, raised an error in the middle of a game."""
+
+
+def brief(value: object, most: int = 60) -> str:
+    """A value as a message quotes it."""
+    text = repr(value.item() if getattr(value, "shape", None) == () else value)  # type: ignore[attr-defined]
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def unknown(kind: str, name: object, valid: Iterable[object], where: str = "") -> InputError:
+    """The error for a name that is not among `valid`, with the nearest one that is."""
+    names = {str(option).lower(): str(option) for option in valid}
+    message = f"Unknown {kind} {brief(name)}{f' {where}' if where else ''}."
+    if near := get_close_matches(str(name).lower()[:100], names, n=1, cutoff=0.5):
+        message += f" Did you mean {names[near[0]]!r}?"
+    listed = list(names.values())
+    more = f" and {len(listed) - 30} more" if len(listed) > 30 else ""
+    return InputError(f"{message} Choose from: {', '.join(listed[:30]) or '(none)'}{more}.")
+
+
+def find(kind: str, name: object, valid: Collection[str], where: str = "") -> str:
+    """The member of `valid` that `name` spells, in any letter case."""
+    if isinstance(name, str):
+        if name in valid:
+            return name
+        for option in valid:
+            if option.lower() == name.strip().lower():
+                return option
+    raise unknown(kind, name, valid, where)
+
+
+def whole(name: str, value: Any, low: int, high: int) -> int:
+    """`value` as a whole number within its range."""
+    exact = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not exact or not low <= value <= high:
+        raise InputError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}."
+        )
+    return int(value)

@@ -1,0 +1,81 @@
+"""Metrics' formulas: names, numbers, comparisons, `and`, `or`, `not` and + - * /.
+
+They are walked, never run as code, because they may come from a stored run.
+"""
+
+import ast
+import operator
+from collections.abc import Callable
+from functools import lru_cache, reduce
+from typing import Any
+
+import numpy as np
+
+from gamelab.engine.errors import InputError, brief
+
+_OPERATIONS: dict[type, Callable[..., Any]] = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.And: np.logical_and,
+    ast.Or: np.logical_or,
+    ast.Not: np.logical_not,
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.USub: np.negative,
+}
+_SHAPES = (ast.Name, ast.Load, ast.Constant, ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp)
+
+
+@lru_cache(maxsize=512)
+def _parse(formula: str) -> ast.expr:
+    try:
+        tree = ast.parse(formula.strip(), mode="eval").body
+        if all(isinstance(node, (*_SHAPES, *_OPERATIONS)) for node in ast.walk(tree)):
+            return tree
+    except (SyntaxError, ValueError, RecursionError, AttributeError):
+        pass
+    raise InputError(
+        f"Cannot read the formula {brief(formula)}. "
+        "Use names, numbers, comparisons, and, or, not and + - * /."
+    )
+
+
+@lru_cache(maxsize=512)
+def names_in(formula: str) -> frozenset[str]:
+    return frozenset(node.id for node in ast.walk(_parse(formula)) if isinstance(node, ast.Name))
+
+
+def evaluate(formula: str, lookup: Callable[[str], Any]) -> Any:
+    """The formula's value, where `lookup` gives each name's number or array."""
+
+    def value(node: ast.expr) -> Any:
+        match node:
+            case ast.Name(name):
+                return lookup(name)
+            case ast.Constant(constant):
+                return constant
+            case ast.BoolOp(op, parts):
+                return reduce(_OPERATIONS[type(op)], map(value, parts))
+            case ast.Compare(left, ops, rights):
+                sides = [value(side) for side in (left, *rights)]
+                tests = (_OPERATIONS[type(op)](*sides[i : i + 2]) for i, op in enumerate(ops))
+                return reduce(np.logical_and, tests)
+            case ast.UnaryOp(ast.Not(), inner):
+                return np.logical_not(value(inner))
+            case ast.UnaryOp(op, inner):
+                return _arithmetic(op, value(inner))
+            case ast.BinOp(left, op, right):
+                return _arithmetic(op, value(left), value(right))
+
+    return value(_parse(formula))
+
+
+def _arithmetic(op: ast.AST, *values: Any) -> Any:
+    # Truth values and narrow counts would wrap round in their own types.
+    return _OPERATIONS[type(op)](*values, dtype=np.float64)

@@ -1,0 +1,88 @@
+"""Random streams (SplitMix64), each fixed by seed, line-up, deal and purpose."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gamelab.engine.jit import inlined, kernel
+from gamelab.engine.knobs import digest
+from gamelab.engine.machine import (
+    count_bits,
+    high_product,
+    lowest_bit,
+    shift_right,
+    signed,
+    wrapping_add,
+    wrapping_multiply,
+)
+from gamelab.engine.records import Record
+
+# A stream's purpose. Seat n's bot has BOTS + n.
+DECK, NOISE, BOTS = 0, 1, 2
+
+MAX_SEED = 2**63 - 1
+
+_STEP = signed(0x9E3779B97F4A7C15)
+_MIX_1 = signed(0xBF58476D1CE4E5B9)
+_MIX_2 = signed(0x94D049BB133111EB)
+
+
+class Stream(Record):
+    state: int
+
+
+def lineup_luck(seed: int, names: Sequence[str] = ()) -> int:
+    """The luck of a line-up, from its bots' plain names. With no names, everyone's."""
+    return signed(int(digest([seed, *names])[:16], 16))
+
+
+@inlined
+def _mix(bits: int) -> int:
+    bits = wrapping_multiply(bits ^ shift_right(bits, 30), _MIX_1)
+    bits = wrapping_multiply(bits ^ shift_right(bits, 27), _MIX_2)
+    return bits ^ shift_right(bits, 31)
+
+
+@inlined
+def branch(luck: int, number: int) -> int:
+    """Independent luck for each `number`: a line-up's deals, or a deal's purposes."""
+    return _mix(wrapping_add(luck, wrapping_multiply(number + 1, _STEP)))
+
+
+@inlined
+def random_bits(stream: Stream) -> int:
+    stream.state = wrapping_add(stream.state, _STEP)
+    return _mix(stream.state)
+
+
+@inlined
+def below(stream: Stream, bound: int) -> int:
+    """A whole number from 0 to `bound` - 1."""
+    return high_product(random_bits(stream), bound)
+
+
+@inlined
+def uniform(stream: Stream) -> float:
+    """A number from 0 up to, but never, 1."""
+    return shift_right(random_bits(stream), 11) * 2.0**-53
+
+
+@kernel
+def random_member(stream: Stream, members: int) -> int:
+    """The place of one set bit of `members`, which must have some."""
+    for _ in range(below(stream, count_bits(members))):
+        members &= members - 1
+    return lowest_bit(members)
+
+
+@kernel
+def shuffle(stream: Stream, items: list[int], count: int) -> None:
+    """Shuffle the first `count` items."""
+    for last in range(count - 1, 0, -1):
+        other = below(stream, last + 1)
+        items[last], items[other] = items[other], items[last]
+
+
+def generator(luck: int, purpose: int) -> np.random.Generator:
+    """The stream that plain-Python bots and games draw from."""
+    return np.random.Generator(np.random.PCG64(branch(luck, purpose) % 2**64))

@@ -1,0 +1,41 @@
+"""Metrics as plain data, so that a stored run carries them and needs no code to be read.
+
+`counts` and `per` are formulas over a game's columns and knobs; `engine.formulas` reads them.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Metric:
+    kind: str  # rate, mean or quantile
+    counts: str
+    per: str = "1"
+    doc: str = ""
+    keys: tuple[str, ...] = ()  # what `by=` may split it on, beyond bots and seats
+    share: float = 0.0  # of a quantile
+    # A key that is a threshold in the formulas: its name, its usual value and its greatest.
+    threshold: tuple[str, ...] = ()
+
+
+def rate(counts: str, *, per: str = "1", doc: str = "") -> Metric:
+    """A share, from 0 to 1: `rate("busts", per="rolls")`."""
+    return Metric("rate", counts, per, doc)
+
+
+def mean(counts: str, *, per: str = "1", doc: str = "") -> Metric:
+    """An average or a ratio: `mean("rolls", per="length")`."""
+    return Metric("mean", counts, per, doc)
+
+
+SHARED_METRICS = {
+    "win_rate": rate("won", doc="Wins per game played. By bot alone, mirrors are left out."),
+    "first_seat_win_rate": rate(
+        "winner == 0", per="winner >= 0", doc="Seat 0's wins per game with a winner."
+    ),
+    "no_winner_rate": rate("winner < 0", doc="Games that nobody won."),
+    "mean_score": mean("score", doc="A seat's final score."),
+    "mean_length": mean("length", doc="The average length of a game."),
+    "median_length": Metric("quantile", "length", share=0.5, doc="Half of games are no longer."),
+    "p90_length": Metric("quantile", "length", share=0.9, doc="Nine games in ten are no longer."),
+}

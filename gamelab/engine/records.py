@@ -1,0 +1,79 @@
+"""Annotated classes as NumPy records: mypy reads the fields, and kernels get flat memory."""
+
+import typing
+from functools import cache
+from typing import Annotated, Any
+
+import numpy as np
+
+from gamelab.engine.knobs import Knob
+
+_SCALARS: dict[Any, Any] = {int: np.int64, float: np.float64, bool: np.int64}
+
+# In a result: one bit for each of the game's keys (its cards, say).
+Bits = Annotated[int, "bits"]
+# In a result: a small count for each key, as `Annotated[list[Tally], 52]`.
+Tally = Annotated[int, np.uint16]
+
+
+class Record:
+    """Fields are `int`, `float`, `bool`, another record, or `Annotated[list[...], length]`.
+
+    The class is never instantiated: `blank(cls)` gives a NumPy record with those fields.
+    """
+
+
+def fields_of(record: type) -> dict[str, Any]:
+    return typing.get_type_hints(record, include_extras=True)
+
+
+def knobs_of(record: type) -> dict[str, Knob[Any]]:
+    """The knobs that a class declares, its parents' last."""
+    return {
+        name: getattr(record, name)
+        for parent in record.__mro__
+        for name, value in vars(parent).items()
+        if isinstance(value, Knob)
+    }
+
+
+def _field_dtype(kind: Any) -> np.dtype[Any]:
+    if typing.get_origin(kind) is Annotated:
+        base, note = typing.get_args(kind)[:2]
+        if typing.get_origin(base) is list:
+            item = _field_dtype(typing.get_args(base)[0])
+            return np.dtype((item.base, (note, *item.shape)))
+        return _field_dtype(base) if note == "bits" else np.dtype(note)
+    return np.dtype(_SCALARS[kind]) if kind in _SCALARS else dtype_of(kind)
+
+
+def make_dtype(fields: dict[str, Any]) -> np.dtype[Any]:
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+@cache
+def dtype_of(record: type) -> np.dtype[Any]:
+    knobs = knobs_of(record)
+    fields: dict[str, Any] = {
+        name: knob.dtype for name, knob in knobs.items() if knob.dtype is not None
+    }
+    for name, kind in fields_of(record).items():
+        if name not in knobs:
+            fields[name] = _field_dtype(kind)
+    if clashes := [name for name in fields if hasattr(np.record, name)]:
+        raise TypeError(f"{record.__name__}.{clashes[0]}: NumPy records already use that name.")
+    return make_dtype(fields or {"nothing": np.int64})
+
+
+def blank(record: type | np.dtype[Any]) -> Any:
+    """A new record, all zeros."""
+    return np.zeros(1, record if isinstance(record, np.dtype) else dtype_of(record))[0]
+
+
+def plain(value: Any) -> Any:
+    """A record, or any part of one, as dicts, lists and numbers."""
+    if isinstance(value, np.ndarray):
+        return [plain(item) for item in value]
+    if isinstance(value, np.void):
+        return {name: plain(value[name]) for name in value.dtype.names or ()}
+    return value.item() if isinstance(value, np.generic) else value

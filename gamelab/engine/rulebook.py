@@ -1,0 +1,203 @@
+"""A game as the rest of gamelab sees it, whether it is compiled or plain Python."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from inspect import isroutine
+from pathlib import Path
+from typing import Any
+
+from gamelab.engine import user_code
+from gamelab.engine.batch import Batch, Fault, batch_of
+from gamelab.engine.bots import Bot, Denied, read_label
+from gamelab.engine.errors import IllegalAction, InputError, brief, find, unknown
+from gamelab.engine.formulas import names_in
+from gamelab.engine.knobs import Knob, Setting
+from gamelab.engine.luck import BOTS, branch, generator
+from gamelab.engine.outline import RESERVED, Outline
+from gamelab.engine.table import Table
+
+MAX_DECISIONS = 1_000_000  # in one game; past this the rules are taken never to end
+
+Player = Callable[[], str]  # a bot in its seat at one table: gives its next move
+
+
+class Rulebook(ABC):
+    name: str
+    doc: str
+    outline: Outline
+    knobs: dict[str, Knob[Any]]
+    bots: dict[str, Bot]
+    default_bots: tuple[str, ...]
+    mechanics: dict[str, str]  # what `without` can deny, each with a line of help
+    seat_count: int | str  # a number, or the knob that holds it
+    seat_names: tuple[str, ...] = ()
+    source: str = ""  # a user's file, for the record
+
+    @abstractmethod
+    def table(self, setting: Setting, luck: int, setup: Any = None) -> Table:
+        """A new game, from one deal's luck."""
+
+    @abstractmethod
+    def own_player(self, bot: Bot, table: Any, seat: int) -> Player:
+        """Seat a bot that is not a plain-Python function."""
+
+    def check(self, setting: Setting) -> None:  # noqa: B027
+        """Refuse knobs that are each in range but cannot be played together."""
+
+    def keys(self, setting: Setting) -> dict[str, list[str]]:
+        """For each key of the metrics (card, suit), a label for every place in a tally."""
+        return {}
+
+    def compile(self, bots: Sequence[Bot]) -> None:  # noqa: B027
+        """Get ready to play these bots, so that workers find the code waiting."""
+
+    def runs_compiled(self, bots: Sequence[Bot]) -> bool:
+        """Whether these bots play with no Python, and so can share a process."""
+        return False
+
+    def narrate(self, before: dict[str, Any], action: str, after: dict[str, Any]) -> str:
+        """What a move did, for a transcript, from the snapshots on each side of it."""
+        return ""
+
+    def opening(self, snapshot: dict[str, Any]) -> str:
+        """How a game began, for the top of a transcript."""
+        return ""
+
+    def seats(self, setting: Setting) -> int:
+        return setting[self.seat_count] if isinstance(self.seat_count, str) else self.seat_count
+
+    def seat_name(self, seat: int) -> str:
+        return self.seat_names[seat] if self.seat_names else f"seat {seat}"
+
+    def knob(self, name: object, bots: Sequence[Bot] = ()) -> Knob[Any]:
+        """One of the game's knobs, or a bot's parameter named as `builder.chain`."""
+        known = dict(self.knobs)
+        for bot in bots:
+            known |= {f"{bot.name}.{param}": bot.param(param) for param in bot.params}
+        owner = str(name).partition(".")[0]
+        if "." in str(name) and owner in self.bots and all(bot.name != owner for bot in bots):
+            raise InputError(f"{name} is a parameter of {owner}, which is in no line-up.")
+        return known[find("knob", name, known, f"of {self.name}")]
+
+    def setting(
+        self, values: Any = None, *, bots: Sequence[Bot] = (), folder: Path | None = None
+    ) -> Setting:
+        """A checked value for every knob: those given, and the defaults."""
+        if not isinstance(values, Mapping | None):
+            raise InputError(f"knobs must map names to values, not {brief(values)}.")
+        given = {}
+        for name, value in (values or {}).items():
+            knob = self.knob(name, bots)
+            given[knob.name] = knob.check(value, folder)
+        setting: Setting = {}
+        for name, knob in self.knobs.items():
+            setting[name] = given.pop(name) if name in given else knob.default_in(setting)
+        self.check(setting)
+        return setting | dict(sorted(given.items()))
+
+    def bot(self, wanted: Any, folder: Path | None = None) -> Bot:
+        """A bot from its label, `file.py:function`, or a function."""
+        if isinstance(wanted, Bot):
+            return wanted
+        if isinstance(wanted, Denied):
+            return self.bot(wanted.bot, folder).varied(
+                {"without": wanted.mechanics}, self.mechanics
+            )
+        if isinstance(wanted, str):
+            name, options = read_label(wanted)
+            if user_code.is_reference(name):
+                bot = user_code.bot_from(*user_code.load(name, folder))
+            else:
+                bot = self.bots[find("bot", name, self.bots, f"of {self.name}")]
+            return bot.varied(options, self.mechanics)
+        if callable(wanted):
+            return user_code.bot_from(wanted)
+        raise InputError(f"A bot is a name or a function, not {brief(wanted)}.")
+
+    def player(self, bot: Bot, table: Table, seat: int) -> Player:
+        if bot.kind != "python":
+            return self.own_player(bot, table, seat)
+        rng = generator(table._luck, BOTS + seat)
+        arguments = bot.arguments(table._setting)
+        if user_code.wants_memory(bot.code):
+            arguments["memory"] = {}
+        # An object could carry what it learnt into the next game, or tell its twin.
+        code = bot.code if isroutine(bot.code) else deepcopy(bot.code)
+
+        def choose() -> str:
+            actions = legal = table.legal_actions()
+            if bot.without:
+                actions = [a for a in legal if not table._uses(a, bot.without)] or legal
+            action = code(table.view(seat), list(actions), rng, **arguments)
+            if bot.without and action in legal and action not in actions:
+                return actions[rng.integers(len(actions))]
+            return action
+
+        return choose
+
+    def moves(self, table: Table, bots: Sequence[Bot]) -> Iterator[tuple[int, str]]:
+        """Let the bots play a table out, giving each seat and move after it is made."""
+        players = [self.player(bot, table, seat) for seat, bot in enumerate(bots)]
+        for _ in range(MAX_DECISIONS):
+            if (seat := table.to_act) is None:
+                return
+            try:
+                action = players[seat]()
+            except Exception as error:
+                raise _Blame(seat) from error
+            try:
+                table.play(action)
+            except IllegalAction as error:
+                raise _Blame(seat) from error
+            yield seat, action
+        raise RuntimeError(f"the game had not ended after {MAX_DECISIONS:,} moves")
+
+    def play_deals(self, setting: Setting, bots: Sequence[Bot], luck: int, deals: range) -> Batch:
+        """Play one line-up's deals, as far as the first fault."""
+        rows, fault = [], None
+        for deal in deals:
+            table = None
+            try:
+                table = self.table(setting, branch(luck, deal))
+                for _ in self.moves(table, bots):
+                    pass
+                rows.append(table._row())
+            except Exception as error:
+                fault = fault_at(table, error)
+                break
+        batch = batch_of(rows, self.outline, len(bots))
+        batch.fault = fault
+        return batch
+
+    def check_names(self) -> None:
+        """Refuse a description whose names would collide in a table, or point at nothing."""
+        outline = self.outline
+        keys = {key for metric in outline.metrics.values() for key in metric.keys}
+        counts = [*outline.game_counts, *outline.seat_counts]
+        own = [*self.knobs, *(name for name in counts if name not in ("length", "score"))]
+        for name in own:
+            if name in RESERVED | keys or re.fullmatch(r"(bot|score)_\d+", name):
+                raise InputError(f"{self.name}: {name!r} is the name of a column. Rename it.")
+            if own.count(name) > 1:
+                raise InputError(f"{self.name}: two knobs or counts are called {name!r}.")
+        known = [*self.knobs, *counts, "winner", "end", "won", "seat", "seats"]
+        for title, metric in outline.metrics.items():
+            used = names_in(metric.counts) | names_in(metric.per)
+            for name in sorted(used - {*known, *metric.keys}):
+                raise unknown("name", name, known, f"in the metric {title}")
+
+
+class _Blame(Exception):
+    """Marks an error as one seat's doing."""
+
+
+def fault_at(table: Table | None, error: Exception) -> Fault:
+    try:
+        position: object = table.snapshot() if table else "not yet dealt"
+    except Exception:
+        position = "unknown"
+    if isinstance(error, _Blame) and isinstance(error.__cause__, Exception):
+        return Fault.of(error.__cause__, error.args[0], position)
+    return Fault.of(error, None, position)

@@ -1,0 +1,67 @@
+"""The records that every compiled game extends."""
+
+from typing import Annotated
+
+from gamelab.engine.jit import inlined
+from gamelab.engine.luck import DECK, NOISE, Stream, branch
+from gamelab.engine.machine import wipe
+from gamelab.engine.records import Record
+
+MAX_SEATS = 6
+NOBODY = -1
+LEGAL = 0  # what `play` returns when it has made the move; any other number names a refusal
+
+
+class BaseSeatResult(Record):
+    """Each further field becomes a column of `run.seats`."""
+
+    score: int
+
+
+class BaseResult(Record):
+    """Each further field becomes a column of `run.games`. A game redeclares `seats`."""
+
+    winner: int
+    end: int  # a place in the game's `ends`
+    length: int
+    seats: Annotated[list, 0]
+
+
+class BaseState(Record):
+    """Everything about one game in play. A game redeclares `result`."""
+
+    to_act: int  # NOBODY once it is over
+    luck: Stream  # for the deck or the dice
+    noise: Stream
+    result: BaseResult
+
+
+class BaseView(Record):
+    """What one seat may know."""
+
+    seat: int
+
+
+class BaseMind(Record):
+    """A bot's own: further fields are its parameters, and its memory, which starts at zero."""
+
+    rng: Stream
+    denied: int  # a bit for each mechanic that it may not use
+    budget: int  # playouts a decision, for search
+
+
+@inlined
+def clear(state: BaseState, luck: int) -> None:
+    """Empty the state, and give it a deal's luck."""
+    wipe(state)
+    state.result.winner = NOBODY
+    state.luck.state = branch(luck, DECK)
+    state.noise.state = branch(luck, NOISE)
+
+
+@inlined
+def offer(moves: list[int], count: int, move: int) -> int:
+    """Add a move to a list, and return the new count, which may outgrow the list."""
+    if count < len(moves):
+        moves[count] = move
+    return count + 1

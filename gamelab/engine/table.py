@@ -1,0 +1,82 @@
+"""One game, played a move at a time."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any
+
+from gamelab.engine.errors import IllegalAction, brief, whole
+from gamelab.engine.knobs import Setting
+
+if TYPE_CHECKING:
+    from gamelab.engine.rulebook import Rulebook
+
+
+class Table(ABC):
+    """A game in play, from `gl.start`."""
+
+    def __init__(self, rulebook: "Rulebook", setting: Setting, luck: int) -> None:
+        self._rulebook = rulebook
+        self._setting = setting
+        self._luck = luck
+        self._seats = rulebook.seats(setting)
+
+    @property
+    @abstractmethod
+    def to_act(self) -> int | None:
+        """The seat that must decide now; None once the game is over."""
+
+    @property
+    def over(self) -> bool:
+        return self.to_act is None
+
+    @property
+    def winner(self) -> int | None:
+        """The winning seat; None before the end, and when nobody won."""
+        winner = int(self._row()["winner"]) if self.over else -1
+        return None if winner < 0 else winner
+
+    def legal_actions(self) -> list[str]:
+        """The moves open to the seat to act."""
+        return [] if self.over else self._legal_actions()
+
+    def play(self, action: str) -> None:
+        """Make a move and go on to the next decision. An illegal one changes nothing."""
+        if not isinstance(action, str):
+            raise IllegalAction(f"A move is text, from legal_actions(), not {brief(action)}.")
+        action = " ".join(action.split())
+        try:
+            if self.over:
+                raise IllegalAction("the game is over.")
+            if not action:
+                raise IllegalAction("name a move.")
+            self._play(action)
+        except IllegalAction as error:
+            raise IllegalAction(f"{action[:200] or '(nothing)'}: {error}") from None
+
+    def view(self, seat: int) -> Any:
+        """What one seat may know, as plain data."""
+        return self._view(whole("seat", seat, 0, self._seats - 1))
+
+    @abstractmethod
+    def snapshot(self) -> dict[str, Any]:
+        """Everything, hidden or not, as plain JSON data."""
+
+    def __repr__(self) -> str:
+        state = "over" if self.over else f"seat {self.to_act} to act"
+        return f"<{self._rulebook.name} table: {state}>"
+
+    @abstractmethod
+    def _legal_actions(self) -> list[str]: ...
+
+    @abstractmethod
+    def _play(self, action: str) -> None: ...
+
+    @abstractmethod
+    def _view(self, seat: int) -> Any: ...
+
+    @abstractmethod
+    def _uses(self, action: str, mechanics: tuple[str, ...]) -> bool:
+        """Whether a legal move uses any of these mechanics."""
+
+    @abstractmethod
+    def _row(self) -> dict[str, Any]:
+        """The finished game's result, by column: winner, end, length, score_0 and the rest."""

@@ -1,0 +1,170 @@
+"""The four styles and `random`. A style does the first thing on its list that it can."""
+
+from gamelab.engine.bots import built_in
+from gamelab.engine.cards import CLUBS, DIAMONDS, SPADES, only
+from gamelab.engine.jit import kernel
+from gamelab.engine.knobs import Knob
+from gamelab.engine.luck import below, random_member
+from gamelab.engine.machine import count_bits
+from gamelab.engine.state import LEGAL
+from gamelab.games.lien.chains import matching
+from gamelab.games.lien.knobs import Knobs
+from gamelab.games.lien.plays import (
+    ace,
+    at_a_face,
+    biggest,
+    chain,
+    face,
+    hold_for_a_chain,
+    hold_lowest,
+    housekeeping,
+    landing,
+    last_resort,
+    single,
+    win_back,
+    win_back_alone,
+)
+from gamelab.games.lien.rules import chips, refusal
+from gamelab.games.lien.state import (
+    DISCARD,
+    DROP,
+    HOLD,
+    NO_MOVE,
+    PASS,
+    PLAY,
+    START,
+    Mind,
+    View,
+    aimed,
+    chain_move,
+    move_of,
+)
+
+
+@kernel
+def taker(view: View, knobs: Knobs, mind: Mind) -> int:
+    """Goes for the biggest take that gets past the guards."""
+    take = biggest(view, knobs, mind, SPADES)
+    return (
+        housekeeping(view)
+        or (take if landing(view, knobs, take) > 0 else NO_MOVE)
+        or face(view, mind)
+        or win_back(view, knobs, mind)
+        or single(view, mind, DIAMONDS)
+        or hold_lowest(view, knobs, mind)
+        or take
+        or biggest(view, knobs, mind, CLUBS)
+        or last_resort(view, knobs, mind)
+    )
+
+
+@kernel
+def turtle(view: View, knobs: Knobs, mind: Mind) -> int:
+    """Wins back and lays guards before it takes."""
+    exposed = view.me.guards.total < mind.guard_to
+    return (
+        housekeeping(view)
+        or win_back(view, knobs, mind)
+        or (biggest(view, knobs, mind, CLUBS) if exposed else NO_MOVE)
+        or biggest(view, knobs, mind, SPADES)
+        or face(view, mind)
+        or single(view, mind, DIAMONDS)
+        or hold_lowest(view, knobs, mind)
+        or last_resort(view, knobs, mind)
+    )
+
+
+@kernel
+def builder(view: View, knobs: Knobs, mind: Mind) -> int:
+    """Holds cards and cashes long spade chains."""
+    return (
+        housekeeping(view)
+        or chain(view, knobs, mind, SPADES, mind.chain, NO_MOVE)
+        or hold_for_a_chain(view, knobs, mind)
+        or face(view, mind)
+        or win_back_alone(view, knobs, mind)
+        or single(view, mind, DIAMONDS)
+        or single(view, mind, SPADES)
+        or single(view, mind, CLUBS)
+        or last_resort(view, knobs, mind)
+    )
+
+
+@kernel
+def board(view: View, knobs: Knobs, mind: Mind) -> int:
+    """Plays faces and aces, and aims takes at the other player's faces."""
+    take = biggest(view, knobs, mind, SPADES) if view.rival.board else NO_MOVE
+    return (
+        housekeeping(view)
+        or ace(view, mind)
+        or at_a_face(view, knobs, mind, take)
+        or face(view, mind)
+        or win_back(view, knobs, mind)
+        or single(view, mind, DIAMONDS)
+        or hold_lowest(view, knobs, mind)
+        or take
+        or biggest(view, knobs, mind, SPADES)
+        or biggest(view, knobs, mind, CLUBS)
+        or last_resort(view, knobs, mind)
+    )
+
+
+@kernel
+def _random_chain(view: View, mind: Mind) -> int:
+    pool = view.me.hand | view.me.hold
+    lead = last = random_member(mind.rng, pool)
+    cards = only(lead)
+    for _ in range(1 + below(mind.rng, count_bits(pool))):
+        if next_cards := matching(only(last)) & pool & ~cards:
+            last = random_member(mind.rng, next_cards)
+            cards |= only(last)
+    return chain_move(lead, cards)
+
+
+@kernel
+def random(view: View, knobs: Knobs, mind: Mind) -> int:
+    """Tries a random kind of move with random cards until one is legal. It never walks away."""
+    me, rival = view.me, view.rival
+    if view.phase == START:
+        return housekeeping(view)
+    if view.phase == DISCARD:
+        return move_of(DROP, random_member(mind.rng, me.hand))
+    for _ in range(100):
+        kind, move = below(mind.rng, 4), move_of(PASS, 0)
+        if kind < 2 and me.hand:
+            move = move_of(HOLD if kind else PLAY, random_member(mind.rng, me.hand))
+        elif kind == 2 and me.hold:
+            move = _random_chain(view, mind)
+        if kind % 2 == 0 and move != move_of(PASS, 0) and rival.board and below(mind.rng, 2):
+            move = aimed(move, random_member(mind.rng, rival.board))
+        if refusal(knobs, me, rival, view.phase, move) == LEGAL:
+            return move
+    return last_resort(view, knobs, mind)
+
+
+@kernel
+def playout(view: View, knobs: Knobs, mind: Mind) -> int:
+    """How search expects both players to go on: a Builder that also finishes and uses aces."""
+    take = biggest(view, knobs, mind, SPADES)
+    lands = landing(view, knobs, take)
+    return (
+        housekeeping(view)
+        or (take if lands >= min(chips(view.rival), knobs.chips * 2 // 5) else NO_MOVE)
+        or face(view, mind)
+        or ace(view, mind)
+        or hold_for_a_chain(view, knobs, mind)
+        or win_back(view, knobs, mind)
+        or single(view, mind, DIAMONDS)
+        or take
+        or single(view, mind, CLUBS)
+        or last_resort(view, knobs, mind)
+    )
+
+
+STYLES = (
+    built_in(taker),
+    built_in(turtle, guard_to=Knob(20, low=0, high=10_000, doc="It guards up to this total.")),
+    built_in(builder, chain=Knob(3, low=2, high=20, doc="The shortest chain that it cashes.")),
+    built_in(board),
+)
+BOTS = (*STYLES, built_in(random))

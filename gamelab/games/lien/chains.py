@@ -1,0 +1,97 @@
+"""Which cards can be laid in a line, each matching the one before by suit or rank."""
+
+from gamelab.engine.cards import DIAMONDS, of_suit, only, suit
+from gamelab.engine.jit import inlined, kernel
+from gamelab.engine.machine import count_bits, lowest_bit
+
+_ONE_OF_EACH_RANK = of_suit(DIAMONDS)
+
+# The longest useful route leaves the lead by rank, then goes out and back to two suits and on to
+# the last.
+_MAX_HOPS = 6
+
+# Every set of one size from 13 cards, which is more than the usual hand and hold.
+_MAX_TRIES = 1000
+
+
+@inlined
+def same_rank(cards: int) -> int:
+    return ((cards | cards >> 1 | cards >> 2 | cards >> 3) & _ONE_OF_EACH_RANK) * 15
+
+
+@inlined
+def same_suit(cards: int) -> int:
+    cards |= cards >> 32
+    cards |= cards >> 16
+    cards |= cards >> 8
+    return ((cards | cards >> 4) & 15) * _ONE_OF_EACH_RANK
+
+
+@inlined
+def matching(cards: int) -> int:
+    """Every card that shares a suit or a rank with one of these."""
+    return same_rank(cards) | same_suit(cards)
+
+
+@inlined
+def connected(cards: int, pool: int) -> int:
+    """The cards of `pool` that some run of matches joins to `cards`."""
+    wider = pool & matching(cards)
+    while wider != cards:
+        cards, wider = wider, pool & matching(wider)
+    return cards
+
+
+@kernel
+def longest_chain(lead: int, pool: int, hold: int) -> int:
+    """The most cards of `pool` that chain from `lead` with one of `hold`; in a tie, the lowest.
+
+    A chain can sweep up a whole suit or rank as it passes, so only its hops between suits are
+    searched. `route` keeps the card that each hop lands on, six bits apiece.
+    """
+    best = pool & of_suit(suit(lead))
+    if not best & hold:
+        best = 0
+    route, hops, used, tried = lead, 0, 0, 0
+    while best != pool:
+        here = suit(route & 63)
+        free = pool & ~used & ~only(lead) if hops else pool
+        landings = same_rank(free & of_suit(here)) & free & ~of_suit(here) & ~tried
+        if landings and hops < _MAX_HOPS:
+            card = lowest_bit(landings)
+            used |= only(card) | only(card - suit(card) + here)
+            route, hops, tried = route << 6 | card, hops + 1, 0
+            swept = pool & (same_rank(used) | same_suit(used & ~only(lead)))
+            gain = count_bits(swept) - count_bits(best)
+            if swept & hold and (gain > 0 or (gain == 0 and swept < best)):
+                best = swept
+        elif hops:
+            card = route & 63
+            route, hops, tried = route >> 6, hops - 1, 2 * only(card) - 1
+            used &= ~(only(card) | only(card - suit(card) + suit(route & 63)))
+        else:
+            break
+    return best if best != only(lead) else 0
+
+
+@inlined
+def is_chain(lead: int, cards: int) -> bool:
+    return longest_chain(lead, cards, cards) == cards
+
+
+@kernel
+def lowest_chain(lead: int, pool: int, hold: int, length: int) -> int:
+    """The lowest `length` cards of `pool` that chain from `lead` with one of `hold`, or none."""
+    others, cards = pool & ~only(lead), 0
+    for _ in range(_MAX_TRIES):
+        spare = others & ~cards
+        for _ in range(length - 1 - count_bits(cards)):
+            cards |= spare & -spare
+            spare &= spare - 1
+        if (cards | only(lead)) & hold and is_chain(lead, cards | only(lead)):
+            return cards | only(lead)
+        # Carry the lowest run of cards up one place; the next pass refills from the bottom.
+        cards = ((cards | ~others) + (cards & -cards)) & others
+        if not cards:
+            break
+    return 0

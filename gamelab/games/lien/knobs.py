@@ -1,0 +1,37 @@
+"""Lien's knobs."""
+
+from gamelab.engine.errors import InputError
+from gamelab.engine.knobs import FollowingKnob, Knob, Setting
+from gamelab.engine.records import Record
+
+
+class Knobs(Record):
+    chips = Knob(50, low=1, high=100_000, doc="Each starting stack.")
+    draw_size = Knob(1, low=0, high=10, doc="Cards drawn a turn.")
+    hand_limit = Knob(7, low=0, high=52, doc="Discard down to this.")
+    hold_size = Knob(3, low=0, high=10, doc="Most cards held face down.")
+    face_values = Knob((3, 4, 5), low=0, high=100, doc="What a standing jack, queen and king do.")
+    heart_draw = Knob(2, low=0, high=10, doc="Cards that a heart draws with nothing to win back.")
+    start_hand = Knob(5, low=0, high=26, doc="Cards dealt. It may exceed the hand limit.")
+    guest_first_draw = Knob(False, doc="The guest draws on the first turn too.")
+    guest_bonus = Knob(0, low=-99_999, high=100_000, doc="Extra starting chips for the guest.")
+    faces_enter_from_chains = Knob(False, doc="First draft: faces in a chain come into play.")
+    fold_raises = Knob(False, doc="First draft: a diamond played onto raises absorbs them.")
+    may_pass = Knob(True, doc="A break-through may be passed. The first draft had no pass.")
+    may_walk = Knob(False, doc="Offer walking away at the start of each turn.")
+    turn_cap = Knob(1000, low=1, high=20_000, doc="Both players' turns; then nobody has won.")
+    comeback_gap = FollowingKnob(
+        lambda setting: -(-2 * setting["chips"] // 5),
+        "2/5 of chips",
+        low=1,
+        high=300_000,
+        doc="How far behind counts for the comeback rate.",
+    )
+
+
+def check(setting: Setting) -> None:
+    if setting["chips"] + setting["guest_bonus"] < 1:
+        raise InputError(
+            f"guest_bonus {setting['guest_bonus']} leaves the guest no chips. With chips at "
+            f"{setting['chips']}, it must be at least {1 - setting['chips']}."
+        )

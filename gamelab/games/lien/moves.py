@@ -1,0 +1,123 @@
+"""The moves open to a player: all of them, a short list, and the mechanics that each one uses."""
+
+from gamelab.engine.cards import SPADES, only, suit
+from gamelab.engine.compiled_table import MAX_LISTED
+from gamelab.engine.jit import inlined, kernel
+from gamelab.engine.machine import lowest_bit
+from gamelab.engine.state import LEGAL, offer
+from gamelab.games.lien.chains import connected, longest_chain
+from gamelab.games.lien.knobs import Knobs
+from gamelab.games.lien.rules import ACES, FACES, may_aim, refusal
+from gamelab.games.lien.state import (
+    BREAK_THROUGH,
+    CHAIN,
+    DISCARD,
+    DROP,
+    HOLD,
+    NO_AIM,
+    PASS,
+    PLAY,
+    START,
+    STAY,
+    WALK,
+    View,
+    aim_of,
+    aimed,
+    cards_of,
+    chain_move,
+    lead_of,
+    move_of,
+    verb_of,
+)
+
+# A suit's bit is 1 << suit.
+MECHANICS = {
+    "diamonds": "Leading with a diamond, or standing a diamond face.",
+    "hearts": "Leading with a heart, or standing a heart face.",
+    "clubs": "Leading with a club, or standing a club face.",
+    "spades": "Leading with a spade, or standing a spade face.",
+    "hold": "Holding a card face down, without which there are no chains.",
+    "chains": "Cashing a chain.",
+    "faces": "Standing a face on the board.",
+    "aces": "Discarding a face with an ace.",
+    "aiming": "Aiming a take at a face.",
+    "break_through": "Using the extra action of a break-through.",
+}
+HOLDING, CHAINING, STANDING, ACING, AIMING, BREAKING = (1 << (SPADES + n) for n in range(1, 7))
+
+
+@kernel
+def uses(view: View, knobs: Knobs, move: int) -> int:
+    verb, cards = verb_of(move), cards_of(move)
+    used = BREAKING if view.phase == BREAK_THROUGH and verb != PASS else 0
+    if verb != PLAY and verb != CHAIN:
+        return used | (HOLDING if verb == HOLD else 0)
+    if aim_of(move) != NO_AIM:
+        if verb == PLAY and cards & ACES:
+            return used | ACING
+        used |= AIMING
+    if verb == CHAIN:
+        used |= CHAINING
+    elif cards & FACES:
+        used |= STANDING
+    return used | 1 << suit(lead_of(move))
+
+
+@kernel
+def _offer_aims(view: View, knobs: Knobs, moves: list[int], count: int, move: int) -> int:
+    """Offer a move as it is, and aimed at each face, wherever the rules allow it."""
+    faces, option = view.rival.board if may_aim(move) else 0, move
+    while True:
+        if refusal(knobs, view.me, view.rival, view.phase, option) == LEGAL:
+            count = offer(moves, count, option)
+        if not faces:
+            return count
+        option = aimed(move, lowest_bit(faces))
+        faces &= faces - 1
+
+
+@kernel
+def _all_but_chains(view: View, knobs: Knobs, moves: list[int]) -> int:
+    count = 0
+    for verb in (PLAY, HOLD, DROP):
+        cards = view.me.hand
+        while cards:
+            count = _offer_aims(view, knobs, moves, count, move_of(verb, lowest_bit(cards)))
+            cards &= cards - 1
+    return _offer_aims(view, knobs, moves, count, move_of(PASS, 0))
+
+
+@inlined
+def _leads(view: View) -> int:
+    return view.me.hand | view.me.hold if view.me.hold and view.phase != DISCARD else 0
+
+
+@kernel
+def legal(view: View, knobs: Knobs, moves: list[int]) -> int:
+    if view.phase == START:
+        return offer(moves, offer(moves, 0, move_of(STAY, 0)), move_of(WALK, 0))
+    count, leads = _all_but_chains(view, knobs, moves), _leads(view)
+    while leads:
+        lead = lowest_bit(leads)
+        leads &= leads - 1
+        others = connected(only(lead), view.me.hand | view.me.hold) & ~only(lead)
+        cards = others
+        while cards and count <= MAX_LISTED:
+            count = _offer_aims(view, knobs, moves, count, chain_move(lead, cards | only(lead)))
+            cards = (cards - 1) & others
+    return count
+
+
+@kernel
+def candidates(view: View, knobs: Knobs, moves: list[int]) -> int:
+    """Every move, but of the chains only the longest from each lead; and never walking away."""
+    if view.phase == START:
+        return offer(moves, 0, move_of(STAY, 0))
+    count, leads = _all_but_chains(view, knobs, moves), _leads(view)
+    while leads:
+        lead = lowest_bit(leads)
+        leads &= leads - 1
+        cards = longest_chain(lead, connected(only(lead), _leads(view)), view.me.hold)
+        if cards:
+            count = _offer_aims(view, knobs, moves, count, chain_move(lead, cards))
+    return count

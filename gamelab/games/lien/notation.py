@@ -1,0 +1,173 @@
+"""Lien's moves, positions and refusals as text and plain data."""
+
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+from gamelab.engine.cards import NAMES, card_set, members, names, only, read_card
+from gamelab.engine.errors import IllegalAction
+from gamelab.engine.notation import Notation
+from gamelab.engine.state import NOBODY
+from gamelab.games.lien import narration, positions, rules
+from gamelab.games.lien.chains import is_chain, matching
+from gamelab.games.lien.state import (
+    BREAK_THROUGH,
+    CHAIN,
+    DROP,
+    HOLD,
+    NO_AIM,
+    PASS,
+    PHASES,
+    PLAY,
+    VERBS,
+    aim_of,
+    aimed,
+    cards_of,
+    chain_move,
+    lead_of,
+    move_of,
+    verb_of,
+)
+
+_FORMS = "play 9S, play 9S at KH, hold 4H, chain 9S 9H 4H, discard 2D, pass, walk or stay"
+
+
+class LienNotation(Notation):
+    opening = staticmethod(narration.opening)
+    narrate = staticmethod(narration.narrate)
+
+    def read_move(self, text: str) -> int:
+        return _read_move(text)
+
+    def write_move(self, move: int) -> str:
+        return _write_move(move)
+
+    def explain(self, refusal: int, move: int, state: Any) -> str:
+        me, card = state.seats[state.to_act], NAMES[lead_of(move)]
+        faces = ", ".join(names(state.seats[1 - state.to_act].board))
+        missing = ", ".join(names(cards_of(move) & ~int(me.hand | me.hold)))
+        return {
+            rules.WALK_OR_STAY: "at the start of a turn, choose walk or stay.",
+            rules.MUST_DISCARD: f"first discard down to the hand limit of {self.knobs.hand_limit}.",
+            rules.NOT_NOW: "a card is discarded only when the hand is over the limit."
+            if verb_of(move) == DROP
+            else "walking away is offered only at the start of a turn, with may_walk.",
+            rules.MUST_ACT: "with may_pass off, a break-through action must be used."
+            if state.phase == BREAK_THROUGH
+            else "only a break-through action may be passed while there is something legal to do.",
+            rules.NOT_IN_HAND: f"{card} is held, and leaves the hold only in a chain."
+            if me.hold & cards_of(move)
+            else f"{card} is not in your hand.",
+            rules.HOLD_FULL: f"the hold is full: it takes {self.knobs.hold_size} cards.",
+            rules.NOT_YOURS: f"{missing}: not in your hand or hold.",
+            rules.NEEDS_HELD_CARD: "a chain must use at least one held card.",
+            rules.NOT_A_CHAIN: "each card must match the one before it, by suit or by rank.",
+            rules.ACE_MUST_AIM: f"an ace played alone must be aimed at a face: {faces}.",
+            rules.CANNOT_AIM: "only a take or a lone ace is aimed; a face alone goes to the board.",
+            rules.NO_SUCH_FACE: "that face is not on the other player's board.",
+        }[refusal]
+
+    def snapshot(self, state: Any) -> dict[str, Any]:
+        return _heading(state, state.result.winner) | {
+            "deck": [NAMES[card] for card in state.deck[: state.deck_size][::-1]],
+            "discards": names(state.discards),
+            "seats": [_seat(player) for player in state.seats],
+        }
+
+    def view(self, view: Any) -> dict[str, Any]:
+        hidden = {"hand": int(view.rival_hand_size), "hold": int(view.rival_hold_size)}
+        seats = [_seat(view.me), _seat(view.rival) | hidden]
+        return _heading(view, view.winner) | {
+            "seat": int(view.seat),
+            "deck": int(view.deck_size),
+            "discards": names(view.discards),
+            "seats": seats[::-1] if view.seat else seats,
+        }
+
+    def set_up(self, state: Any, setup: Any) -> None:
+        positions.set_up(state, self.knobs, setup)
+
+
+def _heading(record: Any, winner: int) -> dict[str, Any]:
+    return {
+        "to_act": None if record.to_act == NOBODY else int(record.to_act),
+        "turn": int(record.turn),
+        "winner": None if winner == NOBODY else int(winner),
+        "phase": PHASES[record.phase],
+    }
+
+
+def _seat(player: Any) -> dict[str, Any]:
+    stack, take_pile, hand, hold, board, face_raise, guards, raises = player.item()
+    return {
+        "stack": stack,
+        "take_pile": take_pile,
+        "hand": names(hand),
+        "hold": names(hold),
+        "board": names(board),
+        "face_raise": face_raise,
+        "guards": _laid(*guards),
+        "raises": _laid(*raises),
+    }
+
+
+def _laid(count: int, total: int, cards: Any, values: Any) -> list[dict[str, Any]]:
+    return [{"cards": names(cards[place]), "value": int(values[place])} for place in range(count)]
+
+
+@lru_cache(maxsize=2**16)
+def _read_move(text: str) -> int:
+    word, *words = text.lower().replace(",", " ").split() or [""]
+    if not word or word not in VERBS:
+        raise IllegalAction(f"that is not a move. Write one like {_FORMS}.")
+    verb, aim = VERBS.index(word), NO_AIM
+    if verb in (PLAY, CHAIN) and words[-2:-1] == ["at"]:
+        words, aim = words[:-2], read_card(words[-1], IllegalAction)
+        if aim <= NO_AIM:
+            raise IllegalAction(f"{NAMES[aim]} is not a face, so nothing can be aimed at it.")
+    if "at" in words:
+        raise IllegalAction("only a play or a chain is aimed, at one face: play 9S at KH.")
+    cards = [read_card(card, IllegalAction) for card in words]
+    if verb == CHAIN:
+        return aimed(_read_chain(cards), aim)
+    if len(cards) != (verb < PASS):
+        raise IllegalAction(f"{word} takes {'one card' if verb < PASS else 'no cards'}.")
+    return aimed(move_of(verb, cards[0] if cards else 0), aim)
+
+
+def _read_chain(cards: list[int]) -> int:
+    if len(cards) < 2:
+        raise IllegalAction("a chain is two or more cards.")
+    if len(set(cards)) < len(cards):
+        raise IllegalAction("a card can be in a chain only once.")
+    for before, card in pairwise(cards):
+        if not matching(only(before)) & only(card):
+            raise IllegalAction(f"{NAMES[card]} matches {NAMES[before]} in neither suit nor rank.")
+    return chain_move(cards[0], card_set(cards))
+
+
+@lru_cache(maxsize=2**16)
+def _write_move(move: int) -> str:
+    verb, lead, aim = verb_of(move), lead_of(move), aim_of(move)
+    if not 0 < verb < len(VERBS) or lead > 51 or aim > 51 or move < 0:
+        return f"move number {move}"
+    words = [VERBS[verb]]
+    if verb == CHAIN:
+        rest = cards_of(move) & ~only(lead)
+        words += [NAMES[card] for card in _line(lead, rest) or (lead, *members(rest))]
+    elif verb in (PLAY, HOLD, DROP):
+        words.append(NAMES[lead])
+    return " ".join(words if aim == NO_AIM else [*words, "at", NAMES[aim]])
+
+
+def _line(lead: int, rest: int) -> tuple[int, ...]:
+    """An order in which the cards chain, or nothing."""
+    line = [lead]
+    while rest:
+        options = members(rest & matching(only(line[-1])))
+        card = next((c for c in options if rest == only(c) or is_chain(c, rest)), None)
+        if card is None:
+            return ()
+        line.append(card)
+        rest -= only(card)
+    return tuple(line)

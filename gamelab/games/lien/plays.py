@@ -1,0 +1,216 @@
+"""The plays that bots list as their priorities. Each gives a move, or NO_MOVE if it cannot."""
+
+from gamelab.engine.cards import DIAMONDS, HEARTS, SPADES, of_suit, only, rank, suit
+from gamelab.engine.jit import inlined, kernel
+from gamelab.engine.machine import count_bits, highest_bit, lowest_bit
+from gamelab.games.lien.chains import connected, longest_chain, lowest_chain, matching, same_rank
+from gamelab.games.lien.knobs import Knobs
+from gamelab.games.lien.moves import ACING, AIMING, CHAINING, HOLDING, STANDING
+from gamelab.games.lien.rules import ACES, FACES, club_faces, may_pass, worth
+from gamelab.games.lien.state import (
+    DISCARD,
+    DROP,
+    HOLD,
+    NO_MOVE,
+    PASS,
+    PLAY,
+    START,
+    STAY,
+    Mind,
+    View,
+    aimed,
+    cards_of,
+    chain_move,
+    lead_of,
+    move_of,
+)
+
+
+@inlined
+def amount(view: View, knobs: Knobs, move: int) -> int:
+    return worth(knobs, view.me, lead_of(move), count_bits(cards_of(move))) if move else 0
+
+
+@inlined
+def landing(view: View, knobs: Knobs, move: int) -> int:
+    """How much of a take gets past the guards."""
+    return amount(view, knobs, move) - club_faces(knobs, view.rival) - view.rival.guards.total
+
+
+@inlined
+def _allowed(mind: Mind, cards: int) -> int:
+    """Those of `cards` whose suits the bot is not denied."""
+    return cards & ~((mind.denied & 15) * of_suit(DIAMONDS))
+
+
+@inlined
+def _singles(view: View, mind: Mind, lead_suit: int) -> int:
+    """The cards that would do this suit's job alone."""
+    cards = _allowed(mind, view.me.hand & of_suit(lead_suit)) & ~FACES
+    return cards & ~ACES if view.rival.board else cards
+
+
+@inlined
+def single(view: View, mind: Mind, lead_suit: int) -> int:
+    cards = _singles(view, mind, lead_suit)
+    return move_of(PLAY, highest_bit(cards)) if cards else NO_MOVE
+
+
+@kernel
+def _better_chain(view: View, knobs: Knobs, leads: int, shortest: int, best: int) -> int:
+    """The biggest chain from `leads`, all of one suit, or `best` if none beats it."""
+    pool = connected(leads, view.me.hand | view.me.hold)
+    if not pool & view.me.hold or count_bits(pool) < shortest:
+        return best
+    most = amount(view, knobs, best)
+    while leads:
+        lead = highest_bit(leads)
+        leads -= only(lead)
+        if worth(knobs, view.me, lead, count_bits(pool)) < most:
+            break
+        cards = longest_chain(lead, pool, view.me.hold)
+        value = worth(knobs, view.me, lead, count_bits(cards))
+        if count_bits(cards) >= shortest and (
+            value > most or (value == most and count_bits(cards) < count_bits(cards_of(best)))
+        ):
+            best, most = chain_move(lead, cards), value
+    return best
+
+
+@inlined
+def chain(view: View, knobs: Knobs, mind: Mind, lead_suit: int, shortest: int, best: int) -> int:
+    leads = _allowed(mind, (view.me.hand | view.me.hold) & of_suit(lead_suit))
+    if not leads or not view.me.hold or mind.denied & CHAINING:
+        return best
+    return _better_chain(view, knobs, leads, shortest, best)
+
+
+@inlined
+def biggest(view: View, knobs: Knobs, mind: Mind, lead_suit: int) -> int:
+    """This suit's biggest card or chain. A tie spends the fewest, then the lowest, cards."""
+    return chain(view, knobs, mind, lead_suit, 2, single(view, mind, lead_suit))
+
+
+@kernel
+def _just_enough(view: View, knobs: Knobs, mind: Mind, move: int, needed: int) -> int:
+    """The fewest, then the lowest, cards that do `needed` in the suit of `move`, which does."""
+    lead_suit = suit(lead_of(move))
+    cards = _singles(view, mind, lead_suit)
+    while cards:
+        if worth(knobs, view.me, lowest_bit(cards), 1) >= needed:
+            return move_of(PLAY, lowest_bit(cards))
+        cards &= cards - 1
+    pool = connected(only(lead_of(move)), view.me.hand | view.me.hold)
+    for length in range(2, count_bits(cards_of(move)) + 1):
+        best, leads = NO_MOVE, pool & of_suit(lead_suit)
+        while leads:
+            lead = lowest_bit(leads)
+            leads &= leads - 1
+            if worth(knobs, view.me, lead, length) >= needed:
+                cards = lowest_chain(lead, pool, view.me.hold, length)
+                if cards and (not best or cards < cards_of(best)):
+                    best = chain_move(lead, cards)
+        if best:
+            return best
+    return move
+
+
+@inlined
+def _up_to_the_pile(view: View, knobs: Knobs, mind: Mind, heart: int) -> int:
+    """A heart moves at most the take pile, so every play that empties it is as big as any."""
+    if amount(view, knobs, heart) < view.rival.take_pile:
+        return heart
+    return _just_enough(view, knobs, mind, heart, view.rival.take_pile)
+
+
+@inlined
+def win_back(view: View, knobs: Knobs, mind: Mind) -> int:
+    if not view.rival.take_pile:
+        return NO_MOVE
+    return _up_to_the_pile(view, knobs, mind, biggest(view, knobs, mind, HEARTS))
+
+
+@inlined
+def win_back_alone(view: View, knobs: Knobs, mind: Mind) -> int:
+    if not view.rival.take_pile:
+        return NO_MOVE
+    return _up_to_the_pile(view, knobs, mind, single(view, mind, HEARTS))
+
+
+@inlined
+def face(view: View, mind: Mind) -> int:
+    """The highest face that would not replace one's own."""
+    faces = _allowed(mind, view.me.hand & FACES & ~same_rank(view.me.board))
+    return move_of(PLAY, highest_bit(faces)) if faces and not mind.denied & STANDING else NO_MOVE
+
+
+@inlined
+def ace(view: View, mind: Mind) -> int:
+    aces = view.me.hand & ACES
+    if not aces or not view.rival.board or mind.denied & ACING:
+        return NO_MOVE
+    return aimed(move_of(PLAY, lowest_bit(aces)), highest_bit(view.rival.board))
+
+
+@inlined
+def at_a_face(view: View, knobs: Knobs, mind: Mind, take: int) -> int:
+    """The least that removes the highest face that `take` could remove."""
+    faces, lands = view.rival.board, landing(view, knobs, take)
+    while faces and not mind.denied & AIMING:
+        target = highest_bit(faces)
+        if lands >= rank(target):
+            needed = amount(view, knobs, take) - lands + rank(target)
+            return aimed(_just_enough(view, knobs, mind, take, needed), target)
+        faces -= only(target)
+    return NO_MOVE
+
+
+@inlined
+def _can_hold(view: View, knobs: Knobs, mind: Mind) -> bool:
+    room = count_bits(view.me.hold) < knobs.hold_size
+    return room and view.me.hand != 0 and not mind.denied & HOLDING
+
+
+@inlined
+def hold_lowest(view: View, knobs: Knobs, mind: Mind) -> int:
+    return move_of(HOLD, lowest_bit(view.me.hand)) if _can_hold(view, knobs, mind) else NO_MOVE
+
+
+@inlined
+def hold_for_a_chain(view: View, knobs: Knobs, mind: Mind) -> int:
+    """Hold the highest spade, else the highest card that matches most of the others."""
+    if not _can_hold(view, knobs, mind):
+        return NO_MOVE
+    cards = view.me.hand
+    if cards & of_suit(SPADES):
+        return move_of(HOLD, highest_bit(cards & of_suit(SPADES)))
+    best, most = 0, -1
+    while cards:
+        matches = count_bits(matching(cards & -cards) & (view.me.hand | view.me.hold))
+        if matches >= most:
+            best, most = lowest_bit(cards), matches
+        cards &= cards - 1
+    return move_of(HOLD, best)
+
+
+@inlined
+def housekeeping(view: View) -> int:
+    """Never walk away. Discard the lowest card, aces last."""
+    if view.phase == DISCARD:
+        return move_of(DROP, lowest_bit(view.me.hand & ~ACES or view.me.hand))
+    return move_of(STAY, 0) if view.phase == START else NO_MOVE
+
+
+@kernel
+def last_resort(view: View, knobs: Knobs, mind: Mind) -> int:
+    """Pass, or an ace, or the lowest card, or a chain when there are only held cards."""
+    if may_pass(knobs, view.me, view.phase):
+        return move_of(PASS, 0)
+    if view.me.hand & ACES and view.rival.board:
+        return aimed(move_of(PLAY, lowest_bit(view.me.hand)), highest_bit(view.rival.board))
+    if view.me.hand:
+        return move_of(PLAY, lowest_bit(view.me.hand))
+    best = NO_MOVE
+    for lead_suit in range(4):
+        best = _better_chain(view, knobs, view.me.hold & of_suit(lead_suit), 2, best)
+    return best

@@ -1,0 +1,67 @@
+"""What a player sees of a sitting, and a sitting imagined from that."""
+
+from gamelab.engine.cards import FULL_DECK, only
+from gamelab.engine.jit import inlined, kernel
+from gamelab.engine.machine import count_bits
+from gamelab.games.lien.knobs import Knobs
+from gamelab.games.lien.rules import refill_deck
+from gamelab.games.lien.state import Laid, Seat, Sitting, View
+
+
+@inlined
+def _copy_laid(target: Laid, source: Laid) -> None:
+    target.count, target.total = source.count, source.total
+    for place in range(source.count):
+        target.cards[place], target.values[place] = source.cards[place], source.values[place]
+
+
+@inlined
+def _copy_face_up(target: Seat, source: Seat) -> None:
+    target.stack, target.take_pile = source.stack, source.take_pile
+    target.board, target.face_raise = source.board, source.face_raise
+    _copy_laid(target.guards, source.guards)
+    _copy_laid(target.raises, source.raises)
+
+
+@inlined
+def observe(table: Sitting, knobs: Knobs, seat: int, view: View) -> None:
+    me, rival = table.seats[seat], table.seats[1 - seat]
+    view.to_act, view.winner = table.to_act, table.result.winner
+    view.turn, view.phase = table.turn, table.phase
+    view.discards, view.deck_size = table.discards, table.deck_size
+    _copy_face_up(view.me, me)
+    _copy_face_up(view.rival, rival)
+    view.me.hand, view.me.hold = me.hand, me.hold
+    view.rival_hand_size, view.rival_hold_size = count_bits(rival.hand), count_bits(rival.hold)
+
+
+@kernel
+def _seen(player: Seat) -> int:
+    cards = player.hand | player.hold | player.board
+    for place in range(player.guards.count):
+        cards |= player.guards.cards[place]
+    for place in range(player.raises.count):
+        cards |= player.raises.cards[place]
+    return cards
+
+
+@kernel
+def _off_the_top(table: Sitting, count: int) -> int:
+    cards = 0
+    for _ in range(count):
+        table.deck_size -= 1
+        cards |= only(table.deck[table.deck_size])
+    return cards
+
+
+@kernel
+def imagine(view: View, knobs: Knobs, table: Sitting) -> None:
+    me, rival = table.seats[view.seat], table.seats[1 - view.seat]
+    table.to_act, table.turn, table.phase = view.to_act, view.turn, view.phase
+    table.discards = view.discards
+    _copy_face_up(me, view.me)
+    _copy_face_up(rival, view.rival)
+    me.hand, me.hold = view.me.hand, view.me.hold
+    refill_deck(table, FULL_DECK & ~(view.discards | _seen(me) | _seen(rival)))
+    rival.hand = _off_the_top(table, view.rival_hand_size)
+    rival.hold = _off_the_top(table, view.rival_hold_size)

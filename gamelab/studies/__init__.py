@@ -1,0 +1,1 @@
+"""Work that names a game."""
