@@ -78,4 +78,6 @@ def evaluate(formula: str, lookup: Callable[[str], Any]) -> Any:
 
 def _arithmetic(op: ast.AST, *values: Any) -> Any:
     # Truth values and narrow counts would wrap round in their own types.
-    return _OPERATIONS[type(op)](*values, dtype=np.float64)
+    narrow = all(getattr(value, "itemsize", 8) <= 2 for value in values)
+    exact = narrow and isinstance(op, ast.Add | ast.Sub)
+    return _OPERATIONS[type(op)](*values, dtype=np.int32 if exact else np.float64)

@@ -91,18 +91,15 @@ def high_product(a: int, b: int) -> int:
     return signed((int(a) & _WORD) * (int(b) & _WORD) >> 64)
 
 
-def _bytes(record: Any) -> Any:
-    return np.frombuffer(record.data, np.uint8)
-
-
 def copy_into(target: Any, source: Any) -> None:
     """Overwrite one record with another of its type."""
-    _bytes(target)[:] = _bytes(source)
+    for name in target.dtype.names:
+        target[name] = source[name]
 
 
 def wipe(target: Any) -> None:
     """Set every field of a record to zero."""
-    _bytes(target)[:] = 0
+    copy_into(target, np.zeros(1, target.dtype)[0])
 
 
 def call_bot(address: int, chair: Any, desk: Any) -> int:

@@ -35,6 +35,8 @@ class Rulebook(ABC):
     seat_names: tuple[str, ...] = ()
     source: str = ""  # a user's file, for the record
 
+    users_code: Any = None  # the class that a user wrote, which workers must be sent
+
     @abstractmethod
     def table(self, setting: Setting, luck: int, setup: Any = None) -> Table:
         """A new game, from one deal's luck."""
@@ -96,6 +98,14 @@ class Rulebook(ABC):
             setting[name] = given.pop(name) if name in given else knob.default_in(setting)
         self.check(setting)
         return setting | dict(sorted(given.items()))
+
+    def changed(self, setting: Setting) -> Setting:
+        """The knobs that differ from their defaults."""
+        return {
+            name: value
+            for name, value in setting.items()
+            if name not in self.knobs or value != self.knobs[name].default_in(setting)
+        }
 
     def bot(self, wanted: Any, folder: Path | None = None) -> Bot:
         """A bot from its label, `file.py:function`, or a function."""

@@ -6,11 +6,12 @@ import re
 import sys
 import sysconfig
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
@@ -148,6 +149,35 @@ def fingerprint(thing: Any) -> str:
     for part in _parts(thing, {}):
         digest.update(repr(part).encode())
     return digest.hexdigest()[:12]
+
+
+def pack(thing: Any, codes: Iterable[Any]) -> bytes:
+    """`thing` for another process, with the users' `codes` in it by value and not by name.
+
+    A worker may lack the user's files, or have imported them before an edit.
+    """
+    seen: dict[int, Any] = {}
+    for code in codes:
+        list(_parts(code, seen))
+    kinds = types.FunctionType | types.ModuleType | type
+    homes = {
+        inspect.getmodule(part)
+        for part in seen.values()
+        if isinstance(part, kinds) and _is_users(part)
+    }
+    by_value = cloudpickle.list_registry_pickle_by_value()
+    modules = [home for home in homes if home and home.__name__ not in by_value]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(thing)
+    except Exception as error:
+        raise InputError(
+            f"Your bot or game cannot be sent to other processes ({error}). Use jobs=1."
+        ) from None
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
 
 
 def wants_memory(code: Callable[..., Any]) -> bool:

@@ -1,0 +1,153 @@
+"""Which games and seats make up each row of a summary: `by=`, `where=` and `pool=`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from gamelab.engine.cards import NAMES, SUITS, read_card, read_suit
+from gamelab.engine.errors import InputError, brief, find, unknown
+from gamelab.engine.formulas import names_in
+from gamelab.engine.knobs import label
+from gamelab.engine.metrics import Metric
+from gamelab.runs.plan import Cell, Plan
+
+_OF_A_SEAT = ("bot", "opponent", "seat")
+
+
+@dataclass
+class Group:
+    """One row, or one for each key: its labels, and the seats of each cell that it counts."""
+
+    labels: dict[str, Any]
+    members: dict[Cell, list[int]] = field(default_factory=dict)
+
+
+def listed(things: Any) -> list[Any]:
+    if things is None:
+        return []
+    return [things] if isinstance(things, str) or not isinstance(things, Iterable) else list(things)
+
+
+class Query:
+    """A metric, and how to split, filter and pool it, checked against a run's plan."""
+
+    def __init__(
+        self, plan: Plan, metric: Any, by: Any = None, where: Any = None, pool: Any = None
+    ) -> None:
+        self.plan, outline = plan, plan.outline
+        self.name = find("metric", metric, outline.metrics, f"of {outline.name}")
+        self.metric: Metric = outline.metrics[self.name]
+        if not isinstance(where, Mapping | None):
+            raise InputError(f"where must map names to values, not {brief(where)}.")
+        knobs = list(plan.settings[0])
+        seats = max(len(cell.lineup) for cell in plan.cells)
+        self._of_a_lineup = ["mirror", *(f"bot_{seat}" for seat in range(seats))]
+        self.known = [*self.metric.keys, *_OF_A_SEAT, *self._of_a_lineup, *knobs]
+        self.by = list(dict.fromkeys(self.column(name, "by") for name in listed(by)))
+        self.pool = [find("knob", name, knobs, "in pool") for name in listed(pool)]
+        if both := set(self.by) & set(self.pool):
+            raise InputError(f"{both.pop()} is in both by and pool.")
+        self.where = {}
+        for given, values in (where or {}).items():
+            name = self.column(given, "where")
+            self.where[name] = [self.value(name, value) for value in self._values(name, values)]
+        threshold = self.metric.threshold[:1]
+        if threshold and len(self.where.get(threshold[0], ())) > 1 and threshold[0] not in self.by:
+            self.by.append(threshold[0])  # its values overlap, so they cannot be added up
+        self.keys = [name for name in self.by if name in self.metric.keys]
+        apart = [name for name in plan.varied if name not in self.pool]
+        self.columns = list(dict.fromkeys([*apart, *self.by]))
+        used = names_in(self.metric.counts) | names_in(self.metric.per)
+        self.per_seat = bool(used & {"won", "seat", *outline.seat_counts})
+
+    def column(self, name: Any, argument: str) -> str:
+        return find("name", name, self.known, f"in {argument} for {self.name}")
+
+    def _values(self, name: str, values: Any) -> list[Any]:
+        many = listed(values)
+        if not many:
+            raise InputError(f"where gives {name} no values.")
+        is_list_knob = isinstance(self.plan.settings[0].get(name), tuple)
+        return [many] if is_list_knob and not isinstance(many[0], Iterable) else many
+
+    def value(self, name: str, given: Any) -> Any:
+        """`given` as the run spells it."""
+        if name in self.metric.threshold[:1]:
+            try:
+                return int(given) if float(given).is_integer() else float(given)
+            except (TypeError, ValueError):
+                raise InputError(f"{name} must be a number, not {brief(given)}.") from None
+        options = self._options(name)
+        wanted = label(given)
+        if name == "card" and options[:1] == [NAMES[0]]:
+            wanted = NAMES[read_card(given, InputError)]
+        elif name == "suit" and (suit := read_suit(str(given))) is not None:
+            wanted = SUITS[suit]
+        elif name == "rank":
+            wanted = {"1": "A", "T": "10"}.get(str(given).upper(), given)
+        for option in options:
+            if option == wanted or _spelling(option) == _spelling(wanted):
+                return option
+        raise unknown(f"value of {name}", given, options, "in this run")
+
+    def _options(self, name: str) -> list[Any]:
+        plan = self.plan
+        if name in self.metric.keys:
+            return list(dict.fromkeys(key for keys in plan.keys for key in keys[name]))
+        if name == "mirror":
+            return [False, True]
+        if name in plan.settings[0]:
+            return list(dict.fromkeys(label(setting[name]) for setting in plan.settings))
+        seats = ((cell, seat) for cell in plan.cells for seat in range(len(cell.lineup)))
+        return list(dict.fromkeys(self._label(name, cell, seat) for cell, seat in seats))
+
+    def _label(self, name: str, cell: Cell, seat: int) -> Any:
+        lineup = cell.lineup
+        match name:
+            case "bot":
+                return lineup[seat]
+            case "opponent":
+                return " + ".join(sorted(set(lineup[:seat] + lineup[seat + 1 :])))
+            case "seat":
+                return seat
+            case "mirror":
+                return len(set(lineup)) == 1
+        if name in self._of_a_lineup:
+            place = int(name.removeprefix("bot_"))
+            return lineup[place] if place < len(lineup) else None
+        return label(self.plan.settings[cell.setting][name])
+
+    def groups(self) -> list[Group]:
+        columns = [name for name in self.columns if name not in self.keys]
+        filters = {k: v for k, v in self.where.items() if k not in self.metric.keys}
+        named = {*columns, *filters} & {*_OF_A_SEAT, *self._of_a_lineup}
+        # A bot wins half of its mirrors, whatever its strength.
+        no_mirrors = self.name == "win_rate" and named == {"bot"}
+        each_seat = self.per_seat or bool(named & set(_OF_A_SEAT))
+        found: dict[tuple[Any, ...], Group] = {}
+        for cell in self.plan.cells:
+            for seat in range(len(cell.lineup) if each_seat else 1):
+                if any(self._label(k, cell, seat) not in wanted for k, wanted in filters.items()):
+                    continue
+                labels = tuple(self._label(name, cell, seat) for name in columns)
+                group = found.setdefault(labels, Group(dict(zip(columns, labels, strict=True))))
+                if not (no_mirrors and len(cell.lineup) > 1 and len(set(cell.lineup)) == 1):
+                    seats = group.members.setdefault(cell, [])
+                    if self.per_seat or not seats:  # a game counts once, however many seats match
+                        seats.append(seat)
+        if not found:
+            raise InputError(f"No game in this run has {self.where}.")
+        # Settings stay in the order given; within one, rows go by each column in turn.
+        knobs = [name for name in columns if name in self.plan.settings[0]]
+        parts = [knobs, *([name] for name in columns if name not in knobs)]
+        places: list[dict[tuple[Any, ...], int]] = [{} for _ in parts]
+
+        def place(group: Group) -> list[int]:
+            values = (tuple(group.labels[name] for name in part) for part in parts)
+            return [seen.setdefault(v, len(seen)) for seen, v in zip(places, values, strict=True)]
+
+        return sorted(found.values(), key=place)
+
+
+def _spelling(value: Any) -> str:
+    return str(value).lower().replace(" ", "")

@@ -1,0 +1,88 @@
+"""Quantiles, with Woodruff's interval, and their paired differences by resampling deals."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from gamelab.analysis.intervals import Array, wilson
+from gamelab.analysis.ratios import estimate
+from gamelab.analysis.totals import Totals
+
+# Deals are resampled in this many bundles at most, so that memory does not grow with the run.
+_BUNDLES = 1000
+
+
+def histogram(totals: Totals) -> tuple[Array, Array]:
+    """Each value that occurs, in order, and how often."""
+    values: Array = np.empty(0)
+    counts: Array = np.empty(0)
+    for start in totals.starts:
+        seen = [value.ravel() for _, _, (value,) in totals.values(start, totals.metric.counts)]
+        new_values, new_counts = np.unique(np.concatenate(seen), return_counts=True)
+        values, place = np.unique(np.concatenate([values, new_values]), return_inverse=True)
+        counts = np.bincount(place, np.concatenate([counts, new_counts]))
+    return values, counts
+
+
+class Quantile:
+    """The least value with a given share of the games at or below it."""
+
+    def __init__(self, totals: Totals) -> None:
+        self._totals = totals
+        self._values, counts = histogram(totals)
+        self._shares = counts.cumsum() / max(counts.sum(), 1)
+        self.value = self._at(np.array([totals.metric.share]))
+        bound = float(self.value[0]) if len(counts) else 0.0
+        self._below = estimate(
+            totals.of(f"({totals.metric.counts}) <= {bound!r}", "1"), kind="rate"
+        )
+        self.n, self.deals = self._below.n, self._below.deals
+
+    def _at(self, shares: Array) -> Array:
+        if not len(self._values):
+            return np.full(len(shares), np.nan)
+        places = np.searchsorted(self._shares, shares - 1e-12).clip(max=len(self._values) - 1)
+        return np.where(np.isnan(shares), np.nan, self._values[places])
+
+    def interval(self, level: float) -> tuple[Array, Array]:
+        low, high = wilson(self._totals.metric.share, self._below.effective_size, level)
+        return self._at(low), self._at(high)
+
+    def resampled(self, weights: Array) -> Array:
+        """The quantile under each row of weights for the bundles of deals."""
+        totals, bundles = self._totals, weights.shape[1]
+        # No resample strays this far, so the values beyond can share one place at each end.
+        reach = 5 / np.sqrt(self.deals)
+        first, last = np.searchsorted(self._shares, totals.metric.share + np.array([-reach, reach]))
+        near = self._values[max(first - 1, 0) : last + 2]
+        counts = np.zeros(bundles * len(near))
+        for start in totals.starts:
+            for _, rows, (value,) in totals.values(start, totals.metric.counts):
+                bundle = np.arange(start + rows.start, start + rows.stop) % bundles
+                place = np.searchsorted(near, value.ravel()).clip(max=len(near) - 1)
+                counts += np.bincount(bundle * len(near) + place, minlength=len(counts))
+        below = weights @ counts.reshape(bundles, -1).cumsum(1)
+        return near[(below >= totals.metric.share * below[:, -1:] - 1e-9).argmax(1)]
+
+
+class QuantileDifference:
+    def __init__(self, totals: Totals, baseline: Totals) -> None:
+        self._arms = Quantile(totals), Quantile(baseline)
+        self._bundles = min(totals._plan.deals, _BUNDLES)
+        self.value = self._arms[0].value - self._arms[1].value
+        self.n, self.deals = self._arms[0].n, max(arm.deals for arm in self._arms)
+
+    def interval(self, level: float) -> tuple[Array, Array]:
+        if min(arm.deals for arm in self._arms) < 2:
+            return np.array([np.nan]), np.array([np.nan])
+        weights = resampling_weights(self._bundles, int(np.clip(20 / (1 - level), 1000, 20_000)))
+        differences = self._arms[0].resampled(weights) - self._arms[1].resampled(weights)
+        low = np.quantile(differences, [(1 - level) / 2], method="lower")
+        high = np.quantile(differences, [(1 + level) / 2], method="higher")
+        return np.minimum(low, self.value), np.maximum(high, self.value)
+
+
+@lru_cache(maxsize=1)
+def resampling_weights(units: int, resamples: int) -> Array:
+    """How often each unit is drawn in each resample. It is seeded, so results repeat."""
+    return np.random.default_rng(0).multinomial(units, [1 / units] * units, resamples).astype(float)

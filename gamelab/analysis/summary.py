@@ -1,0 +1,109 @@
+"""Tables of estimates and of paired differences."""
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gamelab.analysis.groups import Query, listed
+from gamelab.analysis.intervals import each_of
+from gamelab.analysis.quantiles import Quantile, QuantileDifference
+from gamelab.analysis.ratios import estimate
+from gamelab.analysis.totals import Totals
+from gamelab.engine.errors import InputError, brief
+from gamelab.runs.plan import Plan
+from gamelab.runs.results import Results
+
+FIGURES = ["estimate", "low", "high", "n", "deals"]
+
+
+@dataclass
+class Rows:
+    """One group's rows, a row for each key, waiting for their level."""
+
+    query: Query
+    labels: dict[str, Any]
+    keys: list[tuple[Any, ...]]
+    found: Any  # has value, n, deals and interval(level)
+    is_baseline: bool = False
+
+
+def queries(plan: Plan, metrics: Any, by: Any, where: Any, pool: Any) -> list[Query]:
+    """With no metrics named, all those that can be split and filtered as asked."""
+    if metrics is not None:
+        if not listed(metrics):
+            raise InputError("Name at least one metric, or leave the list out for all of them.")
+        return [Query(plan, name, by, where, pool) for name in listed(metrics)]
+    every = plan.outline.metrics
+    keys = {key for metric in every.values() for key in metric.keys}
+    asked = {name for name in [*listed(by), *listed(where)] if isinstance(name, str)} & keys
+    fitting = [name for name, metric in every.items() if asked <= set(metric.keys)]
+    return [Query(plan, name, by, where, pool) for name in fitting or every]
+
+
+def estimates(run: Results, query: Query) -> list[Rows]:
+    found = []
+    for group in query.groups():
+        totals = Totals(run, query, group)
+        value = Quantile(totals) if query.metric.kind == "quantile" else estimate(totals)
+        found.append(Rows(query, group.labels, totals.keys, value))
+    return found
+
+
+def differences(run: Results, query: Query, baseline: Any) -> list[Rows]:
+    if not isinstance(baseline, Mapping) or not baseline:
+        raise InputError(
+            f"baseline must name what to compare with, like {{'chips': 50}}, not {brief(baseline)}."
+        )
+    fixed = {}
+    for given, value in baseline.items():
+        name = query.column(given, "baseline")
+        if name in query.metric.keys or name in query.pool:
+            raise InputError(
+                f"A baseline names knobs, bots or seats that are kept apart, not {name}."
+            )
+        fixed[name] = query.value(name, value)
+    query.columns = list(dict.fromkeys([*query.columns, *fixed]))
+    from_baseline = copy(query)
+    from_baseline.where = query.where | {name: [value] for name, value in fixed.items()}
+    baselines = {tuple(group.labels.values()): group for group in from_baseline.groups()}
+    found = []
+    for group in query.groups():
+        wanted = group.labels | fixed
+        if (other := baselines.get(tuple(wanted.values()))) is None:
+            raise InputError(
+                f"This run has no games at {wanted} to compare {group.labels} with. "
+                "Name more knobs in the baseline."
+            )
+        totals = Totals(run, query, group)
+        arms = totals, Totals(run, query, other, totals.keys)
+        value = QuantileDifference(*arms) if query.metric.kind == "quantile" else estimate(*arms)
+        found.append(Rows(query, group.labels, totals.keys, value, wanted == group.labels))
+    return found
+
+
+def checked_level(level: Any) -> float:
+    if not isinstance(level, Real) or not 0 < float(level) < 1:
+        raise InputError(f"level must lie between 0 and 1, such as 0.95, not {brief(level)}.")
+    return float(level)
+
+
+def table(found: list[Rows], level: float, simultaneous: bool) -> pd.DataFrame:
+    if simultaneous:
+        claims = [np.isfinite(rows.found.value).sum() for rows in found if not rows.is_baseline]
+        level = each_of(level, int(sum(claims)))
+    names = list(dict.fromkeys(name for rows in found for name in rows.query.columns))
+    records = []
+    for rows in found:
+        figures = rows.found.value, *rows.found.interval(level), rows.found.n
+        for key, *numbers in zip(rows.keys, *figures, strict=True):
+            labels = rows.labels | dict(zip(rows.query.keys, key, strict=True))
+            records.append((rows.query.name, *map(labels.get, names), *numbers, rows.found.deals))
+    frame = pd.DataFrame(records, columns=["metric", *names, *FIGURES])
+    if (frame["n"] % 1 == 0).all():
+        frame["n"] = frame["n"].astype(np.int64)
+    return frame

@@ -1,0 +1,170 @@
+"""A metric's numerator and denominator for each deal, read a window of deals at a time."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gamelab.analysis.groups import Group, Query
+from gamelab.analysis.intervals import Array
+from gamelab.engine.batch import Batch
+from gamelab.engine.formulas import evaluate, names_in
+from gamelab.runs.blocks import Block
+from gamelab.runs.plan import WINDOW, Cell
+from gamelab.runs.results import Results
+
+_MAX_THRESHOLDS = 200
+
+
+class _Ends:
+    """The `end` column, which formulas compare with text."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._codes, self._names = batch.columns["end"][:, None], batch.ends
+
+    def __eq__(self, name: object) -> Any:
+        return self._codes == (self._names.index(name) if name in self._names else -1)
+
+    def __ne__(self, name: object) -> Any:
+        return ~(self == name)
+
+
+class Totals:
+    """One group's per-deal totals. `keys` labels their columns."""
+
+    def __init__(self, run: Results, query: Query, group: Group, keys: Any = None) -> None:
+        self.query, self.metric, self._plan = query, query.metric, run._plan
+        self._run, self._group = run, group
+        self._settings = list(dict.fromkeys(cell.setting for cell in group.members))
+        self._windows: dict[int, list[tuple[Cell, Block]]] = defaultdict(list)
+        for cell in group.members:
+            for block in run._blocks[cell.first_id]:
+                self._windows[block.deals.start // WINDOW * WINDOW].append((cell, block))
+        outline = self._plan.outline
+        self._kinds = outline.game_counts | outline.seat_counts
+        self._threshold = next(iter(self.metric.threshold), None)
+        self.keys: list[tuple[Any, ...]] = self._keys() if keys is None else keys
+        self._sums_into: dict[int, Array | None] = {}
+
+    def of(self, counts: str, per: str) -> "Totals":
+        """The same games, under other formulas."""
+        other = Totals(self._run, self.query, self._group, self.keys)
+        other.metric = replace(self.metric, counts=counts, per=per)
+        return other
+
+    def _keys(self) -> list[tuple[Any, ...]]:
+        if not self.query.keys:
+            return [()]
+        if not self._threshold:
+            places = (place for setting in self._settings for place in self._places(setting))
+            return list(dict.fromkeys(place for place in places if place is not None))
+        if self._threshold in self.query.where:
+            return [(value,) for value in self.query.where[self._threshold]]
+        settings = [self._plan.settings[index] for index in self._settings]
+        top = max((evaluate(self.metric.threshold[2], s.__getitem__) for s in settings), default=0)
+        return [(v,) for v in range(1, int(top) + 1, max(1, math.ceil(top / _MAX_THRESHOLDS)))]
+
+    def _places(self, setting: int) -> list[tuple[Any, ...] | None]:
+        """For each place in a tally, the key that it counts towards, unless it is filtered out."""
+        labels, where = self._plan.keys[setting], self.query.where
+        return [
+            tuple(labels[name][place] for name in self.query.keys)
+            if all(labels[name][place] in where[name] for name in where if name in labels)
+            else None
+            for place in range(len(next(iter(labels.values()))))
+        ]
+
+    def _projection(self, setting: int) -> Array | None:
+        """The matrix that adds a tally's places up into keys; None for a metric with no tally."""
+        if setting not in self._sums_into:
+            used = names_in(self.metric.counts) | names_in(self.metric.per)
+            tallied = any(self._kinds.get(name) in ("tally", "bits") for name in used)
+            matrix = None
+            if tallied or (self.metric.keys and not self._threshold):
+                places = self._places(setting)
+                matrix = np.array([[place == key for key in self.keys] for place in places], float)
+            self._sums_into[setting] = matrix
+        return self._sums_into[setting]
+
+    def _lookup(self, name: str, batch: Batch, cell: Cell, seat: int) -> Any:
+        setting = self._plan.settings[cell.setting]
+        if name == self._threshold:
+            if self.query.keys:
+                return np.array([[key[0] for key in self.keys]])
+            usual = evaluate(self.metric.threshold[1], setting.__getitem__)
+            return self.query.where.get(name, [usual])[0]
+        if name in ("winner", "won"):
+            winner = batch.columns["winner"][:, None]
+            return winner == seat if name == "won" else winner
+        if name == "end":
+            return _Ends(batch)
+        if name not in self._kinds:
+            return {"seat": seat, "seats": len(cell.lineup), **setting}[name]
+        column = batch.columns[self._stored_as(name, seat)]
+        if self._kinds[name] == "bits":
+            width = len(next(iter(self._plan.keys[cell.setting].values())))
+            octets = column.astype("<i8").view(np.uint8).reshape(-1, 8)
+            return np.unpackbits(octets, axis=1, count=width, bitorder="little")
+        return column if column.ndim == 2 else column[:, None]
+
+    def _stored_as(self, name: str, seat: int) -> str:
+        if name in self._plan.outline.seat_counts:
+            return f"{name}_{seat}"
+        return "winner" if name == "won" else name
+
+    def values(self, start: int, *formulas: str) -> Iterator[tuple[Cell, slice, list[Any]]]:
+        """The formulas' values for each member's games in a window, and where in it they lie."""
+        names = {name for formula in formulas for name in names_in(formula)}
+        names &= {*self._kinds, "winner", "won", "end"}
+        for cell, block in self._windows.get(start, ()):
+            seats = self._group.members[cell]
+            columns = {self._stored_as(name, seat) for name in names for seat in seats}
+            batch = block.read(columns or ["winner"])
+            rows = slice(block.deals.start - start, block.deals.stop - start)
+            for seat in seats:
+                known = {
+                    name: self._lookup(name, batch, cell, seat)
+                    for f in formulas
+                    for name in names_in(f)
+                }
+                yield cell, rows, [evaluate(formula, known.__getitem__) for formula in formulas]
+
+    @property
+    def starts(self) -> list[int]:
+        return sorted(self._windows)
+
+    def window(self, start: int) -> tuple[Array, Array, Array]:
+        """Which deals of a window were played, and their y and x, each shaped (deals, keys)."""
+        size = min(WINDOW, self._plan.deals - start)
+        played = np.zeros(size, bool)
+        totals = np.zeros((2, size, len(self.keys)))
+        # Tallies are added up as they come, and sorted into keys once for each setting.
+        tallies: list[Any] = [None, None]
+        setting = -1
+
+        def sort_into_keys() -> None:
+            for total, tally in zip(totals, tallies, strict=True):
+                if tally is not None:
+                    matrix: Any = self._projection(setting)
+                    total += tally @ (matrix if tally.shape[1] > 1 else matrix.sum(0)[None])
+            tallies[:] = None, None
+
+        for cell, rows, values in self.values(start, self.metric.counts, self.metric.per):
+            played[rows] = True
+            if cell.setting != setting:
+                sort_into_keys()
+                setting = cell.setting
+            for side, value in enumerate(values):
+                if self._projection(setting) is None:
+                    totals[side, rows] += value
+                    continue
+                value = np.atleast_2d(value)
+                if tallies[side] is None:
+                    narrow = value.dtype.itemsize <= 4 and len(self._group.members) < 2000
+                    tallies[side] = np.zeros((size, value.shape[1]), np.int32 if narrow else float)
+                tallies[side][rows] += value
+        sort_into_keys()
+        return played, totals[0], totals[1]

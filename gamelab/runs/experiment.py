@@ -1,0 +1,168 @@
+"""An experiment, checked in full before anything runs: settings x line-ups x deals."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from gamelab import games
+from gamelab.engine.bots import Bot
+from gamelab.engine.errors import InputError, brief, whole
+from gamelab.engine.knobs import Content, Setting, digest
+from gamelab.engine.luck import MAX_SEED, lineup_luck
+from gamelab.engine.rulebook import Rulebook
+from gamelab.runs import grid
+from gamelab.runs.plan import Cell, Plan
+
+MAX_CELLS = 400_000
+MAX_DEALS = 1_000_000_000
+MAX_GAMES = 20_000_000_000
+
+# An id is exact even as a float, which is what pandas and JSON readers often make of it.
+_ID_SPACE = 2**53 - MAX_DEALS
+
+Lineup = tuple[Bot, ...]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    game: Rulebook
+    bots: dict[str, Bot]  # by label
+    plan: Plan
+
+    def lineup(self, cell: Cell) -> Lineup:
+        return tuple(self.bots[label] for label in cell.lineup)
+
+    def with_deals(self, deals: Any) -> "Experiment":
+        plan = replace(self.plan, deals=whole("deals", deals, 1, MAX_DEALS))
+        if plan.games > MAX_GAMES:
+            raise InputError(f"{plan.size}, over the limit of {MAX_GAMES:,}.")
+        ids = sorted(cell.first_id for cell in plan.cells)
+        if any(later - first < plan.deals for first, later in itertools.pairwise(ids)):
+            raise InputError("By rare chance two games would share an id. Use another seed.")
+        return replace(self, plan=plan)
+
+
+def cell_luck(plan: Plan, cell: Cell) -> int:
+    """Variants of a bot share its plain name, and so its luck."""
+    names = () if plan.duplicate else [plan.bots[label]["name"] for label in cell.lineup]
+    return lineup_luck(plan.seed, names)
+
+
+def prepare(
+    game: Any,
+    *,
+    vary: Any = None,
+    knobs: Any = None,
+    bots: Any = None,
+    lineups: Any = None,
+    deals: Any = 1000,
+    seed: Any = 0,
+    duplicate: Any = False,
+    title: Any = "",
+    folder: Path | None = None,
+    files: Mapping[str, str] | None = None,
+) -> Experiment:
+    rules = games.rulebook(game, folder)
+    seed = whole("seed", seed, 0, MAX_SEED)
+    if not isinstance(duplicate, bool):
+        raise InputError(f"duplicate must be true or false, not {brief(duplicate)}.")
+    if not isinstance(title, str):
+        raise InputError(f"title must be text, not {brief(title)}.")
+    players, listed = cast(rules, bots, lineups, folder)
+    varied, settings = grid.settings(rules, vary, knobs, list(players.values()), folder)
+    counts = [rules.seats(setting) for setting in settings]
+    cell_count = sum(len(listed) if listed else len(players) ** seats for seats in counts)
+    if cell_count > MAX_CELLS:
+        raise InputError(
+            f"That is {cell_count:,} pairs of a setting and a line-up; the limit is "
+            f"{MAX_CELLS:,}. Use fewer values or bots, or name the lineups."
+        )
+    seatings = {seats: _seatings(rules, list(players), listed, seats) for seats in set(counts)}
+    cells = []
+    for index, setting in enumerate(settings):
+        identity = digest([rules.name, seed, duplicate, _changed(rules, setting)])
+        for lineup in seatings[counts[index]]:
+            cells.append(Cell(index, lineup, int(digest([identity, lineup])[:16], 16) % _ID_SPACE))
+    sources = {f"bot {bot.name}": bot.source for bot in players.values()} | {"game": rules.source}
+    plan = Plan(
+        rules.outline,
+        title,
+        seed,
+        1,
+        duplicate,
+        varied,
+        settings,
+        [rules.keys(setting) for setting in settings],
+        cells,
+        {
+            label: {"name": bot.name, "version": bot.version, "kind": bot.kind}
+            for label, bot in players.items()
+        },
+        {what: text for what, text in {**(files or {}), **sources}.items() if text},
+    )
+    return Experiment(rules, players, plan).with_deals(deals)
+
+
+def cast(
+    game: Rulebook, bots: Any, lineups: Any, folder: Path | None
+) -> tuple[dict[str, Bot], list[tuple[str, ...]]]:
+    """Every bot by label, and the line-ups that were named, if any were."""
+    if bots is not None and lineups is not None:
+        raise InputError("Give bots, for every ordered line-up, or lineups, but not both.")
+    players: dict[str, Bot] = {}
+    versions: dict[str, str] = {}
+    known: dict[Any, tuple[Any, Bot]] = {}
+
+    def enter(wanted: Any) -> str:
+        key = wanted if isinstance(wanted, str) else id(wanted)
+        if key not in known:
+            known[key] = wanted, game.bot(wanted, folder)
+        bot = known[key][1]
+        if versions.setdefault(bot.name, bot.version) != bot.version:
+            raise InputError(f"Two different bots are called {bot.name}. Rename one.")
+        players[bot.label] = bot
+        return bot.label
+
+    if lineups is None:
+        wanted = game.default_bots if bots is None else bots
+        for bot in _listed(
+            [wanted] if isinstance(wanted, str) or callable(wanted) else wanted, "bots"
+        ):
+            enter(bot)
+        return players, []
+    example = "Each line-up, such as ('builder', 'turtle'),"
+    return players, [
+        tuple(map(enter, _listed(lineup, example))) for lineup in _listed(lineups, "lineups")
+    ]
+
+
+def _listed(things: Any, what: str) -> list[Any]:
+    if isinstance(things, str | Mapping) or not isinstance(things, Iterable):
+        raise InputError(f"{what} must be a list, not {brief(things)}.")
+    if not (listed := list(things)):
+        raise InputError(f"{what} must not be empty.")
+    return listed
+
+
+def _seatings(
+    game: Rulebook, labels: Sequence[str], listed: list[tuple[str, ...]], seats: int
+) -> list[tuple[str, ...]]:
+    if not listed:
+        return list(itertools.product(labels, repeat=seats))
+    for lineup in listed:
+        if len(lineup) > seats:
+            raise InputError(
+                f"The line-up {', '.join(lineup)} has {len(lineup)} bots, "
+                f"but {game.name} seats {seats} here."
+            )
+    return list(dict.fromkeys(one + one[-1:] * (seats - len(one)) for one in listed))
+
+
+def _changed(game: Rulebook, setting: Setting) -> dict[str, Any]:
+    """Only what differs from the defaults, so that a knob added later changes no id."""
+    return {
+        name: [value.label, value.digest] if isinstance(value, Content) else value
+        for name, value in game.changed(setting).items()
+    }

@@ -1,0 +1,138 @@
+"""Turning `vary=` into a list of settings."""
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from gamelab.engine.bots import Bot
+from gamelab.engine.errors import InputError, brief, find
+from gamelab.engine.files import read_number
+from gamelab.engine.knobs import Knob, Setting, label
+from gamelab.engine.rulebook import Rulebook
+
+MAX_SETTINGS = 20_000
+
+
+def values_of(knob: Knob[Any], given: Any, folder: Path | None) -> list[Any]:
+    """One knob's checked values, from a list or a range."""
+    if isinstance(given, Mapping):
+        given = _range(knob.name, given)
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(
+            f"vary needs a list of values for {knob.name}, not {brief(given)}. "
+            "To fix a knob for the whole run, use knobs."
+        )
+    listed = list(itertools.islice(given, MAX_SETTINGS + 1))
+    _within_limit(len(listed), MAX_SETTINGS)
+    if not listed:
+        raise InputError(f"vary gives {knob.name} no values.")
+    values = [knob.check(value, folder) for value in listed]
+    seen = set()
+    for value in values:
+        if label(value) in seen:
+            raise InputError(f"vary lists {knob.name} = {label(value)} twice.")
+        seen.add(label(value))
+    return values
+
+
+def _range(name: str, given: Mapping[str, Any]) -> list[Any]:
+    """`{from = 20, to = 100, step = 30}` is 20, 50, 80. Decimals keep 0.06 from being missed."""
+    parts = {"step": Decimal(1)}
+    for key, value in given.items():
+        key = find("key", key, ("from", "to", "step"), f"in the range for {name}")
+        parts[key] = Decimal(repr(read_number(str(value), what=f"{name}'s {key}")))
+    if "from" not in parts or "to" not in parts:
+        raise InputError(f"The range for {name} needs from and to, and may have a step.")
+    first, last, step = parts["from"], parts["to"], parts["step"]
+    if not step or (last - first) / step < 0:
+        raise InputError(f"The range for {name} never gets from {first} to {last} by {step}.")
+    count = int((last - first) / step) + 1
+    _within_limit(count, MAX_SETTINGS)
+    return [float(first + n * step) for n in range(count)]
+
+
+def _within_limit(settings: int, most: int) -> None:
+    if settings > most:
+        raise InputError(
+            f"vary makes {settings:,} settings or more; the limit is {most:,}. Use fewer values."
+        )
+
+
+def axes(
+    game: Rulebook, vary: Mapping[str, Any], bots: Sequence[Bot], folder: Path | None
+) -> dict[str, list[Any]]:
+    found: dict[str, list[Any]] = {}
+    for name, values in vary.items():
+        knob = game.knob(name, bots)
+        if knob.name in found:
+            raise InputError(f"vary names {knob.name} twice.")
+        found[knob.name] = values_of(knob, values, folder)
+    return found
+
+
+def flattened(knobs: Any, game: Rulebook, bots: Sequence[Bot]) -> Any:
+    """TOML reads `builder.chain = 4` as a table inside a table."""
+    if not isinstance(knobs, Mapping):
+        return knobs
+    flat: dict[str, Any] = {}
+    owners = {bot.name for bot in bots} | set(game.bots)
+    for name, value in knobs.items():
+        if name in owners and name not in game.knobs and isinstance(value, Mapping):
+            flat |= {f"{name}.{param}": inner for param, inner in value.items()}
+        else:
+            flat[name] = value
+    return flat
+
+
+def fixed_knobs(
+    game: Rulebook, knobs: Any, varied: Iterable[str], bots: Sequence[Bot], folder: Path | None
+) -> dict[str, Any]:
+    knobs = flattened({} if knobs is None else knobs, game, bots)
+    if not isinstance(knobs, Mapping):
+        raise InputError(f"knobs must map names to values, not {brief(knobs)}.")
+    fixed = _checked(game, knobs, bots, folder)
+    if both := [name for name in varied if name in fixed]:
+        raise InputError(f"{both[0]} is in both vary and knobs. Keep it in one.")
+    return fixed
+
+
+def _checked(
+    game: Rulebook, values: Mapping[str, Any], bots: Sequence[Bot], folder: Path | None
+) -> dict[str, Any]:
+    knobs = [(game.knob(name, bots), value) for name, value in values.items()]
+    return {knob.name: knob.check(value, folder) for knob, value in knobs}
+
+
+def settings(
+    game: Rulebook, vary: Any, knobs: Any, bots: Sequence[Bot], folder: Path | None
+) -> tuple[tuple[str, ...], list[Setting]]:
+    """The varied knobs' names, and every setting, from a grid or a list of settings."""
+    vary = flattened({} if vary is None else vary, game, bots)
+    if isinstance(vary, Mapping):
+        grid = axes(game, vary, bots, folder)
+        _within_limit(math.prod(map(len, grid.values())), MAX_SETTINGS)
+        changes = [dict(zip(grid, row, strict=True)) for row in itertools.product(*grid.values())]
+    elif isinstance(vary, list | tuple) and vary and all(isinstance(v, Mapping) for v in vary):
+        _within_limit(len(vary), MAX_SETTINGS)
+        changes = [_checked(game, flattened(one, game, bots), bots, folder) for one in vary]
+    else:
+        raise InputError(
+            f"vary must be a grid, like {{'chips': [40, 50]}}, or a list of settings, "
+            f"not {brief(vary)}."
+        )
+    varied = tuple(dict.fromkeys(name for change in changes for name in change))
+    fixed = fixed_knobs(game, knobs, varied, bots, folder)
+    fixed |= {name: game.knob(name, bots).default for name in varied if name not in game.knobs}
+    found: dict[tuple[Any, ...], Setting] = {}
+    for change in changes:
+        setting = game.setting(fixed | change, bots=bots, folder=folder)
+        shown = tuple(label(setting[name]) for name in varied)
+        if shown in found:
+            raise InputError(
+                f"vary lists the setting {dict(zip(varied, shown, strict=True))} twice."
+            )
+        found[shown] = setting
+    return varied, list(found.values())

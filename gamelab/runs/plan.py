@@ -1,0 +1,114 @@
+"""What a run is meant to hold, as plain data: all that analysis needs besides the rows."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from gamelab.engine.knobs import Content, Setting, label
+from gamelab.engine.metrics import Metric
+from gamelab.engine.outline import Outline
+
+# Work is cut, and read back, in windows of this many deals. No block crosses one.
+WINDOW = 16_384
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One line-up at one setting. Its game on deal n has the id `first_id + n`."""
+
+    setting: int
+    lineup: tuple[str, ...]
+    first_id: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    outline: Outline
+    title: str
+    seed: int
+    deals: int
+    duplicate: bool
+    varied: tuple[str, ...]
+    settings: list[Setting]
+    keys: list[dict[str, list[str]]]  # for each setting
+    cells: list[Cell]
+    bots: dict[str, dict[str, str]]  # by label: its plain name, version and kind
+    files: dict[str, str] = field(default_factory=dict)  # what the user wrote, by what it is
+
+    @property
+    def games(self) -> int:
+        return len(self.cells) * self.deals
+
+    @property
+    def size(self) -> str:
+        """`3 settings x 16 line-ups x 2,000 deals = 96,000 games`."""
+        each, uneven = divmod(len(self.cells), len(self.settings))
+        settings, deals = _count(len(self.settings), "setting"), _count(self.deals, "deal")
+        if uneven or sum(cell.setting == 0 for cell in self.cells) != each:
+            grid = f"{_count(len(self.cells), 'line-up')} over {settings}"
+        else:
+            grid = f"{settings} x {_count(each, 'line-up')}"
+        return f"{grid} x {deals} = {_count(self.games, 'game')}"
+
+    def describe(self, cell: Cell) -> str:
+        setting = self.settings[cell.setting]
+        knobs = "".join(f", {name}={label(setting[name])}" for name in self.varied)
+        return " v ".join(cell.lineup) + knobs
+
+    def to_data(self) -> dict[str, Any]:
+        contents = {
+            value.digest: value.data
+            for setting in self.settings
+            for value in setting.values()
+            if isinstance(value, Content)
+        }
+        keys = [keys for i, keys in enumerate(self.keys) if i == 0 or keys != self.keys[i - 1]]
+        return {
+            "game": asdict(self.outline),
+            "title": self.title,
+            "seed": self.seed,
+            "deals": self.deals,
+            "duplicate": self.duplicate,
+            "varied": self.varied,
+            "bots": self.bots,
+            "settings": [
+                {"knobs": {name: _stored(v) for name, v in knobs.items()}, "keys": keys.index(own)}
+                for knobs, own in zip(self.settings, self.keys, strict=True)
+            ],
+            "cells": [vars(cell) for cell in self.cells],
+            "keys": keys,
+            "contents": contents,
+            "files": self.files,
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Plan":
+        def value(stored: Any) -> Any:
+            if isinstance(stored, dict):
+                return Content(stored["label"], data["contents"][stored["content"]])
+            return tuple(stored) if isinstance(stored, list) else stored
+
+        metrics = {
+            name: Metric(**{part: value(v) for part, v in metric.items()})
+            for name, metric in data["game"]["metrics"].items()
+        }
+        return cls(
+            Outline(**data["game"] | {"metrics": metrics}),
+            data["title"],
+            int(data["seed"]),
+            int(data["deals"]),
+            data["duplicate"],
+            tuple(data["varied"]),
+            [{name: value(v) for name, v in s["knobs"].items()} for s in data["settings"]],
+            [data["keys"][setting["keys"]] for setting in data["settings"]],
+            [Cell(c["setting"], tuple(c["lineup"]), c["first_id"]) for c in data["cells"]],
+            data["bots"],
+            data["files"],
+        )
+
+
+def _stored(value: Any) -> Any:
+    return {"label": value.label, "content": value.digest} if isinstance(value, Content) else value
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,131 @@
+"""The games that a run has played, as blocks and as tables."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gamelab.engine.batch import Batch
+from gamelab.engine.errors import InputError, brief
+from gamelab.engine.knobs import label
+from gamelab.runs.blocks import Block
+from gamelab.runs.experiment import Experiment
+from gamelab.runs.plan import Cell, Plan
+from gamelab.runs.replay import Replay, replay_game
+
+_Part = dict[str, Any]  # some rows: each column an array, or one value for them all
+
+
+class Results:
+    def __init__(self, plan: Plan, blocks: Iterable[Block], experiment: Experiment | None) -> None:
+        self._plan, self._experiment = plan, experiment
+        self._blocks: dict[int, list[Block]] = defaultdict(list)
+        for block in sorted(blocks, key=lambda block: block.deals.start):
+            self._blocks[block.first_id].append(block)
+
+    def __len__(self) -> int:
+        """The number of games played."""
+        return sum(len(block.deals) for blocks in self._blocks.values() for block in blocks)
+
+    @property
+    def finished(self) -> bool:
+        return len(self) == self._plan.games
+
+    def __repr__(self) -> str:
+        state = "" if self.finished else f"; unfinished, with {len(self):,} played"
+        return f"<Run of {self._plan.outline.name}: {self._plan.size}{state}>"
+
+    @cached_property
+    def games(self) -> pd.DataFrame:
+        """A row for each game. It is built, and read from a stored run, only when asked for."""
+        plan = self._plan
+        counts = _plain_counts(plan.outline.game_counts)
+        bots = [f"bot_{seat}" for seat in range(max(len(cell.lineup) for cell in plan.cells))]
+        parts = []
+        for cell, deals, batch in self._read(lambda cell: ["winner", "end", *counts]):
+            part: _Part = {"game_id": cell.first_id + deals, "deal": deals}
+            part |= {name: label(plan.settings[cell.setting][name]) for name in plan.varied}
+            part |= dict.fromkeys(bots) | dict(zip(bots, cell.lineup, strict=False))
+            part |= {name: batch.columns[name] for name in ("winner", *counts)}
+            parts.append(part | {"end": np.array(batch.ends, object)[batch.columns["end"]]})
+        table = _joined(parts, ["game_id", *plan.varied, "deal", *bots, "winner", "end", *counts])
+        table["winner"] = table["winner"].astype("Int64").mask(table["winner"] < 0)
+        return table
+
+    @cached_property
+    def seats(self) -> pd.DataFrame:
+        """A row for each seat of each game."""
+        counts = _plain_counts(self._plan.outline.seat_counts)
+
+        def columns(cell: Cell, names: list[str]) -> list[str]:
+            return [f"{name}_{seat}" for name in names for seat in range(len(cell.lineup))]
+
+        parts = []
+        for cell, deals, batch in self._read(lambda cell: ["winner", *columns(cell, counts)]):
+            seats = np.tile(np.arange(len(cell.lineup)), len(deals))
+            part: _Part = {
+                "game_id": np.repeat(cell.first_id + deals, len(cell.lineup)),
+                "seat": seats,
+                "bot": np.array(cell.lineup, object)[seats],
+                "won": np.repeat(batch.columns["winner"], len(cell.lineup)) == seats,
+            }
+            for name in counts:
+                part[name] = np.stack([batch.columns[c] for c in columns(cell, [name])], 1).ravel()
+            parts.append(part)
+        return _joined(parts, ["game_id", "seat", "bot", "won", *counts])
+
+    def _read(self, columns: Callable[[Cell], list[str]]) -> Iterator[tuple[Cell, Any, Batch]]:
+        """Every block, in an order that does not depend on how the grid was written."""
+        shown = [tuple(map(label, setting.values())) for setting in self._plan.settings]
+        for cell in sorted(self._plan.cells, key=lambda cell: (shown[cell.setting], cell.lineup)):
+            for block in self._blocks[cell.first_id]:
+                yield (
+                    cell,
+                    np.arange(block.deals.start, block.deals.stop),
+                    block.read(columns(cell)),
+                )
+
+    def replay(self, game_id: Any, *, using: Any = ()) -> Replay:
+        """Play one game again, and check it against its row. It prints as a transcript.
+
+        A loaded run holds no code, so pass your own bots or game in `using`.
+        """
+        try:
+            number = int(game_id)
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"A game_id is a whole number, not {brief(game_id)}.") from None
+        for cell in self._plan.cells:
+            deal = number - cell.first_id
+            for block in self._blocks[cell.first_id]:
+                if deal in block.deals:
+                    row = block.read().row(deal - block.deals.start)
+                    return self._replay(cell, deal, row, using)
+        example = next(
+            (i + blocks[0].deals.start for i, blocks in self._blocks.items() if blocks), None
+        )
+        hint = f" Take one from its game_id column, such as {example}." if example else ""
+        raise InputError(f"This run has no game {number}.{hint}")
+
+    def _replay(self, cell: Cell, deal: int, row: dict[str, Any], using: Any) -> Replay:
+        return replay_game(self._plan, cell, deal, row, self._experiment, using)
+
+
+def _plain_counts(kinds: dict[str, str]) -> list[str]:
+    return [name for name, kind in kinds.items() if kind in ("int", "float")]
+
+
+def _joined(parts: list[_Part], names: list[str]) -> pd.DataFrame:
+    if not parts:
+        return pd.DataFrame(columns=names)
+    owner = np.repeat(np.arange(len(parts)), [len(part["game_id"]) for part in parts])
+    columns = {}
+    for name in names:
+        values = [part[name] for part in parts]
+        if isinstance(values[0], np.ndarray):
+            columns[name] = np.concatenate(values)
+        else:
+            columns[name] = pd.Series(values).array.take(owner)
+    return pd.DataFrame(columns, copy=False)

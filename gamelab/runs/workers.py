@@ -1,0 +1,120 @@
+"""Playing the missing deals of an experiment, in chunks, on joblib."""
+
+import itertools
+import pickle
+import time
+import warnings
+from collections.abc import Generator, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+from typing import Any
+
+import joblib
+from joblib.parallel import get_active_backend
+
+from gamelab.engine import user_code
+from gamelab.engine.background import interruptibly
+from gamelab.engine.bots import Bot
+from gamelab.engine.errors import InputError, brief, whole
+from gamelab.engine.knobs import Setting
+from gamelab.engine.rulebook import Rulebook
+from gamelab.runs.blocks import HeldBlock
+from gamelab.runs.experiment import Experiment, cell_luck
+from gamelab.runs.plan import WINDOW, Cell
+
+_CHUNK_SECONDS = 0.2
+# Chunks handed out for each worker before their results must be collected. It bounds memory.
+_WAVE = 32
+
+
+@dataclass
+class _Cast:
+    """The game and its bots. Threads share it; it is packed once for any other worker."""
+
+    game: Rulebook
+    bots: dict[str, Bot]
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return user_code.pack(
+            (self.game, self.bots), [self.game.users_code, *(b.code for b in self.bots.values())]
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpacked, (self._packed, self.game.outline.version)
+
+
+@lru_cache(maxsize=4)
+def _unpacked(packed: bytes, version: str) -> _Cast:
+    cast = _Cast(*pickle.loads(packed))
+    if cast.game.outline.version != version:
+        raise InputError(
+            f"A worker has other rules for {cast.game.name}. Install one gamelab on all."
+        )
+    return cast
+
+
+def _play(
+    cast: _Cast, setting: Setting, cell: Cell, luck: int, deals: range
+) -> tuple[Cell, HeldBlock, float]:
+    bots = [cast.bots[label] for label in cell.lineup]
+    work = partial(cast.game.play_deals, setting, bots, luck, deals)
+    started = time.perf_counter()
+    batch = interruptibly(work) if cast.game.runs_compiled(bots) else work()
+    seconds = (time.perf_counter() - started) / len(deals)
+    return cell, HeldBlock(cell.first_id, deals[: len(batch)], batch), seconds
+
+
+def checked_jobs(jobs: Any) -> int | None:
+    if jobs is not None and whole("jobs", jobs, -1024, 1024) == 0:
+        raise InputError(
+            f"jobs must be a number of workers, or -1 for all cores, not {brief(jobs)}."
+        )
+    return None if jobs is None else int(jobs)
+
+
+def play(
+    experiment: Experiment, missing: Mapping[Cell, list[range]], jobs: int | None
+) -> Generator[tuple[Cell, HeldBlock], None, None]:
+    """Blocks for the missing deals, in no fixed order."""
+    game, plan = experiment.game, experiment.plan
+    cast, bots = _Cast(game, experiment.bots), list(experiment.bots.values())
+    compiled = game.runs_compiled(bots)
+    if jobs is None and compiled:
+        jobs = get_active_backend()[1] or -1
+    pace: dict[tuple[str, ...], float] = {}  # each line-up's seconds a game, as last seen
+
+    def chunk_size(cell: Cell) -> int:
+        if cell.lineup in pace:
+            return max(1, int(_CHUNK_SECONDS / max(pace[cell.lineup], 1e-9)))
+        quick = all(bot.kind == "kernel" for bot in experiment.lineup(cell))
+        return 128 if quick else 1
+
+    def chunks() -> Iterator[Any]:
+        # A window at a time, so that a run cut short has every cell about equally played.
+        for window in range(0, plan.deals, WINDOW):
+            for cell, gaps in missing.items():
+                for gap in gaps:
+                    deals = range(max(gap.start, window), min(gap.stop, window + WINDOW))
+                    while deals:
+                        size, setting = chunk_size(cell), plan.settings[cell.setting]
+                        luck = cell_luck(plan, cell)
+                        yield joblib.delayed(_play)(cast, setting, cell, luck, deals[:size])
+                        deals = deals[size:]
+
+    with joblib.Parallel(
+        n_jobs=jobs,
+        prefer="threads" if compiled else "processes",
+        return_as="generator_unordered",
+        batch_size=1,
+    ) as parallel:
+        waiting, wave = chunks(), _WAVE * max(joblib.effective_n_jobs(jobs), 1)
+        for first in waiting:
+            results = parallel(itertools.chain([first], itertools.islice(waiting, wave)))
+            try:
+                for cell, block, seconds in results:
+                    pace[cell.lineup] = seconds
+                    yield cell, block
+            finally:
+                with warnings.catch_warnings(action="ignore"):  # joblib's, on leaving early
+                    results.close()
