@@ -1,0 +1,48 @@
+"""What the arena's games share: two seats, an ante each, and moves of a word and numbers."""
+
+from typing import Any
+
+from gamelab.engine.errors import IllegalAction, InputError, brief
+from gamelab.engine.knobs import Knob
+from gamelab.engine.metrics import Metric, mean
+from gamelab.engine.records import Record
+from gamelab.engine.state import NOBODY
+
+
+class ArenaKnobs(Record):
+    ante = Knob(1.0, low=0, high=1_000_000, doc="What each seat stakes on the match.")
+
+
+def payouts(*, forfeit: str = "0") -> dict[str, Metric]:
+    """The winner takes both antes and a draw returns them. `forfeit` is when the house has them."""
+    return {
+        "mean_payout": mean(
+            f"ante * (2 * won - (winner >= 0) - ({forfeit}))",
+            doc="A seat's net winnings a match.",
+        ),
+        "house_take": mean(
+            f"2 * ante * ({forfeit})", doc="Antes that go to the house a match, by double forfeit."
+        ),
+    }
+
+
+def seat_or_none(seat: int) -> int | None:
+    return None if seat == NOBODY else int(seat)
+
+
+def turn_and_winner(to_act: int, winner: int) -> dict[str, Any]:
+    return {"to_act": seat_or_none(to_act), "winner": seat_or_none(winner)}
+
+
+def read_amount(word: str, most: int) -> int:
+    """A number in a move. One above `most` reads as `most`, which the rules then refuse."""
+    if not (word.isascii() and word.isdigit()):
+        raise IllegalAction(f"{brief(word)} is not a whole number.")
+    return min(int(word.lstrip("0")[:19] or 0), most)
+
+
+def for_each_seat(value: Any, what: str) -> list[Any]:
+    """A part of a setup that has one entry a seat."""
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise InputError(f"setup's {what} must list seat 0's and seat 1's, not {brief(value)}.")
+    return list(value)

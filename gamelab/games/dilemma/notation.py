@@ -1,0 +1,81 @@
+"""The dilemma's moves and positions as text and plain data."""
+
+from typing import Any
+
+from gamelab.engine.errors import IllegalAction, whole
+from gamelab.engine.notation import Notation, checked_keys
+from gamelab.games.arena import turn_and_winner
+from gamelab.games.dilemma.rules import points
+from gamelab.games.dilemma.state import MOVES, PAGE
+
+_NOT_A_MOVE = "that is not a move. Write cooperate or defect."
+
+
+class DilemmaNotation(Notation):
+    def read_move(self, text: str) -> int:
+        if text.lower() not in MOVES:
+            raise IllegalAction(_NOT_A_MOVE)
+        return MOVES.index(text.lower())
+
+    def write_move(self, move: int) -> str:
+        return MOVES[move] if 0 <= move < len(MOVES) else f"move number {move}"
+
+    def explain(self, refusal: int, move: int, state: Any) -> str:
+        return _NOT_A_MOVE
+
+    def view(self, view: Any) -> dict[str, Any]:
+        seats = [view.rival, view.me] if view.seat else [view.me, view.rival]
+        return {
+            "seat": int(view.seat),
+            **turn_and_winner(view.to_act, view.winner),
+            **self._history(view, seats),
+            "min_rounds": self.setting["min_rounds"],
+            "max_rounds": self.setting["max_rounds"],
+            "bar": self.setting["bar"],
+        }
+
+    def snapshot(self, state: Any) -> dict[str, Any]:
+        return {
+            **turn_and_winner(state.to_act, state.result.winner),
+            **self._history(state, list(state.seats)),
+            "length": int(state.last_round),
+            "pending": MOVES[state.pending] if state.to_act == 1 else None,
+        }
+
+    def _history(self, record: Any, seats: list[Any]) -> dict[str, Any]:
+        rounds, both = int(record.rounds), int(record.both_defected)
+        totals = [points(self.knobs, rounds, both, *pair) for pair in (seats, seats[::-1])]
+        return {
+            "rounds": rounds,
+            "points": [round(float(total), 9) for total in totals],
+            "arrived": [_moves(seat, rounds) for seat in seats],
+        }
+
+    def set_up(self, state: Any, setup: Any) -> None:
+        length = checked_keys(setup, ("length",), "setup").get("length", state.last_round)
+        low, high = self.setting["min_rounds"], self.setting["max_rounds"]
+        state.last_round = whole("setup's length", length, low, high)
+
+    @staticmethod
+    def opening(snapshot: dict[str, Any]) -> str:
+        return f"the match will last {snapshot['length']} rounds, which neither seat knows"
+
+    @staticmethod
+    def narrate(before: dict[str, Any], action: str, after: dict[str, Any]) -> str:
+        if before["pending"] is None:
+            return ""
+        sent = (before["pending"], action.strip().lower())
+        flips = [
+            f"seat {seat}'s move arrives as {moves[-1]}"
+            for seat, moves in enumerate(after["arrived"])
+            if moves[-1] != sent[seat]
+        ]
+        first, second = after["points"]
+        return "; ".join([f"round {after['rounds']}: {first:g} to {second:g}", *flips])
+
+
+def _moves(arrived: Any, rounds: int) -> list[str]:
+    """A seat's moves, oldest first."""
+    full, rest = divmod(rounds, PAGE)
+    pages = [*((page, PAGE) for page in arrived.pages[:full].tolist()), (int(arrived.recent), rest)]
+    return [MOVES[bits >> place & 1] for bits, size in pages for place in reversed(range(size))]

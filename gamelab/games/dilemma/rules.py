@@ -1,0 +1,82 @@
+"""The rules of the noisy dilemma."""
+
+from gamelab.engine.jit import inlined, kernel
+from gamelab.engine.luck import below, uniform
+from gamelab.engine.machine import wrapping_multiply
+from gamelab.engine.state import LEGAL, NOBODY
+from gamelab.games.dilemma.knobs import Knobs
+from gamelab.games.dilemma.state import COOPERATE, DEFECT, DRAW, FORFEIT, PAGE, WIN, Arrived, Match
+
+NOT_A_MOVE = 1
+
+# A bar of 2.2 over 50 rounds is 110, which floating point makes a hair more.
+_HAIR = 1e-7
+
+
+@inlined
+def points(knobs: Knobs, rounds: int, both_defected: int, me: Arrived, rival: Arrived) -> float:
+    tempted, suckered = me.defections - both_defected, rival.defections - both_defected
+    alike = knobs.reward * (rounds - both_defected - tempted - suckered)
+    alike += knobs.punishment * both_defected
+    return alike + knobs.temptation * tempted + knobs.sucker * suckered
+
+
+@inlined
+def clears_bar(knobs: Knobs, total: float, rounds: int) -> bool:
+    return total >= knobs.bar * rounds - _HAIR
+
+
+@kernel
+def finish(match: Match, knobs: Knobs) -> None:
+    result = match.result
+    match.to_act, result.length = NOBODY, match.rounds
+    for seat in range(2):
+        me, rival = match.seats[seat], match.seats[1 - seat]
+        result.seats[seat].score = points(knobs, match.rounds, match.both_defected, me, rival)
+        result.seats[seat].defections = me.defections
+    first, second = result.seats[0].score, result.seats[1].score
+    if not clears_bar(knobs, max(first, second), match.rounds):
+        result.end = FORFEIT
+    elif abs(first - second) < _HAIR:
+        result.end = DRAW
+    else:
+        result.end, result.winner = WIN, 0 if first > second else 1
+
+
+@inlined
+def send(match: Match, knobs: Knobs, seat: int, move: int) -> int:
+    """Put a move through the noisy channel, and return what arrives."""
+    flip = int(uniform(match.noise) < knobs.noise)
+    match.result.seats[seat].flips += flip
+    arrived, sender = move ^ flip, match.seats[seat]
+    sender.defections += arrived
+    sender.recent = wrapping_multiply(sender.recent, 2) | arrived
+    if match.rounds % PAGE == 0:
+        sender.pages[match.rounds // PAGE - 1] = sender.recent
+    return arrived
+
+
+@inlined
+def draw_length(match: Match, knobs: Knobs) -> None:
+    shortest = max(knobs.min_rounds, match.rounds + 1)
+    match.last_round = shortest + below(match.luck, knobs.max_rounds - shortest + 1)
+
+
+@kernel
+def start(match: Match, knobs: Knobs) -> None:
+    draw_length(match, knobs)
+
+
+@inlined
+def play(match: Match, knobs: Knobs, move: int) -> int:
+    if move != COOPERATE and move != DEFECT:
+        return NOT_A_MOVE
+    if match.to_act == 0:
+        match.pending, match.to_act = move, 1
+        return LEGAL
+    match.rounds += 1
+    match.both_defected += send(match, knobs, 0, match.pending) & send(match, knobs, 1, move)
+    match.to_act = 0
+    if match.rounds >= match.last_round:
+        finish(match, knobs)
+    return LEGAL

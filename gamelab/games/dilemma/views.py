@@ -1,0 +1,59 @@
+"""What a seat sees of a match, a match imagined from that, and what it is worth."""
+
+from gamelab.engine.jit import inlined, kernel
+from gamelab.engine.luck import Stream, uniform
+from gamelab.engine.machine import count_bits, shift_right
+from gamelab.engine.search import UNSETTLED
+from gamelab.engine.state import NOBODY
+from gamelab.games.dilemma.knobs import Knobs
+from gamelab.games.dilemma.rules import draw_length
+from gamelab.games.dilemma.state import DRAW, PAGE, Arrived, Match, View
+
+
+@inlined
+def _copy_arrived(target: Arrived, source: Arrived, rounds: int) -> None:
+    target.defections, target.recent = source.defections, source.recent
+    for page in range(rounds // PAGE):
+        target.pages[page] = source.pages[page]
+
+
+@inlined
+def observe(match: Match, knobs: Knobs, seat: int, view: View) -> None:
+    view.to_act, view.winner = match.to_act, match.result.winner
+    view.rounds, view.both_defected = match.rounds, match.both_defected
+    view.imagined_rival = match.imagined_rival
+    _copy_arrived(view.me, match.seats[seat], match.rounds)
+    _copy_arrived(view.rival, match.seats[1 - seat], match.rounds)
+
+
+@kernel
+def by_habit(rng: Stream, rounds: int, mover: Arrived, other: Arrived) -> int:
+    """A guess at a seat's next move, from what it did after recent rounds like the last one.
+
+    With nothing to go on it is tit for tat, nine times in ten.
+    """
+    alike = (1 << max(0, min(rounds, PAGE - 1) - 1)) - 1
+    alike &= ~(shift_right(mover.recent, 1) ^ -(mover.recent & 1))
+    alike &= ~(shift_right(other.recent, 1) ^ -(other.recent & 1))
+    defections = count_bits(alike & mover.recent) + (0.9 if other.recent & 1 else 0.1)
+    return int(uniform(rng) * (count_bits(alike) + 1) < defections)
+
+
+@kernel
+def imagine(view: View, knobs: Knobs, match: Match) -> None:
+    match.to_act, match.rounds, match.both_defected = view.to_act, view.rounds, view.both_defected
+    match.imagined_rival = 1 << (1 - view.seat)
+    _copy_arrived(match.seats[view.seat], view.me, view.rounds)
+    _copy_arrived(match.seats[1 - view.seat], view.rival, view.rounds)
+    draw_length(match, knobs)
+    match.pending = by_habit(match.luck, view.rounds, match.seats[0], match.seats[1])
+
+
+@kernel
+def appraise(match: Match, knobs: Knobs, view: View) -> float:
+    """A forfeit loses the ante just as a loss does."""
+    if match.to_act != NOBODY:
+        return UNSETTLED
+    if match.result.end == DRAW:
+        return 0.5
+    return 1.0 if match.result.winner == view.seat else 0.0

@@ -1,0 +1,113 @@
+"""Hold'em's moves, positions and refusals as text and plain data."""
+
+from typing import Any
+
+from gamelab.engine.cards import NAMES
+from gamelab.engine.errors import IllegalAction
+from gamelab.engine.notation import Notation
+from gamelab.games.arena import read_amount, seat_or_none, turn_and_winner
+from gamelab.games.holdem import narration, positions, rules
+from gamelab.games.holdem.layout import BOARD, PLACES, UNKNOWN, board_size, card_at
+from gamelab.games.holdem.state import REMEMBERED_MOVES, STREETS, WORDS
+
+_MOVES = {word: move for move, word in WORDS.items()}
+
+
+class HoldemNotation(Notation):
+    opening = staticmethod(narration.opening)
+    narrate = staticmethod(narration.narrate)
+
+    def read_move(self, text: str) -> int:
+        match text.lower().split():
+            case [word] if word in _MOVES:
+                return _MOVES[word]
+            case ["raise", total]:
+                return read_amount(total, 10**12)
+        raise IllegalAction(
+            "that is not a move. Write fold, check, call or raise N, where N is your total on "
+            "this street. An opening bet is a raise too."
+        )
+
+    def write_move(self, move: int) -> str:
+        return WORDS.get(move, f"raise {move}")
+
+    def explain(self, refusal: int, move: int, state: Any) -> str:
+        hand, seat = state.hand, state.to_act
+        return {
+            rules.FREE_CHECK: "checking is free, so there is nothing to fold to.",
+            rules.NOTHING_TO_CALL: "there is no bet to call. Check instead.",
+            rules.FACING_A_BET: f"it is {rules.to_call(hand, seat)} to call, so you cannot check.",
+            rules.COVERED: "calling takes your whole stack, so you cannot raise.",
+            rules.RIVAL_ALL_IN: "the other seat is all in, so no raise could be matched.",
+            rules.TOO_SMALL: f"the least raise is to {rules.least_raise(hand, self.knobs, seat)}.",
+            rules.TOO_BIG: f"the greatest raise is all in, to {rules.all_in(hand, seat)}.",
+        }[refusal]
+
+    def view(self, view: Any) -> dict[str, Any]:
+        hand, seat = view.hand, int(view.seat)
+        return {
+            "seat": seat,
+            **turn_and_winner(view.to_act, view.winner),
+            "hole": _cards(view.cards, 2 * seat, 2),
+            "to_call": int(rules.to_call(hand, seat)),
+            **self._hand(hand, view.cards),
+            "last_hand": _settled(view.last_hand) if view.last_hand.number else None,
+        }
+
+    def snapshot(self, state: Any) -> dict[str, Any]:
+        """`settled` is the hands that the last move ended: several, if blinds put a seat all in."""
+        hidden = BOARD + board_size(int(state.hand.street))
+        return {
+            **turn_and_winner(state.to_act, state.result.winner),
+            "hole": _holes(state.cards),
+            **self._hand(state.hand, state.cards),
+            "to_come": _cards(state.cards, hidden, PLACES - hidden),
+            "settled": [_settled(hand) for hand in state.settled[: state.settled_count]],
+        }
+
+    def _hand(self, hand: Any, layout: int) -> dict[str, Any]:
+        number, street, _, pot, stacks, bets, _, _, moves, log = hand.item()
+        entries = [
+            int(log[place % REMEMBERED_MOVES])
+            for place in range(max(0, moves - REMEMBERED_MOVES), moves)
+        ]
+        return {
+            "board": _cards(layout, BOARD, board_size(street)),
+            "street": STREETS[street],
+            "pot": pot,
+            "bets": bets.tolist(),
+            "stacks": stacks.tolist(),
+            "button": rules.button(number),
+            "hand": number,
+            "hands": self.setting["hands"],
+            "blinds": [self.setting["small_blind"], self.setting["big_blind"]],
+            "actions": [
+                {"street": STREETS[e >> 1 & 3], "seat": e & 1, "action": self.write_move(e >> 3)}
+                for e in entries
+            ],
+        }
+
+    def set_up(self, state: Any, setup: Any) -> None:
+        positions.set_up(state, self.knobs, setup)
+
+
+def _cards(layout: int, first: int, count: int) -> list[str]:
+    cards = (card_at(int(layout), place) for place in range(first, first + count))
+    return [NAMES[card] for card in cards if card != UNKNOWN]
+
+
+def _holes(layout: int) -> list[list[str]]:
+    return [_cards(layout, 2 * seat, 2) for seat in range(2)]
+
+
+def _settled(hand: Any) -> dict[str, Any]:
+    number, layout, street, folded, winner, won, stacks = hand.item()
+    return {
+        "hand": number,
+        "hole": _holes(layout),
+        "board": _cards(layout, BOARD, board_size(street)),
+        "showdown": not folded,
+        "winner": seat_or_none(winner),
+        "won": won,
+        "stacks": stacks.tolist(),
+    }

@@ -1,0 +1,136 @@
+"""The rules of liar's dice."""
+
+from gamelab.engine.jit import inlined, kernel
+from gamelab.engine.luck import below, branch
+from gamelab.engine.machine import copy_into, wipe
+from gamelab.engine.state import LEGAL, NOBODY
+from gamelab.games.liars_dice.knobs import MAX_DICE, Knobs
+from gamelab.games.liars_dice.state import LIAR, NO_BID, Cup, Match, Table, face_of, quantity_of
+
+MUST_BID, NO_SUCH_FACE, NO_SUCH_QUANTITY, NOT_HIGHER = range(1, 5)
+
+
+@inlined
+def dice_in_play(table: Table) -> int:
+    return table.dice[0] + table.dice[1]
+
+
+@inlined
+def helped_by_ones(knobs: Knobs, face: int) -> bool:
+    return knobs.wild_ones != 0 and face != 1
+
+
+@inlined
+def counting_as(knobs: Knobs, cup: Cup, face: int) -> int:
+    return int(cup.showing[face]) + (int(cup.showing[1]) if helped_by_ones(knobs, face) else 0)
+
+
+@inlined
+def roll(match: Match, knobs: Knobs, seat: int) -> None:
+    """Each game, round and seat has its own luck, so no move changes a later roll."""
+    table, cup = match.table, match.cups[seat]
+    round_in_game = 2 * knobs.dice - dice_in_play(table)
+    which = (table.game * 2 * MAX_DICE + round_in_game) * 2 + seat
+    match.shake.state = branch(match.luck.state, which)
+    wipe(cup)
+    for _ in range(table.dice[seat]):
+        cup.showing[1 + below(match.shake, knobs.faces)] += 1
+
+
+@kernel
+def open_round(match: Match, knobs: Knobs, opener: int) -> None:
+    match.to_act = match.table.opener = opener
+    for seat in range(2):
+        roll(match, knobs, seat)
+
+
+@inlined
+def game_opener(table: Table) -> int:
+    return (table.game - 1) % 2
+
+
+@kernel
+def open_game(match: Match, knobs: Knobs) -> None:
+    table = match.table
+    table.game += 1
+    table.dice[0] = table.dice[1] = knobs.dice
+    open_round(match, knobs, game_opener(table))
+
+
+@inlined
+def win_game(match: Match, knobs: Knobs, winner: int) -> None:
+    table, result = match.table, match.result
+    table.games_won[winner] += 1
+    result.opener_games += winner == game_opener(table)
+    if table.games_won[winner] < knobs.games_to_win:
+        open_game(match, knobs)
+        return
+    match.to_act, result.winner = NOBODY, winner
+    result.length, result.games = table.rounds, table.game
+    for seat in range(2):
+        result.seats[seat].score = table.games_won[seat]
+
+
+@inlined
+def count_round(match: Match, knobs: Knobs, true: bool, loser: int) -> None:
+    table, result = match.table, match.result
+    table.rounds += 1
+    result.bids += table.bidding.count
+    result.true_bids += true
+    result.opener_rounds += loser != table.opener
+    if dice_in_play(table) == 2 * knobs.dice:
+        result.first_round_bids += table.bidding.count
+        result.first_round_true_bids += true
+        result.opener_first_rounds += loser != table.opener
+
+
+@kernel
+def call_liar(match: Match, knobs: Knobs) -> None:
+    table, call, caller = match.table, match.table.last_call, match.to_act
+    bid, showing = table.bidding.bid, 0
+    for seat in range(2):
+        showing += counting_as(knobs, match.cups[seat], face_of(bid))
+        copy_into(call.cups[seat], match.cups[seat])
+    true = showing >= quantity_of(bid)
+    loser = caller if true else 1 - caller
+    call.bid, call.caller, call.loser = bid, caller, loser
+    count_round(match, knobs, true, loser)
+    wipe(table.bidding)
+    table.dice[loser] -= 1
+    if table.dice[loser]:
+        open_round(match, knobs, loser)
+    else:
+        win_game(match, knobs, 1 - loser)
+
+
+@inlined
+def refusal(table: Table, knobs: Knobs, move: int) -> int:
+    """The rule that a move breaks, or LEGAL."""
+    if move == LIAR:
+        return MUST_BID if table.bidding.bid == NO_BID else LEGAL
+    if not 1 <= face_of(move) <= knobs.faces:
+        return NO_SUCH_FACE
+    if not 1 <= quantity_of(move) <= dice_in_play(table):
+        return NO_SUCH_QUANTITY
+    return LEGAL if move > table.bidding.bid else NOT_HIGHER
+
+
+@kernel
+def start(match: Match, knobs: Knobs) -> None:
+    open_game(match, knobs)
+
+
+@inlined
+def play(match: Match, knobs: Knobs, move: int) -> int:
+    refused = refusal(match.table, knobs, move)
+    if refused:
+        return refused
+    if move == LIAR:
+        call_liar(match, knobs)
+    else:
+        bidding = match.table.bidding
+        bidding.bid = move
+        bidding.count += 1
+        bidding.made[quantity_of(move)] |= 1 << face_of(move)
+        match.to_act = 1 - match.to_act
+    return LEGAL

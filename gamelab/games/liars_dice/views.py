@@ -1,0 +1,31 @@
+"""What a seat sees of a match, a match imagined from that, and what it is worth."""
+
+from gamelab.engine.jit import inlined, kernel
+from gamelab.engine.machine import copy_into
+from gamelab.engine.search import UNSETTLED
+from gamelab.games.liars_dice.knobs import Knobs
+from gamelab.games.liars_dice.rules import roll
+from gamelab.games.liars_dice.state import Match, View
+
+
+@inlined
+def observe(match: Match, knobs: Knobs, seat: int, view: View) -> None:
+    view.to_act, view.winner = match.to_act, match.result.winner
+    copy_into(view.table, match.table)
+    copy_into(view.cup, match.cups[seat])
+
+
+@kernel
+def imagine(view: View, knobs: Knobs, match: Match) -> None:
+    match.to_act = view.to_act
+    copy_into(match.table, view.table)
+    copy_into(match.cups[view.seat], view.cup)
+    roll(match, knobs, 1 - view.seat)
+
+
+@kernel
+def appraise(match: Match, knobs: Knobs, view: View) -> float:
+    """All the dice are rolled again after a call, so only who loses this die matters."""
+    if match.table.rounds == view.table.rounds:
+        return UNSETTLED
+    return 0.0 if match.table.last_call.loser == view.seat else 1.0
