@@ -1,0 +1,166 @@
+"""Reading a set of contracts: by name, from a file, from a list or from a table of scores."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from gamelab.engine.errors import InputError, brief, find, unknown, whole
+from gamelab.engine.files import Row, bundled, locate, only_columns, read_table
+from gamelab.engine.knobs import Content, digest
+from gamelab.games.noble_flood.contracts import DESCRIPTION, MAX_POINTS, Contract, read_contract
+
+MAX_CONTRACTS = 128
+UNSCORED = 5  # the points of a new contract that has none yet
+
+_PUBLISHED = ("base", "moved")
+_SCORE_COLUMNS = ("chance", "low", "high", "penalty", "published_points", "flag", "text")
+_COLUMNS = ("contract", "id", "points", *DESCRIPTION, *_SCORE_COLUMNS, "contracts", "notes")
+_NAME = re.compile(r"[^\s,/]{1,60}")
+
+Known = Mapping[str, Contract]
+
+
+def read_set(value: Any, folder: Path | None = None) -> Content:
+    """The value of the knob `contracts`."""
+    if hasattr(value, "columns"):
+        contracts = from_scores(value)
+        label = "scored-" + digest([contract.cells() for contract in contracts])[:6]
+    else:
+        items = [value] if isinstance(value, str | Path) else value
+        if isinstance(items, str | bytes | Mapping | set) or not isinstance(items, Iterable):
+            raise InputError(
+                "contracts must be a set's name, a file, a list of ids or a table from "
+                f"score_contracts, not {brief(value)}."
+            )
+        parts = [_read_part(item, folder) for item in items]
+        contracts = _joined(contract for _, part in parts for contract in part)
+        label = "/".join(name for name, _ in parts)
+        if len(parts) > 1 and len(label) > 40:
+            label = f"{parts[0][0]}/+{len(parts) - 1}-{digest(label)[:4]}"
+    if not 0 < len(contracts) <= MAX_CONTRACTS:
+        raise InputError(f"A set has 1 to {MAX_CONTRACTS} contracts, not {len(contracts)}.")
+    return Content(label, [contract.cells() for contract in contracts])
+
+
+@lru_cache(maxsize=64)
+def contracts_in(content: Content) -> tuple[Contract, ...]:
+    return tuple(read_contract(row["contract"], row["points"], row) for row in content.data)
+
+
+def published() -> dict[str, Contract]:
+    """The contracts that the designer scored, at those points."""
+    return {c.id: c for name in _PUBLISHED for c in _bundled_set(name)}
+
+
+def built_in() -> dict[str, Contract]:
+    return {c.id: c for c in _bundled_set("retired")} | published()
+
+
+def from_scores(table: Any) -> list[Contract]:
+    """The contracts of a DataFrame. One from `score_contracts` remembers their descriptions."""
+    if "contract" not in table.columns:
+        raise InputError("A table of contracts needs the column contract, and may have points.")
+    if len(twice := table["contract"][table["contract"].duplicated()]):
+        raise InputError(
+            f"The table lists {twice.iloc[0]} more than once. Keep the rows of one setting and "
+            "line-up, or pool them in score_contracts."
+        )
+    return each_scored(table)
+
+
+def each_scored(table: Any) -> list[Contract]:
+    """A contract for each row of a table of scores, which may cover several sets."""
+    sets = {
+        label: {c.id: c for c in contracts_in(Content(label, data))}
+        for label, data in json.loads(table.attrs.get("contract_sets", "{}")).items()
+    }
+    known = built_in() | {name: c for part in sets.values() for name, c in part.items()}
+    contracts = []
+    for cells in table.astype(object).where(table.notna(), "").to_dict("records"):
+        row = Row(f"The table's row for {cells['contract']}", _as_text(cells), ".")
+        contracts.append(_read_row(row, known | sets.get(row["contracts"], {})))
+    return contracts
+
+
+def _as_text(cells: Mapping[Any, Any]) -> dict[str, str]:
+    return {str(column): str(cell) for column, cell in cells.items()}
+
+
+def _folder() -> Path:
+    return bundled("data") / "contracts"
+
+
+def _bundled_set(name: str) -> list[Contract]:
+    path = _folder() / f"{name}.csv"
+    return _read_bundled(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=16)
+def _read_bundled(path: Path, edited: int) -> list[Contract]:
+    if path.stem in _PUBLISHED:
+        return _read_file(path, {})
+    return _read_file(path, published() if path.stem == "retired" else built_in())
+
+
+def _read_part(item: Any, folder: Path | None) -> tuple[str, list[Contract]]:
+    if not isinstance(item, str | Path):
+        raise InputError(f"A list of contracts holds ids, sets and files, not {brief(item)}.")
+    sets = {path.stem.lower(): path.stem for path in sorted(_folder().glob("*.csv"))}
+    word, known = str(item).strip().lower(), built_in()
+    if isinstance(item, str):
+        if word == "all":
+            return word, list(published().values())
+        if word in sets:
+            return word, _bundled_set(sets[word])
+        if word in known:
+            return word, [known[word]]
+        if not re.search(r"[./\\]", word):
+            raise unknown("contract or set", item, ["all", *sets, *known])
+    return Path(item).stem, _read_file(locate(item, folder), known)
+
+
+def _joined(contracts: Iterable[Contract]) -> list[Contract]:
+    """Each id once. A later one takes an earlier one's place, so a file can amend a set."""
+    return list({contract.id.lower(): contract for contract in contracts}.values())
+
+
+def _read_file(path: Path, known: Known) -> list[Contract]:
+    try:
+        rows = read_table(path, required=["contract"])
+    except InputError as error:
+        try:
+            rows = read_table(path, required=["id"])
+        except InputError:
+            raise error from None
+    only_columns(rows, _COLUMNS, path)
+    if not 0 < len(rows) <= MAX_CONTRACTS:
+        raise InputError(f"{path.name} must list 1 to {MAX_CONTRACTS} contracts, not {len(rows)}.")
+    contracts: dict[str, Contract] = {}
+    for row in rows:
+        contract = _read_row(row, known)
+        if contract.id in contracts:
+            raise row.error(f"{contract.id} is listed twice.")
+        contracts[contract.id] = contract
+    return list(contracts.values())
+
+
+def _read_row(row: Row, known: Known) -> Contract:
+    name = (row["contract"] or row["id"]).lower()
+    number = row.number("points") if row["points"] else None
+    try:
+        if not _NAME.fullmatch(name):
+            raise InputError(
+                f"a contract's name is one word of up to 60 letters, with no comma or slash, "
+                f"not {brief(name)}."
+            )
+        points = None if number is None else whole("points", number, 1, MAX_POINTS)
+        if any(row[column] for column in DESCRIPTION):
+            return read_contract(name, points or UNSCORED, row.cells)
+        contract = known[find("contract", name, known, "with no description in the column cards")]
+        return replace(contract, points=points or contract.points)
+    except InputError as error:
+        raise row.error(error) from None

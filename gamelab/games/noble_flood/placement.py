@@ -1,0 +1,127 @@
+"""Where a card may be laid, and the turns in which a round's cards are laid."""
+
+from gamelab.engine.cards import only, rank, suit
+from gamelab.engine.jit import inlined, kernel
+from gamelab.engine.machine import count_bits
+from gamelab.engine.state import NOBODY
+from gamelab.games.noble_flood.grid import beside, column_cells, occupy, row_cells, show
+from gamelab.games.noble_flood.knobs import ALL, FIRST, Knobs
+from gamelab.games.noble_flood.state import (
+    PLACE,
+    WILD_NUMBER,
+    Few,
+    Layout,
+    Map,
+    column_of,
+    row_of,
+    subject_of,
+    verb_of,
+)
+
+
+@kernel
+def open_cells(table: Map, knobs: Knobs) -> int:
+    """Empty cells that share an edge with the map, and keep it within its size."""
+    cells = beside(table.filled) & ~table.filled
+    tall = table.bottom - table.top + 1 == knobs.map_size
+    wide = table.right - table.left + 1 == knobs.map_size
+    if tall or table.top == 0:
+        cells &= ~row_cells(table.top - 1)
+    if tall or table.bottom == knobs.frame - 1:
+        cells &= ~row_cells(table.bottom + 1)
+    if wide or table.left == 0:
+        cells &= ~column_cells(table.left - 1)
+    if wide or table.right == knobs.frame - 1:
+        cells &= ~column_cells(table.right + 1)
+    return cells
+
+
+@inlined
+def _suit_fits(table: Map, knobs: Knobs, card_suit: int, wild: int) -> int:
+    matching = table.suits[card_suit] | (table.suits[wild] if 0 <= wild <= WILD_NUMBER else 0)
+    return ~beside(table.face_up & ~matching) if knobs.placement == ALL else beside(matching)
+
+
+@inlined
+def _number_fits(table: Map, knobs: Knobs, number: int, wild: int) -> int:
+    matching = table.numbers[number] | table.numbers[max(wild - WILD_NUMBER, 0)]
+    if knobs.placement == FIRST:
+        matching |= table.numbers[number - 1] | table.numbers[number + 1]
+    return ~beside(table.face_up & ~matching)
+
+
+@kernel
+def fitting_cells(table: Map, knobs: Knobs, card: int, wild: int) -> int:
+    """Where a card agrees with its neighbours. A wild suit or number may stand for any one."""
+    cells = 0
+    low, high = (0, 3) if suit(card) == wild else (suit(card), suit(card))
+    for card_suit in range(low, high + 1):
+        cells |= _suit_fits(table, knobs, card_suit, wild)
+    is_wild = WILD_NUMBER + rank(card) == wild
+    low, high = (1, knobs.top_number) if is_wild else (rank(card), rank(card))
+    for number in range(low, high + 1):
+        cells |= _number_fits(table, knobs, number, wild)
+    return cells
+
+
+@inlined
+def add(few: Few, card: int) -> None:
+    few.cards[few.count] = card
+    few.count += 1
+
+
+@kernel
+def turn_up(layout: Layout) -> None:
+    """Turn the next start card face up."""
+    cells, cards = layout.map.face_down, layout.start_cards
+    cells.count -= 1
+    cards.count -= 1
+    show(layout.map, int(cards.cards[cards.count]), int(cells.cards[cells.count]))
+
+
+@kernel
+def list_options(layout: Layout, knobs: Knobs, seat: int) -> None:
+    options, hand = layout.options, layout.hands[seat]
+    room, listed = open_cells(layout.map, knobs), 0
+    options.moves = options.count = 0
+    for place in range(hand.count):
+        card = int(hand.cards[place])
+        if not listed & only(card):
+            listed |= only(card)
+            cells = room & fitting_cells(layout.map, knobs, card, layout.map.wild)
+            options.cards[options.count], options.cells[options.count] = card, cells
+            options.count += 1
+            options.moves += count_bits(cells)
+
+
+@kernel
+def next_turn(layout: Layout, knobs: Knobs, dealer: int, seat: int) -> int:
+    """Open the turn of the first player from `seat` with cards, or finish the map: NOBODY."""
+    for _ in range(knobs.players):
+        seat = seat if seat < knobs.players else 0
+        if layout.hands[seat].count:
+            if seat == dealer and layout.start_cards.count:
+                turn_up(layout)
+            list_options(layout, knobs, seat)
+            return seat
+        seat += 1
+    while layout.start_cards.count:
+        turn_up(layout)
+    return NOBODY
+
+
+@kernel
+def lay(table: Map, move: int) -> None:
+    show(table, subject_of(move), occupy(table, row_of(move), column_of(move)))
+
+
+@kernel
+def part_with(layout: Layout, seat: int, move: int) -> None:
+    """Lay or discard a card from a hand."""
+    hand, place = layout.hands[seat], 0
+    while hand.cards[place] != subject_of(move):
+        place += 1
+    hand.count -= 1
+    hand.cards[place], hand.cards[hand.count] = hand.cards[hand.count], 0
+    if verb_of(move) == PLACE:
+        lay(layout.map, move)

@@ -1,0 +1,188 @@
+"""Laying out a position given as `setup=`. It has a snapshot's keys, and any may be left out."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gamelab.engine.cards import NAMES, read_cards
+from gamelab.engine.errors import InputError, brief, find, whole
+from gamelab.engine.machine import wipe
+from gamelab.engine.notation import checked_keys
+from gamelab.engine.state import NOBODY
+from gamelab.games.noble_flood import rules
+from gamelab.games.noble_flood.contracts import MAX_LINE, Contract, number_from, suit_from
+from gamelab.games.noble_flood.knobs import NO_WILDCARD
+from gamelab.games.noble_flood.maps import Cells, bounds, lay_out, read_map
+from gamelab.games.noble_flood.placement import add, list_options
+from gamelab.games.noble_flood.slots import fresh_order, order_of
+from gamelab.games.noble_flood.state import (
+    CALLING,
+    IDLE,
+    MAX_ROW,
+    NO_WILD,
+    OUT_OF_CONTRACTS,
+    OVER,
+    PHASES,
+    PICKING,
+    PLACING,
+    WILD_NUMBER,
+)
+from gamelab.games.noble_flood.views import remove
+
+_KEYS = (
+    *("to_act", "winner", "phase", "round", "dealer", "wildcard", "picks", "passes"),
+    *("idle_rounds", "map", "face_down", "row", "pile", "discards", "seats", "last_round"),
+)
+_CONTRACT_KEYS = ("id", "slots", "text", "points", "penalty", "seat", "met")
+_MOST = 10**6
+
+
+def read_wildcard(text: object) -> int:
+    suit, number = suit_from(text), number_from(text)
+    if suit is not None:
+        return suit
+    if number is None:
+        raise InputError(f"{brief(text)} is neither a suit nor a number. Write one like H or 7.")
+    return WILD_NUMBER + number
+
+
+def set_up(game: Any, knobs: Any, contracts: Sequence[Contract], setup: Any) -> None:
+    setup = checked_keys(setup, _KEYS, "setup")
+    seats = _listed(setup.get("seats", []), "seats", knobs.players)
+    seats = [checked_keys(seat, ("score", "hand", "contracts"), "setup's seats") for seat in seats]
+    seats += [{}] * (knobs.players - len(seats))
+    wipe(game.public)
+    _cards(game, knobs, setup, seats)
+    _contracts(game, knobs, contracts, setup, seats)
+    _turn(game, knobs, setup, seats)
+
+
+def _listed(items: Any, name: str, most: int) -> list[Any]:
+    if not isinstance(items, list | tuple) or len(items) > most:
+        raise InputError(f"setup's {name} must be a list of at most {most}, not {brief(items)}.")
+    return list(items)
+
+
+def _framed(rows: Any, knobs: Any) -> Cells:
+    """A map's cards. One written smaller than a view shows it goes in the middle."""
+    cells, height, width = read_map(rows)
+    if not cells:
+        raise InputError("setup's map needs at least one card.")
+    if height == width == knobs.frame:
+        return cells
+    down, across = ((int(knobs.frame) - len(span)) // 2 - span.start for span in bounds(cells))
+    return {(row + down, column + across): card for (row, column), card in cells.items()}
+
+
+def _cards(game: Any, knobs: Any, setup: Mapping[str, Any], seats: list[Any]) -> None:
+    """Place the cards that are named, then deal to each hand and start card that is not."""
+    layout = game.layout
+    wipe(layout)
+    rules.gather(game.deck, knobs)
+
+    def named(cards: Any) -> list[int]:
+        read = read_cards(cards, InputError)
+        for card in read:
+            if not remove(game.deck, card):
+                raise InputError(f"setup uses {NAMES[card]} more often than the deck has it.")
+        return read
+
+    def dealt(count: int) -> list[int]:
+        if count > game.deck.count:
+            raise InputError("setup leaves too few cards to deal the hands that it does not name.")
+        return [rules.draw(game.deck, game.luck) for _ in range(count)]
+
+    cells = _framed(setup.get("map", ["? " * knobs.hand_size]), knobs)
+    named([NAMES[card] for card in cells.values() if card is not None])
+    hidden = _listed([cell for cell in cells if cells[cell] is None], "cells face down", MAX_LINE)
+    face_down = _listed(named(setup.get("face_down", [])), "face_down", len(hidden))
+    hands = [_listed(named(seat.get("hand", [])), "hand", MAX_LINE) for seat in seats]
+    for card in named(setup.get("discards", [])):
+        game.public.discards[card] += 1
+    lay_out(layout.map, cells, knobs.map_size)
+    for card in reversed(face_down + dealt(len(hidden) - len(face_down))):
+        add(layout.start_cards, card)
+    for place, seat in enumerate(seats):
+        for card in hands[place] if "hand" in seat else dealt(knobs.hand_size):
+            add(layout.hands[place], card)
+
+
+def _contracts(
+    game: Any, knobs: Any, contracts: Sequence[Contract], setup: Mapping[str, Any], seats: list[Any]
+) -> None:
+    public, ids = game.public, [contract.id for contract in contracts]
+
+    def turn_up(row: Any, given: Any, owner: int) -> None:
+        given = {"id": given} if isinstance(given, str) else given
+        given = checked_keys(given, _CONTRACT_KEYS, "each of setup's contracts")
+        index = ids.index(find("contract", given.get("id"), ids, "in setup"))
+        if public.turned_up[index]:
+            raise InputError(f"setup has the contract {ids[index]} twice.")
+        if row.count == MAX_ROW:
+            raise InputError(f"setup has over {MAX_ROW} contracts in one round.")
+        public.turned_up[index] = 1
+        offer = row.offers[row.count]
+        offer.contract, offer.owner, offer.met = index, owner, bool(given.get("met"))
+        offer.order = fresh_order(game.noise, int(knobs.top_number))
+        if "slots" in given:
+            offer.order = order_of(contracts[index], given["slots"], knobs.top_number)
+        row.count += 1
+
+    for given in _listed(setup.get("row", []), "row", MAX_ROW):
+        turn_up(public.row, given, NOBODY)
+    for place, seat in enumerate(seats):
+        for given in _listed(seat.get("contracts", []), "contracts", MAX_ROW):
+            turn_up(public.row, given, place)
+    if setup.get("last_round") is not None:
+        last = checked_keys(setup["last_round"], ("map", "contracts"), "setup's last_round")
+        cells = _framed(last.get("map"), knobs)
+        if None in cells.values():
+            raise InputError("setup's last_round has a finished map, with no card face down.")
+        lay_out(public.last_map, cells, knobs.map_size)
+        for given in _listed(last.get("contracts", []), "contracts", MAX_ROW):
+            seat = checked_keys(given, _CONTRACT_KEYS, "setup's last_round").get("seat")
+            turn_up(public.last_taken, given, whole("setup's seat", seat, 0, knobs.players - 1))
+    if "pile" in setup:
+        pile = [find("contract", name, ids) for name in _listed(setup["pile"], "pile", len(ids))]
+        for index, name in enumerate(ids):
+            if name in pile and public.turned_up[index]:
+                raise InputError(f"setup has the contract {name} twice.")
+            public.turned_up[index] = name not in pile
+    public.pile = len(ids) - int(public.turned_up.sum())
+
+
+def _turn(game: Any, knobs: Any, setup: Mapping[str, Any], seats: list[Any]) -> None:
+    public, table, last_seat = game.public, game.layout.map, int(knobs.players) - 1
+
+    def number(name: str, usual: int, low: int, high: int) -> int:
+        return whole(f"setup's {name}", setup.get(name, usual), low, high)
+
+    phase = PHASES.index(find("phase", setup.get("phase", "place"), PHASES))
+    public.phase = phase
+    public.rounds = number("round", 1, 1, _MOST) - (phase != OVER)
+    public.dealer = number("dealer", 0, 0, last_seat)
+    public.picks = number("picks", 0, 0, _MOST)
+    public.passes = number("passes", 0, 0, last_seat + (phase >= PLACING))
+    public.idle_rounds = number("idle_rounds", 0, 0, rules.MAX_IDLE_ROUNDS)
+    for place, seat in enumerate(seats):
+        public.scores[place] = whole("setup's score", seat.get("score", 0), -_MOST, _MOST)
+    table.wild = NO_WILD if setup.get("wildcard") is None else read_wildcard(setup["wildcard"])
+    uncalled = knobs.wildcard == NO_WILDCARD
+    if table.wild >= rules.wildcard_count(knobs) or (
+        uncalled and (table.wild != NO_WILD or phase == CALLING)
+    ):
+        raise InputError("setup has a wildcard, or a call, that these knobs do not allow.")
+    if phase == OVER:
+        idle = public.idle_rounds == rules.MAX_IDLE_ROUNDS
+        rules.finish(game, knobs, IDLE if idle else OUT_OF_CONTRACTS)
+        return
+    game.to_act = number("to_act", int(public.dealer), 0, last_seat)
+    if phase == PLACING:
+        if not game.layout.hands[game.to_act].count:
+            raise InputError("setup: the seat to act has no card to place.")
+        list_options(game.layout, knobs, game.to_act)
+        return
+    if phase == PICKING and "row" not in setup:
+        rules.fill_row(game, knobs)
+    coming = phase == CALLING and public.pile and public.row.count < rules.row_size(knobs)
+    if not coming and not rules.count_owned(public.row, NOBODY):
+        raise InputError("setup leaves no contract to take.")

@@ -1,0 +1,91 @@
+"""What a player sees of a game, and a game imagined from that."""
+
+from gamelab.engine.jit import kernel
+from gamelab.engine.luck import Stream
+from gamelab.engine.machine import copy_into, lowest_bit, wipe
+from gamelab.engine.search import UNSETTLED
+from gamelab.games.noble_flood.grid import just
+from gamelab.games.noble_flood.knobs import Knobs
+from gamelab.games.noble_flood.placement import add, list_options
+from gamelab.games.noble_flood.rules import draw, gather
+from gamelab.games.noble_flood.state import PLACING, Deck, Game, Layout, View
+
+
+@kernel
+def observe(game: Game, knobs: Knobs, seat: int, view: View) -> None:
+    view.to_act, view.winner = game.to_act, game.result.winner
+    copy_into(view.public, game.public)
+    copy_into(view.map, game.layout.map)
+    copy_into(view.hand, game.layout.hands[seat])
+    for other in range(knobs.players):
+        view.hand_sizes[other] = game.layout.hands[other].count
+    # Only as far as `count`: past it are the cards of whoever acted before.
+    wipe(view.options)
+    if seat == game.to_act and game.public.phase == PLACING:
+        options = game.layout.options
+        view.options.moves, view.options.count = options.moves, options.count
+        for place in range(options.count):
+            view.options.cards[place] = options.cards[place]
+            view.options.cells[place] = options.cells[place]
+
+
+@kernel
+def remove(deck: Deck, card: int) -> bool:
+    """Take one copy of a card out of the deck, and say whether there was one."""
+    for place in range(deck.count):
+        if deck.cards[place] == card:
+            deck.count -= 1
+            deck.cards[place] = deck.cards[deck.count]
+            return True
+    return False
+
+
+@kernel
+def gather_unseen(view: View, knobs: Knobs, deck: Deck) -> None:
+    gather(deck, knobs)
+    for place in range(view.hand.count):
+        remove(deck, int(view.hand.cards[place]))
+    cells = view.map.face_up
+    while cells:
+        remove(deck, int(view.map.cards[lowest_bit(cells)]))
+        cells ^= just(lowest_bit(cells))
+    for card in range(52):
+        for _ in range(view.public.discards[card]):
+            remove(deck, card)
+
+
+@kernel
+def guess_layout(view: View, knobs: Knobs, unseen: Deck, luck: Stream, layout: Layout) -> None:
+    """Deal unseen cards to the places that the player cannot see. They stay in `unseen`."""
+    count = unseen.count
+    wipe(layout)
+    copy_into(layout.map, view.map)
+    copy_into(layout.hands[view.seat], view.hand)
+    for _ in range(view.map.face_down.count):
+        add(layout.start_cards, draw(unseen, luck))
+    for seat in range(knobs.players):
+        while layout.hands[seat].count < view.hand_sizes[seat]:
+            add(layout.hands[seat], draw(unseen, luck))
+    unseen.count = count
+
+
+@kernel
+def imagine(view: View, knobs: Knobs, game: Game) -> None:
+    game.to_act, game.imagined = view.to_act, True
+    copy_into(game.public, view.public)
+    gather_unseen(view, knobs, game.deck)
+    guess_layout(view, knobs, game.deck, game.luck, game.layout)
+    if view.public.phase == PLACING:
+        list_options(game.layout, knobs, view.to_act)
+
+
+@kernel
+def appraise(game: Game, knobs: Knobs, view: View) -> float:
+    """The next round is a new deal, so a playout stops with this one, at the points gained."""
+    if game.public.rounds == view.public.rounds:
+        return UNSETTLED
+    lead = 0.0
+    for seat in range(knobs.players):
+        gain = game.public.scores[seat] - view.public.scores[seat]
+        lead += gain if seat == view.seat else -gain / (knobs.players - 1)
+    return 0.5 + 0.5 * lead / (100 + abs(lead))
