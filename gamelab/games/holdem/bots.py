@@ -1,4 +1,4 @@
-"""Hold'em's bots. None of them reads the other seat's bets, or plays to the match score."""
+"""Hold'em's bots. None of them learns the other seat's habits, or plays to the match score."""
 
 from gamelab.engine.bots import built_in
 from gamelab.engine.cards import only, suit
@@ -121,7 +121,8 @@ def tight(view: View, knobs: Knobs, mind: Mind) -> int:
 def equity(view: View, knobs: Knobs, mind: Mind) -> int:
     """Samples its winning chance: raises when it is high, and calls when it beats the pot odds."""
     chance = winning_chance(view, mind)
-    if chance > mind.raise_above:
+    # The longer the street's betting has gone on, the less like random cards the other hand is.
+    if chance ** max(1, view.hand.acted) > mind.raise_above:
         return raise_or_call(view, knobs, mind, mind.bet_size)
     if (chance - mind.margin) * pot_after_calling(view) >= to_call(view.hand, view.seat):
         return check_or_call(view)
