@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from gamelab.engine.errors import InputError, brief, find, unknown, whole
-from gamelab.engine.files import Row, bundled, locate, only_columns, read_table
+from gamelab.engine.errors import InputError, brief, unknown, whole
+from gamelab.engine.files import Row, bundled, locate, read_table
 from gamelab.engine.knobs import Content, digest
 from gamelab.games.noble_flood.contracts import DESCRIPTION, MAX_POINTS, Contract, read_contract
 
@@ -17,8 +18,6 @@ MAX_CONTRACTS = 128
 UNSCORED = 5  # the points of a new contract that has none yet
 
 _PUBLISHED = ("base", "moved")
-_SCORE_COLUMNS = ("chance", "low", "high", "penalty", "published_points", "flag", "text")
-_COLUMNS = ("contract", "id", "points", *DESCRIPTION, *_SCORE_COLUMNS, "contracts", "notes")
 _NAME = re.compile(r"[^\s,/]{1,60}")
 
 Known = Mapping[str, Contract]
@@ -136,9 +135,9 @@ def _read_file(path: Path, known: Known) -> list[Contract]:
             rows = read_table(path, required=["id"])
         except InputError:
             raise error from None
-    only_columns(rows, _COLUMNS, path)
     if not 0 < len(rows) <= MAX_CONTRACTS:
         raise InputError(f"{path.name} must list 1 to {MAX_CONTRACTS} contracts, not {len(rows)}.")
+    _check_header(rows[0].cells, path)
     contracts: dict[str, Contract] = {}
     for row in rows:
         contract = _read_row(row, known)
@@ -146,6 +145,15 @@ def _read_file(path: Path, known: Known) -> list[Contract]:
             raise row.error(f"{contract.id} is listed twice.")
         contracts[contract.id] = contract
     return list(contracts.values())
+
+
+def _check_header(header: Collection[str], path: Path) -> None:
+    """Other columns are ignored, but one that nearly spells a missing one is a slip."""
+    missing = [name for name in ("points", *DESCRIPTION) if name not in header]
+    for name in header:
+        if name not in ("points", "published_points", *DESCRIPTION):
+            for meant in get_close_matches(name, missing, n=1, cutoff=0.65):
+                raise InputError(f"{path.name}: its header has {name!r}. Did you mean {meant!r}?")
 
 
 def _read_row(row: Row, known: Known) -> Contract:
@@ -160,7 +168,9 @@ def _read_row(row: Row, known: Known) -> Contract:
         points = None if number is None else whole("points", number, 1, MAX_POINTS)
         if any(row[column] for column in DESCRIPTION):
             return read_contract(name, points or UNSCORED, row.cells)
-        contract = known[find("contract", name, known, "with no description in the column cards")]
-        return replace(contract, points=points or contract.points)
+        if name not in known:
+            near = "".join(f" Did you mean {n!r}?" for n in get_close_matches(name, known, n=1))
+            raise InputError(f"{name} is not built in, so it needs the column cards.{near}")
+        return replace(known[name], points=points or known[name].points)
     except InputError as error:
         raise row.error(error) from None

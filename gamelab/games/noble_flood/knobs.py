@@ -106,8 +106,12 @@ def check(setting: Setting) -> None:
             "Add contracts, or lower row_per_player."
         )
     for contract in contracts:
-        if cause := shortage(contract, top):
-            raise InputError(f"{contract.id} cannot be dealt with top_number {top}: {cause}")
+        check_dealable(contract, top)
+
+
+def check_dealable(contract: Contract, top_number: int) -> None:
+    if cause := shortage(contract, top_number):
+        raise InputError(f"{contract.id} cannot be dealt with top_number {top_number}: {cause}")
 
 
 def fill(setting: Setting, knobs: Any) -> None:

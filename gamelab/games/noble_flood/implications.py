@@ -1,0 +1,89 @@
+"""Which contracts are stricter forms of others, worked out from their descriptions."""
+
+from dataclasses import replace
+
+from gamelab.games.noble_flood.contracts import (
+    ALIKE,
+    ANY,
+    ANYWHERE,
+    AS_WRITTEN,
+    DIFFERENT,
+    LINE,
+    PATH,
+    PLACE_IGNORED,
+    RUN,
+    SHORT_LINES,
+    SORTED_AS_TEXT,
+    WHOLE_LINE,
+    Contract,
+    Pool,
+)
+
+
+def implies(strict: Contract, loose: Contract, top_number: int, *, as_simulated: bool) -> bool:
+    """Whether `loose` holds on every map where `strict` does, with slots from one order.
+
+    It says yes only when some of the cards that meet `strict` must meet `loose`.
+    """
+    strict, loose = (_as_judged(c, top_number, as_simulated) for c in (strict, loose))
+    if strict.quirk == SHORT_LINES and loose.quirk != SHORT_LINES:
+        return False
+    if loose.quirk == SORTED_AS_TEXT and strict.quirk != SORTED_AS_TEXT:
+        return False
+    return (
+        _place_follows(strict, loose)
+        and _cards_follow(strict, loose)
+        and _within(strict.from_suits, loose.from_suits)
+        and _within(strict.from_numbers, loose.from_numbers)
+        and (loose.where != WHOLE_LINE or loose.from_numbers.kind not in ("top", "start"))
+    )
+
+
+def _as_judged(contract: Contract, top_number: int, as_simulated: bool) -> Contract:
+    quirk = contract.quirk if as_simulated else AS_WRITTEN
+    return replace(
+        contract,
+        groups=contract.sizes(top_number),
+        quirk=quirk,
+        where=ANYWHERE if quirk == PLACE_IGNORED else contract.where,
+    )
+
+
+def _place_follows(strict: Contract, loose: Contract) -> bool:
+    if loose.where == ANYWHERE:
+        return True
+    if strict.where == PATH and len(strict.groups) > 1:
+        # The groups may be mixed along the path, so no part of it need be alike.
+        return loose.where == PATH and strict.groups == loose.groups
+    if loose.where == LINE:
+        return strict.where != ANYWHERE and (strict.where != PATH or sum(loose.groups) <= 2)
+    if loose.where == WHOLE_LINE and len(strict.groups) + len(loose.groups) > 2:
+        return strict.where == WHOLE_LINE and strict.groups == loose.groups
+    return strict.where == loose.where
+
+
+def _cards_follow(strict: Contract, loose: Contract) -> bool:
+    def follows(given: int, wanted: int) -> bool:
+        return wanted in (ANY, given) or (given, wanted) == (RUN, DIFFERENT)
+
+    if loose.where != WHOLE_LINE and loose.groups == (1,):
+        return True
+    if not follows(strict.numbers, loose.numbers) or not follows(strict.suits, loose.suits):
+        return False
+    if loose.numbers == loose.suits == ANY:
+        return sum(loose.groups) <= sum(strict.groups)
+    if len(loose.groups) > 1 and (loose.numbers == ALIKE) != (strict.numbers == ALIKE):
+        return False
+    return len(loose.groups) <= len(strict.groups) and all(
+        fewer <= more for fewer, more in zip(loose.groups, strict.groups, strict=False)
+    )
+
+
+def _within(narrow: Pool, wide: Pool) -> bool:
+    if wide.kind == "all" or narrow == wide:
+        return True
+    if (narrow.kind, narrow.excluded) != (wide.kind, wide.excluded) or wide.kind == "start":
+        return False
+    if narrow.excluded:
+        narrow, wide = wide, narrow
+    return narrow.slots <= wide.slots and set(narrow.values) <= set(wide.values)
