@@ -1,9 +1,10 @@
 """What is measured of hold'em."""
 
-from gamelab.engine.metrics import mean, rate
+from gamelab.engine.metrics import SHARED_METRICS, mean, rate
 from gamelab.games.arena import payouts
 
 METRICS = {
+    "first_seat_win_rate": SHARED_METRICS["first_seat_win_rate"],
     "bust_rate": rate("end == 'bust'", doc="Matches that ended with a seat out of chips."),
     "draw_rate": rate("end == 'draw'", doc="Matches that ended with equal chips."),
     "blinds_per_hand": mean(
