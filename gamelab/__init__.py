@@ -13,6 +13,7 @@ _HOMES = {
     "runs.match_file": "verify",
     "analysis.run": "Run",
     "analysis.sweeps": "load sweep sweep_file",
+    "analysis.conformance": "check_game",
     "charts.report": "report",
     "studies.ledger": "reproduce",
     "studies.contracts": "check_contracts contract_holds export_contracts score_contracts "

@@ -6,6 +6,7 @@ from typing import Any
 
 from gamelab.engine.cards import NAMES, SUITS, read_card, read_suit
 from gamelab.engine.errors import InputError, brief, find, unknown
+from gamelab.engine.files import read_number
 from gamelab.engine.formulas import names_in
 from gamelab.engine.knobs import label
 from gamelab.engine.metrics import Metric
@@ -85,6 +86,8 @@ class Query:
             wanted = SUITS[suit]
         elif name == "rank":
             wanted = {"1": "A", "T": "10"}.get(str(given).upper(), given)
+        if isinstance(given, str) and options and isinstance(options[0], float):
+            wanted = read_number(given, what=name)
         for option in options:
             if option == wanted or _spelling(option) == _spelling(wanted):
                 return option

@@ -1,5 +1,6 @@
 """Starting a sweep, from a call or a file, and opening a stored one."""
 
+import os
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,10 +8,11 @@ from typing import Any
 
 from gamelab.analysis import precision as sizing
 from gamelab.analysis.run import Run
-from gamelab.engine.errors import InputError, find
+from gamelab.engine.errors import InputError, brief, find
 from gamelab.runs import sweep as playing
 from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment, prepare
+from gamelab.runs.plan import Plan
 from gamelab.runs.toml_file import read_toml
 from gamelab.runs.workers import checked_jobs
 
@@ -49,20 +51,35 @@ def sweep(
 
 def sweep_file(path: str | Path, **changes: Any) -> Run:
     """Run a TOML experiment, whose keys are `sweep`'s arguments. `changes` override them."""
+    return _sweep(**_file_arguments(path, changes))
+
+
+def plan_of(path: Path, **changes: Any) -> Plan:
+    """What a file would play, checked, with nothing played."""
+    arguments = _file_arguments(path, changes)
+    for name in ("precision", "jobs", "out", "progress"):
+        arguments.pop(name, None)
+    return prepare(**arguments).plan
+
+
+def _file_arguments(path: Any, changes: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"An experiment is the path of a TOML file, not {brief(path)}.")
     path, known = Path(path).expanduser(), _KEYS.split()
     arguments, text = read_toml(path, known)
     for pair in (("deals", "precision"), ("bots", "lineups")):
         if any(changes.get(name) is not None for name in pair):
             arguments = {name: value for name, value in arguments.items() if name not in pair}
     arguments |= {find("argument", name, known): value for name, value in changes.items()}
-    return _sweep(**arguments, folder=path.parent, files={"experiment": text})
+    return arguments | {"folder": path.parent, "files": {"experiment": text}}
 
 
 def load(path: str | Path) -> Run:
     """Open a stored run, finished or not. It runs none of the code that the run names."""
     from gamelab.runs import store
 
-    run = Run(*store.load(store.as_folder(path)), None)
+    folder = store.as_folder(path)
+    run = Run(*store.load(folder), None, folder)
     if not run.finished:
         warnings.warn(
             f"{path} is unfinished: it has {len(run):,} of {run._plan.games:,} games. "
@@ -124,11 +141,11 @@ def play(
     try:
         playing.play(experiment, blocks, out=out, jobs=jobs, shown=shown)
     except BaseException as error:
-        error.run = kept = Run(experiment.plan, blocks, experiment)  # type: ignore[attr-defined]
+        error.run = kept = Run(experiment.plan, blocks, experiment, out)  # type: ignore[attr-defined]
         if len(kept):
             place = (
                 f"in {out}" if out and not isinstance(error, OSError) else "as this error's .run"
             )
             error.add_note(f"The {len(kept):,} games that were finished are kept {place}.")
         raise
-    return Run(experiment.plan, blocks, experiment)
+    return Run(experiment.plan, blocks, experiment, out)

@@ -106,7 +106,7 @@ class CompiledGame(Rulebook):
             zero_sum,
             _count_kinds(result),
             _count_kinds(fields_of(typing.get_args(seat_list)[0])),
-            {**metrics, **SHARED_METRICS},
+            {**metrics, **SHARED_METRICS, **metrics},
         )
         self.check_names()
         self._entries: dict[str, Entry] = {}

@@ -1,5 +1,6 @@
 """Stepping through a compiled game."""
 
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -68,6 +69,20 @@ class CompiledTable(Table):
         move = self._notation.read_move(action)
         used = self._steps.uses(self._observe(self.to_act), self._knobs, move)
         return bool(used & self._game.mechanic_bits(mechanics))
+
+    def _copy(self) -> "CompiledTable":
+        twin = copy(self)
+        twin._states = self._states.copy()
+        twin._state = twin._states[0]
+        return twin
+
+    def _imagined(self, seat: int, luck: int) -> "CompiledTable":
+        twin = self._copy()
+        self._steps.imagine(self._observe(seat), self._knobs, twin._state, luck)
+        return twin
+
+    def __deepcopy__(self, memo: Any) -> "CompiledTable":
+        return self._copy()
 
     def _row(self) -> dict[str, Any]:
         columns = self._game.columns(self._states["result"], self._setting)

@@ -16,6 +16,7 @@ class Metric:
     share: float = 0.0  # of a quantile
     # A key that is a threshold in the formulas: its name, its usual value and its greatest.
     threshold: tuple[str, ...] = ()
+    target: tuple[float, ...] = ()  # the band that the designer aims for, which charts shade
 
 
 def rate(counts: str, *, per: str = "1", doc: str = "") -> Metric:

@@ -21,4 +21,4 @@ class Outline:
     # Each column's kind: int, float, tally (a count for each key) or bits (a bit for each key).
     game_counts: dict[str, str]
     seat_counts: dict[str, str]
-    metrics: dict[str, Metric]
+    metrics: dict[str, Metric]  # the first is the headline

@@ -78,5 +78,12 @@ class Table(ABC):
         """Whether a legal move uses any of these mechanics."""
 
     @abstractmethod
+    def _copy(self) -> "Table": ...
+
+    @abstractmethod
+    def _imagined(self, seat: int, luck: int) -> "Table | None":
+        """A copy with all that `seat` cannot see dealt afresh; None if the game cannot do that."""
+
+    @abstractmethod
     def _row(self) -> dict[str, Any]:
         """The finished game's result, by column: winner, end, length, score_0 and the rest."""

@@ -95,6 +95,7 @@ def prepare(
         varied,
         settings,
         [rules.keys(setting) for setting in settings],
+        [len(rules.changed(setting)) for setting in settings],
         cells,
         {
             label: {"name": bot.name, "version": bot.version, "kind": bot.kind}

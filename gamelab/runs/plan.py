@@ -30,6 +30,7 @@ class Plan:
     varied: tuple[str, ...]
     settings: list[Setting]
     keys: list[dict[str, list[str]]]  # for each setting
+    changes: list[int]  # for each setting: how many knobs are off their defaults
     cells: list[Cell]
     bots: dict[str, dict[str, str]]  # by label: its plain name, version and kind
     files: dict[str, str] = field(default_factory=dict)  # what the user wrote, by what it is
@@ -74,6 +75,7 @@ class Plan:
                 {"knobs": {name: _stored(v) for name, v in knobs.items()}, "keys": keys.index(own)}
                 for knobs, own in zip(self.settings, self.keys, strict=True)
             ],
+            "changes": self.changes,
             "cells": [vars(cell) for cell in self.cells],
             "keys": keys,
             "contents": contents,
@@ -100,6 +102,7 @@ class Plan:
             tuple(data["varied"]),
             [{name: value(v) for name, v in s["knobs"].items()} for s in data["settings"]],
             [data["keys"][setting["keys"]] for setting in data["settings"]],
+            data["changes"],
             [Cell(c["setting"], tuple(c["lineup"]), c["first_id"]) for c in data["cells"]],
             data["bots"],
             data["files"],

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,14 @@ _Part = dict[str, Any]  # some rows: each column an array, or one value for them
 
 
 class Results:
-    def __init__(self, plan: Plan, blocks: Iterable[Block], experiment: Experiment | None) -> None:
-        self._plan, self._experiment = plan, experiment
+    def __init__(
+        self,
+        plan: Plan,
+        blocks: Iterable[Block],
+        experiment: Experiment | None,
+        folder: Path | None,
+    ) -> None:
+        self._plan, self._experiment, self._folder = plan, experiment, folder
         self._blocks: dict[int, list[Block]] = defaultdict(list)
         for block in sorted(blocks, key=lambda block: block.deals.start):
             self._blocks[block.first_id].append(block)

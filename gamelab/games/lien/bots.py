@@ -115,7 +115,8 @@ def _random_chain(view: View, mind: Mind) -> int:
     lead = last = random_member(mind.rng, pool)
     cards = only(lead)
     for _ in range(1 + below(mind.rng, count_bits(pool))):
-        if next_cards := matching(only(last)) & pool & ~cards:
+        next_cards = matching(only(last)) & pool & ~cards
+        if next_cards:
             last = random_member(mind.rng, next_cards)
             cards |= only(last)
     return chain_move(lead, cards)

@@ -1,8 +1,10 @@
 """What is measured of Lien."""
 
+from dataclasses import replace
+
 from gamelab.engine.cards import NAMES
 from gamelab.engine.knobs import Setting
-from gamelab.engine.metrics import Metric, rate
+from gamelab.engine.metrics import SHARED_METRICS, Metric, rate
 
 _BY_CARD = ("card", "suit", "rank")
 
@@ -22,7 +24,8 @@ METRICS = {
         "rate",
         "dead",
         "drawn",
-        "Cards discarded to the hand limit per card that entered a hand.",
+        "Cards discarded to the hand limit per card that entered a hand. It depends on the "
+        "discard rule: the four styles drop their lowest card, aces last.",
         _BY_CARD,
     ),
     "unplayed_rate": Metric(
@@ -35,6 +38,7 @@ METRICS = {
     "pass_rate": rate("passes", per="break_throughs", doc="Break-through actions passed."),
     "stall_rate": rate("end == 'stall'", doc="Sittings frozen by a break-through with no move."),
     "cap_rate": rate("end == 'cap'", doc="Sittings that reached the turn cap."),
+    "median_length": replace(SHARED_METRICS["median_length"], target=(10, 15)),
     "dealt_win_rate": Metric(
         "rate", "dealt and won", "dealt", "Wins per card in a starting hand.", _BY_CARD
     ),

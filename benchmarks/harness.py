@@ -1,0 +1,82 @@
+"""What the benchmarks share. Each module has `rows()`, which yields its Rows."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+# Does some work, and says how many units (games, hands, rounds) it did.
+Work = Callable[[], float]
+
+
+@dataclass
+class Row:
+    work: str
+    ours: str
+    beside: str
+    theirs: str
+    ratio: float
+    at_least: float | None = None
+    at_most: float | None = None
+
+    def __str__(self) -> str:
+        target = "reported only"
+        if self.at_least is not None:
+            target = f"{self.at_least:,g}x: {'met' if self.ratio >= self.at_least else 'MISSED'}"
+        if self.at_most is not None:
+            target = f"under {self.at_most:g}x: {'met' if self.ratio < self.at_most else 'MISSED'}"
+        ratio = f"{self.ratio:,.0f}x" if self.ratio >= 100 else f"{self.ratio:.3g}x"
+        return f"| {self.work} | {self.ours} | {self.beside} | {self.theirs} | {ratio} | {target} |"
+
+
+def rate(work: Work, seconds: float = 0.6) -> float:
+    """Units a second, on the wall clock."""
+    started, units = time.perf_counter(), 0.0
+    while (elapsed := time.perf_counter() - started) < seconds:
+        units += work()
+    return units / elapsed
+
+
+def race(work: str, ours: Work, beside: str, theirs: Work, at_least: float | None = None) -> Row:
+    """Warm both up, then take turns, so that a slow spell of the machine falls on both."""
+    ours(), theirs()
+    turns = [(rate(ours), rate(theirs)) for _ in range(5)]
+    mine, peers = (statistics.median(side) for side in zip(*turns, strict=True))
+    return Row(work, f"{mine:,.0f}/s", beside, f"{peers:,.0f}/s", mine / peers, at_least)
+
+
+def openspiel_games(name: str, batch: int = 200) -> Work:
+    """Whole games in OpenSpiel's `evaluate_bots`, between its C++ uniform bots."""
+    import pyspiel
+
+    game = pyspiel.load_game(name)
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(game.num_players())]
+    seeds = iter(range(2**31))
+
+    def play() -> float:
+        for _ in range(batch):
+            pyspiel.evaluate_bots(game.new_initial_state(), bots, next(seeds))
+        return batch
+
+    return play
+
+
+def openspiel_rollouts(name: str, batch: int = 1000) -> Work:
+    """OpenSpiel's fastest route: random playouts that never leave C++, and record nothing."""
+    import pyspiel
+
+    state = pyspiel.load_game(name).new_initial_state()
+    evaluator = pyspiel.RandomRolloutEvaluator(batch, 1)
+
+    def play() -> float:
+        evaluator.evaluate(state)
+        return batch
+
+    return play
+
+
+def show(rows: Iterable[Row]) -> None:
+    print("| work | gamelab | beside | its figure | ratio | target |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    for row in rows:
+        print(row, flush=True)

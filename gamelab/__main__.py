@@ -1,0 +1,5 @@
+import sys
+
+from gamelab.cli import main
+
+sys.exit(main())

@@ -1,0 +1,164 @@
+"""A metric against a knob or a threshold, and the spread of lengths."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
+
+from gamelab.analysis.groups import Query, listed
+from gamelab.analysis.quantiles import histogram
+from gamelab.analysis.run import Names, Run
+from gamelab.analysis.totals import Totals
+from gamelab.charts import source, style
+from gamelab.charts.rows import bars
+from gamelab.engine.errors import InputError, find
+
+Where = Mapping[str, Any] | None
+
+
+def sweep(
+    run: Run,
+    metric: str | None = None,
+    *,
+    x: str | None = None,
+    by: Names = None,
+    where: Where = None,
+    pool: Names = None,
+    band: tuple[float, float] | None = None,
+    level: float = 0.95,
+    ax: Axes | None = None,
+) -> Axes:
+    """A metric against the knob `x` (the first varied), with a line for each value of the rest."""
+    query = source.ask(run, metric, by, where, pool)
+    table = source.figures(run, query, level)
+    columns = source.splitting(table, query.columns) or query.columns
+    if not columns:
+        return bars(run, query.name, where=where, pool=pool, level=level, ax=ax)
+    x = columns[0] if x is None else find("column", x, query.columns, "for x")
+    ax = style.canvas(ax)
+    numeric = is_numeric_dtype(table[x]) and not is_bool_dtype(table[x])
+    ticks = list(dict.fromkeys(table[x]))
+    lines = list(source.series(table, [name for name in columns if name != x]))
+    entries: list[tuple[Any, str]] = []
+    for index, (name, rows) in enumerate(lines):
+        look = style.look(index, joined=numeric)
+        if numeric:
+            rows = rows.sort_values(x)
+            places = rows[x].to_numpy(float)
+        else:
+            dodge = (index - (len(lines) - 1) / 2) * min(0.12, 0.6 / len(lines))
+            places = np.array([ticks.index(value) + dodge for value in rows[x]])
+        if numeric and len(rows) > 25:
+            (drawn,) = ax.plot(places, rows["estimate"], markevery=0.15, markersize=5, **look)
+            ax.fill_between(places, rows["low"], rows["high"], color=look["color"], alpha=0.2, lw=0)
+        else:
+            drawn = ax.errorbar(places, rows["estimate"], style.errors(rows), capsize=3, **look)  # type: ignore[assignment]
+        entries += [(drawn, name)] if name else []
+    if not numeric:
+        names = [style.literal(style.shown(tick)) for tick in ticks]
+        slant: Any = {"rotation": 30, "ha": "right"} if sum(map(len, names)) > 60 else {}
+        ax.set_xticks(range(len(ticks)), names, **slant)
+        ax.set_xlim(-0.5, len(ticks) - 0.5)
+    elif len(ticks) <= 8 and np.diff(np.sort(ticks)).min(initial=np.inf) > np.ptp(ticks) / 16:
+        ax.set_xticks(ticks, [style.shown(tick) for tick in ticks])
+    elif is_integer_dtype(table[x]):
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    if (even := source.even_share(query)) is not None:
+        ax.axhline(even, color=style.FAINT, lw=1, zorder=1)
+    if band := band or query.metric.target:  # type: ignore[assignment]
+        entries.append((ax.axhspan(band[0], band[1], color=style.BAND, zorder=0), "target"))
+    if query.metric.kind == "rate":
+        style.percent(ax.yaxis)
+    ax.grid(axis="y", alpha=0.3)
+    ax.set(xlabel=style.literal(x), ylabel=_measure(query))
+    style.legend(ax, entries)
+    style.heading(
+        ax,
+        f"{style.words(query.name)} by {style.words(x)}",
+        style.literal(query.metric.doc),
+        source.scope(query),
+        style.sureness(level, table["deals"]),
+    )
+    return ax
+
+
+def _measure(query: Query) -> str:
+    unit = f" ({style.literal(query.plan.outline.length_unit)})"
+    return style.words(query.name) + (unit if query.metric.counts == "length" else "")
+
+
+def comebacks(
+    run: Run,
+    *,
+    by: Names = None,
+    where: Where = None,
+    pool: Names = None,
+    level: float = 0.95,
+    ax: Axes | None = None,
+) -> Axes:
+    """The chance of winning after falling behind, against the size of the deficit."""
+    by = [*listed(by), "gap"]
+    ax = sweep(run, "comeback_rate", x="gap", by=by, where=where, pool=pool, level=level, ax=ax)
+    table = source.figures(run, source.ask(run, "comeback_rate", by, where, pool), level)
+    # The deepest deficits are too rare to read, and their intervals would swamp the rest.
+    readable = table[table["n"] >= 30]
+    if len(readable) > 1:
+        ax.set_xlim(0, readable["gap"].max() + 1)
+        ax.set_ylim(0, min(1, readable["high"].max() * 1.1))
+    ax.set(xlabel="behind by at least this much at the end of a round", ylabel="went on to win")
+    return ax
+
+
+def lengths(
+    run: Run,
+    *,
+    where: Where = None,
+    pool: Names = None,
+    band: tuple[float, float] | None = None,
+    level: float = 0.95,
+    ax: Axes | None = None,
+) -> Axes:
+    """How long games last, with the median and 90th percentile, against the target band."""
+    query = source.ask(run, "median_length", None, where, pool)
+    source.pin(query)
+    values, counts = histogram(Totals(run, query, query.groups()[0]))
+    if not len(values):
+        raise InputError("This run has no games yet at that setting.")
+    ax = style.canvas(ax)
+    shares = counts / counts.sum()
+    last = values[np.searchsorted(shares.cumsum(), 0.99 - 1e-9)]
+    band = band or query.metric.target  # type: ignore[assignment]
+    gap = np.diff(values).min(initial=1)
+    step = max(gap, np.ceil((last - values[0]) / 70))
+    step = 1 if 1 / 2 <= step < 1 and last > 20 else step
+    edges = np.arange(values[0] - gap / 2, last + step, step)
+    heights = ax.hist(values, edges, weights=shares, color="#9ebfd9", rwidth=0.9)[0]  # type: ignore[arg-type]
+    entries: list[tuple[Any, str]] = []
+    if band:
+        shade = ax.axvspan(band[0], band[1], color=style.BAND, zorder=0)
+        entries.append((shade, f"target, {band[0]:g} to {band[1]:g}"))
+    table = run.summary(["median_length", "p90_length"], where=query.where, pool=pool, level=level)
+    for index, name in enumerate(("median", "90th percentile")):
+        row, look = table.iloc[[index]], style.look(index)
+        value, low, high = row[["estimate", "low", "high"]].iloc[0]
+        ax.axvline(value, color=look["color"], ls=look["linestyle"])
+        drawn = ax.errorbar(
+            [value], [np.max(heights) * 1.06], xerr=style.errors(row), capsize=4, **look
+        )
+        entries.append((drawn, f"{name} {value:g} ({low:g} to {high:g})"))
+    style.percent(ax.yaxis)
+    ax.set(xlabel=style.literal(query.plan.outline.length_unit), ylabel="share of games")
+    style.legend(ax, entries)
+    ax.get_legend().set(frame_on=True, loc="best")  # type: ignore[union-attr]
+    cut = (
+        f"The longest {shares[values > edges[-1]].sum():.1%} are off the chart."
+        if values[-1] > edges[-1]
+        else ""
+    )
+    style.heading(
+        ax, "Length of a game", source.scope(query), style.sureness(level, table["deals"]), cut
+    )
+    return ax

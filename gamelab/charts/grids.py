@@ -1,0 +1,159 @@
+"""Charts that are grids. Each square gives its figure and interval, so colour is never needed."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from gamelab.analysis.groups import listed
+from gamelab.analysis.run import Names, Run
+from gamelab.charts import source, style
+from gamelab.charts.text import figure_text
+from gamelab.engine.cards import SUIT_SYMBOLS, SUITS
+from gamelab.engine.errors import InputError, find
+
+Where = Mapping[str, Any] | None
+
+
+def squares(
+    table: pd.DataFrame,
+    x: str,
+    y: str,
+    ax: Axes | None,
+    *,
+    is_rate: bool,
+    centre: float | None = None,
+    order: Sequence[Any] | None = None,
+) -> Axes:
+    """Any table of estimate, low and high, laid out by two of its other columns."""
+    across = list(dict.fromkeys(table[x]))
+    down = list(dict.fromkeys(table[y])) if order is None else list(order)
+    values = np.full((len(down), len(across)), np.nan)
+    texts = np.full(values.shape, "", object)
+    for row in table.to_dict("records"):
+        at = down.index(row[y]), across.index(row[x])
+        margin = max(row["high"] - row["estimate"], row["estimate"] - row["low"])
+        values[at] = row["estimate"]
+        texts[at] = figure_text(row["estimate"], is_rate)
+        if np.isfinite(margin):
+            texts[at] += f"\n±{margin * 100:.1f}" if is_rate else f"\n±{figure_text(margin, False)}"
+    size = min(max(6.5, 2.6 + 0.64 * len(across)), 16), min(max(3.6, 1.9 + 0.55 * len(down)), 14)
+    ax = style.canvas(ax, size)
+    known = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
+    colours: dict[str, Any] = {"cmap": "cividis", "vmin": known.min(), "vmax": known.max()}
+    if centre is not None:
+        reach = np.abs(known - centre).max() * 1.25 or 0.01
+        colours = {"cmap": "PuOr", "vmin": centre - reach, "vmax": centre + reach}
+    sns.heatmap(
+        values,
+        annot=texts if max(values.shape) <= 22 else False,
+        fmt="",
+        annot_kws={"size": 8 if len(across) > 6 else 10},
+        linewidths=1,
+        xticklabels=[style.literal(style.shown(value)) for value in across],
+        yticklabels=[style.literal(style.shown(value)) for value in down],
+        cbar_kws={"format": PercentFormatter(1) if is_rate else None, "pad": 0.02},
+        ax=ax,
+        **colours,
+    )
+    ax.tick_params(length=0)
+    ax.tick_params(axis="y", labelrotation=0)
+    ax.set(xlabel=style.literal(x), ylabel=style.literal(y))
+    return ax
+
+
+def heatmap(
+    run: Run,
+    metric: str | None = None,
+    *,
+    x: str | None = None,
+    y: str | None = None,
+    by: Names = None,
+    where: Where = None,
+    pool: Names = None,
+    level: float = 0.95,
+    ax: Axes | None = None,
+) -> Axes:
+    """A metric over two knobs, or any two things that `by=` takes."""
+    named = [name for name in (x, y) if name is not None]
+    query = source.ask(run, metric, [*named, *listed(by)], where, pool)
+    x, y = (name and find("column", name, query.columns) for name in (x, y))
+    spare = [name for name in dict.fromkeys([*query.by, *query.columns]) if name not in (x, y)]
+    if len(spare) + len(named) < 2:
+        raise InputError("A heatmap needs two things that vary: knobs, or names given as x and y.")
+    x, y = x or spare.pop(0), y or spare.pop(0)
+    source.pin(query, but=[x, y])
+    table = source.figures(run, query, level)
+    if extra := source.splitting(table, spare):
+        raise InputError(f"A heatmap has no room for {extra[0]}. Give it one value in where.")
+    down = list(dict.fromkeys(table[y]))
+    order = down[::-1] if y in query.plan.varied else down
+    is_rate = query.metric.kind == "rate"
+    ax = squares(table, x, y, ax, is_rate=is_rate, centre=source.even_share(query), order=order)
+    notes = (
+        style.literal(query.metric.doc),
+        source.scope(query),
+        style.sureness(level, table["deals"]),
+    )
+    style.heading(ax, style.words(query.name), *notes)
+    return ax
+
+
+def matchups(
+    run: Run,
+    metric: str = "win_rate",
+    *,
+    where: Where = None,
+    pool: Names = None,
+    level: float = 0.95,
+    ax: Axes | None = None,
+) -> Axes:
+    """Each bot's result against each other, over both seats."""
+    query = source.ask(run, metric, ["bot", "opponent"], where, pool)
+    source.pin(query)
+    table = source.figures(run, query, level)
+    bots = list(dict.fromkeys([*table["bot"], *table["opponent"]]))
+    table = table.sort_values("opponent", key=lambda column: column.map(bots.index), kind="stable")
+    down = [bot for bot in bots if bot in set(table["bot"])]
+    is_rate, centre = query.metric.kind == "rate", source.even_share(query)
+    ax = squares(table, "opponent", "bot", ax, is_rate=is_rate, centre=centre, order=down)
+    title = f"{style.words(query.name)} against each opponent"
+    style.heading(ax, title, source.scope(query), style.sureness(level, table["deals"]))
+    return ax
+
+
+def card_squares(table: pd.DataFrame, ax: Axes | None, centre: float | None = None) -> Axes:
+    symbols = dict(zip(SUITS, SUIT_SYMBOLS, strict=True))
+    table = table.assign(rank=table["card"].str[:-1], suit=table["card"].str[-1].map(symbols))
+    down = [symbol for symbol in "♠♥♦♣" if symbol in set(table["suit"])]
+    ax = squares(table, "rank", "suit", ax, is_rate=True, centre=centre, order=down)
+    ax.tick_params(axis="y", labelsize=18)
+    ax.set(xlabel="", ylabel="")
+    return ax
+
+
+def cards(
+    run: Run,
+    metric: str = "dead_card_rate",
+    *,
+    where: Where = None,
+    pool: Names = None,
+    level: float = 0.95,
+    ax: Axes | None = None,
+) -> Axes:
+    """A rate for every card, as 4 suits by 13 ranks."""
+    query = source.ask(run, metric, "card", where, pool)
+    source.pin(query)
+    table = source.figures(run, query, level)
+    ax = card_squares(table, ax)
+    notes = (
+        style.literal(query.metric.doc),
+        source.scope(query),
+        style.sureness(level, table["deals"]),
+    )
+    style.heading(ax, f"{style.words(query.name)} by card", *notes)
+    return ax

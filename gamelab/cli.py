@@ -1,0 +1,184 @@
+"""The `gamelab` command."""
+
+import argparse
+import multiprocessing
+import os
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn
+
+import gamelab as gl
+from gamelab.engine.errors import IllegalAction, InputError, PlayError, unknown
+
+Arguments = argparse.Namespace
+
+
+def run(args: Arguments) -> None:
+    """Run an experiment, print its table and write its report."""
+    changes = _given(args, "out", "jobs", "deals", "seed")
+    with _cluster(args.scheduler):
+        played = gl.sweep_file(args.file, **changes)
+    folder = played._folder
+    usual = folder / "report.html" if folder else Path("reports") / f"{Path(args.file).stem}.html"
+    _show(played, args.report or usual)
+
+
+def report(args: Arguments) -> None:
+    """Print a stored run's table and write its report."""
+    _show(gl.load(args.folder), args.report or Path(args.folder) / "report.html")
+
+
+def reproduce(args: Arguments) -> None:
+    """Grade published figures: all, one game's, or those in your own CSV file."""
+    from gamelab.charts.text import ledger_text
+
+    options = _given(args, "deals", "out", "experiment", "jobs")
+    print(ledger_text(gl.reproduce(args.game or args.table, **options)))
+
+
+def describe(args: Arguments) -> None:
+    """List a game's knobs, bots and metrics."""
+    print(gl.describe(args.game))
+
+
+def replay(args: Arguments) -> None:
+    """Print one game of a stored run as a transcript."""
+    game = gl.load(args.folder).replay(args.game_id, using=args.using)
+    print(game)
+    if args.export:
+        game.export(args.export)
+        print(f"Saved to {args.export}")
+
+
+def verify(args: Arguments) -> int:
+    """Play a match file's moves again. Exits 1 if they do not give its result."""
+    verdict = gl.verify(args.file, game=args.game)
+    print(verdict)
+    return 0 if verdict.ok else 1
+
+
+def init(args: Arguments) -> None:
+    """Copy the experiments, data and notebooks into a folder, overwriting nothing."""
+    from gamelab.studies.starter import copy_out
+
+    copied, kept = copy_out(Path(args.folder).expanduser())
+    print(
+        f"Copied {copied} files to {args.folder}"
+        + (f"; left {kept} that were there." if kept else ".")
+    )
+
+
+def _given(args: Arguments, *names: str) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
+def _show(played: Any, path: Path) -> None:
+    from gamelab.charts.text import headline_text
+
+    print(headline_text(played), flush=True)
+    print(f"\nReport: {gl.report(played, path)}")
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[None]:
+    if address is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "--scheduler needs Dask. Install gamelab with its extra, cluster."
+        ) from None
+    import joblib
+
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+    with client, joblib.parallel_config(backend="dask"):
+        yield
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See {self.prog} --help.")
+
+    def _check_value(self, action: argparse.Action, value: Any) -> None:
+        if action.choices is not None and value not in action.choices:
+            raise unknown(action.dest, value, action.choices)
+
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "--out": {"metavar": "DIR", "help": "store the games here; the same command resumes"},
+    "--jobs": {"metavar": "N", "type": int, "help": "workers; -1 for all cores"},
+    "--deals": {"metavar": "N", "type": int, "help": "deals for each line-up at each setting"},
+    "--seed": {"metavar": "N", "type": int},
+    "--report": {"metavar": "FILE", "help": "where to write the HTML report"},
+    "--scheduler": {"metavar": "ADDRESS", "help": "play on this Dask cluster"},
+    "--game": {"help": "a game's name, or file.py:Class"},
+    "--experiment": {"metavar": "FILE", "help": "the experiment for your table's figures"},
+    "--export": {"metavar": "FILE", "help": "save a match file (.json), or PHH for hold'em"},
+    "--using": {
+        "metavar": "FILE.py:NAME",
+        "action": "append",
+        "default": [],
+        "help": "your own bot or game",
+    },
+    "table": {"nargs": "?", "help": "a game's name, or a CSV file of your own figures"},
+}
+_COMMANDS: dict[Any, str] = {
+    run: "file --out --jobs --deals --seed --report --scheduler",
+    report: "folder --report",
+    reproduce: "table --game --deals --out --experiment --jobs",
+    describe: "game",
+    replay: "folder game_id --export --using",
+    verify: "file --game",
+    init: "folder",
+}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="gamelab", description="Balance games by simulation.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for action, arguments in _COMMANDS.items():
+        command = commands.add_parser(
+            action.__name__, help=action.__doc__, description=action.__doc__
+        )
+        command.set_defaults(action=action)
+        for name in arguments.split():
+            command.add_argument(name, **_OPTIONS.get(name, {}))
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    os.environ.setdefault("MPLBACKEND", "Agg")
+    for stream in (sys.stdout, sys.stderr):
+        getattr(stream, "reconfigure", lambda errors: None)(errors="replace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
+            args = _parser().parse_args(argv)
+            return args.action(args) or 0
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (InputError, IllegalAction, PlayError, OSError) as error:
+        print(f"gamelab: {error}", *_kept(error), sep="\n", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt as interrupt:
+        print("\nInterrupted.", *_kept(interrupt), file=sys.stderr, flush=True)
+        sys.stdout.flush()
+        if argv is None and not multiprocessing.active_children():
+            os._exit(130)  # a side thread may be deep in the compiler, which a tidy exit can crash
+        return 130
+
+
+def _kept(error: BaseException) -> list[str]:
+    stored = getattr(getattr(error, "run", None), "_folder", None)
+    if stored is None or isinstance(error, OSError):
+        return []
+    return [f"The finished games are kept in {stored}. The same command resumes."]

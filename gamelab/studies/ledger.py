@@ -1,0 +1,170 @@
+"""Published figures beside measured ones, misses and all."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gamelab import games
+from gamelab.analysis.groups import Query
+from gamelab.analysis.run import Run
+from gamelab.analysis.sweeps import plan_of, sweep_file
+from gamelab.engine.errors import InputError, find, unknown
+from gamelab.engine.files import bundled, write_csv
+from gamelab.runs.plan import Plan
+from gamelab.studies.claims import Claim, read_claims
+
+LEVEL = 0.9
+COLUMNS = "game figure source published tolerance estimate low high n verdict basis experiment"
+
+# For a figure that is no metric. It takes the run of the row's experiment (None if it names none)
+# and gives estimate, low, high and n, at LEVEL. A game's are MEASURES in `<game>_figures.py`.
+Measure = Callable[[Any], tuple[float, float, float, float]]
+
+
+def reproduce(
+    game: str | Path | None = None,
+    *,
+    deals: int | None = None,
+    out: str | Path | None = None,
+    experiment: str | Path | None = None,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Grade published figures: every game's, one game's, or those in your own CSV file.
+
+    deals: in place of each experiment's own. out: a folder for the runs and `ledger.csv`.
+    experiment: the TOML file for rows of your table that name none.
+    """
+    changes: dict[str, Any] = {} if deals is None else {"deals": deals}
+    claims = [(name, claim) for name, table in _tables(game, experiment) for claim in table]
+    plans: dict[Path, Plan] = {}
+    for name, claim in claims:  # every row is checked before any game is played
+        with _blaming(claim):
+            if claim.experiment and claim.experiment not in plans:
+                plans[claim.experiment] = plan_of(claim.experiment, **changes)
+            if claim.metric not in _measures(name):
+                if claim.experiment is None:
+                    raise InputError("name an experiment, in that column or as experiment=.")
+                _check(claim, plans[claim.experiment])
+    stems = [path.stem for path in plans]
+    rows: dict[int, tuple[Any, ...]] = {}
+    for path in dict.fromkeys(claim.experiment for _, claim in claims):
+        run = None
+        if path:
+            twin = f"_{list(plans).index(path)}" if stems.count(path.stem) > 1 else ""
+            folder = Path(out) / (path.stem + twin) if out else None
+            run = sweep_file(path, **changes, out=folder, jobs=jobs, progress=progress)
+        for index, (name, claim) in enumerate(claims):
+            if claim.experiment == path:
+                rows[index] = _graded(name, claim, run)
+    ledger = pd.DataFrame([rows[index] for index in sorted(rows)], columns=COLUMNS.split())
+    if out:
+        write_csv(ledger, Path(out) / "ledger.csv")
+    return ledger
+
+
+def _tables(game: Any, experiment: Any) -> list[tuple[str, list[Claim]]]:
+    """Each built-in game's name and figures; or a user's figures, under no name."""
+    if isinstance(game, Path) or (isinstance(game, str) and Path(game).suffix):
+        path = Path(game).expanduser()
+        return [("", read_claims(path, path.parent, experiment and Path(experiment)))]
+    if experiment is not None:
+        raise InputError("experiment= goes with a table of your own, such as my_table.csv.")
+    folder = bundled("data") / "published"
+    names = [name for name in games.NAMES if (folder / f"{name}.csv").exists()]
+    if game is not None:
+        names = [find("game with published figures", game, names)]
+    return [(name, read_claims(folder / f"{name}.csv", bundled("experiments"))) for name in names]
+
+
+def _measures(game: str) -> dict[str, Measure]:
+    module = f"gamelab.studies.{game}_figures"
+    return import_module(module).MEASURES if game and find_spec(module) else {}
+
+
+@contextmanager
+def _blaming(claim: Claim) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise claim.row.error(error) from None
+
+
+def _check(claim: Claim, plan: Plan) -> None:
+    known = Query(plan, claim.metric).known
+    for name, cell in claim.others.items():
+        if name in known:
+            claim.where[name] = [cell]
+        elif "Did you mean" in str(
+            error := unknown("column", name, [*known, "rounding", "sample"])
+        ):
+            raise error
+    claim.by = list(dict.fromkeys([*claim.by, *claim.leaders]))
+    query = Query(plan, claim.metric, claim.by, claim.where, claim.pool)
+    claim.leaders = {
+        query.column(name, "published"): [
+            query.value(query.column(name, "published"), v) for v in values
+        ]
+        for name, values in claim.leaders.items()
+    }
+    groups = query.groups()
+    for name in plan.varied:
+        loose = name not in (*query.by, *query.pool, *query.where)
+        if loose and len({group.labels[name] for group in groups}) > 1:
+            raise InputError(
+                f"the experiment varies {name}. Say which value this figure is for, in a column "
+                f"{name} or in where; or list it under by, if the figure holds for every value."
+            )
+    filters = ", ".join(f"{name} {'/'.join(map(str, v))}" for name, v in query.where.items())
+    claim.figure = claim.figure or query.name + (f" ({filters})" if filters else "")
+
+
+def _graded(game: str, claim: Claim, run: Any) -> tuple[Any, ...]:
+    figures = ["estimate", "low", "high", "n"]
+    if measure := _measures(game).get(claim.metric):
+        table, played = pd.DataFrame([measure(run)], columns=figures), len(run or ())
+    else:
+        table, played = _measured(claim, run)
+    if claim.ranking:
+        leads = np.logical_and.reduce([table[k].isin(v) for k, v in claim.leaders.items()])
+        verdict = claim.ranking_verdict(table[leads], table[~leads])
+        worst = table[leads].sort_values("estimate", ascending=claim.ranking == "highest").iloc[0]
+    else:
+        verdict = claim.verdict(table, played)
+        strays = np.fmax(claim.band[0] - table["estimate"], table["estimate"] - claim.band[1])
+        worst = table.iloc[strays.fillna(math.inf).argmax()]
+    rerun = claim.experiment and (
+        f"experiments/{claim.experiment.name}" if game else str(claim.experiment)
+    )
+    return (
+        game or run._plan.outline.name,
+        claim.figure,
+        claim.row["source"],
+        claim.published,
+        claim.allowance,
+        *(float(worst[name]) for name in figures),
+        verdict,
+        claim.row["basis"].lower() or "predicted",
+        rerun or "",
+    )
+
+
+def _measured(claim: Claim, run: Run) -> tuple[pd.DataFrame, int]:
+    """The claim's rows, and the games behind them at one setting, which is what `sample` counts."""
+    options: Any = {"by": claim.by, "where": claim.where, "pool": claim.pool}
+    options |= {"level": LEVEL, "simultaneous": True}
+    if claim.baseline:
+        table = run.compare(claim.metric, baseline=claim.baseline, **options)
+    else:
+        table = run.summary(claim.metric, **options)
+    plan = run._plan
+    first = Query(plan, claim.metric, claim.by, claim.where, claim.pool).groups()
+    settings = {cell.setting for cell in max(first, key=lambda group: len(group.members)).members}
+    return table, plan.deals * sum(cell.setting in settings for cell in plan.cells)

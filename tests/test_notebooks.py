@@ -1,0 +1,33 @@
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+NOTEBOOKS = sorted((Path(__file__).parent.parent / "notebooks").glob("*.ipynb"))
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+def code_cells(path):
+    return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
+
+
+@each_notebook
+def test_it_runs_at_a_small_size(path, workspace, monkeypatch):
+    # In this process, not a kernel each, which would spend minutes on imports alone.
+    monkeypatch.chdir(workspace / "notebooks")
+    scope, sizes = {"__name__": "__main__", "display": repr}, 0
+    for number, cell in enumerate(code_cells(path)):
+        source, cut = re.subn(r"(?m)^(DEALS\w*) = .*", r"\1 = 40", cell.source)
+        sizes += cut
+        exec(compile(source, f"{path.name}, cell {number}", "exec"), scope)
+    assert sizes
+
+
+@each_notebook
+def test_it_is_committed_with_its_charts(path):
+    cells = code_cells(path)
+    outputs = [output for cell in cells for output in cell.outputs]
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    assert not [output for output in outputs if output.output_type == "error"]
+    assert any("image/png" in output.get("data", {}) for output in outputs)
