@@ -15,6 +15,8 @@ _HOMES = {
     "analysis.sweeps": "load sweep sweep_file",
     "analysis.conformance": "check_game",
     "charts.report": "report",
+    "charts.explore": "explore",
+    "studies.playing": "play",
     "studies.ledger": "reproduce",
     "studies.contracts": "check_contracts contract_holds export_contracts score_contracts "
     "settle_contracts",

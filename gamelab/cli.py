@@ -39,6 +39,20 @@ def reproduce(args: Arguments) -> None:
     print(ledger_text(gl.reproduce(args.game or args.table, **options)))
 
 
+def tune(args: Arguments) -> None:
+    """Find the smallest change to the rules that meets a file's targets."""
+    from gamelab.analysis.tuning import tune_file
+
+    found = tune_file(args.file, **_given(args, "jobs", "deals", "seed"))
+    print(found)
+    if args.chart or (found.best is None and len(found.targets) > 1):
+        from gamelab.charts.report import save_chart
+
+        path = Path(args.chart or Path("reports") / f"{Path(args.file).stem}.png")
+        save_chart(gl.plot.tradeoff(found), path)
+        print(f"\nThe trade-off: {path}")
+
+
 def describe(args: Arguments) -> None:
     """List a game's knobs, bots and metrics."""
     print(gl.describe(args.game))
@@ -118,6 +132,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--deals": {"metavar": "N", "type": int, "help": "deals for each line-up at each setting"},
     "--seed": {"metavar": "N", "type": int},
     "--report": {"metavar": "FILE", "help": "where to write the HTML report"},
+    "--chart": {"metavar": "FILE", "help": "where to save the trade-off chart"},
     "--scheduler": {"metavar": "ADDRESS", "help": "play on this Dask cluster"},
     "--game": {"help": "a game's name, or file.py:Class"},
     "--experiment": {"metavar": "FILE", "help": "the experiment for your table's figures"},
@@ -134,6 +149,7 @@ _COMMANDS: dict[Any, str] = {
     run: "file --out --jobs --deals --seed --report --scheduler",
     report: "folder --report",
     reproduce: "table --game --deals --out --experiment --jobs",
+    tune: "file --jobs --deals --seed --chart",
     describe: "game",
     replay: "folder game_id --export --using",
     verify: "file --game",

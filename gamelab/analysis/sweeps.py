@@ -76,9 +76,13 @@ def _file_arguments(path: Any, changes: dict[str, Any]) -> dict[str, Any]:
 
 def load(path: str | Path) -> Run:
     """Open a stored run, finished or not. It runs none of the code that the run names."""
-    from gamelab.runs import store
+    from gamelab.runs import manifest, store
 
     folder = store.as_folder(path)
+    if not (folder / manifest.NAME).exists() and any(folder.glob("*.sitting.jsonl")):
+        from gamelab.analysis.sittings import open_sittings
+
+        return open_sittings(folder)
     run = Run(*store.load(folder), None, folder)
     if not run.finished:
         warnings.warn(

@@ -62,7 +62,7 @@ def sweep(
         slant: Any = {"rotation": 30, "ha": "right"} if sum(map(len, names)) > 60 else {}
         ax.set_xticks(range(len(ticks)), names, **slant)
         ax.set_xlim(-0.5, len(ticks) - 0.5)
-    elif len(ticks) <= 8 and np.diff(np.sort(ticks)).min(initial=np.inf) > np.ptp(ticks) / 16:
+    elif len(ticks) <= 8 and np.diff(np.sort(ticks) * 1.0).min(initial=np.inf) > np.ptp(ticks) / 16:
         ax.set_xticks(ticks, [style.shown(tick) for tick in ticks])
     elif is_integer_dtype(table[x]):
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -131,7 +131,7 @@ def lengths(
     shares = counts / counts.sum()
     last = values[np.searchsorted(shares.cumsum(), 0.99 - 1e-9)]
     band = band or query.metric.target  # type: ignore[assignment]
-    gap = np.diff(values).min(initial=1)
+    gap = np.diff(values * 1.0).min(initial=1)
     step = max(gap, np.ceil((last - values[0]) / 70))
     step = 1 if 1 / 2 <= step < 1 and last > 20 else step
     edges = np.arange(values[0] - gap / 2, last + step, step)

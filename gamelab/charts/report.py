@@ -110,6 +110,14 @@ def _image(draw: Callable[[], Axes]) -> str:
     return f'<img alt="{about}" src="data:image/png;base64,{encoded}">'
 
 
+def save_chart(ax: Any, path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        ax.get_figure().savefig(path, dpi=110)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot write {path}: {error}") from None
+
+
 def _table(rows: pd.DataFrame) -> str:
     more = f"<p>The first {_MAX_ROWS:,} of {len(rows):,} rows.</p>" if len(rows) > _MAX_ROWS else ""
     return rows.head(_MAX_ROWS).to_html(index=False, border=0, escape=True) + more
