@@ -1,5 +1,6 @@
 """A contract's card, and the card that explains the icons. The axes' units are millimetres."""
 
+import re
 import textwrap
 from typing import Any
 
@@ -15,6 +16,7 @@ MET, FAILED = "#1c6b45", "#a3262b"
 
 _POINTS_PER_MM = 72 / 25.4
 _TEXT_WIDTH = WIDTH - 11
+_GLUE = "\N{NO-BREAK SPACE}"
 
 _KEY = (
     (ANYWHERE, 2, "Anywhere on the map."),
@@ -26,12 +28,14 @@ _KEY = (
 
 def _write(pen: Pen, text: str, size: float, width: float, lines: int = 1, **style: Any) -> None:
     """Real text, so that a PDF can be searched. It wraps, then shrinks, to fit `width`."""
-    font = FontProperties(FONT, size=size, weight=style.get("weight", "normal"))
+    font = FontProperties(family=FONT, size=size, weight=style.get("weight", "normal"))
 
     def span(rows: list[str]) -> float:
         widths = (text_to_path.get_text_width_height_descent(row, font, False)[0] for row in rows)
         return max(widths) / _POINTS_PER_MM
 
+    if lines > 1:  # a list in brackets stays on one line
+        text = re.sub(r"\([^()]{,24}\)", lambda found: found[0].replace(" ", _GLUE), text)
     rows = [text]
     for letters in range(int(2.2 * width * _POINTS_PER_MM / size), 8, -1) if lines > 1 else ():
         if len(narrower := textwrap.wrap(text, letters)) > lines and rows != [text]:
@@ -41,7 +45,9 @@ def _write(pen: Pen, text: str, size: float, width: float, lines: int = 1, **sty
     size *= min(1, width / span(rows), lines / len(rows))
     style = {"ha": "center", "va": "center", "color": INK, "linespacing": 1.3, **style}
     x, y = pen.place.transform((0, 0))
-    pen.ax.text(x, y, "\n".join(rows), size=size, family=FONT, parse_math=False, **style)
+    pen.ax.text(
+        x, y, "\n".join(rows).replace(_GLUE, " "), size=size, family=FONT, parse_math=False, **style
+    )
 
 
 def _border(pen: Pen) -> None:

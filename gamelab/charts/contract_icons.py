@@ -113,7 +113,7 @@ def arranged(pen: Pen, marks: list[Mark], where: int, width: float, height: floa
 
 
 def _scattered(marks: list[Mark]) -> list[tuple[float, float, float]]:
-    each_row = len(marks) if len(marks) <= 6 else math.ceil(len(marks) / 2)
+    each_row = len(marks) if len(marks) <= 5 else math.ceil(len(marks) / 2)
     spots: list[tuple[float, float, float]] = []
     for place, mark in enumerate(marks):
         row, column = divmod(place, each_row)

@@ -56,7 +56,7 @@ class Pen:
 
     def glyphs(self, text: str, size: float, colour: str, most: float = 1e9) -> None:
         """Centred lettering, shrunk if it would be wider than `most`."""
-        path = TextPath((0, 0), text, size=size, prop=FontProperties(FONT, weight="bold"))
+        path = TextPath((0, 0), text, size=size, prop=FontProperties(family=FONT, weight="bold"))
         low, high = path.vertices[path.codes != path.CLOSEPOLY].min(0), path.vertices.max(0)
         middle = (low + high) / 2
         fit = Affine2D().translate(*-middle).scale(min(1, most / (high[0] - low[0])))
@@ -75,7 +75,7 @@ def playing_card(pen: Pen, card: int) -> None:
         corner.glyphs(name, 8.5, colour, most=8.5)
         corner.at(0, -8).glyphs(symbol, 7.5, colour)
     for x, y in _PIPS.get(rank(card), ()):
-        pen.at(11.5 * x, 25 * y, tilt=180 * (y < 0)).glyphs(symbol, 15, colour)
+        pen.at(11.5 * x, 25 * y, tilt=180 * (y < 0)).glyphs(symbol, 13.5, colour)
     if rank(card) == 1:
         pen.glyphs(symbol, 38, colour)
     elif rank(card) not in _PIPS:

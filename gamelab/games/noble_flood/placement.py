@@ -2,7 +2,7 @@
 
 from gamelab.engine.cards import only, rank, suit
 from gamelab.engine.jit import inlined, kernel
-from gamelab.engine.machine import count_bits
+from gamelab.engine.machine import count_bits, lowest_bit
 from gamelab.engine.state import NOBODY
 from gamelab.games.noble_flood.grid import beside, column_cells, occupy, row_cells, show
 from gamelab.games.noble_flood.knobs import ALL, FIRST, Knobs
@@ -82,16 +82,16 @@ def turn_up(layout: Layout) -> None:
 @kernel
 def list_options(layout: Layout, knobs: Knobs, seat: int) -> None:
     options, hand = layout.options, layout.hands[seat]
-    room, listed = open_cells(layout.map, knobs), 0
-    options.moves = options.count = 0
+    room, cards = open_cells(layout.map, knobs), 0
     for place in range(hand.count):
-        card = int(hand.cards[place])
-        if not listed & only(card):
-            listed |= only(card)
-            cells = room & fitting_cells(layout.map, knobs, card, layout.map.wild)
-            options.cards[options.count], options.cells[options.count] = card, cells
-            options.count += 1
-            options.moves += count_bits(cells)
+        cards |= only(int(hand.cards[place]))
+    options.moves, options.count = 0, count_bits(cards)
+    for place in range(options.count):
+        card = lowest_bit(cards)
+        cards &= cards - 1
+        cells = room & fitting_cells(layout.map, knobs, card, layout.map.wild)
+        options.cards[place], options.cells[place] = card, cells
+        options.moves += count_bits(cells)
 
 
 @kernel

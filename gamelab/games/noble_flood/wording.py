@@ -68,13 +68,16 @@ def text_of(card: Filled) -> str:
         if phrase := _by_suit(card, suits):
             what += f"{',' if contract.numbers != ANY or numbers else ''} {phrase}"
     if contract.where == WHOLE_LINE:
-        return f"A row or column that holds only this: {what}."
+        return f"A row or column that holds only this: {what}." + " One card will do." * (
+            total == 1
+        )
     where = "anywhere"
     if contract.where == LINE:
         where = "in one row or column"
     elif contract.where == PATH:
-        order = "in order " if contract.numbers == RUN else ""
-        where = "side by side" if total == 2 else f"{order}along a path"
+        mixed = len(card.groups) > 1 or DIFFERENT in (contract.numbers, contract.suits)
+        order = "in order " if contract.numbers == RUN else "in any order " * mixed
+        where = "sharing an edge" if total == 2 else f"{order}along a path"
     return f"{what[0].upper()}{what[1:]}, {where}."
 
 
