@@ -8,6 +8,7 @@ from gamelab.games.arena import turn_and_winner
 from gamelab.games.dilemma.rules import points
 from gamelab.games.dilemma.state import MOVES, PAGE
 
+_PAYOFFS = ("reward", "temptation", "sucker", "punishment")
 _NOT_A_MOVE = "that is not a move. Write cooperate or defect."
 
 
@@ -29,9 +30,8 @@ class DilemmaNotation(Notation):
             "seat": int(view.seat),
             **turn_and_winner(view.to_act, view.winner),
             **self._history(view, seats),
-            "min_rounds": self.setting["min_rounds"],
-            "max_rounds": self.setting["max_rounds"],
-            "bar": self.setting["bar"],
+            **{name: self.setting[name] for name in ("min_rounds", "max_rounds", "noise", "bar")},
+            "payoffs": {name: self.setting[name] for name in _PAYOFFS},
         }
 
     def snapshot(self, state: Any) -> dict[str, Any]:
