@@ -12,13 +12,17 @@ from gamelab.engine.errors import InputError, brief, find
 BAND = (0.1, 0.9)  # the designer's: no contract should be rarer or surer than this
 
 
-def chances(run: Any, metric: Any, pool: Any, level: float = 0.95, **options: Any) -> pd.DataFrame:
+def chances(
+    run: Any, metric: Any, pool: Any, level: float = 0.95, by: Any = None, where: Any = None
+) -> pd.DataFrame:
     """Columns: whatever is kept apart, then contract, chance, low and high."""
     if not isinstance(run, Run) or run._plan.outline.name != "noble_flood":
         raise InputError(f"Contracts come from a run of noble_flood, not {brief(run, 90)}.")
     metric = find("metric", metric, ("contract_chance", "contract_success"), "for contracts")
-    by = [*listed(options.pop("by", None)), "contract"]
-    table = summary_by_lineup(run, metric, by=by, pool=pool, level=level, **options)
+    by = [*(name for name in listed(by) if name != "contract"), "contract"]
+    names_bots = any(str(name).startswith("bot") for name in (*by, *listed(where)))
+    summary = Run.summary if names_bots else summary_by_lineup
+    table = summary(run, metric, by=by, where=where, pool=pool, level=level)
     return table.drop(columns=["metric", "n", "deals"]).rename(columns={"estimate": "chance"})
 
 

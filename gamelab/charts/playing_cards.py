@@ -1,11 +1,14 @@
 """Drawing cards. Lengths are in the axes' units, which a sheet makes millimetres."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.patches import FancyBboxPatch, PathPatch
+from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
@@ -56,11 +59,18 @@ class Pen:
 
     def glyphs(self, text: str, size: float, colour: str, most: float = 1e9) -> None:
         """Centred lettering, shrunk if it would be wider than `most`."""
-        path = TextPath((0, 0), text, size=size, prop=FontProperties(family=FONT, weight="bold"))
-        low, high = path.vertices[path.codes != path.CLOSEPOLY].min(0), path.vertices.max(0)
-        middle = (low + high) / 2
-        fit = Affine2D().translate(*-middle).scale(min(1, most / (high[0] - low[0])))
+        path, width = _outline(text)
+        fit = Affine2D().scale(min(size, most / width))
         self.add(PathPatch(fit.transform_path(path), facecolor=colour, linewidth=0))
+
+
+@lru_cache(maxsize=256)
+def _outline(text: str) -> tuple[Path, float]:
+    """Lettering of size 1, centred on its ink, and its width."""
+    path = TextPath((0, 0), text, size=1, prop=FontProperties(family=FONT, weight="bold"))
+    ink = np.asarray(path.vertices)[np.asarray(path.codes) != Path.CLOSEPOLY]
+    low, high = ink.min(0), ink.max(0)
+    return Affine2D().translate(*-(low + high) / 2).transform_path(path), high[0] - low[0]
 
 
 def pen_on(ax: Axes) -> Pen:
