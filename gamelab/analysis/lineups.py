@@ -1,6 +1,7 @@
 """A run's line-ups, kept apart even where the number of seats varies."""
 
 from collections import defaultdict
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -26,7 +27,8 @@ def summary_by_lineup(run: Run, metric: str, **options: Any) -> pd.DataFrame:
         return run.summary(metric, **options)
     parts = []
     for name, own in cells.items():
-        blocks = [block for cell in own for block in run._blocks[cell.first_id]]
-        parts.append(Run(replace(run._plan, cells=own), blocks, None).summary(metric, **options))
+        narrowed = copy(run)
+        narrowed._plan = replace(run._plan, cells=own)
+        parts.append(narrowed.summary(metric, **options))
         parts[-1].insert(1, "lineup", name)
     return pd.concat(parts, ignore_index=True)
