@@ -3,6 +3,7 @@
 import pytest
 
 import gamelab as gl
+from gamelab.engine.loop import sit
 from gamelab.games import rulebook
 
 GAMES = ("holdem", "dilemma", "liars_dice")
@@ -91,3 +92,20 @@ def test_the_winner_takes_both_antes(game):
     lead = 3 * (wins[0] - wins[1])
     assert run.summary("mean_payout", by=["seat"]).estimate.tolist() == pytest.approx([lead, -lead])
     assert run.summary("house_take").estimate.item() == 0
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_bots_choose_the_same_uncompiled(game):
+    rules = rulebook(game)
+    for bot in map(rules.bot, rules.default_bots):
+        table = gl.start(game, seed=1)
+        chairs = [rules._chair(bot, table._setting) for _ in range(2)]
+        for seat, chair in enumerate(chairs):
+            sit(chair, chair, table._luck, seat)
+        compiled = rules.moves(table, [bot, bot])
+        for _ in range(30):
+            if table.over:
+                break
+            chair = chairs[table.to_act]
+            move = bot.code(table._observe(table.to_act), chair.knobs, chair.mind)
+            assert table._notation.write_move(int(move)) == next(compiled)[1]

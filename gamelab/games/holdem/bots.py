@@ -81,7 +81,7 @@ def winning_chance(view: View, mind: Mind) -> float:
         theirs = only(draw(mind.rng, view.hole | board))
         theirs |= only(draw(mind.rng, view.hole | board | theirs))
         lead = strength(view.hole | board) - strength(theirs | board)
-        halves += (lead > 0) + (lead >= 0)
+        halves += 2 if lead > 0 else int(lead == 0)
     return halves / (2 * mind.samples)
 
 
