@@ -1,5 +1,6 @@
 """What the benchmarks share. Each module has `rows()`, which yields its Rows."""
 
+import random
 import statistics
 import time
 from collections.abc import Callable, Iterable
@@ -65,11 +66,17 @@ def openspiel_rollouts(name: str, batch: int = 1000) -> Work:
     """OpenSpiel's fastest route: random playouts that never leave C++, and record nothing."""
     import pyspiel
 
-    state = pyspiel.load_game(name).new_initial_state()
+    game = pyspiel.load_game(name)
+    state, luck = game.new_initial_state(), random.Random(1)
+    # Search cannot start at a chance node, so OpenSpiel is spared the first deal.
+    while state.is_chance_node():
+        state.apply_action(luck.choice(state.legal_actions()))
+    # The evaluator has no method in Python. A search of one simulation calls it once.
     evaluator = pyspiel.RandomRolloutEvaluator(batch, 1)
+    bot = pyspiel.MCTSBot(game, evaluator, 1, 1, 100, False, 1, False)
 
-    def play() -> float:
-        evaluator.evaluate(state)
+    def play(keep_alive: object = (game, evaluator)) -> float:
+        bot.mcts_search(state)
         return batch
 
     return play

@@ -10,7 +10,7 @@ import numpy as np
 
 from gamelab import games
 from gamelab.analysis.sweeps import sweep
-from gamelab.engine.errors import IllegalAction, whole
+from gamelab.engine.errors import IllegalAction, InputError, PlayError, whole
 from gamelab.engine.luck import branch, lineup_luck
 from gamelab.engine.table import Table
 
@@ -74,7 +74,10 @@ def check_game(
         except Exception as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             cause = f"{type(error).__name__} in {frame.name}, line {frame.lineno}: {error}"
+            cause = str(error) if isinstance(error, InputError | PlayError) else cause
             findings.failures[name] = f"{cause} {suite.place}".strip()
+        if not any(suite.played):  # with no move made, the other checks would pass untried
+            break
     return findings
 
 

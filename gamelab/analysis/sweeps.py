@@ -51,21 +51,21 @@ def sweep(
 
 def sweep_file(path: str | Path, **changes: Any) -> Run:
     """Run a TOML experiment, whose keys are `sweep`'s arguments. `changes` override them."""
-    return _sweep(**_file_arguments(path, changes))
+    return _sweep(**file_arguments(path, changes))
 
 
 def plan_of(path: Path, **changes: Any) -> Plan:
     """What a file would play, checked, with nothing played."""
-    arguments = _file_arguments(path, changes)
+    arguments = file_arguments(path, changes)
     for name in ("precision", "jobs", "out", "progress"):
         arguments.pop(name, None)
     return prepare(**arguments).plan
 
 
-def _file_arguments(path: Any, changes: dict[str, Any]) -> dict[str, Any]:
+def file_arguments(path: Any, changes: dict[str, Any], keys: str = _KEYS) -> dict[str, Any]:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"An experiment is the path of a TOML file, not {brief(path)}.")
-    path, known = Path(path).expanduser(), _KEYS.split()
+    path, known = Path(path).expanduser(), keys.split()
     arguments, text = read_toml(path, known)
     for pair in (("deals", "precision"), ("bots", "lineups")):
         if any(changes.get(name) is not None for name in pair):

@@ -7,6 +7,7 @@ _HOMES = {
     "curves": "sweep comebacks lengths",
     "rows": "bars mirrors forest published",
     "grids": "heatmap matchups cards",
+    "deciding": "metagame sensitivity tradeoff worth",
     "contracts": "contracts flood_map",
 }
 HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}

@@ -19,11 +19,12 @@ from gamelab.engine.bots import Bot
 from gamelab.engine.compiled_table import CompiledTable
 from gamelab.engine.errors import InputError
 from gamelab.engine.jit import ENGINE_HASH, Entry, compile_entry, kernel, source_hash
-from gamelab.engine.knobs import Setting
+from gamelab.engine.knobs import Setting, digest
 from gamelab.engine.loop import Kernel
 from gamelab.engine.metrics import SHARED_METRICS, Metric
 from gamelab.engine.notation import Notation
 from gamelab.engine.outline import Outline
+from gamelab.engine.record_types import numba_type
 from gamelab.engine.records import Bits, blank, dtype_of, fields_of, knobs_of, make_dtype
 from gamelab.engine.rulebook import Player, Rulebook
 from gamelab.engine.state import BaseMind
@@ -174,10 +175,10 @@ class CompiledGame(Rulebook):
         Each argument is a numba type, a name in `dtypes`, or such a name with `[]` for an array.
         """
 
-        def numba_type(argument: Any) -> Any:
+        def typed(argument: Any) -> Any:
             if not isinstance(argument, str):
                 return argument
-            record = numba.from_dtype(self.dtypes[argument.removesuffix("[]")])
+            record = numba_type(self.dtypes[argument.removesuffix("[]")])
             return record[::1] if argument.endswith("[]") else record
 
         def work() -> None:
@@ -187,7 +188,7 @@ class CompiledGame(Rulebook):
                     function.__qualname__ = name  # which names its file in the cache
                     self._entries[name] = compile_entry(
                         function,
-                        tuple(map(numba_type, arguments)),
+                        tuple(map(typed, arguments)),
                         game=self.name,
                         sources=self._sources if cached else None,
                     )
@@ -217,14 +218,17 @@ class CompiledGame(Rulebook):
         try_move = kernel(search.playouts(k.imagine, k.observe, k.play, k.playout, k.appraise))
         return search.halving(self._list_allowed, try_move)
 
-    def _bot_entry(self, bot: Bot) -> Entry:
+    def _bot_entry(self, bot: Bot, setting: Setting) -> Entry:
         if bot.kind == "search":
             return self.entry("search", self._search, "chair", "desk")
         if bot.kind == "kernel":
             return self.entry(f"bot_{bot.name}", partial(loop.seated, bot.code), "chair", "desk")
-        build = partial(user_bots.seated, bot, self._list_allowed)
+        moves = user_bots.moves_named(bot, self.prepared(setting))
+        build = partial(user_bots.seated, bot, moves, self._list_allowed)
         try:
-            return self.entry(f"user_{bot.version}", build, "chair", "desk", cached=False)
+            return self.entry(
+                f"user_{bot.version}_{digest(moves)[:8]}", build, "chair", "desk", cached=False
+            )
         except numba.core.errors.NumbaError as error:
             raise user_code.will_not_compile(f"The bot {bot.name}", error) from None
 
@@ -232,7 +236,7 @@ class CompiledGame(Rulebook):
         """A bot's chair as it is at the start of every game."""
         chair = blank(self.dtypes["chair"])
         chair["knobs"] = self.prepared(setting).knobs
-        chair["bot"] = chair["unrestricted"] = self._bot_entry(bot).address
+        chair["bot"] = chair["unrestricted"] = self._bot_entry(bot, setting).address
         if bot.without:
             build = partial(loop.restricted, self._list_allowed, self.kernels.uses)
             chair["bot"] = self.entry("restricted", build, "chair", "desk").address
@@ -252,10 +256,10 @@ class CompiledGame(Rulebook):
     def runs_compiled(self, bots: Sequence[Bot]) -> bool:
         return all(bot.kind != "python" for bot in bots)
 
-    def compile(self, bots: Sequence[Bot]) -> None:
+    def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         compiled = [bot for bot in bots if bot.kind != "python"]
         for bot in compiled:
-            self._chair(bot, self.setting())
+            self._chair(bot, setting)
         if compiled:
             self._loop()
         if len(compiled) < len(bots):

@@ -76,13 +76,12 @@ class CompiledTable(Table):
         twin._state = twin._states[0]
         return twin
 
-    def _imagined(self, seat: int, luck: int) -> "CompiledTable":
+    def _imagined(self, seat: int, luck: int) -> "CompiledTable | None":
+        if not self._game.can_imagine:
+            return None
         twin = self._copy()
         self._steps.imagine(self._observe(seat), self._knobs, twin._state, luck)
         return twin
-
-    def __deepcopy__(self, memo: Any) -> "CompiledTable":
-        return self._copy()
 
     def _row(self) -> dict[str, Any]:
         columns = self._game.columns(self._states["result"], self._setting)

@@ -26,7 +26,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Without bounds checks a bad index overwrites the next field. Kernels never allocate, so they
 # need no reference counts.
-_OPTIONS = {"boundscheck": True, "_nrt": False}
+OPTIONS = {"boundscheck": True, "_nrt": False}
 
 # Numba numbers its symbols from 1 in every process, so code cached by two processes could give
 # one name to two different functions.
@@ -37,17 +37,17 @@ _announced: set[str] = set()
 
 def kernel(function: F) -> F:
     """Let compiled code call `function`. Called from Python, it is still plain Python."""
-    return register_jitable(**_OPTIONS, pipeline_class=KernelCompiler)(function)
+    return register_jitable(**OPTIONS, pipeline_class=KernelCompiler)(function)
 
 
 def inlined(function: F) -> F:
     """A kernel that is always written into its caller, where a call costs more than the work."""
-    return register_jitable(**_OPTIONS, pipeline_class=KernelCompiler, forceinline=True)(function)
+    return register_jitable(**OPTIONS, pipeline_class=KernelCompiler, forceinline=True)(function)
 
 
 def users_kernel(function: F) -> F:
     """A kernel compiled in full, so that it may also `print`."""
-    return register_jitable(**_OPTIONS)(function)
+    return register_jitable(**OPTIONS)(function)
 
 
 def source_hash(files: Iterable[Path]) -> str:
@@ -86,7 +86,7 @@ def compile_entry(
     if numba.config.DISABLE_JIT:
         UNCOMPILED.append(function)
         return Entry(function, len(UNCOMPILED) - 1)
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
     signature = numba.int64(*arguments)
     folder = _cache_folder(f"{game}-{sources}") if sources else None
     try:

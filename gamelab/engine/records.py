@@ -2,6 +2,7 @@
 
 import typing
 from functools import cache
+from itertools import accumulate
 from typing import Annotated, Any
 
 import numpy as np
@@ -48,7 +49,11 @@ def _field_dtype(kind: Any) -> np.dtype[Any]:
 
 
 def make_dtype(fields: dict[str, Any]) -> np.dtype[Any]:
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+    """Every field starts on a multiple of 8 bytes, however narrow the one before it."""
+    formats = [np.dtype(kind) for kind in fields.values()]
+    *offsets, size = accumulate((-(-kind.itemsize // 8) * 8 for kind in formats), initial=0)
+    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
+    return np.dtype((np.record, np.dtype(layout)))
 
 
 @cache

@@ -35,6 +35,7 @@ class Rulebook(ABC):
     seat_names: tuple[str, ...] = ()
     source: str = ""  # a user's file, for the record
 
+    can_imagine = True  # whether hidden things can be dealt again, as search needs
     users_code: Any = None  # the class that a user wrote, which workers must be sent
 
     @abstractmethod
@@ -52,7 +53,7 @@ class Rulebook(ABC):
         """For each key of the metrics (card, suit), a label for every place in a tally."""
         return {}
 
-    def compile(self, bots: Sequence[Bot]) -> None:  # noqa: B027
+    def compile(self, bots: Sequence[Bot], setting: Setting) -> None:  # noqa: B027
         """Get ready to play these bots, so that workers find the code waiting."""
 
     def runs_compiled(self, bots: Sequence[Bot]) -> bool:
@@ -117,6 +118,11 @@ class Rulebook(ABC):
             )
         if isinstance(wanted, str):
             name, options = read_label(wanted)
+            if name == "search" and not self.can_imagine:
+                raise InputError(
+                    f"search needs {self.name} to have a redeal method, which deals again all "
+                    "that a seat cannot see."
+                )
             if user_code.is_reference(name):
                 bot = user_code.bot_from(*user_code.load(name, folder))
             else:
@@ -141,8 +147,9 @@ class Rulebook(ABC):
             if bot.without:
                 actions = [a for a in legal if not table._uses(a, bot.without)] or legal
             action = code(table.view(seat), list(actions), rng, **arguments)
-            if bot.without and action in legal and action not in actions:
+            if bot.without and len(actions) < len(legal) and _is_denied(table, action, bot):
                 return actions[rng.integers(len(actions))]
+            return actions[rng.integers(len(actions))]
             return action
 
         return choose
@@ -197,6 +204,15 @@ class Rulebook(ABC):
             used = names_in(metric.counts) | names_in(metric.per)
             for name in sorted(used - {*known, *metric.keys}):
                 raise unknown("name", name, known, f"in the metric {title}")
+
+
+def _is_denied(table: Table, action: Any, bot: Bot) -> bool:
+    """An illegal move is not denied: it goes on to be refused, and the bot is blamed."""
+    try:
+        table._copy().play(action)
+    except IllegalAction:
+        return False
+    return table._uses(" ".join(action.split()), bot.without)
 
 
 class _Blame(Exception):

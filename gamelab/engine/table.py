@@ -60,6 +60,9 @@ class Table(ABC):
     def snapshot(self) -> dict[str, Any]:
         """Everything, hidden or not, as plain JSON data."""
 
+    def __deepcopy__(self, memo: Any) -> "Table":
+        return self._copy()
+
     def __repr__(self) -> str:
         state = "over" if self.over else f"seat {self.to_act} to act"
         return f"<{self._rulebook.name} table: {state}>"

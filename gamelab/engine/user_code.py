@@ -2,11 +2,12 @@
 
 import hashlib
 import inspect
+import os
 import re
 import sys
 import sysconfig
 import types
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,8 +25,8 @@ from gamelab.engine.knobs import Knob
 COMPILED_MARK = "_gamelab_compiled"
 
 _LIBRARIES = (
-    *{sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")},
-    str(Path(__file__).parent.parent),
+    *{sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")},
+    str(Path(__file__).parent.parent) + os.sep,
     "<frozen",
 )
 
@@ -83,7 +84,7 @@ def _parts(thing: Any, seen: dict[int, Any], names: tuple[str, ...] = ()) -> Ite
     if isinstance(thing, Dispatcher):
         thing = thing.py_func
     if thing is None or isinstance(thing, bool | int | float | str | bytes | np.generic | range):
-        yield repr(thing)
+        yield thing
         return
     if isinstance(thing, tuple):
         yield len(thing)
@@ -95,8 +96,8 @@ def _parts(thing: Any, seen: dict[int, Any], names: tuple[str, ...] = ()) -> Ite
     seen[id(thing)] = thing
     inner: Any = ()
     if isinstance(thing, types.CodeType):
-        yield thing.co_code
-        inner = (thing.co_names, thing.co_consts)
+        yield thing.co_code, thing.co_names
+        inner = thing.co_consts
     elif isinstance(thing, types.FunctionType) and _is_users(thing):
         used = tuple(dict.fromkeys(_names_used(thing.__code__)))
         cells = [_contents(cell) for cell in thing.__closure__ or ()]
@@ -110,7 +111,9 @@ def _parts(thing: Any, seen: dict[int, Any], names: tuple[str, ...] = ()) -> Ite
     elif isinstance(thing, type) and _is_users(thing):
         defined = sorted(vars(thing).items())
         own = tuple(
-            item for item in defined if not re.fullmatch(r"__(?!call|init)\w+__|_abc_impl", item[0])
+            item
+            for item in defined
+            if not re.fullmatch(r"__(?!call|init)\w+__|_abc_impl|bots", item[0])
         )
         inner = (own, thing.__bases__, repr(vars(thing).get("__annotations__")))
     elif isinstance(thing, dict):
@@ -121,6 +124,8 @@ def _parts(thing: Any, seen: dict[int, Any], names: tuple[str, ...] = ()) -> Ite
         yield sorted(map(repr, thing))
     elif isinstance(thing, np.ndarray):
         inner = tuple(thing.flat) if thing.dtype == object else thing.tobytes()
+    elif hasattr(type(thing), "to_numpy") and not isinstance(thing, type):  # a pandas table
+        inner = thing.to_numpy()
     elif isinstance(thing, partial):
         inner = (thing.func, thing.args, thing.keywords)
     elif isinstance(thing, types.MethodType):
@@ -141,6 +146,10 @@ def _contents(cell: types.CellType) -> Any:
         return cell.cell_contents
     except ValueError:
         return None
+
+
+def version_of(game: type) -> str:
+    return fingerprint(game) if _is_users(game) else str(getattr(game, "version", 1))
 
 
 def fingerprint(thing: Any) -> str:
@@ -210,24 +219,40 @@ def bot_from(code: Any, source: str = "", name: str = "") -> Bot:
     return Bot(name, code, kind, fingerprint(code), first_line(named), params, values, (), source)
 
 
-def as_kernel(function: Any, copies: dict[int, Any] | None = None) -> Any:
+def _with_moves(constant: Any, moves: Mapping[str, int]) -> Any:
+    if isinstance(constant, types.CodeType):
+        return constant.replace(co_consts=tuple(_with_moves(c, moves) for c in constant.co_consts))
+    if isinstance(constant, tuple) and all(isinstance(c, str) and c in moves for c in constant):
+        return tuple(moves[text] for text in constant)
+    return moves.get(constant, constant) if isinstance(constant, str) else constant
+
+
+def texts_in(function: Any) -> set[str]:
+    """Every piece of text in a function and its helpers, any of which may be a move."""
+    return {part for part in _parts(function, {}, ()) if isinstance(part, str)}
+
+
+def as_kernel(function: Any, moves: Mapping[str, int], copies: dict[int, Any] | None = None) -> Any:
     """A copy of a user's function, and of the helpers that it calls now, ready to compile.
 
     Numba would hold on to a helper's first definition; a fresh copy of each gets today's.
+    Text that is one of `moves`, such as "pass", becomes that move's number.
     """
     function = function.py_func if isinstance(function, Dispatcher) else function
     copies = {} if copies is None else copies
     if not isinstance(function, types.FunctionType) or not _is_users(function):
-        return function
+        return _with_moves(function, moves)
     if id(function) not in copies:
         scope = dict(function.__globals__)
         cells = tuple(types.CellType() for _ in function.__closure__ or ())
-        copy = types.FunctionType(function.__code__, scope, None, function.__defaults__, cells)
+        code = _with_moves(function.__code__, moves)
+        copy = types.FunctionType(code, scope, None, function.__defaults__, cells)
+        copy.__doc__ = function.__doc__
         copies[id(function)] = users_kernel(copy)
-        for name in set(_names_used(function.__code__)) & set(scope):
-            scope[name] = as_kernel(scope[name], copies)
+        for name in set(_names_used(code)) & set(scope):
+            scope[name] = as_kernel(scope[name], moves, copies)
         for cell, old in zip(cells, function.__closure__ or (), strict=True):
-            cell.cell_contents = as_kernel(_contents(old), copies)
+            cell.cell_contents = as_kernel(_contents(old), moves, copies)
     return copies[id(function)]
 
 

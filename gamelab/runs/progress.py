@@ -14,7 +14,7 @@ def say(text: str) -> None:
     print(text, file=sys.stdout if _in_notebook() else sys.stderr, flush=True)
 
 
-def bar(total: int, done: int, *, shown: bool) -> Any:
+def bar(total: int | None, done: int, *, shown: bool) -> Any:
     from tqdm.auto import tqdm
 
     live = _in_notebook() or (sys.stderr is not None and sys.stderr.isatty())

@@ -35,9 +35,9 @@ class Replay:
 
     def export(self, path: str | Path) -> None:
         """Save it as a match file for `gamelab verify`; hold'em also as `.phh` or `.phhs`."""
-        from gamelab.runs import match_file
+        from gamelab.runs.match_file import export
 
-        match_file.export(self, path)
+        export(self, path)
 
     def __repr__(self) -> str:
         game, table = self._game, self._game.table(self._setting, self._luck)
@@ -59,8 +59,9 @@ class Replay:
             row = table._row()
             winner = "nobody" if table.winner is None else names[table.winner]
             scores = ", ".join(f"{row[f'score_{seat}']:g}" for seat in range(len(names)))
-            length = f"{row['length']:g} {game.outline.length_unit}"
-            lines.append(f"{winner} wins ({row['end']}) after {length}; scores {scores}")
+            how = "" if row["end"] in ("win", "draw") else f" ({row['end']})"
+            length = f"{game.outline.length_unit}: {row['length']:g}"
+            lines.append(f"{winner} wins{how}; {length}; scores: {scores}")
         return "\n".join(lines)
 
 

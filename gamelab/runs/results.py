@@ -26,7 +26,7 @@ class Results:
         plan: Plan,
         blocks: Iterable[Block],
         experiment: Experiment | None,
-        folder: Path | None,
+        folder: Path | None = None,
     ) -> None:
         self._plan, self._experiment, self._folder = plan, experiment, folder
         self._blocks: dict[int, list[Block]] = defaultdict(list)

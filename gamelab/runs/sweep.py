@@ -54,7 +54,7 @@ def _play_missing(
         )
     if done == plan.games:
         return
-    experiment.game.compile(list(experiment.bots.values()))
+    experiment.game.compile(list(experiment.bots.values()), plan.settings[0])
     with (
         progress.bar(plan.games, done, shown=shown) as bar,
         closing(workers.play(experiment, missing, jobs)) as played,

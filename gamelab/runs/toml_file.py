@@ -31,11 +31,11 @@ def read_toml(path: Path, known: Collection[str]) -> tuple[dict[str, Any], str]:
         if name in ("deals", "seed", "jobs") and isinstance(value, str):
             value = read_number(value, what=f"{path.name}, {name}")
         arguments[name] = value
-    for table in ("vary", "knobs"):
+    for table in ("vary", "knobs", "targets", "precision"):
         inside = arguments.get(table)
         if strays := [key for key in inside if key in known] if isinstance(inside, dict) else []:
             raise InputError(
-                f"{path.name}: {strays[0]} is under [{table}], so it is read as a knob. "
+                f"{path.name}: {strays[0]} is under [{table}], so it is read as part of that. "
                 "Move it above the first [table]."
             )
     if "game" not in arguments:

@@ -37,7 +37,12 @@ class _Cast:
     @cached_property
     def _packed(self) -> bytes:
         return user_code.pack(
-            (self.game, self.bots), [self.game.users_code, *(b.code for b in self.bots.values())]
+            (self.game, self.bots),
+            [
+                self.game.users_code,
+                *(b.code for b in self.game.bots.values()),
+                *(b.code for b in self.bots.values()),
+            ],
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,0 +1,173 @@
+"""The mix of bots that good players would settle on."""
+
+import itertools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from gamelab.analysis.groups import Group, Query
+from gamelab.analysis.intervals import Array, each_of
+from gamelab.analysis.quantiles import resampling_weights
+from gamelab.analysis.run import Names, Run
+from gamelab.analysis.summary import checked_level
+from gamelab.analysis.totals import Totals
+from gamelab.engine.errors import InputError, brief
+
+_RESAMPLES = 400
+_BUNDLES = 200
+_GENERATIONS = 4000
+
+
+def metagame(
+    run: Run,
+    *,
+    metric: str | None = None,
+    where: Mapping[str, Any] | None = None,
+    pool: Names = None,
+    level: float = 0.95,
+) -> pd.DataFrame:
+    """Each bot's share of the equilibrium, with an interval from resampling whole deals.
+
+    A zero-sum game of two seats is solved exactly. Any other follows replicator dynamics from an
+    even mix. Payoffs are `metric`: win rate, or payout in a game that is not zero-sum.
+    `dominated_by` names a bot, or a mix, that surely does better against every opponent.
+    """
+    if not isinstance(run, Run):
+        raise InputError(f"metagame needs a run, from gl.sweep or gl.load, not {brief(run)}.")
+    outline, level = run._plan.outline, checked_level(level)
+    usual = (
+        "mean_payout" if not outline.zero_sum and "mean_payout" in outline.metrics else "win_rate"
+    )
+    query = Query(run._plan, metric or usual, None, where, pool)
+    if not query.per_seat or query.metric.kind == "quantile":
+        raise InputError(
+            f"{query.name} is not a payoff to one seat, as win_rate and mean_score are."
+        )
+    parts = []
+    for group in query.groups():
+        bots = list(dict.fromkeys(bot for cell in group.members for bot in cell.lineup))
+        payoffs = _payoffs(run, query, group, bots)
+        if payoffs.ndim == 3 and outline.zero_sum and query.name == "win_rate":
+            payoffs = payoffs - payoffs.swapaxes(1, 2)  # wins less losses, so that draws are even
+            mixes = np.array([maximin(matrix)[0] for matrix in payoffs])
+        else:
+            mixes = replicate(payoffs)
+        low, high = np.quantile(mixes[1:], [(1 - level) / 2, (1 + level) / 2], axis=0)
+        beaten = dominators(payoffs.reshape(len(payoffs), len(bots), -1), bots, level)
+        figures = {
+            "estimate": mixes[0],
+            "low": np.fmin(low, mixes[0]),
+            "high": np.fmax(high, mixes[0]),
+        }
+        parts.append(
+            pd.DataFrame(
+                group.labels
+                | {"bot": bots}
+                | {name: values.round(6) + 0.0 for name, values in figures.items()}
+                | {"dominated": [bool(by) for by in beaten], "dominated_by": beaten}
+                | {"deals": run._plan.deals}
+            )
+        )
+    table = pd.concat(parts, ignore_index=True)
+    table.attrs = {"level": level}
+    return table
+
+
+def _payoffs(run: Run, query: Query, group: Group, bots: list[str]) -> Array:
+    """[sample, bot, opponent, ...], over every seat. Sample 0 is the run; the rest resample it."""
+    counts = {len(cell.lineup) for cell in group.members}
+    if len(counts) > 1 or counts == {1} or len(bots) < 2:
+        raise InputError("metagame needs two bots or more, at one number of seats, two or more.")
+    seats, bundles = counts.pop(), min(run._plan.deals, _BUNDLES)
+    weights = np.vstack([np.ones(bundles), resampling_weights(bundles, _RESAMPLES)])
+    meetings: dict[tuple[int, ...], Group] = {}
+    for cell, counted in group.members.items():
+        places = [bots.index(bot) for bot in cell.lineup]
+        for seat in counted:
+            key = (places[seat], *sorted(places[:seat] + places[seat + 1 :]))
+            meetings.setdefault(key, Group({})).members.setdefault(cell, []).append(seat)
+    found = {
+        key: _resampled(Totals(run, query, meeting), weights) for key, meeting in meetings.items()
+    }
+    payoffs: Any = np.empty((len(weights), *[len(bots)] * seats))
+    for me, *others in itertools.product(range(len(bots)), repeat=seats):
+        payoff = found.get((me, *sorted(others)))
+        if (
+            payoff is None
+            and others == [me]
+            and query.name == "win_rate"
+            and query.plan.outline.zero_sum
+        ):
+            payoff = np.full(len(weights), 0.5)
+        if payoff is None or np.isnan(payoff[0]):
+            missing = " v ".join(bots[place] for place in (me, *others))
+            raise InputError(
+                f"metagame needs every line-up, and this run has no {missing}. Sweep with bots=."
+            )
+        payoffs[:, me, *others] = np.nan_to_num(payoff, nan=payoff[0])
+    return payoffs
+
+
+def _resampled(totals: Totals, weights: Array) -> Array:
+    bundles = weights.shape[1]
+    sums = np.zeros((2, bundles))
+    for start in totals.starts:
+        _, *sides = totals.window(start)
+        for total, side in zip(sums, sides, strict=True):
+            total += np.bincount(np.arange(start, start + len(side)) % bundles, side[:, 0], bundles)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return (weights @ sums[0]) / (weights @ sums[1])
+
+
+def maximin(matrix: Array) -> tuple[Array, float]:
+    """The mix of rows whose worst column is best, and what it is then sure of."""
+    from scipy.optimize import linprog
+
+    rows, columns = matrix.shape
+    solved = linprog(
+        np.r_[np.zeros(rows), -1],
+        A_ub=np.c_[-matrix.T, np.ones(columns)],
+        b_ub=np.zeros(columns),
+        A_eq=[np.r_[np.ones(rows), 0]],
+        b_eq=[1],
+        bounds=[(0, None)] * rows + [(None, None)],
+    )
+    return solved.x[:-1], solved.x[-1]
+
+
+def replicate(payoffs: Array) -> Array:
+    """Let each bot's share grow with its payoff. A mix may cycle, so give its late average."""
+    scaled = payoffs / (np.ptp(payoffs[0]) or 1)
+    samples, bots = scaled.shape[:2]
+    # Kept as logarithms, so that a bot that has all but died out can still return.
+    strength, average = np.zeros((samples, bots)), np.zeros((samples, bots))
+    for generation in range(_GENERATIONS):
+        mix = np.exp(strength - strength.max(1, keepdims=True))
+        mix /= mix.sum(1, keepdims=True)
+        fitness = scaled
+        while fitness.ndim > 2:
+            fitness = np.einsum("s...b,sb->s...", fitness, mix)
+        strength += fitness / 2
+        if generation >= _GENERATIONS // 2:
+            average += mix
+    return average / average.sum(1, keepdims=True)
+
+
+def dominators(payoffs: Array, bots: list[str], level: float) -> list[str]:
+    """`payoffs` is [sample, bot, opposition]. Gains are taken at their lower bounds."""
+    z = ndtri(each_of(level, len(bots) * (len(bots) - 1)))
+    found = []
+    for me in range(len(bots)):
+        others = [place for place in range(len(bots)) if place != me]
+        gains = payoffs[:, others] - payoffs[:, [me]]
+        sure = gains[0] - z * gains[1:].std(0)
+        if sure.min(1).max() > 0:
+            found.append(bots[others[sure.min(1).argmax()]])
+        else:
+            mix, gain = maximin(sure)
+            names = [bots[place] for place, share in zip(others, mix, strict=True) if share > 1e-9]
+            found.append(" + ".join(names) if gain > 1e-12 else "")
+    return found

@@ -1,0 +1,243 @@
+"""Charts for deciding: trade-offs, sensitivity, worth, skill and the meta-game."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from gamelab.analysis.levers import ladder_table
+from gamelab.analysis.tuning import Tuning
+from gamelab.charts import source, style
+from gamelab.charts.grids import card_squares
+from gamelab.charts.rows import dots
+from gamelab.engine.errors import InputError, find
+from gamelab.engine.knobs import label
+
+_FIGURES = ("estimate", "low", "high", "n", "deals")
+
+
+def _checked(table: Any, column: str, maker: str) -> pd.DataFrame:
+    if not isinstance(table, pd.DataFrame) or column not in table or "estimate" not in table:
+        raise InputError(f"This chart needs the table that {maker} returns.")
+    return table
+
+
+def _sureness(table: pd.DataFrame, kind: str = "simultaneous intervals") -> str:
+    return style.sureness(table.attrs.get("level", 0.95), table["deals"], kind)
+
+
+def ladder(
+    game: Any,
+    *,
+    budgets: Sequence[int] | None = None,
+    against: Any = None,
+    knobs: Mapping[str, Any] | None = None,
+    deals: int = 50,
+    seed: int = 0,
+    level: float = 0.95,
+    jobs: int | None = None,
+    progress: bool = True,
+    ax: Axes | None = None,
+) -> pd.DataFrame:
+    """Does the game reward skill? Chart `search`'s win rate against its budget, and return it.
+
+    It plays from every seat `against` the game's usual bots. A budget of 1 plays at random.
+    """
+    options = {"deals": deals, "seed": seed, "jobs": jobs, "progress": progress}
+    table = ladder_table(game, budgets, against, knobs, level, **options)
+    ax, rows = style.canvas(ax), table.sort_values("budget")
+    ax.errorbar(rows["budget"], rows["estimate"], style.errors(rows), capsize=3, **style.look(0))
+    if table.attrs["even"]:
+        ax.axhline(table.attrs["even"], color=style.FAINT, lw=1, zorder=1)
+    ax.set(xscale="log", xlabel="playouts for each decision", ylabel="win rate of search")
+    ax.set_xticks(rows["budget"], [f"{budget:,}" for budget in rows["budget"]])
+    ax.minorticks_off()
+    ax.grid(axis="y", alpha=0.3)
+    style.percent(ax.yaxis)
+    opponents = style.literal(f"Against {', '.join(table.attrs['against'])}, from every seat.")
+    style.heading(ax, "What thinking longer is worth", opponents, _sureness(table, "intervals"))
+    return table
+
+
+def worth(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """What `gl.mechanic_worth` or `gl.card_worth` found."""
+    table = _checked(table, "low", "gl.mechanic_worth or gl.card_worth")
+    columns = [name for name in table if name not in _FIGURES]
+    split = source.splitting(table, columns) or columns[-1:]
+    if split == ["card"]:
+        ax = card_squares(table, ax, centre=0)
+    else:
+        ax = dots(
+            table.sort_values("estimate", ascending=False),
+            split,
+            [],
+            ax,
+            is_rate=True,
+            line=0,
+            signed=True,
+        )
+        ax.set_xlabel("win rate (percentage points)")
+    if "mechanic" in table:
+        about = f"The win rate that {style.literal(table['bot'].iloc[0])} loses when denied it."
+        style.heading(ax, "What each mechanic is worth", about, _sureness(table))
+    else:
+        about = "The win rate with it in the starting hand, less the win rate without."
+        style.heading(ax, "What each card is worth", about, _sureness(table))
+    return ax
+
+
+def metagame(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The equilibrium mix that `gl.metagame` found."""
+    table = _checked(table, "dominated_by", "gl.metagame")
+    knobs = source.splitting(table, list(table.columns[: list(table).index("bot")]))
+    if not knobs:
+        beaten = table["dominated_by"].map(lambda by: f" (dominated by {by})" if by else "")
+        table = table.assign(bot=table["bot"] + beaten)
+    ax = dots(table, ["bot"], knobs, ax, is_rate=True, line=None)
+    ax.set(xlim=(-0.03, 1.15), xticks=np.linspace(0, 1, 6), xlabel="share of the mix")
+    style.heading(ax, "The mix that good players settle on", _sureness(table, "intervals"))
+    return ax
+
+
+def sensitivity(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Which knob moves which metric, from `gl.sensitivity`. Only sure moves are coloured."""
+    table = _checked(table, "knob", "gl.sensitivity")
+    rates = table.attrs.get("rates", ())
+    moves = [
+        style.literal(f"{k} {style.shown(v)}")
+        for k, v in zip(table["knob"], table["value"], strict=True)
+    ]
+    down, across = list(dict.fromkeys(moves)), list(dict.fromkeys(table["metric"]))
+    shades, texts = (
+        np.zeros((len(down), len(across))),
+        np.full((len(down), len(across)), "n/a", object),
+    )
+    headers = {}
+    for move, row in zip(moves, table.itertuples(), strict=True):
+        at, scale = (down.index(move), across.index(row.metric)), 100 if row.metric in rates else 1
+        now = f"{row.current:.1%}" if row.metric in rates else f"{row.current:.3g}"
+        headers[row.metric] = f"{style.words(row.metric)}\nnow {now}"
+        if np.isfinite(row.estimate):
+            places = 1 if row.metric in rates or abs(row.current) >= 10 else 2
+            margin = max(row.high - row.estimate, row.estimate - row.low) * scale
+            texts[at] = (
+                f"{row.estimate * scale:+.{places}f} ±{margin:.{places}f}"
+                if row.estimate or margin
+                else "0"
+            )
+            shades[at] = row.estimate if row.low > 0 or row.high < 0 else 0
+    shades /= np.abs(shades).max(0).clip(min=1e-12)
+    ax = style.canvas(ax, (3 + 1.35 * len(across), style.tall(len(down))[1]))
+    sns.heatmap(
+        np.sign(shades) * np.sqrt(np.abs(shades)),
+        annot=texts,
+        fmt="",
+        annot_kws={"size": 8.5},
+        cmap="PuOr",
+        vmin=-1.5,
+        vmax=1.5,
+        cbar=False,
+        linewidths=1,
+        xticklabels=list(headers.values()),
+        yticklabels=down,
+        ax=ax,
+    )
+    ax.tick_params(length=0, labelrotation=0, labelsize=9)
+    about = "One knob at a time; rates in percentage points. Colour is scaled within each column."
+    style.heading(ax, "Which knob moves which metric", about, _sureness(table))
+    return ax
+
+
+def tradeoff(
+    found: Tuning, *, x: str | None = None, y: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """Every setting that `gl.tune` tried, on two targets: unless told, those that clash most."""
+    if not isinstance(found, Tuning):
+        raise InputError("This chart needs what gl.tune returns.")
+    tried, targets = found.tried, {target.metric: target for target in found.targets}
+    inside = {name: target.outside(tried[name].to_numpy()) <= 0 for name, target in targets.items()}
+    named = [name and find("target", name, targets) for name in (x, y)]
+    pairs = [
+        pair
+        for pair in itertools.permutations(targets, 2)
+        if all(want in (None, got) for want, got in zip(named, pair, strict=True))
+    ]
+    x, y = min(
+        pairs,
+        key=lambda p: (inside[p[0]] & inside[p[1]]).sum(),
+        default=(next(iter(targets)), "knobs_changed"),
+    )
+    others = np.logical_and.reduce(
+        [np.ones(len(tried), bool), *(inside[n] for n in targets if n not in (x, y))]
+    )
+    ax = style.canvas(ax, (8.6, 5))
+    entries: list[tuple[Any, str]] = []
+    groups = [
+        (others, "meets the other targets" if len(targets) > 2 else "tried", style.COLOURS[0], "o")
+    ]
+    for rows, name, colour, marker in [(~others, "misses another target", "#bbbbbb", "x"), *groups]:
+        if rows.any():
+            entries.append(
+                (
+                    ax.scatter(
+                        tried[x][rows], tried[y][rows], 14, colour, marker=marker, alpha=0.6, lw=0.8
+                    ),
+                    name,
+                )
+            )
+    for series, (rules, rows) in enumerate(found.table.groupby("rules", sort=False), 1):
+        points = [
+            _furthest_out(rows, targets.get(name), found.changes if rules != "current" else {})
+            for name in (x, y)
+        ]
+        look: Any = style.look(series, joined=False) | {
+            "markersize": 9,
+            "markeredgecolor": "black",
+            "zorder": 4,
+        }
+        errors = {"xerr": style.errors(points[0]), "yerr": style.errors(points[1])}
+        drawn = ax.errorbar(
+            points[0]["estimate"], points[1]["estimate"], capsize=3, **errors, **look
+        )
+        changes = "".join(f"\n {k} {style.shown(label(v))}" for k, v in found.changes.items())
+        entries.append(
+            (drawn, style.literal(f"{rules}, on fresh deals" + changes * (rules != "current")))
+        )
+    limits = []
+    for axis, name in ((ax.xaxis, x), (ax.yaxis, y)):
+        target, (first, last) = targets.get(name), axis.get_view_interval()
+        ends = [end for end in (target.low, target.high) if np.isfinite(end)] if target else []
+        margin = (last - first) * 0.08
+        limits.append(
+            (min([first, *(e - margin for e in ends)]), max([last, *(e + margin for e in ends)]))
+        )
+        axis.set_label_text(style.words(name) + (f" (target: {target})" if target else ""))
+        if target and target.is_rate:
+            style.percent(axis)
+    (left, right), (bottom, top) = (
+        np.clip([targets[name].low, targets[name].high] if name in targets else limit, *limit)
+        for name, limit in zip((x, y), limits, strict=True)
+    )
+    box = Rectangle(
+        (left, bottom), right - left, top - bottom, fc=style.BAND, ec=style.FAINT, zorder=0
+    )
+    entries.append((ax.add_patch(box), "target"))
+    ax.set(xlim=limits[0], ylim=limits[1])
+    style.legend(ax, entries, beside=True)
+    about = (
+        "Small marks are rough figures from the search, each for its row furthest from the band."
+    )
+    style.heading(ax, "The trade-off" if found.best is None else "The settings tried", about)
+    return ax
+
+
+def _furthest_out(rows: pd.DataFrame, target: Any, changes: dict[str, Any]) -> pd.DataFrame:
+    if target is None:
+        return pd.DataFrame(dict.fromkeys(("estimate", "low", "high"), len(changes)), index=[0])
+    rows = rows[rows["metric"] == target.metric]
+    return rows.iloc[[target.outside(rows["estimate"].to_numpy()).argmax()]]
