@@ -43,7 +43,8 @@ def contracts(
         table, title, notes = run, "Contracts' chances", []
     else:
         by = [name for name in listed(by) if name != "lineup"]
-        if pool is None and "players" not in [str(name).strip().lower() for name in by]:
+        asked = source.ask(run, metric, by, where)
+        if pool is None and "players" not in asked.by and len(asked.where.get("players", ())) != 1:
             pool = ["players"]
         table = chances(run, metric, pool, level, by=by, where=where)
         query = source.ask(run, metric, by, where, pool)

@@ -88,7 +88,10 @@ def score_contracts(
     outside 10 to 90%, an interval that straddles two point values, and points that change with
     the player count. The table, or one setting's rows, can be played as the knob `contracts`.
     """
-    table = _chances(run, metric, pool, level)
+    return _scored(_chances(run, metric, pool, level), run, metric, pool)
+
+
+def _scored(table: pd.DataFrame, run: Run, metric: str, pool: Names) -> pd.DataFrame:
     apart = [name for name in kept_apart(table) if name != "players"]
     by_players: dict[tuple[Any, ...], dict[int, int]] = defaultdict(dict)
     if "players" in run._plan.varied:
@@ -215,8 +218,8 @@ def settle_contracts(
 ) -> Settled:
     """Play a table's points with `bot` in every seat, score again, and repeat until none move.
 
-    The knobs and player counts are those of the run that was scored. A contract keeps its points
-    while its interval still allows them, so that luck alone does not move it.
+    The knobs and player counts are those of the run that was scored, and the counts weigh the
+    same. A contract keeps its points while its interval allows them, so luck alone seldom moves it.
     """
     table = score_contracts(scores) if isinstance(scores, Run) else checked_table(scores)
     settings = knobs_behind(table)
@@ -233,7 +236,7 @@ def settle_contracts(
             jobs=jobs,
             progress=progress,
         )
-        table = score_contracts(run, metric=metric, pool=run._plan.varied)
+        table = _scored(_evenly_pooled(run, metric), run, metric, run._plan.varied)
         before = points
         points = history[f"pass {number}"] = {
             row["contract"]: _moved(before[row["contract"]], row)
@@ -245,6 +248,23 @@ def settle_contracts(
         if points == before:
             break
     return Settled(points == before, table, pd.DataFrame(history).rename_axis("contract"))
+
+
+def _evenly_pooled(run: Run, metric: str) -> pd.DataFrame:
+    """The mean over player counts.
+
+    Planners use up the contracts faster at big tables, so plain pooling would tilt towards small
+    ones, and move points that play itself had not moved.
+    """
+    table = _chances(run, metric, [name for name in run._plan.varied if name != "players"])
+    # Each count has its own luck, so the arms of their intervals add in squares.
+    arms = {end: (table[end] - table["chance"]) ** 2 for end in ("low", "high")}
+    counts = table.assign(**arms).groupby("contract", sort=False)
+    pooled = counts[["chance"]].mean()
+    for end, side in (("low", -1), ("high", 1)):
+        reach = counts[end].sum(min_count=1) ** 0.5 / counts["chance"].count()
+        pooled[end] = pooled["chance"] + side * reach
+    return pooled.reset_index()
 
 
 def _moved(points: int, row: Mapping[Any, Any]) -> int:

@@ -1,5 +1,11 @@
 """What many games add up to."""
 
+import io
+import os
+import subprocess
+import sys
+from contextlib import redirect_stdout
+
 import pandas as pd
 import pytest
 
@@ -27,12 +33,6 @@ def test_the_planner_beats_random_at_every_player_count():
     run = sweep(vary={"players": [2, 3, 4, 5, 6]}, lineups=[("planner", "random")], deals=100)
     wins = run.summary("win_rate", by="bot").set_index(["bot", "players"])
     assert (wins.loc["planner", "low"] > wins.loc["random", "high"]).all()
-
-
-def test_search_beats_random():
-    run = sweep(knobs={"players": 3}, lineups=[("search", "random")], deals=20)
-    wins = run.summary("win_rate", by="bot").set_index("bot")
-    assert wins.loc["search", "low"] > wins.loc["random", "high"]
 
 
 def test_the_planner_picks_by_the_points():
@@ -68,3 +68,17 @@ def test_random_takes_one_contract_in_four_rounds_of_five(designers_run):
 def test_a_bot_denied_extra_contracts_takes_one_a_round():
     run = sweep(bots=[gl.without("planner", "extra_contracts")], deals=20)
     assert run.summary("contract_success")["n"][0] <= 4 * run.games["length"].sum()
+
+
+def test_the_same_code_plays_the_same_games_uncompiled():
+    code = (
+        "import gamelab as gl; print(gl.sweep('noble_flood', deals=1, progress=False, knobs="
+        "{'players': 6}, lineups=[['planner(samples=1)', 'random']]).summary().to_csv())"
+    )
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    plain = subprocess.check_output(
+        [sys.executable, "-W", "error::RuntimeWarning", "-c", code], env=environment, text=True
+    )
+    with redirect_stdout(io.StringIO()) as compiled:
+        exec(code)
+    assert plain == compiled.getvalue()

@@ -136,3 +136,11 @@ def test_bad_printing_options_write_nothing(tmp_path, name, options, cause):
     with pytest.raises(gl.InputError, match=cause):
         gl.print_contracts("base", tmp_path / name, **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_settling_weighs_the_player_counts_the_same():
+    run = sweep(vary={"players": [2, 6]})
+    each = gl.score_contracts(run, pool=[]).groupby("contract", sort=False)["chance"].mean()
+    settled = gl.settle_contracts(run, bot="random", deals=200, seed=1, passes=1, progress=False)
+    assert list(settled.scores["chance"]) == pytest.approx(list(each))
+    assert settled.scores.eval("low < chance < high").all()
