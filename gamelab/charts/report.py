@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from html import escape
@@ -16,7 +17,7 @@ from gamelab.analysis.run import Run
 from gamelab.charts import catalogue as plot
 from gamelab.charts import source
 from gamelab.charts.text import readable
-from gamelab.engine.errors import InputError
+from gamelab.engine.errors import InputError, brief
 from gamelab.engine.knobs import label
 
 _MAX_ROWS = 2000
@@ -33,6 +34,8 @@ pre { background: #f5f5f5; padding: 1rem; overflow: auto }
 def report(run: Run, path: str | Path) -> Path:
     """Write a run's tables and charts to an HTML file, and return its path."""
     headline = source.ask(run, None).name
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"A report needs the path of an HTML file, not {brief(path)}.")
     plan, path = run._plan, Path(path).expanduser()
     title = escape(plan.title or f"A sweep of {plan.outline.name}")
     state = "" if run.finished else f" <b>Unfinished: {len(run):,} games have been played.</b>"
@@ -105,7 +108,7 @@ def _image(draw: Callable[[], Axes]) -> str:
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=110)
     plt.close(figure)
-    about = escape(ax.get_title(loc="left"))
+    about = escape(ax.get_title(loc="left").replace(r"\$", "$"))
     encoded = base64.b64encode(png.getvalue()).decode()
     return f'<img alt="{about}" src="data:image/png;base64,{encoded}">'
 

@@ -1,13 +1,16 @@
 """A knob whose value is a user's CSV file."""
 
 import os
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from gamelab.engine.errors import InputError, brief, find
-from gamelab.engine.files import Row, column_name, locate, read_number, read_table
+from gamelab.engine.files import Row, column_name, is_number, locate, read_table
 from gamelab.engine.knobs import Content, ContentKnob
+
+_TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|average|mean):?", re.IGNORECASE)
 
 
 class CsvKnob(ContentKnob):
@@ -35,20 +38,20 @@ class Sheet:
         columns = self._data["columns"]
         if not given:
             found = [
-                name for name, cells in columns.items() if any(type(c) is float for c in cells)
+                name
+                for name, cells in columns.items()
+                if name in self._data["faults"] or any(type(c) is float for c in cells)
             ]
             found = found or list(columns)
             if len(found) > 1:
                 raise InputError(f"{self._name} has the columns {', '.join(found)}. Name one.")
             given = found[0]
         name = find("column", column_name(given), columns, f"in {self._name}")
-        cells = list(zip(self._data["lines"], columns[name], strict=True))
-        while cells and cells[-1][1] == "":
-            cells.pop()
-        return tuple(
-            cell if type(cell) is float else read_number(cell, what=f"{self._name}, {line}, {name}")
-            for line, cell in cells
-        )
+        if name in self._data["faults"]:
+            raise InputError(self._data["faults"][name])
+        if not any(type(cell) is float for cell in columns[name]):
+            raise InputError(f"{self._name}: the column {name} holds no numbers.")
+        return tuple(columns[name])
 
 
 @lru_cache(maxsize=8)
@@ -63,13 +66,28 @@ def _read(value: Any, folder: Path | None) -> Content:
         raise InputError(f"Give the path of a CSV file, not {brief(value)}.")
     path = locate(Path(value), folder)
     rows = read_table(path)
-    columns = {name: [_cell(row, name) for row in rows] for name in rows[0].cells}
-    lines = [row.place.rpartition(", ")[2] for row in rows]
-    return Content(path.name, {"lines": lines, "columns": columns})
+    if len(rows[-1].cells) > 1 and _TOTAL.fullmatch(last := next(iter(rows[-1].cells.values()))):
+        raise rows[-1].error(f"{last!r} looks like a total of the rows above. Delete that line.")
+    # Nothing of a sound file's layout is kept, so saving it another way leaves a run the same.
+    columns, faults = {}, {}
+    for name in rows[0].cells:
+        columns[name], fault = _cells(rows, name)
+        if fault:
+            faults[name] = fault
+    return Content(path.name, {"columns": columns, "faults": faults})
 
 
-def _cell(row: Row, name: str) -> float | str:
-    try:
-        return row.number(name)
-    except InputError:  # an error only if the game asks for this column's numbers
-        return row[name]
+def _cells(rows: list[Row], name: str) -> tuple[list[float | str], str]:
+    """A column; and, if it is one of numbers, what to say should the game ask for them all."""
+    cells: list[float | str] = []
+    fault, numeric = "", False
+    last = next((n for n in range(len(rows), 0, -1) if rows[n - 1][name]), 0)
+    for row in rows[:last]:
+        try:
+            cells.append(row.number(name))
+            numeric = True
+        except InputError as error:
+            cells.append(row[name])
+            fault = fault or str(error)
+            numeric = numeric or is_number(row[name])
+    return cells, fault if numeric else ""

@@ -2,23 +2,32 @@
 
 import codecs
 import csv
-import io
 import math
+import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gamelab.engine.errors import InputError, brief, unknown
+from gamelab.engine.errors import InputError, brief
 
 MAX_FILE_BYTES = 20_000_000
 
-_DELIMITERS = ",;\t|"
+MAX_TITLE_LINES = 100
+
+# Commas come last, as they also turn up in names and numbers.
+_DELIMITERS = ";\t|,"
+# A spreadsheet's #N/A, a "#1" and a lone "#" over row numbers are cells, and not comments.
+_COMMENT = re.compile(r"""\s*(sep=|"?#(?!\d|N/A|NV\b|[A-Z/0]+[!?]|"?[,;\t|]))""")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_SIMPLE = re.compile(r"-?\d{1,18}([.,](\d{1,2}|\d{4,18}))?")
+_GAP = re.compile(r"|-+|#?n/?a|nan|null|none|[\d\s/.:T+Z-]{6,}", re.IGNORECASE)
+
+Line = tuple[int, list[str]]  # its number in the file, and its cells
 
 
 def bundled(name: str) -> Path:
@@ -30,7 +39,9 @@ def bundled(name: str) -> Path:
 
 def locate(path: str | Path, folder: Path | None = None) -> Path:
     """`path`, taken from `folder` when it is relative."""
-    return (folder or Path()) / Path(path).expanduser()
+    # A file that was written on Windows should find its neighbours here too.
+    found = (folder or Path()) / os.path.expanduser(path)
+    return found if os.path.exists(found) else Path(str(found).replace("\\", "/"))
 
 
 def read_text(path: Path) -> str:
@@ -56,6 +67,9 @@ def read_text(path: Path) -> str:
 
 def _readings(text: str) -> dict[str, float]:
     """What `text` means under each decimal mark that can read it."""
+    if _SIMPLE.fullmatch(text):  # nearly every cell of a long series
+        value = float(text.replace(",", "."))
+        return dict.fromkeys("." if "." in text else "," if "," in text else ".,", value)
     bare = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
     percent = bare.endswith("%")
     bare = re.sub(r"(?<=\d)[ _'’](?=\d{3}(?!\d))", "", bare.removesuffix("%").strip())
@@ -69,6 +83,11 @@ def _readings(text: str) -> dict[str, float]:
             if math.isfinite(value):
                 found[mark] = value
     return found
+
+
+def is_number(text: str) -> bool:
+    """Whether it can be read as a number, in one way or two."""
+    return bool(_readings(text))
 
 
 def read_number(text: str, *, what: str, decimal: str | None = None) -> float:
@@ -113,18 +132,20 @@ def read_table(path: Path, *, required: Collection[str] = ()) -> list[Row]:
     """The rows under the header of a CSV file. Titles, blank rows and `#` lines are skipped.
 
     The header is the first line with all the `required` columns. With none required, it is the
-    last line of full width before the numbers start.
+    last line of text before the numbers start.
     """
     text = read_text(path)
-    best: tuple[int, list[tuple[int, list[str]]], int, str] | None = None
+    head = "\n".join(text.split("\n", 3 * MAX_TITLE_LINES)[: 3 * MAX_TITLE_LINES])
+    fits = {}
     for delimiter in _DELIMITERS:
-        lines = _split(text, delimiter, path)
+        lines = _split(head, delimiter)
         top = _named_header(lines, required) if required else _header_above_numbers(lines)
-        if top is not None and (best is None or len(lines[top][1]) > best[0]):
-            best = (len(lines[top][1]), lines, top, delimiter)
-    if best is None:
-        raise _no_header(text, path, required)
-    width, lines, top, delimiter = best
+        if top is not None:
+            fits[delimiter] = len(lines[top][1]), top
+    if not fits:
+        raise _no_header(head, path, required)
+    delimiter = max(fits, key=lambda mark: fits[mark][0])
+    (width, top), lines = fits[delimiter], _split(text, delimiter, path)
     header = [column_name(cell) for cell in lines[top][1]]
     if twice := [name for name, n in Counter(header).items() if name and n > 1]:
         raise InputError(f"{path.name}, line {lines[top][0]}: two columns are called {twice[0]!r}.")
@@ -143,42 +164,66 @@ def read_table(path: Path, *, required: Collection[str] = ()) -> list[Row]:
     return rows
 
 
-def _split(text: str, delimiter: str, path: Path) -> list[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+def _split(text: str, delimiter: str, path: Path | None = None) -> list[Line]:
+    """The lines that hold anything. With no `path` to blame, only those before the first fault."""
+    source = [*text.split("\n"), ""]
+    taken = first = 0  # lines read; and read before the row in hand, which may span several
+
+    def feed() -> Iterator[str]:
+        nonlocal taken, first
+        for taken, line in enumerate(source, 1):
+            if taken == first + 1 and _COMMENT.match(line):
+                first = taken
+            else:
+                yield line + "\n"
+
     lines = []
     try:
-        for raw in reader:
+        for raw in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True):
+            if raw and taken == len(source):  # it ran on into the blank line that we added
+                raise csv.Error
             cells = [_unguarded(cell.strip()) for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
-            if cells and not cells[0].startswith(("#", "sep=")):
-                lines.append((reader.line_num, cells))
-    except csv.Error as error:
-        raise InputError(f"{path.name}, line {reader.line_num}: {error}.") from None
+            if cells:
+                lines.append((first + 1, cells))
+            first = taken
+    except csv.Error:
+        if path:
+            raise InputError(
+                f"{path.name}, line {first + 1}: a quote is never closed, or a cell is over the "
+                f"limit of {csv.field_size_limit():,} characters."
+            ) from None
     return lines
 
 
-def _named_header(lines: list[tuple[int, list[str]]], required: Collection[str]) -> int | None:
-    for index, (_, cells) in enumerate(lines[:100]):
+def _named_header(lines: list[Line], required: Collection[str]) -> int | None:
+    for index, (_, cells) in enumerate(lines[: MAX_TITLE_LINES + 1]):
         if set(required) <= {column_name(cell) for cell in cells}:
             return index
     return None
 
 
-def _header_above_numbers(lines: list[tuple[int, list[str]]]) -> int | None:
-    for index, (_, cells) in enumerate(lines[:100]):
-        below = [cells for _, cells in lines[index + 1 : index + 2]]
-        if any(map(_readings, cells)) or not below:
-            continue
-        if any(map(_readings, below[0])):
-            return index
+def _header_above_numbers(lines: list[Line]) -> int | None:
+    numeric = [any(map(is_number, cells)) for _, cells in lines]
+    widths = Counter(len(cells) for (_, cells), has in zip(lines, numeric, strict=True) if has)
+    if not widths:
+        return None
+    usual = widths.most_common(1)[0][0]
+    top = None
+    for index, (_, cells) in enumerate(lines[: MAX_TITLE_LINES + 2]):
+        if numeric[index] and top is not None:
+            return top
+        # A first row that lacks its number is still a row.
+        if not numeric[index] and not (top is not None and any(map(_GAP.fullmatch, cells))):
+            top = index if len(cells) >= usual else None
     return None
 
 
 def _no_header(text: str, path: Path, required: Collection[str]) -> InputError:
     if not required:
         return InputError(f"{path.name} needs a header line with rows of numbers under it.")
-    lines = [line for mark in _DELIMITERS for line in _split(text, mark, path)[:100]]
+    lines = [line for mark in _DELIMITERS for line in _split(text, mark)[:MAX_TITLE_LINES]]
     if not lines:
         return InputError(f"{path.name} is empty. It needs the columns {', '.join(required)}.")
     names = [(number, [column_name(cell) for cell in cells]) for number, cells in lines]
@@ -203,14 +248,6 @@ def _decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
 
 def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
-
-
-def only_columns(rows: list[Row], known: Collection[str], path: Path) -> None:
-    """Refuse a column that nearly spells a known one: its values would be lost in silence."""
-    for name in rows[0].cells if rows else ():
-        error = unknown("column", name, known, f"in {path.name}")
-        if name not in known and "Did you mean" in str(error):
-            raise error
 
 
 def write_csv(table: Any, path: str | Path) -> None:

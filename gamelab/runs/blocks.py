@@ -4,7 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from gamelab.engine.batch import Batch
+from gamelab.runs.plan import WINDOW
 
 
 class Block(Protocol):
@@ -23,6 +26,27 @@ class HeldBlock:
 
     def read(self, columns: Collection[str] | None = None) -> Batch:
         return self.batch
+
+
+def joined(blocks: list[HeldBlock]) -> list[HeldBlock]:
+    """The same games in as few blocks as can be. Each block costs time whenever it is read."""
+    chains: list[list[HeldBlock]] = []
+    for block in sorted(blocks, key=lambda block: (block.first_id, block.deals.start)):
+        last, start = chains[-1][-1] if chains else None, block.deals.start
+        if last and (last.first_id, last.deals.stop) == (block.first_id, start) and start % WINDOW:
+            chains[-1].append(block)
+        else:
+            chains.append([block])
+    return [_end_to_end(chain) if len(chain) > 1 else chain[0] for chain in chains]
+
+
+def _end_to_end(chain: list[HeldBlock]) -> HeldBlock:
+    batches = [block.batch for block in chain]
+    ends = tuple(dict.fromkeys(end for batch in batches for end in batch.ends))
+    columns = {name: [batch.columns[name] for batch in batches] for name in batches[0].columns}
+    columns["end"] = [np.array([*map(ends.index, b.ends)])[b.columns["end"]] for b in batches]
+    batch = Batch({name: np.concatenate(parts) for name, parts in columns.items()}, ends)
+    return HeldBlock(chain[0].first_id, range(chain[0].deals.start, chain[-1].deals.stop), batch)
 
 
 def gaps(blocks: list[Block], deals: int) -> list[range]:

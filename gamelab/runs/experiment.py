@@ -36,12 +36,18 @@ class Experiment:
 
     def with_deals(self, deals: Any) -> "Experiment":
         plan = replace(self.plan, deals=whole("deals", deals, 1, MAX_DEALS))
-        if plan.games > MAX_GAMES:
-            raise InputError(f"{plan.size}, over the limit of {MAX_GAMES:,}.")
+        _check_games(plan.games)
         ids = sorted(cell.first_id for cell in plan.cells)
         if any(later - first < plan.deals for first, later in itertools.pairwise(ids)):
             raise InputError("By rare chance two games would share an id. Use another seed.")
         return replace(self, plan=plan)
+
+
+def _check_games(count: int) -> None:
+    if count > MAX_GAMES:
+        raise InputError(
+            f"That is {count:,} games; the limit is {MAX_GAMES:,}. Use fewer deals, values or bots."
+        )
 
 
 def cell_luck(plan: Plan, cell: Cell) -> int:
@@ -65,7 +71,7 @@ def prepare(
     files: Mapping[str, str] | None = None,
 ) -> Experiment:
     rules = games.rulebook(game, folder)
-    seed = whole("seed", seed, 0, MAX_SEED)
+    seed, deals = whole("seed", seed, 0, MAX_SEED), whole("deals", deals, 1, MAX_DEALS)
     if not isinstance(duplicate, bool):
         raise InputError(f"duplicate must be true or false, not {brief(duplicate)}.")
     if not isinstance(title, str):
@@ -79,6 +85,7 @@ def prepare(
             f"That is {cell_count:,} pairs of a setting and a line-up; the limit is "
             f"{MAX_CELLS:,}. Use fewer values or bots, or name the lineups."
         )
+    _check_games(cell_count * deals)
     seatings = {seats: _seatings(rules, list(players), listed, seats) for seats in set(counts)}
     cells = []
     for index, setting in enumerate(settings):
@@ -142,8 +149,10 @@ def cast(
 def _listed(things: Any, what: str) -> list[Any]:
     if isinstance(things, str | Mapping) or not isinstance(things, Iterable):
         raise InputError(f"{what} must be a list, not {brief(things)}.")
-    if not (listed := list(things)):
+    if not (listed := list(itertools.islice(things, MAX_CELLS + 1))):
         raise InputError(f"{what} must not be empty.")
+    if len(listed) > MAX_CELLS:
+        raise InputError(f"{what} is too long; the limit is {MAX_CELLS:,}.")
     return listed
 
 

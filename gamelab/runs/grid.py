@@ -26,7 +26,7 @@ def values_of(knob: Knob[Any], given: Any, folder: Path | None) -> list[Any]:
             "To fix a knob for the whole run, use knobs."
         )
     listed = list(itertools.islice(given, MAX_SETTINGS + 1))
-    _within_limit(len(listed), MAX_SETTINGS)
+    _within_limit(len(listed))
     if not listed:
         raise InputError(f"vary gives {knob.name} no values.")
     values = [knob.check(value, folder) for value in listed]
@@ -50,14 +50,15 @@ def _range(name: str, given: Mapping[str, Any]) -> list[Any]:
     if not step or (last - first) / step < 0:
         raise InputError(f"The range for {name} never gets from {first} to {last} by {step}.")
     count = int((last - first) / step) + 1
-    _within_limit(count, MAX_SETTINGS)
+    _within_limit(count)
     return [float(first + n * step) for n in range(count)]
 
 
-def _within_limit(settings: int, most: int) -> None:
-    if settings > most:
+def _within_limit(settings: int) -> None:
+    if settings > MAX_SETTINGS:
         raise InputError(
-            f"vary makes {settings:,} settings or more; the limit is {most:,}. Use fewer values."
+            f"vary makes {min(settings, 10**12):,} settings or more; the limit is "
+            f"{MAX_SETTINGS:,}. Use fewer values."
         )
 
 
@@ -78,9 +79,9 @@ def flattened(knobs: Any, game: Rulebook, bots: Sequence[Bot]) -> Any:
     if not isinstance(knobs, Mapping):
         return knobs
     flat: dict[str, Any] = {}
-    owners = {bot.name for bot in bots} | set(game.bots)
+    owners = {name.lower() for name in (*game.bots, *(bot.name for bot in bots))}
     for name, value in knobs.items():
-        if name in owners and name not in game.knobs and isinstance(value, Mapping):
+        if str(name).lower() in owners and name not in game.knobs and isinstance(value, Mapping):
             flat |= {f"{name}.{param}": inner for param, inner in value.items()}
         else:
             flat[name] = value
@@ -103,7 +104,12 @@ def _checked(
     game: Rulebook, values: Mapping[str, Any], bots: Sequence[Bot], folder: Path | None
 ) -> dict[str, Any]:
     knobs = [(game.knob(name, bots), value) for name, value in values.items()]
-    return {knob.name: knob.check(value, folder) for knob, value in knobs}
+    checked = {}
+    for knob, value in knobs:
+        if knob.name in checked:
+            raise InputError(f"{knob.name} is set twice.")
+        checked[knob.name] = knob.check(value, folder)
+    return checked
 
 
 def settings(
@@ -113,10 +119,10 @@ def settings(
     vary = flattened({} if vary is None else vary, game, bots)
     if isinstance(vary, Mapping):
         grid = axes(game, vary, bots, folder)
-        _within_limit(math.prod(map(len, grid.values())), MAX_SETTINGS)
+        _within_limit(math.prod(map(len, grid.values())))
         changes = [dict(zip(grid, row, strict=True)) for row in itertools.product(*grid.values())]
     elif isinstance(vary, list | tuple) and vary and all(isinstance(v, Mapping) for v in vary):
-        _within_limit(len(vary), MAX_SETTINGS)
+        _within_limit(len(vary))
         changes = [_checked(game, flattened(one, game, bots), bots, folder) for one in vary]
     else:
         raise InputError(

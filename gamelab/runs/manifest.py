@@ -1,11 +1,14 @@
 """A stored run's manifest, and whether a new experiment may add to it."""
 
 import json
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from gamelab.engine.errors import InputError
-from gamelab.engine.knobs import Setting, label
+from gamelab.engine.knobs import Setting, digest, label
+from gamelab.runs.blocks import Block
 from gamelab.runs.plan import Plan
 
 NAME = "manifest.json"
@@ -14,8 +17,14 @@ VERSION = 1
 
 
 def encode(plan: Plan) -> bytes:
-    heading = {"format": FORMAT, "version": VERSION, "written_by": version("gamelab")}
-    return json.dumps(heading | plan.to_data(), indent=1).encode()
+    data = {"format": FORMAT, "version": VERSION, "written_by": version("gamelab")}
+    data |= plan.to_data()
+    return json.dumps(data | {"checksum": _checksum(data)}, indent=1).encode()
+
+
+def _checksum(data: dict[str, Any]) -> str:
+    """One changed digit would mislabel every row. The title is the user's to edit."""
+    return digest({key: part for key, part in data.items() if key not in ("title", "checksum")})
 
 
 def read(folder: Path) -> Plan:
@@ -32,43 +41,54 @@ def read(folder: Path) -> Plan:
                 f"{folder} was stored in format version {data['version']} by a newer gamelab. "
                 f"This one reads up to version {VERSION}: upgrade it."
             )
+        if data["checksum"] != _checksum(data):
+            raise ValueError("its checksum does not match")
         return Plan.from_data(data)
     except InputError:
         raise
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(
-            f"{path} is damaged ({type(error).__name__}: {error}). Restore it from a copy. "
-            "The games beside it are untouched, and pandas can still read them."
+            f"{path} is damaged ({type(error).__name__}: {error}). The games beside it are "
+            "untouched. Restore it from a copy; or delete it, and the same sweep will rebuild it."
         ) from None
 
 
-def difference(old: Plan, new: Plan) -> str | None:
-    """Why `new` is not `old` with more deals, knob values or bots; None if it is."""
-    pairs = {
+def difference(old: Plan, stored: Sequence[Block], new: Plan) -> str | None:
+    """Why `new` cannot keep all the games `stored` under `old`; None if it can.
+
+    What was planned but never played binds nobody, so a bot that failed at once can be mended.
+    """
+    played = {block.first_id for block in stored}
+    cells = [cell for cell in old.cells if cell.first_id in played]
+    pairs: dict[str, tuple[Any, ...]] = {
         "the game": (old.outline.name, new.outline.name),
-        "the version of the rules": (old.outline.version, new.outline.version),
-        "what the game counts": tuple(
-            [*p.outline.game_counts, *p.outline.seat_counts] for p in (old, new)
-        ),
         "seed": (old.seed, new.seed),
         "duplicate": (old.duplicate, new.duplicate),
     }
-    versions = {bot["name"]: bot["version"] for bot in new.bots.values()}
-    for bot in old.bots.values():
-        now = versions.get(bot["name"], bot["version"])
-        pairs[f"the version of the bot {bot['name']}"] = (bot["version"], now)
-    for what, (stored, asked) in pairs.items():
-        if stored != asked:
-            return f"{what} is {stored} there and {asked} here"
-    if new.deals < old.deals:
+    if cells:
+        pairs["the version of the rules"] = old.outline.version, new.outline.version
+        pairs["what the game counts"] = tuple(
+            p.outline.game_counts | p.outline.seat_counts for p in (old, new)
+        )
+    for name in sorted({name for cell in cells for name in cell.lineup} & set(new.bots)):
+        versions = old.bots[name]["version"], new.bots[name]["version"]
+        pairs[f"the version of the bot {name}"] = versions
+    for what, (there, here) in pairs.items():
+        if there != here:
+            return f"{what} is {there} there and {here} here"
+    if any(block.deals.stop > new.deals for block in stored):
         return f"deals is {old.deals:,} there and only {new.deals:,} here"
-    asked_ids = {cell.first_id for cell in new.cells}
-    for cell in old.cells:
-        if cell.first_id not in asked_ids:
-            lost = _lost_setting(old.settings[cell.setting], new.settings)
-            return (
-                lost or f"it has the line-up {' v '.join(cell.lineup)}, which is not asked for here"
-            )
+    asked = {cell.first_id: new.settings[cell.setting] for cell in new.cells}
+    for cell in cells:
+        setting = old.settings[cell.setting]
+        # An id leaves out the knobs at their defaults, and a default may have moved.
+        options = [asked[cell.first_id]] if cell.first_id in asked else new.settings
+        if lost := _lost_setting(setting, options):
+            return lost
+        if cell.first_id not in asked:
+            return f"it has the line-up {' v '.join(cell.lineup)}, which is not asked for here"
     return None
 
 
@@ -81,7 +101,9 @@ def _lost_setting(stored: Setting, asked: list[Setting]) -> str | None:
     if not changed(nearest):
         return None
     name = changed(nearest)[0]
-    was, now = label(stored.get(name, "unset")), label(nearest.get(name, "unset"))
+    if name not in stored or name not in nearest:
+        return f"{name} is set {'there' if name in stored else 'here'} only"
+    was, now = label(stored[name]), label(nearest[name])
     if was == now:
         return f"the contents of {name} ({was}) have changed"
     return f"it has {name} = {was}, where the nearest setting here has {now}"

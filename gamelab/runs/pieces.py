@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gamelab.engine.batch import Batch, column_kinds
+from gamelab.engine.batch import Batch, column_kinds, narrowed
 from gamelab.engine.errors import InputError
 from gamelab.engine.knobs import label
 from gamelab.runs.blocks import HeldBlock
@@ -25,7 +25,7 @@ _TYPES = {
     "int": pa.int64(),
     "bits": pa.int64(),
     "float": pa.float64(),
-    "tally": pa.list_(pa.uint16()),
+    "tally": pa.list_(pa.field("element", pa.int32(), nullable=False)),
 }
 _KNOB_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: _TEXT}
 
@@ -45,16 +45,21 @@ def schema(plan: Plan) -> Any:
 
 def encode(plan: Plan, cells: dict[int, Cell], blocks: list[HeldBlock]) -> tuple[str, Any]:
     """A piece's name and bytes. The name ends in their checksum."""
-    index = [[block.first_id, block.deals.start, block.deals.stop] for block in blocks]
+    index = [
+        {"first_id": block.first_id, "deals": [block.deals.start, block.deals.stop]}
+        | {"stamp": plan.stamp(cells[block.first_id])}
+        for block in blocks
+    ]
     layout = schema(plan).with_metadata({_INDEX: json.dumps(index)})
     sink = pa.BufferOutputStream()
-    counters = ("game_id", "deal")
-    coded = [field.name for field in layout if field.name not in counters]
+    # Tallies are most of the work, and a dictionary for them takes twice as long to write.
+    tallies = [f"{field.name}.list.element" for field in layout if field.type == _TYPES["tally"]]
+    counters = ["game_id", "deal", *tallies]
     with pq.ParquetWriter(
         sink,
         layout,
         compression="zstd",
-        use_dictionary=coded + [f"{name}.list.element" for name in coded],
+        use_dictionary=[name for name in layout.names if name not in counters],
         column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
         write_statistics=["game_id", *plan.settings[0]],
         write_page_checksum=True,
@@ -91,29 +96,29 @@ def _table(plan: Plan, cell: Cell, block: HeldBlock, layout: Any) -> Any:
         elif columns[name].ndim == 2:
             offsets = np.arange(rows + 1, dtype=np.int32) * columns[name].shape[1]
             arrays[name] = pa.ListArray.from_arrays(
-                offsets, columns[name].astype(np.uint16).ravel()
+                offsets, columns[name].astype(np.int32).ravel(), type=field.type
             )
         else:
             arrays[name] = pa.array(columns[name], field.type)
     return pa.table([arrays[field.name] for field in layout], schema=layout)
 
 
-@dataclass
+@dataclass(slots=True, eq=False, repr=False)
 class StoredBlock:
     first_id: int
     deals: range
     path: Path
     group: int
-    results: tuple[str, ...]  # the columns that its games filled
+    plan: Plan
+    seats: int
 
     def read(self, columns: Collection[str] | None = None) -> Batch:
+        names = list(columns or column_kinds(self.plan.outline, self.seats))
         try:
             with pq.ParquetFile(
                 self.path, metadata=_footer(self.path), page_checksum_verification=True
             ) as file:
-                table = file.read_row_group(
-                    self.group, list(columns or self.results), use_threads=False
-                )
+                table = file.read_row_group(self.group, names, use_threads=False)
         except (OSError, pa.ArrowException) as error:
             raise InputError(
                 f"{self.path} has changed since the run was opened ({error}). Load it again."
@@ -126,7 +131,7 @@ class StoredBlock:
             elif name == "winner":
                 array = array.fill_null(-1)
             if pa.types.is_list(array.type):
-                batch.columns[name] = array.flatten().to_numpy().reshape(len(array), -1)
+                batch.columns[name] = narrowed(array.flatten().to_numpy()).reshape(len(array), -1)
             else:
                 batch.columns[name] = array.to_numpy()
         return batch
@@ -140,15 +145,15 @@ def _footer(path: Path) -> Any:
 def blocks_in(path: Path, plan: Plan, cells: dict[int, Cell], *, verify: bool) -> list[StoredBlock]:
     """A piece's blocks, or none if it is damaged or belongs to another run."""
     name = re.fullmatch(r"\d+-([0-9a-f]{8})\.parquet", path.name)
+    if not name or (verify and zlib.crc32(path.read_bytes()) != int(name[1], 16)):
+        return []
+    blocks = []
     try:
-        if not name or (verify and zlib.crc32(path.read_bytes()) != int(name[1], 16)):
-            return []
-        index = json.loads(_footer(path).metadata[_INDEX])
-        seats = {len(cells[first_id].lineup) for first_id, _, _ in index}
+        for group, entry in enumerate(json.loads(_footer(path).metadata[_INDEX])):
+            cell, deals = cells[entry["first_id"]], range(*entry["deals"])
+            if entry["stamp"] != plan.stamp(cell) or deals.stop > plan.deals:
+                return []
+            blocks.append(StoredBlock(cell.first_id, deals, path, group, plan, len(cell.lineup)))
     except (pa.ArrowException, KeyError, TypeError, ValueError):
         return []
-    results = {count: tuple(column_kinds(plan.outline, count)) for count in seats}
-    return [
-        StoredBlock(first_id, range(start, stop), path, group, results[len(cells[first_id].lineup)])
-        for group, (first_id, start, stop) in enumerate(index)
-    ]
+    return blocks

@@ -1,9 +1,10 @@
 """What a run is meant to hold, as plain data: all that analysis needs besides the rows."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
+from functools import cache
 from typing import Any
 
-from gamelab.engine.knobs import Content, Setting, label
+from gamelab.engine.knobs import Content, Setting, digest, label
 from gamelab.engine.metrics import Metric
 from gamelab.engine.outline import Outline
 
@@ -55,6 +56,11 @@ class Plan:
         knobs = "".join(f", {name}={label(setting[name])}" for name in self.varied)
         return " v ".join(cell.lineup) + knobs
 
+    def stamp(self, cell: Cell) -> str:
+        """Marks a cell's stored games with what their ids leave out: the code that played them."""
+        bots = [self.bots[label]["version"] for label in cell.lineup]
+        return digest([self.outline.version, bots])[:12]
+
     def to_data(self) -> dict[str, Any]:
         contents = {
             value.digest: value.data
@@ -62,7 +68,8 @@ class Plan:
             for value in setting.values()
             if isinstance(value, Content)
         }
-        keys = [keys for i, keys in enumerate(self.keys) if i == 0 or keys != self.keys[i - 1]]
+        keys = {digest(own): own for own in self.keys}
+        places = {name: place for place, name in enumerate(keys)}
         return {
             "game": asdict(self.outline),
             "title": self.title,
@@ -72,29 +79,38 @@ class Plan:
             "varied": self.varied,
             "bots": self.bots,
             "settings": [
-                {"knobs": {name: _stored(v) for name, v in knobs.items()}, "keys": keys.index(own)}
-                for knobs, own in zip(self.settings, self.keys, strict=True)
+                {
+                    "knobs": {name: _stored(value) for name, value in knobs.items()},
+                    "changes": changes,
+                    "keys": places[digest(own)],
+                }
+                for knobs, changes, own in zip(self.settings, self.changes, self.keys, strict=True)
             ],
-            "changes": self.changes,
             "cells": [vars(cell) for cell in self.cells],
-            "keys": keys,
+            "keys": list(keys.values()),
             "contents": contents,
             "files": self.files,
         }
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Plan":
+        """Keys that this version does not know are passed over, so later ones may add some."""
+
+        @cache
+        def content(label: str, name: str) -> Content:
+            return Content(label, data["contents"][name])
+
         def value(stored: Any) -> Any:
             if isinstance(stored, dict):
-                return Content(stored["label"], data["contents"][stored["content"]])
+                return content(stored["label"], stored["content"])
             return tuple(stored) if isinstance(stored, list) else stored
 
         metrics = {
-            name: Metric(**{part: value(v) for part, v in metric.items()})
+            name: Metric(**{part: value(v) for part, v in _known(Metric, metric).items()})
             for name, metric in data["game"]["metrics"].items()
         }
         return cls(
-            Outline(**data["game"] | {"metrics": metrics}),
+            Outline(**_known(Outline, data["game"] | {"metrics": metrics})),
             data["title"],
             int(data["seed"]),
             int(data["deals"]),
@@ -102,11 +118,15 @@ class Plan:
             tuple(data["varied"]),
             [{name: value(v) for name, v in s["knobs"].items()} for s in data["settings"]],
             [data["keys"][setting["keys"]] for setting in data["settings"]],
-            data["changes"],
+            [setting["changes"] for setting in data["settings"]],
             [Cell(c["setting"], tuple(c["lineup"]), c["first_id"]) for c in data["cells"]],
             data["bots"],
             data["files"],
         )
+
+
+def _known(kind: Any, stored: dict[str, Any]) -> dict[str, Any]:
+    return {part.name: stored[part.name] for part in fields(kind) if part.name in stored}
 
 
 def _stored(value: Any) -> Any:

@@ -6,21 +6,27 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from gamelab import games
 from gamelab.engine.errors import InputError, find
 from gamelab.engine.files import locate, read_number, read_text
 
 _QUOTED_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'[^']*'|#.*)""")
+_COMMAS = " A comma there could be a decimal mark. Write 0.04, or part the values with ;."
 _NUMBER = r"[+-]?\d+(?:[.,]\d+)?"
+# [0,5, 1,5] is four whole numbers to TOML, and two decimals to much of the world.
+_PAIRED = re.compile(r"\[\s*(-?\d+(,\d+)?,\s+)*-?\d+,\d+(,\s+-?\d+(,\d+)?)*\s*\]")
+_THOUSANDS = re.compile(r"(?<![\w.])[1-9]\d{0,2}\.000(?![\w.]| ?%)")
 
 
 def read_toml(path: Path, known: Collection[str]) -> tuple[dict[str, Any], str]:
     """A file's arguments, with a relative `out` taken from its folder, and its text."""
     text = read_text(path)
+    _refuse_ambiguous(text, path)
     try:
         raw = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError):
         try:
-            raw = tomllib.loads(_mended(text))
+            raw = tomllib.loads(_mended(text, known))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path} is not valid TOML: {error}.{_hint(text, error)}") from None
     arguments: dict[str, Any] = {}
@@ -31,25 +37,52 @@ def read_toml(path: Path, known: Collection[str]) -> tuple[dict[str, Any], str]:
         if name in ("deals", "seed", "jobs") and isinstance(value, str):
             value = read_number(value, what=f"{path.name}, {name}")
         arguments[name] = value
+    _refuse_strays(arguments, known, path)
+    if "game" not in arguments:
+        raise InputError(f'{path.name} names no game. Add a line such as game = "lien".')
+    if isinstance(out := arguments.get("out"), str):
+        if not out.strip() or not out.isprintable():
+            raise InputError(f"{path.name}: out is {out!r}. Write a folder's path, with / in it.")
+        arguments["out"] = locate(out, path.parent)
+    return arguments, text
+
+
+def _refuse_ambiguous(text: str, path: Path) -> None:
+    """Valid TOML that would be read otherwise than its writer may have meant."""
+    for number, line in enumerate(text.split("\n"), 1):
+        bare = " ".join(_QUOTED_OR_COMMENT.split(line)[::2]) if "=" in line else ""
+        if (found := _PAIRED.search(bare)) and re.search(r",\s", found[0]):
+            raise InputError(f"{path.name}, line {number}: {found[0][:60]} is unclear.{_COMMAS}")
+        if found := _THOUSANDS.search(bare):
+            whole = found[0].removesuffix(".000")
+            raise InputError(
+                f"{path.name}, line {number}: {found[0]} could be {whole} or {whole}000. "
+                "Write one of those."
+            )
+
+
+def _refuse_strays(arguments: dict[str, Any], known: Collection[str], path: Path) -> None:
     for table in ("vary", "knobs", "targets", "precision"):
         inside = arguments.get(table)
-        if strays := [key for key in inside if key in known] if isinstance(inside, dict) else []:
+        strays = [key for key in inside if key.lower() in known] if isinstance(inside, dict) else []
+        if strays and "game" in arguments:  # a user's game may well have a knob called level
+            knobs = games.rulebook(arguments["game"], path.parent).knobs
+            strays = [key for key in strays if key.lower() not in map(str.lower, knobs)]
+        if strays:
             raise InputError(
                 f"{path.name}: {strays[0]} is under [{table}], so it is read as part of that. "
                 "Move it above the first [table]."
             )
-    if "game" not in arguments:
-        raise InputError(f'{path.name} names no game. Add a line such as game = "lien".')
-    if isinstance(arguments.get("out"), str):
-        arguments["out"] = locate(arguments["out"], path.parent)
-    return arguments, text
 
 
-def _mended(text: str) -> str:
+def _mended(text: str, known: Collection[str]) -> str:
     """TOML from what people type: a title, True, 4%, 0,04, or a list with semicolons."""
-    lines = text.translate(str.maketrans("“”\u00a0", '"" ')).split("\n")
+    lines = text.replace("\u00a0", " ").split("\n")
+    # `deals: 500` is a slip to point out, and not a title to pass over.
+    names = "|".join(name for name in known if name != "title")
+    slip = re.compile(rf"""\s*({names})\s*(:|["'\[\d]|true|false)""", re.IGNORECASE)
     for index, line in enumerate(lines):
-        if "=" in line or line.lstrip().startswith("["):
+        if "=" in line or line.lstrip().startswith("[") or slip.match(line):
             break
         lines[index] = ""
     return "\n".join(map(_mended_line, lines))
@@ -57,7 +90,10 @@ def _mended(text: str) -> str:
 
 def _mended_line(line: str) -> str:
     parts = _QUOTED_OR_COMMENT.split(line)
-    commas_are_decimal = any(";" in bare for bare in parts[::2]) or not set("[{") & set(line)
+    if any(set("“”‘’") & set(bare) for bare in parts[::2]):
+        parts = _QUOTED_OR_COMMENT.split(line.translate(str.maketrans("“”‘’", "\"\"''")))
+    # Outside a list, a comma between digits can only be part of a number.
+    commas_are_decimal = any(";" in bare for bare in parts[::2]) or "[" not in line
     number = _NUMBER if commas_are_decimal and "=" in line else r"[+-]?\d+(?:\.\d+)?"
 
     def quoted(match: re.Match[str]) -> str:
@@ -73,5 +109,7 @@ def _hint(text: str, error: Exception) -> str:
     place = re.search(r"line (\d+)", str(error))
     line = text.split("\n")[int(place[1]) - 1] if place else ""
     if re.search(r"\d,\d", line):
-        return " A comma there could be a decimal mark. Write 0.04, or part the values with ;."
+        return _COMMAS
+    if "\\" in line:
+        return " Write a path with /, as a backslash means something else between double quotes."
     return f" The line is: {line.strip()[:80]}" if line.strip() else ""

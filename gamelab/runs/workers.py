@@ -2,11 +2,14 @@
 
 import itertools
 import pickle
+import sys
 import time
 import warnings
 from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from importlib.metadata import version
 from typing import Any
 
 import joblib
@@ -15,7 +18,7 @@ from joblib.parallel import get_active_backend
 from gamelab.engine import user_code
 from gamelab.engine.background import interruptibly
 from gamelab.engine.bots import Bot
-from gamelab.engine.errors import InputError, brief, whole
+from gamelab.engine.errors import InputError, PlayError, brief, whole
 from gamelab.engine.knobs import Setting
 from gamelab.engine.rulebook import Rulebook
 from gamelab.runs.blocks import HeldBlock
@@ -23,8 +26,10 @@ from gamelab.runs.experiment import Experiment, cell_luck
 from gamelab.runs.plan import WINDOW, Cell
 
 _CHUNK_SECONDS = 0.2
-# Chunks handed out for each worker before their results must be collected. It bounds memory.
-_WAVE = 32
+# Chunks, and games, handed out for each worker before their results must be collected. Workers
+# can outrun the disk, so this is what bounds memory.
+_WAVE_CHUNKS = 32
+_WAVE_GAMES = 8 * WINDOW
 
 
 @dataclass
@@ -46,22 +51,42 @@ class _Cast:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpacked, (self._packed, self.game.outline.version)
+        return _Parcel, (self._packed, _software())
+
+
+@dataclass(frozen=True)
+class _Parcel:
+    """A cast as it reaches a worker. It is opened inside the task, so that errors come home."""
+
+    packed: bytes
+    software: str
+
+
+@lru_cache(maxsize=1)
+def _software() -> str:
+    return f"gamelab {version('gamelab')} on Python {sys.version_info[0]}.{sys.version_info[1]}"
 
 
 @lru_cache(maxsize=4)
-def _unpacked(packed: bytes, version: str) -> _Cast:
-    cast = _Cast(*pickle.loads(packed))
-    if cast.game.outline.version != version:
+def _opened(parcel: _Parcel) -> _Cast:
+    if parcel.software != _software():
         raise InputError(
-            f"A worker has other rules for {cast.game.name}. Install one gamelab on all."
+            f"A worker has {_software()}, but the sweep has {parcel.software}. They must match."
         )
-    return cast
+    try:
+        return _Cast(*pickle.loads(parcel.packed))
+    except ImportError as error:
+        raise InputError(f"A worker lacks what your code imports: {error}.") from None
 
 
 def _play(
-    cast: _Cast, setting: Setting, cell: Cell, luck: int, deals: range
+    sent: _Cast | _Parcel, rules: str, setting: Setting, cell: Cell, luck: int, deals: range
 ) -> tuple[Cell, HeldBlock, float]:
+    cast = _opened(sent) if isinstance(sent, _Parcel) else sent
+    if cast.game.outline.version != rules:
+        raise InputError(
+            f"A worker has other rules for {cast.game.name}. Install one gamelab on all."
+        )
     bots = [cast.bots[label] for label in cell.lineup]
     work = partial(cast.game.play_deals, setting, bots, luck, deals)
     started = time.perf_counter()
@@ -95,17 +120,24 @@ def play(
         quick = all(bot.kind == "kernel" for bot in experiment.lineup(cell))
         return 128 if quick else 1
 
-    def chunks() -> Iterator[Any]:
+    def chunks() -> Iterator[tuple[Cell, range]]:
         # A window at a time, so that a run cut short has every cell about equally played.
         for window in range(0, plan.deals, WINDOW):
             for cell, gaps in missing.items():
                 for gap in gaps:
                     deals = range(max(gap.start, window), min(gap.stop, window + WINDOW))
                     while deals:
-                        size, setting = chunk_size(cell), plan.settings[cell.setting]
-                        luck = cell_luck(plan, cell)
-                        yield joblib.delayed(_play)(cast, setting, cell, luck, deals[:size])
+                        size = chunk_size(cell)
+                        yield cell, deals[:size]
                         deals = deals[size:]
+
+    def wave(waiting: Iterator[tuple[Cell, range]], workers: int) -> Iterator[Any]:
+        room = _WAVE_GAMES * workers
+        for cell, deals in itertools.islice(waiting, _WAVE_CHUNKS * workers):
+            setting, luck = plan.settings[cell.setting], cell_luck(plan, cell)
+            yield joblib.delayed(_play)(cast, plan.outline.version, setting, cell, luck, deals)
+            if (room := room - len(deals)) <= 0:
+                return
 
     with joblib.Parallel(
         n_jobs=jobs,
@@ -113,13 +145,18 @@ def play(
         return_as="generator_unordered",
         batch_size=1,
     ) as parallel:
-        waiting, wave = chunks(), _WAVE * max(joblib.effective_n_jobs(jobs), 1)
+        waiting = chunks()
         for first in waiting:
-            results = parallel(itertools.chain([first], itertools.islice(waiting, wave)))
+            workers = max(joblib.effective_n_jobs(jobs), 1)
+            results = parallel(wave(itertools.chain([first], waiting), workers))
             try:
                 for cell, block, seconds in results:
                     pace[cell.lineup] = seconds
                     yield cell, block
+            except BrokenExecutor as error:
+                raise PlayError(
+                    "A worker process died. It may have run out of memory, or a bot crashed it."
+                ) from error
             finally:
                 with warnings.catch_warnings(action="ignore"):  # joblib's, on leaving early
                     results.close()

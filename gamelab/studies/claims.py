@@ -11,8 +11,8 @@ import pandas as pd
 from gamelab.engine.errors import InputError
 from gamelab.engine.files import Row, locate, read_number, read_table
 
-_COLUMNS = {"figure", "source", "experiment", "metric", "where", "by", "pool", "baseline"}
-_COLUMNS |= {"published", "tolerance", "rounding", "sample", "basis", "note", "game"}
+COLUMNS = {"figure", "source", "experiment", "metric", "where", "by", "pool", "baseline"}
+COLUMNS |= {"published", "tolerance", "rounding", "sample", "basis", "note", "notes", "game"}
 
 MATCHES, DIFFERS, INCONCLUSIVE = "matches", "differs", "inconclusive"
 
@@ -47,6 +47,18 @@ class Claim:
         width = self.band[1] - self.band[0]
         return round(self.tolerance + width / 2, 12) if math.isfinite(width) else math.nan
 
+    def check_as_rate(self) -> None:
+        """Refuse a percentage that has lost its sign. As a tolerance, it would pass anything."""
+        sizes = {"published": abs(self.published), "tolerance": self.tolerance}
+        sizes["rounding"] = self.rounding
+        for column, size in sizes.items():
+            most = 1 if column == "published" else 0.25
+            if size > most and "%" not in self.row[column]:
+                raise InputError(
+                    f"{self.metric} is a rate, from 0 to 1, but {column} is {self.row[column]}. "
+                    "If that is a percentage, write it with %."
+                )
+
     def verdict(self, table: pd.DataFrame, games: float) -> str:
         """Grade 90% intervals from a run of `games` games. Every row must lie in the band."""
         # The source met the same noise as we do, over its own number of games.
@@ -75,6 +87,8 @@ def read_claims(path: Path, experiments: Path, experiment: Path | None = None) -
 
 def _claim(row: Row, experiments: Path, experiment: Path | None) -> Claim:
     def number(column: str, default: float) -> float:
+        if column == "sample" and re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", row[column]):
+            return float(re.sub("[.,]", "", row[column]))  # games come whole
         value = row.number(column) if row[column] else default
         if value < 0 or (column == "sample" and not value):
             raise row.error(f"{column} cannot be {row[column]}.")
@@ -87,7 +101,7 @@ def _claim(row: Row, experiments: Path, experiment: Path | None) -> Claim:
     band = (-math.inf, math.inf) if ranking else _band(row)
     if band[0] == band[1] and not row["tolerance"]:
         raise row.error("a figure needs a tolerance: how far off may still count as a match.")
-    others = {name: cell for name, cell in row.cells.items() if name not in _COLUMNS and cell}
+    others = {name: cell for name, cell in row.cells.items() if name not in COLUMNS and cell}
     return Claim(
         row,
         row["figure"],
@@ -112,10 +126,10 @@ def _band(row: Row) -> tuple[float, float]:
         return read_number(text, what=f"{row.place}, published", decimal=row.decimal)
 
     text = row["published"].lower()
-    if bound := re.fullmatch(r"(under|over)\s+(.+)", text):
+    if bound := re.fullmatch(r"(under\b|over\b|<=?|>=?|≤|≥)\s*(.+)", text):
         value = number(bound[2])
-        return (-math.inf, value) if bound[1] == "under" else (value, math.inf)
-    first, *rest = re.split(r"\s+to\s+|\s*–\s*", text, maxsplit=1)
+        return (-math.inf, value) if bound[1][0] in "u<≤" else (value, math.inf)
+    first, *rest = re.split(r"\s+to\s+|(?<=[\d%])\s*[-–]\s*", text, maxsplit=1)
     last = rest[0] if rest else first
     # In "53 to 54%", the sign serves both.
     low, high = number(first + "%" * (last.endswith("%") and "%" not in first)), number(last)
@@ -131,5 +145,7 @@ def _pairs(row: Row, text: str) -> dict[str, Any]:
         name, equals, values = part.partition("=")
         if not equals:
             raise row.error(f"cannot read {part.strip()!r}. Write it like bot=builder & chips=50.")
+        if name.strip() in pairs:
+            raise row.error(f"{name.strip()} is named twice. Write it like bot=builder|turtle.")
         pairs[name.strip()] = [value.strip() for value in values.split("|")]
     return pairs

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,9 +16,11 @@ from gamelab import games
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Run
 from gamelab.analysis.sweeps import plan_of, sweep_file
-from gamelab.engine.errors import InputError, find, unknown
-from gamelab.engine.files import bundled, write_csv
+from gamelab.engine.errors import InputError, brief, find
+from gamelab.engine.files import bundled, column_name, write_csv
 from gamelab.runs.plan import Plan
+from gamelab.runs.store import as_folder
+from gamelab.studies.claims import COLUMNS as CLAIM_COLUMNS
 from gamelab.studies.claims import Claim, read_claims
 
 LEVEL = 0.9
@@ -43,6 +46,7 @@ def reproduce(
     experiment: the TOML file for rows of your table that name none.
     """
     changes: dict[str, Any] = {} if deals is None else {"deals": deals}
+    out = None if out is None else as_folder(out)
     claims = [(name, claim) for name, table in _tables(game, experiment) for claim in table]
     plans: dict[Path, Plan] = {}
     for name, claim in claims:  # every row is checked before any game is played
@@ -59,22 +63,26 @@ def reproduce(
         run = None
         if path:
             twin = f"_{list(plans).index(path)}" if stems.count(path.stem) > 1 else ""
-            folder = Path(out) / (path.stem + twin) if out else None
+            folder = out / (path.stem + twin) if out else None
             run = sweep_file(path, **changes, out=folder, jobs=jobs, progress=progress)
         for index, (name, claim) in enumerate(claims):
             if claim.experiment == path:
                 rows[index] = _graded(name, claim, run)
     ledger = pd.DataFrame([rows[index] for index in sorted(rows)], columns=COLUMNS.split())
     if out:
-        write_csv(ledger, Path(out) / "ledger.csv")
+        write_csv(ledger, out / "ledger.csv")
     return ledger
 
 
 def _tables(game: Any, experiment: Any) -> list[tuple[str, list[Claim]]]:
     """Each built-in game's name and figures; or a user's figures, under no name."""
     if isinstance(game, Path) or (isinstance(game, str) and Path(game).suffix):
+        if not isinstance(experiment, str | Path | None):
+            raise InputError(
+                f"experiment must be the path of a TOML file, not {brief(experiment)}."
+            )
         path = Path(game).expanduser()
-        return [("", read_claims(path, path.parent, experiment and Path(experiment)))]
+        return [("", read_claims(path, path.parent, Path(experiment) if experiment else None))]
     if experiment is not None:
         raise InputError("experiment= goes with a table of your own, such as my_table.csv.")
     folder = bundled("data") / "published"
@@ -98,14 +106,18 @@ def _blaming(claim: Claim) -> Iterator[None]:
 
 
 def _check(claim: Claim, plan: Plan) -> None:
-    known = Query(plan, claim.metric).known
+    query = Query(plan, claim.metric)
+    if query.metric.kind == "rate":
+        claim.check_as_rate()
+    known = {column_name(name): name for name in query.known}
+    unused = [name for name in (*known, *CLAIM_COLUMNS) if name not in claim.row.cells]
     for name, cell in claim.others.items():
         if name in known:
-            claim.where[name] = [cell]
-        elif "Did you mean" in str(
-            error := unknown("column", name, [*known, "rounding", "sample"])
-        ):
-            raise error
+            if name in map(column_name, claim.where):
+                raise InputError(f"{name} is given both in its own column and in where.")
+            claim.where[known[name]] = [value.strip() for value in cell.split("|")]
+        elif near := get_close_matches(name, unused, n=1, cutoff=0.75):
+            raise InputError(f"the header has {name!r}. Did you mean {near[0]!r}?")
     claim.by = list(dict.fromkeys([*claim.by, *claim.leaders]))
     query = Query(plan, claim.metric, claim.by, claim.where, claim.pool)
     claim.leaders = {

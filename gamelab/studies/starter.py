@@ -12,7 +12,8 @@ def copy_out(target: Path) -> tuple[int, int]:
     for name in ("experiments", "data", "notebooks"):
         for source in sorted(bundled(name).rglob("*")):
             inside = source.relative_to(bundled(name))
-            if not source.is_file() or any(part.startswith((".", "__")) for part in inside.parts):
+            hidden = any(part.startswith((".", "__")) for part in inside.parts)
+            if hidden or not source.is_file() or inside.name == "refresh.py":  # a maintainer's
                 continue
             path = target / name / inside
             if path.is_symlink() or path.exists():
@@ -20,10 +21,18 @@ def copy_out(target: Path) -> tuple[int, int]:
                 continue
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                # Written, not copied, as an install's files may be read-only.
-                with path.open("xb") as file:
-                    file.write(source.read_bytes())
+                _write_new(path, source.read_bytes())
             except OSError as error:
                 raise InputError(f"Cannot write {path}: {error.strerror}.") from None
             copied += 1
     return copied, kept
+
+
+def _write_new(path: Path, data: bytes) -> None:
+    """Written, not copied, as an install's files may be read-only."""
+    path.touch(exist_ok=False)
+    try:
+        path.write_bytes(data)
+    except BaseException:
+        path.unlink()  # or the next try would keep half a file
+        raise
