@@ -3,6 +3,7 @@
 import argparse
 import multiprocessing
 import os
+import shlex
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -56,6 +57,26 @@ def tune(args: Arguments) -> None:
 def describe(args: Arguments) -> None:
     """List a game's knobs, bots and metrics."""
     print(gl.describe(args.game))
+
+
+def play(args: Arguments) -> None:
+    """Sit down at a game against bots. Every move is saved as it is made."""
+    from gamelab.charts.table import terminal
+    from gamelab.studies.playing import sit_down
+
+    if loose := [knob for knob in args.knob if "=" not in knob]:
+        raise InputError(f"Write a knob as NAME=VALUE, like --knob chips=40, not {loose[0]!r}.")
+    knobs = dict(knob.split("=", 1) for knob in args.knob) or None
+    options = _given(args, "against", "name", "seat", "buy_in", "seed", "out", "resume")
+    sitting = sit_down(args.game, knobs=knobs, **options)
+    try:
+        terminal.play(sitting)
+    finally:
+        path = sitting.saved.path
+        shown = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+        own = [word for bot in args.against or () if ".py:" in bot for word in ("--against", bot)]
+        again = shlex.join(["gamelab", "play", args.game, *own, "--resume", shown])
+        print(f"Saved in {shown}" if sitting.over else f"\nSaved. To go on: {again}")
 
 
 def replay(args: Arguments) -> None:
@@ -127,7 +148,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "--out": {"metavar": "DIR", "help": "store the games here; the same command resumes"},
+    "--out": {"metavar": "DIR", "help": "store the games here; the same command resumes a run"},
     "--jobs": {"metavar": "N", "type": int, "help": "workers; -1 for all cores"},
     "--deals": {"metavar": "N", "type": int, "help": "deals for each line-up at each setting"},
     "--seed": {"metavar": "N", "type": int},
@@ -143,6 +164,21 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "default": [],
         "help": "your own bot or game",
     },
+    "--against": {
+        "metavar": "BOT",
+        "action": "append",
+        "help": "a bot, file.py:function or one of Lien's challengers; repeat it for more seats",
+    },
+    "--name": {"help": "yours, as runs will show it"},
+    "--seat": {"help": "yours, by number or name"},
+    "--knob": {"metavar": "NAME=VALUE", "action": "append", "default": [], "help": "change a rule"},
+    "--buy-in": {"metavar": "GOLD", "type": float, "help": "Lien's stake"},
+    "--resume": {
+        "metavar": "FILE",
+        "nargs": "?",
+        "const": True,
+        "help": "go on with this sitting, or the latest unfinished one",
+    },
     "table": {"nargs": "?", "help": "a game's name, or a CSV file of your own figures"},
 }
 _COMMANDS: dict[Any, str] = {
@@ -151,6 +187,7 @@ _COMMANDS: dict[Any, str] = {
     reproduce: "table --game --deals --out --experiment --jobs",
     tune: "file --jobs --deals --seed --chart",
     describe: "game",
+    play: "game --against --name --seat --knob --buy-in --seed --out --resume",
     replay: "folder game_id --export --using",
     verify: "file --game",
     init: "folder",

@@ -1,0 +1,278 @@
+"""A panel of knobs whose figures follow them, and tighten while they rest."""
+
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+
+from gamelab.analysis.groups import listed
+from gamelab.analysis.run import Run
+from gamelab.analysis.sharpening import Sharpening
+from gamelab.charts.explore_figure import Charts, Reading
+from gamelab.charts.knob_controls import Control
+from gamelab.charts.text import figure_text
+from gamelab.engine.errors import IllegalAction, InputError, PlayError, brief, find
+from gamelab.engine.knobs import Setting, label
+from gamelab.runs.experiment import Experiment, prepare
+
+_USUAL_METRICS = 4
+_MOST_READINGS = 500
+# Drawing costs more than playing, so the charts wait for this much more to show, or this long.
+_GROWTH, _PATIENCE = 1.5, 2.0
+
+_STYLE = """<style>
+.gl-explore { flex-wrap: wrap; gap: 16px }
+.gl-explore .widget-html-content { line-height: 1.4 !important }
+.gl-explore .widget-readout { min-width: 48px }
+.gl-figures { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
+.gl-figures td, .gl-figures th { padding: 1px 8px; text-align: right; border-bottom: 1px solid #8884 }
+.gl-figures tr > :first-child { text-align: left }
+.gl-status { min-height: 2.8em; white-space: pre-line }
+.gl-refused { border-left: 4px solid #d55e00; padding-left: 8px; font-weight: 600 }
+</style>"""
+
+
+def explore(
+    game: Any,
+    *,
+    knobs: Mapping[str, Any] | None = None,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    metrics: str | Sequence[str] | None = None,
+    bots: Sequence[Any] | None = None,
+    lineups: Sequence[Sequence[Any]] | None = None,
+    deals: int = 10_000,
+    seed: int = 0,
+) -> "Explorer":
+    """A Jupyter panel with a control for each knob, and charts that follow them.
+
+    knobs: where the controls start. ranges: a slider's ends, as `{"chips": (20, 100)}`.
+    metrics: those in the table. deals: where a setting at rest stops. The rest is as in `sweep`.
+    """
+    if not isinstance(ranges, Mapping | None):
+        raise InputError(f"ranges must map knobs to (lowest, highest), not {brief(ranges)}.")
+    first = prepare(game, knobs=knobs, bots=bots, lineups=lineups, deals=deals, seed=seed)
+    known = first.plan.outline.metrics
+    wanted = listed(metrics) or [*list(known)[:_USUAL_METRICS], "median_length"]
+    shown = [find("metric", name, known, f"of {first.game.name}") for name in wanted]
+    # The bots themselves, so that a file or cell edited later cannot mix two versions in a chart.
+    cast: dict[str, Any] = {"bots": list(first.bots.values())}
+    if lineups is not None:
+        cast = {"lineups": [[first.game.bot(bot) for bot in lineup] for lineup in lineups]}
+    return Explorer(first, cast, list(dict.fromkeys(shown)), ranges or {})
+
+
+class Explorer:
+    """From `gl.explore`. `knobs` is what has been changed, and `run` is the games on show."""
+
+    run: Run
+
+    def __init__(
+        self, first: Experiment, cast: dict[str, Any], metrics: list[str], ranges: Mapping[str, Any]
+    ) -> None:
+        self._first, self._cast, self._metrics = first, cast, metrics
+        game, bots = first.game, list(first.bots.values())
+        knobs = game.knobs | {
+            f"{bot.name}.{name}": bot.param(name)
+            for bot in bots
+            for name in bot.params
+            if name not in bot.values
+        }
+        spans = {game.knob(name, bots).name: span for name, span in ranges.items()}
+        start = first.plan.settings[0]
+        self._controls = {
+            name: Control(knob, start.get(name, knob.default), spans.get(name), self._moved)
+            for name, knob in knobs.items()
+        }
+        self._given = game.changed(start)
+        self._chosen = dict(self._given)
+        self._knob = next(iter(knobs), "")  # the one last moved, which the trail runs along
+        self._readings: dict[Any, Reading] = {}
+        self._charts = Charts()
+        self._lock = threading.Lock()
+        self._worker: threading.Thread | None = None
+        self._following = self._closed = False
+        self._lay_out()
+        # The first step is taken here, so that a bad bot or game fails in the cell that named it.
+        self._wanted: Experiment | None = self._experiment()
+        self._playing, self._stale = (self._wanted, Sharpening(self._wanted)), False
+        self._start = _identity(self._wanted.plan.settings[0])
+        self._show(self._playing[1].step(), self._playing[1].done)
+        self._wake()
+
+    @property
+    def knobs(self) -> dict[str, Any]:
+        """The knobs that are off their defaults, ready for `sweep(knobs=...)`."""
+        return dict(self._chosen)
+
+    def close(self) -> None:
+        """Stop playing, and take the panel away."""
+        self._closed = True
+        if worker := self._worker:
+            worker.join()
+        self._widget.close()
+
+    def __repr__(self) -> str:
+        return f"<Explorer of {self._first.game.name}: show it in JupyterLab>"
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        return self._widget._repr_mimebundle_(**options) | {"text/plain": repr(self)}
+
+    def _lay_out(self) -> None:
+        self._metric = widgets.Dropdown(
+            options=list(self._first.plan.outline.metrics),
+            value=self._metrics[0],
+            description="chart",
+            style={"description_width": "50px"},
+        )
+        self._metric.observe(lambda change: self._wake(stale=True), "value")
+        reset = widgets.Button(description="Reset knobs")
+        reset.on_click(self._reset)
+        self._status, self._table = widgets.HTML(), widgets.HTML()
+        self._picture = widgets.Image(format="png", layout={"width": "100%"})
+        controls = [part for control in self._controls.values() for part in control.parts]
+        left = widgets.VBox([*controls, reset], layout={"flex": "0 0 350px"})
+        right = widgets.VBox(
+            [self._status, self._table, self._metric, self._picture],
+            layout={"flex": "1 1 420px", "max_width": "700px"},
+        )
+        self._widget = widgets.HBox([widgets.HTML(_STYLE), left, right]).add_class("gl-explore")
+
+    # On the notebook's side
+
+    def _experiment(self) -> Experiment:
+        game, plan = self._first.game, self._first.plan
+        return prepare(game, knobs=self._chosen, deals=plan.deals, seed=plan.seed, **self._cast)
+
+    def _moved(self, name: str) -> None:
+        if not self._following:
+            control = self._controls[name]
+            self._chosen[name], self._knob = control.value, name
+            if control.value == control.knob.default and name not in self._given:
+                del self._chosen[name]
+            self._follow()
+
+    def _reset(self, button: Any) -> None:
+        self._chosen = dict(self._given)
+        self._follow(reset=True)
+
+    def _follow(self, *, reset: bool = False) -> None:
+        try:
+            wanted = self._experiment()
+        except InputError as error:
+            self._refuse(str(error))
+            return
+        # A knob's default may follow another knob.
+        self._following = True
+        try:
+            for name, control in self._controls.items():
+                if reset or name not in self._chosen:
+                    control.show(wanted.plan.settings[0].get(name, control.start))
+        finally:
+            self._following = False
+        self._wanted = wanted
+        self._wake()
+
+    def _refuse(self, why: str) -> None:
+        with self._lock:
+            self._wanted = None
+            note = escape(
+                f"{why}\nThe figures below are from the last setting that could be played."
+            )
+            self._status.value = f'<div class="gl-status gl-refused">{note}</div>'
+
+    def _wake(self, *, stale: bool = False) -> None:
+        with self._lock:
+            self._stale |= stale
+            if self._worker is None:
+                self._worker = threading.Thread(target=self._work, daemon=True)
+                self._worker.start()
+
+    # On the worker's side
+
+    def _work(self) -> None:
+        """Play the latest setting, skipping any that came and went, and end when it is done."""
+        while True:
+            with self._lock:
+                wanted, (playing, trial) = self._wanted, self._playing
+                settled = wanted is playing and trial.done and not self._stale
+                if self._closed or wanted is None or settled:
+                    self._worker = None
+                    return
+                stale, self._stale = self._stale, False
+            try:
+                if wanted is not playing:
+                    self._playing, stale = (wanted, trial := Sharpening(wanted)), True
+                run = trial.step()
+                due = trial.deals >= self.run._plan.deals * _GROWTH or time.monotonic() > self._due
+                if stale or (self._wanted is wanted and (due or trial.done)):
+                    self._show(run, trial.done)
+            except Exception as error:  # nobody would see it raised on this thread
+                known = isinstance(error, InputError | IllegalAction | PlayError)
+                if self._wanted is wanted:
+                    self._refuse(str(error)[:600] if known else f"{type(error).__name__}: {error}")
+
+    def _show(self, run: Run, done: bool) -> None:
+        metric, knob = self._metric.value, self._knob
+        now = Reading.of(run, list(dict.fromkeys([*self._metrics, metric])))
+        key = _identity(now.setting)
+        kept = self._readings.get(key, now)
+        if now.deals >= kept.deals or metric not in kept.figures.index:
+            self._readings[key] = now
+        if len(self._readings) > _MOST_READINGS:
+            del self._readings[next(old for old in self._readings if old != self._start)]
+        start = now if key == self._start else self._readings[self._start]
+        picture = self._charts.draw(run, metric, knob, *self._along(knob, now, start))
+        self.run, self._due = run, time.monotonic() + _PATIENCE
+        self._table.value, self._picture.value = _table(run, now, start), picture
+        changed = self._first.game.changed(now.setting)
+        rules = ", ".join(f"{name} = {label(value)}" for name, value in changed.items())
+        status = (
+            f"<b>{escape(rules or 'The default rules')}</b>\n{now.deals:,} deals, {len(run):,} games"
+            f"{'' if done else ', tightening…'}{'.' * done} Blue is now, and grey is earlier."
+        )
+        with self._lock:
+            if self._wanted is not None:
+                self._status.value = f'<div class="gl-status">{status}</div>'
+
+    def _along(self, knob: str, now: Reading, start: Reading) -> tuple[Any, ...]:
+        """With the readings that differ from `now` only in one knob, or in what follows from it."""
+        game = self._first.game
+
+        def others(one: Reading) -> Any:
+            return {
+                name: value for name, value in game.changed(one.setting).items() if name != knob
+            }
+
+        def filled(one: Reading) -> Reading:
+            if knob in one.setting or not knob:
+                return one
+            return Reading(**vars(one) | {"setting": one.setting | {knob: default}})
+
+        default = self._controls[knob].knob.default if knob else None
+        alike = [one for one in self._readings.values() if others(one) == others(now)]
+        trail = [filled(one) for one in alike if one.setting != now.setting]
+        shown = filled(now)
+        return shown, shown if start is now else start, [*trail, shown]
+
+
+def _identity(setting: Setting) -> tuple[Any, ...]:
+    return tuple(setting.items())
+
+
+def _table(run: Run, now: Reading, start: Reading) -> str:
+    rows = ["<tr><th>metric</th><th>now</th><th>95% interval</th><th>at the start</th></tr>"]
+    for name, row in now.figures.iterrows():
+        metric = run._plan.outline.metrics[str(name)]
+        first = start.figures["estimate"].get(name, float("nan"))
+        value, low, high, was = (
+            figure_text(number, metric.kind == "rate")
+            for number in (row["estimate"], row["low"], row["high"], first)
+        )
+        rows.append(
+            f'<tr title="{escape(metric.doc)}"><td>{escape(str(name))}</td><td><b>{value}</b></td>'
+            f"<td>{low} to {high}</td><td>{was}</td></tr>"
+        )
+    return f'<table class="gl-figures">{"".join(rows)}</table>'

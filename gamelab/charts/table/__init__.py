@@ -1,0 +1,1 @@
+"""A table that a person plays at, in Jupyter or a terminal."""

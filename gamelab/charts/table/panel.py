@@ -1,0 +1,135 @@
+"""The table in Jupyter: a scene's parts as plain ipywidgets."""
+
+from collections.abc import Callable
+from functools import partial
+from html import escape
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+
+from gamelab.charts.table.parts import Entry, Group, Html, Key, Part, box, classes, pretty
+from gamelab.charts.table.scenes import scene_for
+from gamelab.engine.errors import IllegalAction, InputError, PlayError
+from gamelab.runs.sittings import Sitting
+
+_LOG_LINES = 60
+_NUMBERS = "".join(f'.gl-table .gl-nth-{n}::before {{ content: "{n}" }}' for n in range(1, 53))
+
+
+class TablePanel:
+    """A sitting in play, from `gl.play`. It shows as a table to click on."""
+
+    def __init__(self, sitting: Sitting) -> None:
+        self._sitting, self._scene = sitting, scene_for(sitting)
+        self._error, self._drawn = "", count()
+        self._made: dict[tuple[Any, ...], Any] = {}
+        self._parts: dict[Any, Part] = {}  # what each widget now stands for
+        sheet = Path(__file__).with_name("table.css").read_text("utf-8")
+        self._style = widgets.HTML(f"<style>{sheet}{_NUMBERS}</style>")
+        self._widget = widgets.VBox()
+        self._draw()
+
+    @property
+    def path(self) -> Path:
+        """The file that the sitting is saved in."""
+        return self._sitting.saved.path
+
+    @property
+    def over(self) -> bool:
+        return self._sitting.over
+
+    def view(self) -> Any:
+        """What your seat may know, as plain data."""
+        return self._sitting.table.view(self._sitting.seat)
+
+    def legal_actions(self) -> list[str]:
+        return self._sitting.legal_actions()
+
+    def play(self, action: str) -> None:
+        """Make a move from code, as a click would."""
+        self._scene.notice = self._error = ""
+        try:
+            self._scene.play(action)
+        finally:
+            self._draw()
+
+    def __repr__(self) -> str:
+        state = "over" if self.over else "to play it, show it in JupyterLab or use gamelab play"
+        return f"<{self._scene.title()}: {state}>"
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        return self._widget._repr_mimebundle_(**options) | {"text/plain": repr(self)}
+
+    def _act(self, work: Callable[[], object]) -> None:
+        # A widget's errors would go to a log that nobody reads, so they are shown on the table.
+        self._scene.notice = self._error = ""
+        try:
+            work()
+        except (IllegalAction, InputError, PlayError) as error:
+            self._error = str(error)
+        except Exception as error:
+            self._error = f"{type(error).__name__}: {error}"
+        self._draw()
+
+    def _pressed(self, button: Any) -> None:
+        key = self._parts.get(button)
+        if isinstance(key, Key) and key.press:
+            if key.press == self._scene.hint:
+                button.description = "Thinking…"  # the first hint may have search to compile
+            self._act(key.press)
+
+    def _entered(self, change: Any) -> None:
+        entry = self._parts.get(change.owner)
+        if isinstance(entry, Entry) and change.new.strip():
+            self._act(partial(entry.send, change.new))
+
+    def _draw(self) -> None:
+        scene, sitting = self._scene, self._sitting
+        if sitting.over:
+            below: list[Part] = [box("outcome", scene.outcome()), box("aside", scene.record())]
+        else:
+            below = scene.controls() if sitting.table.to_act == sitting.seat else []
+        alarm = self._error or sitting.trouble
+        notice = box("notice" + " alarm" * bool(alarm), alarm or scene.notice)
+        lines = (box("line", pretty(line)) for line in reversed(scene.log()[-_LOG_LINES:]))
+        log = box("log", box("label", "moves, newest first"), *lines)
+        play = Group("play", [Group("felt", scene.felt()), Group("controls", [*below, notice])])
+        saved = f"Saved as {Path(*self.path.parts[-2:])}"
+        head = box("head", box("title", scene.title()), box("aside", scene.terms()))
+        self._parts = {}
+        # Drawn last, and numbered, so that whatever drives the page can tell that it is current.
+        foot = Html(f'<div class="gl-foot" data-drawn="{next(self._drawn)}">{escape(saved)}</div>')
+        table = self._show(Group("table", [head, Group("body", [play, log]), foot]), ())
+        self._widget.children = (self._style, table)
+
+    def _show(self, part: Part, place: tuple[int, ...]) -> Any:
+        """The widget for a part. Each place keeps its widget, so that nothing flickers or leaks."""
+        if (widget := self._made.get((type(part), place))) is None:
+            widget = self._made[type(part), place] = self._new(part)
+        self._parts[widget] = part
+        with widget.hold_sync():
+            if isinstance(part, Html):
+                widget.value = str(part)
+            elif isinstance(part, Entry):
+                widget.placeholder, widget.value = part.example, ""
+            else:
+                widget._dom_classes = tuple(classes(part.style).split())
+            if isinstance(part, Key):
+                widget.description, widget.tooltip = part.label, part.tip
+                widget.disabled = part.press is None
+            elif isinstance(part, Group):
+                widget.children = [self._show(p, (*place, n)) for n, p in enumerate(part.parts)]
+        return widget
+
+    def _new(self, part: Part) -> Any:
+        if isinstance(part, Key):
+            button = widgets.Button()
+            button.on_click(self._pressed)
+            return button
+        if isinstance(part, Entry):
+            text = widgets.Text(continuous_update=False)
+            text.observe(self._entered, "value")
+            return text
+        return widgets.HTML() if isinstance(part, Html) else widgets.Box()

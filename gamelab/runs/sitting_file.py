@@ -1,0 +1,206 @@
+"""A saved sitting: a heading, a line for each move, and its result. docs/table.md has the form."""
+
+import json
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gamelab.engine.errors import InputError, brief
+from gamelab.engine.files import read_text
+from gamelab.engine.knobs import Content, Setting
+from gamelab.engine.machine import signed
+
+FORMAT = "gamelab sitting"
+VERSION = 1
+SUFFIX = ".sitting.jsonl"
+
+_HEADING: dict[str, Any] = {
+    "id": str,
+    "started": str,
+    "game": str,
+    "rules_version": str,
+    "knobs": dict,
+    "changed": list,
+    "seed": int,
+    "luck": str,
+    "seat": int,
+    "lineup": list,
+    "names": list,
+    "buy_in": int | float | None,
+    "outline": dict,
+    "keys": dict,
+}
+
+
+@dataclass
+class Saved:
+    path: Path
+    heading: dict[str, Any]
+    moves: list[tuple[int, str]] = field(default_factory=list)  # each with its seat
+    hints: int = 0
+    ending: dict[str, Any] | None = None  # the last line, once the game is over
+    torn: bool = False  # a last line was cut short, and is left out
+
+    @property
+    def luck(self) -> int:
+        return signed(int(self.heading["luck"], 16))
+
+    @property
+    def person(self) -> str:
+        return self.heading["names"][self.heading["seat"]]
+
+    @property
+    def opponents(self) -> list[str]:
+        seat, names = self.heading["seat"], self.heading["names"]
+        return names[:seat] + names[seat + 1 :]
+
+    def add(self, line: Any) -> bool:
+        """Take in a line after the heading, unless it is of no known kind or out of place."""
+        match None if self.ending else line:
+            case {"seat": int(seat), "move": str(move)}:
+                self.moves.append((seat, move))
+            case {"hint": str()}:
+                self.hints += 1
+            case {"result": dict(), "beaten": list()}:
+                self.ending = line
+            case _:
+                return False
+        return True
+
+
+def stored_knobs(setting: Setting) -> dict[str, Any]:
+    """A knob that was read from a file keeps its data, so that the file is not needed again."""
+    return {
+        name: {"label": value.label, "data": value.data} if isinstance(value, Content) else value
+        for name, value in setting.items()
+    }
+
+
+def paths_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob(f"[!.]*{SUFFIX}"))
+
+
+def read(path: Path) -> Saved:
+    first, *rest = read_text(path).strip().split("\n")
+    saved = Saved(path, _heading(_parsed(first), path))
+    for number, text in enumerate(rest, 2):
+        line = _parsed(text)
+        if line is None and number == len(rest) + 1:
+            saved.torn = True
+        elif text.strip() and not saved.add(line):
+            raise InputError(f"{path}: line {number} is damaged: {brief(text)}.")
+    return saved
+
+
+def read_all(folder: Path) -> tuple[list[Saved], list[str]]:
+    """The folder's sittings, oldest first, and what is wrong with each that cannot be read."""
+    found, faults = {}, []
+    for path in paths_in(folder):
+        try:
+            saved = read(path)
+        except InputError as error:
+            faults.append(str(error))
+            continue
+        # A copy of a file is not another sitting. The one that got furthest stands.
+        twin = found.setdefault(saved.heading["id"], saved)
+        if (bool(saved.ending), len(saved.moves)) > (bool(twin.ending), len(twin.moves)):
+            found[saved.heading["id"]] = saved
+    return sorted(found.values(), key=lambda saved: saved.heading["started"]), faults
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _heading(line: Any, path: Path) -> dict[str, Any]:
+    if not isinstance(line, dict) or line.get("format") != FORMAT:
+        raise InputError(
+            f'{path} is not a saved sitting: its first line must be JSON with "format": "{FORMAT}".'
+        )
+    if line.get("version") not in range(1, VERSION + 1):
+        raise InputError(
+            f"{path} is in format version {brief(line.get('version'))}. "
+            f"This gamelab reads up to version {VERSION}: upgrade it."
+        )
+    wrong = [name for name, kind in _HEADING.items() if not isinstance(line.get(name, ...), kind)]
+    if not wrong:
+        lineup, names = line["lineup"], line["names"]
+        sound = {
+            "luck": re.fullmatch(r"[0-9a-fA-F]{16}", line["luck"]),
+            "lineup": all(isinstance(name, str) for name in lineup),
+            "names": len(names) == len(lineup) and all(isinstance(name, str) for name in names),
+            "seat": 0 <= line["seat"] < len(lineup),
+        }
+        wrong = [name for name, holds in sound.items() if not holds]
+    if wrong:
+        raise InputError(f"{path}: {wrong[0]} is missing or damaged in its first line.")
+    return line
+
+
+def _encoded(lines: list[dict[str, Any]]) -> bytes:
+    return "".join(json.dumps(line) + "\n" for line in lines).encode()
+
+
+class Writer:
+    """Adds lines to a sitting's file. Those that the disk refuses wait for the next write."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.trouble = path, ""
+        self._waiting: list[dict[str, Any]] = []
+        self._size = self._seen = path.stat().st_size
+
+    @classmethod
+    def create(cls, path: Path, heading: dict[str, Any]) -> "Writer":
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as file:
+                file.write(_encoded([{"format": FORMAT, "version": VERSION} | heading]))
+        except OSError as error:
+            raise InputError(
+                f"Cannot save a sitting in {path.parent}: {error.strerror or error}. "
+                "Name another folder with out."
+            ) from None
+        return cls(path)
+
+    @classmethod
+    def reopen(cls, saved: Saved) -> "Writer":
+        """Leave the file as whole lines of UTF-8, however a crash or an editor left it."""
+        lines = read_text(saved.path).strip().split("\n")
+        whole = "".join(f"{line}\n" for line in lines[: len(lines) - saved.torn]).encode()
+        if whole != saved.path.read_bytes():
+            spare = saved.path.with_name(f".{saved.path.name}")
+            try:
+                spare.write_bytes(whole)
+                spare.replace(saved.path)
+            except OSError as error:
+                raise InputError(f"Cannot write {saved.path}: {error.strerror}.") from None
+        return cls(saved.path)
+
+    def check_alone(self) -> None:
+        """Two tables that went on from one file would leave moves that fit neither."""
+        if self.path.exists() and self.path.stat().st_size != self._seen:
+            raise InputError(
+                f"This sitting has gone on at another table. Resume {self.path.name} to catch up."
+            )
+
+    def add(self, *lines: dict[str, Any]) -> None:
+        self._waiting += lines
+        try:
+            with self.path.open("r+b", buffering=0) as file:
+                try:
+                    file.seek(self._size)
+                    data = _encoded(self._waiting)
+                    if file.write(data) != len(data):
+                        raise OSError("the disk is full")
+                finally:
+                    self._seen = os.fstat(file.fileno()).st_size
+                os.fsync(file.fileno())
+        except OSError as error:
+            self.trouble = f"The last moves are not saved yet: {error.strerror or error}."
+        else:
+            self._size, self._waiting, self.trouble = self._seen, [], ""

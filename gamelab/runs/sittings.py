@@ -1,0 +1,208 @@
+"""A person's game against bots, saved a move at a time."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from gamelab.engine.bots import Bot
+from gamelab.engine.errors import IllegalAction, InputError, PlayError
+from gamelab.engine.knobs import Setting
+from gamelab.engine.luck import branch, lineup_luck
+from gamelab.engine.rulebook import MAX_DECISIONS, Rulebook
+from gamelab.runs import match_file
+from gamelab.runs.sitting_file import SUFFIX, Saved, Writer, stored_knobs
+
+# A hint can think for longer than a bot that must play thousands of games.
+_HINT_EFFORT = 10
+
+
+@dataclass(frozen=True)
+class Event:
+    """A move, between two of the person's views. Another seat's `action` may be a secret."""
+
+    seat: int
+    action: str
+    before: Any
+    after: Any
+
+
+class Sitting:
+    """Whatever is shown to the person is drawn from `view` and `events`, never from the table."""
+
+    def __init__(
+        self, game: Rulebook, setting: Setting, saved: Saved, bots: dict[int, Bot]
+    ) -> None:
+        self.game, self.setting, self.saved = game, setting, saved
+        self.seat: int = saved.heading["seat"]
+        self.names: list[str] = saved.heading["names"]
+        self.table = game.table(setting, saved.luck)
+        self.view = self.table.view(self.seat)
+        self.events: list[Event] = []
+        self._players = {seat: game.player(bot, self.table, seat) for seat, bot in bots.items()}
+        self._writer: Writer
+
+    @classmethod
+    def begin(
+        cls,
+        game: Rulebook,
+        setting: Setting,
+        bots: dict[int, Bot],
+        *,
+        names: Sequence[str],
+        seed: int,
+        buy_in: float | None,
+        folder: Path,
+    ) -> "Sitting":
+        """The person takes the one seat that `bots` leaves."""
+        now, identity = datetime.now(UTC), secrets.token_hex(8)
+        heading = {
+            "id": identity,
+            "started": now.isoformat(timespec="milliseconds"),
+            "game": game.name,
+            "rules_version": game.outline.version,
+            "seat": next(seat for seat in range(len(names)) if seat not in bots),
+            "names": list(names),
+            "lineup": [bots[n].label if n in bots else name for n, name in enumerate(names)],
+            "buy_in": buy_in,
+            "seed": seed,
+            "luck": f"{branch(lineup_luck(seed), 0) % 2**64:016x}",
+            "knobs": stored_knobs(setting),
+            "changed": list(game.changed(setting)),
+            "outline": asdict(game.outline),
+            "keys": game.keys(setting),
+        }
+        path = folder / f"{now:%Y-%m-%d-%H%M%S}-{identity[:4]}{SUFFIX}"
+        sitting = cls(game, setting, Saved(path, heading), bots)
+        sitting._writer = Writer.create(path, heading)
+        sitting._let_bots_play()
+        return sitting
+
+    @classmethod
+    def resume(cls, game: Rulebook, saved: Saved, bots: dict[int, Bot]) -> "Sitting":
+        sitting = cls(game, setting_of(game, saved), saved, bots)
+        for number, (seat, action) in enumerate(saved.moves, 1):
+            try:
+                if seat != sitting.table.to_act:
+                    raise IllegalAction(f"it was not seat {seat}'s turn.")
+                if seat in bots:
+                    sitting._choice(seat)  # so that its memory and its luck are where they were
+                sitting._step(seat, action)
+            except IllegalAction as error:
+                raise InputError(f"{saved.path}: move {number} cannot be made: {error}") from None
+        sitting._writer = Writer.reopen(saved)
+        sitting._let_bots_play()
+        return sitting
+
+    @property
+    def over(self) -> bool:
+        return self.table.over
+
+    @property
+    def trouble(self) -> str:
+        return self._writer.trouble
+
+    def legal_actions(self) -> list[str]:
+        return self.table.legal_actions() if self.table.to_act == self.seat else []
+
+    def refusal(self, action: str) -> str:
+        """Why the rules would refuse a move; nothing if they would not."""
+        try:
+            self.table._copy().play(action)
+        except IllegalAction as error:
+            return str(error)
+        return ""
+
+    def play(self, action: str) -> None:
+        """Make the person's move, and let the bots answer."""
+        self._check_turn()
+        self._step(self.seat, action)
+        self._save({"seat": self.seat, "move": self.events[-1].action})
+        self._let_bots_play()
+
+    def hint(self) -> str:
+        """What search would do in the person's seat, knowing only what they know."""
+        self._check_turn()
+        if self.over or "search" not in self.game.bots:
+            raise InputError("The game is over." if self.over else "This game has no search bot.")
+        bot = self.game.bots["search"]
+        if self.game.runs_compiled([bot]):
+            budget = bot.params["budget"]
+            bot = bot.varied({"budget": str(min(budget.default * _HINT_EFFORT, budget.high))}, {})
+        action = self.game.player(bot, self.table, self.seat)()
+        self._save({"hint": action})
+        return action
+
+    def _check_turn(self) -> None:
+        self._writer.check_alone()
+        if (seat := self.table.to_act) not in (self.seat, None):
+            raise InputError(
+                f"{self.names[seat or 0]} has not moved. Resume {self.saved.path.name} to go on."
+            )
+
+    def _step(self, seat: int, action: str) -> None:
+        self.table.play(action)
+        before, self.view = self.view, self.table.view(self.seat)
+        self.events.append(Event(seat, " ".join(action.split()), before, self.view))
+
+    def _choice(self, seat: int) -> str:
+        try:
+            return self._players[seat]()
+        except Exception as error:
+            raise self._fault(seat, f"raised {type(error).__name__}: {error}") from error
+
+    def _fault(self, seat: int, what: str) -> PlayError:
+        return PlayError(
+            f"The bot {self.saved.heading['lineup'][seat]} {what}\n"
+            f"The sitting so far is kept in {self.saved.path}."
+        )
+
+    def _let_bots_play(self) -> None:
+        while (seat := self.table.to_act) is not None and seat != self.seat:
+            if len(self.events) > MAX_DECISIONS:
+                raise self._fault(seat, f"is still playing after {MAX_DECISIONS:,} moves.")
+            try:
+                self._step(seat, self._choice(seat))
+            except IllegalAction as error:
+                raise self._fault(seat, f"made an illegal move: {error}") from None
+            self._save({"seat": seat, "move": self.events[-1].action})
+        if self.over and not self.saved.ending:
+            winner = self.table.winner
+            beaten = [n for seat, n in enumerate(self.names) if winner not in (None, seat)]
+            self._save({"beaten": beaten, "result": self.table._row()})
+
+    def _save(self, line: dict[str, Any]) -> None:
+        self.saved.add(line)
+        self._writer.add(line)
+
+
+def setting_of(game: Rulebook, saved: Saved) -> Setting:
+    """The sitting's knobs, checked, if these are the rules that it was played under."""
+    heading = saved.heading
+    if heading["game"] != game.name:
+        raise InputError(f"{saved.path} is a sitting of {heading['game']}, not of {game.name}.")
+    if heading["rules_version"] != game.outline.version:
+        raise InputError(
+            f"The rules of {game.name} have changed since {saved.path.name} (version "
+            f"{heading['rules_version']}, now {game.outline.version}), so it cannot be played on "
+            "or replayed."
+        )
+    try:
+        setting = match_file._setting(game, heading["knobs"])
+        if game.seats(setting) != len(heading["lineup"]):
+            raise InputError(f"lineup must name {game.seats(setting)} seats.")
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{saved.path}: its knobs are damaged. {error}") from None
+    return setting
+
+
+def gold(saved: Saved, chips: float) -> float:
+    """A chip cashes out at the buy-in divided by a starting stack."""
+    return chips * saved.heading["buy_in"] / saved.heading["knobs"]["chips"]
+
+
+def folder_name(game: Rulebook) -> str:
+    return re.sub(r"[^\w-]", "_", game.name)

@@ -1,0 +1,227 @@
+"""The table and the explorer in JupyterLab, in Chromium.
+
+With SCREENSHOTS set to a folder, such as docs/images, the pictures are saved there.
+"""
+
+import json
+import os
+import re
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+import pytest
+
+import gamelab as gl
+
+CHROMIUM = shutil.which(os.environ.get("CHROMIUM") or "chromium")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH or named in $CHROMIUM")
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+FLAGS = "gpu quic background-networking component-update sync"
+CELLS = [
+    "import gamelab as gl\n"
+    'gl.play("lien", against="Hattie Mae Pruitt", name="you", buy_in=300, seed=SEED)',
+    'gl.explore("lien")',
+    'gl.play("noble_flood", knobs={"players": 3}, seed=2)',
+    'gl.play("holdem", against="caller", name="<i>me</i>", seed=1)',
+]
+CELLS[0] = CELLS[0].replace("SEED", os.environ.get("SEED", "1"))
+SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "notebook-extension/tracker": {"windowingMode": "none"},
+}
+COMPILING = 300_000  # milliseconds to wait, should the cache be cold
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("lab")
+
+
+@pytest.fixture(scope="module")
+def address(folder):
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, folder / "play.ipynb")
+    home, token = folder / ".home", secrets.token_hex()
+    for name, values in SETTINGS.items():
+        path = home / "config/lab/user-settings/@jupyterlab" / f"{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps(values))
+    places = {f"JUPYTER_{n.upper()}_DIR": str(home / n) for n in ("config", "data", "runtime")}
+    places |= {"IPYTHONDIR": str(home), "PYTHONPATH": str(Path(gl.__file__).parent.parent)}
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        "--port=0",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--ServerApp.jpserver_extensions=jupyter_lsp=False",
+    ]
+    with (home / "log").open("w") as log:
+        server = subprocess.Popen(
+            [sys.executable, "-m", "jupyterlab", *options],
+            cwd=folder,
+            env=os.environ | places | {"JUPYTER_TOKEN": token},
+            stdout=log,
+            stderr=log,
+        )
+    try:
+        deadline = time.monotonic() + 120
+        while not (found := re.search(r"http://127\.0\.0\.1:[1-9]\d*", (home / "log").read_text())):
+            assert server.poll() is None and time.monotonic() < deadline, (home / "log").read_text()
+            time.sleep(0.1)
+        yield f"{found[0]}/doc/tree/play.ipynb?token={token}"
+    finally:
+        server.terminate()
+        server.wait(30)
+
+
+@pytest.fixture(scope="module")
+def page(address):
+    with playwright.sync_playwright() as driver:
+        flags = [f"--disable-{name}" for name in FLAGS.split()]
+        browser = driver.chromium.launch(executable_path=CHROMIUM, args=flags)
+        page = browser.new_page(viewport={"width": 1240, "height": 1250})
+        expect.set_options(timeout=60_000)
+        page.goto(address)
+        expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_attached()
+        page.keyboard.press("Control+b")
+        yield page
+        browser.close()
+
+
+def run_cell(page, number, shows):
+    cell = page.locator(".jp-CodeCell").nth(number)
+    editor = cell.locator(".cm-content")
+    editor.click()
+    if number:
+        page.keyboard.press("Control+Home")
+        page.keyboard.insert_text("import gamelab as gl\n")
+    page.keyboard.press("Control+Enter")
+    expect(cell.locator(shows)).to_be_visible(timeout=COMPILING)
+    return cell
+
+
+def picture(cell, name):
+    if place := os.environ.get("SCREENSHOTS"):
+        cell.page.mouse.move(0, 0)
+        cell.page.wait_for_timeout(500)
+        cell.screenshot(path=Path(place) / name)
+
+
+def press(cell, button):
+    """Click, and wait until the table has been drawn again."""
+    foot = cell.locator(".gl-foot")
+    before = foot.get_attribute("data-drawn")
+    button.first.click()
+    expect(foot).not_to_have_attribute("data-drawn", before, timeout=COMPILING)
+
+
+def key(cell, name):
+    return cell.get_by_role("button", name=name)
+
+
+def card(cell, name):
+    return cell.locator(f'button.gl-card[title="{name}"]')
+
+
+def test_a_whole_lien_sitting_by_clicks(page, folder):
+    """It plays what the Builder would, on a twin of the table, so as to reach a chain."""
+    cell = run_cell(page, 0, ".gl-table")
+    twin = gl.start("lien", seed=int(os.environ.get("SEED", "1")), knobs={"may_walk": True})
+    rules = twin._rulebook
+    moves = list(rules.moves(twin, [rules.bot("builder")] * 2))
+    own = [move for seat, move in moves if seat == 0]
+    expect(key(cell, "Walk away with 300 gold")).to_be_visible()
+    press(cell, key(cell, "Always stay"))
+    press(cell, key(cell, "Hint"))
+    expect(cell.locator(".gl-notice")).to_contain_text("Search would choose")
+    press(cell, key(cell, "Clear"))
+    chains = [move for move in own if move.startswith("chain")]
+    for move in own:
+        if move == "stay":
+            continue
+        for name in move.partition(" at ")[0].split()[1:]:
+            press(cell, card(cell, name))
+        if move in chains:
+            length = len(move.split()) - 1
+            expect(cell.locator(".gl-how")).to_contain_text(f"× {length} cards = ")
+            expect(cell.locator(".gl-total")).to_have_text(re.compile(r"take \d+"))
+            if move == chains[-1]:
+                picture(cell, "lien-table.png")
+        press(cell, cell.locator(f'button[title="{move}"]'))
+    expect(cell.locator(".gl-outcome")).to_contain_text("You win! Your 100 chips cash out at 600")
+    run = gl.load(folder / "sittings" / "lien")
+    assert chains
+    assert run.replay(run.games["game_id"][0]).actions == [move for _, move in moves]
+    assert run.sittings[["beaten", "hints"]].values.tolist() == [["Hattie Mae Pruitt", 1]]
+
+
+def test_the_explorer_redraws_as_a_slider_moves_and_tightens_at_rest(page):
+    cell = run_cell(page, 1, ".gl-figures")
+    status, image = cell.locator(".gl-status"), cell.locator(".gl-explore img")
+    expect(status).to_contain_text("10,000 deals")
+    median = cell.locator(".gl-figures tr", has_text="median_length").locator("b")
+    at_first, drawn = float(median.inner_text()), image.get_attribute("src")
+    handle = cell.locator(".widget-slider", has_text="chips").first.locator(".noUi-handle")
+    handle.hover()
+    spot = handle.bounding_box()
+    page.mouse.down()
+    for shift in (-18, 22, 40):  # without letting go
+        before = status.locator("b").inner_text()
+        page.mouse.move(spot["x"] + spot["width"] / 2 + shift, spot["y"] + 5)
+        expect(status.locator("b")).not_to_have_text(before)
+    read = """cell => [cell.querySelector('.gl-status').innerText,
+                       cell.querySelector('.gl-figures tr:nth-child(2) td:nth-child(3)').innerText]"""
+    early = cell.evaluate(read)
+    page.mouse.up()
+    expect(status).to_contain_text("10,000 deals")
+    late = cell.evaluate(read)
+
+    def width(interval):
+        low, high = map(float, re.findall(r"[\d.]+", interval))
+        return high - low
+
+    assert "chips = " in late[0] and "tightening" in early[0]
+    assert width(late[1]) < width(early[1])
+    assert float(median.inner_text()) > at_first
+    assert image.get_attribute("src") != drawn
+    picture(cell, "explore.png")
+
+
+def test_noble_flood_shows_contracts_and_takes_a_card_on_its_map(page):
+    cell = run_cell(page, 2, ".gl-table")
+    press(cell, key(cell, "Call ♥"))
+    expect(cell.locator(".gl-offer .gl-contract img")).to_have_count(6)
+    picture(cell, "flood-offer.png")
+    press(cell, key(cell, "Take"))
+    while key(cell, "Pass").count():
+        press(cell, key(cell, "Pass"))
+    move = cell.locator(".gl-open").first.get_attribute("title")
+    press(cell, cell.locator(".gl-open"))
+    expect(cell.locator(".gl-log")).to_contain_text(f"You: {move[:7]}")
+    expect(cell.locator(".gl-own button.gl-medium")).to_have_count(2)
+    picture(cell, "flood-table.png")
+
+
+def test_a_move_can_be_typed_and_a_name_stays_text(page):
+    cell = run_cell(page, 3, ".gl-table")
+    expect(cell.locator(".gl-head")).to_contain_text("<i>me</i>")
+    box = cell.locator(".gl-table input")
+    box.fill("raise 21")
+    box.press("Enter")
+    expect(cell.locator(".gl-alarm")).to_contain_text("the least raise is to 40")
+    box.fill("raise 77")
+    box.press("Enter")
+    expect(cell.locator(".gl-log")).to_contain_text("You: raise 77")
+    expect(box).to_have_value("")
+    picture(cell, "holdem-table.png")
