@@ -76,7 +76,9 @@ def play(args: Arguments) -> None:
         shown = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
         own = [word for bot in args.against or () if ".py:" in bot for word in ("--against", bot)]
         again = shlex.join(["gamelab", "play", args.game, *own, "--resume", shown])
-        print(f"Saved in {shown}" if sitting.over else f"\nSaved. To go on: {again}")
+        print(f"\n{sitting.trouble or f'Saved in {shown}'}")
+        if not sitting.over:
+            print(f"To go on: {again}")
 
 
 def replay(args: Arguments) -> None:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -20,6 +20,7 @@ from gamelab.runs.experiment import Experiment, prepare
 
 _USUAL_METRICS = 4
 _MOST_READINGS = 500
+_TRAIL_SHARE = 5  # the values tried on the way are played to a fifth of the deals
 # Drawing costs more than playing, so the charts wait for this much more to show, or this long.
 _GROWTH, _PATIENCE = 1.5, 2.0
 
@@ -28,9 +29,9 @@ _STYLE = """<style>
 .gl-explore .widget-html-content { line-height: 1.4 !important }
 .gl-explore .widget-readout { min-width: 48px }
 .gl-figures { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
-.gl-figures td, .gl-figures th { padding: 1px 8px; text-align: right; border-bottom: 1px solid #8884 }
+.gl-figures tr > * { padding: 1px 8px; text-align: right; border-bottom: 1px solid #8884 }
 .gl-figures tr > :first-child { text-align: left }
-.gl-status { min-height: 2.8em; white-space: pre-line }
+.gl-status { white-space: pre-line }
 .gl-refused { border-left: 4px solid #d55e00; padding-left: 8px; font-weight: 600 }
 </style>"""
 
@@ -86,7 +87,7 @@ class Explorer:
             name: Control(knob, start.get(name, knob.default), spans.get(name), self._moved)
             for name, knob in knobs.items()
         }
-        self._given = game.changed(start)
+        self._setting, self._given = start, game.changed(start)
         self._chosen = dict(self._given)
         self._knob = next(iter(knobs), "")  # the one last moved, which the trail runs along
         self._readings: dict[Any, Reading] = {}
@@ -95,17 +96,17 @@ class Explorer:
         self._worker: threading.Thread | None = None
         self._following = self._closed = False
         self._lay_out()
+        self._wanted: Experiment | None = self._experiment(self._chosen)
+        self._start, self._stale = _identity(self._wanted.plan.settings[0]), False
+        self._playing, self._steps = self._wanted, self._sharpen(self._wanted)
         # The first step is taken here, so that a bad bot or game fails in the cell that named it.
-        self._wanted: Experiment | None = self._experiment()
-        self._playing, self._stale = (self._wanted, Sharpening(self._wanted)), False
-        self._start = _identity(self._wanted.plan.settings[0])
-        self._show(self._playing[1].step(), self._playing[1].done)
+        next(self._steps)
         self._wake()
 
     @property
     def knobs(self) -> dict[str, Any]:
         """The knobs that are off their defaults, ready for `sweep(knobs=...)`."""
-        return dict(self._chosen)
+        return self._first.game.changed(self._setting)
 
     def close(self) -> None:
         """Stop playing, and take the panel away."""
@@ -132,25 +133,26 @@ class Explorer:
         reset.on_click(self._reset)
         self._status, self._table = widgets.HTML(), widgets.HTML()
         self._picture = widgets.Image(format="png", layout={"width": "100%"})
+        key = widgets.HTML("<small>● and the solid line are now. □ and dashes are earlier.</small>")
         controls = [part for control in self._controls.values() for part in control.parts]
         left = widgets.VBox([*controls, reset], layout={"flex": "0 0 350px"})
         right = widgets.VBox(
-            [self._status, self._table, self._metric, self._picture],
+            [self._status, self._table, self._metric, self._picture, key],
             layout={"flex": "1 1 420px", "max_width": "700px"},
         )
         self._widget = widgets.HBox([widgets.HTML(_STYLE), left, right]).add_class("gl-explore")
 
     # On the notebook's side
 
-    def _experiment(self) -> Experiment:
+    def _experiment(self, knobs: Setting) -> Experiment:
         game, plan = self._first.game, self._first.plan
-        return prepare(game, knobs=self._chosen, deals=plan.deals, seed=plan.seed, **self._cast)
+        return prepare(game, knobs=knobs, deals=plan.deals, seed=plan.seed, **self._cast)
 
     def _moved(self, name: str) -> None:
         if not self._following:
             control = self._controls[name]
             self._chosen[name], self._knob = control.value, name
-            if control.value == control.knob.default and name not in self._given:
+            if name not in self._first.game.knobs and control.value == control.knob.default:
                 del self._chosen[name]
             self._follow()
 
@@ -160,7 +162,7 @@ class Explorer:
 
     def _follow(self, *, reset: bool = False) -> None:
         try:
-            wanted = self._experiment()
+            wanted = self._experiment(self._chosen)
         except InputError as error:
             self._refuse(str(error))
             return
@@ -169,10 +171,10 @@ class Explorer:
         try:
             for name, control in self._controls.items():
                 if reset or name not in self._chosen:
-                    control.show(wanted.plan.settings[0].get(name, control.start))
+                    control.show(wanted.plan.settings[0].get(name, control.knob.default))
         finally:
             self._following = False
-        self._wanted = wanted
+        self._wanted, self._setting = wanted, wanted.plan.settings[0]
         self._wake()
 
     def _refuse(self, why: str) -> None:
@@ -194,68 +196,89 @@ class Explorer:
 
     def _work(self) -> None:
         """Play the latest setting, skipping any that came and went, and end when it is done."""
+        more = True
         while True:
             with self._lock:
-                wanted, (playing, trial) = self._wanted, self._playing
-                settled = wanted is playing and trial.done and not self._stale
+                wanted, stale, self._stale = self._wanted, self._stale, False
+                settled = wanted is self._playing and not more and not stale
                 if self._closed or wanted is None or settled:
                     self._worker = None
                     return
-                stale, self._stale = self._stale, False
             try:
-                if wanted is not playing:
-                    self._playing, stale = (wanted, trial := Sharpening(wanted)), True
-                run = trial.step()
-                due = trial.deals >= self.run._plan.deals * _GROWTH or time.monotonic() > self._due
-                if stale or (self._wanted is wanted and (due or trial.done)):
-                    self._show(run, trial.done)
+                if wanted is not self._playing:
+                    self._playing, self._steps = wanted, self._sharpen(wanted)
+                elif stale:
+                    self._show(self.run)
+                # Another metric may need the values along the trail played again.
+                if not (more := next(self._steps, False)) and stale:
+                    self._steps, more = self._fill_in(), True
             except Exception as error:  # nobody would see it raised on this thread
                 known = isinstance(error, InputError | IllegalAction | PlayError)
                 if self._wanted is wanted:
                     self._refuse(str(error)[:600] if known else f"{type(error).__name__}: {error}")
 
-    def _show(self, run: Run, done: bool) -> None:
-        metric, knob = self._metric.value, self._knob
+    def _sharpen(self, wanted: Experiment) -> Iterator[bool]:
+        """It yields between short steps, so that a knob that moves is soon heard."""
+        trial, enough, due = Sharpening(wanted), 0.0, 0.0
+        while not trial.done:
+            run = trial.step()
+            worth_drawing = trial.done or trial.deals >= enough or time.monotonic() > due
+            if not enough or (worth_drawing and self._wanted is wanted):
+                self._show(run)
+                enough, due = trial.deals * _GROWTH, time.monotonic() + _PATIENCE
+            yield True
+        yield from self._fill_in()
+
+    def _fill_in(self) -> Iterator[bool]:
+        """Tighten the values that a slider only passed through."""
+        deals, game = max(self._first.plan.deals // _TRAIL_SHARE, 1), self._first.game
+        for one in self._trail(self.run._plan.settings[0]):
+            if one.deals < deals or self._metric.value not in one.figures.index:
+                experiment = self._experiment(game.changed(one.setting))
+                trial = Sharpening(experiment.with_deals(max(deals, one.deals)))
+                while not trial.done:
+                    run = trial.step()
+                    yield True
+                self._read(run)
+                self._show(self.run)
+
+    def _read(self, run: Run) -> Reading:
+        metric = self._metric.value
         now = Reading.of(run, list(dict.fromkeys([*self._metrics, metric])))
-        key = _identity(now.setting)
-        kept = self._readings.get(key, now)
+        kept = self._readings.get(key := _identity(now.setting), now)
         if now.deals >= kept.deals or metric not in kept.figures.index:
             self._readings[key] = now
         if len(self._readings) > _MOST_READINGS:
             del self._readings[next(old for old in self._readings if old != self._start)]
-        start = now if key == self._start else self._readings[self._start]
-        picture = self._charts.draw(run, metric, knob, *self._along(knob, now, start))
-        self.run, self._due = run, time.monotonic() + _PATIENCE
-        self._table.value, self._picture.value = _table(run, now, start), picture
+        return now
+
+    def _trail(self, setting: Setting) -> list[Reading]:
+        """The readings that differ from a setting only in the knob that was last moved."""
+
+        def rest(setting: Setting) -> Setting:
+            return self._first.game.changed(setting) | {self._knob: None}
+
+        others = (one for one in self._readings.values() if one.setting != setting)
+        return [one for one in others if rest(one.setting) == rest(setting)]
+
+    def _show(self, run: Run) -> None:
+        now, knob = self._read(run), self._knob
+        start = now if _identity(now.setting) == self._start else self._readings[self._start]
+        metric = self._metric.value if self._metric.value in now.figures.index else self._metrics[0]
+        usual = self._controls[knob].knob.default if knob else ""
+        trail = {
+            label(one.setting.get(knob, usual)): one for one in [*self._trail(now.setting), now]
+        }
+        picture = self._charts.draw(run, metric, knob, now, start, trail)
+        self.run, self._table.value, self._picture.value = run, _table(run, now, start), picture
         changed = self._first.game.changed(now.setting)
         rules = ", ".join(f"{name} = {label(value)}" for name, value in changed.items())
-        status = (
-            f"<b>{escape(rules or 'The default rules')}</b>\n{now.deals:,} deals, {len(run):,} games"
-            f"{'' if done else ', tightening…'}{'.' * done} Blue is now, and grey is earlier."
-        )
+        state = "." if now.deals == self._first.plan.deals else ", tightening…"
+        size = f"{now.deals:,} deals, {len(run):,} games{state}"
         with self._lock:
             if self._wanted is not None:
-                self._status.value = f'<div class="gl-status">{status}</div>'
-
-    def _along(self, knob: str, now: Reading, start: Reading) -> tuple[Any, ...]:
-        """With the readings that differ from `now` only in one knob, or in what follows from it."""
-        game = self._first.game
-
-        def others(one: Reading) -> Any:
-            return {
-                name: value for name, value in game.changed(one.setting).items() if name != knob
-            }
-
-        def filled(one: Reading) -> Reading:
-            if knob in one.setting or not knob:
-                return one
-            return Reading(**vars(one) | {"setting": one.setting | {knob: default}})
-
-        default = self._controls[knob].knob.default if knob else None
-        alike = [one for one in self._readings.values() if others(one) == others(now)]
-        trail = [filled(one) for one in alike if one.setting != now.setting]
-        shown = filled(now)
-        return shown, shown if start is now else start, [*trail, shown]
+                rules = escape(rules or "The default rules")
+                self._status.value = f'<div class="gl-status"><b>{rules}</b>\n{size}</div>'
 
 
 def _identity(setting: Setting) -> tuple[Any, ...]:

@@ -14,9 +14,9 @@ from gamelab.analysis.quantiles import histogram
 from gamelab.analysis.run import Run
 from gamelab.analysis.totals import Totals
 from gamelab.charts import source, style
-from gamelab.engine.knobs import Setting, label
+from gamelab.engine.knobs import Setting
 
-_NOW = style.look(0, joined=False) | {"markersize": 7, "capsize": 4, "zorder": 3}
+_NOW = style.look(0, joined=False) | {"markersize": 6, "capsize": 4, "zorder": 3}
 _EARLIER: dict[str, Any] = {"color": style.FAINT, "marker": "s", "mfc": "white", "capsize": 3}
 
 
@@ -44,15 +44,18 @@ class Reading:
         )
 
 
+Trail = dict[Any, Reading]  # by a knob's value
+
+
 class Charts:
     def __init__(self) -> None:
-        self._figure = Figure(figsize=(7.2, 5), dpi=130)
+        self._figure = Figure(figsize=(6.4, 4.7), dpi=130)
         places = [(0.11, 0.61, 0.87, 0.32), (0.15, 0.1, 0.34, 0.32), (0.61, 0.1, 0.37, 0.32)]
         self._axes = [style.canvas(self._figure.add_axes(place)) for place in places]
         self._views: dict[Any, tuple[float, float]] = {}
 
     def draw(
-        self, run: Run, metric: str, knob: str, now: Reading, start: Reading, trail: list[Reading]
+        self, run: Run, metric: str, knob: str, now: Reading, start: Reading, trail: Trail
     ) -> bytes:
         for ax in self._axes:
             ax.clear()
@@ -67,16 +70,16 @@ class Charts:
         """An axis that shrank with its intervals would hide that they tighten."""
         low, high = self._views.get(chart, limits)
         wider = min(low, limits[0]), max(high, limits[1])
-        too_loose = wider[1] - wider[0] > 12 * (limits[1] - limits[0])
+        too_loose = wider[1] - wider[0] > 4 * (limits[1] - limits[0])
         self._views[chart] = limits if too_loose else wider
         return self._views[chart]
 
     def _trail(
-        self, ax: Axes, run: Run, metric: str, knob: str, now: Reading, trail: list[Reading]
+        self, ax: Axes, run: Run, metric: str, knob: str, now: Reading, trail: Trail
     ) -> None:
         query = source.ask(run, metric)
-        known = [one for one in trail if metric in one.figures.index]
-        values = [label(one.setting.get(knob, "")) for one in known]
+        trail = {value: one for value, one in trail.items() if metric in one.figures.index}
+        values, known = list(trail), list(trail.values())
         table = pd.DataFrame([one.figures.loc[metric] for one in known])
         places = np.argsort(np.argsort(values))
         if isinstance(values[0], str | bool):
@@ -84,7 +87,9 @@ class Charts:
             ax.set_xlim(-0.5, len(values) - 0.5)
         else:
             places = np.array(values)
-            ax.xaxis.set_major_locator(MaxNLocator(integer=isinstance(values[0], int)))
+            ax.xaxis.set_major_locator(
+                MaxNLocator(8, steps=[1, 2, 5, 10], integer=isinstance(values[0], int))
+            )
             if len(values) == 1:
                 ax.set_xticks(values)
         order, here = np.argsort(places), [one is now for one in known]

@@ -25,18 +25,16 @@ expect = playwright.expect
 
 FLAGS = "gpu quic background-networking component-update sync"
 CELLS = [
-    "import gamelab as gl\n"
-    'gl.play("lien", against="Hattie Mae Pruitt", name="you", buy_in=300, seed=SEED)',
+    'gl.play("lien", against="Hattie Mae Pruitt", name="you", buy_in=300, seed=11)',
     'gl.explore("lien")',
     'gl.play("noble_flood", knobs={"players": 3}, seed=2)',
     'gl.play("holdem", against="caller", name="<i>me</i>", seed=1)',
 ]
-CELLS[0] = CELLS[0].replace("SEED", os.environ.get("SEED", "1"))
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
-COMPILING = 300_000  # milliseconds to wait, should the cache be cold
+COMPILING = 120_000  # milliseconds to wait, should the cache be cold
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +44,9 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def address(folder):
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
+    notebook = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(f"import gamelab as gl\n{cell}") for cell in CELLS]
+    )
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, folder / "play.ipynb")
     home, token = folder / ".home", secrets.token_hex()
@@ -90,31 +90,28 @@ def page(address):
     with playwright.sync_playwright() as driver:
         flags = [f"--disable-{name}" for name in FLAGS.split()]
         browser = driver.chromium.launch(executable_path=CHROMIUM, args=flags)
-        page = browser.new_page(viewport={"width": 1240, "height": 1250})
+        page = browser.new_page(viewport={"width": 1440, "height": 1250})
         expect.set_options(timeout=60_000)
         page.goto(address)
-        expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_attached()
-        page.keyboard.press("Control+b")
+        expect(page.get_by_role("button", name="| Idle")).to_be_visible()
+        expect(page.locator("#jupyterlab-splash")).to_have_count(0)
         yield page
         browser.close()
 
 
 def run_cell(page, number, shows):
     cell = page.locator(".jp-CodeCell").nth(number)
-    editor = cell.locator(".cm-content")
-    editor.click()
-    if number:
-        page.keyboard.press("Control+Home")
-        page.keyboard.insert_text("import gamelab as gl\n")
-    page.keyboard.press("Control+Enter")
+    cell.locator(".cm-content").click()
+    page.get_by_role("button", name="Run this cell and advance").click()
+    expect(cell.locator(".jp-InputPrompt")).not_to_have_text("[ ]:", timeout=10_000)
     expect(cell.locator(shows)).to_be_visible(timeout=COMPILING)
     return cell
 
 
-def picture(cell, name):
+def picture(cell, name, after=0.5):
     if place := os.environ.get("SCREENSHOTS"):
         cell.page.mouse.move(0, 0)
-        cell.page.wait_for_timeout(500)
+        cell.page.wait_for_timeout(after * 1000)
         cell.screenshot(path=Path(place) / name)
 
 
@@ -137,7 +134,7 @@ def card(cell, name):
 def test_a_whole_lien_sitting_by_clicks(page, folder):
     """It plays what the Builder would, on a twin of the table, so as to reach a chain."""
     cell = run_cell(page, 0, ".gl-table")
-    twin = gl.start("lien", seed=int(os.environ.get("SEED", "1")), knobs={"may_walk": True})
+    twin = gl.start("lien", seed=11, knobs={"may_walk": True})
     rules = twin._rulebook
     moves = list(rules.moves(twin, [rules.bot("builder")] * 2))
     own = [move for seat, move in moves if seat == 0]
@@ -181,7 +178,7 @@ def test_the_explorer_redraws_as_a_slider_moves_and_tightens_at_rest(page):
         page.mouse.move(spot["x"] + spot["width"] / 2 + shift, spot["y"] + 5)
         expect(status.locator("b")).not_to_have_text(before)
     read = """cell => [cell.querySelector('.gl-status').innerText,
-                       cell.querySelector('.gl-figures tr:nth-child(2) td:nth-child(3)').innerText]"""
+        cell.querySelector('.gl-figures tr:nth-child(2) td:nth-child(3)').innerText]"""
     early = cell.evaluate(read)
     page.mouse.up()
     expect(status).to_contain_text("10,000 deals")
@@ -195,14 +192,13 @@ def test_the_explorer_redraws_as_a_slider_moves_and_tightens_at_rest(page):
     assert width(late[1]) < width(early[1])
     assert float(median.inner_text()) > at_first
     assert image.get_attribute("src") != drawn
-    picture(cell, "explore.png")
+    picture(cell, "explore.png", after=4)
 
 
 def test_noble_flood_shows_contracts_and_takes_a_card_on_its_map(page):
     cell = run_cell(page, 2, ".gl-table")
     press(cell, key(cell, "Call ♥"))
     expect(cell.locator(".gl-offer .gl-contract img")).to_have_count(6)
-    picture(cell, "flood-offer.png")
     press(cell, key(cell, "Take"))
     while key(cell, "Pass").count():
         press(cell, key(cell, "Pass"))
@@ -217,6 +213,9 @@ def test_a_move_can_be_typed_and_a_name_stays_text(page):
     cell = run_cell(page, 3, ".gl-table")
     expect(cell.locator(".gl-head")).to_contain_text("<i>me</i>")
     box = cell.locator(".gl-table input")
+    box.fill("raise 99")
+    box.blur()  # which must not play it
+    expect(box).to_have_value("")
     box.fill("raise 21")
     box.press("Enter")
     expect(cell.locator(".gl-alarm")).to_contain_text("the least raise is to 40")
@@ -224,4 +223,3 @@ def test_a_move_can_be_typed_and_a_name_stays_text(page):
     box.press("Enter")
     expect(cell.locator(".gl-log")).to_contain_text("You: raise 77")
     expect(box).to_have_value("")
-    picture(cell, "holdem-table.png")

@@ -7,13 +7,15 @@ from gamelab.runs.sittings import Event
 
 
 class HoldemScene(Scene):
+    has_cards = True
+
     def tell(self, event: Event) -> list[str]:
         before, after = event.before, event.after
         lines = [self.said(event)]
         if (last := after["last_hand"]) != before["last_hand"]:
             winner = last["winner"]
             paid = "split" if winner is None else f"{last['won']} to {self.who(winner)}"
-            shown = f" Board {plain(last['board'])} ; {self.each(last['hole'])}"
+            shown = f" Board {plain(last['board'])}; {self.each(last['hole'])}"
             lines.append(f"Hand {last['hand']}: {paid}.{shown * last['showdown']}")
         elif new := after["board"][len(before["board"]) :]:
             lines.append(f"The {after['street']}: {plain(new)}")

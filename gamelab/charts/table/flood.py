@@ -22,6 +22,8 @@ _ASKS = {
 
 
 class FloodScene(Scene):
+    has_cards = True
+
     def __init__(self, sitting: Sitting) -> None:
         super().__init__(sitting)
         self.chosen: str | None = None
@@ -41,7 +43,7 @@ class FloodScene(Scene):
     def _heading(self) -> str:
         view = self.view
         wild = f", wildcard {_wild(view['wildcard'])}" if view["wildcard"] else ""
-        return f"Round {view['round']}, dealt by {self.who(view['dealer'])}{wild}"
+        return f"Round {view['round']}, dealer: {self.who(view['dealer'])}{wild}"
 
     def text(self) -> str:
         view = self.view
@@ -102,7 +104,9 @@ class FloodScene(Scene):
             if self.sitting.over and last:
                 taken = [one for one in last["contracts"] if one["seat"] == seat]
             drawn = box("cards", *map(self._contract, taken))
-            seats.append(box("zone", box("name", f"{self.who(seat)}: {own['score']}"), drawn))
+            seats.append(
+                box("zone", box("name", f"{self.who(seat)} · score {own['score']}"), drawn)
+            )
         offers = [
             Group("offer", [self._contract(one), self.key(f"take {one['id']}", "Take")])
             for one in view["row"]

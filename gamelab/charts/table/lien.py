@@ -33,6 +33,7 @@ _ASKS = {
 
 
 class LienScene(Scene):
+    has_cards = True
     commands = {"total 9S 9H 4H": "what a chain would do, without cashing it"}
 
     def __init__(self, sitting: Sitting) -> None:
@@ -127,7 +128,7 @@ class LienScene(Scene):
                 facts.append((f"  {laid}", stacks))
             if own["face_raise"]:
                 facts.append(("  this turn", f"+{own['face_raise']} from the board"))
-            facts += [(f"  {p}", own[p] if mine else "? " * own[p]) for p in ("hold", "hand")]
+            facts += [(f"  {p}", own[p] if mine else ["?"] * own[p]) for p in ("hold", "hand")]
         return [fact for fact in facts if fact[1]] + [("Table", self._middle())]
 
     def _middle(self) -> str:
@@ -268,23 +269,23 @@ class LienScene(Scene):
         return Key(face(name), partial(self.choose, name) if live else None, style, name)
 
     def controls(self) -> list[Part]:
-        ask, tools = self._ask(), self.hint_key()
-        if self.view["phase"] == "start":
-            walk = self.key("walk", f"Walk away with {self.gold(_chips(self.me))}", "quiet apart")
-            keys, tools, said = [self.key("stay", "Stay", "main")], [walk], box("ask", ask)
-        elif self.line:
+        phase, said = self.view["phase"], box("ask", self._ask())
+        text = "Offer walking away" if self.always_stay else "Always stay"
+        staying = [Key(text, self._toggle_staying, "quiet apart")] * self.sitting.setting[
+            "may_walk"
+        ]
+        if phase == "start":
+            walk = self.key("walk", f"Walk away with {self.gold(_chips(self.me))}", "quiet")
+            stay = self.key("stay", "Stay", "main")
+            return [said, Group("keys", [stay, *staying, walk])]
+        if self.line:
             keys, said = self._chosen()
             keys.append(Key("Clear", self.line.clear, "quiet"))
         else:
             keys = [] if self.sitting.refusal("pass") else [self.key("pass", "Pass")]
-            chains = self.me["hold"] and self.view["phase"] != "discard"
-            said = box("ask", ask, " Click cards in order to lay a chain." if chains else "")
-        if self.sitting.setting["may_walk"]:
-            text = "Offer walking away" if self.always_stay else "Always stay"
-            keys += tools if self.view["phase"] != "start" else []
-            tools = tools if self.view["phase"] == "start" else []
-            tools.insert(0, Key(text, self._toggle_staying, "quiet apart"))
-        return [said, Group("keys", [*keys, *tools])]
+            if self.me["hold"] and phase != "discard":
+                said = box("ask", self._ask(), " Click cards in order to lay a chain.")
+        return [said, Group("keys", [*keys, *self.hint_key(), *staying])]
 
     def _chosen(self) -> tuple[list[Key], Html]:
         line, first = self.line, self.line[0]

@@ -1,5 +1,6 @@
 """The table in Jupyter: a scene's parts as plain ipywidgets."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from html import escape
@@ -9,7 +10,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from gamelab.charts.table.parts import Entry, Group, Html, Key, Part, box, classes, pretty
+from gamelab.charts.table.parts import Entry, Group, Html, Key, Part, box, classes
 from gamelab.charts.table.scenes import scene_for
 from gamelab.engine.errors import IllegalAction, InputError, PlayError
 from gamelab.runs.sittings import Sitting
@@ -24,6 +25,7 @@ class TablePanel:
     def __init__(self, sitting: Sitting) -> None:
         self._sitting, self._scene = sitting, scene_for(sitting)
         self._error, self._drawn = "", count()
+        self._submitted = 0.0
         self._made: dict[tuple[Any, ...], Any] = {}
         self._parts: dict[Any, Part] = {}  # what each widget now stands for
         sheet = Path(__file__).with_name("table.css").read_text("utf-8")
@@ -81,9 +83,15 @@ class TablePanel:
             self._act(key.press)
 
     def _entered(self, change: Any) -> None:
-        entry = self._parts.get(change.owner)
-        if isinstance(entry, Entry) and change.new.strip():
-            self._act(partial(entry.send, change.new))
+        """A box sends its text when it loses focus too. Only Enter, heard just before, plays it."""
+        entry, by_enter = self._parts.get(change.owner), time.monotonic() - self._submitted < 2
+        if change.new:
+            change.owner.value, self._submitted = "", 0.0
+            if isinstance(entry, Entry) and by_enter:
+                self._act(partial(entry.send, change.new))
+
+    def _heard_enter(self, *message: Any) -> None:
+        self._submitted = time.monotonic()
 
     def _draw(self) -> None:
         scene, sitting = self._scene, self._sitting
@@ -93,7 +101,7 @@ class TablePanel:
             below = scene.controls() if sitting.table.to_act == sitting.seat else []
         alarm = self._error or sitting.trouble
         notice = box("notice" + " alarm" * bool(alarm), alarm or scene.notice)
-        lines = (box("line", pretty(line)) for line in reversed(scene.log()[-_LOG_LINES:]))
+        lines = (box("line", scene.shown(line)) for line in reversed(scene.log()[-_LOG_LINES:]))
         log = box("log", box("label", "moves, newest first"), *lines)
         play = Group("play", [Group("felt", scene.felt()), Group("controls", [*below, notice])])
         saved = f"Saved as {Path(*self.path.parts[-2:])}"
@@ -113,7 +121,7 @@ class TablePanel:
             if isinstance(part, Html):
                 widget.value = str(part)
             elif isinstance(part, Entry):
-                widget.placeholder, widget.value = part.example, ""
+                widget.placeholder = part.example
             else:
                 widget._dom_classes = tuple(classes(part.style).split())
             if isinstance(part, Key):
@@ -130,6 +138,7 @@ class TablePanel:
             return button
         if isinstance(part, Entry):
             text = widgets.Text(continuous_update=False)
+            text.on_msg(self._heard_enter)
             text.observe(self._entered, "value")
             return text
         return widgets.HTML() if isinstance(part, Html) else widgets.Box()

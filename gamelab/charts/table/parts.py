@@ -1,10 +1,13 @@
 """What a drawn table is made of: HTML, buttons, and groups of them. Text is escaped here."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from gamelab.engine.cards import NAMES, SUIT_SYMBOLS, SUITS
+from gamelab.engine.cards import SUIT_SYMBOLS, SUITS
+
+_CARD = re.compile(rf"\b(10|[2-9AJQK])([{SUITS}])\b")
 
 
 class Html(str):
@@ -49,10 +52,7 @@ def classes(style: str) -> str:
 
 def pretty(text: str) -> str:
     """`chain 9S 9H` as `chain 9♠ 9♥`."""
-    return " ".join(
-        word[:-1] + SUIT_SYMBOLS[SUITS.index(word[-1])] if word in NAMES else word
-        for word in text.split(" ")
-    )
+    return _CARD.sub(lambda card: card[1] + SUIT_SYMBOLS[SUITS.index(card[2])], text)
 
 
 def card(name: str | None, style: str = "small") -> Html:

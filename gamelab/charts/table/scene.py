@@ -1,13 +1,11 @@
 """How a sitting is shown. This one serves any game, from the person's view alone."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from gamelab.charts.table.parts import Entry, Group, Html, Key, Part, box, cards, pretty
-from gamelab.engine.cards import NAMES
 from gamelab.engine.errors import InputError
 from gamelab.engine.knobs import label
 from gamelab.runs import sitting_file
@@ -17,6 +15,7 @@ _MOST_KEYS = 120
 
 
 class Scene:
+    has_cards = False  # in another game, 2D may mean something else
     commands: dict[str, str] = {}  # at the terminal, beyond moves and the usual ones
 
     def __init__(self, sitting: Sitting) -> None:
@@ -40,7 +39,7 @@ class Scene:
     def title(self) -> str:
         game, others = self.sitting.game, dict.fromkeys(self.sitting.saved.opponents)
         against = f" against {', '.join(others)}" if others else ""
-        return f"{words(game.name).capitalize()}{against}"
+        return f"{words(game.name).title()}{against}"
 
     def terms(self) -> str:
         game = self.sitting.game
@@ -51,6 +50,9 @@ class Scene:
     def tell(self, event: Event) -> list[str]:
         """Nothing says which moves of an unknown game are public, so only the person's are told."""
         return [self.said(event) if event.seat == self.seat else f"{self.who(event.seat)} moved."]
+
+    def shown(self, text: str) -> str:
+        return pretty(text) if self.has_cards else text
 
     def said(self, event: Event) -> str:
         return f"{self.who(event.seat)}: {event.action}"
@@ -117,18 +119,22 @@ class Scene:
         self.sitting.play(action)
 
     def hint(self) -> None:
-        self.notice = f"Search would choose: {pretty(self.sitting.hint())}"
+        self.notice = f"Search would choose: {self.shown(self.sitting.hint())}"
 
     def key(self, action: str, text: str = "", style: str = "") -> Key:
-        return Key(text or pretty(action), partial(self.play, action), style, action)
+        return Key(text or self.shown(action), partial(self.play, action), style, action)
 
     def felt(self) -> list[Part]:
-        rows = [box("fact", box("label", name), _drawn(value)) for name, value in self.facts()]
+        rows = [box("fact", box("label", name), self._drawn(value)) for name, value in self.facts()]
         return [box("facts", *rows)]
+
+    def _drawn(self, value: Any) -> Html:
+        is_cards = self.has_cards and isinstance(value, list) and value
+        return cards(value, "medium") if is_cards else box("value", plain(value))
 
     def controls(self) -> list[Part]:
         moves = self.moves()
-        entry = Entry(f"or type a move: {moves[-1]}" if moves else "type a move", self.play)
+        entry = Entry("or type a move, and press Enter", self.play)
         more = [box("aside", f"{len(moves) - _MOST_KEYS:,} more can be typed.")]
         return [
             Group("keys", [self.key(move) for move in moves[:_MOST_KEYS]]),
@@ -141,7 +147,7 @@ class Scene:
 
 
 def words(name: object) -> str:
-    return re.sub(r"_+", " ", str(name))
+    return str(name).replace("_", " ")
 
 
 def plain(value: Any, *, inner: bool = False) -> str:
@@ -156,9 +162,3 @@ def plain(value: Any, *, inner: bool = False) -> str:
     else:
         return "-" if value is None else str(value)
     return f"({text})" if inner else text or "-"
-
-
-def _drawn(value: Any) -> Html:
-    if isinstance(value, list) and value and all(isinstance(n, str) and n in NAMES for n in value):
-        return cards(value, "medium")
-    return box("value", plain(value))
