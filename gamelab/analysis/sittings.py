@@ -58,7 +58,8 @@ class Sittings(Run):
             settings.setdefault(key := tuple(sorted(setting.items())), (setting, keys, changes))
             return list(settings).index(key)
 
-        cells, bots = [], {}
+        cells = []
+        bots: dict[str, dict[str, str]] = {}
         blocks: list[Block] = []
         self._sources: dict[int, Saved | tuple[Run, Cell]] = {}
         # The bots' deals come first, so that none is taken to share its luck with a sitting.

@@ -16,8 +16,8 @@ from gamelab.analysis.totals import Totals
 from gamelab.charts import source, style
 from gamelab.engine.knobs import Setting
 
-_NOW = style.look(0, joined=False) | {"markersize": 6, "capsize": 4, "zorder": 3}
-_EARLIER: dict[str, Any] = {"color": style.FAINT, "marker": "s", "mfc": "white", "capsize": 3}
+_NOW: Any = style.look(0, joined=False) | {"markersize": 6, "capsize": 4, "zorder": 3}
+_EARLIER: Any = {"color": style.FAINT, "marker": "s", "mfc": "white", "capsize": 3}
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from numbers import Real
 from typing import Any
 
 import ipywidgets as widgets
@@ -44,7 +43,7 @@ def _parts(value: Any) -> tuple[Any, ...]:
 
 
 def _widget(knob: Knob[Any], value: Any, span: Any) -> Any:
-    if isinstance(value, Real) and not isinstance(value, bool):
+    if isinstance(value, int | float) and not isinstance(value, bool):
         low, high = _usual_span(knob, value) if span is None else _checked(knob, span)
         low, high = min(low, value), max(high, value)
         if isinstance(value, int):

@@ -96,7 +96,8 @@ def read(path: Path) -> Saved:
 
 def read_all(folder: Path) -> tuple[list[Saved], list[str]]:
     """The folder's sittings, oldest first, and what is wrong with each that cannot be read."""
-    found, faults = {}, []
+    found: dict[str, Saved] = {}
+    faults = []
     for path in paths_in(folder):
         try:
             saved = read(path)

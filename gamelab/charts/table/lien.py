@@ -293,7 +293,7 @@ class LienScene(Scene):
             key = self.key(f"discard {first}", pretty(f"Discard {first}"), "main")
             return [key], box("ask", self._ask())
         brief, how = self.effect(line)
-        keys = []
+        keys: list[Key] = []
         for move in self._options(line):
             aim, verb = move.partition(" at ")[2], "Play" if len(line) == 1 else "Cash the chain"
             text = pretty(f"Aim at {aim}") if aim else f"{verb}: {brief}"
