@@ -5,14 +5,6 @@ from typing import Annotated
 import gamelab as gl
 
 
-def only(view, actions, rng):
-    return actions[0]
-
-
-def other(view, actions, rng):
-    return actions[0]
-
-
 @gl.compiled
 class Coin(gl.Game):
     """Seat 0 wins with chance 0.3 + lift / 20 + tilt / 100. Length is uniform on 1 to span."""

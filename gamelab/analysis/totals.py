@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.intervals import Array
 from gamelab.engine.batch import Batch
-from gamelab.engine.formulas import evaluate, names_in
+from gamelab.engine.formulas import evaluate, is_linear, names_in
 from gamelab.runs.blocks import Block
 from gamelab.runs.plan import WINDOW, Cell
 from gamelab.runs.results import Results
@@ -43,6 +44,7 @@ class Totals:
         for cell in group.members:
             for block in run._blocks[cell.first_id]:
                 self._windows[block.deals.start // WINDOW * WINDOW].append((cell, block))
+        self._seats = sum(map(len, group.members.values()))
         outline = self._plan.outline
         self._kinds = outline.game_counts | outline.seat_counts
         self._threshold = next(iter(self.metric.threshold), None)
@@ -77,13 +79,20 @@ class Totals:
             for place in range(len(next(iter(labels.values()))))
         ]
 
+    @cached_property
+    def _sums_first(self) -> bool:
+        """Whether each tally can be added up before the formulas see it, which is far quicker."""
+        wide = [name for name, kind in self._kinds.items() if kind in ("tally", "bits")]
+        split = {*self.query.keys, *self.query.where} & set(self.metric.keys)
+        return not split and all(is_linear(f, wide) for f in (self.metric.counts, self.metric.per))
+
     def _projection(self, setting: int) -> Array | None:
         """The matrix that adds a tally's places up into keys; None for a metric with no tally."""
         if setting not in self._sums_into:
             used = names_in(self.metric.counts) | names_in(self.metric.per)
             tallied = any(self._kinds.get(name) in ("tally", "bits") for name in used)
             matrix = None
-            if tallied or (self.metric.keys and not self._threshold):
+            if not self._sums_first and (tallied or (self.metric.keys and not self._threshold)):
                 places = self._places(setting)
                 matrix = np.array([[place == key for key in self.keys] for place in places], float)
             self._sums_into[setting] = matrix
@@ -104,10 +113,15 @@ class Totals:
         if name not in self._kinds:
             return {"seat": seat, "seats": len(cell.lineup), **setting}[name]
         column = batch.columns[self._stored_as(name, seat)]
+        if self._sums_first and self._kinds[name] == "bits":
+            return np.bitwise_count(column.astype(np.uint64))[:, None]
+        if self._sums_first and column.ndim == 2:
+            small = column.itemsize == 1 and column.shape[1] <= 256
+            return np.einsum("dk->d", column, dtype=np.uint16 if small else np.int64)[:, None]
         if self._kinds[name] == "bits":
             width = len(next(iter(self._plan.keys[cell.setting].values())))
-            octets = column.astype("<i8").view(np.uint8).reshape(-1, 8)
-            return np.unpackbits(octets, axis=1, count=width, bitorder="little")
+            octets = np.ascontiguousarray(column, "<i8").view(np.uint8)
+            return np.unpackbits(octets, bitorder="little").view(bool).reshape(-1, 64)[:, :width]
         return column if column.ndim == 2 else column[:, None]
 
     def _stored_as(self, name: str, seat: int) -> str:
@@ -163,8 +177,16 @@ class Totals:
                     continue
                 value = np.atleast_2d(value)
                 if tallies[side] is None:
-                    narrow = value.dtype.itemsize <= 4 and len(self._group.members) < 2000
-                    tallies[side] = np.zeros((size, value.shape[1]), np.int32 if narrow else float)
+                    tallies[side] = np.zeros((size, value.shape[1]), self._roomy(value.dtype))
+                elif not np.can_cast(self._roomy(value.dtype), tallies[side].dtype):
+                    tallies[side] = tallies[side].astype(self._roomy(value.dtype))
                 tallies[side][rows] += value
         sort_into_keys()
         return played, totals[0], totals[1]
+
+    def _roomy(self, values: np.dtype[Any]) -> type:
+        """The narrowest, and so the quickest, type that can hold every seat's tallies added up."""
+        if values.kind == "f" or values.itemsize > 2:
+            return np.float64
+        most = self._seats * 256**values.itemsize
+        return np.int16 if most < 2**15 else np.int32 if most < 2**31 else np.float64

@@ -5,7 +5,7 @@ They are walked, never run as code, because they may come from a stored run.
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache, reduce
 from typing import Any
 
@@ -51,6 +51,22 @@ def names_in(formula: str) -> frozenset[str]:
     return frozenset(node.id for node in ast.walk(_parse(formula)) if isinstance(node, ast.Name))
 
 
+def is_linear(formula: str, names: Collection[str]) -> bool:
+    """Whether every term has exactly one of `names` as a factor, so that sums pass through it."""
+
+    def degree(node: ast.expr) -> float:
+        match node:
+            case ast.Name(name):
+                return name in names
+            case ast.BinOp(left, ast.Mult(), right):
+                return degree(left) + degree(right)
+            case ast.BinOp(left, ast.Add() | ast.Sub(), right) if degree(left) == degree(right):
+                return degree(left)
+        return np.nan if any(getattr(part, "id", "") in names for part in ast.walk(node)) else 0
+
+    return degree(_parse(formula)) == 1
+
+
 def evaluate(formula: str, lookup: Callable[[str], Any]) -> Any:
     """The formula's value, where `lookup` gives each name's number or array."""
 
@@ -78,6 +94,6 @@ def evaluate(formula: str, lookup: Callable[[str], Any]) -> Any:
 
 def _arithmetic(op: ast.AST, *values: Any) -> Any:
     # Truth values and narrow counts would wrap round in their own types.
-    narrow = all(getattr(value, "itemsize", 8) <= 2 for value in values)
-    exact = narrow and isinstance(op, ast.Add | ast.Sub)
-    return _OPERATIONS[type(op)](*values, dtype=np.int32 if exact else np.float64)
+    widest = max(getattr(value, "itemsize", 8) for value in values)
+    exact = widest <= 2 and isinstance(op, ast.Add | ast.Sub)
+    return _OPERATIONS[type(op)](*values, dtype=f"i{2 * widest}" if exact else np.float64)

@@ -36,6 +36,7 @@ def matching(cards: int) -> int:
 @inlined
 def connected(cards: int, pool: int) -> int:
     """The cards of `pool` that some run of matches joins to `cards`."""
+    cards = pool & matching(pool & matching(cards))  # nearly always enough, with no guesswork
     wider = pool & matching(cards)
     while wider != cards:
         cards, wider = wider, pool & matching(wider)
@@ -76,6 +77,8 @@ def longest_chain(lead: int, pool: int, hold: int) -> int:
 
 @inlined
 def is_chain(lead: int, cards: int) -> bool:
+    if count_bits(cards) == 2:
+        return cards & matching(only(lead)) == cards
     return longest_chain(lead, cards, cards) == cards
 
 

@@ -40,7 +40,7 @@ METRICS = {
     "cap_rate": rate("end == 'cap'", doc="Sittings that reached the turn cap."),
     "median_length": replace(SHARED_METRICS["median_length"], target=(10, 15)),
     "dealt_win_rate": Metric(
-        "rate", "dealt and won", "dealt", "Wins per card in a starting hand.", _BY_CARD
+        "rate", "dealt * won", "dealt", "Wins per card in a starting hand.", _BY_CARD
     ),
     "chain_win_rate": Metric(
         "rate",

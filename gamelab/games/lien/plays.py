@@ -1,12 +1,24 @@
 """The plays that bots list as their priorities. Each gives a move, or NO_MOVE if it cannot."""
 
-from gamelab.engine.cards import DIAMONDS, HEARTS, SPADES, of_suit, only, rank, suit
+from gamelab.engine.cards import (
+    ACE,
+    CLUBS,
+    DIAMONDS,
+    HEARTS,
+    KING,
+    SPADES,
+    card_of,
+    of_suit,
+    only,
+    rank,
+    suit,
+)
 from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.machine import count_bits, highest_bit, lowest_bit
 from gamelab.games.lien.chains import connected, longest_chain, lowest_chain, matching, same_rank
 from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.moves import ACING, AIMING, CHAINING, HOLDING, STANDING
-from gamelab.games.lien.rules import ACES, FACES, club_faces, may_pass, worth
+from gamelab.games.lien.rules import ACES, FACES, faces_total, may_pass, worth
 from gamelab.games.lien.state import (
     DISCARD,
     DROP,
@@ -34,7 +46,9 @@ def amount(view: View, knobs: Knobs, move: int) -> int:
 @inlined
 def landing(view: View, knobs: Knobs, move: int) -> int:
     """How much of a take gets past the guards."""
-    return amount(view, knobs, move) - club_faces(knobs, view.rival) - view.rival.guards.total
+    return (
+        amount(view, knobs, move) - faces_total(knobs, view.rival, CLUBS) - view.rival.guards.total
+    )
 
 
 @inlined
@@ -80,7 +94,7 @@ def _better_chain(view: View, knobs: Knobs, leads: int, shortest: int, best: int
 @inlined
 def chain(view: View, knobs: Knobs, mind: Mind, lead_suit: int, shortest: int, best: int) -> int:
     leads = _allowed(mind, (view.me.hand | view.me.hold) & of_suit(lead_suit))
-    if not leads or not view.me.hold or mind.denied & CHAINING:
+    if (leads == 0) | (view.me.hold == 0) | (mind.denied & CHAINING != 0):
         return best
     return _better_chain(view, knobs, leads, shortest, best)
 
@@ -91,50 +105,51 @@ def biggest(view: View, knobs: Knobs, mind: Mind, lead_suit: int) -> int:
     return chain(view, knobs, mind, lead_suit, 2, single(view, mind, lead_suit))
 
 
+@inlined
+def _lowest_single(view: View, knobs: Knobs, mind: Mind, lead_suit: int, needed: int) -> int:
+    """The lowest card that does `needed` alone."""
+    short = needed - worth(knobs, view.me, card_of(ACE, lead_suit), 1)
+    cards = _singles(view, mind, lead_suit) & -only(card_of(ACE + min(max(short, 0), KING), 0))
+    return move_of(PLAY, lowest_bit(cards)) if cards else NO_MOVE
+
+
 @kernel
-def _just_enough(view: View, knobs: Knobs, mind: Mind, move: int, needed: int) -> int:
+def _shortest_chain(view: View, knobs: Knobs, move: int, needed: int) -> int:
     """The fewest, then the lowest, cards that do `needed` in the suit of `move`, which does."""
-    lead_suit = suit(lead_of(move))
-    cards = _singles(view, mind, lead_suit)
-    while cards:
-        if worth(knobs, view.me, lowest_bit(cards), 1) >= needed:
-            return move_of(PLAY, lowest_bit(cards))
-        cards &= cards - 1
     pool = connected(only(lead_of(move)), view.me.hand | view.me.hold)
     for length in range(2, count_bits(cards_of(move)) + 1):
-        best, leads = NO_MOVE, pool & of_suit(lead_suit)
+        best, leads = NO_MOVE, pool & of_suit(suit(lead_of(move)))
         while leads:
-            lead = lowest_bit(leads)
-            leads &= leads - 1
-            if worth(knobs, view.me, lead, length) >= needed:
-                cards = lowest_chain(lead, pool, view.me.hold, length)
-                if cards and (not best or cards < cards_of(best)):
-                    best = chain_move(lead, cards)
+            lead = highest_bit(leads)
+            leads -= only(lead)
+            if worth(knobs, view.me, lead, length) < needed:
+                break
+            cards = lowest_chain(lead, pool, view.me.hold, length)
+            if cards and (not best or cards <= cards_of(best)):
+                best = chain_move(lead, cards)
         if best:
             return best
     return move
 
 
 @inlined
-def _up_to_the_pile(view: View, knobs: Knobs, mind: Mind, heart: int) -> int:
+def win_back_alone(view: View, knobs: Knobs, mind: Mind) -> int:
     """A heart moves at most the take pile, so every play that empties it is as big as any."""
-    if amount(view, knobs, heart) < view.rival.take_pile:
-        return heart
-    return _just_enough(view, knobs, mind, heart, view.rival.take_pile)
+    if not view.rival.take_pile:
+        return NO_MOVE
+    enough = _lowest_single(view, knobs, mind, HEARTS, view.rival.take_pile)
+    return enough or single(view, mind, HEARTS)
 
 
 @inlined
 def win_back(view: View, knobs: Knobs, mind: Mind) -> int:
-    if not view.rival.take_pile:
-        return NO_MOVE
-    return _up_to_the_pile(view, knobs, mind, biggest(view, knobs, mind, HEARTS))
-
-
-@inlined
-def win_back_alone(view: View, knobs: Knobs, mind: Mind) -> int:
-    if not view.rival.take_pile:
-        return NO_MOVE
-    return _up_to_the_pile(view, knobs, mind, single(view, mind, HEARTS))
+    pile, heart = view.rival.take_pile, win_back_alone(view, knobs, mind)
+    if amount(view, knobs, heart) >= pile:
+        return heart
+    heart = chain(view, knobs, mind, HEARTS, 2, heart)
+    return (
+        _shortest_chain(view, knobs, heart, pile) if amount(view, knobs, heart) >= pile else heart
+    )
 
 
 @inlined
@@ -160,7 +175,8 @@ def at_a_face(view: View, knobs: Knobs, mind: Mind, take: int) -> int:
         target = highest_bit(faces)
         if lands >= rank(target):
             needed = amount(view, knobs, take) - lands + rank(target)
-            return aimed(_just_enough(view, knobs, mind, take, needed), target)
+            alone = _lowest_single(view, knobs, mind, SPADES, needed)
+            return aimed(alone or _shortest_chain(view, knobs, take, needed), target)
         faces -= only(target)
     return NO_MOVE
 

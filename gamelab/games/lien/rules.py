@@ -5,6 +5,7 @@ from gamelab.engine.cards import (
     CLUBS,
     DIAMONDS,
     FULL_DECK,
+    HEARTS,
     JACK,
     SPADES,
     card_of,
@@ -69,6 +70,12 @@ ACES = of_rank(ACE)
 ) = range(1, 13)
 
 
+@inlined
+def players(table: Sitting, seat: int) -> tuple[Seat, Seat]:
+    """The player in this seat, and the other. The mask spares every use a bounds check."""
+    return table.seats[seat & 1], table.seats[~seat & 1]
+
+
 # Cards
 
 
@@ -91,8 +98,8 @@ def draw(table: Sitting, seat: int, count: int) -> None:
                 return
         table.deck_size -= 1
         card = table.deck[table.deck_size]
-        table.seats[seat].hand |= only(card)
-        table.result.seats[seat].drawn[card] += 1
+        table.seats[seat & 1].hand |= only(card)
+        table.result.seats[seat & 1].drawn[card] += 1
 
 
 @inlined
@@ -109,9 +116,10 @@ def lay(laid: Laid, cards: int, value: int) -> None:
 
 @inlined
 def pick_up(laid: Laid) -> int:
-    cards = 0
-    for place in range(laid.count):
-        cards |= laid.cards[place]
+    cards = laid.cards[0] if laid.count else 0
+    while laid.count > 1:
+        laid.count -= 1
+        cards |= laid.cards[laid.count]
     laid.count = laid.total = 0
     return cards
 
@@ -130,11 +138,11 @@ def face_value(knobs: Knobs, face: int) -> int:
 
 
 @inlined
-def club_faces(knobs: Knobs, player: Seat) -> int:
-    total, faces = 0, player.board & of_suit(CLUBS)
-    while faces:
-        total += face_value(knobs, lowest_bit(faces))
-        faces &= faces - 1
+def faces_total(knobs: Knobs, player: Seat, face_suit: int) -> int:
+    """What a player's faces of one suit do together."""
+    total = 0
+    for face in range(3):
+        total += knobs.face_values[face] * (player.board >> card_of(JACK + face, face_suit) & 1)
     return total
 
 
@@ -148,20 +156,21 @@ def worth(knobs: Knobs, me: Seat, lead: int, length: int) -> int:
     return (rank(lead) + raises) * length
 
 
-@kernel
+@inlined
 def soak(table: Sitting, knobs: Knobs, defender: Seat, amount: int) -> int:
     """What is left of a take after club faces, then guards, oldest first."""
-    amount -= club_faces(knobs, defender)
+    amount -= faces_total(knobs, defender, CLUBS)
     guards, spent = defender.guards, 0
     while amount > 0 and spent < guards.count:
         amount -= guards.values[spent]
         guards.total -= guards.values[spent]
         table.discards |= guards.cards[spent]
         spent += 1
-    guards.count -= spent
-    for place in range(guards.count):
-        guards.cards[place] = guards.cards[place + spent]
-        guards.values[place] = guards.values[place + spent]
+    if spent:
+        guards.count -= spent
+        for place in range(guards.count):
+            guards.cards[place] = guards.cards[place + spent]
+            guards.values[place] = guards.values[place + spent]
     return max(amount, 0)
 
 
@@ -196,9 +205,8 @@ def stand(table: Sitting, me: Seat, rival: Seat, face: int) -> None:
 
 
 @inlined
-def do_suit(table: Sitting, knobs: Knobs, move: int, cards: int) -> None:
+def do_suit(table: Sitting, knobs: Knobs, me: Seat, rival: Seat, move: int, cards: int) -> None:
     """The lead's suit does its job. `cards` are those to be laid or discarded."""
-    me, rival = table.seats[table.to_act], table.seats[1 - table.to_act]
     lead, aim = lead_of(move), aim_of(move)
     amount = worth(knobs, me, lead, count_bits(cards_of(move)))
     if suit(lead) == DIAMONDS:
@@ -225,9 +233,8 @@ def do_suit(table: Sitting, knobs: Knobs, move: int, cards: int) -> None:
 
 
 @inlined
-def spend(table: Sitting, knobs: Knobs, move: int) -> bool:
+def spend(table: Sitting, knobs: Knobs, me: Seat, rival: Seat, move: int) -> bool:
     """Play a card or cash a chain, and say whether it breaks through."""
-    me, rival = table.seats[table.to_act], table.seats[1 - table.to_act]
     cards, alone = cards_of(move), verb_of(move) == PLAY
     guards, board = rival.guards.count, rival.board
     me.hand &= ~cards
@@ -237,7 +244,7 @@ def spend(table: Sitting, knobs: Knobs, move: int) -> bool:
         knock_off(table, rival, only(aim_of(move)))
         table.discards |= cards
     elif not (alone and faces):
-        do_suit(table, knobs, move, cards & ~faces)
+        do_suit(table, knobs, me, rival, move, cards & ~faces)
     while faces:
         stand(table, me, rival, lowest_bit(faces))
         faces &= faces - 1
@@ -245,17 +252,15 @@ def spend(table: Sitting, knobs: Knobs, move: int) -> bool:
 
 
 @inlined
-def board_acts(table: Sitting, knobs: Knobs) -> None:
-    me, rival = table.seats[table.to_act], table.seats[1 - table.to_act]
-    faces = me.board & ~of_suit(CLUBS)
+def board_acts(table: Sitting, knobs: Knobs, me: Seat, rival: Seat) -> None:
+    me.face_raise += faces_total(knobs, me, DIAMONDS)
+    faces = me.board & (of_suit(SPADES) | of_suit(HEARTS))
     while faces and chips(rival):
         face = lowest_bit(faces)
         faces &= faces - 1
         value = face_value(knobs, face)
         if suit(face) == SPADES:
             take(me, rival, soak(table, knobs, rival, value))
-        elif suit(face) == DIAMONDS:
-            me.face_raise += value
         elif rival.take_pile:
             win_back(me, rival, value)
         else:
@@ -279,9 +284,10 @@ def finish(table: Sitting, winner: int, end: int) -> None:
 @kernel
 def open_turn(table: Sitting, knobs: Knobs) -> None:
     """The board acts, and the player draws."""
+    me, rival = players(table, table.to_act)
     table.phase = ACTION
-    board_acts(table, knobs)
-    if not chips(table.seats[1 - table.to_act]):
+    board_acts(table, knobs, me, rival)
+    if not chips(rival):
         finish(table, table.to_act, BROKE)
     elif table.turn > 1 or knobs.guest_first_draw:
         draw(table, table.to_act, knobs.draw_size)
@@ -296,9 +302,8 @@ def begin_turn(table: Sitting, knobs: Knobs, seat: int) -> None:
 
 
 @inlined
-def end_turn(table: Sitting, knobs: Knobs) -> None:
+def end_turn(table: Sitting, knobs: Knobs, me: Seat) -> None:
     """Ask for a discard if the hand is over the limit. Otherwise the turn passes."""
-    me = table.seats[table.to_act]
     if count_bits(me.hand) > knobs.hand_limit:
         table.phase = DISCARD
         return
@@ -393,18 +398,19 @@ def start(table: Sitting, knobs: Knobs) -> None:
 @kernel
 def play(table: Sitting, knobs: Knobs, move: int) -> int:
     seat = table.to_act
-    me, rival, counts = table.seats[seat], table.seats[1 - seat], table.result.seats[seat]
+    me, rival = players(table, seat)
+    counts = table.result.seats[seat & 1]
     refused = refusal(knobs, me, rival, table.phase, move)
     if refused:
         return refused
     verb, cards = verb_of(move), cards_of(move)
-    if table.phase == BREAK_THROUGH:
-        counts.break_throughs += 1
-        counts.passes += verb == PASS
+    extra_action = table.phase == BREAK_THROUGH
+    counts.break_throughs += extra_action
+    counts.passes += extra_action & (verb == PASS)
     if verb == PLAY or verb == CHAIN:
         if verb == CHAIN:
             counts.longest_chain = max(counts.longest_chain, count_bits(cards))
-        broke_through = spend(table, knobs, move)
+        broke_through = spend(table, knobs, me, rival, move)
         if not chips(rival):
             finish(table, seat, BROKE)
             return LEGAL
@@ -424,5 +430,5 @@ def play(table: Sitting, knobs: Knobs, move: int) -> int:
     elif verb == STAY:
         open_turn(table, knobs)
         return LEGAL
-    end_turn(table, knobs)
+    end_turn(table, knobs, me)
     return LEGAL

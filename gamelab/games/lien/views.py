@@ -4,15 +4,22 @@ from gamelab.engine.cards import FULL_DECK, only
 from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.machine import count_bits
 from gamelab.games.lien.knobs import Knobs
-from gamelab.games.lien.rules import refill_deck
+from gamelab.games.lien.rules import players, refill_deck
 from gamelab.games.lien.state import Laid, Seat, Sitting, View
+
+# Copying a few stacks every time is quicker than guessing how many there are.
+_USUAL_STACKS = 4
 
 
 @inlined
 def _copy_laid(target: Laid, source: Laid) -> None:
     target.count, target.total = source.count, source.total
-    for place in range(source.count):
+    for place in range(_USUAL_STACKS):
         target.cards[place], target.values[place] = source.cards[place], source.values[place]
+    place = _USUAL_STACKS
+    while place < source.count:
+        target.cards[place], target.values[place] = source.cards[place], source.values[place]
+        place += 1
 
 
 @inlined
@@ -25,7 +32,7 @@ def _copy_face_up(target: Seat, source: Seat) -> None:
 
 @inlined
 def observe(table: Sitting, knobs: Knobs, seat: int, view: View) -> None:
-    me, rival = table.seats[seat], table.seats[1 - seat]
+    me, rival = players(table, seat)
     view.to_act, view.winner = table.to_act, table.result.winner
     view.turn, view.phase = table.turn, table.phase
     view.discards, view.deck_size = table.discards, table.deck_size

@@ -1,0 +1,110 @@
+import io
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+import gamelab as gl
+from gamelab.cli import main
+
+
+@pytest.fixture(scope="module")
+def run():
+    vary = {"chips": [40, 50], "guest_first_draw": [False, True]}
+    return gl.sweep("lien", vary=vary, deals=50, progress=False)
+
+
+DEFAULTS = {"chips": 50, "guest_first_draw": False}
+
+
+@pytest.mark.parametrize(
+    "chart", ["sweep", "heatmap", "bars", "matchups", "mirrors", "comebacks", "lengths", "cards"]
+)
+def test_each_chart_draws_on_the_axes_it_is_given(run, chart):
+    ax = plt.subplots()[1]
+    assert getattr(gl.plot, chart)(run, ax=ax) is ax
+    assert ax.get_title(loc="left") and "95% " in " ".join(text.get_text() for text in ax.texts)
+
+
+def bars_of(ax):
+    return np.array([bar for drawn in ax.containers for bar in drawn.lines[2][0].get_segments()])
+
+
+def test_a_sweep_chart_shows_the_summary(run):
+    ax = gl.plot.sweep(run, "guest_win_rate", level=0.8)
+    table = run.summary("guest_win_rate", level=0.8).sort_values(["guest_first_draw", "chips"])
+    assert bars_of(ax)[:, :, 1] == pytest.approx(table[["low", "high"]].to_numpy())
+    assert len({drawn.lines[0].get_marker() for drawn in ax.containers}) == 2
+
+
+def test_a_forest_plot_shows_the_paired_differences(run):
+    options = {"baseline": {"guest_first_draw": False}, "simultaneous": True}
+    table = run.compare("guest_win_rate", **options).query("guest_first_draw")
+    assert bars_of(gl.plot.forest(run, **options))[:, :, 0] == pytest.approx(
+        table[["low", "high"]].to_numpy()
+    )
+
+
+def test_the_card_grid_puts_each_card_in_its_place_at_the_default_rules(run):
+    grid = gl.plot.cards(run).collections[0].get_array()
+    rates = run.summary("dead_card_rate", by="card", where=DEFAULTS).set_index("card")["estimate"]
+    assert grid.shape == (4, 13)
+    assert (grid[0, 1], grid[1, 4], grid[3, 2]) == (rates["2S"], rates["5H"], rates["3C"])
+
+
+def test_the_match_up_grid_has_bots_down_and_opponents_across(run):
+    grid = gl.plot.matchups(run).collections[0].get_array()
+    where = DEFAULTS | {"bot": "builder", "opponent": "turtle"}
+    assert grid[2, 1] == run.summary("win_rate", where=where)["estimate"].item()
+
+
+def test_lengths_are_drawn_against_the_target(run):
+    assert "target, 10 to 15" in gl.plot.lengths(run).get_legend().get_texts()[0].get_text()
+
+
+def test_users_text_is_never_read_as_mathematics():
+    def bot(view, actions, rng):
+        return "defect"
+
+    bot.__name__ = r"_$\broken{$"
+    run = gl.sweep(
+        "dilemma", bots=[bot, "random"], vary={"noise": [0, 0.1]}, deals=5, progress=False
+    )
+    lines = gl.plot.sweep(run, "win_rate", by="bot")
+    assert len(lines.get_legend().get_texts()) == 2
+    for ax in (
+        lines,
+        gl.plot.matchups(run),
+        gl.plot.mirrors(run),
+        gl.plot.metagame(gl.metagame(run)),
+    ):
+        ax.get_figure().savefig(io.BytesIO(), dpi=20)
+
+
+def test_every_experiment_file_is_valid(workspace):
+    from gamelab.analysis.sweeps import plan_of
+
+    files = [
+        path
+        for path in (workspace / "experiments").glob("*.toml")
+        if "[targets]" not in path.read_text()
+    ]
+    assert len(files) > 10
+    for path in files:
+        assert plan_of(path).title, path
+
+
+def test_the_run_command_prints_its_table_and_writes_one_file(workspace, capsys):
+    assert main(["run", "experiments/lien_guest_bias.toml", "--deals", "20"]) == 0
+    assert capsys.readouterr().out.count("%") > 30
+    page = (workspace / "reports" / "lien_guest_bias.html").read_text("utf-8")
+    assert page.count('src="data:image/png') == page.count("src=") == 7
+
+
+@pytest.mark.parametrize(
+    "command", ["run nowhere.toml", "describe lein", "rn", "run", "report .", ""]
+)
+def test_bad_input_is_one_line_and_exit_2(command, capsys, workspace):
+    assert main(command.split()) == 2
+    printed = capsys.readouterr()
+    assert (printed.out, printed.err.count("\n")) == ("", 1)
