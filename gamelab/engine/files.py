@@ -25,7 +25,10 @@ _COMMENT = re.compile(r"""\s*(sep=|"?#(?!\d|N/A|NV\b|[A-Z/0]+[!?]|"?[,;\t|]))"""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _SIMPLE = re.compile(r"-?\d{1,18}([.,](\d{1,2}|\d{4,18}))?")
-_GAP = re.compile(r"|-+|#?n/?a|nan|null|none|[\d\s/.:T+Z-]{6,}", re.IGNORECASE)
+# What stands in a row of data, in place of a number or beside one, and never in a header.
+_GAP = re.compile(
+    r"|-+|#\S+|n/?a|nan|-?inf(inity)?|null|none|[\d\s/.:T+Z-]{6,}|.*\d[.,]\d+\W*", re.IGNORECASE
+)
 
 Line = tuple[int, list[str]]  # its number in the file, and its cells
 
@@ -139,13 +142,15 @@ def read_table(path: Path, *, required: Collection[str] = ()) -> list[Row]:
     fits = {}
     for delimiter in _DELIMITERS:
         lines = _split(head, delimiter)
-        top = _named_header(lines, required) if required else _header_above_numbers(lines)
+        padded = {n for n, line in enumerate(head.split("\n"), 1) if line.endswith(delimiter)}
+        top = _named_header(lines, required) if required else _header_above_numbers(lines, padded)
         if top is not None:
-            fits[delimiter] = len(lines[top][1]), top
+            numeric = sum(any(map(is_number, cells)) for _, cells in lines[top:])
+            fits[delimiter] = len(lines[top][1]), numeric, top
     if not fits:
         raise _no_header(head, path, required)
-    delimiter = max(fits, key=lambda mark: fits[mark][0])
-    (width, top), lines = fits[delimiter], _split(text, delimiter, path)
+    delimiter = max(fits, key=lambda mark: fits[mark][:2])
+    (width, _, top), lines = fits[delimiter], _split(text, delimiter, path)
     header = [column_name(cell) for cell in lines[top][1]]
     if twice := [name for name, n in Counter(header).items() if name and n > 1]:
         raise InputError(f"{path.name}, line {lines[top][0]}: two columns are called {twice[0]!r}.")
@@ -204,18 +209,20 @@ def _named_header(lines: list[Line], required: Collection[str]) -> int | None:
     return None
 
 
-def _header_above_numbers(lines: list[Line]) -> int | None:
+def _header_above_numbers(lines: list[Line], padded: set[int]) -> int | None:
+    """`padded` numbers the lines that end in an empty cell."""
     numeric = [any(map(is_number, cells)) for _, cells in lines]
     widths = Counter(len(cells) for (_, cells), has in zip(lines, numeric, strict=True) if has)
     if not widths:
         return None
     usual = widths.most_common(1)[0][0]
     top = None
-    for index, (_, cells) in enumerate(lines[: MAX_TITLE_LINES + 2]):
+    for index, (number, cells) in enumerate(lines[: MAX_TITLE_LINES + 2]):
         if numeric[index] and top is not None:
             return top
         # A first row that lacks its number is still a row.
-        if not numeric[index] and not (top is not None and any(map(_GAP.fullmatch, cells))):
+        gap = any(map(_GAP.fullmatch, cells)) or (number in padded and len(cells) < usual)
+        if not numeric[index] and (top is None or not gap):
             top = index if len(cells) >= usual else None
     return None
 

@@ -35,7 +35,8 @@ def read_toml(path: Path, known: Collection[str]) -> tuple[dict[str, Any], str]:
         if name in arguments:
             raise InputError(f"{path.name} sets {name} twice.")
         if name in ("deals", "seed", "jobs") and isinstance(value, str):
-            value = read_number(value, what=f"{path.name}, {name}")
+            exact = value.isdecimal() and len(value) < 30
+            value = int(value) if exact else read_number(value, what=f"{path.name}, {name}")
         arguments[name] = value
     _refuse_strays(arguments, known, path)
     if "game" not in arguments:

@@ -1,0 +1,63 @@
+"""Whether a stored run's memory stays flat, and its time grows in step with its size.
+
+`python benchmarks/store.py 2000000` tries a smaller size.
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+
+from harness import Row, show
+
+import gamelab as gl
+
+SITTINGS = 20_000_000
+LINEUPS = 16
+
+
+def store_and_summarise(sittings: int) -> dict[str, float]:
+    """Every metric of a run on two threads. Start-up is left out, as it would flatter the ratio."""
+    with tempfile.TemporaryDirectory() as folder:
+        gl.sweep("lien", deals=2, out=f"{folder}/warm", progress=False).summary()
+        wall, cpu = time.perf_counter(), time.process_time()
+        gl.sweep("lien", deals=sittings // LINEUPS, jobs=2, out=f"{folder}/run", progress=False)
+        run = gl.load(f"{folder}/run")
+        assert len(run) == sittings and run.summary()["estimate"].notna().all()
+        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    unit = 1 if sys.platform == "darwin" else 1024
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+    return {"wall": wall, "cpu": cpu, "gigabytes": peak / 10**9}
+
+
+def measured(sittings: int) -> dict[str, float]:
+    """In a process of its own, so that the peak is this run's alone."""
+    # Linux hands a parent's peak on to its child, but a shell in between starts afresh.
+    command = ["sh", "-c", '"$@"; exit $?', "sh", sys.executable, __file__, "--one", str(sittings)]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def rows(sittings: int = SITTINGS) -> Iterator[Row]:
+    gl.sweep("lien", deals=1, progress=False)  # so that neither run compiles
+    small, large = measured(sittings // 10), measured(sittings)
+    work, peak = f"{sittings:,} Lien sittings, stored and summarised", large["gigabytes"]
+    yield Row(f"{work}: memory", f"{peak:.2f} GB", "the limit", "1 GB", peak, at_most=1)
+    for clock, name in (("wall", "time"), ("cpu", "CPU time")):
+        yield Row(
+            f"{work}: {name}",
+            f"{large[clock]:.1f} s",
+            f"{sittings // 10:,} sittings",
+            f"{small[clock]:.1f} s",
+            large[clock] / small[clock],
+            at_most=11,
+        )
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--one"]:
+        print(json.dumps(store_and_summarise(int(sys.argv[2]))))
+    else:
+        show(rows(*map(int, sys.argv[1:])))
