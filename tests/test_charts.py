@@ -23,7 +23,7 @@ DEFAULTS = {"chips": 50, "guest_first_draw": False}
 def test_each_chart_draws_on_the_axes_it_is_given(run, chart):
     ax = plt.subplots()[1]
     assert getattr(gl.plot, chart)(run, ax=ax) is ax
-    assert ax.get_title(loc="left") and "95% " in " ".join(text.get_text() for text in ax.texts)
+    assert ax.get_title(loc="left") and "95%" in " ".join(text.get_text() for text in ax.texts)
 
 
 def bars_of(ax):

@@ -24,10 +24,10 @@ def test_the_tuner_finds_the_planted_setting_in_a_fifth_of_the_games(seed):
 
 
 def test_it_changes_the_fewest_knobs_and_then_by_the_least():
-    assert tune({"first_seat_win_rate": (0.475, 0.7)}).changes == {"lift": 4}
-    assert tune({"first_seat_win_rate": (0.335, 0.385)}).changes == {"lift": 1}
+    assert tune({"first_seat_win_rate": (0.46, 0.7)}).changes == {"lift": 4}
+    assert tune({"first_seat_win_rate": (0.322, 0.378)}).changes == {"lift": 1}
     assert tune({"first_seat_win_rate": (None, 0.4)}).best == {"lift": 0, "tilt": 0, "span": 101}
-    assert tune({"first_seat_win_rate": (0.475, 0.7)}, knobs={"lift": 9}).changes == {"lift": 7}
+    assert tune({"first_seat_win_rate": (0.46, 0.7)}, knobs={"lift": 9}).changes == {"lift": 7}
 
 
 def test_an_impossible_target_finds_nothing_and_charts_the_trade_off():

@@ -127,7 +127,12 @@ class Stuck(Race):
 class Fussy(Race):
     def is_legal(self, action):
         self.scores[0] += action == "no such move"
-        return action == "step" or (action == "gamble" and self.secret > 0)
+        return super().is_legal(action)
+
+
+class Refusing(Race):
+    def is_legal(self, action):
+        return action == "step"
 
 
 class Restless(Race):
@@ -148,7 +153,7 @@ class Crashing(Race):
         (Unseeded, "the same deal gives the same game", "rng"),
         (Endless, "games end", "turn cap"),
         (Stuck, "games end", "lists no action"),
-        (Fussy, "listed actions play", "gamble"),
+        (Refusing, "games end", "a listed action was refused: gamble"),
         (Fussy, "illegal actions change nothing", "changed the game"),
         (Restless, "looking changes nothing", "changed the game"),
         (Restless, "views and snapshots are plain data", "set"),

@@ -76,7 +76,7 @@ def check_game(
             cause = f"{type(error).__name__} in {frame.name}, line {frame.lineno}: {error}"
             cause = str(error) if isinstance(error, InputError | PlayError) else cause
             findings.failures[name] = f"{cause} {suite.place}".strip()
-        if not any(suite.played):  # with no move made, the other checks would pass untried
+        if "games end" in findings.failures:  # the other checks all need its games
             break
     return findings
 
@@ -127,7 +127,10 @@ class _Suite:
                 if not (actions := table.legal_actions()):
                     raise _Failure("the game is not over, but lists no action. Offer a pass.")
                 moves.append(actions[self.rng.integers(len(actions))])
-                table.play(moves[-1])
+                try:
+                    table.play(moves[-1])
+                except IllegalAction as error:
+                    raise _Failure(f"a listed action was refused: {error}") from None
             table._row()
 
     def listed_actions_play(self) -> None:

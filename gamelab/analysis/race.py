@@ -19,7 +19,7 @@ from gamelab.runs.experiment import Experiment
 
 HALVINGS = 6
 _FEWEST_DEALS = 12
-_FEWEST_KEPT = 3
+_FEWEST_KEPT = 5
 _AT_ONCE = 100
 # A setting is looked at in every round, so ruling it out takes more than the usual evidence.
 _RULING_OUT = 0.999
@@ -35,6 +35,7 @@ class Candidate:
     doubt: float = math.inf  # how far out the worst target is, in widths of its interval
     ruled_out: bool = False
     meets: bool = False
+    surely_meets: bool = False
     blocks: list[Block] = field(default_factory=list, repr=False)
 
 
@@ -116,7 +117,7 @@ class Race:
                 candidates[cell.setting].blocks += run._blocks[cell.first_id]
 
     def _judge(self, candidate: Candidate, figures: list[list[Any]]) -> None:
-        candidate.worst, doubts, meets, ruled_out = [], [], [], []
+        candidate.worst, doubts, meets, ruled_out, sure = [], [], [], [], []
         for target, found in zip(self.targets, figures, strict=True):
             value = np.concatenate([one.value for one in found] or [[np.nan]])
             low, high = _ends(found, each_of(self.level, len(value)))
@@ -127,7 +128,9 @@ class Race:
                 width = np.nan_to_num(np.fmax(ceiling - floor, 1e-9), nan=1e-9)
             doubts.append((outside / width).max())
             meets.append(target.holds(low, high).all())
+            sure.append(target.holds(floor, ceiling).all())
             ruled_out.append(((ceiling < target.low) | (floor > target.high)).any())
+        candidate.surely_meets = all(sure)
         candidate.doubt, candidate.meets, candidate.ruled_out = (
             max(doubts),
             all(meets),
@@ -141,6 +144,8 @@ def _ends(found: list[Any], level: float) -> Any:
 
 def _kept(hopeful: list[Candidate], room: int) -> list[Candidate]:
     """Half the places go to the likeliest settings, and the rest to the smallest changes."""
+    sure = min((c.distance for c in hopeful if c.surely_meets), default=math.inf)
+    hopeful = [candidate for candidate in hopeful if candidate.distance <= sure]
     likeliest = hopeful[: math.ceil(room / 2)]
     rest = sorted(hopeful[len(likeliest) :], key=lambda candidate: candidate.distance)
     return likeliest + rest[: room - len(likeliest)]

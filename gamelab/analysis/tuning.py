@@ -22,7 +22,7 @@ from gamelab.runs.experiment import MAX_DEALS, Experiment, cast, prepare
 from gamelab.runs.workers import checked_jobs
 
 MAX_GRID = 200_000
-_USUAL_DEALS = 1000, 100_000
+_USUAL_DEALS = 2000, 100_000
 # A winner that only just passed would fail a second trial of the same size half the time.
 _CONFIRMATION = 4
 _KEYS = "game title vary targets knobs bots lineups deals max_changes seed duplicate level jobs"

@@ -185,7 +185,13 @@ def tradeoff(
             entries.append(
                 (
                     ax.scatter(
-                        tried[x][rows], tried[y][rows], 14, colour, marker=marker, alpha=0.6, lw=0.8
+                        tried[x][rows],
+                        tried[y][rows],
+                        14,
+                        color=colour,
+                        marker=marker,
+                        alpha=0.6,
+                        lw=0.8,
                     ),
                     name,
                 )

@@ -31,6 +31,11 @@ class Bot:
     without: tuple[str, ...] = ()
     source: str = ""  # a user's file, for the record
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker has its own copy of a game's kernels, and finds this one by name."""
+        fields = vars(self) | ({"code": None} if self.kind == "kernel" else {})
+        return Bot, tuple(fields.values())
+
     @property
     def label(self) -> str:
         options = [f"{name}={label(value)}" for name, value in sorted(self.values.items())]

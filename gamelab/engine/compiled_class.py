@@ -18,7 +18,7 @@ from gamelab.engine.luck import Stream, below
 from gamelab.engine.machine import copy_into
 from gamelab.engine.notation import Notation, checked_keys
 from gamelab.engine.python_game import Declared, rewrites
-from gamelab.engine.record_types import give_methods
+from gamelab.engine.record_types import RecordType, give_methods
 from gamelab.engine.records import Record, dtype_of, fields_of, plain
 from gamelab.engine.state import LEGAL, NOBODY, BaseResult, BaseSeatResult, BaseState, offer
 
@@ -119,7 +119,7 @@ def _finish(self: Any, winner: Any) -> Any:
 
 def _bind_methods(game: type[Game], record: type, moves: dict[str, int]) -> dict[str, Any]:
     """Each method as a kernel, which the others can call on `self`."""
-    method_named = give_methods(record, type("GameType", (numba.types.Record,), {}))
+    method_named = give_methods(record, type("GameType", (RecordType,), {}))
     method_named("finish")(_finish)
     methods: dict[str, Any] = {
         "is_legal": users_kernel(lambda self, action: True),

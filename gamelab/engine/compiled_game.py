@@ -222,7 +222,9 @@ class CompiledGame(Rulebook):
         if bot.kind == "search":
             return self.entry("search", self._search, "chair", "desk")
         if bot.kind == "kernel":
-            return self.entry(f"bot_{bot.name}", partial(loop.seated, bot.code), "chair", "desk")
+            return self.entry(
+                f"bot_{bot.name}", partial(loop.seated, self.bots[bot.name].code), "chair", "desk"
+            )
         moves = user_bots.moves_named(bot, self.prepared(setting))
         build = partial(user_bots.seated, bot, moves, self._list_allowed)
         try:

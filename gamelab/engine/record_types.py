@@ -8,11 +8,23 @@ import numba
 import numpy as np
 from numba.extending import models, overload_method, register_model
 
+from gamelab.engine.errors import unknown
 from gamelab.engine.jit import OPTIONS
 from gamelab.engine.luck import Stream, below, shuffle, uniform
 from gamelab.engine.records import dtype_of
 
 _WITH_METHODS: dict[np.dtype[Any], type] = {}
+
+
+class RecordType(numba.types.Record):
+    def typeof(self, key: str) -> Any:
+        if key not in self.fields:  # numba's own answer is a bare KeyError
+            shown = [name for name in self.fields if "_" not in (name[0], name[-1])]
+            raise numba.core.errors.TypingError(str(unknown("field", key, shown)))
+        return super().typeof(key)
+
+
+register_model(RecordType)(models.RecordModel)
 
 
 def give_methods(record: type, kind: type) -> Callable[[str], Any]:
@@ -32,10 +44,10 @@ def numba_type(dtype: np.dtype[Any]) -> Any:
         (name, {"type": numba_type(field[0]), "offset": field[1]})
         for name, field in dtype.fields.items()
     ]
-    return _WITH_METHODS.get(dtype, numba.types.Record)(fields, dtype.itemsize, True)
+    return _WITH_METHODS.get(dtype, RecordType)(fields, dtype.itemsize, True)
 
 
-class StreamType(numba.types.Record):
+class StreamType(RecordType):
     """A stream, with those methods of NumPy's Generator that games need."""
 
 

@@ -147,9 +147,8 @@ class Rulebook(ABC):
             if bot.without:
                 actions = [a for a in legal if not table._uses(a, bot.without)] or legal
             action = code(table.view(seat), list(actions), rng, **arguments)
-            if bot.without and len(actions) < len(legal) and _is_denied(table, action, bot):
+            if bot.without and _is_denied(table, action, bot) and len(actions) < len(legal):
                 return actions[rng.integers(len(actions))]
-            return actions[rng.integers(len(actions))]
             return action
 
         return choose

@@ -278,4 +278,5 @@ def _outcome(rules: Rulebook, result: dict[str, Any] | None) -> str:
         return "the game is unfinished, as the file says"
     winner = "nobody" if result["winner"] is None else rules.seat_name(result["winner"])
     scores = ", ".join(f"{score:.12g}" for score in result["scores"])
-    return f"{winner} wins ({result['end']}) with scores {scores}"
+    how = "" if result["end"] in ("win", "draw") else f" ({result['end']})"
+    return f"{winner} wins{how} with scores {scores}"

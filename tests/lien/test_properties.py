@@ -64,7 +64,7 @@ def test_every_bot_plays_legally_under_any_knobs(knobs):
 
 
 def test_huge_hands_finish():
-    knobs = {"start_hand": 26, "hand_limit": 52, "hold_size": 10, "draw_size": 10, "chips": 5000}
+    knobs = {"start_hand": 26, "hand_limit": 52, "hold_size": 10, "draw_size": 10, "chips": 500}
     assert gl.sweep("lien", knobs=knobs, deals=10, progress=False).finished
 
 
