@@ -183,7 +183,7 @@ def open_sittings(folder: Path) -> Run:
                 if newest and one.heading["rules_version"] != newest.heading["rules_version"]:
                     faults.append(f"{one.path} was played under earlier rules.")
                     continue
-                _batch(one, _outline(newest or one)), _record(one), hash((*_setting(one).values(),))
+                _check(one, newest or one)
             except _DAMAGE as error:
                 faults.append(f"{one.path} is damaged ({type(error).__name__}: {error}).")
                 continue
@@ -194,6 +194,14 @@ def open_sittings(folder: Path) -> Run:
     for fault in faults:
         warnings.warn(f"{fault} It is left out.", stacklevel=3)
     return Sittings(kept)
+
+
+def _check(saved: Saved, newest: Saved) -> None:
+    """Do with one file all that the run will, so that damage is met while it can be named."""
+    _outline(saved)
+    _batch(saved, _outline(newest))
+    _record(saved)
+    hash(tuple(_setting(saved).values()))
 
 
 def _outline(saved: Saved) -> Outline:

@@ -196,7 +196,7 @@ class Explorer:
 
     def _work(self) -> None:
         """Play the latest setting, skipping any that came and went, and end when it is done."""
-        more = True
+        more, refill = True, False
         while True:
             with self._lock:
                 wanted, stale, self._stale = self._wanted, self._stale, False
@@ -209,9 +209,9 @@ class Explorer:
                     self._playing, self._steps = wanted, self._sharpen(wanted)
                 elif stale:
                     self._show(self.run)
-                # Another metric may need the values along the trail played again.
-                if not (more := next(self._steps, False)) and stale:
-                    self._steps, more = self._fill_in(), True
+                    refill = True  # another metric needs the values along the trail played again
+                if not (more := next(self._steps, False)) and refill:
+                    self._steps, more, refill = self._fill_in(), True, False
             except Exception as error:  # nobody would see it raised on this thread
                 known = isinstance(error, InputError | IllegalAction | PlayError)
                 if self._wanted is wanted:

@@ -48,8 +48,9 @@ def _widget(knob: Knob[Any], value: Any, span: Any) -> Any:
         low, high = min(low, value), max(high, value)
         if isinstance(value, int):
             return widgets.IntSlider(value, int(low), int(high))
-        step = 10.0 ** math.floor(math.log10((high - low or 1) / 50))
-        return widgets.FloatSlider(value, min=low, max=high, step=step, readout_format=".4~g")
+        places = math.ceil(math.log10(50 / (high - low or 1)))
+        shown = f".{min(max(places, 0), 12)}f"
+        return widgets.FloatSlider(value, min=low, max=high, step=10**-places, readout_format=shown)
     if span is not None:
         raise InputError(f"{knob.name} is not a number, so it has no range.")
     if knob.choices:

@@ -44,6 +44,7 @@ class Sitting:
         self.events: list[Event] = []
         self._players = {seat: game.player(bot, self.table, seat) for seat, bot in bots.items()}
         self._writer: Writer
+        self._tried = 0  # moves begun, which outnumber those saved only if one broke off
 
     @classmethod
     def begin(
@@ -138,13 +139,21 @@ class Sitting:
 
     def _check_turn(self) -> None:
         self._writer.check_alone()
-        if (seat := self.table.to_act) not in (self.seat, None):
-            raise InputError(
-                f"{self.names[seat or 0]} has not moved. Resume {self.saved.path.name} to go on."
-            )
+        if self._tried != len(self.saved.moves) or self.table.to_act not in (self.seat, None):
+            raise InputError(f"A move broke off. Resume {self.saved.path.name} to go on.")
 
     def _step(self, seat: int, action: str) -> None:
-        self.table.play(action)
+        self._tried += 1
+        try:
+            self.table.play(action)
+        except IllegalAction:
+            self._tried -= 1
+            raise
+        except Exception as error:
+            raise PlayError(
+                f"The rules of {self.game.name} raised {type(error).__name__}: {error}\n"
+                f"The sitting so far is kept in {self.saved.path}."
+            ) from error
         before, self.view = self.view, self.table.view(self.seat)
         self.events.append(Event(seat, " ".join(action.split()), before, self.view))
 

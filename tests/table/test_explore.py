@@ -1,0 +1,108 @@
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import toys
+
+import gamelab as gl
+from gamelab import games
+from gamelab.analysis.sharpening import Sharpening
+from gamelab.runs.experiment import prepare
+
+
+def rest(panel):
+    while worker := panel._worker:
+        worker.join()
+    return panel
+
+
+def move(panel, knob, value, part=0):
+    panel._controls[knob].parts[part].value = value
+    return rest(panel)
+
+
+@pytest.mark.parametrize("game", [*games.NAMES, toys.Throw])
+def test_every_knob_of_every_game_has_a_control(game):
+    rules = games.rulebook(game)
+    panel = rest(gl.explore(game, bots=rules.default_bots[:1], deals=2))
+    assert set(rules.knobs) <= set(panel._controls)
+    assert bytes(panel._picture.value[1:4]) == b"PNG" and "2 deals" in panel._status.value
+    assert panel.knobs == {}
+
+
+def test_the_figures_at_rest_are_a_sweeps_at_those_knobs():
+    panel = rest(gl.explore("lien", knobs={"hold_size": 2}, deals=120, seed=3))
+    picture = panel._picture.value
+    panel._controls["face_values"].parts[2].value = 9
+    panel._controls["builder.chain"].parts[0].value = 4
+    move(panel, "chips", 30)
+    assert panel.knobs == {
+        "chips": 30,
+        "hold_size": 2,
+        "face_values": (3, 4, 9),
+        "builder.chain": 4,
+    }
+    assert panel._controls["comeback_gap"].value == 12
+    swept = gl.sweep("lien", knobs=panel.knobs, deals=120, seed=3, progress=False).summary()
+    pd.testing.assert_frame_equal(panel.run.summary(), swept)
+    assert f"<b>{swept['estimate'][0]:.1%}</b>" in panel._table.value
+    assert panel._picture.value != picture
+    panel._reset(None)
+    assert rest(panel).knobs == {"hold_size": 2} and panel._controls["chips"].value == 50
+
+
+def test_each_step_plays_more_deals_and_the_last_interval_is_the_tightest():
+    trial, widths = Sharpening(prepare("lien", bots=["taker"], deals=2000)), []
+    while not trial.done:
+        row = trial.step().summary("guest_win_rate").iloc[0]
+        widths.append(row["high"] - row["low"])
+    assert row["deals"] == 2000 and widths[-1] == min(widths) < widths[0] / 3
+
+
+def test_another_metric_is_filled_in_along_the_trail():
+    panel = move(rest(gl.explore("lien", bots=["taker"], deals=20)), "may_pass", False)
+    panel._metric.value = "pass_rate"
+    rates = [one.figures["estimate"]["pass_rate"] for one in rest(panel)._readings.values()]
+    assert rates[0] > rates[1] == 0
+
+
+def test_a_setting_that_cannot_be_played_is_explained_and_can_be_left():
+    panel = rest(gl.explore("forecast", bots=["last"], deals=2))
+    assert re.search(
+        "gl-refused.*&lt;gone&gt;.csv", move(panel, "series", "<gone>.csv")._status.value
+    )
+    Path("prices.csv").write_text("price\n" + "\n".join(map(str, range(40))))
+    assert "series = prices.csv" in move(panel, "series", "prices.csv")._status.value
+    assert panel.run.summary("mean_error")["estimate"][0] == 1
+
+
+def test_a_bot_that_fails_at_some_setting_is_named():
+    def fussy(view, actions, rng, limit=1):
+        return actions[limit]
+
+    panel = rest(gl.explore(toys.Throw, bots=[fussy], deals=2))
+    assert "The bot fussy" in move(panel, "fussy.limit", 9)._status.value
+    assert "gl-refused" not in move(panel, "fussy.limit", 2)._status.value
+
+
+def test_closing_stops_the_play():
+    panel = gl.explore("lien", bots=["taker"], deals=5_000_000, ranges={"chips": (20, 500)})
+    panel.close()
+    assert panel._worker is None and len(panel.run) < 5_000_000
+    assert panel._controls["chips"].parts[0].max == 500
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"ranges": {"chip": (1, 2)}}, "Did you mean 'chips'"),
+        ({"ranges": {"chips": (9, 2)}}, "lowest, highest"),
+        ({"ranges": {"chips": (0, 2)}}, "from 1 to"),
+        ({"ranges": {"may_pass": (0, 1)}}, "no range"),
+        ({"metrics": "guest_wins"}, "guest_win_rate"),
+    ],
+)
+def test_bad_input_is_refused(options, message):
+    with pytest.raises(gl.InputError, match=message):
+        gl.explore("lien", **options)
