@@ -23,6 +23,7 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH or nam
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 
+SCREENSHOTS = os.environ.get("SCREENSHOTS") and Path(os.environ["SCREENSHOTS"]).absolute()
 FLAGS = "gpu quic background-networking component-update sync"
 CELLS = [
     'gl.play("lien", against="Hattie Mae Pruitt", name="you", buy_in=300, seed=11)',
@@ -34,6 +35,14 @@ SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
+# Keeps each status of the explorer with its first interval, as they come too fast to poll.
+WATCH = """cell => {
+    const text = part => cell.querySelector(part).innerText
+    const keep = () => cell.seen.push([text('.gl-status'), text('.gl-figures td:nth-child(3)')])
+    cell.seen = []
+    const status = cell.querySelector('.gl-status').parentNode
+    new MutationObserver(keep).observe(status, {childList: true})
+}"""
 COMPILING = 120_000  # milliseconds to wait, should the cache be cold
 
 
@@ -52,7 +61,7 @@ def address(folder):
     home, token = folder / ".home", secrets.token_hex()
     for name, values in SETTINGS.items():
         path = home / "config/lab/user-settings/@jupyterlab" / f"{name}.jupyterlab-settings"
-        path.parent.mkdir(parents=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
     places = {f"JUPYTER_{n.upper()}_DIR": str(home / n) for n in ("config", "data", "runtime")}
     places |= {"IPYTHONDIR": str(home), "PYTHONPATH": str(Path(gl.__file__).parent.parent)}
@@ -90,7 +99,7 @@ def page(address):
     with playwright.sync_playwright() as driver:
         flags = [f"--disable-{name}" for name in FLAGS.split()]
         browser = driver.chromium.launch(executable_path=CHROMIUM, args=flags)
-        page = browser.new_page(viewport={"width": 1440, "height": 1250})
+        page = browser.new_page(viewport={"width": 1320, "height": 1250})
         expect.set_options(timeout=60_000)
         page.goto(address)
         expect(page.get_by_role("button", name="| Idle")).to_be_visible()
@@ -109,10 +118,10 @@ def run_cell(page, number, shows):
 
 
 def picture(cell, name, after=0.5):
-    if place := os.environ.get("SCREENSHOTS"):
+    if SCREENSHOTS:
         cell.page.mouse.move(0, 0)
         cell.page.wait_for_timeout(after * 1000)
-        cell.screenshot(path=Path(place) / name)
+        cell.screenshot(path=SCREENSHOTS / name)
 
 
 def press(cell, button):
@@ -170,6 +179,7 @@ def test_the_explorer_redraws_as_a_slider_moves_and_tightens_at_rest(page):
     median = cell.locator(".gl-figures tr", has_text="median_length").locator("b")
     at_first, drawn = float(median.inner_text()), image.get_attribute("src")
     handle = cell.locator(".widget-slider", has_text="chips").first.locator(".noUi-handle")
+    cell.evaluate(WATCH)
     handle.hover()
     spot = handle.bounding_box()
     page.mouse.down()
@@ -177,12 +187,11 @@ def test_the_explorer_redraws_as_a_slider_moves_and_tightens_at_rest(page):
         before = status.locator("b").inner_text()
         page.mouse.move(spot["x"] + spot["width"] / 2 + shift, spot["y"] + 5)
         expect(status.locator("b")).not_to_have_text(before)
-    read = """cell => [cell.querySelector('.gl-status').innerText,
-        cell.querySelector('.gl-figures tr:nth-child(2) td:nth-child(3)').innerText]"""
-    early = cell.evaluate(read)
     page.mouse.up()
     expect(status).to_contain_text("10,000 deals")
-    late = cell.evaluate(read)
+    late = cell.evaluate("cell => cell.seen.at(-1)")
+    rules = status.locator("b").inner_text()
+    early = cell.evaluate("(cell, rules) => cell.seen.find(s => s[0].startsWith(rules))", rules)
 
     def width(interval):
         low, high = map(float, re.findall(r"[\d.]+", interval))
@@ -192,7 +201,7 @@ def test_the_explorer_redraws_as_a_slider_moves_and_tightens_at_rest(page):
     assert width(late[1]) < width(early[1])
     assert float(median.inner_text()) > at_first
     assert image.get_attribute("src") != drawn
-    picture(cell, "explore.png", after=4)
+    picture(cell, "explore.png", after=8)
 
 
 def test_noble_flood_shows_contracts_and_takes_a_card_on_its_map(page):

@@ -76,6 +76,16 @@ def test_an_ace_is_aimed_and_a_break_through_may_be_passed(screen):
     assert "their K♠ is out" in shown.html
 
 
+def test_a_double_click_makes_one_move(screen):
+    shown = screen(gl.play("lien", against="earl", seed=3))
+    shown.click("Stay", "7H")
+    hold = next(button for button in shown.buttons if button.tooltip == "hold 7H")
+    hold.click()
+    made = len(shown.table._sitting.events)
+    hold.click()
+    assert len(shown.table._sitting.events) == made and not shown.table._scene.always_stay
+
+
 def test_walking_away_cashes_chips_at_the_buy_in_over_50(screen):
     shown = screen(gl.play("lien", against="earl", buy_in=300, seed=3))
     assert "a chip is 6 gold" in shown.html

@@ -85,6 +85,7 @@ class DilemmaScene(Scene):
         return [
             ("rounds", f"{view['rounds']} played, of {view['min_rounds']} to {view['max_rounds']}"),
             ("points", self.each(view["points"])),
+            ("payoffs", plain(view["payoffs"]) + f"; noise {view['noise']:g}"),
             ("bar", f"{view['bar']:g} a round, so {view['bar'] * view['rounds']:g} by now"),
             *((self.who(seat), moves or None) for seat, moves in enumerate(recent)),
         ]

@@ -88,7 +88,7 @@ class LienScene(Scene):
         return f"{super().terms()} · buy-in {buy_in}, so a chip is {self.gold(1)}"
 
     def tell(self, event: Event) -> list[str]:
-        verb = event.action.split()[0].lower()
+        verb = event.action.replace(",", " ").split()[0].lower()
         if verb == "hold" and event.seat != self.seat:
             return [f"{self.who(event.seat)}: hold a card", *self._next_turn(event)]
         if verb == "stay":

@@ -26,7 +26,7 @@ class TablePanel:
         self._sitting, self._scene = sitting, scene_for(sitting)
         self._error, self._drawn = "", count()
         self._submitted = 0.0
-        self._made: dict[tuple[Any, ...], Any] = {}
+        self._made: dict[tuple[Any, ...], list[Any]] = {}
         self._parts: dict[Any, Part] = {}  # what each widget now stands for
         sheet = Path(__file__).with_name("table.css").read_text("utf-8")
         self._style = widgets.HTML(f"<style>{sheet}{_NUMBERS}</style>")
@@ -113,9 +113,12 @@ class TablePanel:
         self._widget.children = (self._style, table)
 
     def _show(self, part: Part, place: tuple[int, ...]) -> Any:
-        """The widget for a part. Each place keeps its widget, so that nothing flickers or leaks."""
-        if (widget := self._made.get((type(part), place))) is None:
-            widget = self._made[type(part), place] = self._new(part)
+        """The widget for a part. Widgets are used again, so that the table does not flicker."""
+        # A button keeps its meaning, so the second click of a double one cannot make another move.
+        name = (place[:-1], part.tip or part.label) if isinstance(part, Key) else place
+        kin = self._made.setdefault((type(part), name), [])
+        if (widget := next((one for one in kin if one not in self._parts), None)) is None:
+            kin.append(widget := self._new(part))
         self._parts[widget] = part
         with widget.hold_sync():
             if isinstance(part, Html):
