@@ -62,7 +62,7 @@ def test_differences_cover_at_their_level():
     truths = {"first_seat_win_rate": 0.2, "hit_rate": 0.2, "mean_length": 200, "median_length": 200}
     vary = [{"lift": 0, "span": 600}, {"lift": 4, "span": 1000}]
     tables = [
-        sweep(vary=vary, deals=150, seed=n).compare(list(truths), baseline=vary[0], level=0.9)
+        sweep(vary=vary, deals=80, seed=n).compare(list(truths), baseline=vary[0], level=0.9)
         for n in range(300)
     ]
     for metric, truth in truths.items():

@@ -19,7 +19,8 @@ from gamelab.runs.experiment import Experiment
 
 HALVINGS = 6
 _FEWEST_DEALS = 12
-_FEWEST_KEPT = 5
+# The last round has room for this many at least, and each before it for half as many again.
+_FINALISTS = 4
 _AT_ONCE = 100
 # A setting is looked at in every round, so ruling it out takes more than the usual evidence.
 _RULING_OUT = 0.999
@@ -84,7 +85,8 @@ class Race:
                 hopeful = sorted(
                     (c for c in field if not c.ruled_out), key=lambda c: (c.doubt, c.distance)
                 )
-                kept = _kept(hopeful, max(math.ceil(entered / 2**halving), _FEWEST_KEPT))
+                floor = _FINALISTS * 1.5 ** (HALVINGS - 1 - halving)
+                kept = _kept(hopeful, math.ceil(max(entered / 2**halving, floor)))
                 for dropped in set(field) - set(kept):
                     dropped.blocks = []
                 field = kept
@@ -143,9 +145,9 @@ def _ends(found: list[Any], level: float) -> Any:
 
 
 def _kept(hopeful: list[Candidate], room: int) -> list[Candidate]:
-    """Half the places go to the likeliest settings, and the rest to the smallest changes."""
+    """Half the places go to the likeliest settings, and the rest to the smallest changes that seem to do."""
     sure = min((c.distance for c in hopeful if c.surely_meets), default=math.inf)
     hopeful = [candidate for candidate in hopeful if candidate.distance <= sure]
     likeliest = hopeful[: math.ceil(room / 2)]
-    rest = sorted(hopeful[len(likeliest) :], key=lambda candidate: candidate.distance)
+    rest = sorted(hopeful[len(likeliest) :], key=lambda c: (max(c.doubt, 0), c.distance))
     return likeliest + rest[: room - len(likeliest)]

@@ -64,7 +64,7 @@ def test_every_bot_plays_legally_under_any_knobs(knobs):
 
 
 def test_huge_hands_finish():
-    knobs = {"start_hand": 26, "hand_limit": 52, "hold_size": 10, "draw_size": 10, "chips": 500}
+    knobs = {"start_hand": 26, "hand_limit": 52, "hold_size": 10, "draw_size": 10, "chips": 5000}
     assert gl.sweep("lien", knobs=knobs, deals=10, progress=False).finished
 
 
@@ -81,11 +81,12 @@ def all_chains(lead, pool):
     return {cards for _, cards in found} - {1 << lead}
 
 
-@pytest.mark.parametrize("ranks", [3, 5, 8, 13])
-def test_the_chain_search_agrees_with_brute_force(ranks):
+@pytest.mark.parametrize(("ranks", "rare"), [(3, 1), (5, 1), (8, 1), (13, 1), (6, 0.25)])
+def test_the_chain_search_agrees_with_brute_force(ranks, rare):
     luck = random.Random(ranks)
     for _ in range(120):
-        pool = luck.sample(range(4 * ranks), luck.randint(2, 10))
+        deck = [card for card in range(4 * ranks) if card % 4 < 2 or luck.random() < rare]
+        pool = luck.sample(deck, luck.randint(2, 11))
         lead, hold = pool[0], card_set(luck.sample(pool, luck.randint(1, 2)))
         chains = [cards for cards in all_chains(lead, pool) if cards & hold]
         best = min(chains, key=lambda cards: (-cards.bit_count(), cards), default=0)

@@ -74,7 +74,7 @@ class LienScene(Scene):
         sums = f"({rank(lead)} + {raised} raised)" if raised else str(rank(lead))
         notes = [f"{sums} × {len(line)} card{'s' * (len(line) > 1)} = {total}"]
         if suit(lead) == SPADES:
-            if soaked := rules.club_faces(knobs, view.rival) + view.rival.guards.total:
+            if soaked := rules.faces_total(knobs, view.rival, CLUBS) + view.rival.guards.total:
                 notes.append(f"they can soak {soaked}")
         elif suit(lead) == HEARTS and (pile := self.rival["take_pile"]) < total:
             empty = f"their take pile is empty, so you draw {knobs.heart_draw}"

@@ -43,6 +43,16 @@ def connected(cards: int, pool: int) -> int:
     return cards
 
 
+@inlined
+def _repeats_a_lower_hop(card: int, free: int, used: int) -> bool:
+    """Ranks with the same free suits, all of them swept anyway, lead to the same chains."""
+    suits = free >> (card & ~3) & 15
+    if suits & ~same_suit(used | only(card)):
+        return False
+    differences = free ^ suits * _ONE_OF_EACH_RANK
+    return ~same_rank(differences) & (only(card & ~3) - 1) != 0
+
+
 @kernel
 def longest_chain(lead: int, pool: int, hold: int) -> int:
     """The most cards of `pool` that chain from `lead` with one of `hold`; in a tie, the lowest.
@@ -60,6 +70,9 @@ def longest_chain(lead: int, pool: int, hold: int) -> int:
         landings = same_rank(free & of_suit(here)) & free & ~of_suit(here) & ~tried
         if landings and hops < _MAX_HOPS:
             card = lowest_bit(landings)
+            if hops > 0 and _repeats_a_lower_hop(card, free, used & ~only(lead)):
+                tried = 2 * only(card) - 1
+                continue
             used |= only(card) | only(card - suit(card) + here)
             route, hops, tried = route << 6 | card, hops + 1, 0
             swept = pool & (same_rank(used) | same_suit(used & ~only(lead)))
