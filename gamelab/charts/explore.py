@@ -94,7 +94,7 @@ class Explorer:
         self._charts = Charts()
         self._lock = threading.Lock()
         self._worker: threading.Thread | None = None
-        self._following = self._closed = False
+        self._closed = False
         self._lay_out()
         self._wanted: Experiment | None = self._experiment(self._chosen)
         self._start, self._stale = _identity(self._wanted.plan.settings[0]), False
@@ -149,12 +149,11 @@ class Explorer:
         return prepare(game, knobs=knobs, deals=plan.deals, seed=plan.seed, **self._cast)
 
     def _moved(self, name: str) -> None:
-        if not self._following:
-            control = self._controls[name]
-            self._chosen[name], self._knob = control.value, name
-            if name not in self._first.game.knobs and control.value == control.knob.default:
-                del self._chosen[name]
-            self._follow()
+        control = self._controls[name]
+        self._chosen[name], self._knob = control.value, name
+        if name not in self._first.game.knobs and control.value == control.knob.default:
+            del self._chosen[name]
+        self._follow()
 
     def _reset(self, button: Any) -> None:
         self._chosen = dict(self._given)
@@ -167,13 +166,9 @@ class Explorer:
             self._refuse(str(error))
             return
         # A knob's default may follow another knob.
-        self._following = True
-        try:
-            for name, control in self._controls.items():
-                if reset or name not in self._chosen:
-                    control.show(wanted.plan.settings[0].get(name, control.knob.default))
-        finally:
-            self._following = False
+        for name, control in self._controls.items():
+            if reset or name not in self._chosen:
+                control.show(wanted.plan.settings[0].get(name, control.knob.default))
         self._wanted, self._setting = wanted, wanted.plan.settings[0]
         self._wake()
 

@@ -14,28 +14,47 @@ class Control:
     """Sliders for numbers, a box to tick for a switch, a list for choices, and else a text box."""
 
     def __init__(self, knob: Knob[Any], value: Any, span: Any, moved: Callable[[str], None]):
-        self.knob, self.start = knob, value
+        self.knob, self.value, self._start, self._moved = knob, value, value, moved
+        self._showing = False
         self.parts = [_widget(knob, part, span) for part in _parts(value)]
         for place, part in enumerate(self.parts, 1):
             part.description = knob.name + f" {place}" * isinstance(value, tuple)
             part.tooltip = knob.doc
             part.style.description_width = "150px"
             part.layout.width = "auto"
-            part.observe(lambda change: moved(knob.name), "value")
+            part.observe(self._changed, "value")
 
-    @property
-    def value(self) -> Any:
-        values = tuple(part.value for part in self.parts)
-        if isinstance(self.start, tuple):
-            return values
-        # A knob that was read from a table has a label, which could not be read again.
-        return self.start if values[0] == label(self.start) else values[0]
+    def _changed(self, change: Any) -> None:
+        if self._showing:
+            return
+        value = tuple(part.value for part in self.parts)
+        if not isinstance(self._start, tuple):
+            # A browser snaps a slider to its steps unasked, which must not turn 1/3 into 0.33. And
+            # a knob that was read from a table has only a label, which could not be read again.
+            known = (self._start, self.value)
+            value = next((one for one in known if _shows(self.parts[0], one)), value[0])
+        if value != self.value:
+            self.value = value
+            self._moved(self.knob.name)
 
     def show(self, value: Any) -> None:
-        for part, own in zip(self.parts, _parts(value), strict=True):
-            if hasattr(part, "max"):
-                part.min, part.max = min(part.min, own), max(part.max, own)
-            part.value = own
+        """Set it from code, which does not count as moving it."""
+        if value == self.value:
+            return
+        self.value, self._showing = value, True
+        try:
+            for part, own in zip(self.parts, _parts(value), strict=True):
+                if hasattr(part, "max"):
+                    part.min, part.max = min(part.min, own), max(part.max, own)
+                part.value = own
+        finally:
+            self._showing = False
+
+
+def _shows(widget: Any, value: Any) -> bool:
+    if isinstance(widget, widgets.FloatSlider):
+        return abs(widget.value - value) <= 0.501 * widget.step
+    return widget.value == label(value)
 
 
 def _parts(value: Any) -> tuple[Any, ...]:

@@ -67,6 +67,12 @@ def test_another_metric_is_filled_in_along_the_trail():
     assert rates[0] > rates[1] == 0
 
 
+def test_a_slider_that_the_browser_snaps_keeps_its_exact_value():
+    panel = rest(gl.explore(toys.Throw, knobs={"edge": 0.666}, deals=2))
+    knobs = [move(panel, "edge", value).knobs["edge"] for value in (0.67, 0.68, 0.67)]
+    assert knobs == [0.666, 0.68, 0.666]
+
+
 def test_a_setting_that_cannot_be_played_is_explained_and_can_be_left():
     panel = rest(gl.explore("forecast", bots=["last"], deals=2))
     assert re.search(

@@ -7,6 +7,7 @@ from gamelab.runs.sittings import Event
 
 
 class HoldemScene(Scene):
+    name = "Hold'em"
     has_cards = True
 
     def tell(self, event: Event) -> list[str]:
@@ -48,6 +49,11 @@ class HoldemScene(Scene):
 
 
 class DiceScene(Scene):
+    name = "Liar's dice"
+
+    def moves(self) -> list[str]:
+        return sorted(super().moves(), key=lambda move: move != "liar")
+
     def tell(self, event: Event) -> list[str]:
         if event.after["rounds"] == event.before["rounds"]:
             return [self.said(event)]

@@ -15,6 +15,7 @@ _MOST_KEYS = 120
 
 
 class Scene:
+    name = ""  # the game's own, unless set
     has_cards = False  # in another game, 2D may mean something else
     commands: dict[str, str] = {}  # at the terminal, beyond moves and the usual ones
 
@@ -39,7 +40,7 @@ class Scene:
     def title(self) -> str:
         game, others = self.sitting.game, dict.fromkeys(self.sitting.saved.opponents)
         against = f" against {', '.join(others)}" if others else ""
-        return f"{words(game.name).title()}{against}"
+        return f"{self.name or words(game.name).title()}{against}"
 
     def terms(self) -> str:
         game = self.sitting.game
@@ -97,7 +98,8 @@ class Scene:
         row, winner = table._row(), table.winner
         verdict = "Nobody wins" if winner is None else f"{self.who(winner)} wins"
         scores = self.each(row[f"score_{seat}"] for seat in range(len(self.sitting.names)))
-        return f"{'You win' if winner == self.seat else verdict} ({row['end']}). Scores: {scores}."
+        how = "" if row["end"] == "win" else f" ({row['end']})"
+        return f"{'You win' if winner == self.seat else verdict}{how}. Scores: {scores}."
 
     def record(self) -> str:
         """Who has sat at this table, and whom this person has beaten there."""
