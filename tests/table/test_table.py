@@ -68,6 +68,15 @@ def test_a_total_follows_the_knobs(screen, fold_raises, total):
     assert shown.table._sitting.events[0].after["seats"][0]["raises"][-1]["value"] == total
 
 
+def test_a_take_says_what_can_be_soaked(screen):
+    rival = {"board": ["JC"], "guards": [{"cards": ["4C"], "value": 4}]}
+    shown = lien_at(screen, {"hand": ["10S"]}, rival)
+    shown.click("10S")
+    assert "they can soak 7" in shown.html
+    shown.click("Play: take 10")
+    assert "you gain 3" in shown.html
+
+
 def test_an_ace_is_aimed_and_a_break_through_may_be_passed(screen):
     shown = lien_at(screen, {"hand": ["AH", "2C"]}, {"board": ["KS"]})
     shown.click("AH", "Aim at K♠")
