@@ -15,8 +15,9 @@ def pages_with(pattern):
 
 
 @pages_with("```python")
-def test_examples_run(page, workspace):
+def test_examples_run(page, workspace, monkeypatch):
     """A block headed with a file's name is saved as that file; other Python runs in order."""
+    monkeypatch.syspath_prepend(workspace)
     scope = {"__name__": "__main__"}
     for language, name, text in EXAMPLE.findall(page.read_text("utf-8")):
         if name:

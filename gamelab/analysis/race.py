@@ -145,7 +145,7 @@ def _ends(found: list[Any], level: float) -> Any:
 
 
 def _kept(hopeful: list[Candidate], room: int) -> list[Candidate]:
-    """Half the places go to the likeliest settings, and the rest to the smallest changes that seem to do."""
+    """Half the places go to the likeliest, the rest to the smallest changes that seem to do."""
     sure = min((c.distance for c in hopeful if c.surely_meets), default=math.inf)
     hopeful = [candidate for candidate in hopeful if candidate.distance <= sure]
     likeliest = hopeful[: math.ceil(room / 2)]

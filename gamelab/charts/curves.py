@@ -152,7 +152,6 @@ def lengths(
     style.percent(ax.yaxis)
     ax.set(xlabel=style.literal(query.plan.outline.length_unit), ylabel="share of games")
     style.legend(ax, entries)
-    ax.get_legend().set(frame_on=True, loc="best")  # type: ignore[union-attr]
     cut = (
         f"The longest {shares[values > edges[-1]].sum():.1%} are off the chart."
         if values[-1] > edges[-1]

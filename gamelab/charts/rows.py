@@ -206,5 +206,9 @@ def published(ledger: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(-reach - 0.9, reach + 0.9), ylim=(max(len(table), 1) - 0.5, -0.5))
     ax.set_xlabel("measured less published, in tolerances")
     style.legend(ax, entries, beside=True)
-    style.heading(ax, "Published against measured", "90% intervals.")
+    style.heading(
+        ax,
+        "Published against measured",
+        "90% intervals. A verdict also allows for the source's own error.",
+    )
     return ax

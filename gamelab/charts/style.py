@@ -112,4 +112,11 @@ def legend(ax: Axes, entries: Sequence[tuple[Any, str]], *, beside: bool = False
         place: Any = (
             {"loc": "upper left", "bbox_to_anchor": (1, 1)} if beside or len(entries) > 4 else {}
         )
-        ax.legend(handles, [f" {label}" for label in labels], frameon=False, fontsize=9, **place)
+        ax.legend(
+            handles,
+            [f" {label}" for label in labels],
+            edgecolor="none",
+            framealpha=0.9,
+            fontsize=9,
+            **place,
+        )

@@ -1,6 +1,7 @@
 """`gl.Game`, the class that a user's own game extends, and `gl.compiled`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from types import FunctionType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -99,5 +100,14 @@ def compiled(code: T) -> T:
     """Compile a bot, or a `gl.Game`, when it is first played, and again whenever it is edited."""
     if not callable(code):
         raise InputError(f"gl.compiled goes above a function or a gl.Game, not {brief(code)}.")
+    if isinstance(code, FunctionType):  # a copy, so that `gl.compiled(bot)` leaves `bot` plain
+        parts = code.__code__, code.__globals__, None, code.__defaults__, code.__closure__
+        twin = FunctionType(*parts)
+        twin.__name__, twin.__doc__, twin.__kwdefaults__ = (
+            code.__name__,
+            code.__doc__,
+            code.__kwdefaults__,
+        )
+        code = twin  # type: ignore[assignment]
     setattr(code, COMPILED_MARK, True)
     return code
