@@ -157,6 +157,10 @@ def play(
                 raise PlayError(
                     "A worker process died. It may have run out of memory, or a bot crashed it."
                 ) from error
+            except Exception as error:
+                if type(error).__module__.startswith("distributed"):
+                    raise PlayError(f"The cluster failed: {error}") from error
+                raise
             finally:
                 with warnings.catch_warnings(action="ignore"):  # joblib's, on leaving early
                     results.close()

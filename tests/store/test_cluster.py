@@ -103,3 +103,20 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(client, files, monkey
     assert len(blocks) > 8 and victim not in client.nthreads()
     assert_frame_equal(run.games, unbroken.games)
     assert_frame_equal(run.seats, unbroken.seats)
+
+
+def test_a_cluster_that_gives_up_is_reported(client, tmp_path, monkeypatch):
+    from distributed.scheduler import KilledWorker
+
+    class Worker:
+        address = "its address"
+
+    def give_up(*_):
+        raise KilledWorker("a chunk", Worker, 3)
+
+    monkeypatch.setattr(joblib.parallel.BatchCompletionCallBack, "get_result", give_up)
+    with (
+        joblib.parallel_config(backend="dask"),
+        pytest.raises(gl.PlayError, match="cluster failed"),
+    ):
+        gl.sweep("forecast", bots=["last"], deals=1, progress=False)
