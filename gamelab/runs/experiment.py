@@ -77,15 +77,21 @@ def prepare(
     if not isinstance(title, str):
         raise InputError(f"title must be text, not {brief(title)}.")
     players, listed = cast(rules, bots, lineups, folder)
-    varied, settings = grid.settings(rules, vary, knobs, list(players.values()), folder)
+
+    def check_size(cell_count: int) -> None:
+        if cell_count > MAX_CELLS:
+            raise InputError(
+                f"That is {cell_count:,} pairs of a setting and a line-up, or more; the limit is "
+                f"{MAX_CELLS:,}. Use fewer values or bots, or name the lineups."
+            )
+        _check_games(cell_count * deals)
+
+    fewest = 1 if listed or isinstance(rules.seat_count, str) else len(players) ** rules.seat_count
+    varied, settings = grid.settings(
+        rules, vary, knobs, list(players.values()), folder, lambda count: check_size(count * fewest)
+    )
     counts = [rules.seats(setting) for setting in settings]
-    cell_count = sum(len(listed) if listed else len(players) ** seats for seats in counts)
-    if cell_count > MAX_CELLS:
-        raise InputError(
-            f"That is {cell_count:,} pairs of a setting and a line-up; the limit is "
-            f"{MAX_CELLS:,}. Use fewer values or bots, or name the lineups."
-        )
-    _check_games(cell_count * deals)
+    check_size(sum(len(listed) if listed else len(players) ** seats for seats in counts))
     seatings = {seats: _seatings(rules, list(players), listed, seats) for seats in set(counts)}
     cells = []
     for index, setting in enumerate(settings):

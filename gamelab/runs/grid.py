@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -113,9 +113,17 @@ def _checked(
 
 
 def settings(
-    game: Rulebook, vary: Any, knobs: Any, bots: Sequence[Bot], folder: Path | None
+    game: Rulebook,
+    vary: Any,
+    knobs: Any,
+    bots: Sequence[Bot],
+    folder: Path | None,
+    check_count: Callable[[int], None],
 ) -> tuple[tuple[str, ...], list[Setting]]:
-    """The varied knobs' names, and every setting, from a grid or a list of settings."""
+    """The varied knobs' names, and every setting, from a grid or a list of settings.
+
+    `check_count` may refuse their number before the slow work of checking each.
+    """
     vary = flattened({} if vary is None else vary, game, bots)
     if isinstance(vary, Mapping):
         grid = axes(game, vary, bots, folder)
@@ -129,6 +137,7 @@ def settings(
             f"vary must be a grid, like {{'chips': [40, 50]}}, or a list of settings, "
             f"not {brief(vary)}."
         )
+    check_count(len(changes))
     varied = tuple(dict.fromkeys(name for change in changes for name in change))
     fixed = fixed_knobs(game, knobs, varied, bots, folder)
     fixed |= {name: game.knob(name, bots).default for name in varied if name not in game.knobs}

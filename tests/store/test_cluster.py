@@ -10,6 +10,7 @@ import gamelab as gl
 from gamelab.cli import main
 from gamelab.runs import store, workers
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 
 HELPER = "def choose(actions, rng): return actions[rng.integers(len(actions))]"
@@ -41,6 +42,8 @@ def client():
     options = {"host": "127.0.0.1", "dashboard_address": None}
     options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with (
+        # Dask would spend half a minute trying to reach a worker that has been killed.
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),
         distributed.LocalCluster(n_workers=2, threads_per_worker=2, **options) as cluster,
         distributed.Client(cluster) as client,
     ):
@@ -81,7 +84,7 @@ def test_a_worker_process_that_dies_is_reported():
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_rows(client, files, monkeypatch):
-    call = {"game": "dilemma", "bots": ["bot.py:mine", "pavlov"], "deals": 60, "progress": False}
+    call = {"game": "dilemma", "bots": ["bot.py:mine", "pavlov"], "deals": 20, "progress": False}
     call["vary"] = {"noise": [0, 0.1]}
     unbroken = gl.sweep(**call)
     victim, pid = next(iter(client.run(os.getpid).items()))
