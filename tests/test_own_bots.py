@@ -46,6 +46,11 @@ def test_keywords_are_parameters():
     assert fixed["length"].tolist() == always != never
 
 
+def test_partials_of_one_function_are_variants_of_one_bot():
+    run = sweep(bots=[functools.partial(dicey, lean=lean) for lean in (0, 1)], deals=1)
+    assert set(run.seats["bot"]) == {"dicey(lean=0.0)", "dicey(lean=1.0)"}
+
+
 def test_a_bot_in_a_file_is_read_afresh_from_toml(tmp_path):
     (tmp_path / "x.toml").write_text('game = "dilemma"\nbots = ["mine.py:steady"]\ndeals = 3\n')
     rates = []

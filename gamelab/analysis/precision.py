@@ -39,6 +39,8 @@ def split_goal(plan: Plan, metric: str, goal: Any, key: str) -> tuple[Query, Any
 
 
 def widths(plan: Plan, precision: Any) -> list[Width]:
+    if isinstance(precision, float):
+        precision = {next(iter(plan.outline.metrics)): precision}
     if not isinstance(precision, Mapping) or not precision:
         raise InputError(
             "precision must map a metric to the width of its interval, like "

@@ -74,7 +74,7 @@ def sweep(
         style.percent(ax.yaxis)
     ax.grid(axis="y", alpha=0.3)
     ax.set(xlabel=style.literal(x), ylabel=_measure(query))
-    style.legend(ax, entries)
+    style.legend(ax, entries, beside=True)
     style.heading(
         ax,
         f"{style.words(query.name)} by {style.words(x)}",

@@ -51,8 +51,9 @@ class Bot:
         }
 
     def param(self, name: str) -> Knob[Any]:
-        knob = copy(self.params[find("parameter", name, self.params, f"of the bot {self.name}")])
-        knob.name = f"{self.name}.{name.strip().lower()}"
+        name = find("parameter", name, self.params, f"of the bot {self.name}")
+        knob = copy(self.params[name])
+        knob.name = f"{self.name}.{name}"
         return knob
 
     def varied(self, options: Mapping[str, str], mechanics: Mapping[str, str]) -> "Bot":

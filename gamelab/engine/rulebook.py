@@ -11,7 +11,7 @@ from typing import Any
 from gamelab.engine import user_code
 from gamelab.engine.batch import Batch, Fault, batch_of
 from gamelab.engine.bots import Bot, Denied, read_label
-from gamelab.engine.errors import IllegalAction, InputError, brief, find, unknown
+from gamelab.engine.errors import IllegalAction, InputError, PlayError, brief, find, unknown
 from gamelab.engine.formulas import names_in
 from gamelab.engine.knobs import Knob, Setting
 from gamelab.engine.luck import BOTS, branch, generator
@@ -214,8 +214,11 @@ def _is_denied(table: Table, action: Any, bot: Bot) -> bool:
     return table._uses(" ".join(action.split()), bot.without)
 
 
-class _Blame(Exception):
-    """Marks an error as one seat's doing."""
+class _Blame(PlayError):
+    """Marks an error, its cause, as one seat's doing."""
+
+    def __str__(self) -> str:
+        return f"The bot in seat {self.args[0]} failed: {self.__cause__!r}"
 
 
 def fault_at(table: Table | None, error: Exception) -> Fault:

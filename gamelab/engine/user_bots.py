@@ -30,7 +30,7 @@ def _texts(version: str, code: Any) -> set[str]:
 
 def seated(bot: Bot, moves: Mapping[str, int], list_allowed: Kernel) -> Kernel:
     """`actions` is the game's short list of move numbers, built only if the bot reads it."""
-    code = getattr(bot.code, "func", bot.code)
+    code = bot.code
     names = list(inspect.signature(code).parameters)
     if names[3:] != list(bot.params) or any(
         isinstance(k.default, str) for k in bot.params.values()

@@ -8,6 +8,8 @@ import sys
 import sysconfig
 import types
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -196,12 +198,16 @@ def wants_memory(code: Callable[..., Any]) -> bool:
     return "memory" in function.co_varnames[: function.co_argcount + function.co_kwonlyargcount]
 
 
-def bot_from(code: Any, source: str = "", name: str = "") -> Bot:
+def bot_from(code: Any, source: str = "") -> Bot:
     """A user's function as a bot. Its keywords with plain defaults are its parameters."""
     if not callable(code) or isinstance(code, type):
         raise InputError(f"A bot is a function (view, actions, rng), not {brief(code)}.")
+    if isinstance(code, partial) and not code.args:
+        with suppress(InputError):  # if it only sets parameters, it is a variant of one bot
+            bot = bot_from(code.func, source)
+            return replace(bot, values={k: bot.param(k).check(v) for k, v in code.keywords.items()})
     named = code.func if isinstance(code, partial) else code
-    name = name or getattr(named, "__name__", type(named).__name__).strip("<>")
+    name = getattr(named, "__name__", type(named).__name__).strip("<>")
     signature = inspect.signature(code)
     try:
         signature.bind(None, None, None, **({"memory": {}} if wants_memory(code) else {}))
@@ -214,9 +220,8 @@ def bot_from(code: Any, source: str = "", name: str = "") -> Bot:
         for param in list(signature.parameters.values())[3:]
         if isinstance(param.default, bool | int | float | str)
     }
-    values = {k: v for k, v in getattr(code, "keywords", {}).items() if k in params}
     kind: Any = "compiled" if getattr(code, COMPILED_MARK, False) else "python"
-    return Bot(name, code, kind, fingerprint(code), first_line(named), params, values, (), source)
+    return Bot(name, code, kind, fingerprint(code), first_line(named), params, source=source)
 
 
 def _with_moves(constant: Any, moves: Mapping[str, int]) -> Any:

@@ -120,12 +120,7 @@ def _match(replay: "Replay", table: Table) -> str:
         "version": VERSION,
         "game": replay._game.name,
         "rules_version": replay._game.outline.version,
-        "knobs": {
-            name: {"label": value.label, "data": value.data}
-            if isinstance(value, Content)
-            else value
-            for name, value in replay._setting.items()
-        },
+        "knobs": stored_knobs(replay._setting),
         "seed": int(replay._seed) if seeded else None,
         "lineup": replay._lineup,
         "deal": int(replay._deal) if seeded else None,
@@ -215,7 +210,7 @@ def _rules(match: dict[str, Any], game: Any, path: Path) -> Rulebook:
 
 def _table(rules: Rulebook, match: dict[str, Any], luck: int, path: Path) -> Table:
     try:
-        setting = _setting(rules, match["knobs"])
+        setting = stored_setting(rules, match["knobs"])
         if len(match["lineup"]) != rules.seats(setting):
             raise InputError(f"lineup must name {rules.seats(setting)} seats.")
         return rules.table(setting, luck)
@@ -227,7 +222,15 @@ def _table(rules: Rulebook, match: dict[str, Any], luck: int, path: Path) -> Tab
         ) from error
 
 
-def _setting(rules: Rulebook, knobs: dict[str, Any]) -> Setting:
+def stored_knobs(setting: Setting) -> dict[str, Any]:
+    """A knob that was read from a file keeps its data, so that the file is not needed again."""
+    return {
+        name: {"label": value.label, "data": value.data} if isinstance(value, Content) else value
+        for name, value in setting.items()
+    }
+
+
+def stored_setting(rules: Rulebook, knobs: dict[str, Any]) -> Setting:
     """A bot's parameters, named like `builder.chain`, are in the file only for the record."""
     values = {name: value for name, value in knobs.items() if "." not in name}
     for name, value in values.items():

@@ -9,7 +9,6 @@ from typing import Any
 
 from gamelab.engine.errors import InputError, brief
 from gamelab.engine.files import read_text
-from gamelab.engine.knobs import Content, Setting
 from gamelab.engine.machine import signed
 
 FORMAT = "gamelab sitting"
@@ -68,14 +67,6 @@ class Saved:
             case _:
                 return False
         return True
-
-
-def stored_knobs(setting: Setting) -> dict[str, Any]:
-    """A knob that was read from a file keeps its data, so that the file is not needed again."""
-    return {
-        name: {"label": value.label, "data": value.data} if isinstance(value, Content) else value
-        for name, value in setting.items()
-    }
 
 
 def paths_in(folder: Path) -> list[Path]:

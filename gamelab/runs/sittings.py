@@ -14,7 +14,7 @@ from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import branch, lineup_luck
 from gamelab.engine.rulebook import MAX_DECISIONS, Rulebook
 from gamelab.runs import match_file
-from gamelab.runs.sitting_file import SUFFIX, Saved, Writer, stored_knobs
+from gamelab.runs.sitting_file import SUFFIX, Saved, Writer
 
 # A hint can think for longer than a bot that must play thousands of games.
 _HINT_EFFORT = 10
@@ -71,7 +71,7 @@ class Sitting:
             "buy_in": buy_in,
             "seed": seed,
             "luck": f"{branch(lineup_luck(seed), 0) % 2**64:016x}",
-            "knobs": stored_knobs(setting),
+            "knobs": match_file.stored_knobs(setting),
             "changed": list(game.changed(setting)),
             "outline": asdict(game.outline),
             "keys": game.keys(setting),
@@ -200,7 +200,7 @@ def setting_of(game: Rulebook, saved: Saved) -> Setting:
             "or replayed."
         )
     try:
-        setting = match_file._setting(game, heading["knobs"])
+        setting = match_file.stored_setting(game, heading["knobs"])
         if game.seats(setting) != len(heading["lineup"]):
             raise InputError(f"lineup must name {game.seats(setting)} seats.")
     except (LookupError, TypeError, ValueError, AttributeError) as error:

@@ -1,8 +1,11 @@
 """The Lien write-up's figures that are rules, not metrics."""
 
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from gamelab.games.lookup import start
+from gamelab.runs.sittings import gold
+from gamelab.studies.playing import sit_down
 
 
 def worked_example(run: Any) -> tuple[float, float, float, float]:
@@ -13,4 +16,10 @@ def worked_example(run: Any) -> tuple[float, float, float, float]:
     return taken, taken, taken, 1
 
 
-MEASURES = {"worked_example": worked_example}
+def chip_in_gold(run: Any) -> tuple[float, float, float, float]:
+    with TemporaryDirectory() as folder:
+        worth = gold(sit_down("lien", buy_in=300, seed=0, out=folder).saved, 1)
+    return worth, worth, worth, 1
+
+
+MEASURES = {"worked_example": worked_example, "chip_in_gold": chip_in_gold}
