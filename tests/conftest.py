@@ -32,3 +32,17 @@ def workspace(tmp_path, monkeypatch):
     copy_out(tmp_path)
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+def pytest_sessionstart(session):
+    """Workers share out the first compile. Left to the tests, each would wait on the other."""
+    worker = getattr(session.config, "workerinput", None)
+    if worker:
+        from gamelab import games
+
+        number = int(worker["workerid"].removeprefix("gw"))
+        for name in games.NAMES[number :: worker["workercount"]]:
+            rules = games.rulebook(name)
+            rules.compile(list(rules.bots.values()), rules.setting())
+            if hasattr(rules, "steps"):
+                rules.steps.compile()

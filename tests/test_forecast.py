@@ -46,7 +46,7 @@ def test_equally_close_predictions_win_nothing():
     [
         ({"column": ""}, "columns price, volume. Name one"),
         ({"column": "prise"}, "Did you mean 'price'"),
-        ({"column": "day"}, "line 2, day: 'd0' is not a number"),
+        ({"column": "day"}, "day holds no numbers"),
         ({"window": 36}, "has 40 values"),
         ({"series": None}, "no series"),
     ],

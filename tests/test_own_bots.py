@@ -141,7 +141,10 @@ def test_a_bad_bot_is_refused(bots, message):
 
 @pytest.mark.parametrize("decorator", ["", "@gl.compiled"])
 def test_editing_a_bots_helper_in_a_cell_takes_effect(decorator):
-    scope = in_a_cell({"gl": gl}, f"{decorator}\ndef mine(view, actions, rng): return choose()")
+    scope = in_a_cell(
+        {"gl": gl, "__name__": "__main__"},
+        f"{decorator}\ndef mine(view, actions, rng): return choose()",
+    )
     rates = []
     for move in ("cooperate", "defect"):
         in_a_cell(scope, f"def choose(): return {move!r}")

@@ -111,6 +111,8 @@ class CompiledGame(Rulebook):
         )
         self.check_names()
         self._entries: dict[str, Entry] = {}
+        self._chairs: dict[tuple[Any, ...], Any] = {}
+        self._spare_results: list[np.ndarray] = []
         self._sources = _hash_beside(kernels.state) if cached else None
         self._prepared = lru_cache(maxsize=64)(self._prepare)
 
@@ -235,7 +237,15 @@ class CompiledGame(Rulebook):
             raise user_code.will_not_compile(f"The bot {bot.name}", error) from None
 
     def _chair(self, bot: Bot, setting: Setting) -> Any:
-        """A bot's chair as it is at the start of every game."""
+        """A bot's chair as it is at the start of every game. It is shared, so never change it."""
+        key = bot.label, bot.kind, bot.version, tuple(setting.items())
+        if (chair := self._chairs.get(key)) is None:
+            if len(self._chairs) > 256:
+                self._chairs.clear()
+            chair = self._chairs[key] = self._new_chair(bot, setting)
+        return chair
+
+    def _new_chair(self, bot: Bot, setting: Setting) -> Any:
         chair = blank(self.dtypes["chair"])
         chair["knobs"] = self.prepared(setting).knobs
         chair["bot"] = chair["unrestricted"] = self._bot_entry(bot, setting).address
@@ -282,7 +292,13 @@ class CompiledGame(Rulebook):
         if not self.runs_compiled(bots):
             return super().play_deals(setting, bots, luck, deals)
         fresh = np.array([self._chair(bot, setting) for bot in bots], self.dtypes["chair"])
-        results, finished = np.empty(len(deals), self.dtypes["result"]), np.zeros(1, np.int64)
+        # Fresh memory for every batch would cost a page fault every few games.
+        try:
+            room = self._spare_results.pop()
+        except IndexError:
+            room = np.empty(0, self.dtypes["result"])
+        room = room if len(room) >= len(deals) else np.empty(len(deals), room.dtype)
+        results, finished = room[: len(deals)], np.zeros(1, np.int64)
         state, desk = blank(self.dtypes["state"]), blank(self.dtypes["desk"])
         arguments = (state, self.prepared(setting).knobs, fresh.copy(), fresh, desk, luck)
         play, raised = self._loop().call, RuntimeError("the game stopped for no known reason")
@@ -292,6 +308,7 @@ class CompiledGame(Rulebook):
             raised = error  # type: ignore[assignment]
         done = int(finished[0])
         batch = Batch(self.columns(results[:done], setting), self.ends)
+        self._spare_results.append(room)
         if done < len(deals):
             # Stepping through the same game finds who did it, and where.
             again = super().play_deals(setting, bots, luck, deals[done : done + 1])

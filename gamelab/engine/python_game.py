@@ -189,7 +189,7 @@ class PythonTable(Table):
         if not self._game.is_legal(action):
             legal = self._legal_actions()
             alike = [one for one in legal if " ".join(one.lower().split()) == action.lower()]
-            if len(alike) != 1:
+            if len(alike) != 1 or not self._game.is_legal(alike[0]):
                 more = ", ..." if len(legal) > 20 else "."
                 raise IllegalAction(
                     f"that is not legal now. Choose from: {', '.join(legal[:20])}{more}"

@@ -28,7 +28,7 @@ def play(
 
     with store.writing(out, experiment.plan) as writer:
         try:
-            _play_missing(experiment, writer.saved, writer.add, jobs, shown)
+            _play_missing(experiment, writer.saved, writer.add, jobs, shown, stored=True)
         finally:
             blocks[:] = [*writer.saved, *writer.waiting]  # in case the last write fails too
             writer.flush()
@@ -41,6 +41,7 @@ def _play_missing(
     keep: Callable[[HeldBlock], None],
     jobs: int | None,
     shown: bool,
+    stored: bool = False,
 ) -> None:
     plan = experiment.plan
     by_cell = defaultdict(list)
@@ -57,7 +58,7 @@ def _play_missing(
     experiment.game.compile(list(experiment.bots.values()), plan.settings[0])
     with (
         progress.bar(plan.games, done, shown=shown) as bar,
-        closing(workers.play(experiment, missing, jobs)) as played,
+        closing(workers.play(experiment, missing, jobs, stored)) as played,
     ):
         for cell, block in played:
             fault, block.batch.fault = block.batch.fault, None

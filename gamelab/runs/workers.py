@@ -1,6 +1,7 @@
 """Playing the missing deals of an experiment, in chunks, on joblib."""
 
 import itertools
+import math
 import pickle
 import sys
 import time
@@ -8,7 +9,7 @@ import warnings
 from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from importlib.metadata import version
 from typing import Any
 
@@ -26,9 +27,8 @@ from gamelab.runs.experiment import Experiment, cell_luck
 from gamelab.runs.plan import WINDOW, Cell
 
 _CHUNK_SECONDS = 0.2
-# Chunks, and games, handed out for each worker before their results must be collected. Workers
-# can outrun the disk, so this is what bounds memory.
-_WAVE_CHUNKS = 32
+# Games handed out for each worker before their results must be stored. Workers can outrun the
+# disk, so this is what bounds memory.
 _WAVE_GAMES = 8 * WINDOW
 
 
@@ -79,20 +79,30 @@ def _opened(parcel: _Parcel) -> _Cast:
         raise InputError(f"A worker lacks what your code imports: {error}.") from None
 
 
-def _play(
-    sent: _Cast | _Parcel, rules: str, setting: Setting, cell: Cell, luck: int, deals: range
-) -> tuple[Cell, HeldBlock, float]:
+_Chunk = tuple[Setting, Cell, int, range]  # with its luck, and its deals
+_Played = list[tuple[Cell, HeldBlock, float]]  # with the seconds that a game took
+
+
+def _play(sent: _Cast | _Parcel, rules: str, chunks: list[_Chunk]) -> _Played:
     cast = _opened(sent) if isinstance(sent, _Parcel) else sent
     if cast.game.outline.version != rules:
         raise InputError(
             f"A worker has other rules for {cast.game.name}. Install one gamelab on all."
         )
-    bots = [cast.bots[label] for label in cell.lineup]
-    work = partial(cast.game.play_deals, setting, bots, luck, deals)
-    started = time.perf_counter()
-    batch = interruptibly(work) if cast.game.runs_compiled(bots) else work()
-    seconds = (time.perf_counter() - started) / len(deals)
-    return cell, HeldBlock(cell.first_id, deals[: len(batch)], batch), seconds
+
+    def work() -> _Played:
+        played = []
+        for setting, cell, luck, deals in chunks:
+            bots, started = [cast.bots[label] for label in cell.lineup], time.perf_counter()
+            batch = cast.game.play_deals(setting, bots, luck, deals)
+            seconds = (time.perf_counter() - started) / len(deals)
+            played.append((cell, HeldBlock(cell.first_id, deals[: len(batch)], batch), seconds))
+            if batch.fault:
+                break
+        return played
+
+    seated = [cast.bots[label] for _, cell, _, _ in chunks for label in cell.lineup]
+    return interruptibly(work) if cast.game.runs_compiled(seated) else work()
 
 
 def checked_jobs(jobs: Any) -> int | None:
@@ -104,7 +114,7 @@ def checked_jobs(jobs: Any) -> int | None:
 
 
 def play(
-    experiment: Experiment, missing: Mapping[Cell, list[range]], jobs: int | None
+    experiment: Experiment, missing: Mapping[Cell, list[range]], jobs: int | None, stored: bool
 ) -> Generator[tuple[Cell, HeldBlock], None, None]:
     """Blocks for the missing deals, in no fixed order."""
     game, plan = experiment.game, experiment.plan
@@ -131,12 +141,23 @@ def play(
                         yield cell, deals[:size]
                         deals = deals[size:]
 
-    def wave(waiting: Iterator[tuple[Cell, range]], workers: int) -> Iterator[Any]:
-        room = _WAVE_GAMES * workers
-        for cell, deals in itertools.islice(waiting, _WAVE_CHUNKS * workers):
-            setting, luck = plan.settings[cell.setting], cell_luck(plan, cell)
-            yield joblib.delayed(_play)(cast, plan.outline.version, setting, cell, luck, deals)
-            if (room := room - len(deals)) <= 0:
+    def tasks() -> Iterator[list[_Chunk]]:
+        """Small chunks go out together, as handing one over costs more than playing it."""
+        task: list[_Chunk] = []
+        fullness = 0.0
+        for cell, deals in chunks():
+            task.append((plan.settings[cell.setting], cell, cell_luck(plan, cell), deals))
+            fullness += max(len(deals) / chunk_size(cell), len(deals) / WINDOW)
+            if fullness >= 0.25:
+                yield task
+                task, fullness = [], 0.0
+        yield from filter(None, [task])
+
+    def wave(waiting: Iterator[list[_Chunk]], workers: int) -> Iterator[Any]:
+        room = _WAVE_GAMES * workers if stored else math.inf
+        for task in waiting:
+            yield joblib.delayed(_play)(cast, plan.outline.version, task)
+            if (room := room - sum(len(deals) for *_, deals in task)) <= 0:
                 return
 
     with joblib.Parallel(
@@ -145,12 +166,12 @@ def play(
         return_as="generator_unordered",
         batch_size=1,
     ) as parallel:
-        waiting = chunks()
+        waiting = tasks()
         for first in waiting:
             workers = max(joblib.effective_n_jobs(jobs), 1)
             results = parallel(wave(itertools.chain([first], waiting), workers))
             try:
-                for cell, block, seconds in results:
+                for cell, block, seconds in itertools.chain.from_iterable(results):
                     pace[cell.lineup] = seconds
                     yield cell, block
             except BrokenExecutor as error:
