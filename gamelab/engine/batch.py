@@ -60,6 +60,7 @@ def column_kinds(outline: Outline, seats: int) -> dict[str, str]:
 
 def narrowed(tallies: np.ndarray) -> np.ndarray:
     """Tallies are most of a run's memory, and nearly always fit a byte."""
+    tallies = np.ascontiguousarray(tallies)  # NumPy is many times quicker without the gaps
     return tallies.astype(np.uint8 if tallies.max(initial=0) < 256 else np.uint16)
 
 

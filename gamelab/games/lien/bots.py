@@ -2,7 +2,7 @@
 
 from gamelab.engine.bots import built_in
 from gamelab.engine.cards import CLUBS, DIAMONDS, SPADES, only
-from gamelab.engine.jit import kernel
+from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.knobs import Knob
 from gamelab.engine.luck import below, random_member
 from gamelab.engine.machine import count_bits
@@ -41,7 +41,7 @@ from gamelab.games.lien.state import (
 )
 
 
-@kernel
+@inlined
 def taker(view: View, knobs: Knobs, mind: Mind) -> int:
     """Goes for the biggest take that gets past the guards."""
     take = biggest(view, knobs, mind, SPADES)
@@ -58,7 +58,7 @@ def taker(view: View, knobs: Knobs, mind: Mind) -> int:
     )
 
 
-@kernel
+@inlined
 def turtle(view: View, knobs: Knobs, mind: Mind) -> int:
     """Wins back and lays guards before it takes."""
     exposed = view.me.guards.total < mind.guard_to
@@ -74,7 +74,7 @@ def turtle(view: View, knobs: Knobs, mind: Mind) -> int:
     )
 
 
-@kernel
+@inlined
 def builder(view: View, knobs: Knobs, mind: Mind) -> int:
     """Holds cards and cashes long spade chains."""
     return (
@@ -90,7 +90,7 @@ def builder(view: View, knobs: Knobs, mind: Mind) -> int:
     )
 
 
-@kernel
+@inlined
 def board(view: View, knobs: Knobs, mind: Mind) -> int:
     """Plays faces and aces, and aims takes at the other player's faces."""
     take = biggest(view, knobs, mind, SPADES) if view.rival.board else NO_MOVE

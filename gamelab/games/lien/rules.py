@@ -395,7 +395,7 @@ def start(table: Sitting, knobs: Knobs) -> None:
     begin_turn(table, knobs, GUEST)
 
 
-@kernel
+@inlined
 def play(table: Sitting, knobs: Knobs, move: int) -> int:
     seat = table.to_act
     me, rival = players(table, seat)
