@@ -81,6 +81,11 @@ def test_users_text_is_never_read_as_mathematics():
         ax.get_figure().savefig(io.BytesIO(), dpi=20)
 
 
+def test_a_run_with_nothing_to_show_still_has_a_report(tmp_path):
+    run = gl.sweep("lien", knobs={"turn_cap": 1}, bots=["taker"], deals=1, progress=False)
+    assert "n/a" in gl.report(run, tmp_path / "report.html").read_text("utf-8")
+
+
 def test_every_experiment_file_is_valid(workspace):
     from gamelab.analysis.sweeps import plan_of
 

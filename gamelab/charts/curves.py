@@ -52,7 +52,9 @@ def sweep(
             dodge = (index - (len(lines) - 1) / 2) * min(0.12, 0.6 / len(lines))
             places = np.array([ticks.index(value) + dodge for value in rows[x]])
         if numeric and len(rows) > 25:
-            (drawn,) = ax.plot(places, rows["estimate"], markevery=0.15, markersize=5, **look)
+            (drawn,) = ax.plot(
+                places, rows["estimate"], markevery=len(rows) // 6, markersize=5, **look
+            )
             ax.fill_between(places, rows["low"], rows["high"], color=look["color"], alpha=0.2, lw=0)
         else:
             drawn = ax.errorbar(places, rows["estimate"], style.errors(rows), capsize=3, **look)  # type: ignore[assignment]

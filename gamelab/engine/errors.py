@@ -50,6 +50,7 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
     """`value` as a whole number within its range."""
     exact = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
     if isinstance(value, bool) or not exact or not low <= value <= high:
+        value = int(value) if exact and isinstance(value, float) else value
         raise InputError(
             f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}."
         )

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gamelab import games
 from gamelab.engine.bots import Bot
 from gamelab.engine.errors import InputError, brief, whole
@@ -72,8 +74,9 @@ def prepare(
 ) -> Experiment:
     rules = games.rulebook(game, folder)
     seed, deals = whole("seed", seed, 0, MAX_SEED), whole("deals", deals, 1, MAX_DEALS)
-    if not isinstance(duplicate, bool):
+    if not isinstance(duplicate, bool | np.bool_):
         raise InputError(f"duplicate must be true or false, not {brief(duplicate)}.")
+    duplicate = bool(duplicate)
     if not isinstance(title, str):
         raise InputError(f"title must be text, not {brief(title)}.")
     players, listed = cast(rules, bots, lineups, folder)
