@@ -30,7 +30,7 @@ class Row:
         return f"| {self.work} | {self.ours} | {self.beside} | {self.theirs} | {ratio} | {target} |"
 
 
-def rate(work: Work, seconds: float = 0.6) -> float:
+def rate(work: Work, seconds: float = 0.2) -> float:
     """Units a second, on the wall clock."""
     started, units = time.perf_counter(), 0.0
     while (elapsed := time.perf_counter() - started) < seconds:
@@ -39,11 +39,13 @@ def rate(work: Work, seconds: float = 0.6) -> float:
 
 
 def race(work: str, ours: Work, beside: str, theirs: Work, at_least: float | None = None) -> Row:
-    """Warm both up, then take turns, so that a slow spell of the machine falls on both."""
+    """Warm both up, then take short turns. A machine's speed drifts, so each turn is compared
+    with its neighbour."""
     ours(), theirs()
-    turns = [(rate(ours), rate(theirs)) for _ in range(5)]
+    turns = [(rate(ours), rate(theirs)) for _ in range(11)]
     mine, peers = (statistics.median(side) for side in zip(*turns, strict=True))
-    return Row(work, f"{mine:,.0f}/s", beside, f"{peers:,.0f}/s", mine / peers, at_least)
+    ratio = statistics.median(first / second for first, second in turns)
+    return Row(work, f"{mine:,.0f}/s", beside, f"{peers:,.0f}/s", ratio, at_least)
 
 
 def openspiel_games(name: str, batch: int = 200) -> Work:

@@ -5,11 +5,13 @@
 
 import json
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 from harness import Row, show
 
@@ -20,11 +22,11 @@ LINEUPS = 16
 
 
 def store_and_summarise(sittings: int) -> dict[str, float]:
-    """Every metric of a run on two threads. Start-up is left out, as it would flatter the ratio."""
+    """Every metric of a run on one core. Start-up is left out, as it would flatter the ratio."""
     with tempfile.TemporaryDirectory() as folder:
         gl.sweep("lien", deals=2, out=f"{folder}/warm", progress=False).summary()
         wall, cpu = time.perf_counter(), time.process_time()
-        gl.sweep("lien", deals=sittings // LINEUPS, jobs=2, out=f"{folder}/run", progress=False)
+        gl.sweep("lien", deals=sittings // LINEUPS, jobs=1, out=f"{folder}/run", progress=False)
         run = gl.load(f"{folder}/run")
         assert len(run) == sittings and run.summary()["estimate"].notna().all()
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
@@ -42,7 +44,13 @@ def measured(sittings: int) -> dict[str, float]:
 
 def rows(sittings: int = SITTINGS) -> Iterator[Row]:
     gl.sweep("lien", deals=1, progress=False)  # so that neither run compiles
-    small, large = measured(sittings // 10), measured(sittings)
+    # A machine's speed drifts over minutes, so small runs repeat beside the large one throughout.
+    with ThreadPoolExecutor(1) as other_core:
+        running, repeats = other_core.submit(measured, sittings), []
+        while not running.done():
+            repeats.append(measured(sittings // 10))
+    large = running.result()
+    small = {name: statistics.mean(one[name] for one in repeats) for name in large}
     work, peak = f"{sittings:,} Lien sittings, stored and summarised", large["gigabytes"]
     yield Row(f"{work}: memory", f"{peak:.2f} GB", "the limit", "1 GB", peak, at_most=1)
     for clock, name in (("wall", "time"), ("cpu", "CPU time")):

@@ -19,7 +19,7 @@ run = gl.sweep("lien", deals=2000, jobs=1, progress=False)
 run.summary("win_rate", by=["bot", "opponent"]), run.summary()
 """
 IMPORTS = "import numba, pandas, scipy.stats, pyarrow"
-DEALS = 30_000
+DEALS = 16_000
 
 
 def seconds(work: Callable[[], object]) -> float:
