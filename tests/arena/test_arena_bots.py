@@ -99,7 +99,7 @@ def test_bots_choose_the_same_uncompiled(game):
     rules = rulebook(game)
     for bot in map(rules.bot, rules.default_bots):
         table = gl.start(game, seed=1)
-        chairs = [rules._chair(bot, table._setting) for _ in range(2)]
+        chairs = [rules._new_chair(bot, table._setting) for _ in range(2)]
         for seat, chair in enumerate(chairs):
             sit(chair, chair, table._luck, seat)
         compiled = rules.moves(table, [bot, bot])
