@@ -10,7 +10,7 @@ CRAZY_EIGHTS = "crazy_eights(players=2)"
 
 
 def sittings() -> float:
-    return len(gl.sweep("lien", deals=4_000, jobs=1, progress=False))
+    return len(gl.sweep("lien", deals=10_000, jobs=1, progress=False))
 
 
 def searched() -> float:

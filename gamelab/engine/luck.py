@@ -78,8 +78,12 @@ def random_member(stream: Stream, members: int) -> int:
 @kernel
 def shuffle(stream: Stream, items: list[int], count: int) -> None:
     """Shuffle the first `count` items."""
-    for last in range(count - 1, 0, -1):
-        other = below(stream, last + 1)
+    # The stream's next draws, worked out apart from it so that none waits on the one before.
+    luck, draws = stream.state, max(count - 1, 0)
+    stream.state = wrapping_add(luck, wrapping_multiply(draws, _STEP))
+    for number in range(draws):
+        last = draws - number
+        other = high_product(branch(luck, number), last + 1)
         items[last], items[other] = items[other], items[last]
 
 

@@ -15,7 +15,7 @@ START, ACTION, BREAK_THROUGH, DISCARD, OVER = range(5)
 ENDS = ("broke", "cap", "stall", "walk")
 BROKE, CAP, STALL, WALKED = range(4)
 
-MAX_LAID = 24
+MAX_LAID = 16
 
 
 class Laid(Record):
