@@ -55,7 +55,7 @@ def sensitivity(
         for name, values in axes.items()
         for value in values
         if value != current.get(name, rules.knob(name, players).default)
-        and (vary is not None or _playable(rules, given | {name: value}, players))
+        and (vary is not None or grid.playable(rules, given | {name: value}, players))
     ]
     if not moves:
         raise InputError("No knob has a value to move to.")
@@ -93,14 +93,6 @@ def _nudged(knob: Knob[Any], value: Any) -> list[Any]:
         step = abs(value) / 5 or min(knob.high - knob.low, 1) / 20
         return [float(f"{value + sign * step:.6g}") for sign in (-1, 1)]
     return []
-
-
-def _playable(rules: Rulebook, values: dict[str, Any], bots: list[Bot]) -> bool:
-    try:
-        rules.setting(values, bots=bots)
-    except InputError:
-        return False
-    return True
 
 
 def _headlines(metrics: Mapping[str, Any]) -> list[str]:

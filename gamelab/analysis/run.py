@@ -9,6 +9,7 @@ from gamelab.analysis import summary
 from gamelab.runs.results import Results
 
 Names = str | Sequence[str] | None
+Where = Mapping[str, Any] | None
 
 
 class Run(Results):

@@ -136,11 +136,7 @@ class _Space:
         return sum(counts[: max_changes + 1])
 
     def playable(self, candidate: Candidate) -> bool:
-        try:
-            self.rules.setting(self.fixed | candidate.values, bots=self.bots)
-        except InputError:  # a grid may have corners that cannot be dealt
-            return False
-        return True
+        return grid.playable(self.rules, self.fixed | candidate.values, self.bots)
 
     def experiment(self, settings: list[dict[str, Any]], **changes: Any) -> Experiment:
         return prepare(self.rules, vary=settings, knobs=self.fixed, **self.design | changes)

@@ -1,6 +1,5 @@
 """A metric against a knob or a threshold, and the spread of lengths."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,11 @@ from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
 
 from gamelab.analysis.groups import Query, listed
 from gamelab.analysis.quantiles import histogram
-from gamelab.analysis.run import Names, Run
+from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.totals import Totals
 from gamelab.charts import source, style
 from gamelab.charts.rows import bars
 from gamelab.engine.errors import InputError, find
-
-Where = Mapping[str, Any] | None
 
 
 def sweep(

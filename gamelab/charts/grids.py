@@ -1,6 +1,6 @@
 """Charts that are grids. Each square gives its figure and interval, so colour is never needed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from gamelab.analysis.groups import listed
-from gamelab.analysis.run import Names, Run
+from gamelab.analysis.run import Names, Run, Where
 from gamelab.charts import source, style
 from gamelab.charts.text import figure_text
 from gamelab.engine.cards import SUIT_SYMBOLS, SUITS
 from gamelab.engine.errors import InputError, find
-
-Where = Mapping[str, Any] | None
 
 
 def squares(

@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from gamelab.analysis.run import Names, Run
+from gamelab.analysis.run import Names, Run, Where
 from gamelab.charts import source, style
 from gamelab.charts.text import figure_text
 from gamelab.engine.errors import InputError
-
-Where = Mapping[str, Any] | None
 
 
 def dots(

@@ -31,8 +31,8 @@ def figures(run: Run, query: Query, level: float, simultaneous: bool = False) ->
     )
 
 
-def pin(query: Query, *, but: Sequence[str] = ()) -> str:
-    """Narrow a query to the setting nearest the default rules, and say which that is."""
+def pin(query: Query, *, but: Sequence[str] = ()) -> None:
+    """Narrow a query to the setting nearest the default rules."""
     plan = query.plan
     loose = [name for name in plan.varied if name not in (*query.pool, *but)]
     wanted = {name: values for name, values in query.where.items() if name in plan.settings[0]}
@@ -42,10 +42,9 @@ def pin(query: Query, *, but: Sequence[str] = ()) -> str:
         if all(label(plan.settings[index][name]) in values for name, values in wanted.items())
     ]
     if not loose or not options:
-        return ""
+        return
     chosen = {name: label(plan.settings[min(options)[1]][name]) for name in loose}
     query.where |= {name: [value] for name, value in chosen.items()}
-    return f"At {naming(chosen)}."
 
 
 def scope(query: Query) -> str:

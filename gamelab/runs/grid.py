@@ -151,3 +151,12 @@ def settings(
             )
         found[shown] = setting
     return varied, list(found.values())
+
+
+def playable(game: Rulebook, values: Mapping[str, Any], bots: Sequence[Bot]) -> bool:
+    """A grid may have corners that cannot be dealt."""
+    try:
+        game.setting(values, bots=bots)
+    except InputError:
+        return False
+    return True
