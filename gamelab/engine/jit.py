@@ -57,7 +57,7 @@ def source_hash(files: Iterable[Path]) -> str:
     return digest.hexdigest()[:16]
 
 
-ENGINE_HASH = source_hash(Path(__file__).parent.glob("*.py"))
+ENGINE_HASH = source_hash(Path(__file__).parent.parent.rglob("*.py"))
 
 
 @dataclass(frozen=True)
