@@ -1,4 +1,4 @@
-"""Fill each `<!-- describe: GAME -->` block in the docs from that game's declarations."""
+"""Write the API reference, and fill each `<!-- describe: GAME -->` block from that game."""
 
 import re
 from pathlib import Path
@@ -22,5 +22,8 @@ def refreshed(text: str) -> str:
 
 
 if __name__ == "__main__":
+    import api
+
+    Path(__file__).with_name("api.md").write_text(api.page(), "utf-8")
     for page in Path(__file__).parent.glob("*.md"):
         page.write_text(refreshed(page.read_text("utf-8")), "utf-8")

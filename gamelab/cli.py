@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import gamelab as gl
-from gamelab.engine.errors import IllegalAction, InputError, PlayError, unknown
+from gamelab.inputs.errors import IllegalAction, InputError, PlayError, unknown
 
 Arguments = argparse.Namespace
 
@@ -22,7 +22,7 @@ def run(args: Arguments) -> None:
     changes = _given(args, "out", "jobs", "deals", "seed")
     with _cluster(args.scheduler):
         played = gl.sweep_file(args.file, **changes)
-    folder = played._folder
+    folder = played.folder
     usual = folder / "report.html" if folder else Path("reports") / f"{Path(args.file).stem}.html"
     _show(played, args.report or usual)
 
@@ -34,7 +34,7 @@ def report(args: Arguments) -> None:
 
 def reproduce(args: Arguments) -> None:
     """Grade published figures: all, one game's, or those in your own CSV file."""
-    from gamelab.charts.text import ledger_text
+    from gamelab.studies.ledger_views import ledger_text
 
     options = _given(args, "deals", "out", "experiment", "jobs")
     print(ledger_text(gl.reproduce(args.game or args.table, **options)))
@@ -42,15 +42,16 @@ def reproduce(args: Arguments) -> None:
 
 def tune(args: Arguments) -> None:
     """Find the smallest change to the rules that meets a file's targets."""
-    from gamelab.analysis.tuning import tune_file
-
-    found = tune_file(args.file, **_given(args, "jobs", "deals", "seed"))
+    found = gl.tune_file(args.file, **_given(args, "jobs", "deals", "seed"))
     print(found)
     if args.chart or (found.best is None and len(found.targets) > 1):
-        from gamelab.charts.report import save_chart
-
         path = Path(args.chart or Path("reports") / f"{Path(args.file).stem}.png")
-        save_chart(gl.plot.tradeoff(found), path)
+        figure: Any = gl.plot.tradeoff(found).get_figure()
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            figure.savefig(path, dpi=110)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot write {path}: {error}") from None
         print(f"\nThe trade-off: {path}")
 
 
@@ -61,11 +62,11 @@ def describe(args: Arguments) -> None:
 
 def play(args: Arguments) -> None:
     """Sit down at a game against bots. Every move is saved as it is made."""
-    from gamelab.charts.table import terminal
-    from gamelab.studies.playing import sit_down
+    from gamelab.sittings import terminal
+    from gamelab.sittings.seating import sit_down
 
     if loose := [knob for knob in args.knob if "=" not in knob]:
-        raise InputError(f"Write a knob as NAME=VALUE, like --knob chips=40, not {loose[0]!r}.")
+        raise InputError(f"Write a knob as NAME=VALUE, not {loose[0]!r}.")
     knobs = dict(knob.split("=", 1) for knob in args.knob) or None
     options = _given(args, "against", "name", "seat", "buy_in", "seed", "out", "resume")
     sitting = sit_down(args.game, knobs=knobs, **options)
@@ -159,7 +160,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--scheduler": {"metavar": "ADDRESS", "help": "play on this Dask cluster"},
     "--game": {"help": "a game's name, or file.py:Class"},
     "--experiment": {"metavar": "FILE", "help": "the experiment for your table's figures"},
-    "--export": {"metavar": "FILE", "help": "save a match file (.json), or PHH for hold'em"},
+    "--export": {"metavar": "FILE", "help": "save a match file (.json), or poker hands (.phhs)"},
     "--using": {
         "metavar": "FILE.py:NAME",
         "action": "append",
@@ -169,12 +170,12 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--against": {
         "metavar": "BOT",
         "action": "append",
-        "help": "a bot, file.py:function or one of Lien's challengers; repeat it for more seats",
+        "help": "a bot, file.py:function or a challenger; repeat it for more seats",
     },
     "--name": {"help": "yours, as runs will show it"},
     "--seat": {"help": "yours, by number or name"},
     "--knob": {"metavar": "NAME=VALUE", "action": "append", "default": [], "help": "change a rule"},
-    "--buy-in": {"metavar": "GOLD", "type": float, "help": "Lien's stake"},
+    "--buy-in": {"metavar": "GOLD", "type": float, "help": "the stake, in a game that has one"},
     "--resume": {
         "metavar": "FILE",
         "nargs": "?",
@@ -233,7 +234,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _kept(error: BaseException) -> list[str]:
-    stored = getattr(getattr(error, "run", None), "_folder", None)
+    stored = getattr(getattr(error, "run", None), "folder", None)
     if stored is None or isinstance(error, OSError):
         return []
     return [f"The finished games are kept in {stored}. The same command resumes."]

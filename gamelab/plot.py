@@ -1,10 +1,28 @@
 """Charts. Each takes `ax=` and returns the matplotlib Axes that it drew on."""
 
-from gamelab.charts import catalogue as _catalogue
+from gamelab.charts.curves import lengths, sweep
+from gamelab.charts.deciding import metagame, sensitivity, tradeoff, worth
+from gamelab.charts.grids import heatmap, matchups
+from gamelab.charts.rows import bars, forest, mirrors
+from gamelab.studies.ledger_views import published
+from gamelab.studies.lien.questions import cards, comebacks
+from gamelab.studies.noble_flood.charts import contracts, flood_map
 
-__all__ = list(_catalogue.HOME_OF)
-__getattr__ = _catalogue.__getattr__
-
-
-def __dir__() -> list[str]:
-    return sorted(__all__)
+__all__ = [
+    "bars",
+    "cards",
+    "comebacks",
+    "contracts",
+    "flood_map",
+    "forest",
+    "heatmap",
+    "lengths",
+    "matchups",
+    "metagame",
+    "mirrors",
+    "published",
+    "sensitivity",
+    "sweep",
+    "tradeoff",
+    "worth",
+]

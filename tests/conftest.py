@@ -44,5 +44,4 @@ def pytest_sessionstart(session):
         for name in games.NAMES[number :: worker["workercount"]]:
             rules = games.rulebook(name)
             rules.compile(list(rules.bots.values()), rules.setting())
-            if hasattr(rules, "steps"):
-                rules.steps.compile()
+            rules.compile([rules.bot(lambda view, actions, rng: actions[0])], rules.setting())

@@ -6,6 +6,7 @@ import pytest
 
 import gamelab as gl
 from gamelab.cli import main
+from gamelab.tools.sweeps import read_experiment
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +88,6 @@ def test_a_run_with_nothing_to_show_still_has_a_report(tmp_path):
 
 
 def test_every_experiment_file_is_valid(workspace):
-    from gamelab.analysis.sweeps import plan_of
 
     files = [
         path
@@ -96,7 +96,7 @@ def test_every_experiment_file_is_valid(workspace):
     ]
     assert len(files) > 10
     for path in files:
-        assert plan_of(path).title, path
+        assert read_experiment(path, {})[0].plan.title, path
 
 
 def test_the_run_command_prints_its_table_and_writes_one_file(workspace, capsys):

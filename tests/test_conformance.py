@@ -27,7 +27,7 @@ def test_hidden_things_never_change_the_move_of_search(game):
         if table.over:
             break
         seat = table.to_act
-        other = table._imagined(seat, number)
+        other = table.imagined(seat, number)
         redealt += other.snapshot() != table.snapshot()
         move = rules.player(search, table, seat)()
         assert rules.player(search, other, seat)() == move

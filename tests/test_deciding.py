@@ -39,15 +39,15 @@ def test_an_impossible_target_finds_nothing_and_charts_the_trade_off():
 
 
 def test_the_games_it_reports_are_the_games_it_played(monkeypatch):
-    from gamelab.engine.compiled_game import CompiledGame
+    from gamelab.kernels.rulebook import KernelRulebook
 
-    played, play = [], CompiledGame.play_deals
+    played, play = [], KernelRulebook.play_deals
 
     def counted(game, setting, bots, luck, deals):
         played.append((luck, len(deals)))
         return play(game, setting, bots, luck, deals)
 
-    monkeypatch.setattr(CompiledGame, "play_deals", counted)
+    monkeypatch.setattr(KernelRulebook, "play_deals", counted)
     found = tune({"first_seat_win_rate": (0.48, 0.52)}, deals=5000)
     assert found.games == sum(size for _, size in played)
     fresh = played[-1][0]

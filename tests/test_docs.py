@@ -3,10 +3,10 @@ import runpy
 from pathlib import Path
 
 import pytest
+from examples import run_examples
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"^```(python|toml|csv)(?: (\S+))?\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
 def pages_with(pattern):
@@ -16,15 +16,7 @@ def pages_with(pattern):
 
 @pages_with("```python")
 def test_examples_run(page, workspace, monkeypatch):
-    """A block headed with a file's name is saved as that file; other Python runs in order."""
-    monkeypatch.syspath_prepend(workspace)
-    scope = {"__name__": "__main__"}
-    for language, name, text in EXAMPLE.findall(page.read_text("utf-8")):
-        if name:
-            (workspace / name).write_text(text, "utf-8")
-        elif language == "python":
-            exec(compile(text, page.name, "exec"), scope)
-    assert "gl" in scope
+    run_examples(page, workspace, monkeypatch)
 
 
 @pages_with("<!-- describe: ")

@@ -6,10 +6,12 @@ import pandas as pd
 import pytest
 
 import gamelab as gl
-from gamelab.analysis.sweeps import plan_of
-from gamelab.engine import files
-from gamelab.engine.csv_knob import sheet_of
-from gamelab.engine.files import read_number, read_table, write_csv
+from gamelab.games.noble_flood.contract_sets import read_set
+from gamelab.inputs import files
+from gamelab.inputs.numbers import read_number
+from gamelab.inputs.tables import read_table, write_csv
+from gamelab.kit.sheets import sheet_of
+from gamelab.tools.sweeps import read_experiment
 
 EXPERIMENT = """game = "dilemma"
 deals = 2000
@@ -42,7 +44,7 @@ def saved(tmp_path):
 
 @pytest.fixture
 def plan(saved):
-    return lambda text: plan_of(saved(text, "file.toml"))
+    return lambda text: read_experiment(saved(text, "file.toml"), {})[0].plan
 
 
 @pytest.fixture
@@ -183,7 +185,7 @@ def test_a_hash_is_a_comment_only_where_it_looks_like_one(saved):
     ],
 )
 def test_limits_are_refused_before_any_play(monkeypatch, call, cause):
-    monkeypatch.setattr("gamelab.runs.workers.play", lambda *_: pytest.fail("it played"))
+    monkeypatch.setattr("gamelab.runs.workers.share_out", lambda *_: pytest.fail("it played"))
     with pytest.raises(gl.InputError, match=cause):
         gl.sweep("dilemma", **call)
 
@@ -229,3 +231,52 @@ def test_users_text_stays_text_in_the_report_and_its_charts(tmp_path, monkeypatc
     page = gl.report(run, tmp_path / "report.html").read_text()
     assert "<b>$" not in page and r"<h1>&lt;b&gt;$\oops^$ &amp; $5</h1>" in page
     assert page.count("<img") == 5
+
+
+@pytest.fixture(params=["xlsx", "ods"])
+def workbook(request, tmp_path):
+    def save(**sheets):
+        with pd.ExcelWriter(path := tmp_path / f"book.{request.param}") as book:
+            for name, rows in sheets.items():
+                pd.DataFrame(rows).to_excel(book, sheet_name=name, header=False, index=False)
+        return path
+
+    return save
+
+
+def numbers(path):
+    return sheet_of(gl.CsvKnob().check(path)).numbers()
+
+
+def test_a_workbook_reads_as_its_csv_does(workbook):
+    rows = [
+        ["Café prices", ""],
+        ["", ""],
+        ["day", "price"],
+        ["Mon", 1.234],
+        ["Tue", "2,5"],
+        ["Wed", -3],
+    ]
+    assert numbers(workbook(Notes=[["none here"]], Prices=rows)) == (1.234, 2.5, -3)
+
+
+def test_a_workbook_of_two_tables_needs_its_sheet_named(workbook):
+    path = workbook(Old=[["price"], [1]], New=[["price"], [2]])
+    with pytest.raises(gl.InputError, match="tables on the sheets 'Old' and 'New'"):
+        numbers(path)
+    assert numbers(f"{path}#new") == (2,)
+    with pytest.raises(gl.InputError, match="Unknown sheet 'Next'"):
+        numbers(f"{path}#Next")
+
+
+def test_an_error_in_a_workbook_is_not_taken_for_a_blank(workbook):
+    with pytest.raises(gl.InputError, match=r"sheet Prices, row 3, price: '#.*' is not a number"):
+        numbers(workbook(Prices=[["price"], [1], ["#N/A"], [2]]))
+
+
+def test_contracts_and_published_figures_come_from_workbooks_too(workbook, saved):
+    path = workbook(Set=[["contract", "points"], ["pair", 4], ["trio", 7]])
+    assert [row["points"] for row in read_set(path).data] == [4, 7]
+    path = workbook(Figures=[["metric", "published", "tolerance"], ["mean_length", 50, 5]])
+    experiment = saved('game = "dilemma"\nbots = ["pavlov"]\ndeals = 50', "one.toml")
+    assert list(gl.reproduce(path, experiment=experiment, progress=False).verdict) == ["matches"]

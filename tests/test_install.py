@@ -19,7 +19,9 @@ def test_the_wheel_holds_all_that_init_copies(tmp_path):
     assert main(["init", str(tmp_path / "mine")]) == 0
     copied = files_in(tmp_path / "mine")
     assert {name.split("/")[0] for name in copied} == {"data", "experiments", "notebooks"}
-    assert copied | {"gamelab/runs/store.py"} <= held
+    assert (
+        copied | {"gamelab/py.typed", "gamelab/__init__.pyi", "gamelab/reports/page.html"} <= held
+    )
 
 
 def test_init_overwrites_nothing(tmp_path, capsys):

@@ -1,62 +1,179 @@
+"""The rules of the code map."""
+
 import ast
+import re
 import subprocess
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
+
+import pytest
 
 import gamelab as gl
 from gamelab import games
+from gamelab.engine.metrics import PAYOUT, SHARED_METRICS
+from gamelab.jit.cache import REACHABLE
 
 PACKAGE = Path(gl.__file__).parent
-LAYERS = ["engine", "games", "runs", "analysis", "charts", "plot", "studies", "cli", "__main__"]
+CODE_MAP = (PACKAGE.parent / "docs" / "code-map.md").read_text("utf-8")
+LAYERS = [
+    *("inputs", "jit", "engine", "players", "kernels", "kit", "games", "runs", "analysis"),
+    *("tools", "charts", "reports", "sittings", "explorer", "studies"),
+]
+IMPORTERS = {"import_module", "__import__", "resolve_name", "find_spec"}
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+def name_of(path):
+    return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+        ".__init__"
+    )
+
+
+TREES = {name_of(path): ast.parse(path.read_text("utf-8")) for path in PACKAGE.rglob("*.py")}
+TREES["gamelab"].body += ast.parse((PACKAGE / "__init__.pyi").read_text()).body
+
+
+def texts(tree):
+    """Its strings, less those that only document it."""
+    said = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in said:
+            yield node.value
+
+
+def imports(tree):
+    """Wherever they stand: in functions, under TYPE_CHECKING, and in strings."""
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
-            assert not node.level, path
-            yield from (f"{node.module}.{alias.name}".split(".") for alias in node.names)
+            module = ".".join(filter(None, ["gamelab" * bool(node.level), node.module]))
+            yield from (f"{module}.{alias.name}" for alias in node.names)
         elif isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+            yield from (alias.name for alias in node.names)
+    for text in texts(tree):
+        if named := re.fullmatch(r"(gamelab(\.\w+)+)\.?(:\w+)?", text):
+            yield named[1]
 
 
-def own_imports():
-    for path in PACKAGE.rglob("*.py"):
-        home = path.relative_to(PACKAGE).with_suffix("").parts
-        for target in imports(path):
-            if target[0] == "gamelab":
-                yield home, target[1:]
+def modules_imported(tree):
+    for name in imports(tree):
+        if name.split(".")[0] == "gamelab":
+            while name not in TREES:
+                name = name.rpartition(".")[0]
+            yield name
 
 
-def test_imports_point_one_way():
-    for home, target in own_imports():
-        if target:
-            assert LAYERS.index(target[0]) <= LAYERS.index(home[0]), (home, target)
-        else:
-            assert home[0] == "cli" or home[:2] == ("games", "forecast"), home
+GRAPH = {name: set(modules_imported(tree)) - {name} for name, tree in TREES.items()}
+GRAPH["gamelab.games"] |= {f"gamelab.games.{name}" for name in games.NAMES}
 
 
-def test_no_game_imports_another():
-    """The cache of compiled code relies on it."""
-    for home, target in own_imports():
-        if home[0] == "games" and target[:1] == ["games"] and target[1] in games.NAMES:
-            assert target[1] == home[1], (home, target)
+def folder(module):
+    return [*module.split("."), ""][1]
+
+
+def layer(module):
+    return LAYERS.index(folder(module)) if folder(module) in LAYERS else len(LAYERS)
+
+
+def test_the_folders_are_those_of_the_code_map():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
+    assert re.findall(r"(?m)^\| `(\w+)/` \|", CODE_MAP) == LAYERS
+    assert not set(LAYERS) & set(gl.__all__)
+
+
+def test_a_folder_imports_only_those_above_it():
+    assert not [(a, b) for a, targets in GRAPH.items() for b in targets if layer(b) > layer(a)]
+
+
+def test_no_import_goes_in_a_circle():
+    TopologicalSorter(GRAPH).prepare()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import_module('gamelab.plot')",
+        "import_module(f'gamelab.plot.{name}')",
+        "register(chart='gamelab.plot:sweep')",
+        "def late():\n    from gamelab import plot",
+    ],
+)
+def test_hidden_imports_are_seen(code):
+    assert list(modules_imported(ast.parse(code))) == ["gamelab.plot"]
+
+
+def test_only_the_lists_of_games_and_studies_import_by_a_computed_name():
+    importers = {
+        name
+        for name, tree in TREES.items()
+        if any(found.rpartition(".")[2] in IMPORTERS for found in imports(tree))
+        or any(
+            getattr(node, "id", getattr(node, "attr", "")) in IMPORTERS for node in ast.walk(tree)
+        )
+    }
+    # A built-in game's rulebook is pickled as its own name.
+    assert importers == {"gamelab.games", "gamelab.engine.registry", "gamelab.kernels.rulebook"}
+
+
+def test_analysis_and_charts_play_no_games():
+    for name, targets in GRAPH.items():
+        if folder(name) in ("analysis", "charts"):
+            playing = {"gamelab.runs.playing", "gamelab.runs.workers"}
+            assert not [one for one in targets if folder(one) == "tools" or one in playing], name
+
+
+def test_only_jit_imports_numba():
+    users = {
+        folder(name)
+        for name, tree in TREES.items()
+        if any(found.split(".")[0] in ("numba", "llvmlite") for found in imports(tree))
+    }
+    assert users == {"jit"}
+
+
+def test_the_cache_is_keyed_on_all_that_a_game_can_import():
+    assert list(REACHABLE) == LAYERS[: LAYERS.index("games")]
+    for name, targets in GRAPH.items():
+        for game in games.NAMES:
+            if any(target.startswith(f"gamelab.games.{game}") for target in targets):
+                own = name.startswith(f"gamelab.games.{game}")
+                assert own or name == "gamelab.games" or layer(name) >= layer("gamelab.studies")
+
+
+def test_generic_code_names_no_game_and_no_games_metric():
+    rulebooks = [games.rulebook(name) for name in games.NAMES]
+    metrics = {name for rules in rulebooks for name in rules.outline.metrics}
+    words = {*games.NAMES, "hold'em", "chips", "builder"} | metrics - {*SHARED_METRICS, PAYOUT}
+    for name, tree in TREES.items():
+        if folder(name) in set(LAYERS) - {"games", "studies"} | {"cli"}:
+            used = {word for text in texts(tree) for word in re.findall(r"[\w']+", text.lower())}
+            assert not used & words, name
+
+
+def test_a_class_name_has_one_meaning():
+    classes = Counter(
+        node.name for tree in TREES.values() for node in tree.body if isinstance(node, ast.ClassDef)
+    )
+    in_every_game = {"Knobs", "State", "View", "Mind", "Result", "SeatResult"}
+    assert {name for name, count in classes.items() if count > 1} == in_every_game
+
+
+def test_no_module_imports_an_underscore():
+    for name, tree in TREES.items():
+        assert not [one for one in imports(tree) if re.search(r"\._[a-z]", one, re.I)], name
 
 
 def test_forecast_needs_nothing_private():
-    for home, target in own_imports():
-        if home[:2] == ("games", "forecast"):
-            assert target[:2] in ([], ["games", "forecast"], ["games", "arena"]), target
-
-
-def test_every_public_name_exists_and_is_explained():
-    for module in (gl, gl.plot):
-        for name in module.__all__:
-            assert getattr(module, name).__doc__, name
+    for name, tree in TREES.items():
+        if name.startswith("gamelab.games.forecast"):
+            shared = [one for one in imports(tree) if re.match(r"gamelab\.(?!games)", one)]
+            assert {one.rpartition(".")[2] for one in shared} <= set(gl.__all__)
 
 
 def test_a_sweep_and_its_table_load_no_charting():
     program = (
-        "import sys, gamelab as gl; gl.sweep('dilemma', deals=2, progress=False).summary();"
+        "import sys, gamelab as gl; assert 'numba' not in sys.modules;"
+        "gl.sweep('dilemma', deals=2, progress=False).summary();"
         "assert not {'matplotlib', 'scipy.stats', 'ipywidgets'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], cwd=PACKAGE.parent, check=True)

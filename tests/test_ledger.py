@@ -76,7 +76,7 @@ def test_a_row_finds_its_experiment_beside_the_table(grade):
     ],
 )
 def test_an_unclear_row_is_refused_before_any_play(grade, monkeypatch, columns, cells, cause):
-    monkeypatch.setattr("gamelab.runs.workers.play", lambda *_: pytest.fail("it played"))
+    monkeypatch.setattr("gamelab.runs.workers.share_out", lambda *_: pytest.fail("it played"))
     with pytest.raises(gl.InputError, match=rf"table\.csv, line 2.*{cause}"):
         grade(f"metric,{columns}\nwin_rate,{cells}")
 

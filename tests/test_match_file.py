@@ -5,6 +5,7 @@ import pytest
 
 import gamelab as gl
 from gamelab.games import NAMES, rulebook
+from gamelab.runs.match_file import Match
 from gamelab.runs.replay import Replay
 
 # Written by format version 1. Every later version must still verify them.
@@ -59,7 +60,7 @@ def test_a_file_needs_no_bot_and_keeps_its_knobs(tmp_path):
 
 def test_an_unfinished_game_with_luck_of_its_own_says_so(tmp_path):
     rules = rulebook("liars_dice")
-    replay = Replay(rules, rules.setting(), -5, ["bid 1 1"], lineup=["a", "b"], seed=0, deal=0)
+    replay = Replay(Match(rules, rules.setting(), -5, ["bid 1 1"], ["a", "b"], seed=0, deal=0))
     replay.export(tmp_path / "match.json")
     verdict = gl.verify(tmp_path / "match.json")
     assert verdict.ok and "no known seed" in str(verdict) and "unfinished" in str(verdict)

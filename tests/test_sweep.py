@@ -102,7 +102,7 @@ def test_a_sweep_says_its_size_and_shows_progress(capsys):
     ],
 )
 def test_bad_input_is_named_before_anything_runs(options, message, monkeypatch):
-    monkeypatch.delattr("gamelab.runs.sweep.play")
+    monkeypatch.delattr("gamelab.tools.sweeps.play_missing")
     with pytest.raises(gl.InputError, match=message):
         sweep(**options)
 

@@ -1,1 +1,1 @@
-"""Intervals, comparisons, tuning and the meta-game."""
+"""Statistics, and Run."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gamelab.engine.cards import NAMES, SUITS, read_card, read_suit
-from gamelab.engine.errors import InputError, brief, find, unknown
-from gamelab.engine.files import read_number
 from gamelab.engine.formulas import names_in
 from gamelab.engine.knobs import label
 from gamelab.engine.metrics import Metric
+from gamelab.inputs.errors import InputError, brief, find, listed, unknown
+from gamelab.inputs.numbers import read_number
 from gamelab.runs.plan import Cell, Plan
 
 _OF_A_SEAT = ("bot", "opponent", "seat")
@@ -21,12 +21,6 @@ class Group:
 
     labels: dict[str, Any]
     members: dict[Cell, list[int]] = field(default_factory=dict)
-
-
-def listed(things: Any) -> list[Any]:
-    if things is None:
-        return []
-    return [things] if isinstance(things, str) or not isinstance(things, Iterable) else list(things)
 
 
 class Query:
@@ -60,6 +54,11 @@ class Query:
         self.columns = list(dict.fromkeys([*apart, *self.by]))
         used = names_in(self.metric.counts) | names_in(self.metric.per)
         self.per_seat = bool(used & {"won", "seat", *outline.seat_counts})
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """As `Run.summary` takes them."""
+        return {"by": self.by, "where": self.where, "pool": self.pool}
 
     def column(self, name: Any, argument: str) -> str:
         return find("name", name, self.known, f"in {argument} for {self.name}")

@@ -1,7 +1,6 @@
 """The mix of bots that good players would settle on."""
 
 import itertools
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,11 @@ from scipy.special import ndtri
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.intervals import Array, each_of
 from gamelab.analysis.quantiles import resampling_weights
-from gamelab.analysis.run import Names, Run
+from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.summary import checked_level
 from gamelab.analysis.totals import Totals
-from gamelab.engine.errors import InputError, brief
+from gamelab.engine.metrics import PAYOUT
+from gamelab.inputs.errors import InputError, brief
 
 _RESAMPLES = 400
 _BUNDLES = 200
@@ -25,23 +25,27 @@ def metagame(
     run: Run,
     *,
     metric: str | None = None,
-    where: Mapping[str, Any] | None = None,
+    where: Where = None,
     pool: Names = None,
     level: float = 0.95,
 ) -> pd.DataFrame:
     """Each bot's share of the equilibrium, with an interval from resampling whole deals.
 
     A zero-sum game of two seats is solved exactly. Any other follows replicator dynamics from an
-    even mix. Payoffs are `metric`: win rate, or payout in a game that is not zero-sum.
-    `dominated_by` names a bot, or a mix, that surely does better against every opponent.
+    even mix. `dominated_by` names a bot, or a mix, that surely does better against every opponent.
+
+    Args:
+        run: A run with every line-up of its bots.
+        metric: The payoff. The default is win rate, or payout in a game that is not zero-sum.
+        where: Keep one value, or a list, of a knob or of anything that `by` takes.
+        pool: Merge the settings of these knobs, which are otherwise kept apart.
+        level: How sure each interval is.
     """
     if not isinstance(run, Run):
         raise InputError(f"metagame needs a run, from gl.sweep or gl.load, not {brief(run)}.")
-    outline, level = run._plan.outline, checked_level(level)
-    usual = (
-        "mean_payout" if not outline.zero_sum and "mean_payout" in outline.metrics else "win_rate"
-    )
-    query = Query(run._plan, metric or usual, None, where, pool)
+    outline, level = run.plan.outline, checked_level(level)
+    usual = PAYOUT if not outline.zero_sum and PAYOUT in outline.metrics else "win_rate"
+    query = Query(run.plan, metric or usual, None, where, pool)
     if not query.per_seat or query.metric.kind == "quantile":
         raise InputError(
             f"{query.name} is not a payoff to one seat, as win_rate and mean_score are."
@@ -68,7 +72,7 @@ def metagame(
                 | {"bot": bots}
                 | {name: values.round(6) + 0.0 for name, values in figures.items()}
                 | {"dominated": [bool(by) for by in beaten], "dominated_by": beaten}
-                | {"deals": run._plan.deals}
+                | {"deals": run.plan.deals}
             )
         )
     table = pd.concat(parts, ignore_index=True)
@@ -81,7 +85,7 @@ def _payoffs(run: Run, query: Query, group: Group, bots: list[str]) -> Array:
     counts = {len(cell.lineup) for cell in group.members}
     if len(counts) > 1 or counts == {1} or len(bots) < 2:
         raise InputError("metagame needs two bots or more, at one number of seats, two or more.")
-    seats, bundles = counts.pop(), min(run._plan.deals, _BUNDLES)
+    seats, bundles = counts.pop(), min(run.plan.deals, _BUNDLES)
     weights = np.vstack([np.ones(bundles), resampling_weights(bundles, _RESAMPLES)])
     meetings: dict[tuple[int, ...], Group] = {}
     for cell, counted in group.members.items():

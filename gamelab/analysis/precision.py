@@ -7,8 +7,8 @@ from typing import Any
 
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Query
-from gamelab.engine.errors import InputError, brief, find
-from gamelab.engine.files import read_number
+from gamelab.inputs.errors import InputError, brief, find
+from gamelab.inputs.numbers import read_number
 from gamelab.runs.plan import Plan
 from gamelab.runs.results import Results
 
@@ -44,7 +44,7 @@ def widths(plan: Plan, precision: Any) -> list[Width]:
     if not isinstance(precision, Mapping) or not precision:
         raise InputError(
             "precision must map a metric to the width of its interval, like "
-            f"{{'guest_win_rate': 0.01}}, not {brief(precision)}."
+            f"{{'{next(iter(plan.outline.metrics))}': 0.01}}, not {brief(precision)}."
         )
     found = []
     for metric, goal in precision.items():
@@ -58,7 +58,7 @@ def widths(plan: Plan, precision: Any) -> list[Width]:
 
 def deals_needed(run: Results, goals: list[Width]) -> int:
     """How many deals the widest 95% interval calls for; the run's own if none is too wide."""
-    deals, factor = run._plan.deals, 0.0
+    deals, factor = run.plan.deals, 0.0
     for goal in goals:
         table = summary.table(summary.estimates(run, goal.query), 0.95, False)
         spans = (table["high"] - table["low"]).dropna()

@@ -5,8 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from gamelab.analysis.intervals import Array, wilson
-from gamelab.analysis.ratios import estimate
-from gamelab.analysis.totals import Totals
+from gamelab.analysis.totals import Totals, estimate
 
 # Deals are resampled in this many bundles at most, so that memory does not grow with the run.
 _BUNDLES = 1000
@@ -68,7 +67,7 @@ class Quantile:
 class QuantileDifference:
     def __init__(self, totals: Totals, baseline: Totals) -> None:
         self._arms = Quantile(totals), Quantile(baseline)
-        self._bundles = min(totals._plan.deals, _BUNDLES)
+        self._bundles = min(totals.plan.deals, _BUNDLES)
         self.value = self._arms[0].value - self._arms[1].value
         self.n, self.deals = self._arms[0].n, max(arm.deals for arm in self._arms)
 

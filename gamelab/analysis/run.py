@@ -1,7 +1,6 @@
 """A run, with the questions that can be put to it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
@@ -9,7 +8,7 @@ from gamelab.analysis import summary
 from gamelab.runs.results import Results
 
 Names = str | Sequence[str] | None
-Where = Mapping[str, Any] | None
+Where = Mapping[str, object] | None
 
 
 class Run(Results):
@@ -20,19 +19,23 @@ class Run(Results):
         metrics: Names = None,
         *,
         by: Names = None,
-        where: Mapping[str, Any] | None = None,
+        where: Where = None,
         pool: Names = None,
         level: float = 0.95,
         simultaneous: bool = False,
     ) -> pd.DataFrame:
         """Each metric with its interval, a row for each setting.
 
-        `by` splits rows on bot, opponent, seat, mirror, bot_0, ... or a metric's own keys.
-        `where` keeps only some values of those, or of knobs. `pool` merges a knob's settings.
-        With `simultaneous`, all the intervals of the table hold together at `level`.
+        Args:
+            metrics: One name or several. The default is all that the game has.
+            by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+            where: Keep one value, or a list, of a knob or of anything that `by` takes.
+            pool: Merge the settings of these knobs, which are otherwise kept apart.
+            level: How sure each interval is.
+            simultaneous: Make all the intervals hold together.
         """
         level = summary.checked_level(level)
-        queries = summary.queries(self._plan, metrics, by, where, pool)
+        queries = summary.queries(self.plan, metrics, by, where, pool)
         found = [rows for query in queries for rows in summary.estimates(self, query)]
         return summary.table(found, level, simultaneous)
 
@@ -40,18 +43,25 @@ class Run(Results):
         self,
         metrics: Names = None,
         *,
-        baseline: Mapping[str, Any],
+        baseline: Mapping[str, object],
         by: Names = None,
-        where: Mapping[str, Any] | None = None,
+        where: Where = None,
         pool: Names = None,
         level: float = 0.95,
         simultaneous: bool = False,
     ) -> pd.DataFrame:
-        """As `summary`, but each estimate is the difference from `baseline`, deal by deal.
+        """As `summary`, but each estimate is the difference from a baseline, deal by deal.
 
-        `baseline` names knob values, or a bot. What it leaves out is matched row by row.
+        Args:
+            metrics: One name or several. The default is all that the game has.
+            baseline: The knob values, bot or seat to compare with. The rest is matched row by row.
+            by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+            where: Keep one value, or a list, of a knob or of anything that `by` takes.
+            pool: Merge the settings of these knobs, which are otherwise kept apart.
+            level: How sure each interval is.
+            simultaneous: Make all the intervals hold together.
         """
         level = summary.checked_level(level)
-        queries = summary.queries(self._plan, metrics, by, where, pool)
+        queries = summary.queries(self.plan, metrics, by, where, pool)
         found = [rows for query in queries for rows in summary.differences(self, query, baseline)]
         return summary.table(found, level, simultaneous)

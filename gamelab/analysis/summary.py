@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gamelab.analysis.groups import Query, listed
+from gamelab.analysis.groups import Query
 from gamelab.analysis.intervals import each_of
 from gamelab.analysis.quantiles import Quantile, QuantileDifference
-from gamelab.analysis.ratios import estimate
-from gamelab.analysis.totals import Totals
-from gamelab.engine.errors import InputError, brief
+from gamelab.analysis.totals import Totals, estimate
+from gamelab.inputs.errors import InputError, brief, listed
 from gamelab.runs.plan import Plan
 from gamelab.runs.results import Results
 
@@ -57,7 +56,7 @@ def estimates(run: Results, query: Query) -> list[Rows]:
 def differences(run: Results, query: Query, baseline: Any) -> list[Rows]:
     if not isinstance(baseline, Mapping) or not baseline:
         raise InputError(
-            f"baseline must name what to compare with, like {{'chips': 50}}, not {brief(baseline)}."
+            f"baseline must name what to compare with, like {{'knob': 50}}, not {brief(baseline)}."
         )
     fixed = {}
     for given, value in baseline.items():

@@ -10,8 +10,8 @@ import numpy as np
 from gamelab.analysis.groups import Query
 from gamelab.analysis.intervals import Array
 from gamelab.analysis.precision import split_goal
-from gamelab.engine.errors import InputError, brief, find
-from gamelab.engine.files import read_number
+from gamelab.inputs.errors import InputError, brief, find
+from gamelab.inputs.numbers import read_number
 from gamelab.runs.plan import Plan
 
 
@@ -50,15 +50,12 @@ class Target:
 def read_targets(plan: Plan, targets: Any) -> list[Target]:
     if not isinstance(targets, Mapping) or not targets:
         raise InputError(
-            "targets must map metrics to bands, like {'guest_win_rate': (0.49, 0.51)}, "
+            "targets must map metrics to bands, like {'first_seat_win_rate': (0.49, 0.51)}, "
             f"not {brief(targets)}."
         )
     found = []
     for metric, goal in targets.items():
-        is_band = isinstance(goal, Mapping) and {str(key).lower() for key in goal} <= {
-            "low",
-            "high",
-        }
+        is_band = isinstance(goal, Mapping) and all(str(k).lower() in ("low", "high") for k in goal)
         query, band = split_goal(plan, metric, {"band": goal} if is_band else goal, "band")
         low, high = _band(query.name, band)
         is_rate = query.metric.kind == "rate"

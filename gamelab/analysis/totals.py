@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from gamelab.analysis.groups import Group, Query
-from gamelab.analysis.intervals import Array
+from gamelab.analysis.intervals import Array, Estimate, Moments
 from gamelab.engine.batch import Batch
 from gamelab.engine.formulas import evaluate, is_linear, names_in
+from gamelab.inputs.errors import InputError
 from gamelab.runs.blocks import Block
 from gamelab.runs.plan import WINDOW, Cell
 from gamelab.runs.results import Results
@@ -37,15 +38,15 @@ class Totals:
     """One group's per-deal totals. `keys` labels their columns."""
 
     def __init__(self, run: Results, query: Query, group: Group, keys: Any = None) -> None:
-        self.query, self.metric, self._plan = query, query.metric, run._plan
+        self.query, self.metric, self.plan = query, query.metric, run.plan
         self._run, self._group = run, group
         self._settings = list(dict.fromkeys(cell.setting for cell in group.members))
         self._windows: dict[int, list[tuple[Cell, Block]]] = defaultdict(list)
         for cell in group.members:
-            for block in run._blocks[cell.first_id]:
+            for block in run.blocks[cell.first_id]:
                 self._windows[block.deals.start // WINDOW * WINDOW].append((cell, block))
         self._seats = sum(map(len, group.members.values()))
-        outline = self._plan.outline
+        outline = self.plan.outline
         self._kinds = outline.game_counts | outline.seat_counts
         self._threshold = next(iter(self.metric.threshold), None)
         self.keys: list[tuple[Any, ...]] = self._keys() if keys is None else keys
@@ -65,13 +66,13 @@ class Totals:
             return list(dict.fromkeys(place for place in places if place is not None))
         if self._threshold in self.query.where:
             return [(value,) for value in self.query.where[self._threshold]]
-        settings = [self._plan.settings[index] for index in self._settings]
+        settings = [self.plan.settings[index] for index in self._settings]
         top = max((evaluate(self.metric.threshold[2], s.__getitem__) for s in settings), default=0)
         return [(v,) for v in range(1, int(top) + 1, max(1, math.ceil(top / _MAX_THRESHOLDS)))]
 
     def _places(self, setting: int) -> list[tuple[Any, ...] | None]:
         """For each place in a tally, the key that it counts towards, unless it is filtered out."""
-        labels, where = self._plan.keys[setting], self.query.where
+        labels, where = self.plan.keys[setting], self.query.where
         return [
             tuple(labels[name][place] for name in self.query.keys)
             if all(labels[name][place] in where[name] for name in where if name in labels)
@@ -99,7 +100,7 @@ class Totals:
         return self._sums_into[setting]
 
     def _lookup(self, name: str, batch: Batch, cell: Cell, seat: int) -> Any:
-        setting = self._plan.settings[cell.setting]
+        setting = self.plan.settings[cell.setting]
         if name == self._threshold:
             if self.query.keys:
                 return np.array([[key[0] for key in self.keys]])
@@ -119,13 +120,13 @@ class Totals:
             small = column.itemsize == 1 and column.shape[1] <= 256
             return np.einsum("dk->d", column, dtype=np.uint16 if small else np.int64)[:, None]
         if self._kinds[name] == "bits":
-            width = len(next(iter(self._plan.keys[cell.setting].values())))
+            width = len(next(iter(self.plan.keys[cell.setting].values())))
             octets = np.ascontiguousarray(column, "<i8").view(np.uint8)
             return np.unpackbits(octets, bitorder="little").view(bool).reshape(-1, 64)[:, :width]
         return column if column.ndim == 2 else column[:, None]
 
     def _stored_as(self, name: str, seat: int) -> str:
-        if name in self._plan.outline.seat_counts:
+        if name in self.plan.outline.seat_counts:
             return f"{name}_{seat}"
         return "winner" if name == "won" else name
 
@@ -152,7 +153,7 @@ class Totals:
 
     def window(self, start: int) -> tuple[Array, Array, Array]:
         """Which deals of a window were played, and their y and x, each shaped (deals, keys)."""
-        size = min(WINDOW, self._plan.deals - start)
+        size = min(WINDOW, self.plan.deals - start)
         played = np.zeros(size, bool)
         totals = np.zeros((2, size, len(self.keys)))
         # Tallies are added up as they come, and sorted into keys once for each setting.
@@ -190,3 +191,18 @@ class Totals:
             return np.float64
         most = self._seats * 256**values.itemsize
         return np.int16 if most < 2**15 else np.int32 if most < 2**31 else np.float64
+
+
+def estimate(*arms: Totals, kind: str = "") -> Estimate:
+    """One arm's ratio, or the first of two less the second, deal by deal."""
+    moments = Moments(2 * len(arms), len(arms[0].keys))
+    for start in sorted({start for arm in arms for start in arm.starts}):
+        windows = [arm.window(start) for arm in arms]
+        played = np.logical_or.reduce([window[0] for window in windows])
+        moments.add(int(played.sum()), *(total for window in windows for total in window[1:]))
+    found = Estimate.of(kind or arms[0].metric.kind, moments)
+    if found.kind == "rate" and ((found.value < 0) | (found.value > 1 + 1e-9)).any():
+        raise InputError(
+            f"{arms[0].query.name} is declared as a rate, but lies outside 0 to 1. Make it a mean."
+        )
+    return found

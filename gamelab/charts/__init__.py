@@ -1,1 +1,1 @@
-"""Figures, the HTML report and the playable table."""
+"""Figures that serve any game."""

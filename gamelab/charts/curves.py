@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
 
-from gamelab.analysis.groups import Query, listed
+from gamelab.analysis.groups import Query
 from gamelab.analysis.quantiles import histogram
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.totals import Totals
 from gamelab.charts import source, style
 from gamelab.charts.rows import bars
-from gamelab.engine.errors import InputError, find
+from gamelab.inputs.errors import InputError, find
 
 
 def sweep(
@@ -28,7 +28,19 @@ def sweep(
     level: float = 0.95,
     ax: Axes | None = None,
 ) -> Axes:
-    """A metric against the knob `x` (the first varied), with a line for each value of the rest."""
+    """A metric against one knob, with a line for each value of the rest.
+
+    Args:
+        run: The games to read, from `gl.sweep` or `gl.load`.
+        metric: A metric's name. The default is the game's first.
+        x: The knob along the bottom. The default is the first that varies.
+        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+        where: Keep one value, or a list, of a knob or of anything that `by` takes.
+        pool: Merge the settings of these knobs, which are otherwise kept apart.
+        band: A range to shade. The default is the designer's target, if there is one.
+        level: How sure each interval is.
+        ax: The Axes to draw on. The default is a new figure.
+    """
     query = source.ask(run, metric, by, where, pool)
     table = source.figures(run, query, level)
     columns = source.splitting(table, query.columns) or query.columns
@@ -74,41 +86,13 @@ def sweep(
     ax.grid(axis="y", alpha=0.3)
     ax.set(xlabel=style.literal(x), ylabel=_measure(query))
     style.legend(ax, entries, beside=True)
-    style.heading(
-        ax,
-        f"{style.words(query.name)} by {style.words(x)}",
-        style.literal(query.metric.doc),
-        source.scope(query),
-        style.sureness(level, table["deals"]),
-    )
+    source.caption(ax, f"{style.words(query.name)} by {style.words(x)}", query, level, table)
     return ax
 
 
 def _measure(query: Query) -> str:
     unit = f" ({style.literal(query.plan.outline.length_unit)})"
     return style.words(query.name) + (unit if query.metric.counts == "length" else "")
-
-
-def comebacks(
-    run: Run,
-    *,
-    by: Names = None,
-    where: Where = None,
-    pool: Names = None,
-    level: float = 0.95,
-    ax: Axes | None = None,
-) -> Axes:
-    """The chance of winning after falling behind, against the size of the deficit."""
-    by = [*listed(by), "gap"]
-    ax = sweep(run, "comeback_rate", x="gap", by=by, where=where, pool=pool, level=level, ax=ax)
-    table = source.figures(run, source.ask(run, "comeback_rate", by, where, pool), level)
-    # The deepest deficits are too rare to read, and their intervals would swamp the rest.
-    readable = table[table["n"] >= 30]
-    if len(readable) > 1:
-        ax.set_xlim(0, readable["gap"].max() + 1)
-        ax.set_ylim(0, min(1, readable["high"].max() * 1.1))
-    ax.set(xlabel="behind by at least this much at the end of a round", ylabel="went on to win")
-    return ax
 
 
 def lengths(
@@ -120,7 +104,16 @@ def lengths(
     level: float = 0.95,
     ax: Axes | None = None,
 ) -> Axes:
-    """How long games last, with the median and 90th percentile, against the target band."""
+    """How long games last, with the median and 90th percentile, against the target band.
+
+    Args:
+        run: The games to read, from `gl.sweep` or `gl.load`.
+        where: Keep one value, or a list, of a knob or of anything that `by` takes.
+        pool: Merge the settings of these knobs, which are otherwise kept apart.
+        band: A range to shade. The default is the designer's target, if there is one.
+        level: How sure each interval is.
+        ax: The Axes to draw on. The default is a new figure.
+    """
     query = source.ask(run, "median_length", None, where, pool)
     source.pin(query)
     values, counts = histogram(Totals(run, query, query.groups()[0]))

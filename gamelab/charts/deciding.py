@@ -1,7 +1,6 @@
 """Charts for deciding: trade-offs, sensitivity, worth, skill and the meta-game."""
 
 import itertools
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,12 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from gamelab.analysis.levers import ladder_table
 from gamelab.analysis.tuning import Tuning
 from gamelab.charts import source, style
 from gamelab.charts.grids import card_squares
 from gamelab.charts.rows import dots
-from gamelab.engine.errors import InputError, find
 from gamelab.engine.knobs import label
+from gamelab.inputs.errors import InputError, find
 
 _FIGURES = ("estimate", "low", "high", "n", "deals")
 
@@ -27,29 +25,11 @@ def _checked(table: Any, column: str, maker: str) -> pd.DataFrame:
     return table
 
 
-def _sureness(table: pd.DataFrame, kind: str = "simultaneous intervals") -> str:
-    return style.sureness(table.attrs.get("level", 0.95), table["deals"], kind)
+def _sureness(table: pd.DataFrame, together: bool = True) -> str:
+    return style.sureness(table.attrs.get("level", 0.95), table["deals"], together)
 
 
-def ladder(
-    game: Any,
-    *,
-    budgets: Sequence[int] | None = None,
-    against: Any = None,
-    knobs: Mapping[str, Any] | None = None,
-    deals: int = 50,
-    seed: int = 0,
-    level: float = 0.95,
-    jobs: int | None = None,
-    progress: bool = True,
-    ax: Axes | None = None,
-) -> pd.DataFrame:
-    """Does the game reward skill? Chart `search`'s win rate against its budget, and return it.
-
-    It plays from every seat `against` the game's usual bots. A budget of 1 plays at random.
-    """
-    options = {"deals": deals, "seed": seed, "jobs": jobs, "progress": progress}
-    table = ladder_table(game, budgets, against, knobs, level, **options)
+def ladder(table: pd.DataFrame, ax: Axes | None) -> None:
     ax, rows = style.canvas(ax), table.sort_values("budget")
     ax.errorbar(rows["budget"], rows["estimate"], style.errors(rows), capsize=3, **style.look(0))
     if table.attrs["even"]:
@@ -60,27 +40,24 @@ def ladder(
     ax.grid(axis="y", alpha=0.3)
     style.percent(ax.yaxis)
     opponents = style.literal(f"Against {', '.join(table.attrs['against'])}, from every seat.")
-    style.heading(ax, "What thinking longer is worth", opponents, _sureness(table, "intervals"))
-    return table
+    style.heading(ax, "What thinking longer is worth", opponents, _sureness(table, together=False))
 
 
 def worth(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """What `gl.mechanic_worth` or `gl.card_worth` found."""
+    """What `gl.mechanic_worth` or `gl.card_worth` found.
+
+    Args:
+        table: What either returns.
+        ax: The Axes to draw on. The default is a new figure.
+    """
     table = _checked(table, "low", "gl.mechanic_worth or gl.card_worth")
     columns = [name for name in table if name not in _FIGURES]
     split = source.splitting(table, columns) or columns[-1:]
     if split == ["card"]:
         ax = card_squares(table, ax, centre=0)
     else:
-        ax = dots(
-            table.sort_values("estimate", ascending=False),
-            split,
-            [],
-            ax,
-            is_rate=True,
-            line=0,
-            signed=True,
-        )
+        ranked = table.sort_values("estimate", ascending=False)
+        ax = dots(ranked, split, [], ax, is_rate=True, line=0, signed=True)
         ax.set_xlabel("win rate (percentage points)")
     if "mechanic" in table:
         about = f"The win rate that {style.literal(table['bot'].iloc[0])} loses when denied it."
@@ -92,7 +69,12 @@ def worth(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def metagame(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """The equilibrium mix that `gl.metagame` found."""
+    """The equilibrium mix that `gl.metagame` found.
+
+    Args:
+        table: What it returns.
+        ax: The Axes to draw on. The default is a new figure.
+    """
     table = _checked(table, "dominated_by", "gl.metagame")
     knobs = source.splitting(table, list(table.columns[: list(table).index("bot")]))
     if not knobs:
@@ -100,12 +82,17 @@ def metagame(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         table = table.assign(bot=table["bot"] + beaten)
     ax = dots(table, ["bot"], knobs, ax, is_rate=True, line=None)
     ax.set(xlim=(-0.03, 1.15), xticks=np.linspace(0, 1, 6), xlabel="share of the mix")
-    style.heading(ax, "The mix that good players settle on", _sureness(table, "intervals"))
+    style.heading(ax, "The mix that good players settle on", _sureness(table, together=False))
     return ax
 
 
 def sensitivity(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Which knob moves which metric, from `gl.sensitivity`. Only sure moves are coloured."""
+    """Which knob moves which metric, from `gl.sensitivity`. Only sure moves are coloured.
+
+    Args:
+        table: What it returns.
+        ax: The Axes to draw on. The default is a new figure.
+    """
     table = _checked(table, "knob", "gl.sensitivity")
     rates = table.attrs.get("rates", ())
     moves = [
@@ -156,7 +143,14 @@ def sensitivity(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 def tradeoff(
     found: Tuning, *, x: str | None = None, y: str | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Every setting that `gl.tune` tried, on two targets: unless told, those that clash most."""
+    """Every setting that `gl.tune` tried, on two targets.
+
+    Args:
+        found: What it returns.
+        x: The target along the bottom. The default pair is the one that clashes most.
+        y: The target up the side.
+        ax: The Axes to draw on. The default is a new figure.
+    """
     if not isinstance(found, Tuning):
         raise InputError("This chart needs what gl.tune returns.")
     tried, targets = found.tried, {target.metric: target for target in found.targets}
@@ -177,25 +171,15 @@ def tradeoff(
     )
     ax = style.canvas(ax, (8.6, 5))
     entries: list[tuple[Any, str]] = []
-    groups = [
-        (others, "meets the other targets" if len(targets) > 2 else "tried", style.COLOURS[0], "o")
-    ]
-    for rows, name, colour, marker in [(~others, "misses another target", "#bbbbbb", "x"), *groups]:
+    kept = "meets the other targets" if len(targets) > 2 else "tried"
+    groups = (
+        (~others, "misses another target", "#bbbbbb", "x"),
+        (others, kept, style.COLOURS[0], "o"),
+    )
+    for rows, name, colour, marker in groups:
         if rows.any():
-            entries.append(
-                (
-                    ax.scatter(
-                        tried[x][rows],
-                        tried[y][rows],
-                        14,
-                        color=colour,
-                        marker=marker,
-                        alpha=0.6,
-                        lw=0.8,
-                    ),
-                    name,
-                )
-            )
+            small: Any = {"color": colour, "marker": marker, "alpha": 0.6, "lw": 0.8}
+            entries.append((ax.scatter(tried[x][rows], tried[y][rows], 14, **small), name))
     for series, (rules, rows) in enumerate(found.table.groupby("rules", sort=False), 1):
         points = [
             _furthest_out(rows, targets.get(name), found.changes if rules != "current" else {})

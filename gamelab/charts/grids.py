@@ -9,12 +9,11 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from gamelab.analysis.groups import listed
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.charts import source, style
 from gamelab.charts.text import figure_text
 from gamelab.engine.cards import SUIT_SYMBOLS, SUITS
-from gamelab.engine.errors import InputError, find
+from gamelab.inputs.errors import InputError, find, listed
 
 
 def squares(
@@ -76,7 +75,19 @@ def heatmap(
     level: float = 0.95,
     ax: Axes | None = None,
 ) -> Axes:
-    """A metric over two knobs, or any two things that `by=` takes."""
+    """A metric over two knobs, or any two things that `by=` takes.
+
+    Args:
+        run: The games to read, from `gl.sweep` or `gl.load`.
+        metric: A metric's name. The default is the game's first.
+        x: What goes across. The default is the first thing that varies.
+        y: What goes up. The default is the next.
+        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+        where: Keep one value, or a list, of a knob or of anything that `by` takes.
+        pool: Merge the settings of these knobs, which are otherwise kept apart.
+        level: How sure each interval is.
+        ax: The Axes to draw on. The default is a new figure.
+    """
     named = [name for name in (x, y) if name is not None]
     query = source.ask(run, metric, [*named, *listed(by)], where, pool)
     x, y = (name and find("column", name, query.columns) for name in (x, y))
@@ -92,12 +103,7 @@ def heatmap(
     order = down[::-1] if y in query.plan.varied else down
     is_rate = query.metric.kind == "rate"
     ax = squares(table, x, y, ax, is_rate=is_rate, centre=source.even_share(query), order=order)
-    notes = (
-        style.literal(query.metric.doc),
-        source.scope(query),
-        style.sureness(level, table["deals"]),
-    )
-    style.heading(ax, style.words(query.name), *notes)
+    source.caption(ax, style.words(query.name), query, level, table)
     return ax
 
 
@@ -110,7 +116,16 @@ def matchups(
     level: float = 0.95,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each bot's result against each other, over both seats."""
+    """Each bot's result against each other, over both seats.
+
+    Args:
+        run: The games to read, from `gl.sweep` or `gl.load`.
+        metric: A metric of one seat.
+        where: Keep one value, or a list, of a knob or of anything that `by` takes.
+        pool: Merge the settings of these knobs, which are otherwise kept apart.
+        level: How sure each interval is.
+        ax: The Axes to draw on. The default is a new figure.
+    """
     query = source.ask(run, metric, ["bot", "opponent"], where, pool)
     source.pin(query)
     table = source.figures(run, query, level)
@@ -131,27 +146,4 @@ def card_squares(table: pd.DataFrame, ax: Axes | None, centre: float | None = No
     ax = squares(table, "rank", "suit", ax, is_rate=True, centre=centre, order=down)
     ax.tick_params(axis="y", labelsize=18)
     ax.set(xlabel="", ylabel="")
-    return ax
-
-
-def cards(
-    run: Run,
-    metric: str = "dead_card_rate",
-    *,
-    where: Where = None,
-    pool: Names = None,
-    level: float = 0.95,
-    ax: Axes | None = None,
-) -> Axes:
-    """A rate for every card, as 4 suits by 13 ranks."""
-    query = source.ask(run, metric, "card", where, pool)
-    source.pin(query)
-    table = source.figures(run, query, level)
-    ax = card_squares(table, ax)
-    notes = (
-        style.literal(query.metric.doc),
-        source.scope(query),
-        style.sureness(level, table["deals"]),
-    )
-    style.heading(ax, f"{style.words(query.name)} by card", *notes)
     return ax

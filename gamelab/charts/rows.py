@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.charts import source, style
 from gamelab.charts.text import figure_text
-from gamelab.engine.errors import InputError
+from gamelab.inputs.errors import InputError
 
 
 def dots(
@@ -35,20 +35,7 @@ def dots(
         drawn = ax.errorbar(part["estimate"], places, xerr=style.errors(part), capsize=3, **look)
         entries += [(drawn, name)] if name else []
         if len(groups) == 1:
-            for place, value, high in zip(places, part["estimate"], part["high"], strict=True):
-                if np.isfinite(value):
-                    text = ("+" if signed and value > 0 else "") + figure_text(value, is_rate)
-                    at = (np.fmax(value, high), place)
-                    box = {"color": "white", "pad": 0.5}
-                    ax.annotate(
-                        text,
-                        at,
-                        (8, 0),
-                        textcoords="offset points",
-                        va="center",
-                        size=8.5,
-                        bbox=box,
-                    )
+            _write_figures(ax, part, places, is_rate, signed)
     if line is not None:
         ax.axvline(line, color=style.FAINT, lw=1, zorder=1)
     if is_rate:
@@ -60,6 +47,15 @@ def dots(
     ax.grid(axis="x", alpha=0.3)
     style.legend(ax, entries, beside=True)
     return ax
+
+
+def _write_figures(ax: Axes, table: Any, places: list[float], is_rate: bool, signed: bool) -> None:
+    look: Any = {"textcoords": "offset points", "va": "center", "size": 8.5}
+    for place, value, high in zip(places, table["estimate"], table["high"], strict=True):
+        if np.isfinite(value):
+            text = ("+" if signed and value > 0 else "") + figure_text(value, is_rate)
+            at, box = (np.fmax(value, high), place), {"color": "white", "pad": 0.5}
+            ax.annotate(text, at, (8, 0), bbox=box, **look)
 
 
 def _rows_and_series(
@@ -85,22 +81,26 @@ def bars(
     simultaneous: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """A metric with its interval, in a row for each bot, seat, key or setting."""
+    """A metric with its interval, in a row for each bot, seat, key or setting.
+
+    Args:
+        run: The games to read, from `gl.sweep` or `gl.load`.
+        metric: A metric's name. The default is the game's first.
+        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+        where: Keep one value, or a list, of a knob or of anything that `by` takes.
+        pool: Merge the settings of these knobs, which are otherwise kept apart.
+        level: How sure each interval is.
+        simultaneous: Make all the intervals hold together.
+        ax: The Axes to draw on. The default is a new figure.
+    """
     query = source.ask(run, metric, by, where, pool)
     table = source.figures(run, query, level, simultaneous)
     rows, series = _rows_and_series(table, query.columns, query.by)
     is_rate = query.metric.kind == "rate"
     ax = dots(table, rows, series, ax, is_rate=is_rate, line=source.even_share(query))
     ax.set_xlabel(style.words(query.name))
-    style.heading(
-        ax,
-        style.words(query.name + (f" by {' and '.join(rows)}" if 0 < len(rows) < 3 else "")),
-        style.literal(query.metric.doc),
-        source.scope(query),
-        style.sureness(
-            level, table["deals"], "simultaneous intervals" if simultaneous else "intervals"
-        ),
-    )
+    title = style.words(query.name + (f" by {' and '.join(rows)}" if 0 < len(rows) < 3 else ""))
+    source.caption(ax, title, query, level, table, simultaneous)
     return ax
 
 
@@ -113,7 +113,16 @@ def mirrors(
     level: float = 0.95,
     ax: Axes | None = None,
 ) -> Axes:
-    """The first seat's bias where a bot meets itself, so that only the seat can matter."""
+    """The first seat's bias where a bot meets itself, so that only the seat can matter.
+
+    Args:
+        run: The games to read, from `gl.sweep` or `gl.load`.
+        metric: A metric's name. The default is the first seat's win rate.
+        where: Keep one value, or a list, of a knob or of anything that `by` takes.
+        pool: Merge the settings of these knobs, which are otherwise kept apart.
+        level: How sure each interval is.
+        ax: The Axes to draw on. The default is a new figure.
+    """
     plan = source.ask(run, metric).plan
     if not any(len(set(cell.lineup)) == 1 for cell in plan.cells):
         raise InputError("This run has no mirrors: no line-up has one bot in every seat.")
@@ -127,7 +136,7 @@ def mirrors(
     ax = dots(table, ["bot"], series, ax, is_rate=is_rate, line=source.even_share(query))
     ax.set_xlabel(style.words(query.name))
     del query.where["mirror"]
-    sureness = style.sureness(level, table["deals"], "simultaneous intervals")
+    sureness = style.sureness(level, table["deals"], together=True)
     style.heading(ax, f"{style.words(query.name)} in each mirror", source.scope(query), sureness)
     return ax
 
@@ -136,7 +145,7 @@ def forest(
     run: Run,
     metric: str | None = None,
     *,
-    baseline: Mapping[str, Any],
+    baseline: Mapping[str, object],
     by: Names = None,
     where: Where = None,
     pool: Names = None,
@@ -144,10 +153,23 @@ def forest(
     simultaneous: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """Paired differences from a baseline, as `run.compare` gives them."""
+    """Paired differences from a baseline, as `run.compare` gives them.
+
+    Args:
+        run: The games to read, from `gl.sweep` or `gl.load`.
+        metric: A metric's name. The default is the game's first.
+        baseline: The knob values, bot or seat to compare with. The rest is matched row by row.
+        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+        where: Keep one value, or a list, of a knob or of anything that `by` takes.
+        pool: Merge the settings of these knobs, which are otherwise kept apart.
+        level: How sure each interval is.
+        simultaneous: Make all the intervals hold together.
+        ax: The Axes to draw on. The default is a new figure.
+    """
     query = source.ask(run, metric, by, where, pool)
-    options: Any = {"by": by, "where": where, "pool": pool, "simultaneous": simultaneous}
-    table = run.compare(query.name, baseline=baseline, level=level, **options)
+    table = run.compare(
+        query.name, baseline=baseline, level=level, simultaneous=simultaneous, **query.options
+    )
     fixed = {query.column(name, "baseline"): value for name, value in baseline.items()}
     others = ~np.logical_and.reduce([table[k] == query.value(k, v) for k, v in fixed.items()])
     columns = source.splitting(table, list(dict.fromkeys([*query.columns, *fixed]))) or list(fixed)
@@ -160,53 +182,6 @@ def forest(
         f"Change in {style.words(query.name)}",
         f"From {style.naming(fixed)}, deal by deal.",
         source.scope(query),
-        style.sureness(
-            level, table["deals"], "simultaneous intervals" if simultaneous else "intervals"
-        ),
-    )
-    return ax
-
-
-def published(ledger: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """How far each figure from `gl.reproduce` lies from the published one, in tolerances."""
-    if not isinstance(ledger, pd.DataFrame) or "verdict" not in ledger:
-        raise InputError("This chart needs the table that gl.reproduce returns.")
-    table = ledger[ledger["tolerance"] > 0]
-    ax = style.canvas(ax, (9.5, style.tall(len(table))[1]))
-    reach = 4.0
-    offsets = table[["estimate", "low", "high"]].sub(table["published"], axis=0)
-    offsets = offsets.div(table["tolerance"], axis=0).reset_index(drop=True)
-    entries: list[tuple[Any, str]] = [
-        (ax.axvspan(-1, 1, color=style.BAND, zorder=0), "within tolerance")
-    ]
-    for series, verdict in ((0, "matches"), (4, "inconclusive"), (1, "differs")):
-        part = offsets[(table["verdict"] == verdict).to_numpy()].clip(-reach, reach)
-        if len(part):
-            look = style.look(series, joined=False)
-            drawn = ax.errorbar(
-                part["estimate"], part.index, xerr=style.errors(part), capsize=3, **look
-            )
-            entries.append((drawn, verdict))
-    for place, offset in enumerate(offsets["estimate"]):
-        if abs(offset) > reach:
-            ax.text(
-                np.sign(offset) * (reach + 0.45),
-                place,
-                f"{offset:+.0f}",
-                ha="center",
-                va="center",
-                size=8,
-            )
-    ax.axvline(0, color=style.FAINT, lw=1, zorder=1)
-    ax.set_yticks(
-        range(len(table)), [style.literal(name[:70]) for name in table["figure"]], size=8.5
-    )
-    ax.set(xlim=(-reach - 0.9, reach + 0.9), ylim=(max(len(table), 1) - 0.5, -0.5))
-    ax.set_xlabel("measured less published, in tolerances")
-    style.legend(ax, entries, beside=True)
-    style.heading(
-        ax,
-        "Published against measured",
-        "90% intervals. A verdict also allows for the source's own error.",
+        style.sureness(level, table["deals"], simultaneous),
     )
     return ax

@@ -4,31 +4,26 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Run
+from gamelab.charts import style
 from gamelab.charts.style import naming
-from gamelab.engine.errors import InputError, brief
 from gamelab.engine.knobs import label
+from gamelab.inputs.errors import InputError, brief
 
 
 def ask(run: Run, metric: str | None, by: Any = None, where: Any = None, pool: Any = None) -> Query:
     """A checked query; with no metric, for the game's headline."""
     if not isinstance(run, Run):
         raise InputError(f"This chart needs a run, from gl.sweep or gl.load, not {brief(run)}.")
-    name = next(iter(run._plan.outline.metrics)) if metric is None else metric
-    return Query(run._plan, name, by, where, pool)
+    name = next(iter(run.plan.outline.metrics)) if metric is None else metric
+    return Query(run.plan, name, by, where, pool)
 
 
 def figures(run: Run, query: Query, level: float, simultaneous: bool = False) -> pd.DataFrame:
-    return run.summary(
-        query.name,
-        by=query.by,
-        where=query.where,
-        pool=query.pool,
-        level=level,
-        simultaneous=simultaneous,
-    )
+    return run.summary(query.name, **query.options, level=level, simultaneous=simultaneous)
 
 
 def pin(query: Query, *, but: Sequence[str] = ()) -> None:
@@ -78,3 +73,11 @@ def series(table: pd.DataFrame, columns: Sequence[str]) -> Iterator[tuple[str, p
 
 def row_names(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:
     return [naming(row) for row in table[list(columns)].to_dict("records")] or [""] * len(table)
+
+
+def caption(
+    ax: Axes, title: str, query: Query, level: float, table: pd.DataFrame, together: bool = False
+) -> None:
+    """A title, over what the metric means, what is left out, and how sure the figures are."""
+    sureness = style.sureness(level, table["deals"], together)
+    style.heading(ax, title, style.literal(query.metric.doc), scope(query), sureness)

@@ -9,7 +9,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from gamelab.engine.errors import InputError, brief
+from gamelab.inputs.errors import InputError, brief
 
 _PALETTE = sns.color_palette("colorblind")
 COLOURS = [_PALETTE[place] for place in (0, 3, 2, 4, 1, 9, 5, 7)]
@@ -89,7 +89,8 @@ def heading(ax: Axes, title: str, *notes: str) -> None:
     )
 
 
-def sureness(level: float, deals: Iterable[int], kind: str = "intervals") -> str:
+def sureness(level: float, deals: Iterable[int], together: bool = False) -> str:
+    kind = "simultaneous intervals" if together else "intervals"
     return f"{level * 100:g}% {kind}, {max(deals, default=0):,} deals."
 
 

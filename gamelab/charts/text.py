@@ -14,7 +14,7 @@ def figure_text(value: float, is_rate: bool) -> str:
 
 
 def readable(run: Run, summary: pd.DataFrame) -> pd.DataFrame:
-    metrics = run._plan.outline.metrics
+    metrics = run.plan.outline.metrics
     rates = [metrics[name].kind == "rate" for name in summary["metric"]]
     shown = {
         name: [figure_text(*pair) for pair in zip(summary[name], rates, strict=True)]
@@ -26,31 +26,7 @@ def readable(run: Run, summary: pd.DataFrame) -> pd.DataFrame:
 
 
 def headline_text(run: Run) -> str:
-    name, metric = next(iter(run._plan.outline.metrics.items()))
+    name, metric = next(iter(run.plan.outline.metrics.items()))
     table = readable(run, run.summary(name)).drop(columns="metric")
     about = f"{name}: {metric.doc} Low and high bound a 95% interval."
-    return "\n".join(filter(None, [run._plan.title, about, table.to_string(index=False)]))
-
-
-def ledger_text(ledger: pd.DataFrame) -> str:
-    def number(value: float) -> str:
-        return "-" if value != value else f"{value:.4g}"
-
-    lines = []
-    for game, rows in ledger.groupby("game", sort=False):
-        table = [("verdict", "published", "measured (90% interval)", "basis", "figure")]
-        for row in rows.itertuples():
-            tolerance = f" ± {number(row.tolerance)}" if row.tolerance > 0 else ""
-            measured = f"{number(row.estimate)} ({number(row.low)} to {number(row.high)})"
-            table.append(
-                (row.verdict, number(row.published) + tolerance, measured, row.basis, row.figure)
-            )
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        lines += [
-            str(game),
-            *("  ".join(map(str.ljust, row, widths)).rstrip() for row in table),
-            "",
-        ]
-    counts = ledger["verdict"].value_counts()
-    verdicts = ("matches", "inconclusive", "differs")
-    return "\n".join([*lines, ", ".join(f"{name}: {counts.get(name, 0)}" for name in verdicts)])
+    return "\n".join(filter(None, [run.plan.title, about, table.to_string(index=False)]))

@@ -1,1 +1,1 @@
-"""What all games share: knobs, luck, cards, the play loop, stepping and search."""
+"""The vocabulary: knobs, bots, metrics, luck, cards, records, Rulebook and Table."""

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.engine.errors import IllegalAction
-from gamelab.engine.outline import Outline
+from gamelab.engine.metrics import Outline
+from gamelab.inputs.errors import IllegalAction
 
 Columns = dict[str, np.ndarray]
 

@@ -2,13 +2,18 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
-from gamelab.engine.errors import InputError, brief, find
 from gamelab.engine.knobs import Knob, label
+from gamelab.engine.versions import fingerprint
+from gamelab.inputs.errors import InputError, brief, find
+
+COMPILED_MARK = "_gamelab_compiled"
 
 _LABEL = re.compile(r"\s*(?P<name>.*?)\s*(\((?P<options>[^()]*)\))?\s*", re.DOTALL)
 
@@ -87,7 +92,7 @@ def read_label(text: str) -> tuple[str, dict[str, str]]:
     for option in filter(str.strip, (match["options"] or "").split(",")):
         name, equals, value = (part.strip() for part in option.partition("="))
         if not equals or not value:
-            raise InputError(f"Cannot read the bot {brief(text)}. Write it like builder(chain=4).")
+            raise InputError(f"Cannot read the bot {brief(text)}. Write it like name(option=4).")
         if name in options and name != "without":
             raise InputError(f"The bot {brief(text)} sets {name} twice.")
         value = value.strip("'\"")
@@ -103,13 +108,56 @@ class Denied:
     mechanics: str
 
 
-def without(bot: Any, mechanic: str) -> Any:
-    """A bot denied one mechanic, for `bots=` or `lineups=`: `without("builder", "hold")`."""
+BotLike = str | Callable[..., object] | Bot | Denied  # text is a label, or `file.py:function`
+Bots = BotLike | Sequence[BotLike]
+Lineups = Sequence[Sequence[BotLike]]
+
+
+def without(bot: BotLike, mechanic: str) -> BotLike:
+    """A bot denied one mechanic, for `bots=` or `lineups=`: `without("builder", "hold")`.
+
+    Args:
+        bot: A bot's label, or your own function.
+        mechanic: One that `gl.describe` lists for the game.
+    """
     if not isinstance(mechanic, str):
-        raise InputError(f"A mechanic is named by text, such as 'hold', not {brief(mechanic)}.")
+        raise InputError(f"A mechanic is named by text, not {brief(mechanic)}.")
     if not isinstance(bot, str):
         return Denied(bot, mechanic)
     name, options = read_label(bot)
     denied = {mechanic, *filter(None, options.pop("without", "").split("+"))}
     listed = [*sorted(options.items()), ("without", "+".join(sorted(denied)))]
     return f"{name}({', '.join(f'{key}={value}' for key, value in listed)})"
+
+
+def wants_memory(code: Callable[..., Any]) -> bool:
+    function = getattr(code, "__code__", None)
+    if function is None:
+        return "memory" in inspect.signature(code).parameters
+    return "memory" in function.co_varnames[: function.co_argcount + function.co_kwonlyargcount]
+
+
+def bot_from(code: Any, source: str = "") -> Bot:
+    """A user's function as a bot. Its keywords with plain defaults are its parameters."""
+    if not callable(code) or isinstance(code, type):
+        raise InputError(f"A bot is a function (view, actions, rng), not {brief(code)}.")
+    if isinstance(code, partial) and not code.args:
+        with suppress(InputError):  # if it only sets parameters, it is a variant of one bot
+            bot = bot_from(code.func, source)
+            return replace(bot, values={k: bot.param(k).check(v) for k, v in code.keywords.items()})
+    named = code.func if isinstance(code, partial) else code
+    name = getattr(named, "__name__", type(named).__name__).strip("<>")
+    signature = inspect.signature(code)
+    try:
+        signature.bind(None, None, None, **({"memory": {}} if wants_memory(code) else {}))
+    except TypeError:
+        raise InputError(
+            f"The bot {name} must take (view, actions, rng), but it takes {signature}."
+        ) from None
+    params = {
+        param.name: Knob(param.default)
+        for param in list(signature.parameters.values())[3:]
+        if isinstance(param.default, bool | int | float | str)
+    }
+    kind: Any = "compiled" if getattr(code, COMPILED_MARK, False) else "python"
+    return Bot(name, code, kind, fingerprint(code), first_line(named), params, source=source)

@@ -5,8 +5,8 @@ Cards are ordered by rank, ace low, and within a rank diamond, heart, club, spad
 
 from collections.abc import Iterable, Iterator
 
-from gamelab.engine.errors import brief
-from gamelab.engine.jit import inlined
+from gamelab.inputs.errors import brief
+from gamelab.jit.compiler import inlined
 
 DIAMONDS, HEARTS, CLUBS, SPADES = range(4)
 ACE, JACK, QUEEN, KING = 1, 11, 12, 13

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.engine.errors import InputError, brief
+from gamelab.inputs.errors import InputError, brief
 
 _OPERATIONS: dict[type, Callable[..., Any]] = {
     ast.Eq: operator.eq,

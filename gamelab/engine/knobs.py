@@ -12,11 +12,13 @@ from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
-from gamelab.engine.errors import InputError, brief, find, whole
+from gamelab.inputs.errors import InputError, brief, find, whole
+from gamelab.inputs.numbers import read_number
 
 T = TypeVar("T")
 
 Setting = dict[str, Any]  # one value for every knob
+KnobValues = Mapping[str, object]  # some knobs' values, as a user gives them
 
 _LARGEST = 10**9
 
@@ -59,8 +61,13 @@ def label(value: Any) -> Any:
 class Knob(Generic[T]):
     """Something a designer may turn: `Knob(3, low=0, high=5, doc="Cards held face down.")`.
 
-    The default gives its kind: a whole number, a number, true or false, a list of whole numbers,
-    or text (one of `choices`, if they are given).
+    Args:
+        default: Its usual value, which also gives its kind: a whole number, a number, true or
+            false, a list of whole numbers, or text.
+        low: The least that a number may be.
+        high: The most that a number may be.
+        choices: The only values that text may take.
+        doc: A line of help, for `gl.describe`.
     """
 
     def __init__(
@@ -148,8 +155,6 @@ class Knob(Generic[T]):
         raise InputError(f"{self.name} must be {self.allowed}, not {brief(value)}.")
 
     def _number(self, value: Any, *, whole_only: bool) -> float:
-        from gamelab.engine.files import read_number
-
         if isinstance(value, str):
             value = read_number(value, what=self.name)
         if whole_only:
@@ -190,7 +195,7 @@ class FollowingKnob(Knob[int]):
         return self._follow(setting)
 
 
-class ContentKnob(Knob[Any]):
+class ContentKnob(Knob[T]):
     """A knob whose value names a file or table, which `read(value, folder)` turns into Content."""
 
     def __init__(

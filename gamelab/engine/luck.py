@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.knobs import digest
-from gamelab.engine.machine import (
+from gamelab.engine.records import Record
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import (
     count_bits,
     high_product,
     lowest_bit,
@@ -15,7 +16,6 @@ from gamelab.engine.machine import (
     wrapping_add,
     wrapping_multiply,
 )
-from gamelab.engine.records import Record
 
 # A stream's purpose. Seat n's bot has BOTS + n.
 DECK, NOISE, BOTS = 0, 1, 2

@@ -1,9 +1,11 @@
-"""Metrics as plain data, so that a stored run carries them and needs no code to be read.
+"""A game's counts and metrics as plain data, so that a stored run needs no code to be read.
 
 `counts` and `per` are formulas over a game's columns and knobs; `engine.formulas` reads them.
 """
 
 from dataclasses import dataclass
+
+PAYOUT = "mean_payout"  # where a game that is not zero-sum has this metric, seats play for it
 
 
 @dataclass(frozen=True)
@@ -20,12 +22,24 @@ class Metric:
 
 
 def rate(counts: str, *, per: str = "1", doc: str = "") -> Metric:
-    """A share, from 0 to 1: `rate("busts", per="rolls")`."""
+    """A share, from 0 to 1: `rate("busts", per="rolls")`.
+
+    Args:
+        counts: A formula over the game's counts and knobs, for the numerator.
+        per: A formula for the denominator. The default counts each game, or seat, once.
+        doc: A line of help, for `gl.describe`.
+    """
     return Metric("rate", counts, per, doc)
 
 
 def mean(counts: str, *, per: str = "1", doc: str = "") -> Metric:
-    """An average or a ratio: `mean("rolls", per="length")`."""
+    """An average or a ratio: `mean("rolls", per="length")`.
+
+    Args:
+        counts: A formula over the game's counts and knobs, for the numerator.
+        per: A formula for the denominator. The default counts each game, or seat, once.
+        doc: A line of help, for `gl.describe`.
+    """
     return Metric("mean", counts, per, doc)
 
 
@@ -40,3 +54,23 @@ SHARED_METRICS = {
     "median_length": Metric("quantile", "length", share=0.5, doc="Half of games are no longer."),
     "p90_length": Metric("quantile", "length", share=0.9, doc="Nine games in ten are no longer."),
 }
+
+
+# No knob or count may take one of these names, or `bot_` and a number.
+RESERVED = frozenset(
+    "game_id deal winner end length seat seats bot opponent mirror won score "  # noqa: SIM905
+    "metric estimate low high n deals".split()
+)
+
+
+@dataclass(frozen=True)
+class Outline:
+    name: str
+    version: str
+    max_seats: int
+    length_unit: str
+    zero_sum: bool
+    # Each column's kind: int, float, tally (a count for each key) or bits (a bit for each key).
+    game_counts: dict[str, str]
+    seat_counts: dict[str, str]
+    metrics: dict[str, Metric]  # the first is the headline

@@ -8,15 +8,15 @@ from inspect import isroutine
 from pathlib import Path
 from typing import Any
 
-from gamelab.engine import user_code
 from gamelab.engine.batch import Batch, Fault, batch_of
-from gamelab.engine.bots import Bot, Denied, read_label
-from gamelab.engine.errors import IllegalAction, InputError, PlayError, brief, find, unknown
+from gamelab.engine.bots import Bot, Denied, bot_from, read_label, wants_memory
 from gamelab.engine.formulas import names_in
 from gamelab.engine.knobs import Knob, Setting
 from gamelab.engine.luck import BOTS, branch, generator
-from gamelab.engine.outline import RESERVED, Outline
+from gamelab.engine.metrics import RESERVED, Outline
 from gamelab.engine.table import Table
+from gamelab.inputs import python_file
+from gamelab.inputs.errors import IllegalAction, InputError, PlayError, brief, find, unknown
 
 MAX_DECISIONS = 1_000_000  # in one game; past this the rules are taken never to end
 
@@ -33,6 +33,9 @@ class Rulebook(ABC):
     mechanics: dict[str, str]  # what `without` can deny, each with a line of help
     seat_count: int | str  # a number, or the knob that holds it
     seat_names: tuple[str, ...] = ()
+    ends: tuple[str, ...] = ()  # the ways to end, where they are known beforehand
+    # For transcripts: a module with `opening(snapshot)` and `narrate(before, action, after)`.
+    narration: Any = None
     source: str = ""  # a user's file, for the record
 
     can_imagine = True  # whether hidden things can be dealt again, as search needs
@@ -59,14 +62,6 @@ class Rulebook(ABC):
     def runs_compiled(self, bots: Sequence[Bot]) -> bool:
         """Whether these bots play with no Python, and so can share a process."""
         return False
-
-    def narrate(self, before: dict[str, Any], action: str, after: dict[str, Any]) -> str:
-        """What a move did, for a transcript, from the snapshots on each side of it."""
-        return ""
-
-    def opening(self, snapshot: dict[str, Any]) -> str:
-        """How a game began, for the top of a transcript."""
-        return ""
 
     def seats(self, setting: Setting) -> int:
         return setting[self.seat_count] if isinstance(self.seat_count, str) else self.seat_count
@@ -123,21 +118,21 @@ class Rulebook(ABC):
                     f"search needs {self.name} to have a redeal method, which deals again all "
                     "that a seat cannot see."
                 )
-            if user_code.is_reference(name):
-                bot = user_code.bot_from(*user_code.load(name, folder))
+            if python_file.is_reference(name):
+                bot = bot_from(*python_file.load(name, folder))
             else:
                 bot = self.bots[find("bot", name, self.bots, f"of {self.name}")]
             return bot.varied(options, self.mechanics)
         if callable(wanted):
-            return user_code.bot_from(wanted)
+            return bot_from(wanted)
         raise InputError(f"A bot is a name or a function, not {brief(wanted)}.")
 
     def player(self, bot: Bot, table: Table, seat: int) -> Player:
         if bot.kind != "python":
             return self.own_player(bot, table, seat)
-        rng = generator(table._luck, BOTS + seat)
-        arguments = bot.arguments(table._setting)
-        if user_code.wants_memory(bot.code):
+        rng = generator(table.luck, BOTS + seat)
+        arguments = bot.arguments(table.setting)
+        if wants_memory(bot.code):
             arguments["memory"] = {}
         # An object could carry what it learnt into the next game, or tell its twin.
         code = bot.code if isroutine(bot.code) else deepcopy(bot.code)
@@ -145,7 +140,7 @@ class Rulebook(ABC):
         def choose() -> str:
             actions = legal = table.legal_actions()
             if bot.without:
-                actions = [a for a in legal if not table._uses(a, bot.without)] or legal
+                actions = [a for a in legal if not table.uses(a, bot.without)] or legal
             action = code(table.view(seat), list(actions), rng, **arguments)
             if bot.without and _is_denied(table, action, bot) and len(actions) < len(legal):
                 return actions[rng.integers(len(actions))]
@@ -179,7 +174,7 @@ class Rulebook(ABC):
                 table = self.table(setting, branch(luck, deal))
                 for _ in self.moves(table, bots):
                     pass
-                rows.append(table._row())
+                rows.append(table.row())
             except Exception as error:
                 fault = fault_at(table, error)
                 break
@@ -208,10 +203,10 @@ class Rulebook(ABC):
 def _is_denied(table: Table, action: Any, bot: Bot) -> bool:
     """An illegal move is not denied: it goes on to be refused, and the bot is blamed."""
     try:
-        table._copy().play(action)
+        table.copy().play(action)
     except IllegalAction:
         return False
-    return table._uses(" ".join(action.split()), bot.without)
+    return table.uses(" ".join(action.split()), bot.without)
 
 
 class _Blame(PlayError):

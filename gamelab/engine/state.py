@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from gamelab.engine.jit import inlined
 from gamelab.engine.luck import DECK, NOISE, Stream, branch
-from gamelab.engine.machine import wipe
 from gamelab.engine.records import Record
+from gamelab.jit.compiler import inlined
+from gamelab.jit.machine import wipe
 
 MAX_SEATS = 6
 NOBODY = -1
@@ -40,6 +40,8 @@ class BaseView(Record):
     """What one seat may know."""
 
     seat: int
+    to_act: int
+    winner: int
 
 
 class BaseMind(Record):

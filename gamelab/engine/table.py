@@ -1,23 +1,19 @@
 """One game, played a move at a time."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from gamelab.engine.errors import IllegalAction, brief, whole
 from gamelab.engine.knobs import Setting
+from gamelab.inputs.errors import IllegalAction, brief, whole
 
-if TYPE_CHECKING:
-    from gamelab.engine.rulebook import Rulebook
+Data = dict[str, Any]  # dicts, lists, text and numbers, as in JSON
 
 
 class Table(ABC):
     """A game in play, from `gl.start`."""
 
-    def __init__(self, rulebook: "Rulebook", setting: Setting, luck: int) -> None:
-        self._rulebook = rulebook
-        self._setting = setting
-        self._luck = luck
-        self._seats = rulebook.seats(setting)
+    def __init__(self, game: str, seats: int, setting: Setting, luck: int) -> None:
+        self._name, self.seats, self.setting, self.luck = game, seats, setting, luck
 
     @property
     @abstractmethod
@@ -26,12 +22,13 @@ class Table(ABC):
 
     @property
     def over(self) -> bool:
+        """Whether the game has ended."""
         return self.to_act is None
 
     @property
     def winner(self) -> int | None:
         """The winning seat; None before the end, and when nobody won."""
-        winner = int(self._row()["winner"]) if self.over else -1
+        winner = int(self.row()["winner"]) if self.over else -1
         return None if winner < 0 else winner
 
     def legal_actions(self) -> list[str]:
@@ -39,7 +36,11 @@ class Table(ABC):
         return [] if self.over else self._legal_actions()
 
     def play(self, action: str) -> None:
-        """Make a move and go on to the next decision. An illegal one changes nothing."""
+        """Make a move and go on to the next decision. An illegal one changes nothing.
+
+        Args:
+            action: A move, as `legal_actions` writes it.
+        """
         if not isinstance(action, str):
             raise IllegalAction(f"A move is text, from legal_actions(), not {brief(action)}.")
         action = " ".join(action.split())
@@ -52,20 +53,24 @@ class Table(ABC):
         except IllegalAction as error:
             raise IllegalAction(f"{action[:200] or '(nothing)'}: {error}") from None
 
-    def view(self, seat: int) -> Any:
-        """What one seat may know, as plain data."""
-        return self._view(whole("seat", seat, 0, self._seats - 1))
+    def view(self, seat: int) -> Data:
+        """What one seat may know, as plain data.
+
+        Args:
+            seat: Its number, from 0.
+        """
+        return self._view(whole("seat", seat, 0, self.seats - 1))
 
     @abstractmethod
-    def snapshot(self) -> dict[str, Any]:
+    def snapshot(self) -> Data:
         """Everything, hidden or not, as plain JSON data."""
 
     def __deepcopy__(self, memo: Any) -> "Table":
-        return self._copy()
+        return self.copy()
 
     def __repr__(self) -> str:
         state = "over" if self.over else f"seat {self.to_act} to act"
-        return f"<{self._rulebook.name} table: {state}>"
+        return f"<{self._name} table: {state}>"
 
     @abstractmethod
     def _legal_actions(self) -> list[str]: ...
@@ -77,16 +82,16 @@ class Table(ABC):
     def _view(self, seat: int) -> Any: ...
 
     @abstractmethod
-    def _uses(self, action: str, mechanics: tuple[str, ...]) -> bool:
+    def uses(self, action: str, mechanics: tuple[str, ...]) -> bool:
         """Whether a legal move uses any of these mechanics."""
 
     @abstractmethod
-    def _copy(self) -> "Table": ...
+    def copy(self) -> "Table": ...
 
     @abstractmethod
-    def _imagined(self, seat: int, luck: int) -> "Table | None":
-        """A copy with all that `seat` cannot see dealt afresh; None if the game cannot do that."""
+    def imagined(self, seat: int, luck: int) -> "Table":
+        """A copy with all that `seat` cannot see dealt afresh, if the game `can_imagine`."""
 
     @abstractmethod
-    def _row(self) -> dict[str, Any]:
+    def row(self) -> dict[str, Any]:
         """The finished game's result, by column: winner, end, length, score_0 and the rest."""

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from gamelab.engine.errors import IllegalAction, InputError, brief
 from gamelab.engine.knobs import Knob
-from gamelab.engine.metrics import Metric, mean
+from gamelab.engine.metrics import PAYOUT, Metric, mean
 from gamelab.engine.records import Record
-from gamelab.engine.state import NOBODY
+from gamelab.inputs.errors import IllegalAction, InputError, brief
 
 
 class ArenaKnobs(Record):
@@ -16,7 +15,7 @@ class ArenaKnobs(Record):
 def payouts(*, forfeit: str = "0") -> dict[str, Metric]:
     """The winner takes both antes and a draw returns them. `forfeit` is when the house has them."""
     return {
-        "mean_payout": mean(
+        PAYOUT: mean(
             f"ante * (2 * won - (winner >= 0) - ({forfeit}))",
             doc="A seat's net winnings a match.",
         ),
@@ -24,14 +23,6 @@ def payouts(*, forfeit: str = "0") -> dict[str, Metric]:
             f"2 * ante * ({forfeit})", doc="Antes that go to the house a match, by double forfeit."
         ),
     }
-
-
-def seat_or_none(seat: int) -> int | None:
-    return None if seat == NOBODY else int(seat)
-
-
-def turn_and_winner(to_act: int, winner: int) -> dict[str, Any]:
-    return {"to_act": seat_or_none(to_act), "winner": seat_or_none(winner)}
 
 
 def read_amount(word: str, most: int) -> int:

@@ -1,1 +1,1 @@
-"""Experiments, sweeps and the store."""
+"""Experiments, workers, replays and the store."""

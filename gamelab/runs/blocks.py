@@ -1,6 +1,7 @@
 """A block is the games of one cell over a run of deals, in memory or on disk."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -49,10 +50,18 @@ def _end_to_end(chain: list[HeldBlock]) -> HeldBlock:
     return HeldBlock(chain[0].first_id, range(chain[0].deals.start, chain[-1].deals.stop), batch)
 
 
-def gaps(blocks: list[Block], deals: int) -> list[range]:
-    """The deals below `deals` that no block holds."""
-    missing, reached = [], 0
+def by_cell(blocks: Iterable[Block]) -> dict[int, list[Block]]:
+    """Each cell's blocks in order, by its `first_id`."""
+    found = defaultdict(list)
     for block in sorted(blocks, key=lambda block: block.deals.start):
+        found[block.first_id].append(block)
+    return found
+
+
+def gaps(blocks: list[Block], deals: int) -> list[range]:
+    """The deals below `deals` that none of a cell's blocks, in order, holds."""
+    missing, reached = [], 0
+    for block in blocks:
         missing.append(range(reached, min(block.deals.start, deals)))
         reached = max(reached, block.deals.stop)
     return [gap for gap in [*missing, range(reached, deals)] if gap]

@@ -10,10 +10,11 @@ import numpy as np
 
 from gamelab import games
 from gamelab.engine.bots import Bot
-from gamelab.engine.errors import InputError, brief, whole
 from gamelab.engine.knobs import Content, Setting, digest
 from gamelab.engine.luck import MAX_SEED, lineup_luck
 from gamelab.engine.rulebook import Rulebook
+from gamelab.games import GameLike
+from gamelab.inputs.errors import InputError, brief, whole
 from gamelab.runs import grid
 from gamelab.runs.plan import Cell, Plan
 
@@ -59,7 +60,7 @@ def cell_luck(plan: Plan, cell: Cell) -> int:
 
 
 def prepare(
-    game: Any,
+    game: GameLike,
     *,
     vary: Any = None,
     knobs: Any = None,
@@ -149,7 +150,7 @@ def cast(
         ):
             enter(bot)
         return players, []
-    example = "Each line-up, such as ('builder', 'turtle'),"
+    example = "Each line-up, such as ('random', 'search'),"
     return players, [
         tuple(map(enter, _listed(lineup, example))) for lineup in _listed(lineups, "lineups")
     ]

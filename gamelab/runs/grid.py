@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from gamelab.engine.bots import Bot
-from gamelab.engine.errors import InputError, brief, find
-from gamelab.engine.files import read_number
 from gamelab.engine.knobs import Knob, Setting, label
 from gamelab.engine.rulebook import Rulebook
+from gamelab.inputs.errors import InputError, brief, find
+from gamelab.inputs.numbers import read_number
 
 MAX_SETTINGS = 20_000
+
+Grid = Mapping[str, Iterable[object]]  # each knob's values, or its `from`, `to` and `step`
 
 
 def values_of(knob: Knob[Any], given: Any, folder: Path | None) -> list[Any]:
@@ -134,7 +136,7 @@ def settings(
         changes = [_checked(game, flattened(one, game, bots), bots, folder) for one in vary]
     else:
         raise InputError(
-            f"vary must be a grid, like {{'chips': [40, 50]}}, or a list of settings, "
+            f"vary must be a grid, like {{'knob': [40, 50]}}, or a list of settings, "
             f"not {brief(vary)}."
         )
     check_count(len(changes))

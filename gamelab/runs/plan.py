@@ -1,12 +1,12 @@
 """What a run is meant to hold, as plain data: all that analysis needs besides the rows."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any
 
 from gamelab.engine.knobs import Content, Setting, digest, label
-from gamelab.engine.metrics import Metric
-from gamelab.engine.outline import Outline
+from gamelab.engine.metrics import Outline
+from gamelab.inputs import json_file
 
 # Work is cut, and read back, in windows of this many deals. No block crosses one.
 WINDOW = 16_384
@@ -93,9 +93,7 @@ class Plan:
         }
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> "Plan":
-        """Keys that this version does not know are passed over, so later ones may add some."""
-
+    def from_data(cls, data: dict[str, Any], place: object) -> "Plan":
         @cache
         def content(label: str, name: str) -> Content:
             return Content(label, data["contents"][name])
@@ -105,28 +103,14 @@ class Plan:
                 return content(stored["label"], stored["content"])
             return tuple(stored) if isinstance(stored, list) else stored
 
-        metrics = {
-            name: Metric(**{part: value(v) for part, v in _known(Metric, metric).items()})
-            for name, metric in data["game"]["metrics"].items()
+        settings = data["settings"]
+        unpacked = {
+            "outline": data["game"],
+            "settings": [{name: value(v) for name, v in one["knobs"].items()} for one in settings],
+            "keys": [data["keys"][one["keys"]] for one in settings],
+            "changes": [one["changes"] for one in settings],
         }
-        return cls(
-            Outline(**_known(Outline, data["game"] | {"metrics": metrics})),
-            data["title"],
-            int(data["seed"]),
-            int(data["deals"]),
-            data["duplicate"],
-            tuple(data["varied"]),
-            [{name: value(v) for name, v in s["knobs"].items()} for s in data["settings"]],
-            [data["keys"][setting["keys"]] for setting in data["settings"]],
-            [setting["changes"] for setting in data["settings"]],
-            [Cell(c["setting"], tuple(c["lineup"]), c["first_id"]) for c in data["cells"]],
-            data["bots"],
-            data["files"],
-        )
-
-
-def _known(kind: Any, stored: dict[str, Any]) -> dict[str, Any]:
-    return {part.name: stored[part.name] for part in fields(kind) if part.name in stored}
+        return json_file.checked(data | unpacked, cls, place)
 
 
 def _stored(value: Any) -> Any:

@@ -1,62 +1,58 @@
 """One game of a run, played again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from gamelab import games
-from gamelab.engine import user_code
-from gamelab.engine.bots import Bot, read_label
-from gamelab.engine.errors import InputError
-from gamelab.engine.knobs import Setting, label
+from gamelab.engine.bots import Bot, BotLike, read_label
+from gamelab.engine.knobs import label
 from gamelab.engine.luck import branch
 from gamelab.engine.rulebook import Rulebook
+from gamelab.games import GameLike
+from gamelab.inputs import python_file
+from gamelab.inputs.errors import InputError
+from gamelab.inputs.files import as_path
 from gamelab.runs.experiment import Experiment, cell_luck
+from gamelab.runs.match_file import Match, export
 from gamelab.runs.plan import Cell, Plan
+
+Using = BotLike | GameLike | Sequence[BotLike | GameLike]
 
 
 class Replay:
     """A game's moves, in `actions`. It prints as a transcript."""
 
-    def __init__(
-        self,
-        game: Rulebook,
-        setting: Setting,
-        luck: int,  # the deal's own, as `game.table` takes it
-        actions: Iterable[str],
-        *,
-        lineup: Sequence[str],
-        seed: int,
-        deal: int,
-    ) -> None:
-        self.actions = list(actions)
-        self._game, self._setting, self._luck = game, setting, luck
-        self._lineup, self._seed, self._deal = tuple(lineup), seed, deal
+    def __init__(self, match: Match) -> None:
+        self._match, self.actions = match, match.moves
 
     def export(self, path: str | Path) -> None:
-        """Save it as a match file for `gamelab verify`; hold'em also as `.phh` or `.phhs`."""
-        from gamelab.runs.match_file import export
+        """Save it as a match file for `gl.verify`.
 
-        export(self, path)
+        Args:
+            path: A `.json` file; or, for poker hands, `.phh` or `.phhs`.
+        """
+        export(replace(self._match, moves=self.actions), as_path("A match file", path))
 
     def __repr__(self) -> str:
-        game, table = self._game, self._game.table(self._setting, self._luck)
-        names = [game.seat_name(seat) for seat in range(len(self._lineup))]
-        seats = ", ".join(f"{name} {bot}" for name, bot in zip(names, self._lineup, strict=True))
-        knobs = "".join(f", {k}={label(v)}" for k, v in game.changed(self._setting).items())
+        match, game, table = self._match, self._match.game, self._match.new_table()
+        names = [game.seat_name(seat) for seat in range(len(match.lineup))]
+        seats = ", ".join(f"{name} {bot}" for name, bot in zip(names, match.lineup, strict=True))
+        knobs = "".join(f", {k}={label(v)}" for k, v in game.changed(match.setting).items())
         before = table.snapshot()
-        lines = [f"{game.name}, seed {self._seed}, deal {self._deal}{knobs}: {seats}"]
-        lines += filter(None, [game.opening(before)])
+        lines = [f"{game.name}, seed {match.seed}, deal {match.deal}{knobs}: {seats}"]
+        lines += filter(None, [game.narration and game.narration.opening(before)])
         width, name_width = min(max(map(len, ["", *self.actions])), 24), max(map(len, names))
         for number, action in enumerate(self.actions, 1):
             name = names[table.to_act or 0]
             table.play(action)
             after = table.snapshot()
-            note = game.narrate(before, action, after)
+            note = game.narration.narrate(before, action, after) if game.narration else ""
             lines.append(f"{number:>3} {name:<{name_width}}  {action:<{width}}  {note}".rstrip())
             before = after
         if table.over:
-            row = table._row()
+            row = table.row()
             winner = "nobody" if table.winner is None else names[table.winner]
             scores = ", ".join(f"{row[f'score_{seat}']:g}" for seat in range(len(names)))
             how = "" if row["end"] in ("win", "draw") else f" ({row['end']})"
@@ -73,31 +69,31 @@ def replay_game(
     experiment: Experiment | None,
     using: Any,
 ) -> Replay:
-    game, bots = _same_code(plan, cell, experiment, using)
+    game, bots = same_code(plan, cell, experiment, using)
     stored = plan.settings[cell.setting]
     # Knobs that the game has gained since take their defaults.
     setting = game.setting({k: v for k, v in stored.items() if k in game.knobs}) | stored
     luck = branch(cell_luck(plan, cell), deal)
     table = game.table(setting, luck)
     actions = [action for _, action in game.moves(table, bots)]
-    again = table._row()
+    again = table.row()
     if changed := [name for name in row if again.get(name) != row[name]]:
         raise InputError(
             f"Game {cell.first_id + deal} went differently this time: {changed[0]} was "
             f"{row[changed[0]]} and is now {again.get(changed[0])}. A bot or game must take all "
             "its luck from its rng, and keep nothing between games."
         )
-    return Replay(game, setting, luck, actions, lineup=cell.lineup, seed=plan.seed, deal=deal)
+    return Replay(Match(game, setting, luck, actions, cell.lineup, plan.seed, deal))
 
 
-def _same_code(
+def same_code(
     plan: Plan, cell: Cell, experiment: Experiment | None, using: Any
 ) -> tuple[Rulebook, list[Bot]]:
     """The game and bots that played the row, or an error that names what has changed."""
     if experiment and not using:
         return experiment.game, list(experiment.lineup(cell))
     offered = [using] if isinstance(using, str) or callable(using) else list(using)
-    offered = [user_code.load(one, None)[0] if _is_file(one) else one for one in offered]
+    offered = [python_file.load(one, None)[0] if _is_file(one) else one for one in offered]
     name = plan.outline.name
     own_game = next((one for one in offered if isinstance(one, type)), None)
     if own_game is None and name not in games.NAMES and not experiment:
@@ -117,7 +113,7 @@ def _same_code(
 
 
 def _is_file(thing: Any) -> bool:
-    return isinstance(thing, str) and user_code.is_reference(thing)
+    return isinstance(thing, str) and python_file.is_reference(thing)
 
 
 def _not_given(kind: str, name: str) -> InputError:

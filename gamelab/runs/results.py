@@ -1,21 +1,20 @@
 """The games that a run has played, as blocks and as tables."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsInt
 
 import numpy as np
 import pandas as pd
 
 from gamelab.engine.batch import Batch
-from gamelab.engine.errors import InputError, brief
 from gamelab.engine.knobs import label
-from gamelab.runs.blocks import Block
+from gamelab.inputs.errors import InputError, brief
+from gamelab.runs.blocks import Block, by_cell
 from gamelab.runs.experiment import Experiment
 from gamelab.runs.plan import Cell, Plan
-from gamelab.runs.replay import Replay, replay_game
+from gamelab.runs.replay import Replay, Using, replay_game
 
 _Part = dict[str, Any]  # some rows: each column an array, or one value for them all
 
@@ -28,27 +27,26 @@ class Results:
         experiment: Experiment | None,
         folder: Path | None = None,
     ) -> None:
-        self._plan, self._experiment, self._folder = plan, experiment, folder
-        self._blocks: dict[int, list[Block]] = defaultdict(list)
-        for block in sorted(blocks, key=lambda block: block.deals.start):
-            self._blocks[block.first_id].append(block)
+        self.plan, self.blocks, self.folder = plan, by_cell(blocks), folder
+        self._experiment = experiment
 
     def __len__(self) -> int:
         """The number of games played."""
-        return sum(len(block.deals) for blocks in self._blocks.values() for block in blocks)
+        return sum(len(block.deals) for blocks in self.blocks.values() for block in blocks)
 
     @property
     def finished(self) -> bool:
-        return len(self) == self._plan.games
+        """Whether every planned game has been played."""
+        return len(self) == self.plan.games
 
     def __repr__(self) -> str:
         state = "" if self.finished else f"; unfinished, with {len(self):,} played"
-        return f"<Run of {self._plan.outline.name}: {self._plan.size}{state}>"
+        return f"<Run of {self.plan.outline.name}: {self.plan.size}{state}>"
 
     @cached_property
     def games(self) -> pd.DataFrame:
         """A row for each game. It is built, and read from a stored run, only when asked for."""
-        plan = self._plan
+        plan = self.plan
         counts = _plain_counts(plan.outline.game_counts)
         bots = [f"bot_{seat}" for seat in range(max(len(cell.lineup) for cell in plan.cells))]
         parts = []
@@ -65,7 +63,7 @@ class Results:
     @cached_property
     def seats(self) -> pd.DataFrame:
         """A row for each seat of each game."""
-        counts = _plain_counts(self._plan.outline.seat_counts)
+        counts = _plain_counts(self.plan.outline.seat_counts)
 
         def columns(cell: Cell, names: list[str]) -> list[str]:
             return [f"{name}_{seat}" for name in names for seat in range(len(cell.lineup))]
@@ -86,38 +84,40 @@ class Results:
 
     def _read(self, columns: Callable[[Cell], list[str]]) -> Iterator[tuple[Cell, Any, Batch]]:
         """Every block, in an order that does not depend on how the grid was written."""
-        shown = [tuple(map(label, setting.values())) for setting in self._plan.settings]
-        for cell in sorted(self._plan.cells, key=lambda cell: (shown[cell.setting], cell.lineup)):
-            for block in self._blocks[cell.first_id]:
+        shown = [tuple(map(label, setting.values())) for setting in self.plan.settings]
+        for cell in sorted(self.plan.cells, key=lambda cell: (shown[cell.setting], cell.lineup)):
+            for block in self.blocks[cell.first_id]:
                 yield (
                     cell,
                     np.arange(block.deals.start, block.deals.stop),
                     block.read(columns(cell)),
                 )
 
-    def replay(self, game_id: Any, *, using: Any = ()) -> Replay:
+    def replay(self, game_id: SupportsInt | str, *, using: Using = ()) -> Replay:
         """Play one game again, and check it against its row. It prints as a transcript.
 
-        A loaded run holds no code, so pass your own bots or game in `using`.
+        Args:
+            game_id: From the column of that name.
+            using: Your own bots or game, which a loaded run does not hold.
         """
         try:
             number = int(game_id)
         except (TypeError, ValueError, OverflowError):
             raise InputError(f"A game_id is a whole number, not {brief(game_id)}.") from None
-        for cell in self._plan.cells:
+        for cell in self.plan.cells:
             deal = number - cell.first_id
-            for block in self._blocks[cell.first_id]:
+            for block in self.blocks[cell.first_id]:
                 if deal in block.deals:
                     row = block.read().row(deal - block.deals.start)
                     return self._replay(cell, deal, row, using)
         example = next(
-            (i + blocks[0].deals.start for i, blocks in self._blocks.items() if blocks), None
+            (i + blocks[0].deals.start for i, blocks in self.blocks.items() if blocks), None
         )
         hint = f" Take one from its game_id column, such as {example}." if example else ""
         raise InputError(f"This run has no game {number}.{hint}")
 
     def _replay(self, cell: Cell, deal: int, row: dict[str, Any], using: Any) -> Replay:
-        return replay_game(self._plan, cell, deal, row, self._experiment, using)
+        return replay_game(self.plan, cell, deal, row, self._experiment, using)
 
 
 def _plain_counts(kinds: dict[str, str]) -> list[str]:

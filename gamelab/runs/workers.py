@@ -2,28 +2,21 @@
 
 import itertools
 import math
-import pickle
-import sys
 import time
 import warnings
 from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from importlib.metadata import version
 from typing import Any
 
 import joblib
 from joblib.parallel import get_active_backend
 
-from gamelab.engine import user_code
-from gamelab.engine.background import interruptibly
-from gamelab.engine.bots import Bot
-from gamelab.engine.errors import InputError, PlayError, brief, whole
 from gamelab.engine.knobs import Setting
-from gamelab.engine.rulebook import Rulebook
+from gamelab.inputs.errors import InputError, PlayError, brief, whole
+from gamelab.jit.background import interruptibly
 from gamelab.runs.blocks import HeldBlock
 from gamelab.runs.experiment import Experiment, cell_luck
+from gamelab.runs.parcels import Cast, Parcel, opened
 from gamelab.runs.plan import WINDOW, Cell
 
 _CHUNK_SECONDS = 0.2
@@ -32,59 +25,12 @@ _CHUNK_SECONDS = 0.2
 _WAVE_GAMES = 8 * WINDOW
 
 
-@dataclass
-class _Cast:
-    """The game and its bots. Threads share it; it is packed once for any other worker."""
-
-    game: Rulebook
-    bots: dict[str, Bot]
-
-    @cached_property
-    def _packed(self) -> bytes:
-        return user_code.pack(
-            (self.game, self.bots),
-            [
-                self.game.users_code,
-                *(b.code for b in self.game.bots.values()),
-                *(b.code for b in self.bots.values()),
-            ],
-        )
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Parcel, (self._packed, _software())
-
-
-@dataclass(frozen=True)
-class _Parcel:
-    """A cast as it reaches a worker. It is opened inside the task, so that errors come home."""
-
-    packed: bytes
-    software: str
-
-
-@lru_cache(maxsize=1)
-def _software() -> str:
-    return f"gamelab {version('gamelab')} on Python {sys.version_info[0]}.{sys.version_info[1]}"
-
-
-@lru_cache(maxsize=4)
-def _opened(parcel: _Parcel) -> _Cast:
-    if parcel.software != _software():
-        raise InputError(
-            f"A worker has {_software()}, but the sweep has {parcel.software}. They must match."
-        )
-    try:
-        return _Cast(*pickle.loads(parcel.packed))
-    except ImportError as error:
-        raise InputError(f"A worker lacks what your code imports: {error}.") from None
-
-
 _Chunk = tuple[Setting, Cell, int, range]  # with its luck, and its deals
 _Played = list[tuple[Cell, HeldBlock, float]]  # with the seconds that a game took
 
 
-def _play(sent: _Cast | _Parcel, rules: str, chunks: list[_Chunk]) -> _Played:
-    cast = _opened(sent) if isinstance(sent, _Parcel) else sent
+def _task(sent: Cast | Parcel, rules: str, chunks: list[_Chunk]) -> _Played:
+    cast = opened(sent) if isinstance(sent, Parcel) else sent
     if cast.game.outline.version != rules:
         raise InputError(
             f"A worker has other rules for {cast.game.name}. Install one gamelab on all."
@@ -113,12 +59,12 @@ def checked_jobs(jobs: Any) -> int | None:
     return None if jobs is None else int(jobs)
 
 
-def play(
+def share_out(
     experiment: Experiment, missing: Mapping[Cell, list[range]], jobs: int | None, stored: bool
 ) -> Generator[tuple[Cell, HeldBlock], None, None]:
     """Blocks for the missing deals, in no fixed order."""
     game, plan = experiment.game, experiment.plan
-    cast, bots = _Cast(game, experiment.bots), list(experiment.bots.values())
+    cast, bots = Cast(game, experiment.bots), list(experiment.bots.values())
     compiled = game.runs_compiled(bots)
     if jobs is None and compiled:
         jobs = get_active_backend()[1] or -1
@@ -156,7 +102,7 @@ def play(
     def wave(waiting: Iterator[list[_Chunk]], workers: int) -> Iterator[Any]:
         room = _WAVE_GAMES * workers if stored else math.inf
         for task in waiting:
-            yield joblib.delayed(_play)(cast, plan.outline.version, task)
+            yield joblib.delayed(_task)(cast, plan.outline.version, task)
             if (room := room - sum(len(deals) for *_, deals in task)) <= 0:
                 return
 

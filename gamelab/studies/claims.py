@@ -8,8 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from gamelab.engine.errors import InputError
-from gamelab.engine.files import Row, locate, read_number, read_table
+from gamelab.inputs.errors import InputError
+from gamelab.inputs.files import locate
+from gamelab.inputs.numbers import read_number
+from gamelab.inputs.tables import Row, read_table
 
 COLUMNS = {"figure", "source", "experiment", "metric", "where", "by", "pool", "baseline"}
 COLUMNS |= {"published", "tolerance", "rounding", "sample", "basis", "note", "notes", "game"}

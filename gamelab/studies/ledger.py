@@ -1,11 +1,9 @@
 """Published figures beside measured ones, misses and all."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,20 +13,17 @@ import pandas as pd
 from gamelab import games
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Run
-from gamelab.analysis.sweeps import plan_of, sweep_file
-from gamelab.engine.errors import InputError, brief, find
-from gamelab.engine.files import bundled, column_name, write_csv
+from gamelab.engine.registry import offered
+from gamelab.inputs.errors import InputError, brief, find
+from gamelab.inputs.files import as_path, bundled
+from gamelab.inputs.tables import column_name, write_csv
 from gamelab.runs.plan import Plan
-from gamelab.runs.store import as_folder
 from gamelab.studies.claims import COLUMNS as CLAIM_COLUMNS
 from gamelab.studies.claims import Claim, read_claims
+from gamelab.tools.sweeps import read_experiment, sweep_file
 
 LEVEL = 0.9
 COLUMNS = "game figure source published tolerance estimate low high n verdict basis experiment"
-
-# For a figure that is no metric. It takes the run of the row's experiment (None if it names none)
-# and gives estimate, low, high and n, at LEVEL. A game's are MEASURES in `<game>_figures.py`.
-Measure = Callable[[Any], tuple[float, float, float, float]]
 
 
 def reproduce(
@@ -40,20 +35,25 @@ def reproduce(
     jobs: int | None = None,
     progress: bool = True,
 ) -> pd.DataFrame:
-    """Grade published figures: every game's, one game's, or those in your own CSV file.
+    """Grade published figures against measured ones.
 
-    deals: in place of each experiment's own. out: a folder for the runs and `ledger.csv`.
-    experiment: the TOML file for rows of your table that name none.
+    Args:
+        game: A game's name, or a table of your own figures. The default is every game.
+        deals: In place of each experiment's own.
+        out: A folder for the runs and `ledger.csv`.
+        experiment: The TOML file for rows of your table that name none.
+        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        progress: Show the size of the job, and a progress bar.
     """
     changes: dict[str, Any] = {} if deals is None else {"deals": deals}
-    out = None if out is None else as_folder(out)
+    out = None if out is None else as_path("out", out).absolute()
     claims = [(name, claim) for name, table in _tables(game, experiment) for claim in table]
     plans: dict[Path, Plan] = {}
     for name, claim in claims:  # every row is checked before any game is played
         with _blaming(claim):
             if claim.experiment and claim.experiment not in plans:
-                plans[claim.experiment] = plan_of(claim.experiment, **changes)
-            if claim.metric not in _measures(name):
+                plans[claim.experiment] = read_experiment(claim.experiment, changes)[0].plan
+            if claim.metric not in offered(name, "measures", {}):
                 if claim.experiment is None:
                     raise InputError("name an experiment, in that column or as experiment=.")
                 _check(claim, plans[claim.experiment])
@@ -90,11 +90,6 @@ def _tables(game: Any, experiment: Any) -> list[tuple[str, list[Claim]]]:
     if game is not None:
         names = [find("game with published figures", game, names)]
     return [(name, read_claims(folder / f"{name}.csv", bundled("experiments"))) for name in names]
-
-
-def _measures(game: str) -> dict[str, Measure]:
-    module = f"gamelab.studies.{game}_figures"
-    return import_module(module).MEASURES if game and find_spec(module) else {}
 
 
 @contextmanager
@@ -140,7 +135,7 @@ def _check(claim: Claim, plan: Plan) -> None:
 
 def _graded(game: str, claim: Claim, run: Any) -> tuple[Any, ...]:
     figures = ["estimate", "low", "high", "n"]
-    if measure := _measures(game).get(claim.metric):
+    if measure := offered(game, "measures", {}).get(claim.metric):
         table, played = pd.DataFrame([measure(run)], columns=figures), len(run or ())
     else:
         table, played = _measured(claim, run)
@@ -156,7 +151,7 @@ def _graded(game: str, claim: Claim, run: Any) -> tuple[Any, ...]:
         f"experiments/{claim.experiment.name}" if game else str(claim.experiment)
     )
     return (
-        game or run._plan.outline.name,
+        game or run.plan.outline.name,
         claim.figure,
         claim.row["source"],
         claim.published,
@@ -176,7 +171,7 @@ def _measured(claim: Claim, run: Run) -> tuple[pd.DataFrame, int]:
         table = run.compare(claim.metric, baseline=claim.baseline, **options)
     else:
         table = run.summary(claim.metric, **options)
-    plan = run._plan
+    plan = run.plan
     first = Query(plan, claim.metric, claim.by, claim.where, claim.pool).groups()
     settings = {cell.setting for cell in max(first, key=lambda group: len(group.members)).members}
     return table, plan.deals * sum(cell.setting in settings for cell in plan.cells)

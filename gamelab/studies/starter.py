@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from gamelab.engine.errors import InputError
-from gamelab.engine.files import bundled
+from gamelab.inputs.errors import InputError
+from gamelab.inputs.files import bundled, write_whole
 
 
 def copy_out(target: Path) -> tuple[int, int]:
@@ -21,18 +21,8 @@ def copy_out(target: Path) -> tuple[int, int]:
                 continue
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                _write_new(path, source.read_bytes())
+                write_whole(path, source.read_bytes())  # a copy would be read-only, as installs are
             except OSError as error:
                 raise InputError(f"Cannot write {path}: {error.strerror}.") from None
             copied += 1
     return copied, kept
-
-
-def _write_new(path: Path, data: bytes) -> None:
-    """Written, not copied, as an install's files may be read-only."""
-    path.touch(exist_ok=False)
-    try:
-        path.write_bytes(data)
-    except BaseException:
-        path.unlink()  # or the next try would keep half a file
-        raise

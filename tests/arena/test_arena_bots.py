@@ -3,8 +3,8 @@
 import pytest
 
 import gamelab as gl
-from gamelab.engine.loop import sit
 from gamelab.games import rulebook
+from gamelab.kernels.loop import sit
 
 GAMES = ("holdem", "dilemma", "liars_dice")
 
@@ -99,13 +99,13 @@ def test_bots_choose_the_same_uncompiled(game):
     rules = rulebook(game)
     for bot in map(rules.bot, rules.default_bots):
         table = gl.start(game, seed=1)
-        chairs = [rules._new_chair(bot, table._setting) for _ in range(2)]
+        chairs = [rules.chairs._new(bot, table.notation) for _ in range(2)]
         for seat, chair in enumerate(chairs):
-            sit(chair, chair, table._luck, seat)
+            sit(chair, chair, table.luck, seat)
         compiled = rules.moves(table, [bot, bot])
         for _ in range(30):
             if table.over:
                 break
             chair = chairs[table.to_act]
-            move = bot.code(table._observe(table.to_act), chair.knobs, chair.mind)
-            assert table._notation.write_move(int(move)) == next(compiled)[1]
+            move = bot.code(table.observe(table.to_act), chair.knobs, chair.mind)
+            assert table.notation.write_move(int(move)) == next(compiled)[1]

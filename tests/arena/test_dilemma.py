@@ -52,7 +52,7 @@ def test_exact_outcomes_and_totals(pair, exact, holds):
 )
 def test_the_bar_is_met_by_reaching_it(first, second, knobs, winner, end, points):
     table = played(first, second, **knobs)
-    assert (table.winner, table._row()["end"], table.snapshot()["points"]) == (winner, end, points)
+    assert (table.winner, table.row()["end"], table.snapshot()["points"]) == (winner, end, points)
 
 
 def test_the_hidden_length_and_the_pending_move_never_change_a_view():

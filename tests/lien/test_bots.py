@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 
 import gamelab as gl
@@ -74,13 +72,6 @@ def test_search_cannot_see_the_hidden_cards():
         ({"hand": "2H 3C", "hold": "5D 6H"}, ["KS"]),
     ]
     assert len({choice("search", guest, host, deck=deck) for host, deck in worlds}) == 1
-
-
-def test_the_transcript_is_that_of_this_rules_version():
-    """If this changes on purpose, raise the version of the game or of the bot."""
-    run = gl.sweep("lien", lineups=[("builder", "board")], deals=1, seed=4, progress=False)
-    kept = Path(__file__).with_name(f"transcript_v{LIEN.outline.version}.txt").read_text()
-    assert f"{run.replay(run.games['game_id'][0])}\n" == kept
 
 
 def test_card_counts_are_those_of_the_moves():

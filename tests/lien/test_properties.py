@@ -10,6 +10,7 @@ import gamelab as gl
 from gamelab import games
 from gamelab.engine.cards import NAMES, card_set
 from gamelab.games.lien.chains import longest_chain, lowest_chain
+from gamelab.games.lien.rules import follows
 
 random_knobs = st.fixed_dictionaries(
     {
@@ -51,7 +52,7 @@ def test_chips_and_cards_are_kept_and_every_listed_action_plays(knobs, seed):
             break
         actions = table.legal_actions()
         for action in actions if len(actions) < 300 else luck.sample(actions, 300):
-            table._copy().play(action)
+            table.copy().play(action)
         table.play(luck.choice([action for action in actions if action != "walk"]))
 
 
@@ -76,7 +77,7 @@ def all_chains(lead, pool):
         if end not in found:
             found.add(end)
             for card in pool:
-                if not cards >> card & 1 and (card % 4 == last % 4 or card // 4 == last // 4):
+                if not cards >> card & 1 and follows(last, card):
                     open_ends.append((card, cards | 1 << card))
     return {cards for _, cards in found} - {1 << lead}
 

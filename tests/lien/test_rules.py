@@ -1,9 +1,14 @@
 """Each reading in docs/lien.md, with named cards."""
 
+import inspect
+import re
+from pathlib import Path
+
 import pytest
 
 import gamelab as gl
 from gamelab.engine.cards import NAMES
+from gamelab.games.lien import rules as lien_rules
 
 
 def seat(**parts):
@@ -308,13 +313,13 @@ def test_first_draft_a_break_through_must_be_used_or_it_stalls():
     refused(table, "pass", "must be used")
     table = sitting(seat(hand="9S"), seat(guards="2C"), knobs={"may_pass": False})
     table.play("play 9S")
-    assert (table.over, table.winner, table._row()["end"]) == (True, None, "stall")
+    assert (table.over, table.winner, table.row()["end"]) == (True, None, "stall")
 
 
 def test_a_deficit_counts_only_at_the_end_of_a_round():
     table = sitting(seat(hand="10S"), seat(hand="4S"), knobs={"turn_cap": 2})
     after(table, "play 10S", "play 4S")
-    assert (table._row()["worst_deficit_0"], table._row()["worst_deficit_1"]) == (0, 12)
+    assert (table.row()["worst_deficit_0"], table.row()["worst_deficit_1"]) == (0, 12)
 
 
 def test_actions_are_listed_once_for_each_lead_set_and_aim():
@@ -358,3 +363,9 @@ def test_a_view_shows_hidden_cards_as_counts_only():
 def test_an_impossible_setup_is_refused(setup, cause):
     with pytest.raises(gl.InputError, match=cause):
         gl.start("lien", setup=setup)
+
+
+def test_the_rules_cite_every_reading_of_the_manual():
+    manual = (Path(__file__).parents[2] / "docs" / "lien.md").read_text("utf-8")
+    cited = re.findall(r"\(reading (\d+)\)", inspect.getsource(lien_rules))
+    assert set(cited) == set(re.findall(r"(?m)^(\d+)\. ", manual))

@@ -28,13 +28,13 @@ def test_the_built_in_sets():
 
 def test_a_file_adds_to_a_set_and_amends_it_with_no_compile(saved):
     gl.sweep("noble_flood", deals=1, progress=False)
-    compiled = set(GAME._entries)
+    compiled = set(GAME.program.entries)
     knobs = {"contracts": ["base", saved(MINE)]}
     run = gl.sweep("noble_flood", knobs=knobs, deals=50, progress=False)
     scores = gl.score_contracts(run).set_index("contract")
     assert len(scores) == 40 and 0 < scores.loc["red_run", "chance"] < 1
     assert {row["contract"]: row["points"] for row in read(knobs["contracts"])}["pair"] == 9
-    assert set(GAME._entries) == compiled
+    assert set(GAME.program.entries) == compiled
     assert gl.contract_holds("red_run", [], ["3H 2D 9S 4H"], knobs=knobs)
 
 

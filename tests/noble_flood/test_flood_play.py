@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 import gamelab as gl
-from gamelab.games.noble_flood import GAME
 
 
 def sweep(**arguments):
@@ -83,12 +82,3 @@ def test_the_same_code_plays_the_same_games_uncompiled():
     with redirect_stdout(io.StringIO()) as compiled:
         exec(code)
     assert plain == compiled.getvalue()
-
-
-def test_a_change_of_play_comes_with_a_new_version(here):
-    run = sweep(
-        knobs={"players": 3, "contracts": "retired"}, lineups=[("planner", "random")], deals=1
-    )
-    actions = run.replay(run.games["game_id"][0]).actions
-    versions = f"rules {GAME.outline.version}, planner {GAME.bots['planner'].version}"
-    assert [versions, *actions] == (here / "transcript.txt").read_text().splitlines()

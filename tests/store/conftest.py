@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from gamelab.engine.compiled_game import CompiledGame
 from gamelab.engine.rulebook import Rulebook
+from gamelab.kernels.rulebook import KernelRulebook
 
 ROOT = Path(__file__).parents[2]
 
@@ -25,7 +25,7 @@ def played(monkeypatch):
 
         return play_deals
 
-    monkeypatch.setattr(CompiledGame, "play_deals", counting(CompiledGame.play_deals))
+    monkeypatch.setattr(KernelRulebook, "play_deals", counting(KernelRulebook.play_deals))
     monkeypatch.setattr(Rulebook, "play_deals", counting(Rulebook.play_deals))
     return sizes
 

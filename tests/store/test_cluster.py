@@ -8,7 +8,9 @@ from pandas.testing import assert_frame_equal
 
 import gamelab as gl
 from gamelab.cli import main
-from gamelab.runs import store, workers
+from gamelab.runs import workers
+from gamelab.runs.parcels import Parcel, opened
+from gamelab.runs.store.folder import RunWriter
 
 dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
@@ -72,7 +74,7 @@ def test_the_command_plays_a_users_game_and_bot_on_the_cluster(client, files, mo
 
 def test_a_worker_with_other_software_is_refused():
     with pytest.raises(gl.InputError, match=r"but the sweep has gamelab 9 on Python 4\.0"):
-        workers._opened(workers._Parcel(b"", "gamelab 9 on Python 4.0"))
+        opened(Parcel(b"", "gamelab 9 on Python 4.0"))
 
 
 def test_a_worker_process_that_dies_is_reported():
@@ -88,7 +90,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(client, files, monkey
     call["vary"] = {"noise": [0, 0.1]}
     unbroken = gl.sweep(**call)
     victim, pid = next(iter(client.run(os.getpid).items()))
-    usual, blocks = store.Writer.add, []
+    usual, blocks = RunWriter.add, []
 
     def add(self, block):
         if not blocks:
@@ -98,7 +100,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(client, files, monkey
         blocks.append(block)
         usual(self, block)
 
-    monkeypatch.setattr(store.Writer, "add", add)
+    monkeypatch.setattr(RunWriter, "add", add)
     monkeypatch.setattr(workers, "_CHUNK_SECONDS", 0.02)
     monkeypatch.setenv("SWEEPS_PID", str(os.getpid()))
     with joblib.parallel_config(backend="dask"):

@@ -30,7 +30,7 @@ def test_a_stored_run_reads_as_it_did_in_memory(tmp_path, game):
     gl.sweep(game, **call, out=tmp_path)
     loaded = gl.load(tmp_path)
     assert_frame_equal(loaded.summary(), held.summary())
-    for name, metric in held._plan.outline.metrics.items():
+    for name, metric in held.plan.outline.metrics.items():
         if by := metric.keys[:1]:
             assert_frame_equal(loaded.summary(name, by=by), held.summary(name, by=by))
     assert_frame_equal(loaded.games, held.games)
@@ -48,7 +48,7 @@ def test_summaries_and_charts_do_not_load_the_games(tmp_path, monkeypatch):
 
 
 def test_small_chunks_are_stored_as_whole_windows(tmp_path, monkeypatch):
-    monkeypatch.setattr("gamelab.runs.store.time.monotonic", lambda: 0)
+    monkeypatch.setattr("gamelab.runs.store.folder.time.monotonic", lambda: 0)
     call = {"bots": ["random"], "deals": WINDOW + 50, "progress": False, "jobs": 1}
     run = gl.sweep("dilemma", **call, out=tmp_path)
     (piece,) = tmp_path.glob("games/*.parquet")

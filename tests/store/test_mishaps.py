@@ -12,7 +12,6 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import gamelab as gl
-from gamelab.runs import store
 
 CALL = {"game": "dilemma", "bots": ["generous", "random"], "deals": 40, "progress": False}
 
@@ -104,7 +103,7 @@ def test_a_full_disk_loses_nothing(tmp_path, monkeypatch, played, writes_that_fi
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fsync)
-        patch.setattr(store, "_PIECE_ROWS", 1)
+        patch.setattr("gamelab.runs.store.folder._PIECE_ROWS", 1)
         with pytest.raises(OSError, match=r"No space left on device\. What was stored") as caught:
             gl.sweep(**CALL, jobs=1, out=tmp_path)
     on_disk = 40 + 30 * (writes_that_fit == 2)

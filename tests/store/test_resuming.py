@@ -169,11 +169,11 @@ def test_loading_runs_no_code(workspace):
 
 
 def test_a_run_to_a_precision_resumes(tmp_path, played, monkeypatch):
-    from gamelab.runs.store import Writer
+    from gamelab.runs.store.folder import RunWriter
 
     call = BASE | {"deals": None, "precision": {"no_winner_rate": 0.02}, "jobs": 1}
     unbroken = gl.sweep(**call)
-    usual = Writer.add
+    usual = RunWriter.add
 
     def add(self, block):
         usual(self, block)
@@ -181,7 +181,7 @@ def test_a_run_to_a_precision_resumes(tmp_path, played, monkeypatch):
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) as caught:
-        patch.setattr(Writer, "add", add)
+        patch.setattr(RunWriter, "add", add)
         gl.sweep(**call, out=tmp_path)
     played.clear()
     assert_frame_equal(gl.sweep(**call, out=tmp_path).games, unbroken.games)

@@ -15,12 +15,13 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from playwright import sync_api as playwright
 
 import gamelab as gl
 
 CHROMIUM = shutil.which(os.environ.get("CHROMIUM") or "chromium")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH or named in $CHROMIUM")
-playwright = pytest.importorskip("playwright.sync_api")
+MISSING = "no chromium on PATH or named in $CHROMIUM"
+pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason=MISSING)
 expect = playwright.expect
 
 SCREENSHOTS = os.environ.get("SCREENSHOTS") and Path(os.environ["SCREENSHOTS"]).absolute()
@@ -53,6 +54,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def address(folder):
+    assert CHROMIUM, MISSING
     notebook = nbformat.v4.new_notebook(
         cells=[nbformat.v4.new_code_cell(f"import gamelab as gl\n{cell}") for cell in CELLS]
     )
@@ -144,7 +146,7 @@ def test_a_whole_lien_sitting_by_clicks(page, folder):
     """It plays what the Builder would, on a twin of the table, so as to reach a chain."""
     cell = run_cell(page, 0, ".gl-table")
     twin = gl.start("lien", seed=11, knobs={"may_walk": True})
-    rules = twin._rulebook
+    rules = twin._game
     moves = list(rules.moves(twin, [rules.bot("builder")] * 2))
     own = [move for seat, move in moves if seat == 0]
     expect(key(cell, "Walk away with 300 gold")).to_be_visible()

@@ -7,7 +7,7 @@ import toys
 
 import gamelab as gl
 from gamelab import games
-from gamelab.analysis.sharpening import Sharpening
+from gamelab.explorer.sharpening import Sharpening
 from gamelab.runs.experiment import prepare
 
 
@@ -63,7 +63,7 @@ def test_each_step_plays_more_deals_and_the_last_interval_is_the_tightest():
 def test_another_metric_is_filled_in_along_the_trail():
     panel = move(rest(gl.explore("lien", bots=["taker"], deals=20)), "may_pass", False)
     panel._metric.value = "pass_rate"
-    rates = [one.figures["estimate"]["pass_rate"] for one in rest(panel)._readings.values()]
+    rates = [one.figures["estimate"]["pass_rate"] for one in rest(panel)._measured.values()]
     assert rates[0] > rates[1] == 0
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import gamelab as gl
-from gamelab.runs import sitting_file
+from gamelab.sittings import sitting_file
 
 FIXTURE = Path(__file__).with_name("version-1.sitting.jsonl")
 
@@ -40,7 +40,7 @@ def test_each_move_is_in_the_file_as_soon_as_it_is_made(play_out):
         play_out(table, moves=1)
         saved = sitting_file.read(table.path)
         assert saved.moves == [(event.seat, event.action) for event in table._sitting.events]
-    assert saved.ending["beaten"] == [saved.heading["names"][1 - table.view()["winner"]]]
+    assert saved.ending["beaten"] == [saved.heading.names[1 - table.view()["winner"]]]
 
 
 @pytest.mark.parametrize("cut", [1, 2, 9, 30, 200, 420, 1100])
@@ -152,8 +152,8 @@ def heading_with(**changes):
     ("change", "message"),
     [
         (heading_with(version=2), "upgrade"),
-        (heading_with(luck="x"), "luck is missing or damaged"),
-        (heading_with(seat=7), "seat is missing or damaged"),
+        (heading_with(luck="x"), "luck must be 16 hexadecimal digits"),
+        (heading_with(seat=7), "seat must be one of lineup"),
         (heading_with(outline={}), "is damaged"),
         (heading_with(knobs={}), "is damaged"),
         (lambda text: text.replace('{"seat": 1', '{"seat', 1), r"line \d+ is damaged"),

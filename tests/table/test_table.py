@@ -7,9 +7,9 @@ import toys
 
 import gamelab as gl
 from gamelab import cli, games
-from gamelab.charts.table.parts import pretty
-from gamelab.charts.table.scenes import scene_for
-from gamelab.studies.playing import sit_down
+from gamelab.sittings.house import scene_for
+from gamelab.sittings.parts import pretty
+from gamelab.sittings.seating import sit_down
 
 SHORT = {
     "noble_flood": {"players": 2, "contracts": ["pair", "flush", "straight", "trio", "one_number"]},
@@ -23,7 +23,7 @@ SHORT = {
 def lien_at(screen, me, rival=None, **knobs):
     table = gl.play("lien", against="turtle", knobs={"may_walk": False, **knobs}, seed=1)
     sitting = table._sitting
-    sitting.table._notation.set_up(sitting.table._state, {"seats": [me, rival or {}]})
+    sitting.table.notation.set_up(sitting.table.state, {"seats": [me, rival or {}]})
     sitting.view = table.view()
     table._draw()
     return screen(table)
@@ -43,7 +43,7 @@ def test_random_clicks_finish_every_game_and_the_sitting_replays(game, screen):
     replay = run.replay(run.games["game_id"][0], using=[] if game in games.NAMES else [game])
     assert replay.actions == [event.action for event in table._sitting.events]
     assert run.games["bot_1"][0] == "person"
-    assert len(run.summary()) == len(run._plan.outline.metrics)
+    assert len(run.summary()) == len(run.plan.outline.metrics)
 
 
 def test_the_write_ups_chain_shows_45_before_it_is_cashed(screen):
@@ -227,7 +227,7 @@ def test_a_bot_that_fails_is_named_and_the_sitting_can_go_on_once_it_is_mended(s
         ("lien", {"resume": "gone.sitting.jsonl"}, "no file"),
         ("lien", {"resume": True, "seed": 1}, "keeps its own seed"),
         ("lien", {"out": 3}, "out must be a path"),
-        ("dilemma", {"buy_in": 300}, "Only Lien"),
+        ("dilemma", {"buy_in": 300}, "dilemma has no buy-in"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_saved(game, options, message, tmp_path):

@@ -1,28 +1,16 @@
 """The iterated prisoner's dilemma, with a hidden length, a noisy channel and a bar to clear."""
 
-from gamelab.engine.compiled_game import CompiledGame, Kernels
-from gamelab.games.dilemma import bots, knobs, metrics, moves, rules, state, views
+from gamelab.games.dilemma import bots, knobs, metrics, moves, narration, rules, state, views
 from gamelab.games.dilemma.notation import DilemmaNotation
+from gamelab.kernels.program import Kernels
+from gamelab.kernels.rulebook import KernelRulebook
 
-GAME = CompiledGame(
+GAME = KernelRulebook(
     "dilemma",
     version=1,
     doc=__doc__,
-    kernels=Kernels(
-        knobs=knobs.Knobs,
-        state=state.Match,
-        view=state.View,
-        mind=state.Mind,
-        start=rules.start,
-        play=rules.play,
-        observe=views.observe,
-        legal=moves.legal,
-        candidates=moves.legal,
-        imagine=views.imagine,
-        playout=bots.playout,
-        appraise=views.appraise,
-        uses=moves.uses,
-    ),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots),
+    narration=narration,
     notation=DilemmaNotation,
     bots=bots.BOTS,
     ends=state.ENDS,

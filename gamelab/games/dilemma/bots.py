@@ -1,7 +1,6 @@
 """The dilemma's bots. Each answers what arrived, never what was meant."""
 
 from gamelab.engine.bots import built_in
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.knobs import Knob
 from gamelab.engine.luck import uniform
 from gamelab.games.dilemma.knobs import MAX_ROUNDS, Knobs
@@ -9,6 +8,7 @@ from gamelab.games.dilemma.moves import uses
 from gamelab.games.dilemma.rules import clears_bar, points
 from gamelab.games.dilemma.state import COOPERATE, DEFECT, Arrived, Mind, View
 from gamelab.games.dilemma.views import by_habit
+from gamelab.jit.compiler import inlined, kernel
 
 ONE_IN_THREE = 0.333333333333
 

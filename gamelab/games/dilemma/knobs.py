@@ -1,8 +1,8 @@
 """The dilemma's knobs."""
 
-from gamelab.engine.errors import InputError
 from gamelab.engine.knobs import Knob, Setting
 from gamelab.games.arena import ArenaKnobs
+from gamelab.inputs.errors import InputError
 
 MAX_ROUNDS = 1000
 

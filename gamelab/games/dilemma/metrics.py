@@ -1,7 +1,10 @@
-"""What is measured of the dilemma."""
+"""What is measured of the dilemma, and the counting that the rules call for it."""
 
 from gamelab.engine.metrics import mean, rate
 from gamelab.games.arena import payouts
+from gamelab.games.dilemma.state import PAGE, State
+from gamelab.jit.compiler import inlined
+from gamelab.jit.machine import wrapping_multiply
 
 METRICS = {
     "forfeit_rate": rate("end == 'forfeit'", doc="Matches in which neither total reached the bar."),
@@ -12,3 +15,13 @@ METRICS = {
     "flip_rate": rate("flips", per="length", doc="Moves that flipped in transit."),
     **payouts(forfeit="end == 'forfeit'"),
 }
+
+
+@inlined
+def count_arrival(match: State, seat: int, arrived: int, flip: int) -> None:
+    sender = match.seats[seat]
+    match.result.seats[seat].flips += flip
+    sender.defections += arrived
+    sender.recent = wrapping_multiply(sender.recent, 2) | arrived
+    if match.rounds % PAGE == 0:
+        sender.pages[match.rounds // PAGE - 1] = sender.recent

@@ -1,9 +1,9 @@
 """The moves open to a seat, and the mechanics that each one uses."""
 
-from gamelab.engine.jit import kernel
 from gamelab.engine.state import offer
 from gamelab.games.dilemma.knobs import Knobs
 from gamelab.games.dilemma.state import COOPERATE, DEFECT, View
+from gamelab.jit.compiler import kernel
 
 MECHANICS = {
     "defect": "Defecting at all.",

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from gamelab.engine.errors import IllegalAction, whole
-from gamelab.engine.notation import Notation, checked_keys
-from gamelab.games.arena import turn_and_winner
 from gamelab.games.dilemma.rules import points
 from gamelab.games.dilemma.state import MOVES, PAGE
+from gamelab.inputs.errors import IllegalAction, checked_keys, whole
+from gamelab.kernels.notation import Notation, turn_and_winner
 
 _PAYOFFS = ("reward", "temptation", "sucker", "punishment")
 _NOT_A_MOVE = "that is not a move. Write cooperate or defect."
@@ -55,23 +54,6 @@ class DilemmaNotation(Notation):
         length = checked_keys(setup, ("length",), "setup").get("length", state.last_round)
         low, high = self.setting["min_rounds"], self.setting["max_rounds"]
         state.last_round = whole("setup's length", length, low, high)
-
-    @staticmethod
-    def opening(snapshot: dict[str, Any]) -> str:
-        return f"the match will last {snapshot['length']} rounds, which neither seat knows"
-
-    @staticmethod
-    def narrate(before: dict[str, Any], action: str, after: dict[str, Any]) -> str:
-        if before["pending"] is None:
-            return ""
-        sent = (before["pending"], action.strip().lower())
-        flips = [
-            f"seat {seat}'s move arrives as {moves[-1]}"
-            for seat, moves in enumerate(after["arrived"])
-            if moves[-1] != sent[seat]
-        ]
-        first, second = after["points"]
-        return "; ".join([f"round {after['rounds']}: {first:g} to {second:g}", *flips])
 
 
 def _moves(arrived: Any, rounds: int) -> list[str]:

@@ -1,11 +1,11 @@
 """The rules of the noisy dilemma."""
 
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.luck import below, uniform
-from gamelab.engine.machine import wrapping_multiply
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.dilemma.knobs import Knobs
-from gamelab.games.dilemma.state import COOPERATE, DEFECT, DRAW, FORFEIT, PAGE, WIN, Arrived, Match
+from gamelab.games.dilemma.metrics import count_arrival
+from gamelab.games.dilemma.state import COOPERATE, DEFECT, DRAW, FORFEIT, WIN, Arrived, State
+from gamelab.jit.compiler import inlined, kernel
 
 NOT_A_MOVE = 1
 
@@ -27,7 +27,7 @@ def clears_bar(knobs: Knobs, total: float, rounds: int) -> bool:
 
 
 @kernel
-def finish(match: Match, knobs: Knobs) -> None:
+def finish(match: State, knobs: Knobs) -> None:
     result = match.result
     match.to_act, result.length = NOBODY, match.rounds
     for seat in range(2):
@@ -44,31 +44,27 @@ def finish(match: Match, knobs: Knobs) -> None:
 
 
 @inlined
-def send(match: Match, knobs: Knobs, seat: int, move: int) -> int:
+def send(match: State, knobs: Knobs, seat: int, move: int) -> int:
     """Put a move through the noisy channel, and return what arrives."""
     flip = int(uniform(match.noise) < knobs.noise)
-    match.result.seats[seat].flips += flip
-    arrived, sender = move ^ flip, match.seats[seat]
-    sender.defections += arrived
-    sender.recent = wrapping_multiply(sender.recent, 2) | arrived
-    if match.rounds % PAGE == 0:
-        sender.pages[match.rounds // PAGE - 1] = sender.recent
+    arrived = 1 - move if flip else move
+    count_arrival(match, seat, arrived, flip)
     return arrived
 
 
 @inlined
-def draw_length(match: Match, knobs: Knobs) -> None:
+def draw_length(match: State, knobs: Knobs) -> None:
     shortest = max(knobs.min_rounds, match.rounds + 1)
     match.last_round = shortest + below(match.luck, knobs.max_rounds - shortest + 1)
 
 
 @kernel
-def start(match: Match, knobs: Knobs) -> None:
+def start(match: State, knobs: Knobs) -> None:
     draw_length(match, knobs)
 
 
 @inlined
-def play(match: Match, knobs: Knobs, move: int) -> int:
+def play(match: State, knobs: Knobs, move: int) -> int:
     if move != COOPERATE and move != DEFECT:
         return NOT_A_MOVE
     if match.to_act == 0:

@@ -33,7 +33,7 @@ class Result(BaseResult):
     seats: Annotated[list[SeatResult], 2]
 
 
-class Match(BaseState):
+class State(BaseState):
     result: Result
     last_round: int
     rounds: int  # played so far
@@ -44,8 +44,6 @@ class Match(BaseState):
 
 
 class View(BaseView):
-    to_act: int
-    winner: int
     rounds: int
     both_defected: int
     imagined_rival: int

@@ -1,13 +1,13 @@
 """What a seat sees of a match, a match imagined from that, and what it is worth."""
 
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.luck import Stream, uniform
-from gamelab.engine.machine import count_bits, shift_right
-from gamelab.engine.search import UNSETTLED
 from gamelab.engine.state import NOBODY
 from gamelab.games.dilemma.knobs import Knobs
 from gamelab.games.dilemma.rules import draw_length
-from gamelab.games.dilemma.state import DRAW, PAGE, Arrived, Match, View
+from gamelab.games.dilemma.state import DRAW, PAGE, Arrived, State, View
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import count_bits, shift_right
+from gamelab.players.search import UNSETTLED
 
 
 @inlined
@@ -18,7 +18,7 @@ def _copy_arrived(target: Arrived, source: Arrived, rounds: int) -> None:
 
 
 @inlined
-def observe(match: Match, knobs: Knobs, seat: int, view: View) -> None:
+def observe(match: State, knobs: Knobs, seat: int, view: View) -> None:
     view.to_act, view.winner = match.to_act, match.result.winner
     view.rounds, view.both_defected = match.rounds, match.both_defected
     view.imagined_rival = match.imagined_rival
@@ -40,7 +40,7 @@ def by_habit(rng: Stream, rounds: int, mover: Arrived, other: Arrived) -> int:
 
 
 @kernel
-def imagine(view: View, knobs: Knobs, match: Match) -> None:
+def imagine(view: View, knobs: Knobs, match: State) -> None:
     match.to_act, match.rounds, match.both_defected = view.to_act, view.rounds, view.both_defected
     match.imagined_rival = 1 << (1 - view.seat)
     _copy_arrived(match.seats[view.seat], view.me, view.rounds)
@@ -50,7 +50,7 @@ def imagine(view: View, knobs: Knobs, match: Match) -> None:
 
 
 @kernel
-def appraise(match: Match, knobs: Knobs, view: View) -> float:
+def appraise(match: State, knobs: Knobs, view: View) -> float:
     """A forfeit loses the ante just as a loss does."""
     if match.to_act != NOBODY:
         return UNSETTLED

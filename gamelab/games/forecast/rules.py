@@ -4,9 +4,13 @@ import math
 from itertools import accumulate, pairwise
 from typing import Any
 
-import gamelab as gl
+from gamelab.engine.knobs import Knob
+from gamelab.engine.metrics import mean as average
 from gamelab.games import arena
 from gamelab.games.forecast.bots import last, mean, predict, trend
+from gamelab.inputs.errors import IllegalAction, InputError
+from gamelab.kit.game import Game
+from gamelab.kit.sheets import CsvKnob
 
 
 def standing_pat(view: dict[str, Any], action: str) -> bool:
@@ -14,22 +18,22 @@ def standing_pat(view: dict[str, Any], action: str) -> bool:
     return _prediction(action) == _prediction(predict(view["values"][-1]))
 
 
-class Forecast(gl.Game):
+class Forecast(Game):
     """Forecast: both seats predict the next value of a series, and the closer wins the round."""
 
     version = 1
     length_unit = "rounds"
 
-    window = gl.Knob(20, low=2, high=10_000, doc="Past values that both seats see.")
-    rounds = gl.Knob(5, low=1, high=10_000, doc="Predictions in a match.")
-    series = gl.CsvKnob(doc="The oracle, oldest value first. With none, a seeded random walk.")
-    column = gl.Knob("", doc="The column of the series, if it has more than one of numbers.")
+    window = Knob(20, low=2, high=10_000, doc="Past values that both seats see.")
+    rounds = Knob(5, low=1, high=10_000, doc="Predictions in a match.")
+    series = CsvKnob(doc="The oracle, oldest value first. With none, a seeded random walk.")
+    column = Knob("", doc="The column of the series, if it has more than one of numbers.")
     ante = arena.ArenaKnobs.ante
 
     bots = [last, mean, trend]
     seat_counts = ["error"]
     metrics = {
-        "mean_error": gl.mean("error", per="length", doc="How far off a prediction is."),
+        "mean_error": average("error", per="length", doc="How far off a prediction is."),
         **arena.payouts(),
     }
     mechanics = {"standing_pat": standing_pat}
@@ -37,9 +41,9 @@ class Forecast(gl.Game):
     def check(self) -> None:
         if self.series is None:
             if self.column:
-                raise gl.InputError(f"column is {self.column!r}, but no series was given.")
+                raise InputError(f"column is {self.column!r}, but no series was given.")
         elif (size := len(self.series.numbers(self.column))) < self.window + self.rounds:
-            raise gl.InputError(
+            raise InputError(
                 f"The series has {size} values, but a window of {self.window} and {self.rounds} "
                 f"rounds need {self.window + self.rounds}."
             )
@@ -109,4 +113,4 @@ def _prediction(action: str) -> float:
             return number
     except ValueError:
         pass
-    raise gl.IllegalAction("a move is predict and a finite number, such as predict 101.5.")
+    raise IllegalAction("a move is predict and a finite number, such as predict 101.5.")

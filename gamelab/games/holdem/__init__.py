@@ -1,28 +1,16 @@
 """Heads-up no-limit Texas hold'em: a match of a few hands, with stacks carried over."""
 
-from gamelab.engine.compiled_game import CompiledGame, Kernels
-from gamelab.games.holdem import bots, knobs, metrics, moves, rules, state, views
+from gamelab.games.holdem import bots, knobs, metrics, moves, narration, rules, state, views
 from gamelab.games.holdem.notation import HoldemNotation
+from gamelab.kernels.program import Kernels
+from gamelab.kernels.rulebook import KernelRulebook
 
-GAME = CompiledGame(
+GAME = KernelRulebook(
     "holdem",
     version=1,
     doc=__doc__,
-    kernels=Kernels(
-        knobs=knobs.Knobs,
-        state=state.Match,
-        view=state.View,
-        mind=state.Mind,
-        start=rules.start,
-        play=rules.play,
-        observe=views.observe,
-        legal=moves.legal,
-        candidates=moves.candidates,
-        imagine=views.imagine,
-        playout=bots.playout,
-        appraise=views.appraise,
-        uses=moves.uses,
-    ),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots),
+    narration=narration,
     notation=HoldemNotation,
     bots=bots.BOTS,
     ends=state.ENDS,

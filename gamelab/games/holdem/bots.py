@@ -2,16 +2,16 @@
 
 from gamelab.engine.bots import built_in
 from gamelab.engine.cards import only, suit
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.knobs import Knob
 from gamelab.engine.luck import below, uniform
-from gamelab.engine.machine import count_bits, highest_bit, lowest_bit
 from gamelab.games.holdem.knobs import Knobs
 from gamelab.games.holdem.layout import draw
 from gamelab.games.holdem.moves import FOLDING, pot_after_calling, sized_raise, uses
 from gamelab.games.holdem.ranking import kind_of, ranks_of, strength
 from gamelab.games.holdem.rules import all_in, least_raise, may_raise, to_call
 from gamelab.games.holdem.state import CALL, CHECK, FOLD, PREFLOP, Mind, View
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import count_bits, highest_bit, lowest_bit
 
 WEAK, FAIR, STRONG = range(3)
 

@@ -1,8 +1,8 @@
 """Hold'em's knobs."""
 
-from gamelab.engine.errors import InputError
 from gamelab.engine.knobs import Knob, Setting
 from gamelab.games.arena import ArenaKnobs
+from gamelab.inputs.errors import InputError
 
 MAX_CHIPS = 10_000_000
 

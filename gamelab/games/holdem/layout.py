@@ -4,8 +4,8 @@ Each place is six bits, holding one more than its card, or 0 for a card not know
 """
 
 from gamelab.engine.cards import only
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.luck import Stream, below
+from gamelab.jit.compiler import inlined, kernel
 
 BOARD, PLACES = 4, 9
 UNKNOWN = -1

@@ -1,10 +1,10 @@
 """The moves open to a seat: those listed, a short list, and the mechanics that each one uses."""
 
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.state import offer
 from gamelab.games.holdem.knobs import Knobs
 from gamelab.games.holdem.rules import all_in, least_raise, may_raise, to_call
 from gamelab.games.holdem.state import CALL, CHECK, FOLD, View
+from gamelab.jit.compiler import inlined, kernel
 
 MECHANICS = {
     "fold": "Folding.",

@@ -1,20 +1,17 @@
 """What happened between two snapshots of a match, in a few words."""
 
-from typing import Any
-
 from gamelab.engine.cards import card_set, read_cards
-from gamelab.engine.errors import InputError
+from gamelab.engine.table import Data
 from gamelab.games.holdem.ranking import KINDS, kind_of, strength
 from gamelab.games.holdem.rules import button
+from gamelab.inputs.errors import InputError
 
-Snapshot = dict[str, Any]
 
-
-def opening(snapshot: Snapshot) -> str:
+def opening(snapshot: Data) -> str:
     return "; ".join(_since(0, snapshot))
 
 
-def narrate(before: Snapshot, action: str, after: Snapshot) -> str:
+def narrate(before: Data, action: str, after: Data) -> str:
     if after["settled"]:
         return "; ".join(_since(before["hand"], after))
     if new := after["board"][len(before["board"]) :]:
@@ -22,7 +19,7 @@ def narrate(before: Snapshot, action: str, after: Snapshot) -> str:
     return "" if after["stacks"][before["to_act"]] else "all in"
 
 
-def _since(announced: int, snapshot: Snapshot) -> list[str]:
+def _since(announced: int, snapshot: Data) -> list[str]:
     """Each hand's result, and the deal of each hand after the one already `announced`."""
     notes = []
     for hand in snapshot["settled"]:
@@ -30,12 +27,12 @@ def _since(announced: int, snapshot: Snapshot) -> list[str]:
     return notes if snapshot["to_act"] is None else [*notes, _deal(snapshot)]
 
 
-def _deal(hand: Snapshot) -> str:
+def _deal(hand: Data) -> str:
     first, second = (" ".join(hole) for hole in hand["hole"])
     return f"hand {hand['hand']}, button seat {button(hand['hand'])}: {first} v {second}"
 
 
-def _result(hand: Snapshot) -> str:
+def _result(hand: Data) -> str:
     paid = "split" if hand["winner"] is None else f"seat {hand['winner']} wins {hand['won']}"
     paid += ", stacks {} and {}".format(*hand["stacks"])
     if not hand["showdown"]:

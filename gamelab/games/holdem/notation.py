@@ -3,21 +3,17 @@
 from typing import Any
 
 from gamelab.engine.cards import NAMES
-from gamelab.engine.errors import IllegalAction
-from gamelab.engine.notation import Notation
-from gamelab.games.arena import read_amount, seat_or_none, turn_and_winner
-from gamelab.games.holdem import narration, phh, positions, rules
+from gamelab.games.arena import read_amount
+from gamelab.games.holdem import positions, rules
 from gamelab.games.holdem.layout import BOARD, PLACES, UNKNOWN, board_size, card_at
 from gamelab.games.holdem.state import REMEMBERED_MOVES, STREETS, WORDS
+from gamelab.inputs.errors import IllegalAction
+from gamelab.kernels.notation import Notation, seat_or_none, turn_and_winner
 
 _MOVES = {word: move for move, word in WORDS.items()}
 
 
 class HoldemNotation(Notation):
-    opening = staticmethod(narration.opening)
-    narrate = staticmethod(narration.narrate)
-    hand_histories = staticmethod(phh.hand_histories)
-
     def read_move(self, text: str) -> int:
         match text.lower().split():
             case [word] if word in _MOVES:

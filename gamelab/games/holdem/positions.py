@@ -3,14 +3,13 @@
 from typing import Any
 
 from gamelab.engine.cards import NAMES, read_cards
-from gamelab.engine.errors import InputError, whole
-from gamelab.engine.machine import wipe
-from gamelab.engine.notation import checked_keys
 from gamelab.engine.state import NOBODY
 from gamelab.games.arena import for_each_seat
 from gamelab.games.holdem import rules
 from gamelab.games.holdem.knobs import MAX_CHIPS
 from gamelab.games.holdem.layout import BOARD, placed
+from gamelab.inputs.errors import InputError, checked_keys, whole
+from gamelab.jit.machine import wipe
 
 
 def set_up(match: Any, knobs: Any, setup: Any) -> None:

@@ -5,8 +5,8 @@ find the pairs, trips and runs with no table to look up.
 """
 
 from gamelab.engine.cards import ACE, DIAMONDS, of_rank, of_suit
-from gamelab.engine.jit import inlined, kernel
-from gamelab.engine.machine import count_bits, highest_bit
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import count_bits, highest_bit
 
 KINDS = (
     "high card",

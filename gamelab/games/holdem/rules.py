@@ -1,26 +1,14 @@
 """The rules of heads-up no-limit hold'em."""
 
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.luck import branch
-from gamelab.engine.machine import copy_into
 from gamelab.engine.state import LEGAL, NOBODY
+from gamelab.games.holdem import state
 from gamelab.games.holdem.knobs import Knobs
 from gamelab.games.holdem.layout import BOARD, NO_CARDS, board_size, cards_in, completed
+from gamelab.games.holdem.metrics import count_hand, count_move
 from gamelab.games.holdem.ranking import strength
-from gamelab.games.holdem.state import (
-    BUST,
-    CALL,
-    CHECK,
-    DRAW,
-    FOLD,
-    HANDS,
-    PREFLOP,
-    REMEMBERED_HANDS,
-    REMEMBERED_MOVES,
-    RIVER,
-    Hand,
-    Match,
-)
+from gamelab.games.holdem.state import CALL, CHECK, FOLD, PREFLOP, RIVER, Hand, State
+from gamelab.jit.compiler import inlined, kernel
 
 FREE_CHECK, NOTHING_TO_CALL, FACING_A_BET, COVERED, RIVAL_ALL_IN, TOO_SMALL, TOO_BIG = range(1, 8)
 
@@ -30,7 +18,7 @@ FREE_CHECK, NOTHING_TO_CALL, FACING_A_BET, COVERED, RIVAL_ALL_IN, TOO_SMALL, TOO
 
 @inlined
 def button(hand_number: int) -> int:
-    return (hand_number - 1) & 1
+    return (hand_number - 1) % 2
 
 
 @inlined
@@ -101,7 +89,7 @@ def collect_bets(hand: Hand) -> None:
 
 
 @inlined
-def deal(match: Match, known: int) -> None:
+def deal(match: State, known: int) -> None:
     """Each hand has its own luck, so no move changes a later hand's cards."""
     match.shuffle.state = branch(match.luck.state, match.hand.number)
     match.cards = completed(match.shuffle, known)
@@ -110,7 +98,7 @@ def deal(match: Match, known: int) -> None:
 
 
 @kernel
-def open_hand(match: Match, knobs: Knobs, known: int) -> None:
+def open_hand(match: State, knobs: Knobs, known: int) -> None:
     hand = match.hand
     hand.number += 1
     hand.street, hand.board, hand.moves = PREFLOP, 0, 0
@@ -121,46 +109,42 @@ def open_hand(match: Match, knobs: Knobs, known: int) -> None:
 
 
 @inlined
-def open_street(match: Match, street: int) -> None:
+def open_street(match: State, street: int) -> None:
     hand = match.hand
     hand.street, hand.board = street, cards_in(match.cards, BOARD, board_size(street))
     match.to_act = 1 - button(hand.number)
 
 
 @inlined
-def showdown(match: Match) -> int:
+def showdown(match: State) -> int:
     """The seat with the better hand, or NOBODY."""
     board = match.hand.board
     lead = strength(match.holes[0] | board) - strength(match.holes[1] | board)
-    match.result.showdowns += 1
-    match.result.splits += lead == 0
     return NOBODY if lead == 0 else int(lead < 0)
 
 
 @inlined
-def finish(match: Match) -> None:
+def finish(match: State) -> None:
     result, first, second = match.result, match.hand.stacks[0], match.hand.stacks[1]
     match.to_act, result.length = NOBODY, match.hand.number
     result.seats[0].score, result.seats[1].score = first, second
     if first == second:
-        result.end = DRAW
+        result.end = state.DRAW
     else:
-        result.winner, result.end = int(second > first), HANDS if first and second else BUST
+        result.winner, result.end = (
+            int(second > first),
+            state.HANDS if first and second else state.BUST,
+        )
 
 
 @kernel
-def settle(match: Match, knobs: Knobs, winner: int, folded: bool) -> None:
+def settle(match: State, knobs: Knobs, winner: int, folded: bool) -> None:
     """Pay the pot, then deal again or end the match. The pot is matched chips, so it is even."""
-    hand, last = match.hand, match.last_hand
+    hand = match.hand
     half, hand.pot = hand.pot // 2, 0
     for seat in range(2):
         hand.stacks[seat] += half if winner == NOBODY else 2 * half * (seat == winner)
-        last.stacks[seat] = hand.stacks[seat]
-    last.number, last.cards, last.street = hand.number, match.cards, hand.street
-    last.folded, last.winner, last.won = folded, winner, 0 if winner == NOBODY else half
-    if match.settled_count < REMEMBERED_HANDS:
-        copy_into(match.settled[match.settled_count], last)
-        match.settled_count += 1
+    count_hand(match, winner, half, folded)
     if hand.number < knobs.hands and hand.stacks[0] and hand.stacks[1]:
         open_hand(match, knobs, NO_CARDS)
     else:
@@ -168,7 +152,7 @@ def settle(match: Match, knobs: Knobs, winner: int, folded: bool) -> None:
 
 
 @kernel
-def move_on(match: Match, knobs: Knobs) -> None:
+def move_on(match: State, knobs: Knobs) -> None:
     """Go on to the next decision, through any streets and hands that have none."""
     hand = match.hand
     while match.to_act != NOBODY and not must_act(hand, match.to_act):
@@ -181,32 +165,27 @@ def move_on(match: Match, knobs: Knobs) -> None:
 
 
 @kernel
-def start(match: Match, knobs: Knobs) -> None:
+def start(match: State, knobs: Knobs) -> None:
     match.hand.stacks[0] = match.hand.stacks[1] = knobs.chips
     open_hand(match, knobs, NO_CARDS)
     move_on(match, knobs)
 
 
 @kernel
-def play(match: Match, knobs: Knobs, move: int) -> int:
+def play(match: State, knobs: Knobs, move: int) -> int:
     hand, seat = match.hand, match.to_act
     refused = refusal(hand, knobs, seat, move)
     if refused:
         return refused
-    counts = match.result.seats[seat]
-    counts.decisions += 1
-    hand.log[hand.moves % REMEMBERED_MOVES] = move * 8 + hand.street * 2 + seat
-    hand.moves += 1
+    count_move(match, move)
     hand.acted += 1
-    match.to_act, match.settled_count = 1 - seat, 0
+    match.to_act = 1 - seat
     if move == FOLD:
-        counts.folds += 1
         collect_bets(hand)
         settle(match, knobs, 1 - seat, True)
     elif move == CALL:
         put_in(hand, seat, to_call(hand, seat))
     elif move != CHECK:
-        counts.raises += 1
         hand.largest_raise = max(hand.largest_raise, move - hand.bets[1 - seat])
         put_in(hand, seat, move - hand.bets[seat])
     move_on(match, knobs)

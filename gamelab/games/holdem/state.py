@@ -39,7 +39,7 @@ class Hand(Record):
     log: Annotated[list[Annotated[int, np.int32]], REMEMBERED_MOVES]
 
 
-class Settled(Record):
+class PaidHand(Record):
     """A finished hand."""
 
     number: int
@@ -63,24 +63,22 @@ class Result(BaseResult):
     seats: Annotated[list[SeatResult], 2]
 
 
-class Match(BaseState):
+class State(BaseState):
     result: Result
     hand: Hand
     cards: int  # a layout of all nine
     holes: Annotated[list[int], 2]
     shuffle: Stream
-    last_hand: Settled
+    last_hand: PaidHand
     settled_count: int
-    settled: Annotated[list[Settled], REMEMBERED_HANDS]  # by the last move
+    settled: Annotated[list[PaidHand], REMEMBERED_HANDS]  # by the last move
 
 
 class View(BaseView):
-    to_act: int
-    winner: int
     hand: Hand
     hole: int
     cards: int  # a layout of those that it can see
-    last_hand: Settled
+    last_hand: PaidHand
 
 
 class Mind(BaseMind):

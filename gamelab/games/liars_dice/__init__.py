@@ -1,28 +1,16 @@
 """Liar's dice for two: bid on the hidden dice, or call the last bid a lie."""
 
-from gamelab.engine.compiled_game import CompiledGame, Kernels
-from gamelab.games.liars_dice import bots, knobs, metrics, moves, rules, state, views
+from gamelab.games.liars_dice import bots, knobs, metrics, moves, narration, rules, state, views
 from gamelab.games.liars_dice.notation import DiceNotation
+from gamelab.kernels.program import Kernels
+from gamelab.kernels.rulebook import KernelRulebook
 
-GAME = CompiledGame(
+GAME = KernelRulebook(
     "liars_dice",
     version=1,
     doc=__doc__,
-    kernels=Kernels(
-        knobs=knobs.Knobs,
-        state=state.Match,
-        view=state.View,
-        mind=state.Mind,
-        start=rules.start,
-        play=rules.play,
-        observe=views.observe,
-        legal=moves.legal,
-        candidates=moves.candidates,
-        imagine=views.imagine,
-        playout=bots.honest,
-        appraise=views.appraise,
-        uses=moves.uses,
-    ),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots, playout=bots.honest),
+    narration=narration,
     notation=DiceNotation,
     bots=bots.BOTS,
     ends=state.ENDS,

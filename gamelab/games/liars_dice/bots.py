@@ -1,13 +1,13 @@
 """The bots of liar's dice."""
 
 from gamelab.engine.bots import built_in
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.knobs import Knob
 from gamelab.engine.luck import below, uniform
 from gamelab.games.liars_dice.knobs import MAX_DICE, Knobs
 from gamelab.games.liars_dice.moves import BLUFFING, CALLING, least_quantity
 from gamelab.games.liars_dice.rules import counting_as, dice_in_play, helped_by_ones
 from gamelab.games.liars_dice.state import LIAR, NO_BID, Mind, View, bid_of, face_of, quantity_of
+from gamelab.jit.compiler import inlined, kernel
 
 
 @inlined

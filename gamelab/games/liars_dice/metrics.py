@@ -1,7 +1,14 @@
-"""What is measured of liar's dice."""
+"""What is measured of liar's dice, and the counting that the rules call for it."""
 
 from gamelab.engine.metrics import mean, rate
 from gamelab.games.arena import payouts
+from gamelab.games.liars_dice.state import (
+    Bidding,
+    State,
+    face_of,
+    quantity_of,
+)
+from gamelab.jit.compiler import inlined
 
 METRICS = {
     "opener_game_rate": rate(
@@ -23,3 +30,22 @@ METRICS = {
     ),
     **payouts(),
 }
+
+
+@inlined
+def count_round(match: State, true: bool, loser: int, first: bool) -> None:
+    table, result = match.table, match.result
+    table.rounds += 1
+    result.bids += table.bidding.count
+    result.true_bids += true
+    result.opener_rounds += loser != table.opener
+    if first:
+        result.first_round_bids += table.bidding.count
+        result.first_round_true_bids += true
+        result.opener_first_rounds += loser != table.opener
+
+
+@inlined
+def count_bid(bidding: Bidding, bid: int) -> None:
+    bidding.count += 1
+    bidding.made[quantity_of(bid)] |= 1 << face_of(bid)

@@ -1,10 +1,10 @@
 """The moves open to a seat: all of them, a short list, and the mechanics that each one uses."""
 
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.state import LEGAL, offer
 from gamelab.games.liars_dice.knobs import Knobs
 from gamelab.games.liars_dice.rules import counting_as, dice_in_play, refusal
 from gamelab.games.liars_dice.state import LIAR, View, bid_of, face_of, quantity_of
+from gamelab.jit.compiler import inlined, kernel
 
 MECHANICS = {
     "bluff": "Bidding a face that none of one's own dice counts as.",

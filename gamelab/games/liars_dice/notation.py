@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from gamelab.engine.errors import IllegalAction, InputError, brief, whole
-from gamelab.engine.notation import Notation, checked_keys
-from gamelab.games.arena import for_each_seat, read_amount, turn_and_winner
+from gamelab.games.arena import for_each_seat, read_amount
 from gamelab.games.liars_dice import rules
 from gamelab.games.liars_dice.state import (
     LIAR,
@@ -14,6 +12,8 @@ from gamelab.games.liars_dice.state import (
     face_of,
     quantity_of,
 )
+from gamelab.inputs.errors import IllegalAction, InputError, brief, checked_keys, whole
+from gamelab.kernels.notation import Notation, turn_and_winner
 
 
 class DiceNotation(Notation):
@@ -100,23 +100,6 @@ class DiceNotation(Notation):
             state.cups[seat].showing[:] = 0
             for die in dice:
                 state.cups[seat].showing[whole("a die in setup", die, 1, self.knobs.faces)] += 1
-
-    @staticmethod
-    def opening(snapshot: dict[str, Any]) -> str:
-        first, second = (" ".join(map(str, dice)) for dice in snapshot["dice"])
-        return f"seat 0 rolls {first}, seat 1 rolls {second}"
-
-    @staticmethod
-    def narrate(before: dict[str, Any], action: str, after: dict[str, Any]) -> str:
-        if after["rounds"] == before["rounds"]:
-            return ""
-        call = after["last_call"]
-        notes = [f"{call['showing']} showing, so seat {call['loser']} loses a die"]
-        if after["games_won"] != before["games_won"]:
-            notes.append(f"seat {1 - call['loser']} wins game {before['game']}")
-        if after["to_act"] is not None:
-            notes.append(DiceNotation.opening(after))
-        return "; ".join(notes)
 
 
 def _dice(cup: Any) -> list[int]:

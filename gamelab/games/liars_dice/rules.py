@@ -1,17 +1,18 @@
 """The rules of liar's dice."""
 
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.luck import below, branch
-from gamelab.engine.machine import copy_into, wipe
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.liars_dice.knobs import MAX_DICE, Knobs
-from gamelab.games.liars_dice.state import LIAR, NO_BID, Cup, Match, Table, face_of, quantity_of
+from gamelab.games.liars_dice.metrics import count_bid, count_round
+from gamelab.games.liars_dice.state import LIAR, NO_BID, Cup, State, Tabletop, face_of, quantity_of
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import copy_into, wipe
 
 MUST_BID, NO_SUCH_FACE, NO_SUCH_QUANTITY, NOT_HIGHER = range(1, 5)
 
 
 @inlined
-def dice_in_play(table: Table) -> int:
+def dice_in_play(table: Tabletop) -> int:
     return table.dice[0] + table.dice[1]
 
 
@@ -26,7 +27,7 @@ def counting_as(knobs: Knobs, cup: Cup, face: int) -> int:
 
 
 @inlined
-def roll(match: Match, knobs: Knobs, seat: int) -> None:
+def roll(match: State, knobs: Knobs, seat: int) -> None:
     """Each game, round and seat has its own luck, so no move changes a later roll."""
     table, cup = match.table, match.cups[seat]
     round_in_game = 2 * knobs.dice - dice_in_play(table)
@@ -38,19 +39,19 @@ def roll(match: Match, knobs: Knobs, seat: int) -> None:
 
 
 @kernel
-def open_round(match: Match, knobs: Knobs, opener: int) -> None:
+def open_round(match: State, knobs: Knobs, opener: int) -> None:
     match.to_act = match.table.opener = opener
     for seat in range(2):
         roll(match, knobs, seat)
 
 
 @inlined
-def game_opener(table: Table) -> int:
+def game_opener(table: Tabletop) -> int:
     return (table.game - 1) % 2
 
 
 @kernel
-def open_game(match: Match, knobs: Knobs) -> None:
+def open_game(match: State, knobs: Knobs) -> None:
     table = match.table
     table.game += 1
     table.dice[0] = table.dice[1] = knobs.dice
@@ -58,7 +59,7 @@ def open_game(match: Match, knobs: Knobs) -> None:
 
 
 @inlined
-def win_game(match: Match, knobs: Knobs, winner: int) -> None:
+def win_game(match: State, knobs: Knobs, winner: int) -> None:
     table, result = match.table, match.result
     table.games_won[winner] += 1
     result.opener_games += winner == game_opener(table)
@@ -71,21 +72,8 @@ def win_game(match: Match, knobs: Knobs, winner: int) -> None:
         result.seats[seat].score = table.games_won[seat]
 
 
-@inlined
-def count_round(match: Match, knobs: Knobs, true: bool, loser: int) -> None:
-    table, result = match.table, match.result
-    table.rounds += 1
-    result.bids += table.bidding.count
-    result.true_bids += true
-    result.opener_rounds += loser != table.opener
-    if dice_in_play(table) == 2 * knobs.dice:
-        result.first_round_bids += table.bidding.count
-        result.first_round_true_bids += true
-        result.opener_first_rounds += loser != table.opener
-
-
 @kernel
-def call_liar(match: Match, knobs: Knobs) -> None:
+def call_liar(match: State, knobs: Knobs) -> None:
     table, call, caller = match.table, match.table.last_call, match.to_act
     bid, showing = table.bidding.bid, 0
     for seat in range(2):
@@ -94,7 +82,7 @@ def call_liar(match: Match, knobs: Knobs) -> None:
     true = showing >= quantity_of(bid)
     loser = caller if true else 1 - caller
     call.bid, call.caller, call.loser = bid, caller, loser
-    count_round(match, knobs, true, loser)
+    count_round(match, true, loser, dice_in_play(table) == 2 * knobs.dice)
     wipe(table.bidding)
     table.dice[loser] -= 1
     if table.dice[loser]:
@@ -104,7 +92,7 @@ def call_liar(match: Match, knobs: Knobs) -> None:
 
 
 @inlined
-def refusal(table: Table, knobs: Knobs, move: int) -> int:
+def refusal(table: Tabletop, knobs: Knobs, move: int) -> int:
     """The rule that a move breaks, or LEGAL."""
     if move == LIAR:
         return MUST_BID if table.bidding.bid == NO_BID else LEGAL
@@ -116,21 +104,19 @@ def refusal(table: Table, knobs: Knobs, move: int) -> int:
 
 
 @kernel
-def start(match: Match, knobs: Knobs) -> None:
+def start(match: State, knobs: Knobs) -> None:
     open_game(match, knobs)
 
 
 @inlined
-def play(match: Match, knobs: Knobs, move: int) -> int:
+def play(match: State, knobs: Knobs, move: int) -> int:
     refused = refusal(match.table, knobs, move)
     if refused:
         return refused
     if move == LIAR:
         call_liar(match, knobs)
     else:
-        bidding = match.table.bidding
-        bidding.bid = move
-        bidding.count += 1
-        bidding.made[quantity_of(move)] |= 1 << face_of(move)
+        match.table.bidding.bid = move
+        count_bid(match.table.bidding, move)
         match.to_act = 1 - match.to_act
     return LEGAL

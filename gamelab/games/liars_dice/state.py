@@ -4,11 +4,11 @@ from typing import Annotated
 
 import numpy as np
 
-from gamelab.engine.jit import inlined
 from gamelab.engine.luck import Stream
 from gamelab.engine.records import Record
 from gamelab.engine.state import BaseMind, BaseResult, BaseSeatResult, BaseState, BaseView
 from gamelab.games.liars_dice.knobs import MAX_DICE, MAX_FACES
+from gamelab.jit.compiler import inlined
 
 ENDS = ("win",)
 
@@ -36,7 +36,7 @@ class Call(Record):
     cups: Annotated[list[Cup], 2]
 
 
-class Table(Record):
+class Tabletop(Record):
     """What both seats know."""
 
     game: int  # from 1
@@ -61,17 +61,15 @@ class Result(BaseResult):
     seats: Annotated[list[BaseSeatResult], 2]
 
 
-class Match(BaseState):
+class State(BaseState):
     result: Result
-    table: Table
+    table: Tabletop
     cups: Annotated[list[Cup], 2]
     shake: Stream
 
 
 class View(BaseView):
-    to_act: int
-    winner: int
-    table: Table
+    table: Tabletop
     cup: Cup
 
 

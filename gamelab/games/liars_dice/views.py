@@ -1,22 +1,22 @@
 """What a seat sees of a match, a match imagined from that, and what it is worth."""
 
-from gamelab.engine.jit import inlined, kernel
-from gamelab.engine.machine import copy_into
-from gamelab.engine.search import UNSETTLED
 from gamelab.games.liars_dice.knobs import Knobs
 from gamelab.games.liars_dice.rules import roll
-from gamelab.games.liars_dice.state import Match, View
+from gamelab.games.liars_dice.state import State, View
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import copy_into
+from gamelab.players.search import UNSETTLED
 
 
 @inlined
-def observe(match: Match, knobs: Knobs, seat: int, view: View) -> None:
+def observe(match: State, knobs: Knobs, seat: int, view: View) -> None:
     view.to_act, view.winner = match.to_act, match.result.winner
     copy_into(view.table, match.table)
     copy_into(view.cup, match.cups[seat])
 
 
 @kernel
-def imagine(view: View, knobs: Knobs, match: Match) -> None:
+def imagine(view: View, knobs: Knobs, match: State) -> None:
     match.to_act = view.to_act
     copy_into(match.table, view.table)
     copy_into(match.cups[view.seat], view.cup)
@@ -24,7 +24,7 @@ def imagine(view: View, knobs: Knobs, match: Match) -> None:
 
 
 @kernel
-def appraise(match: Match, knobs: Knobs, view: View) -> float:
+def appraise(match: State, knobs: Knobs, view: View) -> float:
     """All the dice are rolled again after a call, so only who loses this die matters."""
     if match.table.rounds == view.table.rounds:
         return UNSETTLED

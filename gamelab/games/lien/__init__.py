@@ -1,27 +1,16 @@
 """Lien: a duel for chips with one deck, where suits take, guard, win back and raise."""
 
-from gamelab.engine.compiled_game import CompiledGame, Kernels
 from gamelab.games.lien import bots, knobs, metrics, moves, narration, rules, state, views
 from gamelab.games.lien.notation import LienNotation
+from gamelab.kernels.program import Kernels
+from gamelab.kernels.rulebook import KernelRulebook
 
-GAME = CompiledGame(
+GAME = KernelRulebook(
     "lien",
     version=1,
     doc=__doc__,
-    kernels=Kernels(
-        knobs=knobs.Knobs,
-        state=state.Sitting,
-        view=state.View,
-        mind=state.Mind,
-        start=rules.start,
-        play=rules.play,
-        observe=views.observe,
-        legal=moves.legal,
-        candidates=moves.candidates,
-        imagine=views.imagine,
-        playout=bots.playout,
-        uses=moves.uses,
-    ),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots),
+    narration=narration,
     notation=LienNotation,
     bots=bots.BOTS,
     default_bots=[bot.name for bot in bots.STYLES],

@@ -2,11 +2,10 @@
 
 from gamelab.engine.bots import built_in
 from gamelab.engine.cards import CLUBS, DIAMONDS, SPADES, only
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.knobs import Knob
 from gamelab.engine.luck import below, random_member
-from gamelab.engine.machine import count_bits
 from gamelab.engine.state import LEGAL
+from gamelab.games.lien import state
 from gamelab.games.lien.chains import matching
 from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.plays import (
@@ -25,20 +24,9 @@ from gamelab.games.lien.plays import (
     win_back_alone,
 )
 from gamelab.games.lien.rules import chips, refusal
-from gamelab.games.lien.state import (
-    DISCARD,
-    DROP,
-    HOLD,
-    NO_MOVE,
-    PASS,
-    PLAY,
-    START,
-    Mind,
-    View,
-    aimed,
-    chain_move,
-    move_of,
-)
+from gamelab.games.lien.state import NO_MOVE, Mind, View, move_of
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import count_bits
 
 
 @inlined
@@ -119,25 +107,25 @@ def _random_chain(view: View, mind: Mind) -> int:
         if next_cards:
             last = random_member(mind.rng, next_cards)
             cards |= only(last)
-    return chain_move(lead, cards)
+    return state.chain_move(lead, cards)
 
 
 @kernel
 def random(view: View, knobs: Knobs, mind: Mind) -> int:
     """Tries a random kind of move with random cards until one is legal. It never walks away."""
     me, rival = view.me, view.rival
-    if view.phase == START:
+    if view.phase == state.START:
         return housekeeping(view)
-    if view.phase == DISCARD:
-        return move_of(DROP, random_member(mind.rng, me.hand))
+    if view.phase == state.DISCARD:
+        return move_of(state.DROP, random_member(mind.rng, me.hand))
     for _ in range(100):
-        kind, move = below(mind.rng, 4), move_of(PASS, 0)
+        kind, move = below(mind.rng, 4), move_of(state.PASS, 0)
         if kind < 2 and me.hand:
-            move = move_of(HOLD if kind else PLAY, random_member(mind.rng, me.hand))
+            move = move_of(state.HOLD if kind else state.PLAY, random_member(mind.rng, me.hand))
         elif kind == 2 and me.hold:
             move = _random_chain(view, mind)
-        if kind % 2 == 0 and move != move_of(PASS, 0) and rival.board and below(mind.rng, 2):
-            move = aimed(move, random_member(mind.rng, rival.board))
+        if kind % 2 == 0 and move != move_of(state.PASS, 0) and rival.board and below(mind.rng, 2):
+            move = state.aimed(move, random_member(mind.rng, rival.board))
         if refusal(knobs, me, rival, view.phase, move) == LEGAL:
             return move
     return last_resort(view, knobs, mind)

@@ -1,8 +1,8 @@
-"""Which cards can be laid in a line, each matching the one before by suit or rank."""
+"""Searching sets of cards for chains, many at a time. `rules.follows` is the rule itself."""
 
 from gamelab.engine.cards import DIAMONDS, of_suit, only, suit
-from gamelab.engine.jit import inlined, kernel
-from gamelab.engine.machine import count_bits, lowest_bit
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import count_bits, lowest_bit
 
 _ONE_OF_EACH_RANK = of_suit(DIAMONDS)
 
@@ -111,3 +111,14 @@ def lowest_chain(lead: int, pool: int, hold: int, length: int) -> int:
         if not cards:
             break
     return 0
+
+
+@inlined
+def has_a_pair(cards: int) -> bool:
+    """Whether any two of them chain."""
+    while cards:
+        card = cards & -cards
+        cards -= card
+        if cards & matching(card):
+            return True
+    return False

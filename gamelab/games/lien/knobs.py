@@ -1,8 +1,8 @@
 """Lien's knobs."""
 
-from gamelab.engine.errors import InputError
 from gamelab.engine.knobs import FollowingKnob, Knob, Setting
 from gamelab.engine.records import Record
+from gamelab.inputs.errors import InputError
 
 
 class Knobs(Record):

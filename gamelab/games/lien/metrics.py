@@ -1,10 +1,14 @@
-"""What is measured of Lien."""
+"""What is measured of Lien, and the counting that the rules call for it."""
 
 from dataclasses import replace
 
 from gamelab.engine.cards import NAMES
 from gamelab.engine.knobs import Setting
 from gamelab.engine.metrics import SHARED_METRICS, Metric, rate
+from gamelab.games.lien import state
+from gamelab.games.lien.state import State
+from gamelab.jit.compiler import inlined
+from gamelab.jit.machine import count_bits
 
 _BY_CARD = ("card", "suit", "rank")
 
@@ -59,3 +63,39 @@ def keys(setting: Setting) -> dict[str, list[str]]:
         "suit": [name[-1] for name in NAMES],
         "rank": [name[:-1] for name in NAMES],
     }
+
+
+@inlined
+def count_draw(table: State, seat: int, card: int) -> None:
+    table.result.seats[seat & 1].drawn[card] += 1
+
+
+@inlined
+def count_deal(table: State, seat: int) -> None:
+    table.result.seats[seat].dealt = table.seats[seat].hand
+
+
+@inlined
+def count_move(table: State, move: int) -> None:
+    counts, verb = table.result.seats[table.to_act & 1], state.verb_of(move)
+    extra_action = table.phase == state.BREAK_THROUGH
+    counts.break_throughs += extra_action
+    counts.passes += extra_action & (verb == state.PASS)
+    if verb == state.CHAIN:
+        counts.longest_chain = max(counts.longest_chain, count_bits(state.cards_of(move)))
+    elif verb == state.DROP:
+        counts.dead[state.lead_of(move)] += 1
+
+
+@inlined
+def count_round(table: State, guests_lead: int) -> None:
+    guest, host = table.result.seats[state.GUEST], table.result.seats[state.HOST]
+    guest.worst_deficit = max(guest.worst_deficit, -guests_lead)
+    host.worst_deficit = max(host.worst_deficit, guests_lead)
+
+
+@inlined
+def count_end(table: State, seat: int, chips: int) -> None:
+    player, counts = table.seats[seat], table.result.seats[seat]
+    counts.score, counts.left = chips, player.hand | player.hold
+    table.result.length = table.turn / 2

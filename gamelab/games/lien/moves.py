@@ -1,34 +1,16 @@
 """The moves open to a player: all of them, a short list, and the mechanics that each one uses."""
 
 from gamelab.engine.cards import SPADES, only, suit
-from gamelab.engine.compiled_table import MAX_LISTED
-from gamelab.engine.jit import inlined, kernel
-from gamelab.engine.machine import lowest_bit
 from gamelab.engine.state import LEGAL, offer
+from gamelab.games.lien import state
 from gamelab.games.lien.chains import connected, longest_chain
 from gamelab.games.lien.knobs import Knobs
-from gamelab.games.lien.rules import ACES, FACES, may_aim, refusal
-from gamelab.games.lien.state import (
-    BREAK_THROUGH,
-    CHAIN,
-    DISCARD,
-    DROP,
-    HOLD,
-    NO_AIM,
-    PASS,
-    PLAY,
-    START,
-    STAY,
-    WALK,
-    View,
-    aim_of,
-    aimed,
-    cards_of,
-    chain_move,
-    lead_of,
-    move_of,
-    verb_of,
-)
+from gamelab.games.lien.piles import ACES, FACES
+from gamelab.games.lien.rules import may_aim, refusal
+from gamelab.games.lien.state import CHAIN, HOLD, PLAY, View, chain_move, move_of
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import lowest_bit
+from gamelab.kernels.table import MAX_LISTED
 
 # A suit's bit is 1 << suit.
 MECHANICS = {
@@ -48,11 +30,11 @@ HOLDING, CHAINING, STANDING, ACING, AIMING, BREAKING = (1 << (SPADES + n) for n 
 
 @kernel
 def uses(view: View, knobs: Knobs, move: int) -> int:
-    verb, cards = verb_of(move), cards_of(move)
-    used = BREAKING if view.phase == BREAK_THROUGH and verb != PASS else 0
+    verb, cards = state.verb_of(move), state.cards_of(move)
+    used = BREAKING if view.phase == state.BREAK_THROUGH and verb != state.PASS else 0
     if verb != PLAY and verb != CHAIN:
         return used | (HOLDING if verb == HOLD else 0)
-    if aim_of(move) != NO_AIM:
+    if state.aim_of(move) != state.NO_AIM:
         if verb == PLAY and cards & ACES:
             return used | ACING
         used |= AIMING
@@ -60,7 +42,7 @@ def uses(view: View, knobs: Knobs, move: int) -> int:
         used |= CHAINING
     elif cards & FACES:
         used |= STANDING
-    return used | 1 << suit(lead_of(move))
+    return used | 1 << suit(state.lead_of(move))
 
 
 @kernel
@@ -72,30 +54,30 @@ def _offer_aims(view: View, knobs: Knobs, moves: list[int], count: int, move: in
             count = offer(moves, count, option)
         if not faces:
             return count
-        option = aimed(move, lowest_bit(faces))
+        option = state.aimed(move, lowest_bit(faces))
         faces &= faces - 1
 
 
 @kernel
 def _all_but_chains(view: View, knobs: Knobs, moves: list[int]) -> int:
     count = 0
-    for verb in (PLAY, HOLD, DROP):
+    for verb in (PLAY, HOLD, state.DROP):
         cards = view.me.hand
         while cards:
             count = _offer_aims(view, knobs, moves, count, move_of(verb, lowest_bit(cards)))
             cards &= cards - 1
-    return _offer_aims(view, knobs, moves, count, move_of(PASS, 0))
+    return _offer_aims(view, knobs, moves, count, move_of(state.PASS, 0))
 
 
 @inlined
 def _leads(view: View) -> int:
-    return view.me.hand | view.me.hold if view.me.hold and view.phase != DISCARD else 0
+    return view.me.hand | view.me.hold if view.me.hold and view.phase != state.DISCARD else 0
 
 
 @kernel
 def legal(view: View, knobs: Knobs, moves: list[int]) -> int:
-    if view.phase == START:
-        return offer(moves, offer(moves, 0, move_of(STAY, 0)), move_of(WALK, 0))
+    if view.phase == state.START:
+        return offer(moves, offer(moves, 0, move_of(state.STAY, 0)), move_of(state.WALK, 0))
     count, leads = _all_but_chains(view, knobs, moves), _leads(view)
     while leads:
         lead = lowest_bit(leads)
@@ -111,8 +93,8 @@ def legal(view: View, knobs: Knobs, moves: list[int]) -> int:
 @kernel
 def candidates(view: View, knobs: Knobs, moves: list[int]) -> int:
     """Every move, but of the chains only the longest from each lead; and never walking away."""
-    if view.phase == START:
-        return offer(moves, 0, move_of(STAY, 0))
+    if view.phase == state.START:
+        return offer(moves, 0, move_of(state.STAY, 0))
     count, leads = _all_but_chains(view, knobs, moves), _leads(view)
     while leads:
         lead = lowest_bit(leads)

@@ -1,20 +1,18 @@
 """What happened between two snapshots of a sitting, in a few words."""
 
-from typing import Any
+from gamelab.engine.table import Data
 
 SEATS = ("guest", "host")
 
-Snapshot = dict[str, Any]
 
-
-def opening(snapshot: Snapshot) -> str:
+def opening(snapshot: Data) -> str:
     return "; ".join(
         f"{name} has {seat['stack']} chips and {' '.join(seat['hand']) or 'no cards'}"
         for name, seat in zip(SEATS, snapshot["seats"], strict=True)
     )
 
 
-def narrate(before: Snapshot, action: str, after: Snapshot) -> str:
+def narrate(before: Data, action: str, after: Data) -> str:
     """The changes up to the next decision, which include the next turn's board and draw."""
     notes = []
     for name, old, new in zip(SEATS, before["seats"], after["seats"], strict=True):

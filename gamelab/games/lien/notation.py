@@ -5,10 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from gamelab.engine.cards import NAMES, card_set, members, names, only, read_card
-from gamelab.engine.errors import IllegalAction
-from gamelab.engine.notation import Notation
-from gamelab.engine.state import NOBODY
-from gamelab.games.lien import narration, positions, rules
+from gamelab.games.lien import positions, rules
 from gamelab.games.lien.chains import is_chain, matching
 from gamelab.games.lien.state import (
     BREAK_THROUGH,
@@ -28,14 +25,13 @@ from gamelab.games.lien.state import (
     move_of,
     verb_of,
 )
+from gamelab.inputs.errors import IllegalAction
+from gamelab.kernels.notation import Notation, seat_or_none
 
 _FORMS = "play 9S, play 9S at KH, hold 4H, chain 9S 9H 4H, discard 2D, pass, walk or stay"
 
 
 class LienNotation(Notation):
-    opening = staticmethod(narration.opening)
-    narrate = staticmethod(narration.narrate)
-
     def read_move(self, text: str) -> int:
         return _read_move(text)
 
@@ -89,12 +85,8 @@ class LienNotation(Notation):
 
 
 def _heading(record: Any, winner: int) -> dict[str, Any]:
-    return {
-        "to_act": None if record.to_act == NOBODY else int(record.to_act),
-        "turn": int(record.turn),
-        "winner": None if winner == NOBODY else int(winner),
-        "phase": PHASES[record.phase],
-    }
+    turn = {"to_act": seat_or_none(record.to_act), "turn": int(record.turn)}
+    return turn | {"winner": seat_or_none(winner), "phase": PHASES[record.phase]}
 
 
 def _seat(player: Any) -> dict[str, Any]:
@@ -141,7 +133,7 @@ def _read_chain(cards: list[int]) -> int:
     if len(set(cards)) < len(cards):
         raise IllegalAction("a card can be in a chain only once.")
     for before, card in pairwise(cards):
-        if not matching(only(before)) & only(card):
+        if not rules.follows(before, card):
             raise IllegalAction(f"{NAMES[card]} matches {NAMES[before]} in neither suit nor rank.")
     return chain_move(cards[0], card_set(cards))
 

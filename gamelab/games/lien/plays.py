@@ -13,29 +13,15 @@ from gamelab.engine.cards import (
     rank,
     suit,
 )
-from gamelab.engine.jit import inlined, kernel
-from gamelab.engine.machine import count_bits, highest_bit, lowest_bit
+from gamelab.games.lien import state
 from gamelab.games.lien.chains import connected, longest_chain, lowest_chain, matching, same_rank
 from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.moves import ACING, AIMING, CHAINING, HOLDING, STANDING
-from gamelab.games.lien.rules import ACES, FACES, faces_total, may_pass, worth
-from gamelab.games.lien.state import (
-    DISCARD,
-    DROP,
-    HOLD,
-    NO_MOVE,
-    PASS,
-    PLAY,
-    START,
-    STAY,
-    Mind,
-    View,
-    aimed,
-    cards_of,
-    chain_move,
-    lead_of,
-    move_of,
-)
+from gamelab.games.lien.piles import ACES, FACES
+from gamelab.games.lien.rules import faces_total, may_pass, worth
+from gamelab.games.lien.state import NO_MOVE, PLAY, Mind, View, cards_of, lead_of, move_of
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import count_bits, highest_bit, lowest_bit
 
 
 @inlined
@@ -87,7 +73,7 @@ def _better_chain(view: View, knobs: Knobs, leads: int, shortest: int, best: int
         if count_bits(cards) >= shortest and (
             value > most or (value == most and count_bits(cards) < count_bits(cards_of(best)))
         ):
-            best, most = chain_move(lead, cards), value
+            best, most = state.chain_move(lead, cards), value
     return best
 
 
@@ -126,7 +112,7 @@ def _shortest_chain(view: View, knobs: Knobs, move: int, needed: int) -> int:
                 break
             cards = lowest_chain(lead, pool, view.me.hold, length)
             if cards and (not best or cards <= cards_of(best)):
-                best = chain_move(lead, cards)
+                best = state.chain_move(lead, cards)
         if best:
             return best
     return move
@@ -164,7 +150,7 @@ def ace(view: View, mind: Mind) -> int:
     aces = view.me.hand & ACES
     if not aces or not view.rival.board or mind.denied & ACING:
         return NO_MOVE
-    return aimed(move_of(PLAY, lowest_bit(aces)), highest_bit(view.rival.board))
+    return state.aimed(move_of(PLAY, lowest_bit(aces)), highest_bit(view.rival.board))
 
 
 @inlined
@@ -176,7 +162,7 @@ def at_a_face(view: View, knobs: Knobs, mind: Mind, take: int) -> int:
         if lands >= rank(target):
             needed = amount(view, knobs, take) - lands + rank(target)
             alone = _lowest_single(view, knobs, mind, SPADES, needed)
-            return aimed(alone or _shortest_chain(view, knobs, take, needed), target)
+            return state.aimed(alone or _shortest_chain(view, knobs, take, needed), target)
         faces -= only(target)
     return NO_MOVE
 
@@ -189,7 +175,9 @@ def _can_hold(view: View, knobs: Knobs, mind: Mind) -> bool:
 
 @inlined
 def hold_lowest(view: View, knobs: Knobs, mind: Mind) -> int:
-    return move_of(HOLD, lowest_bit(view.me.hand)) if _can_hold(view, knobs, mind) else NO_MOVE
+    return (
+        move_of(state.HOLD, lowest_bit(view.me.hand)) if _can_hold(view, knobs, mind) else NO_MOVE
+    )
 
 
 @inlined
@@ -199,31 +187,31 @@ def hold_for_a_chain(view: View, knobs: Knobs, mind: Mind) -> int:
         return NO_MOVE
     cards = view.me.hand
     if cards & of_suit(SPADES):
-        return move_of(HOLD, highest_bit(cards & of_suit(SPADES)))
+        return move_of(state.HOLD, highest_bit(cards & of_suit(SPADES)))
     best, most = 0, -1
     while cards:
         matches = count_bits(matching(cards & -cards) & (view.me.hand | view.me.hold))
         if matches >= most:
             best, most = lowest_bit(cards), matches
         cards &= cards - 1
-    return move_of(HOLD, best)
+    return move_of(state.HOLD, best)
 
 
 @inlined
 def housekeeping(view: View) -> int:
     """Never walk away. Discard the lowest card, aces last."""
-    if view.phase == DISCARD:
-        return move_of(DROP, lowest_bit(view.me.hand & ~ACES or view.me.hand))
-    return move_of(STAY, 0) if view.phase == START else NO_MOVE
+    if view.phase == state.DISCARD:
+        return move_of(state.DROP, lowest_bit(view.me.hand & ~ACES or view.me.hand))
+    return move_of(state.STAY, 0) if view.phase == state.START else NO_MOVE
 
 
 @kernel
 def last_resort(view: View, knobs: Knobs, mind: Mind) -> int:
     """Pass, or an ace, or the lowest card, or a chain when there are only held cards."""
     if may_pass(knobs, view.me, view.phase):
-        return move_of(PASS, 0)
+        return move_of(state.PASS, 0)
     if view.me.hand & ACES and view.rival.board:
-        return aimed(move_of(PLAY, lowest_bit(view.me.hand)), highest_bit(view.rival.board))
+        return state.aimed(move_of(PLAY, lowest_bit(view.me.hand)), highest_bit(view.rival.board))
     if view.me.hand:
         return move_of(PLAY, lowest_bit(view.me.hand))
     best = NO_MOVE

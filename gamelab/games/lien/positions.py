@@ -4,21 +4,11 @@ from collections import Counter
 from typing import Any
 
 from gamelab.engine.cards import FULL_DECK, NAMES, card_set, members, rank, read_cards
-from gamelab.engine.errors import InputError, brief, find, whole
-from gamelab.engine.notation import checked_keys
 from gamelab.engine.state import NOBODY
-from gamelab.games.lien import rules
-from gamelab.games.lien.state import (
-    BREAK_THROUGH,
-    BROKE,
-    DISCARD,
-    GUEST,
-    MAX_LAID,
-    OVER,
-    PHASES,
-    START,
-    WALKED,
-)
+from gamelab.games.lien import rules, state
+from gamelab.games.lien.piles import FACES, lay, refill_deck
+from gamelab.inputs.errors import InputError, checked_keys, find, whole
+from gamelab.kernels.notation import checked_list
 
 _TABLE_KEYS = ("to_act", "turn", "winner", "phase", "deck", "discards", "seats")
 _SEAT_KEYS = ("stack", "take_pile", "hand", "hold", "board", "face_raise", "guards", "raises")
@@ -34,12 +24,10 @@ def set_up(table: Any, knobs: Any, setup: Any) -> None:
         named.extend(read)
         return read
 
-    seats = setup.get("seats", [])
-    if not isinstance(seats, list | tuple) or len(seats) > 2:
-        raise InputError(f"setup's seats must list the guest and the host, not {brief(seats)}.")
+    seats = checked_list(setup.get("seats", []), "seats", 2)
     for seat in range(2):
         given = seats[seat] if seat < len(seats) else {}
-        chips = knobs.chips + (knobs.guest_bonus if seat == GUEST else 0)
+        chips = knobs.chips + (knobs.guest_bonus if seat == state.GUEST else 0)
         given = {"stack": chips, **checked_keys(given, _SEAT_KEYS, f"setup's seat {seat}")}
         _seat(table.seats[seat], knobs, given, place)
     table.discards = card_set(place(setup.get("discards", [])))
@@ -49,7 +37,7 @@ def set_up(table: Any, knobs: Any, setup: Any) -> None:
     faces = [rank(card) for player in table.seats for card in members(player.board)]
     if len(set(faces)) < len(faces):
         raise InputError("setup: only one face of each rank can be on the table.")
-    rules.refill_deck(table, FULL_DECK & ~card_set(named))
+    refill_deck(table, FULL_DECK & ~card_set(named))
     table.deck[table.deck_size : table.deck_size + len(top)] = top[::-1]
     table.deck_size += len(top)
     _turn(table, knobs, setup)
@@ -60,42 +48,42 @@ def _seat(player: Any, knobs: Any, given: dict[str, Any], place: Any) -> None:
         player[name] = whole(f"setup's {name}", given.get(name, 0), 0, _MOST)
     for name in ("hand", "hold", "board"):
         player[name] = card_set(place(given.get(name, [])))
-    if player.board & ~rules.FACES:
+    if player.board & ~FACES:
         raise InputError("setup: only jacks, queens and kings stand on a board.")
     if int(player.hold).bit_count() > knobs.hold_size:
         raise InputError(f"setup: a hold has more cards than hold_size, {knobs.hold_size}.")
     for name in ("guards", "raises"):
-        stacks = given.get(name, [])
-        if not isinstance(stacks, list | tuple) or len(stacks) > MAX_LAID:
-            raise InputError(f"setup's {name} must be a list of at most {MAX_LAID}.")
-        for stack in stacks:
+        for stack in checked_list(given.get(name, []), name, state.MAX_LAID):
             stack = checked_keys(stack, ("cards", "value"), f"each of setup's {name}")
             cards = place(stack.get("cards", []))
             value = stack.get("value", rank(cards[0]) if len(cards) == 1 else None)
             value = whole(f"the value of each of setup's {name}", value, 1, _MOST)
-            rules.lay(player[name], card_set(cards), value)
+            lay(player[name], card_set(cards), value)
 
 
 def _turn(table: Any, knobs: Any, setup: Any) -> None:
     ended = setup.get("winner") is not None or setup.get("to_act", 0) is None
-    phase = PHASES.index(find("phase", setup.get("phase", "over" if ended else "action"), PHASES))
-    if ended and phase != OVER:
+    phase = state.PHASES.index(
+        find("phase", setup.get("phase", "over" if ended else "action"), state.PHASES)
+    )
+    if ended and phase != state.OVER:
         raise InputError("setup: a sitting with a winner, or nobody to act, has the phase over.")
     turn = whole("setup's turn", setup.get("turn", 1 + (setup.get("to_act") == 1)), 1, _MOST)
     table.turn, table.phase = turn, phase
-    if phase == OVER:
+    if phase == state.OVER:
         winner = setup.get("winner")
-        if winner is None:
-            rules.finish(table, NOBODY, WALKED)
-        else:
-            rules.finish(table, whole("setup's winner", winner, 0, 1), BROKE)
+        winner = NOBODY if winner is None else whole("setup's winner", winner, 0, 1)
+        rules.finish(table, winner, state.WALKED if winner == NOBODY else state.BROKE)
         return
     table.to_act = whole("setup's to_act", setup.get("to_act", (turn - 1) % 2), 0, 1)
     if not all(rules.chips(player) for player in table.seats):
         raise InputError("setup: a player with no chips is broke, so the sitting is over.")
-    if phase == DISCARD and int(table.seats[table.to_act].hand).bit_count() <= knobs.hand_limit:
+    if (
+        phase == state.DISCARD
+        and int(table.seats[table.to_act].hand).bit_count() <= knobs.hand_limit
+    ):
         raise InputError("setup: the discard phase needs a hand over the limit.")
-    if phase == BREAK_THROUGH:
-        rules.break_through(table, knobs)
-    if phase == START and not knobs.may_walk:
+    if phase == state.BREAK_THROUGH:
+        rules.act_again(table, knobs)
+    if phase == state.START and not knobs.may_walk:
         rules.open_turn(table, knobs)

@@ -1,4 +1,7 @@
-"""The rules of Lien."""
+"""The rules of Lien, in the rule book's order. Readings are numbered as in docs/lien.md.
+
+`a & b` is the cards that are in both sets, and `a | b` those in either.
+"""
 
 from gamelab.engine.cards import (
     ACE,
@@ -15,12 +18,17 @@ from gamelab.engine.cards import (
     rank,
     suit,
 )
-from gamelab.engine.jit import inlined, kernel
-from gamelab.engine.luck import shuffle
-from gamelab.engine.machine import count_bits, lowest_bit
 from gamelab.engine.state import LEGAL, NOBODY
-from gamelab.games.lien.chains import is_chain, matching
+from gamelab.games.lien import metrics, piles
+from gamelab.games.lien.chains import has_a_pair, is_chain
 from gamelab.games.lien.knobs import Knobs
+from gamelab.games.lien.piles import (
+    ACES,
+    FACES,
+    has,
+    less,
+    players,
+)
 from gamelab.games.lien.state import (
     ACTION,
     BREAK_THROUGH,
@@ -32,7 +40,6 @@ from gamelab.games.lien.state import (
     GUEST,
     HOLD,
     HOST,
-    MAX_LAID,
     NO_AIM,
     OVER,
     PASS,
@@ -42,94 +49,245 @@ from gamelab.games.lien.state import (
     STAY,
     WALK,
     WALKED,
-    Laid,
     Seat,
-    Sitting,
+    State,
     aim_of,
     cards_of,
     lead_of,
     verb_of,
 )
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import count_bits
 
-FACES = FULL_DECK & -only(card_of(JACK, 0))
-ACES = of_rank(ACE)
-
-(
-    WALK_OR_STAY,
-    MUST_DISCARD,
-    NOT_NOW,
-    MUST_ACT,
-    NOT_IN_HAND,
-    HOLD_FULL,
-    NOT_YOURS,
-    NEEDS_HELD_CARD,
-    NOT_A_CHAIN,
-    ACE_MUST_AIM,
-    CANNOT_AIM,
-    NO_SUCH_FACE,
-) = range(1, 13)
+# Why a move may be refused. `notation` has the words.
+WALK_OR_STAY, MUST_DISCARD, NOT_NOW, MUST_ACT, NOT_IN_HAND, HOLD_FULL = range(1, 7)
+NOT_YOURS, NEEDS_HELD_CARD, NOT_A_CHAIN, ACE_MUST_AIM, CANNOT_AIM, NO_SUCH_FACE = range(7, 13)
 
 
-@inlined
-def players(table: Sitting, seat: int) -> tuple[Seat, Seat]:
-    """The player in this seat, and the other. The mask spares every use a bounds check."""
-    return table.seats[seat & 1], table.seats[~seat & 1]
-
-
-# Cards
+# The shape of it
 
 
 @kernel
-def refill_deck(table: Sitting, cards: int) -> None:
-    table.deck_size = count_bits(cards)
-    for place in range(table.deck_size):
-        table.deck[place] = lowest_bit(cards)
-        cards &= cards - 1
-    shuffle(table.luck, table.deck, table.deck_size)
+def start(table: State, knobs: Knobs) -> None:
+    piles.refill_deck(table, FULL_DECK)
+    for seat in range(2):
+        table.seats[seat].stack = knobs.chips + (knobs.guest_bonus if seat == GUEST else 0)
+        draw(table, seat, knobs.start_hand)
+        metrics.count_deal(table, seat)
+    begin_turn(table, knobs, GUEST)
 
 
 @inlined
-def draw(table: Sitting, seat: int, count: int) -> None:
+def chips(player: Seat) -> int:
+    """A player with none is broke, at once (reading 1)."""
+    return player.stack + player.take_pile
+
+
+@inlined
+def draw(table: State, seat: int, count: int) -> None:
+    """An empty deck is refilled from the discards, if there are any (reading 2)."""
     for _ in range(count):
         if not table.deck_size:
-            refill_deck(table, table.discards)
+            piles.refill_deck(table, table.discards)
             table.discards = 0
             if not table.deck_size:
                 return
-        table.deck_size -= 1
-        card = table.deck[table.deck_size]
-        table.seats[seat & 1].hand |= only(card)
-        table.result.seats[seat & 1].drawn[card] += 1
+        card = piles.top_card(table)
+        players(table, seat)[0].hand |= only(card)
+        metrics.count_draw(table, seat, card)
 
 
 @inlined
-def lay(laid: Laid, cards: int, value: int) -> None:
-    # Only the first draft can fill the row, with stacks whose faces have all left them. More
-    # then join the newest.
-    if laid.count < MAX_LAID:
-        laid.cards[laid.count] = laid.values[laid.count] = 0
-        laid.count += 1
-    laid.cards[laid.count - 1] |= cards
-    laid.values[laid.count - 1] += value
-    laid.total += value
+def begin_turn(table: State, knobs: Knobs, seat: int) -> None:
+    """Walking away is offered before the board acts (reading 13)."""
+    table.turn += 1
+    table.to_act, table.phase = seat, START
+    if not knobs.may_walk:
+        open_turn(table, knobs)
+
+
+@kernel
+def open_turn(table: State, knobs: Knobs) -> None:
+    """The board acts, and the player draws, unless it is the guest's first turn."""
+    me, rival = players(table, table.to_act)
+    table.phase = ACTION
+    board_acts(table, knobs, me, rival)
+    if not chips(rival):
+        finish(table, table.to_act, BROKE)
+    elif table.turn > 1 or knobs.guest_first_draw:
+        draw(table, table.to_act, knobs.draw_size)
 
 
 @inlined
-def pick_up(laid: Laid) -> int:
-    cards = laid.cards[0] if laid.count else 0
-    while laid.count > 1:
-        laid.count -= 1
-        cards |= laid.cards[laid.count]
-    laid.count = laid.total = 0
-    return cards
+def play(table: State, knobs: Knobs, move: int) -> int:
+    """One decision: an action, a discard, or whether to stay."""
+    me, rival = players(table, table.to_act)
+    refused = refusal(knobs, me, rival, table.phase, move)
+    if refused:
+        return refused
+    metrics.count_move(table, move)
+    verb, cards = verb_of(move), cards_of(move)
+    if verb == PLAY or verb == CHAIN:
+        guards, board = rival.guards.count, rival.board
+        play_cards(table, knobs, me, rival, move)
+        if not chips(rival):
+            finish(table, table.to_act, BROKE)
+            return LEGAL
+        if breaks_through(rival, guards, board):
+            act_again(table, knobs)
+            return LEGAL
+    elif verb == HOLD:
+        me.hand, me.hold = less(me.hand, cards), me.hold | cards
+    elif verb == DROP:
+        me.hand, table.discards = less(me.hand, cards), table.discards | cards
+    elif verb == WALK:
+        finish(table, NOBODY, WALKED)
+        return LEGAL
+    elif verb == STAY:
+        open_turn(table, knobs)
+        return LEGAL
+    end_turn(table, knobs, me)
+    return LEGAL
+
+
+@inlined
+def play_cards(table: State, knobs: Knobs, me: Seat, rival: Seat, move: int) -> None:
+    """Play a card alone, or cash a chain."""
+    cards, alone = cards_of(move), verb_of(move) == PLAY
+    me.hand, me.hold = less(me.hand, cards), less(me.hold, cards)
+    if alone and cards & FACES:
+        stand(table, me, rival, lead_of(move))
+    elif alone and cards & ACES and rival.board:
+        ace_answers(table, rival, lead_of(move), aim_of(move))
+    else:
+        faces = faces_entering(knobs, cards)
+        do_suit(table, knobs, me, rival, move, less(cards, faces))
+        while faces:
+            face, faces = piles.first_and_rest(faces)
+            stand(table, me, rival, face)
+
+
+@inlined
+def end_turn(table: State, knobs: Knobs, me: Seat) -> None:
+    """Ask for a discard while the hand is over the limit. Then the turn passes."""
+    if count_bits(me.hand) > knobs.hand_limit:
+        table.phase = DISCARD
+        return
+    me.face_raise = 0  # lost if unused (reading 4)
+    if table.to_act == HOST:
+        metrics.count_round(table, chips(table.seats[GUEST]) - chips(table.seats[HOST]))
+    if table.turn >= knobs.turn_cap:
+        finish(table, NOBODY, CAP)
+    else:
+        begin_turn(table, knobs, 1 - table.to_act)
+
+
+@kernel
+def finish(table: State, winner: int, end: int) -> None:
+    table.to_act, table.phase = NOBODY, OVER
+    table.result.winner, table.result.end = winner, end
+    for seat in range(2):
+        metrics.count_end(table, seat, chips(table.seats[seat]))
 
 
 # The four suits
 
 
 @inlined
-def chips(player: Seat) -> int:
-    return player.stack + player.take_pile
+def do_suit(table: State, knobs: Knobs, me: Seat, rival: Seat, move: int, cards: int) -> None:
+    """The lead's suit does its job. `cards` are those to be laid or discarded."""
+    lead = lead_of(move)
+    amount = worth(knobs, me, lead, count_bits(cards_of(move)))
+    if suit(lead) == DIAMONDS:
+        diamonds_raise(table, knobs, me, cards, amount)
+        return
+    cards |= spend_raises(me)
+    if suit(lead) == CLUBS:
+        clubs_guard(me, cards, amount)
+        return
+    if suit(lead) == SPADES:
+        spades_take(table, knobs, me, rival, amount, aim_of(move))
+    else:
+        hearts_win_back(table, me, rival, amount, knobs.heart_draw)
+    table.discards |= cards
+
+
+@inlined
+def spades_take(table: State, knobs: Knobs, me: Seat, rival: Seat, amount: int, aim: int) -> None:
+    """From the stack first. Aimed at a face, it moves no chips (reading 6)."""
+    landed = soak(table, knobs, rival, amount)
+    if aim == NO_AIM:
+        taken = min(landed, chips(rival))
+        from_stack = min(taken, rival.stack)
+        rival.stack -= from_stack
+        rival.take_pile -= taken - from_stack
+        me.take_pile += taken
+    elif landed >= rank(aim):
+        piles.knock_off(table, rival, only(aim))
+
+
+@inlined
+def clubs_guard(me: Seat, cards: int, amount: int) -> None:
+    """A chain is one guard, with the raises tucked under it (reading 10)."""
+    piles.lay(me.guards, cards, amount)
+
+
+@inlined
+def soak(table: State, knobs: Knobs, defender: Seat, amount: int) -> int:
+    """What lands of a take, after club faces and then guards, oldest first (reading 5)."""
+    amount -= faces_total(knobs, defender, CLUBS)
+    spent = 0
+    while amount > 0 and spent < defender.guards.count:
+        amount -= defender.guards.values[spent]
+        spent += 1
+    if spent:
+        piles.discard_oldest(table, defender.guards, spent)
+    return max(amount, 0)
+
+
+@inlined
+def hearts_win_back(table: State, me: Seat, rival: Seat, amount: int, or_draw: int) -> None:
+    """Only out of the other's take pile. If that is empty, draw (reading 7)."""
+    if rival.take_pile:
+        won = min(amount, rival.take_pile)
+        rival.take_pile -= won
+        me.stack += won
+    else:
+        draw(table, table.to_act, or_draw)
+
+
+@inlined
+def diamonds_raise(table: State, knobs: Knobs, me: Seat, cards: int, amount: int) -> None:
+    if knobs.fold_raises:
+        table.discards |= piles.pick_up(me.raises)
+    piles.lay(me.raises, cards, amount)
+
+
+@inlined
+def raises_for(knobs: Knobs, me: Seat, lead: int) -> int:
+    """What joins a lead: laid raises, and diamond faces (reading 4)."""
+    if suit(lead) == DIAMONDS:
+        # A raise must stay worth what its cards show (reading 10). The first draft let it grow.
+        return me.raises.total if knobs.fold_raises else 0
+    return me.raises.total + me.face_raise
+
+
+@inlined
+def spend_raises(me: Seat) -> int:
+    """Use them up, and give their cards."""
+    me.face_raise = 0
+    return piles.pick_up(me.raises)
+
+
+# Face cards, and aces
+
+
+@inlined
+def stand(table: State, me: Seat, rival: Seat, face: int) -> None:
+    """Only one face of each rank may be on the table."""
+    piles.knock_off(table, me, of_rank(rank(face)))
+    piles.knock_off(table, rival, of_rank(rank(face)))
+    me.board |= only(face)
 
 
 @inlined
@@ -142,214 +300,89 @@ def faces_total(knobs: Knobs, player: Seat, face_suit: int) -> int:
     """What a player's faces of one suit do together."""
     total = 0
     for face in range(3):
-        total += knobs.face_values[face] * (player.board >> card_of(JACK + face, face_suit) & 1)
+        total += knobs.face_values[face] * has(player.board, card_of(JACK + face, face_suit))
     return total
 
 
 @inlined
-def worth(knobs: Knobs, me: Seat, lead: int, length: int) -> int:
-    """What a card, or a chain of this length, does."""
-    raises = me.raises.total + me.face_raise
-    if suit(lead) == DIAMONDS:
-        # A diamond never spends raises: a raise must stay worth what its cards show.
-        raises = me.raises.total if knobs.fold_raises else 0
-    return (rank(lead) + raises) * length
-
-
-@inlined
-def soak(table: Sitting, knobs: Knobs, defender: Seat, amount: int) -> int:
-    """What is left of a take after club faces, then guards, oldest first."""
-    amount -= faces_total(knobs, defender, CLUBS)
-    guards, spent = defender.guards, 0
-    while amount > 0 and spent < guards.count:
-        amount -= guards.values[spent]
-        guards.total -= guards.values[spent]
-        table.discards |= guards.cards[spent]
-        spent += 1
-    if spent:
-        guards.count -= spent
-        for place in range(guards.count):
-            guards.cards[place] = guards.cards[place + spent]
-            guards.values[place] = guards.values[place + spent]
-    return max(amount, 0)
-
-
-@inlined
-def take(me: Seat, rival: Seat, amount: int) -> None:
-    taken = min(amount, chips(rival))
-    from_stack = min(taken, rival.stack)
-    rival.stack -= from_stack
-    rival.take_pile -= taken - from_stack
-    me.take_pile += taken
-
-
-@inlined
-def win_back(me: Seat, rival: Seat, amount: int) -> None:
-    won = min(amount, rival.take_pile)
-    rival.take_pile -= won
-    me.stack += won
-
-
-@inlined
-def knock_off(table: Sitting, player: Seat, faces: int) -> None:
-    table.discards |= player.board & faces
-    player.board &= ~faces
-
-
-@inlined
-def stand(table: Sitting, me: Seat, rival: Seat, face: int) -> None:
-    """Only one face of each rank may be on the table."""
-    knock_off(table, me, of_rank(rank(face)))
-    knock_off(table, rival, of_rank(rank(face)))
-    me.board |= only(face)
-
-
-@inlined
-def do_suit(table: Sitting, knobs: Knobs, me: Seat, rival: Seat, move: int, cards: int) -> None:
-    """The lead's suit does its job. `cards` are those to be laid or discarded."""
-    lead, aim = lead_of(move), aim_of(move)
-    amount = worth(knobs, me, lead, count_bits(cards_of(move)))
-    if suit(lead) == DIAMONDS:
-        if knobs.fold_raises:
-            table.discards |= pick_up(me.raises)
-        lay(me.raises, cards, amount)
-        return
-    cards |= pick_up(me.raises)
-    me.face_raise = 0
-    if suit(lead) == CLUBS:
-        lay(me.guards, cards, amount)
-        return
-    if suit(lead) == SPADES:
-        landed = soak(table, knobs, rival, amount)
-        if aim == NO_AIM:
-            take(me, rival, landed)
-        elif landed >= rank(aim):
-            knock_off(table, rival, only(aim))
-    elif rival.take_pile:
-        win_back(me, rival, amount)
-    else:
-        draw(table, table.to_act, knobs.heart_draw)
-    table.discards |= cards
-
-
-@inlined
-def spend(table: Sitting, knobs: Knobs, me: Seat, rival: Seat, move: int) -> bool:
-    """Play a card or cash a chain, and say whether it breaks through."""
-    cards, alone = cards_of(move), verb_of(move) == PLAY
-    guards, board = rival.guards.count, rival.board
-    me.hand &= ~cards
-    me.hold &= ~cards
-    faces = cards & FACES if alone or knobs.faces_enter_from_chains else 0
-    if alone and cards & ACES and rival.board:
-        knock_off(table, rival, only(aim_of(move)))
-        table.discards |= cards
-    elif not (alone and faces):
-        do_suit(table, knobs, me, rival, move, cards & ~faces)
-    while faces:
-        stand(table, me, rival, lowest_bit(faces))
-        faces &= faces - 1
-    return (guards > 0 and not rival.guards.count) or rival.board != board
-
-
-@inlined
-def board_acts(table: Sitting, knobs: Knobs, me: Seat, rival: Seat) -> None:
+def board_acts(table: State, knobs: Knobs, me: Seat, rival: Seat) -> None:
+    """Jack, queen, king, with no raises (reading 3). Club faces act in `soak`."""
     me.face_raise += faces_total(knobs, me, DIAMONDS)
     faces = me.board & (of_suit(SPADES) | of_suit(HEARTS))
     while faces and chips(rival):
-        face = lowest_bit(faces)
-        faces &= faces - 1
-        value = face_value(knobs, face)
+        face, faces = piles.first_and_rest(faces)
         if suit(face) == SPADES:
-            take(me, rival, soak(table, knobs, rival, value))
-        elif rival.take_pile:
-            win_back(me, rival, value)
+            spades_take(table, knobs, me, rival, face_value(knobs, face), NO_AIM)
         else:
-            draw(table, table.to_act, 1)
-
-
-# A turn
-
-
-@kernel
-def finish(table: Sitting, winner: int, end: int) -> None:
-    table.to_act, table.phase = NOBODY, OVER
-    table.result.winner, table.result.end = winner, end
-    table.result.length = table.turn / 2
-    for seat in range(2):
-        player, result = table.seats[seat], table.result.seats[seat]
-        result.score = chips(player)
-        result.left = player.hand | player.hold
-
-
-@kernel
-def open_turn(table: Sitting, knobs: Knobs) -> None:
-    """The board acts, and the player draws."""
-    me, rival = players(table, table.to_act)
-    table.phase = ACTION
-    board_acts(table, knobs, me, rival)
-    if not chips(rival):
-        finish(table, table.to_act, BROKE)
-    elif table.turn > 1 or knobs.guest_first_draw:
-        draw(table, table.to_act, knobs.draw_size)
+            hearts_win_back(table, me, rival, face_value(knobs, face), 1)
 
 
 @inlined
-def begin_turn(table: Sitting, knobs: Knobs, seat: int) -> None:
-    table.turn += 1
-    table.to_act, table.phase = seat, START
-    if not knobs.may_walk:
-        open_turn(table, knobs)
+def ace_answers(table: State, rival: Seat, ace: int, face: int) -> None:
+    """It discards a face, and spends no raises. With no face there it is a 1 (reading 8)."""
+    piles.knock_off(table, rival, only(face))
+    table.discards |= only(ace)
+
+
+# Chains
+
+
+def follows(before: int, card: int) -> bool:
+    """Each card of a chain matches the one before it, by suit or by rank."""
+    return suit(card) == suit(before) or rank(card) == rank(before)
 
 
 @inlined
-def end_turn(table: Sitting, knobs: Knobs, me: Seat) -> None:
-    """Ask for a discard if the hand is over the limit. Otherwise the turn passes."""
-    if count_bits(me.hand) > knobs.hand_limit:
-        table.phase = DISCARD
-        return
-    me.face_raise = 0
-    if table.to_act == HOST:
-        lead = chips(table.seats[GUEST]) - chips(table.seats[HOST])
-        guest, host = table.result.seats[GUEST], table.result.seats[HOST]
-        guest.worst_deficit = max(guest.worst_deficit, -lead)
-        host.worst_deficit = max(host.worst_deficit, lead)
-    if table.turn >= knobs.turn_cap:
-        finish(table, NOBODY, CAP)
-    else:
-        begin_turn(table, knobs, 1 - table.to_act)
+def chain_refusal(me: Seat, lead: int, cards: int) -> int:
+    """Two cards or more, in a line in which each `follows`, with one held (reading 9)."""
+    if less(cards, me.hand | me.hold):
+        return NOT_YOURS
+    if not has(cards, lead) or not is_chain(lead, cards):
+        return NOT_A_CHAIN
+    return LEGAL if cards & me.hold else NEEDS_HELD_CARD
 
 
 @inlined
-def can_act(me: Seat) -> bool:
-    if me.hand:
-        return True
-    held = me.hold
-    while held:
-        card = held & -held
-        held -= card
-        if held & matching(card):
-            return True
-    return False
+def worth(knobs: Knobs, me: Seat, lead: int, length: int) -> int:
+    """The lead's value and any raises, times the cards in the line. A lone card is a line of 1."""
+    return (rank(lead) + raises_for(knobs, me, lead)) * length
 
 
 @inlined
-def may_pass(knobs: Knobs, me: Seat, phase: int) -> bool:
-    return bool(knobs.may_pass) if phase == BREAK_THROUGH else not can_act(me)
+def faces_entering(knobs: Knobs, chain: int) -> int:
+    """No face in a chain comes into play, except under the first draft."""
+    return chain & FACES if knobs.faces_enter_from_chains else 0
+
+
+# Breaking through
 
 
 @inlined
-def break_through(table: Sitting, knobs: Knobs) -> None:
+def breaks_through(rival: Seat, guards_before: int, board_before: int) -> bool:
+    """The action discarded the last of their guards, or one of their faces (reading 11)."""
+    return (guards_before > 0 and not rival.guards.count) or rival.board != board_before
+
+
+@inlined
+def act_again(table: State, knobs: Knobs) -> None:
+    """The first draft had no pass, and froze if there was nothing to play."""
     table.phase = BREAK_THROUGH
     if not knobs.may_pass and not can_act(table.seats[table.to_act]):
         finish(table, NOBODY, STALL)
 
 
 @inlined
-def may_aim(move: int) -> bool:
-    """An ace alone is aimed. So may a take be, but a face alone only ever stands."""
-    if verb_of(move) == PLAY and cards_of(move) & (ACES | FACES):
-        return rank(lead_of(move)) == ACE
-    return suit(lead_of(move)) == SPADES and (verb_of(move) == PLAY or verb_of(move) == CHAIN)
+def can_act(me: Seat) -> bool:
+    return me.hand != 0 or has_a_pair(me.hold)
+
+
+@inlined
+def may_pass(knobs: Knobs, me: Seat, phase: int) -> bool:
+    """Only a break-through, or a turn with nothing legal (reading 12)."""
+    return bool(knobs.may_pass) if phase == BREAK_THROUGH else not can_act(me)
+
+
+# Which moves are legal
 
 
 @inlined
@@ -365,70 +398,26 @@ def refusal(knobs: Knobs, me: Seat, rival: Seat, phase: int, move: int) -> int:
         return LEGAL if may_pass(knobs, me, phase) else MUST_ACT
     elif verb != PLAY and verb != HOLD and verb != CHAIN:
         return NOT_NOW
-    if verb != CHAIN:
-        if not cards & me.hand:
-            return NOT_IN_HAND
-        if verb == HOLD and count_bits(me.hold) >= knobs.hold_size:
-            return HOLD_FULL
-        if verb == PLAY and cards & ACES and rival.board and aim == NO_AIM:
-            return ACE_MUST_AIM
-    elif cards & ~(me.hand | me.hold):
-        return NOT_YOURS
-    elif not cards & only(lead_of(move)) or not is_chain(lead_of(move), cards):
-        return NOT_A_CHAIN
-    elif not cards & me.hold:
-        return NEEDS_HELD_CARD
+    if verb == CHAIN:
+        refused = chain_refusal(me, lead_of(move), cards)
+        if refused:
+            return refused
+    elif not cards & me.hand:
+        return NOT_IN_HAND
+    elif verb == HOLD and count_bits(me.hold) >= knobs.hold_size:
+        return HOLD_FULL
+    elif verb == PLAY and cards & ACES and rival.board and aim == NO_AIM:
+        return ACE_MUST_AIM
     if aim == NO_AIM:
         return LEGAL
     if not may_aim(move):
         return CANNOT_AIM
-    return LEGAL if rival.board & only(aim) else NO_SUCH_FACE
-
-
-@kernel
-def start(table: Sitting, knobs: Knobs) -> None:
-    refill_deck(table, FULL_DECK)
-    for seat in range(2):
-        table.seats[seat].stack = knobs.chips + (knobs.guest_bonus if seat == GUEST else 0)
-        draw(table, seat, knobs.start_hand)
-        table.result.seats[seat].dealt = table.seats[seat].hand
-    begin_turn(table, knobs, GUEST)
+    return LEGAL if has(rival.board, aim) else NO_SUCH_FACE
 
 
 @inlined
-def play(table: Sitting, knobs: Knobs, move: int) -> int:
-    seat = table.to_act
-    me, rival = players(table, seat)
-    counts = table.result.seats[seat & 1]
-    refused = refusal(knobs, me, rival, table.phase, move)
-    if refused:
-        return refused
-    verb, cards = verb_of(move), cards_of(move)
-    extra_action = table.phase == BREAK_THROUGH
-    counts.break_throughs += extra_action
-    counts.passes += extra_action & (verb == PASS)
-    if verb == PLAY or verb == CHAIN:
-        if verb == CHAIN:
-            counts.longest_chain = max(counts.longest_chain, count_bits(cards))
-        broke_through = spend(table, knobs, me, rival, move)
-        if not chips(rival):
-            finish(table, seat, BROKE)
-            return LEGAL
-        if broke_through:
-            break_through(table, knobs)
-            return LEGAL
-    elif verb == HOLD:
-        me.hand &= ~cards
-        me.hold |= cards
-    elif verb == DROP:
-        me.hand &= ~cards
-        table.discards |= cards
-        counts.dead[lead_of(move)] += 1
-    elif verb == WALK:
-        finish(table, NOBODY, WALKED)
-        return LEGAL
-    elif verb == STAY:
-        open_turn(table, knobs)
-        return LEGAL
-    end_turn(table, knobs, me)
-    return LEGAL
+def may_aim(move: int) -> bool:
+    """An ace alone is aimed. So may a take be, but a face alone only ever stands."""
+    if verb_of(move) == PLAY and cards_of(move) & (ACES | FACES):
+        return rank(lead_of(move)) == ACE
+    return suit(lead_of(move)) == SPADES and (verb_of(move) == PLAY or verb_of(move) == CHAIN)

@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from gamelab.engine.cards import JACK, card_of
-from gamelab.engine.jit import inlined
 from gamelab.engine.records import Bits, Record, Tally
 from gamelab.engine.state import BaseMind, BaseResult, BaseSeatResult, BaseState, BaseView
+from gamelab.jit.compiler import inlined
 
 GUEST, HOST = 0, 1
 
@@ -54,7 +54,7 @@ class Result(BaseResult):
     seats: Annotated[list[SeatResult], 2]
 
 
-class Sitting(BaseState):
+class State(BaseState):
     result: Result
     turn: int
     phase: int
@@ -65,8 +65,6 @@ class Sitting(BaseState):
 
 
 class View(BaseView):
-    to_act: int
-    winner: int
     turn: int
     phase: int
     discards: int

@@ -1,11 +1,11 @@
 """What a player sees of a sitting, and a sitting imagined from that."""
 
 from gamelab.engine.cards import FULL_DECK, only
-from gamelab.engine.jit import inlined, kernel
-from gamelab.engine.machine import count_bits
 from gamelab.games.lien.knobs import Knobs
-from gamelab.games.lien.rules import players, refill_deck
-from gamelab.games.lien.state import Laid, Seat, Sitting, View
+from gamelab.games.lien.piles import players, refill_deck, top_card
+from gamelab.games.lien.state import Laid, Seat, State, View
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import count_bits
 
 # Copying a few stacks every time is quicker than guessing how many there are.
 _USUAL_STACKS = 4
@@ -31,7 +31,7 @@ def _copy_face_up(target: Seat, source: Seat) -> None:
 
 
 @inlined
-def observe(table: Sitting, knobs: Knobs, seat: int, view: View) -> None:
+def observe(table: State, knobs: Knobs, seat: int, view: View) -> None:
     me, rival = players(table, seat)
     view.to_act, view.winner = table.to_act, table.result.winner
     view.turn, view.phase = table.turn, table.phase
@@ -53,16 +53,15 @@ def _seen(player: Seat) -> int:
 
 
 @kernel
-def _off_the_top(table: Sitting, count: int) -> int:
+def _off_the_top(table: State, count: int) -> int:
     cards = 0
     for _ in range(count):
-        table.deck_size -= 1
-        cards |= only(table.deck[table.deck_size])
+        cards |= only(top_card(table))
     return cards
 
 
 @kernel
-def imagine(view: View, knobs: Knobs, table: Sitting) -> None:
+def imagine(view: View, knobs: Knobs, table: State) -> None:
     me, rival = table.seats[view.seat], table.seats[1 - view.seat]
     table.to_act, table.turn, table.phase = view.to_act, view.turn, view.phase
     table.discards = view.discards

@@ -1,29 +1,16 @@
 """Noble Flood, by Pandaqi: take contracts for poker hands, then build one map of cards together."""
 
-from gamelab.engine.compiled_game import CompiledGame, Kernels
-from gamelab.games.noble_flood import bots, knobs, metrics, moves, rules, state, views
+from gamelab.games.noble_flood import bots, knobs, metrics, moves, narration, rules, state, views
 from gamelab.games.noble_flood.notation import FloodNotation
+from gamelab.kernels.program import Kernels
+from gamelab.kernels.rulebook import KernelRulebook
 
-GAME = CompiledGame(
+GAME = KernelRulebook(
     "noble_flood",
     version=1,
     doc=__doc__,
-    kernels=Kernels(
-        knobs=knobs.Knobs,
-        state=state.Game,
-        view=state.View,
-        mind=state.Mind,
-        start=rules.start,
-        play=rules.play,
-        observe=views.observe,
-        legal=moves.legal,
-        candidates=moves.legal,
-        imagine=views.imagine,
-        playout=bots.playout,
-        appraise=views.appraise,
-        uses=moves.uses,
-        fill_knobs=knobs.fill,
-    ),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots),
+    narration=narration,
     notation=FloodNotation,
     bots=bots.BOTS,
     default_bots=["random"],

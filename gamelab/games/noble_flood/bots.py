@@ -2,32 +2,19 @@
 
 from gamelab.engine.bots import built_in
 from gamelab.engine.cards import suit
-from gamelab.engine.jit import kernel
 from gamelab.engine.knobs import Knob
 from gamelab.engine.luck import Stream, below, random_member, uniform
-from gamelab.engine.machine import copy_into, count_bits, lowest_bit
 from gamelab.engine.state import NOBODY
+from gamelab.games.noble_flood import state
 from gamelab.games.noble_flood.grid import just, move_to
 from gamelab.games.noble_flood.judging import holds, progress
 from gamelab.games.noble_flood.knobs import EITHER, Knobs
 from gamelab.games.noble_flood.placement import lay, next_turn, part_with
 from gamelab.games.noble_flood.rules import count_owned, may_pass
-from gamelab.games.noble_flood.state import (
-    CALL,
-    CALLING,
-    DISCARD,
-    PASS,
-    PICKING,
-    PLACING,
-    TAKE,
-    WILD_NUMBER,
-    Map,
-    Mind,
-    Options,
-    View,
-    move_of,
-)
+from gamelab.games.noble_flood.state import Map, Mind, Options, View, move_of
 from gamelab.games.noble_flood.views import gather_unseen, guess_layout
+from gamelab.jit.compiler import kernel
+from gamelab.jit.machine import copy_into, count_bits, lowest_bit
 
 # The designer's.
 SUIT_CALL_CHANCE = 0.66
@@ -40,7 +27,7 @@ PER_MISSING_CARD = 0.35
 @kernel
 def _random_placing(table: Map, options: Options, rng: Stream) -> int:
     if not options.moves:
-        return move_of(DISCARD, options.cards[below(rng, options.count)])
+        return move_of(state.DISCARD, options.cards[below(rng, options.count)])
     chosen, place = below(rng, options.moves), 0
     while chosen >= count_bits(options.cells[place]):
         chosen -= count_bits(options.cells[place])
@@ -52,19 +39,19 @@ def _random_placing(table: Map, options: Options, rng: Stream) -> int:
 def random(view: View, knobs: Knobs, mind: Mind) -> int:
     """Calls a suit 66% of the time, takes one contract in 80% of rounds, and lays any card."""
     public = view.public
-    if public.phase == CALLING:
+    if public.phase == state.CALLING:
         if knobs.wildcard != EITHER or uniform(mind.rng) < SUIT_CALL_CHANCE:
-            return move_of(CALL, below(mind.rng, 4))
-        return move_of(CALL, WILD_NUMBER + 1 + below(mind.rng, knobs.top_number))
-    if public.phase == PLACING:
+            return move_of(state.CALL, below(mind.rng, 4))
+        return move_of(state.CALL, state.WILD_NUMBER + 1 + below(mind.rng, knobs.top_number))
+    if public.phase == state.PLACING:
         return _random_placing(view.map, view.options, mind.rng)
     wants_one = public.picks < knobs.players and uniform(mind.rng) < TAKE_CHANCE
     if not wants_one and may_pass(public, knobs, view.seat):
-        return move_of(PASS, 0)
+        return move_of(state.PASS, 0)
     free = 0
     for place in range(public.row.count):
         free |= (public.row.offers[place].owner == NOBODY) << place
-    return move_of(TAKE, public.row.offers[random_member(mind.rng, free)].contract)
+    return move_of(state.TAKE, public.row.offers[random_member(mind.rng, free)].contract)
 
 
 @kernel
@@ -77,7 +64,7 @@ def _longest_suit(view: View, mind: Mind) -> int:
             count += suit(int(view.hand.cards[place])) == each
         if count > most:
             best, most = each, count
-    return move_of(CALL, best)
+    return move_of(state.CALL, best)
 
 
 @kernel
@@ -112,8 +99,8 @@ def _best_offer(view: View, knobs: Knobs, mind: Mind) -> int:
         if free and (best < 0 or mind.gains[place] > mind.gains[best]):
             best = place
     if mind.gains[best] < 0 and may_pass(public, knobs, view.seat):
-        return move_of(PASS, 0)
-    return move_of(TAKE, public.row.offers[best].contract)
+        return move_of(state.PASS, 0)
+    return move_of(state.TAKE, public.row.offers[best].contract)
 
 
 @kernel
@@ -153,9 +140,9 @@ def _best_placing(view: View, knobs: Knobs, mind: Mind) -> int:
 @kernel
 def planner(view: View, knobs: Knobs, mind: Mind) -> int:
     """Takes each contract that pays on average, given its hand, and lays cards to meet them."""
-    if view.public.phase == CALLING:
+    if view.public.phase == state.CALLING:
         return _longest_suit(view, mind)
-    if view.public.phase == PICKING:
+    if view.public.phase == state.PICKING:
         return _best_offer(view, knobs, mind)
     return _best_placing(view, knobs, mind)
 
@@ -163,7 +150,7 @@ def planner(view: View, knobs: Knobs, mind: Mind) -> int:
 @kernel
 def playout(view: View, knobs: Knobs, mind: Mind) -> int:
     """How search expects a round to go on: random picks, and the planner's placing."""
-    if view.public.phase == PLACING:
+    if view.public.phase == state.PLACING:
         return _best_placing(view, knobs, mind)
     return random(view, knobs, mind)
 

@@ -9,10 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from gamelab.engine.errors import InputError, brief, unknown, whole
-from gamelab.engine.files import Row, bundled, locate, read_table
 from gamelab.engine.knobs import Content, digest
 from gamelab.games.noble_flood.contracts import DESCRIPTION, MAX_POINTS, Contract, read_contract
+from gamelab.inputs.errors import InputError, brief, unknown, whole
+from gamelab.inputs.files import bundled, locate
+from gamelab.inputs.tables import Row, read_table
 
 MAX_CONTRACTS = 128
 UNSCORED = 5  # the points of a new contract that has none yet

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from gamelab.engine.cards import RANKS, SUITS, read_suit
-from gamelab.engine.errors import InputError, brief, find
+from gamelab.inputs.errors import InputError, brief, find
 
 RELATIONS = ("any", "alike", "different", "run")
 ANY, ALIKE, DIFFERENT, RUN = range(4)

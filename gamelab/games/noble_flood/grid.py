@@ -5,9 +5,9 @@ spans more than 7, so its far edges never meet.
 """
 
 from gamelab.engine.cards import rank, suit
-from gamelab.engine.jit import inlined, kernel
-from gamelab.engine.machine import shift_right, signed, wrapping_multiply
 from gamelab.games.noble_flood.state import Map, place_move
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import shift_right, signed, wrapping_multiply
 
 SIDE = 8
 LINES = 2 * SIDE

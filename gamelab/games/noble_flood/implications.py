@@ -2,22 +2,8 @@
 
 from dataclasses import replace
 
-from gamelab.games.noble_flood.contracts import (
-    ALIKE,
-    ANY,
-    ANYWHERE,
-    AS_WRITTEN,
-    DIFFERENT,
-    LINE,
-    PATH,
-    PLACE_IGNORED,
-    RUN,
-    SHORT_LINES,
-    SORTED_AS_TEXT,
-    WHOLE_LINE,
-    Contract,
-    Pool,
-)
+from gamelab.games.noble_flood import contracts
+from gamelab.games.noble_flood.contracts import ANY, PATH, WHOLE_LINE, Contract, Pool
 
 
 def implies(strict: Contract, loose: Contract, top_number: int, *, as_simulated: bool) -> bool:
@@ -26,9 +12,9 @@ def implies(strict: Contract, loose: Contract, top_number: int, *, as_simulated:
     It says yes only when some of the cards that meet `strict` must meet `loose`.
     """
     strict, loose = (_as_judged(c, top_number, as_simulated) for c in (strict, loose))
-    if strict.quirk == SHORT_LINES and loose.quirk != SHORT_LINES:
+    if strict.quirk == contracts.SHORT_LINES and loose.quirk != contracts.SHORT_LINES:
         return False
-    if loose.quirk == SORTED_AS_TEXT and strict.quirk != SORTED_AS_TEXT:
+    if loose.quirk == contracts.SORTED_AS_TEXT and strict.quirk != contracts.SORTED_AS_TEXT:
         return False
     return (
         _place_follows(strict, loose)
@@ -40,23 +26,25 @@ def implies(strict: Contract, loose: Contract, top_number: int, *, as_simulated:
 
 
 def _as_judged(contract: Contract, top_number: int, as_simulated: bool) -> Contract:
-    quirk = contract.quirk if as_simulated else AS_WRITTEN
+    quirk = contract.quirk if as_simulated else contracts.AS_WRITTEN
     return replace(
         contract,
         groups=contract.sizes(top_number),
         quirk=quirk,
-        where=ANYWHERE if quirk == PLACE_IGNORED else contract.where,
+        where=contracts.ANYWHERE if quirk == contracts.PLACE_IGNORED else contract.where,
     )
 
 
 def _place_follows(strict: Contract, loose: Contract) -> bool:
-    if loose.where == ANYWHERE:
+    if loose.where == contracts.ANYWHERE:
         return True
     if strict.where == PATH and len(strict.groups) > 1:
         # The groups may be mixed along the path, so no part of it need be alike.
         return loose.where == PATH and strict.groups == loose.groups
-    if loose.where == LINE:
-        return strict.where != ANYWHERE and (strict.where != PATH or sum(loose.groups) <= 2)
+    if loose.where == contracts.LINE:
+        return strict.where != contracts.ANYWHERE and (
+            strict.where != PATH or sum(loose.groups) <= 2
+        )
     if loose.where == WHOLE_LINE and len(strict.groups) + len(loose.groups) > 2:
         return strict.where == WHOLE_LINE and strict.groups == loose.groups
     return strict.where == loose.where
@@ -64,7 +52,7 @@ def _place_follows(strict: Contract, loose: Contract) -> bool:
 
 def _cards_follow(strict: Contract, loose: Contract) -> bool:
     def follows(given: int, wanted: int) -> bool:
-        return wanted in (ANY, given) or (given, wanted) == (RUN, DIFFERENT)
+        return wanted in (ANY, given) or (given, wanted) == (contracts.RUN, contracts.DIFFERENT)
 
     if loose.where != WHOLE_LINE and loose.groups == (1,):
         return True
@@ -72,7 +60,9 @@ def _cards_follow(strict: Contract, loose: Contract) -> bool:
         return False
     if loose.numbers == loose.suits == ANY:
         return sum(loose.groups) <= sum(strict.groups)
-    if len(loose.groups) > 1 and (loose.numbers == ALIKE) != (strict.numbers == ALIKE):
+    if len(loose.groups) > 1 and (loose.numbers == contracts.ALIKE) != (
+        strict.numbers == contracts.ALIKE
+    ):
         return False
     return len(loose.groups) <= len(strict.groups) and all(
         fewer <= more for fewer, more in zip(loose.groups, strict.groups, strict=False)

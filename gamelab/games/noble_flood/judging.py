@@ -1,23 +1,14 @@
 """Whether a contract holds on a map, and how near it is."""
 
 from gamelab.engine.cards import only, rank, suit
-from gamelab.engine.jit import inlined, kernel
-from gamelab.engine.machine import count_bits, lowest_bit, wrapping_multiply
-from gamelab.games.noble_flood.contracts import (
-    ALIKE,
-    ANY,
-    ANYWHERE,
-    DIFFERENT,
-    LINE,
-    PATH,
-    RUN,
-    SHORT_LINES,
-    SORTED_AS_TEXT,
-)
+from gamelab.games.noble_flood import contracts
+from gamelab.games.noble_flood.contracts import ALIKE, ANY, DIFFERENT, RUN
 from gamelab.games.noble_flood.grid import LINES, beside, column_cells, just, line_cells, row_cells
 from gamelab.games.noble_flood.knobs import Terms
 from gamelab.games.noble_flood.slots import number_slot, start_slot, suit_slot
 from gamelab.games.noble_flood.state import Map
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import count_bits, lowest_bit, wrapping_multiply
 
 _DIAMONDS = 0x1111111111111  # in a set of cards: the first bit of each number's four
 
@@ -159,7 +150,7 @@ def _best_line(table: Map, terms: Terms, cells: int, least: int) -> int:
         count = count_bits(some)
         if count < least or count <= best:
             continue
-        if terms.where == LINE:
+        if terms.where == contracts.LINE:
             best = max(best, _found(table, terms, some, terms.cards))
         elif some == table.filled & line_cells(line):
             every_card_counts = _found(table, terms, some, max(count, terms.cards)) == count
@@ -182,19 +173,19 @@ def progress(table: Map, terms: Terms, order: int, side: int, least: int) -> int
 
     `side` is that of the designer's fixed grid.
     """
-    if terms.quirk == SHORT_LINES and _has_short_line(table, side):
+    if terms.quirk == contracts.SHORT_LINES and _has_short_line(table, side):
         return terms.cards
     cells = _eligible(table, terms, order)
-    if terms.quirk == SORTED_AS_TEXT:
+    if terms.quirk == contracts.SORTED_AS_TEXT:
         # As text, 10 sorts between 1 and 2: it follows no 9, and it parts the ace from the 2.
         tens = table.numbers[10] | table.numbers[11] | table.numbers[12] | table.numbers[13]
         cells &= ~(tens | table.numbers[1]) if tens else cells
     anywhere = _found(table, terms, cells, terms.cards)
-    if terms.where == ANYWHERE:
+    if terms.where == contracts.ANYWHERE:
         return anywhere
     if anywhere < least:
         return 0
-    if terms.where == PATH:
+    if terms.where == contracts.PATH:
         return _longest_path(table, terms, cells, anywhere)
     return _best_line(table, terms, cells, least)
 

@@ -2,8 +2,7 @@
 
 from typing import Annotated, Any
 
-from gamelab.engine.errors import InputError
-from gamelab.engine.knobs import ContentKnob, Knob, Setting
+from gamelab.engine.knobs import Content, ContentKnob, Knob, Setting
 from gamelab.engine.records import Record
 from gamelab.engine.state import MAX_SEATS
 from gamelab.games.noble_flood.contract_sets import MAX_CONTRACTS, contracts_in, read_set
@@ -18,6 +17,7 @@ from gamelab.games.noble_flood.contracts import (
     penalty_for,
     shortage,
 )
+from gamelab.inputs.errors import InputError
 
 FIRST, SECOND, ALL = range(3)
 NO_WILDCARD, SUIT_ONLY, EITHER = range(3)
@@ -68,7 +68,7 @@ class Knobs(Record):
         2, low=1, high=MAX_ROW_PER_PLAYER, doc="Contracts on offer, for each player."
     )
     penalty = Knob(0.6, low=0, high=10, doc="Failing costs this times (10 - points), rounded up.")
-    contracts = ContentKnob(
+    contracts = ContentKnob[Content](
         "base",
         read=read_set,
         allowed="base, all, retired, a file, a list or a table of scores",
@@ -114,7 +114,7 @@ def check_dealable(contract: Contract, top_number: int) -> None:
         raise InputError(f"{contract.id} cannot be dealt with top_number {top_number}: {cause}")
 
 
-def fill(setting: Setting, knobs: Any) -> None:
+def fill_knobs(setting: Setting, knobs: Any) -> None:
     contracts, designer = contracts_in(setting["contracts"]), setting["protocol"] == "designer"
     # By the rule book the map may grow any way from its middle. The designer's grid was fixed.
     knobs.frame = knobs.map_size if designer else 2 * knobs.map_size - 1

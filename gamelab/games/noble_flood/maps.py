@@ -3,9 +3,9 @@
 from typing import Any
 
 from gamelab.engine.cards import NAMES, read_card
-from gamelab.engine.errors import InputError, brief
 from gamelab.games.noble_flood.grid import cell_at, just, occupy, show
 from gamelab.games.noble_flood.placement import add
+from gamelab.inputs.errors import InputError, brief
 
 EMPTY, FACE_DOWN = ".", "?"
 MAX_TEXT_SIDE = 30

@@ -2,19 +2,18 @@
 
 from typing import Any
 
+from gamelab.engine.table import Data
 from gamelab.games.noble_flood.maps import bounds, read_map
 
-Snapshot = dict[str, Any]
 
-
-def opening(snapshot: Snapshot) -> str:
+def opening(snapshot: Data) -> str:
     hands = " / ".join(" ".join(seat["hand"]) for seat in snapshot["seats"])
     notes = [f"round {snapshot['round']}: seat {snapshot['dealer']} deals {hands}"]
     notes.append(f"map {_cropped(snapshot['map'])}")
     return "; ".join(notes + (_new_offers([], snapshot) if snapshot["phase"] == "pick" else []))
 
 
-def narrate(before: Snapshot, action: str, after: Snapshot) -> str:
+def narrate(before: Data, action: str, after: Data) -> str:
     if after["round"] > before["round"] or after["phase"] == "over":
         return "; ".join(_scoring(after) + ([] if after["phase"] == "over" else [opening(after)]))
     notes = _new_offers(before["row"], after)
@@ -28,12 +27,12 @@ def _card(contract: dict[str, Any]) -> str:
     return contract["id"] + (f"({slots})" if slots else "")
 
 
-def _new_offers(old_row: list[dict[str, Any]], snapshot: Snapshot) -> list[str]:
+def _new_offers(old_row: list[dict[str, Any]], snapshot: Data) -> list[str]:
     new = [_card(contract) for contract in snapshot["row"] if contract not in old_row]
     return [f"on offer: {', '.join(new)}"] if new else []
 
 
-def _scoring(snapshot: Snapshot) -> list[str]:
+def _scoring(snapshot: Data) -> list[str]:
     last = snapshot["last_round"]
     verdicts = [
         f"seat {c['seat']} "

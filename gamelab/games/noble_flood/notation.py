@@ -4,11 +4,9 @@ from functools import lru_cache
 from typing import Any
 
 from gamelab.engine.cards import NAMES, RANKS, SUITS, read_card
-from gamelab.engine.errors import IllegalAction, InputError, brief, find
 from gamelab.engine.knobs import Setting
-from gamelab.engine.notation import Notation
 from gamelab.engine.state import NOBODY
-from gamelab.games.noble_flood import narration, positions, rules
+from gamelab.games.noble_flood import positions, rules
 from gamelab.games.noble_flood.contract_sets import contracts_in
 from gamelab.games.noble_flood.maps import write_map
 from gamelab.games.noble_flood.slots import slots_of
@@ -29,6 +27,8 @@ from gamelab.games.noble_flood.state import (
     verb_of,
 )
 from gamelab.games.noble_flood.wording import filled, text_of
+from gamelab.inputs.errors import IllegalAction, InputError, brief, find
+from gamelab.kernels.notation import Notation, turn_and_winner
 
 _FORMS = ("", "call H or call 7", "take pair", "pass", "place 7H 2 3", "discard 7H")
 _LENGTHS = (0, 1, 1, 0, 3, 1)
@@ -46,9 +46,6 @@ _MATCHES = {
 
 
 class FloodNotation(Notation):
-    opening = staticmethod(narration.opening)
-    narrate = staticmethod(narration.narrate)
-
     def __init__(self, setting: Setting, knobs: Any) -> None:
         super().__init__(setting, knobs)
         self.contracts = contracts_in(setting["contracts"])
@@ -129,8 +126,7 @@ class FloodNotation(Notation):
         public = record.public
         phase = PHASES[public.phase]
         return {
-            "to_act": None if record.to_act == NOBODY else int(record.to_act),
-            "winner": None if winner == NOBODY else int(winner),
+            **turn_and_winner(record.to_act, winner),
             "phase": phase,
             "round": int(public.rounds) + (phase != "over"),
             "dealer": int(public.dealer),

@@ -1,22 +1,13 @@
 """Where a card may be laid, and the turns in which a round's cards are laid."""
 
 from gamelab.engine.cards import only, rank, suit
-from gamelab.engine.jit import inlined, kernel
-from gamelab.engine.machine import count_bits, lowest_bit
 from gamelab.engine.state import NOBODY
+from gamelab.games.noble_flood import state
 from gamelab.games.noble_flood.grid import beside, column_cells, occupy, row_cells, show
 from gamelab.games.noble_flood.knobs import ALL, FIRST, Knobs
-from gamelab.games.noble_flood.state import (
-    PLACE,
-    WILD_NUMBER,
-    Few,
-    Layout,
-    Map,
-    column_of,
-    row_of,
-    subject_of,
-    verb_of,
-)
+from gamelab.games.noble_flood.state import Few, Layout, Map
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import count_bits, lowest_bit
 
 
 @kernel
@@ -38,13 +29,15 @@ def open_cells(table: Map, knobs: Knobs) -> int:
 
 @inlined
 def _suit_fits(table: Map, knobs: Knobs, card_suit: int, wild: int) -> int:
-    matching = table.suits[card_suit] | (table.suits[wild] if 0 <= wild <= WILD_NUMBER else 0)
+    """Cells where every face-up neighbour has this suit; under `first` and `second`, any one."""
+    matching = table.suits[card_suit] | (table.suits[wild] if 0 <= wild <= state.WILD_NUMBER else 0)
     return ~beside(table.face_up & ~matching) if knobs.placement == ALL else beside(matching)
 
 
 @inlined
 def _number_fits(table: Map, knobs: Knobs, number: int, wild: int) -> int:
-    matching = table.numbers[number] | table.numbers[max(wild - WILD_NUMBER, 0)]
+    """Cells where every face-up neighbour has this number; under `first`, one within 1 of it."""
+    matching = table.numbers[number] | table.numbers[max(wild - state.WILD_NUMBER, 0)]
     if knobs.placement == FIRST:
         matching |= table.numbers[number - 1] | table.numbers[number + 1]
     return ~beside(table.face_up & ~matching)
@@ -52,12 +45,12 @@ def _number_fits(table: Map, knobs: Knobs, number: int, wild: int) -> int:
 
 @kernel
 def fitting_cells(table: Map, knobs: Knobs, card: int, wild: int) -> int:
-    """Where a card agrees with its neighbours. A wild suit or number may stand for any one."""
+    """Where a card agrees with its neighbours. A wild suit or number is any one (reading 3)."""
     cells = 0
     low, high = (0, 3) if suit(card) == wild else (suit(card), suit(card))
     for card_suit in range(low, high + 1):
         cells |= _suit_fits(table, knobs, card_suit, wild)
-    is_wild = WILD_NUMBER + rank(card) == wild
+    is_wild = state.WILD_NUMBER + rank(card) == wild
     low, high = (1, knobs.top_number) if is_wild else (rank(card), rank(card))
     for number in range(low, high + 1):
         cells |= _number_fits(table, knobs, number, wild)
@@ -72,7 +65,7 @@ def add(few: Few, card: int) -> None:
 
 @kernel
 def turn_up(layout: Layout) -> None:
-    """Turn the next start card face up."""
+    """Turn the next start card face up, from the left (reading 2)."""
     cells, cards = layout.map.face_down, layout.start_cards
     cells.count -= 1
     cards.count -= 1
@@ -112,16 +105,16 @@ def next_turn(layout: Layout, knobs: Knobs, dealer: int, seat: int) -> int:
 
 @kernel
 def lay(table: Map, move: int) -> None:
-    show(table, subject_of(move), occupy(table, row_of(move), column_of(move)))
+    show(table, state.subject_of(move), occupy(table, state.row_of(move), state.column_of(move)))
 
 
 @kernel
 def part_with(layout: Layout, seat: int, move: int) -> None:
     """Lay or discard a card from a hand."""
     hand, place = layout.hands[seat], 0
-    while hand.cards[place] != subject_of(move):
+    while hand.cards[place] != state.subject_of(move):
         place += 1
     hand.count -= 1
     hand.cards[place], hand.cards[hand.count] = hand.cards[hand.count], 0
-    if verb_of(move) == PLACE:
+    if state.verb_of(move) == state.PLACE:
         lay(layout.map, move)

@@ -4,29 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gamelab.engine.cards import NAMES, read_cards
-from gamelab.engine.errors import InputError, brief, find, whole
-from gamelab.engine.machine import wipe
-from gamelab.engine.notation import checked_keys
 from gamelab.engine.state import NOBODY
-from gamelab.games.noble_flood import rules
+from gamelab.games.noble_flood import rules, state
 from gamelab.games.noble_flood.contracts import MAX_LINE, Contract, number_from, suit_from
 from gamelab.games.noble_flood.knobs import NO_WILDCARD
 from gamelab.games.noble_flood.maps import Cells, bounds, lay_out, read_map
 from gamelab.games.noble_flood.placement import add, list_options
 from gamelab.games.noble_flood.slots import fresh_order, order_of
-from gamelab.games.noble_flood.state import (
-    CALLING,
-    IDLE,
-    MAX_ROW,
-    NO_WILD,
-    OUT_OF_CONTRACTS,
-    OVER,
-    PHASES,
-    PICKING,
-    PLACING,
-    WILD_NUMBER,
-)
+from gamelab.games.noble_flood.state import MAX_ROW
 from gamelab.games.noble_flood.views import remove
+from gamelab.inputs.errors import InputError, brief, checked_keys, find, whole
+from gamelab.jit.machine import wipe
+from gamelab.kernels.notation import checked_list
 
 _KEYS = (
     *("to_act", "winner", "phase", "round", "dealer", "wildcard", "picks", "passes"),
@@ -42,24 +31,18 @@ def read_wildcard(text: object) -> int:
         return suit
     if number is None:
         raise InputError(f"{brief(text)} is neither a suit nor a number. Write one like H or 7.")
-    return WILD_NUMBER + number
+    return state.WILD_NUMBER + number
 
 
 def set_up(game: Any, knobs: Any, contracts: Sequence[Contract], setup: Any) -> None:
     setup = checked_keys(setup, _KEYS, "setup")
-    seats = _listed(setup.get("seats", []), "seats", knobs.players)
+    seats = checked_list(setup.get("seats", []), "seats", knobs.players)
     seats = [checked_keys(seat, ("score", "hand", "contracts"), "setup's seats") for seat in seats]
     seats += [{}] * (knobs.players - len(seats))
     wipe(game.public)
     _cards(game, knobs, setup, seats)
     _contracts(game, knobs, contracts, setup, seats)
     _turn(game, knobs, setup, seats)
-
-
-def _listed(items: Any, name: str, most: int) -> list[Any]:
-    if not isinstance(items, list | tuple) or len(items) > most:
-        raise InputError(f"setup's {name} must be a list of at most {most}, not {brief(items)}.")
-    return list(items)
 
 
 def _framed(rows: Any, knobs: Any) -> Cells:
@@ -93,9 +76,11 @@ def _cards(game: Any, knobs: Any, setup: Mapping[str, Any], seats: list[Any]) ->
 
     cells = _framed(setup.get("map", ["? " * knobs.hand_size]), knobs)
     named([NAMES[card] for card in cells.values() if card is not None])
-    hidden = _listed([cell for cell in cells if cells[cell] is None], "cells face down", MAX_LINE)
-    face_down = _listed(named(setup.get("face_down", [])), "face_down", len(hidden))
-    hands = [_listed(named(seat.get("hand", [])), "hand", MAX_LINE) for seat in seats]
+    hidden = checked_list(
+        [cell for cell in cells if cells[cell] is None], "cells face down", MAX_LINE
+    )
+    face_down = checked_list(named(setup.get("face_down", [])), "face_down", len(hidden))
+    hands = [checked_list(named(seat.get("hand", [])), "hand", MAX_LINE) for seat in seats]
     for card in named(setup.get("discards", [])):
         game.public.discards[card] += 1
     lay_out(layout.map, cells, knobs.map_size)
@@ -127,10 +112,10 @@ def _contracts(
             offer.order = order_of(contracts[index], given["slots"], knobs.top_number)
         row.count += 1
 
-    for given in _listed(setup.get("row", []), "row", MAX_ROW):
+    for given in checked_list(setup.get("row", []), "row", MAX_ROW):
         turn_up(public.row, given, NOBODY)
     for place, seat in enumerate(seats):
-        for given in _listed(seat.get("contracts", []), "contracts", MAX_ROW):
+        for given in checked_list(seat.get("contracts", []), "contracts", MAX_ROW):
             turn_up(public.row, given, place)
     if setup.get("last_round") is not None:
         last = checked_keys(setup["last_round"], ("map", "contracts"), "setup's last_round")
@@ -138,11 +123,13 @@ def _contracts(
         if None in cells.values():
             raise InputError("setup's last_round has a finished map, with no card face down.")
         lay_out(public.last_map, cells, knobs.map_size)
-        for given in _listed(last.get("contracts", []), "contracts", MAX_ROW):
+        for given in checked_list(last.get("contracts", []), "contracts", MAX_ROW):
             seat = checked_keys(given, _CONTRACT_KEYS, "setup's last_round").get("seat")
             turn_up(public.last_taken, given, whole("setup's seat", seat, 0, knobs.players - 1))
     if "pile" in setup:
-        pile = [find("contract", name, ids) for name in _listed(setup["pile"], "pile", len(ids))]
+        pile = [
+            find("contract", name, ids) for name in checked_list(setup["pile"], "pile", len(ids))
+        ]
         for index, name in enumerate(ids):
             if name in pile and public.turned_up[index]:
                 raise InputError(f"setup has the contract {name} twice.")
@@ -156,33 +143,35 @@ def _turn(game: Any, knobs: Any, setup: Mapping[str, Any], seats: list[Any]) -> 
     def number(name: str, usual: int, low: int, high: int) -> int:
         return whole(f"setup's {name}", setup.get(name, usual), low, high)
 
-    phase = PHASES.index(find("phase", setup.get("phase", "place"), PHASES))
+    phase = state.PHASES.index(find("phase", setup.get("phase", "place"), state.PHASES))
     public.phase = phase
-    public.rounds = number("round", 1, 1, _MOST) - (phase != OVER)
+    public.rounds = number("round", 1, 1, _MOST) - (phase != state.OVER)
     public.dealer = number("dealer", 0, 0, last_seat)
     public.picks = number("picks", 0, 0, _MOST)
-    public.passes = number("passes", 0, 0, last_seat + (phase >= PLACING))
+    public.passes = number("passes", 0, 0, last_seat + (phase >= state.PLACING))
     public.idle_rounds = number("idle_rounds", 0, 0, rules.MAX_IDLE_ROUNDS)
     for place, seat in enumerate(seats):
         public.scores[place] = whole("setup's score", seat.get("score", 0), -_MOST, _MOST)
-    table.wild = NO_WILD if setup.get("wildcard") is None else read_wildcard(setup["wildcard"])
+    table.wild = (
+        state.NO_WILD if setup.get("wildcard") is None else read_wildcard(setup["wildcard"])
+    )
     uncalled = knobs.wildcard == NO_WILDCARD
     if table.wild >= rules.wildcard_count(knobs) or (
-        uncalled and (table.wild != NO_WILD or phase == CALLING)
+        uncalled and (table.wild != state.NO_WILD or phase == state.CALLING)
     ):
         raise InputError("setup has a wildcard, or a call, that these knobs do not allow.")
-    if phase == OVER:
+    if phase == state.OVER:
         idle = public.idle_rounds == rules.MAX_IDLE_ROUNDS
-        rules.finish(game, knobs, IDLE if idle else OUT_OF_CONTRACTS)
+        rules.finish(game, knobs, state.IDLE if idle else state.OUT_OF_CONTRACTS)
         return
     game.to_act = number("to_act", int(public.dealer), 0, last_seat)
-    if phase == PLACING:
+    if phase == state.PLACING:
         if not game.layout.hands[game.to_act].count:
             raise InputError("setup: the seat to act has no card to place.")
         list_options(game.layout, knobs, game.to_act)
         return
-    if phase == PICKING and "row" not in setup:
+    if phase == state.PICKING and "row" not in setup:
         rules.fill_row(game, knobs)
-    coming = phase == CALLING and public.pile and public.row.count < rules.row_size(knobs)
+    coming = phase == state.CALLING and public.pile and public.row.count < rules.row_size(knobs)
     if not coming and not rules.count_owned(public.row, NOBODY):
         raise InputError("setup leaves no contract to take.")

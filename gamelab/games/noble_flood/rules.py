@@ -1,51 +1,27 @@
-"""The rules of Noble Flood. `placement` says where cards go, and `judging` what they meet."""
+"""The rules of Noble Flood. Steps and readings are numbered as in docs/noble-flood.md.
 
-from gamelab.engine.jit import inlined, kernel
+`placement` says where cards go, and `judging` what they meet.
+"""
+
 from gamelab.engine.luck import Stream, below, random_bits
-from gamelab.engine.machine import copy_into, wipe
 from gamelab.engine.state import LEGAL, NOBODY
+from gamelab.games.noble_flood import state
 from gamelab.games.noble_flood.grid import cell_at, just, occupy
 from gamelab.games.noble_flood.judging import holds
 from gamelab.games.noble_flood.knobs import DESIGNER, EITHER, NO_WILDCARD, RULEBOOK, Knobs
+from gamelab.games.noble_flood.metrics import count_contract, count_turn, survey
 from gamelab.games.noble_flood.placement import add, next_turn, open_cells, part_with, turn_up
 from gamelab.games.noble_flood.slots import fresh_order
-from gamelab.games.noble_flood.state import (
-    CALL,
-    CALLING,
-    DISCARD,
-    IDLE,
-    NO_WILD,
-    OUT_OF_CONTRACTS,
-    OVER,
-    PASS,
-    PICKING,
-    PLACE,
-    PLACING,
-    TAKE,
-    Deck,
-    Game,
-    Layout,
-    Offers,
-    Public,
-    column_of,
-    row_of,
-    subject_of,
-    verb_of,
-)
+from gamelab.games.noble_flood.state import Deck, Layout, Offers, Public, State, subject_of, verb_of
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import copy_into, wipe
 
-# The designer's protocol makes nobody take a contract, so a game could go on for ever.
+# The designer's protocol makes nobody take a contract, so a game could go on for ever (reading 4).
 MAX_IDLE_ROUNDS = 20
 
-(
-    NOT_NOW,
-    NO_SUCH_WILDCARD,
-    NOT_ON_OFFER,
-    DEALER_MUST_TAKE,
-    NOT_IN_HAND,
-    MUST_PLACE,
-    NOT_OPEN,
-    NO_MATCH,
-) = range(1, 9)
+# Why a move may be refused. `notation` has the words.
+NOT_NOW, NO_SUCH_WILDCARD, NOT_ON_OFFER, DEALER_MUST_TAKE = range(1, 5)
+NOT_IN_HAND, MUST_PLACE, NOT_OPEN, NO_MATCH = range(5, 9)
 
 
 # Dealing
@@ -70,10 +46,11 @@ def draw(deck: Deck, luck: Stream) -> int:
 
 
 @kernel
-def deal(game: Game, knobs: Knobs) -> None:
+def deal(game: State, knobs: Knobs) -> None:
+    """Step 1, from the whole deck each round (reading 2)."""
     layout = game.layout
     wipe(layout)
-    layout.map.wild = NO_WILD
+    layout.map.wild = state.NO_WILD
     for card in range(52):
         game.public.discards[card] = 0
     gather(game.deck, knobs)
@@ -97,7 +74,8 @@ def row_size(knobs: Knobs) -> int:
 
 
 @kernel
-def fill_row(game: Game, knobs: Knobs) -> None:
+def fill_row(game: State, knobs: Knobs) -> None:
+    """Step 3: the row of contracts."""
     public = game.public
     while public.row.count < row_size(knobs) and public.pile:
         contract = below(game.noise, knobs.contract_count)
@@ -129,14 +107,15 @@ def on_offer(row: Offers, contract: int) -> int:
 
 @inlined
 def may_pass(public: Public, knobs: Knobs, seat: int) -> bool:
+    """Step 3: the dealer must take one."""
     must_take = knobs.protocol == RULEBOOK and seat == public.dealer
     return not must_take or count_owned(public.row, seat) > 0
 
 
 @kernel
-def score_round(game: Game, knobs: Knobs) -> None:
-    """Judge the contracts taken. The others stay in the row."""
-    public, result, kept = game.public, game.result, 0
+def score_round(game: State, knobs: Knobs) -> None:
+    """Judge the contracts taken. The others stay in the row (reading 1)."""
+    public, kept = game.public, 0
     public.last_taken.count = 0
     copy_into(public.last_map, game.layout.map)
     for place in range(public.row.count):
@@ -150,48 +129,36 @@ def score_round(game: Game, knobs: Knobs) -> None:
         offer.met = holds(game.layout.map, terms, offer.order, knobs.map_size)
         points = terms.points if offer.met else -terms.penalty
         public.scores[offer.owner] += points
-        result.seats[offer.owner].taken[offer.contract] = 1
-        result.seats[offer.owner].met[offer.contract] = offer.met
-        if offer.owner == public.dealer:
-            result.dealer_points += points
-        else:
-            result.other_points += points
+        count_contract(game, offer, points)
         copy_into(public.last_taken.offers[public.last_taken.count], offer)
         public.last_taken.count += 1
     public.row.count = kept
-
-
-@kernel
-def survey(game: Game, knobs: Knobs) -> None:
-    """Try every contract on the finished map. They share one order, and so the same slots."""
-    order = fresh_order(game.survey, knobs.top_number)
-    for contract in range(knobs.contract_count):
-        if holds(game.layout.map, knobs.terms[contract], order, knobs.map_size):
-            game.result.held[contract] += 1
 
 
 # A round
 
 
 @kernel
-def begin_picking(game: Game, knobs: Knobs) -> None:
+def begin_picking(game: State, knobs: Knobs) -> None:
     fill_row(game, knobs)
-    game.public.phase, game.to_act = PICKING, game.public.dealer
+    game.public.phase, game.to_act = state.PICKING, game.public.dealer
 
 
 @kernel
-def begin_round(game: Game, knobs: Knobs) -> None:
+def begin_round(game: State, knobs: Knobs) -> None:
+    """Steps 1 and 2."""
     deal(game, knobs)
     game.public.picks = game.public.passes = 0
-    game.public.phase, game.to_act = CALLING, game.public.dealer
+    game.public.phase, game.to_act = state.CALLING, game.public.dealer
     if knobs.wildcard == NO_WILDCARD:
         begin_picking(game, knobs)
 
 
 @kernel
-def finish(game: Game, knobs: Knobs, end: int) -> None:
+def finish(game: State, knobs: Knobs, end: int) -> None:
+    """Step 6: the highest total wins, unless it is shared."""
     result, scores = game.result, game.public.scores
-    game.public.phase, game.to_act = OVER, NOBODY
+    game.public.phase, game.to_act = state.OVER, NOBODY
     result.end, result.length = end, game.public.rounds
     for seat in range(knobs.players):
         result.seats[seat].score = scores[seat]
@@ -202,7 +169,8 @@ def finish(game: Game, knobs: Knobs, end: int) -> None:
 
 
 @kernel
-def end_round(game: Game, knobs: Knobs) -> None:
+def end_round(game: State, knobs: Knobs) -> None:
+    """Steps 5 and 6."""
     public = game.public
     score_round(game, knobs)
     if not game.imagined:
@@ -210,9 +178,9 @@ def end_round(game: Game, knobs: Knobs) -> None:
     public.rounds += 1
     public.idle_rounds = 0 if public.last_taken.count else public.idle_rounds + 1
     if public.pile + public.row.count < row_size(knobs) + (knobs.protocol == DESIGNER):
-        finish(game, knobs, OUT_OF_CONTRACTS)
+        finish(game, knobs, state.OUT_OF_CONTRACTS)
     elif public.idle_rounds >= MAX_IDLE_ROUNDS:
-        finish(game, knobs, IDLE)
+        finish(game, knobs, state.IDLE)
     else:
         if knobs.protocol == RULEBOOK:
             public.dealer = (public.dealer + 1) % knobs.players
@@ -220,8 +188,9 @@ def end_round(game: Game, knobs: Knobs) -> None:
 
 
 @kernel
-def pass_turn(game: Game, knobs: Knobs, seat: int) -> None:
-    game.public.phase = PLACING
+def pass_turn(game: State, knobs: Knobs, seat: int) -> None:
+    """Step 4, from `seat` on."""
+    game.public.phase = state.PLACING
     game.to_act = next_turn(game.layout, knobs, game.public.dealer, seat)
     if game.to_act == NOBODY:
         end_round(game, knobs)
@@ -239,9 +208,9 @@ def placing_refusal(layout: Layout, knobs: Knobs, move: int) -> int:
         place += 1
     if place == options.count:
         return NOT_IN_HAND
-    if verb_of(move) == DISCARD:
+    if verb_of(move) == state.DISCARD:
         return MUST_PLACE if options.moves else LEGAL
-    row, column = row_of(move), column_of(move)
+    row, column = state.row_of(move), state.column_of(move)
     # Cells wrap round, so a far row or column would pass for a near one.
     if not (
         table.top - 1 <= row <= table.bottom + 1 and table.left - 1 <= column <= table.right + 1
@@ -253,50 +222,47 @@ def placing_refusal(layout: Layout, knobs: Knobs, move: int) -> int:
 
 
 @inlined
-def refusal(game: Game, knobs: Knobs, move: int) -> int:
+def refusal(game: State, knobs: Knobs, move: int) -> int:
     """The rule that a move breaks, or LEGAL."""
     phase, verb = game.public.phase, verb_of(move)
-    if phase == CALLING and verb == CALL:
+    if phase == state.CALLING and verb == state.CALL:
         return LEGAL if subject_of(move) < wildcard_count(knobs) else NO_SUCH_WILDCARD
-    if phase == PICKING and verb == TAKE:
+    if phase == state.PICKING and verb == state.TAKE:
         return LEGAL if on_offer(game.public.row, subject_of(move)) >= 0 else NOT_ON_OFFER
-    if phase == PICKING and verb == PASS:
+    if phase == state.PICKING and verb == state.PASS:
         return LEGAL if may_pass(game.public, knobs, game.to_act) else DEALER_MUST_TAKE
-    if phase == PLACING and (verb == PLACE or verb == DISCARD):
+    if phase == state.PLACING and (verb == state.PLACE or verb == state.DISCARD):
         return placing_refusal(game.layout, knobs, move)
     return NOT_NOW
 
 
 @kernel
-def start(game: Game, knobs: Knobs) -> None:
+def start(game: State, knobs: Knobs) -> None:
     game.survey.state = random_bits(game.noise)
     game.public.pile = knobs.contract_count
     begin_round(game, knobs)
 
 
 @kernel
-def play(game: Game, knobs: Knobs, move: int) -> int:
+def play(game: State, knobs: Knobs, move: int) -> int:
+    """A call, a pick or a card. Picking ends when all have passed in a row (reading 1)."""
     refused = refusal(game, knobs, move)
     if refused:
         return refused
     public, seat, verb = game.public, game.to_act, verb_of(move)
-    if verb == CALL:
+    if verb == state.CALL:
         game.layout.map.wild = subject_of(move)
         begin_picking(game, knobs)
-    elif verb == TAKE or verb == PASS:
-        if verb == TAKE:
+    elif verb == state.TAKE or verb == state.PASS:
+        if verb == state.TAKE:
             public.row.offers[on_offer(public.row, subject_of(move))].owner = seat
         public.picks += 1
-        public.passes = public.passes + 1 if verb == PASS else 0
+        public.passes = public.passes + 1 if verb == state.PASS else 0
         game.to_act = seat + 1 if seat + 1 < knobs.players else 0
         if public.passes == knobs.players or not count_owned(public.row, NOBODY):
             pass_turn(game, knobs, public.dealer)
     else:
-        game.result.turns += 1
-        game.result.moves += game.layout.options.moves
-        if verb == DISCARD:
-            game.result.discards += 1
-            public.discards[subject_of(move)] += 1
+        count_turn(game, move)
         part_with(game.layout, seat, move)
         pass_turn(game, knobs, seat + 1)
     return LEGAL

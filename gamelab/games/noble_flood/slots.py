@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from gamelab.engine.cards import RANKS, SUITS
-from gamelab.engine.errors import InputError, brief
-from gamelab.engine.jit import inlined, kernel
 from gamelab.engine.luck import Stream, below
 from gamelab.games.noble_flood.contracts import Contract, number_from, suit_from
+from gamelab.inputs.errors import InputError, brief
+from gamelab.jit.compiler import inlined, kernel
 
 _SUITS_IN_ORDER = 0b11_10_01_00
 _NUMBERS_IN_ORDER = 0xDCBA987654321

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import numpy as np
 
-from gamelab.engine.jit import inlined
 from gamelab.engine.luck import Stream
 from gamelab.engine.records import Record, Tally
 from gamelab.engine.state import (
@@ -18,6 +17,7 @@ from gamelab.engine.state import (
 from gamelab.games.noble_flood.contract_sets import MAX_CONTRACTS
 from gamelab.games.noble_flood.contracts import MAX_LINE
 from gamelab.games.noble_flood.knobs import MAX_DECKS, MAX_ROW_PER_PLAYER
+from gamelab.jit.compiler import inlined
 
 PHASES = ("call", "pick", "place", "over")
 CALLING, PICKING, PLACING, OVER = range(4)
@@ -125,7 +125,7 @@ class Result(BaseResult):
     seats: Annotated[list[SeatResult], MAX_SEATS]
 
 
-class Game(BaseState):
+class State(BaseState):
     result: Result
     public: Public
     layout: Layout
@@ -135,8 +135,6 @@ class Game(BaseState):
 
 
 class View(BaseView):
-    to_act: int
-    winner: int
     public: Public
     map: Map
     hand: Few

@@ -1,18 +1,18 @@
 """What a player sees of a game, and a game imagined from that."""
 
-from gamelab.engine.jit import kernel
 from gamelab.engine.luck import Stream
-from gamelab.engine.machine import copy_into, lowest_bit, wipe
-from gamelab.engine.search import UNSETTLED
 from gamelab.games.noble_flood.grid import just
 from gamelab.games.noble_flood.knobs import Knobs
 from gamelab.games.noble_flood.placement import add, list_options
 from gamelab.games.noble_flood.rules import draw, gather
-from gamelab.games.noble_flood.state import PLACING, Deck, Game, Layout, View
+from gamelab.games.noble_flood.state import PLACING, Deck, Layout, State, View
+from gamelab.jit.compiler import kernel
+from gamelab.jit.machine import copy_into, lowest_bit, wipe
+from gamelab.players.search import UNSETTLED
 
 
 @kernel
-def observe(game: Game, knobs: Knobs, seat: int, view: View) -> None:
+def observe(game: State, knobs: Knobs, seat: int, view: View) -> None:
     view.to_act, view.winner = game.to_act, game.result.winner
     copy_into(view.public, game.public)
     copy_into(view.map, game.layout.map)
@@ -70,7 +70,7 @@ def guess_layout(view: View, knobs: Knobs, unseen: Deck, luck: Stream, layout: L
 
 
 @kernel
-def imagine(view: View, knobs: Knobs, game: Game) -> None:
+def imagine(view: View, knobs: Knobs, game: State) -> None:
     game.to_act, game.imagined = view.to_act, True
     copy_into(game.public, view.public)
     gather_unseen(view, knobs, game.deck)
@@ -80,7 +80,7 @@ def imagine(view: View, knobs: Knobs, game: Game) -> None:
 
 
 @kernel
-def appraise(game: Game, knobs: Knobs, view: View) -> float:
+def appraise(game: State, knobs: Knobs, view: View) -> float:
     """The next round is a new deal, so a playout stops with this one, at the points gained."""
     if game.public.rounds == view.public.rounds:
         return UNSETTLED

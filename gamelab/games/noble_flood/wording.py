@@ -4,18 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gamelab.engine.cards import RANKS, SUITS
-from gamelab.games.noble_flood.contracts import (
-    ALIKE,
-    ANY,
-    DIFFERENT,
-    LINE,
-    PATH,
-    RUN,
-    SUIT_WORDS,
-    WHOLE_LINE,
-    Contract,
-    Pool,
-)
+from gamelab.games.noble_flood import contracts
+from gamelab.games.noble_flood.contracts import ANY, RUN, WHOLE_LINE, Contract, Pool
 
 _COUNTS = "no one two three four five six seven eight nine ten eleven twelve thirteen".split()  # noqa: SIM905
 
@@ -55,7 +45,7 @@ def _allowed(pool: Pool, slots: Sequence[int], every: range) -> tuple[int, ...]:
 def text_of(card: Filled) -> str:
     contract, total = card.contract, sum(card.groups)
     numbers = [RANKS[number - 1] for number in card.numbers]
-    suits = [SUIT_WORDS[suit] for suit in card.suits]
+    suits = [contracts.SUIT_WORDS[suit] for suit in card.suits]
     if total == 1 and contract.where != WHOLE_LINE:
         number = f" numbered {_listed(numbers, 'or')}" if numbers else ""
         suit = f" in {_listed(suits, 'or')}" if suits else ""
@@ -72,10 +62,10 @@ def text_of(card: Filled) -> str:
             total == 1
         )
     where = "anywhere"
-    if contract.where == LINE:
+    if contract.where == contracts.LINE:
         where = "in one row or column"
-    elif contract.where == PATH:
-        mixed = len(card.groups) > 1 or DIFFERENT in (contract.numbers, contract.suits)
+    elif contract.where == contracts.PATH:
+        mixed = len(card.groups) > 1 or contracts.DIFFERENT in (contract.numbers, contract.suits)
         order = "in order " if contract.numbers == RUN else "in any order " * mixed
         where = "sharing an edge" if total == 2 else f"{order}along a path"
     return f"{what[0].upper()}{what[1:]}, {where}."
@@ -104,11 +94,13 @@ def _by_number(card: Filled, numbers: Sequence[str]) -> str:
         return f"{cards} numbered {numbers[0]}"
     if relation == ANY:
         return f"{cards} numbered {_listed(numbers, 'or')}" if numbers else cards
-    if relation == ALIKE:
+    if relation == contracts.ALIKE:
         return f"{cards} of one number" + (f" ({_listed(numbers, 'or')})" if numbers else "")
     if len(numbers) == size:
         return f"{cards} numbered {_listed(numbers, 'and')}"
-    text = f"{cards} of different numbers" if relation == DIFFERENT else f"a run of {cards}"
+    text = (
+        f"{cards} of different numbers" if relation == contracts.DIFFERENT else f"a run of {cards}"
+    )
     if card.latest_start:
         return f"{text} that starts at {RANKS[card.latest_start - 1]} or lower"
     return f"{text} (from {_listed(numbers, 'and')})" if numbers else text
@@ -119,7 +111,7 @@ def _by_suit(card: Filled, suits: Sequence[str]) -> str:
     if relation == ANY or len(suits) == 1:
         return f"in {_listed(suits, 'or')}" if suits else ""
     each = "each group " if grouped else ""
-    if relation == ALIKE:
+    if relation == contracts.ALIKE:
         return f"{each}of one suit" + (f" ({_listed(suits, 'or')})" if suits else "")
     if suits and set(card.groups) == {len(suits)}:
         return f"{each}in {_listed(suits, 'and')}"

@@ -1,1 +1,0 @@
-"""A table that a person plays at, in Jupyter or a terminal."""

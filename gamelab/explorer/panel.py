@@ -1,0 +1,289 @@
+"""A panel of knobs whose figures follow them, and tighten while they rest."""
+
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import ipywidgets as widgets
+import jinja2
+
+from gamelab.analysis.run import Run
+from gamelab.charts.text import figure_text
+from gamelab.engine.bots import Bots, Lineups
+from gamelab.engine.knobs import KnobValues, Setting, label
+from gamelab.explorer.controls import Control
+from gamelab.explorer.figure import Charts, Measured
+from gamelab.explorer.sharpening import Sharpening
+from gamelab.games import GameLike
+from gamelab.inputs.errors import IllegalAction, InputError, PlayError, brief, find, listed
+from gamelab.runs.experiment import Experiment, prepare
+
+_USUAL_METRICS = 4
+_MOST_KEPT = 500
+_TRAIL_SHARE = 5  # the values tried on the way are played to a fifth of the deals
+# Drawing costs more than playing, so the charts wait for this much more to show, or this long.
+_GROWTH, _PATIENCE = 1.5, 2.0
+
+
+_PAGES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
+_HTML: Any = _PAGES.get_template("panel.html").module
+
+
+def explore(
+    game: GameLike,
+    *,
+    knobs: KnobValues | None = None,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    metrics: str | Sequence[str] | None = None,
+    bots: Bots | None = None,
+    lineups: Lineups | None = None,
+    deals: int = 10_000,
+    seed: int = 0,
+) -> "Explorer":
+    """A Jupyter panel with a control for each knob, and charts that follow them.
+
+    Args:
+        game: A built-in game's name, a `gl.Game` class, or `"file.py:Class"`.
+        knobs: Where the controls start.
+        ranges: A slider's ends, as `{"chips": (20, 100)}`.
+        metrics: Those in the table. The default is the game's first few.
+        bots: Play every ordered line-up of these. The default is the game's usual bots.
+        lineups: Or play only these. The last bot of a short one fills the remaining seats.
+        deals: Where a setting at rest stops.
+        seed: Fixes all the luck.
+    """
+    if not isinstance(ranges, Mapping | None):
+        raise InputError(f"ranges must map knobs to (lowest, highest), not {brief(ranges)}.")
+    first = prepare(game, knobs=knobs, bots=bots, lineups=lineups, deals=deals, seed=seed)
+    known = first.plan.outline.metrics
+    wanted = listed(metrics) or [*list(known)[:_USUAL_METRICS], "median_length"]
+    shown = [find("metric", name, known, f"of {first.game.name}") for name in wanted]
+    # The bots themselves, so that a file or cell edited later cannot mix two versions in a chart.
+    cast: dict[str, Any] = {"bots": list(first.bots.values())}
+    if lineups is not None:
+        cast = {"lineups": [[first.game.bot(bot) for bot in lineup] for lineup in lineups]}
+    return Explorer(first, cast, list(dict.fromkeys(shown)), ranges or {})
+
+
+class Explorer:
+    """From `gl.explore`. `knobs` is what has been changed, and `run` is the games on show."""
+
+    run: Run
+
+    def __init__(
+        self, first: Experiment, cast: dict[str, Any], metrics: list[str], ranges: Mapping[str, Any]
+    ) -> None:
+        self._first, self._cast, self._metrics = first, cast, metrics
+        game, bots = first.game, list(first.bots.values())
+        knobs = game.knobs | {
+            f"{bot.name}.{name}": bot.param(name)
+            for bot in bots
+            for name in bot.params
+            if name not in bot.values
+        }
+        spans = {game.knob(name, bots).name: span for name, span in ranges.items()}
+        start = first.plan.settings[0]
+        self._controls = {
+            name: Control(knob, start.get(name, knob.default), spans.get(name), self._moved)
+            for name, knob in knobs.items()
+        }
+        self._setting, self._given = start, game.changed(start)
+        self._chosen = dict(self._given)
+        self._knob = next(iter(knobs), "")  # the one last moved, which the trail runs along
+        self._measured: dict[Any, Measured] = {}
+        self._charts = Charts()
+        self._lock = threading.Lock()
+        self._worker: threading.Thread | None = None
+        self._closed = False
+        self._lay_out()
+        self._wanted: Experiment | None = self._experiment(self._chosen)
+        self._start, self._stale = _identity(self._wanted.plan.settings[0]), False
+        self._playing, self._steps = self._wanted, self._sharpen(self._wanted)
+        # The first step is taken here, so that a bad bot or game fails in the cell that named it.
+        next(self._steps)
+        self._wake()
+
+    @property
+    def knobs(self) -> dict[str, Any]:
+        """The knobs that are off their defaults, ready for `sweep(knobs=...)`."""
+        return self._first.game.changed(self._setting)
+
+    def close(self) -> None:
+        """Stop playing, and take the panel away."""
+        self._closed = True
+        if worker := self._worker:
+            worker.join()
+        self._widget.close()
+
+    def __repr__(self) -> str:
+        return f"<Explorer of {self._first.game.name}: show it in JupyterLab>"
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        return self._widget._repr_mimebundle_(**options) | {"text/plain": repr(self)}
+
+    def _lay_out(self) -> None:
+        self._metric = widgets.Dropdown(
+            options=list(self._first.plan.outline.metrics),
+            value=self._metrics[0],
+            description="chart",
+            style={"description_width": "50px"},
+        )
+        self._metric.observe(lambda change: self._wake(stale=True), "value")
+        reset = widgets.Button(description="Reset knobs")
+        reset.on_click(self._reset)
+        self._status, self._table = widgets.HTML(), widgets.HTML()
+        self._picture = widgets.Image(format="png", layout={"width": "100%"})
+        key = widgets.HTML("<small>● and the solid line are now. □ and dashes are earlier.</small>")
+        controls = [part for control in self._controls.values() for part in control.parts]
+        left = widgets.VBox([*controls, reset], layout={"flex": "0 0 350px"})
+        right = widgets.VBox(
+            [self._status, self._table, self._metric, self._picture, key],
+            layout={"flex": "1 1 420px", "max_width": "700px"},
+        )
+        self._widget = widgets.HBox([widgets.HTML(_HTML.style()), left, right]).add_class(
+            "gl-explore"
+        )
+
+    # On the notebook's side
+
+    def _experiment(self, knobs: Setting) -> Experiment:
+        game, plan = self._first.game, self._first.plan
+        return prepare(game, knobs=knobs, deals=plan.deals, seed=plan.seed, **self._cast)
+
+    def _moved(self, name: str) -> None:
+        control = self._controls[name]
+        self._chosen[name], self._knob = control.value, name
+        if name not in self._first.game.knobs and control.value == control.knob.default:
+            del self._chosen[name]
+        self._follow()
+
+    def _reset(self, button: Any) -> None:
+        self._chosen = dict(self._given)
+        self._follow(reset=True)
+
+    def _follow(self, *, reset: bool = False) -> None:
+        try:
+            wanted = self._experiment(self._chosen)
+        except InputError as error:
+            self._refuse(str(error))
+            return
+        # A knob's default may follow another knob.
+        for name, control in self._controls.items():
+            if reset or name not in self._chosen:
+                control.show(wanted.plan.settings[0].get(name, control.knob.default))
+        self._wanted, self._setting = wanted, wanted.plan.settings[0]
+        self._wake()
+
+    def _refuse(self, why: str) -> None:
+        with self._lock:
+            self._wanted = None
+            self._status.value = _HTML.refusal(why)
+
+    def _wake(self, *, stale: bool = False) -> None:
+        with self._lock:
+            self._stale |= stale
+            if self._worker is None:
+                self._worker = threading.Thread(target=self._work, daemon=True)
+                self._worker.start()
+
+    # On the worker's side
+
+    def _work(self) -> None:
+        """Play the latest setting, skipping any that came and went, and end when it is done."""
+        more, refill = True, False
+        while True:
+            with self._lock:
+                wanted, stale, self._stale = self._wanted, self._stale, False
+                settled = wanted is self._playing and not more and not stale
+                if self._closed or wanted is None or settled:
+                    self._worker = None
+                    return
+            try:
+                if wanted is not self._playing:
+                    self._playing, self._steps = wanted, self._sharpen(wanted)
+                elif stale:
+                    self._show(self.run)
+                    refill = True  # another metric needs the values along the trail played again
+                if not (more := next(self._steps, False)) and refill:
+                    self._steps, more, refill = self._fill_in(), True, False
+            except Exception as error:  # nobody would see it raised on this thread
+                known = isinstance(error, InputError | IllegalAction | PlayError)
+                if self._wanted is wanted:
+                    self._refuse(str(error)[:600] if known else f"{type(error).__name__}: {error}")
+
+    def _sharpen(self, wanted: Experiment) -> Iterator[bool]:
+        """It yields between short steps, so that a knob that moves is soon heard."""
+        trial, enough, due = Sharpening(wanted), 0.0, 0.0
+        while not trial.done:
+            run = trial.step()
+            worth_drawing = trial.done or trial.deals >= enough or time.monotonic() > due
+            if not enough or (worth_drawing and self._wanted is wanted):
+                self._show(run)
+                enough, due = trial.deals * _GROWTH, time.monotonic() + _PATIENCE
+            yield True
+        yield from self._fill_in()
+
+    def _fill_in(self) -> Iterator[bool]:
+        """Tighten the values that a slider only passed through."""
+        deals, game = max(self._first.plan.deals // _TRAIL_SHARE, 1), self._first.game
+        for one in self._trail(self.run.plan.settings[0]):
+            if one.deals < deals or self._metric.value not in one.figures.index:
+                experiment = self._experiment(game.changed(one.setting))
+                trial = Sharpening(experiment.with_deals(max(deals, one.deals)))
+                while not trial.done:
+                    run = trial.step()
+                    yield True
+                self._read(run)
+                self._show(self.run)
+
+    def _read(self, run: Run) -> Measured:
+        metric = self._metric.value
+        now = Measured.of(run, list(dict.fromkeys([*self._metrics, metric])))
+        kept = self._measured.get(key := _identity(now.setting), now)
+        if now.deals >= kept.deals or metric not in kept.figures.index:
+            self._measured[key] = now
+        if len(self._measured) > _MOST_KEPT:
+            del self._measured[next(old for old in self._measured if old != self._start)]
+        return now
+
+    def _trail(self, setting: Setting) -> list[Measured]:
+        """The settings measured that differ from this only in the knob that was last moved."""
+
+        def rest(setting: Setting) -> Setting:
+            return self._first.game.changed(setting) | {self._knob: None}
+
+        others = (one for one in self._measured.values() if one.setting != setting)
+        return [one for one in others if rest(one.setting) == rest(setting)]
+
+    def _show(self, run: Run) -> None:
+        now, knob = self._read(run), self._knob
+        start = now if _identity(now.setting) == self._start else self._measured[self._start]
+        metric = self._metric.value if self._metric.value in now.figures.index else self._metrics[0]
+        usual = self._controls[knob].knob.default if knob else ""
+        trail = {
+            label(one.setting.get(knob, usual)): one for one in [*self._trail(now.setting), now]
+        }
+        picture = self._charts.draw(run, metric, knob, now, start, trail)
+        self.run, self._table.value, self._picture.value = run, _table(run, now, start), picture
+        changed = self._first.game.changed(now.setting)
+        rules = ", ".join(f"{name} = {label(value)}" for name, value in changed.items())
+        state = "." if now.deals == self._first.plan.deals else ", tightening…"
+        size = f"{now.deals:,} deals, {len(run):,} games{state}"
+        with self._lock:
+            if self._wanted is not None:
+                self._status.value = _HTML.status(rules or "The default rules", size)
+
+
+def _identity(setting: Setting) -> tuple[Any, ...]:
+    return tuple(setting.items())
+
+
+def _table(run: Run, now: Measured, start: Measured) -> str:
+    rows = []
+    for name, row in now.figures.iterrows():
+        metric = run.plan.outline.metrics[str(name)]
+        first = start.figures["estimate"].get(name, float("nan"))
+        numbers = row["estimate"], row["low"], row["high"], first
+        rows.append((name, metric.doc, *(figure_text(n, metric.kind == "rate") for n in numbers)))
+    return _HTML.figures(rows)

@@ -1,0 +1,1 @@
+"""Errors, and reading users' files."""

@@ -1,0 +1,73 @@
+"""The errors that users meet, and the wording that they share."""
+
+from collections.abc import Collection, Iterable, Mapping
+from difflib import get_close_matches
+from numbers import Integral
+from typing import Any
+
+
+class InputError(ValueError):
+    """A knob, name or file is wrong. The message names the cause."""
+
+
+class IllegalAction(ValueError):
+    """A move is illegal or unreadable. The message names the rule, and nothing has changed."""
+
+
+class PlayError(RuntimeError):
+    """A bot, or a user's game, raised an error in the middle of a game."""
+
+
+def brief(value: object, most: int = 60) -> str:
+    """A value as a message quotes it."""
+    text = repr(value.item() if getattr(value, "shape", None) == () else value)  # type: ignore[attr-defined]
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def unknown(kind: str, name: object, valid: Iterable[object], where: str = "") -> InputError:
+    """The error for a name that is not among `valid`, with the nearest one that is."""
+    names = {str(option).lower(): str(option) for option in valid}
+    message = f"Unknown {kind} {brief(name)}{f' {where}' if where else ''}."
+    if near := get_close_matches(str(name).lower()[:100], names, n=1, cutoff=0.5):
+        message += f" Did you mean {names[near[0]]!r}?"
+    listed = list(names.values())
+    more = f" and {len(listed) - 30} more" if len(listed) > 30 else ""
+    return InputError(f"{message} Choose from: {', '.join(listed[:30]) or '(none)'}{more}.")
+
+
+def find(kind: str, name: object, valid: Collection[str], where: str = "") -> str:
+    """The member of `valid` that `name` spells, in any letter case."""
+    if isinstance(name, str):
+        if name in valid:
+            return name
+        for option in valid:
+            if option.lower() == name.strip().lower():
+                return option
+    raise unknown(kind, name, valid, where)
+
+
+def whole(name: str, value: Any, low: int, high: int) -> int:
+    """`value` as a whole number within its range."""
+    exact = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not exact or not low <= value <= high:
+        value = int(value) if exact and isinstance(value, float) else value
+        raise InputError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}."
+        )
+    return int(value)
+
+
+def checked_keys(part: Any, known: Collection[str], where: str) -> Mapping[str, Any]:
+    """A part of a setup, which must be a mapping with only these keys."""
+    if not isinstance(part, Mapping):
+        raise InputError(f"{where} must be a dict, not {brief(part)}.")
+    for key in part:
+        if key not in known:
+            raise unknown("key", key, known, f"in {where}")
+    return part
+
+
+def listed(things: Any) -> list[Any]:
+    if things is None:
+        return []
+    return [things] if isinstance(things, str) or not isinstance(things, Iterable) else list(things)

@@ -1,0 +1,224 @@
+"""Tables, as people and spreadsheets save them: CSV, .xlsx and .ods."""
+
+import csv
+import io
+import os
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gamelab.inputs.errors import InputError, brief, find
+from gamelab.inputs.files import as_path, read_bytes, read_text, write_file
+from gamelab.inputs.numbers import decimal_mark, is_number, read_number
+
+MAX_TITLE_LINES = 100
+# Commas come last, as they also turn up in names and numbers.
+_DELIMITERS = ";\t|,"
+# A spreadsheet's #N/A, a "#1" and a lone "#" over row numbers are cells, and not comments.
+_COMMENT = re.compile(r"""\s*(sep=|"?#(?!\d|N/A|NV\b|[A-Z/0]+[!?]|"?[,;\t|]))""")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# What stands in a row of data, in place of a number or beside one, and never in a header.
+_GAP = re.compile(
+    r"|-+|#\S+|n/?a|nan|-?inf(inity)?|null|none|[\d\s/.:T+Z-]{6,}|.*\d[.,]\d+\W*", re.IGNORECASE
+)
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]  # less the empty ones at its end
+    padded: bool  # it had such cells
+
+    @classmethod
+    def of(cls, number: int, raw: list[str]) -> "Line":
+        cells = [_unguarded(cell.strip()) for cell in raw]
+        while cells and not cells[-1]:
+            cells.pop()
+        return cls(number, cells, len(cells) < len(raw))
+
+    @property
+    def names(self) -> list[str]:
+        return [column_name(cell) for cell in self.cells]
+
+    @property
+    def has_number(self) -> bool:
+        return any(map(is_number, self.cells))
+
+
+def column_name(text: str) -> str:
+    """A header in the form that code asks for: `Published Points` is `published_points`."""
+    return re.sub(r"[\s\-_]+", "_", text.strip().lower())
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of a table. A cell that is empty or absent is ''."""
+
+    place: str  # "file.csv, line 7", to start a message
+    cells: dict[str, str]
+    decimal: str | None
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def number(self, column: str) -> float:
+        return read_number(self[column], what=f"{self.place}, {column}", decimal=self.decimal)
+
+    def error(self, cause: object) -> InputError:
+        return InputError(f"{self.place}: {cause}")
+
+
+def read_table(path: Path, *, required: Collection[str] = ()) -> list[Row]:
+    """The rows under a table's header. Titles, blank rows and `#` lines are skipped.
+
+    The header is the first line with all the `required` columns. With none required, it is the
+    last line of text before the numbers start. `book.xlsx#Cards` names one sheet of a workbook.
+    """
+    book, _, sheet = str(path).rpartition("#")
+    if zipfile.is_zipfile(path):
+        return _from_workbook(path, None, required)
+    if not os.path.exists(path) and zipfile.is_zipfile(book):
+        return _from_workbook(Path(book), sheet, required)
+    text = read_text(path)
+    head = "\n".join(text.split("\n", 3 * MAX_TITLE_LINES)[: 3 * MAX_TITLE_LINES])
+    heads = {delimiter: _split(head, delimiter) for delimiter in _DELIMITERS}
+    tops = _headers(heads, path, required)
+    # The delimiter is the one under which the header is widest, and has most numbers below it.
+    fits = {
+        mark: (len(heads[mark][top].cells), sum(line.has_number for line in heads[mark][top:]))
+        for mark, top in tops.items()
+    }
+    delimiter = max(fits, key=fits.__getitem__)
+    header, *body = _split(text, delimiter, path)[tops[delimiter] :]
+    decimal = decimal_mark((cell for line in body for cell in line.cells), delimiter)
+    advice = f"Put quotes round a cell that contains {delimiter!r}."
+    return _rows(header, body, f"{path.name}, line", decimal, advice)
+
+
+def _from_workbook(path: Path, wanted: str | None, required: Collection[str]) -> list[Row]:
+    import pandas as pd
+
+    # Not calamine, which reads a cell that shows an error as an empty one.
+    engine, raw = "odf" if path.suffix.lower() == ".ods" else "openpyxl", read_bytes(path)
+    try:
+        book = pd.ExcelFile(io.BytesIO(raw), engine=engine)
+        frames = book.parse(None, header=None, dtype=object, na_filter=False)
+    except Exception as error:  # a damaged archive can fail in any way
+        raise InputError(f"Cannot read {path} as .xlsx or .ods: {error}") from None
+    names = list(frames) if wanted is None else [find("sheet", wanted, frames, f"in {path.name}")]
+    sheets = {name: _sheet_lines(frames[name].to_numpy()) for name in names}
+    (name, top), *others = _headers(sheets, path, required).items()
+    if others:
+        raise InputError(
+            f"{path.name} has tables on the sheets {name!r} and {others[0][0]!r}. "
+            f"Name one, as in {path.name}#{name}."
+        )
+    header, *body = sheets[name][top:]
+    return _rows(header, body, f"{path.name}, sheet {name}, row", None, "Give each column a name.")
+
+
+def _sheet_lines(grid: Iterable[Iterable[object]]) -> list[Line]:
+    # pandas gives NaN for a cell that shows an error, such as #DIV/0!.
+    texts = (["#ERROR!" if cell != cell else str(cell) for cell in row] for row in grid)
+    lines = (Line.of(number, cells) for number, cells in enumerate(texts, 1))
+    return [line for line in lines if line.cells and not _COMMENT.match(line.cells[0] + ",")]
+
+
+def _rows(
+    header: Line, body: list[Line], source: str, decimal: str | None, advice: str
+) -> list[Row]:
+    names = header.names
+    if twice := [name for name, count in Counter(names).items() if name and count > 1]:
+        raise InputError(f"{source} {header.number}: two columns are called {twice[0]!r}.")
+    rows = []
+    for number, cells, _ in body:
+        if len(cells) > len(names):
+            raise InputError(
+                f"{source} {number} has {len(cells)} cells, but the header has {len(names)}. "
+                + advice
+            )
+        if cells != header.cells:
+            named = {name: cell for name, cell in zip_longest(names, cells, fillvalue="") if name}
+            rows.append(Row(f"{source} {number}", named, decimal))
+    return rows
+
+
+def _split(text: str, delimiter: str, path: Path | None = None) -> list[Line]:
+    """The lines that hold anything. With no `path` to blame, only those before the first fault."""
+    source, lines, done = [*text.split("\n"), ""], [], 0
+    # A `#` starts a comment only at the start of a row, and not inside a cell of several lines.
+    feed = ("" if n == done and _COMMENT.match(one) else f"{one}\n" for n, one in enumerate(source))
+    reader = csv.reader(feed, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if cells and reader.line_num == len(source):  # it ran into the blank line that we added
+                raise csv.Error
+            lines.append(Line.of(done + 1, cells))
+            done = reader.line_num
+    except csv.Error:
+        if path:
+            raise InputError(
+                f"{path.name}, line {done + 1}: a quote is never closed, or a cell is over the "
+                f"limit of {csv.field_size_limit():,} characters."
+            ) from None
+    return [line for line in lines if line.cells]
+
+
+def _headers(
+    readings: dict[str, list[Line]], path: Path, required: Collection[str]
+) -> dict[str, int]:
+    """Where the header is, in each reading of a file that has one."""
+    tops = {name: _header(lines, required) for name, lines in readings.items()}
+    if found := {name: top for name, top in tops.items() if top is not None}:
+        return found
+    if not required:
+        raise InputError(f"{path.name} needs a header line with rows of numbers under it.")
+    lines = [line for reading in readings.values() for line in reading[:MAX_TITLE_LINES]]
+    if not lines:
+        raise InputError(f"{path.name} is empty. It needs the columns {', '.join(required)}.")
+    nearest = max(lines, key=lambda line: (len(set(required) & set(line.names)), -line.number))
+    missing = next(name for name in required if name not in nearest.names)
+    raise InputError(
+        f"{path.name}, line {nearest.number}: the header needs the columns {', '.join(required)}. "
+        f"It has no {missing!r}, only {brief(', '.join(nearest.names), 200)}."
+    )
+
+
+def _header(lines: list[Line], required: Collection[str]) -> int | None:
+    if required:
+        titles = enumerate(lines[: MAX_TITLE_LINES + 1])
+        return next((index for index, line in titles if set(required) <= set(line.names)), None)
+    widths = Counter(len(line.cells) for line in lines if line.has_number)
+    usual, top = max(widths, key=widths.__getitem__, default=0), None
+    for index, line in enumerate(lines[: MAX_TITLE_LINES + 2]):
+        if line.has_number and top is not None:
+            return top
+        # A first row that lacks its number is still a row.
+        gap = any(map(_GAP.fullmatch, line.cells)) or (line.padded and len(line.cells) < usual)
+        if not line.has_number and (top is None or not gap):
+            top = index if len(line.cells) >= usual else None
+    return None
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
+def write_csv(table: Any, path: str | Path) -> None:
+    """Save a DataFrame so that a spreadsheet shows its text as text, never as a formula."""
+
+    def guarded(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+    safe = table.astype(object).map(guarded).rename(columns=guarded)
+    write_file(as_path("path", path), safe.to_csv(index=False))
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Rows of text, as lines whose columns line up."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

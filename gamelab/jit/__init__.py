@@ -1,0 +1,1 @@
+"""All that touches numba: compiling, the cache and machine operations."""

@@ -1,0 +1,148 @@
+"""Machine operations for kernels. Each has a plain-Python twin that gives the same answer."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+_WORD = (1 << 64) - 1
+_I64 = ir.IntType(64)
+
+# With NUMBA_DISABLE_JIT, a function's "address" is its place in this list.
+UNCOMPILED: list[Callable[..., int]] = []
+
+
+def signed(value: int) -> int:
+    """The low 64 bits of `value`, as compiled code reads them."""
+    return ((value + (1 << 63)) & _WORD) - (1 << 63)
+
+
+def _unary(emit: Callable[..., Any]) -> Callable[[Any], Any]:
+    def register(twin: Any) -> Any:
+        @intrinsic
+        def native(_: Any, a: Any) -> Any:
+            return types.int64(types.int64), lambda c, builder, s, args: emit(builder, *args)
+
+        overload(twin, strict=False)(lambda a: lambda a: native(a))
+        return twin
+
+    return register
+
+
+def _unsigned(operation: Callable[..., Any]) -> Callable[[Any], Any]:
+    """Numba assumes that signed numbers never overflow, but lets unsigned ones wrap round."""
+
+    def native(a: int, b: int) -> Any:
+        return np.int64(operation(np.uint64(a), np.uint64(b)))
+
+    def register(twin: Any) -> Any:
+        overload(twin, strict=False, jit_options={"forceinline": True})(lambda a, b: native)
+        return twin
+
+    return register
+
+
+@_unary(lambda builder, a: builder.ctpop(a))
+def count_bits(a: int) -> int:
+    return (int(a) & _WORD).bit_count()
+
+
+@_unary(lambda builder, a: builder.cttz(a, cgutils.false_bit))
+def lowest_bit(a: int) -> int:
+    """The place of the lowest set bit; 64 if there is none."""
+    return (int(a) & -int(a)).bit_length() - 1 if a else 64
+
+
+@_unary(lambda builder, a: builder.sub(_I64(63), builder.ctlz(a, cgutils.false_bit)))
+def highest_bit(a: int) -> int:
+    """The place of the highest set bit; -1 if there is none."""
+    return (int(a) & _WORD).bit_length() - 1
+
+
+@_unsigned(operator.add)
+def wrapping_add(a: int, b: int) -> int:
+    return signed(int(a) + int(b))
+
+
+@_unsigned(operator.mul)
+def wrapping_multiply(a: int, b: int) -> int:
+    return signed(int(a) * int(b))
+
+
+@_unsigned(operator.rshift)
+def shift_right(a: int, b: int) -> int:
+    """Shift zeros in from the left, whatever the sign."""
+    return signed((int(a) & _WORD) >> int(b))
+
+
+def high_product(a: int, b: int) -> int:
+    """The top 64 bits of the unsigned product."""
+    return signed((int(a) & _WORD) * (int(b) & _WORD) >> 64)
+
+
+def copy_into(target: Any, source: Any) -> None:
+    """Overwrite one record with another of its type."""
+    for name in target.dtype.names:
+        target[name] = source[name]
+
+
+def wipe(target: Any) -> None:
+    """Set every field of a record to zero."""
+    copy_into(target, np.zeros(1, target.dtype)[0])
+
+
+def call_bot(address: int, chair: Any, desk: Any) -> int:
+    """Call the compiled bot at `address`. An error that it raises passes through."""
+    return UNCOMPILED[address](chair, desk)
+
+
+@intrinsic
+def _high_product(_: Any, a: Any, b: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
+        return builder.trunc(builder.lshr(product, wide(64)), _I64)
+
+    return types.int64(types.int64, types.int64), emit
+
+
+@intrinsic
+def _copy_into(_: Any, target: Any, source: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cgutils.raw_memcpy(builder, args[0], args[1], _I64(target.size), 1)
+        return context.get_dummy_value()
+
+    return (types.none(target, source), emit) if target == source else None
+
+
+@intrinsic
+def _wipe(_: Any, target: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cgutils.memset(builder, args[0], _I64(target.size), 0)
+        return context.get_dummy_value()
+
+    return types.none(target), emit
+
+
+@intrinsic
+def _call_bot(_: Any, address: Any, chair: Any, desk: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        calls, records = context.call_conv, (chair, desk)
+        bot = builder.inttoptr(args[0], calls.get_function_type(types.int64, records).as_pointer())
+        status, move = calls.call_function(builder, bot, types.int64, records, args[1:])
+        with cgutils.if_unlikely(builder, status.is_error):
+            calls.return_status_propagate(builder, status)
+        return move
+
+    return types.int64(types.int64, chair, desk), emit
+
+
+overload(high_product, strict=False)(lambda a, b: lambda a, b: _high_product(a, b))
+overload(copy_into, strict=False)(lambda a, b: lambda a, b: _copy_into(a, b))
+overload(wipe, strict=False)(lambda a: lambda a: _wipe(a))
+overload(call_bot, strict=False)(lambda a, b, c: lambda a, b, c: _call_bot(a, b, c))

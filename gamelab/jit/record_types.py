@@ -1,0 +1,45 @@
+"""Numba's types for records. Some get methods, so that users can write `self.rng.random()`."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import numba
+import numpy as np
+from numba.extending import models, overload_method, register_model
+
+from gamelab.inputs.errors import unknown
+from gamelab.jit.compiler import OPTIONS
+
+_WITH_METHODS: dict[np.dtype[Any], type] = {}
+
+
+class RecordType(numba.types.Record):
+    def typeof(self, key: str) -> Any:
+        if key not in self.fields:  # numba's own answer is a bare KeyError
+            shown = [name for name in self.fields if "_" not in (name[0], name[-1])]
+            raise numba.TypingError(str(unknown("field", key, shown)))
+        return super().typeof(key)
+
+
+register_model(RecordType)(models.RecordModel)
+
+
+def give_methods(dtype: np.dtype[Any], kind: type) -> Callable[[str], Any]:
+    """Make `kind` the type of this record. Returns a decorator, like numba's `overload_method`."""
+    _WITH_METHODS[dtype] = kind
+    register_model(kind)(models.RecordModel)
+    return partial(overload_method, kind, strict=False, jit_options=OPTIONS)
+
+
+@cache
+def numba_type(dtype: np.dtype[Any]) -> Any:
+    if dtype.subdtype:
+        return numba.types.NestedArray(numba_type(dtype.base), dtype.shape)
+    if dtype.fields is None:
+        return numba.from_dtype(dtype)
+    fields = [
+        (name, {"type": numba_type(field[0]), "offset": field[1]})
+        for name, field in dtype.fields.items()
+    ]
+    return _WITH_METHODS.get(dtype, RecordType)(fields, dtype.itemsize, True)

@@ -1,0 +1,1 @@
+"""Running a game that is made of kernels."""

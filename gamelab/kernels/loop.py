@@ -1,0 +1,85 @@
+"""The compiled play loop, written once and bound to each game's rules.
+
+Rules are called directly, so that small ones are inlined. Bots are called by address, so that a
+new line-up compiles nothing.
+"""
+
+from typing import Any
+
+from gamelab.engine.luck import BOTS, below, branch
+from gamelab.engine.rulebook import MAX_DECISIONS
+from gamelab.engine.state import NOBODY, clear
+from gamelab.jit.compiler import Kernel, inlined
+from gamelab.jit.machine import call_bot, copy_into
+
+
+@inlined
+def sit(chair: Any, fresh: Any, luck: int, seat: int) -> None:
+    """A chair holds a bot's view, its mind and its own copy of the knobs, new for each game."""
+    copy_into(chair, fresh)
+    chair.mind.rng.state = branch(luck, BOTS + seat)
+    chair.sees.seat = seat
+
+
+def deals_loop(start: Kernel, observe: Kernel, play: Kernel) -> Kernel:
+    def play_deals(
+        state: Any, knobs: Any, chairs: Any, fresh: Any, desk: Any, luck: int, first: int,
+        results: Any, finished: Any,
+    ) -> int:  # fmt: skip
+        """Fill `results`, counting in `finished[0]`, and stop at a refused move or endless game."""
+        for game in range(len(results)):
+            deal_luck = branch(luck, first + game)
+            clear(state, deal_luck)
+            start(state, knobs)
+            for seat in range(len(chairs)):
+                sit(chairs[seat], fresh[seat], deal_luck, seat)
+            decisions = 0
+            while state.to_act != NOBODY:
+                chair = chairs[state.to_act]
+                observe(state, knobs, state.to_act, chair.sees)
+                decisions += 1
+                if (
+                    play(state, knobs, call_bot(chair.bot, chair, desk))
+                    or decisions > MAX_DECISIONS
+                ):
+                    return 1
+            copy_into(results[game], state.result)
+            finished[0] = game + 1
+        return 0
+
+    return play_deals
+
+
+def seated(bot: Kernel) -> Kernel:
+    def choose(chair: Any, desk: Any) -> int:
+        return bot(chair.sees, chair.knobs, chair.mind)
+
+    return choose
+
+
+def allowed_candidates(candidates: Kernel, uses: Kernel) -> Kernel:
+    def list_allowed(chair: Any, moves: Any) -> int:
+        """The short list, less what the bot is denied, unless that leaves it nothing."""
+        count = min(candidates(chair.sees, chair.knobs, moves), len(moves))
+        kept = 0
+        if chair.mind.denied:
+            for index in range(count):
+                if not uses(chair.sees, chair.knobs, moves[index]) & chair.mind.denied:
+                    moves[kept] = moves[index]
+                    kept += 1
+        return kept if kept else count
+
+    return list_allowed
+
+
+def restricted(list_allowed: Kernel, uses: Kernel) -> Kernel:
+    def choose(chair: Any, desk: Any) -> int:
+        """Any bot, with a denied move swapped for a random allowed one."""
+        move = call_bot(chair.unrestricted, chair, desk)
+        if uses(chair.sees, chair.knobs, move) & chair.mind.denied:
+            other = desk.moves[below(chair.mind.rng, list_allowed(chair, desk.moves))]
+            if not uses(chair.sees, chair.knobs, other) & chair.mind.denied:
+                return other
+        return move
+
+    return choose

@@ -1,0 +1,126 @@
+"""A game's kernels, and the machine code that is made of them."""
+
+import inspect
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from gamelab.engine.knobs import Setting
+from gamelab.engine.records import dtype_of, make_dtype
+from gamelab.engine.state import BaseMind
+from gamelab.jit.background import interruptibly
+from gamelab.jit.cache import source_hash
+from gamelab.jit.compiler import Kernel, kernel
+from gamelab.jit.entry_points import EntryPoint, compile_entry
+from gamelab.jit.record_types import numba_type
+from gamelab.kernels.steps import entry_points
+from gamelab.players import search
+
+MAX_CANDIDATES = 256
+MAX_USER_PARAMS = 8
+_compiling = threading.RLock()
+
+
+@kernel
+def _uses_nothing(view: Any, knobs: Any, move: int) -> int:
+    return 0
+
+
+@dataclass(kw_only=True, eq=False)
+class Kernels:
+    """A game's records, and its rules as kernels. A move is one whole number."""
+
+    knobs: type
+    state: type
+    view: type
+    mind: type = BaseMind
+
+    start: Kernel  # (state, knobs): deal onto a cleared state, up to the first decision
+    play: Kernel  # (state, knobs, move) -> LEGAL, or a refusal with nothing changed
+    observe: Kernel  # (state, knobs, seat, view): fill the view; `view.seat` is already set
+    legal: Kernel  # (view, knobs, moves) -> count: `offer` each move that is listed
+
+    # For search, `without` and users' compiled bots.
+    candidates: Kernel  # as `legal`, but a short list: at most MAX_CANDIDATES are read
+    imagine: Kernel  # (view, knobs, state): fill a cleared state, drawing the unseen by its luck
+    playout: Kernel  # (view, knobs, mind) -> move: quick, sound play; the mind starts at zero
+    appraise: Kernel = search.by_result  # (state, knobs, view) -> its worth, or UNSETTLED
+    uses: Kernel = _uses_nothing  # (view, knobs, move) -> a bit for each mechanic used
+
+    # (setting, knobs), in Python: fill the fields of the knobs record that are not knobs.
+    fill_knobs: Callable[[Setting, Any], None] = lambda setting, knobs: None
+
+    @classmethod
+    def of(cls, *modules: ModuleType, **others: Kernel) -> "Kernels":
+        """From a game's files, each of which defines some of these under their own names."""
+        wanted = {part.name for part in fields(cls)}
+        found: Any = others | {
+            name.lower(): part
+            for module in modules
+            for name, part in vars(module).items()
+            if name.lower() in wanted and getattr(part, "__module__", "") == module.__name__
+        }
+        found.setdefault("candidates", found["legal"])
+        return cls(**found)
+
+
+class Program:
+    """Each entry point is compiled when it is first wanted."""
+
+    def __init__(self, game: str, kernels: Kernels, max_seats: int, *, built_in: bool) -> None:
+        self.kernels, self._game = kernels, game
+        self._sources = (
+            source_hash(Path(inspect.getfile(kernels.state)).parent) if built_in else None
+        )
+        self._blame = "" if built_in else f"The game {game}"
+        self._steps = entry_points(kernels)
+        self.entries: dict[str, EntryPoint] = {}
+        knobs, state, view, mind = map(
+            dtype_of, (kernels.knobs, kernels.state, kernels.view, kernels.mind)
+        )
+        chair = {"bot": np.int64, "unrestricted": np.int64, "sees": view, "mind": mind}
+        chair |= {"knobs": knobs, "params": (np.float64, MAX_USER_PARAMS)}
+        # Scratch space for whichever bot is thinking. It never holds the real state.
+        desk = {"state": state, "sees": view, "minds": (mind, max_seats)}
+        desk |= {"moves": (np.int64, MAX_CANDIDATES), "worth": (np.float64, MAX_CANDIDATES)}
+        self.dtypes = {"knobs": knobs, "state": state, "view": view, "result": state["result"]}
+        self.dtypes |= {"chair": make_dtype(chair), "desk": make_dtype(desk), "int": np.dtype("i8")}
+
+    def step(self, name: str) -> Kernel:
+        """One of `entry_points`, to call from Python."""
+        function, arguments = self._steps[name]
+        return (self.entries.get(name) or self.entry(name, lambda: function, arguments)).call
+
+    def entry(
+        self, name: str, build: Callable[[], Kernel], arguments: str, blame: str = ""
+    ) -> EntryPoint:
+        """Compile `build()` on first use, as `name`. It must return a whole number.
+
+        `arguments` are names in `dtypes`, with `[]` for an array. `blame` names a user's bot.
+        """
+
+        def typed(argument: str) -> Any:
+            kind = numba_type(self.dtypes[argument.removesuffix("[]")])
+            return kind[::1] if argument.endswith("[]") else kind
+
+        def work() -> None:
+            with _compiling:
+                if name not in self.entries:
+                    function = build()
+                    function.__qualname__ = name  # which names its file in the cache
+                    self.entries[name] = compile_entry(
+                        function,
+                        tuple(map(typed, arguments.split())),
+                        game=self._game,
+                        sources=None if blame else self._sources,
+                        blame=blame or self._blame,
+                    )
+
+        if name not in self.entries:
+            interruptibly(work)
+        return self.entries[name]

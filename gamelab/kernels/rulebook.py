@@ -1,0 +1,153 @@
+"""A game made of kernels over flat records."""
+
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from gamelab.engine.batch import Batch, Fault
+from gamelab.engine.bots import Bot
+from gamelab.engine.knobs import Setting
+from gamelab.engine.metrics import SHARED_METRICS, Metric, Outline
+from gamelab.engine.records import Bits, blank, fields_of, knobs_of
+from gamelab.engine.rulebook import Player, Rulebook
+from gamelab.kernels import loop
+from gamelab.kernels.chairs import Chairs
+from gamelab.kernels.notation import Notation
+from gamelab.kernels.program import Kernels, Program
+from gamelab.kernels.table import KernelTable, batch_from
+from gamelab.players import search
+
+
+class KernelRulebook(Rulebook):
+    def __init__(
+        self,
+        name: str,
+        *,
+        version: int | str,  # raise it when any transcript changes
+        doc: str,
+        kernels: Kernels,
+        notation: type[Notation],
+        bots: Sequence[Bot],
+        ends: Sequence[str],
+        length_unit: str,
+        metrics: Mapping[str, Metric],
+        search_budget: int,
+        narration: Any = None,
+        default_bots: Sequence[str] = (),
+        mechanics: Mapping[str, str] | None = None,  # in the order of their bits
+        seats: int | str = 2,
+        seat_names: Sequence[str] = (),
+        zero_sum: bool = True,
+        check: Callable[[Setting], None] = lambda setting: None,
+        keys: Callable[[Setting], dict[str, list[str]]] = lambda setting: {},
+    ) -> None:
+        self.name, self.doc, self.kernels, self.notation = name, doc, kernels, notation
+        self.knobs = knobs_of(kernels.knobs)
+        self.bots = {bot.name: bot for bot in (*bots, search.search_bot(search_budget, version))}
+        self.default_bots = tuple(default_bots or (bot.name for bot in bots))
+        self.mechanics = dict(mechanics or {})
+        self.seat_count, self.seat_names, self.ends = seats, tuple(seat_names), tuple(ends)
+        self._check, self._keys, self.narration = check, keys, narration
+        result = fields_of(fields_of(kernels.state)["result"])
+        seat_list, max_seats = typing.get_args(result.pop("seats"))
+        del result["winner"], result["end"]
+        self.outline = Outline(
+            name,
+            str(version),
+            max_seats,
+            length_unit,
+            zero_sum,
+            _count_kinds(result),
+            _count_kinds(fields_of(typing.get_args(seat_list)[0])),
+            {**metrics, **SHARED_METRICS, **metrics},
+        )
+        self.check_names()
+        self.program = Program(name, kernels, max_seats, built_in=self.users_code is None)
+        self.chairs = Chairs(self.program, self.bots, self.mechanics)
+        self._spare_results: list[np.ndarray] = []
+        self._prepared = lru_cache(maxsize=64)(self._prepare)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers import a built-in game, and so find its compiled code."""
+        return resolve_name, (self.kernels.state.__module__.rpartition(".")[0] + ":GAME",)
+
+    def check(self, setting: Setting) -> None:
+        self._check(setting)
+
+    def keys(self, setting: Setting) -> dict[str, list[str]]:
+        return self._keys(setting)
+
+    def table(self, setting: Setting, luck: int, setup: Any = None) -> KernelTable:
+        return KernelTable(self, self.program, self.prepared(setting), luck, setup)
+
+    def prepared(self, setting: Setting) -> Notation:
+        """A setting's notation, with its knobs record. It is shared, so never change it."""
+        return self._prepared(tuple(setting.items()))
+
+    def _prepare(self, values: tuple[tuple[str, Any], ...]) -> Notation:
+        setting, knobs = dict(values), blank(self.kernels.knobs)
+        for name, knob in self.knobs.items():
+            if knob.dtype is not None:
+                knobs[name] = knob.compiled(setting[name])
+        self.kernels.fill_knobs(setting, knobs)
+        return self.notation(setting, knobs)
+
+    def runs_compiled(self, bots: Sequence[Bot]) -> bool:
+        return all(bot.kind != "python" for bot in bots)
+
+    def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
+        compiled, notation = [bot for bot in bots if bot.kind != "python"], self.prepared(setting)
+        for bot in compiled:
+            self.chairs.fresh(bot, notation)
+        stepping = ["start", "play", "observe", "legal", "choose"] * (len(compiled) < len(bots))
+        for name in ["play_deals"] * bool(compiled) + stepping:
+            self.program.step(name)
+
+    def own_player(self, bot: Bot, table: KernelTable, seat: int) -> Player:
+        chair, desk = blank(self.program.dtypes["chair"]), blank(self.program.dtypes["desk"])
+        loop.sit(chair, self.chairs.fresh(bot, table.notation), table.luck, seat)
+        view = chair.sees
+
+        def choose() -> str:
+            table.observe(seat, view)
+            return table.notation.write_move(self.program.step("choose")(chair, desk))
+
+        return choose
+
+    def play_deals(self, setting: Setting, bots: Sequence[Bot], luck: int, deals: range) -> Batch:
+        if not self.runs_compiled(bots):
+            return super().play_deals(setting, bots, luck, deals)
+        notation, dtypes = self.prepared(setting), self.program.dtypes
+        fresh = np.array([self.chairs.fresh(bot, notation) for bot in bots], dtypes["chair"])
+        # Fresh memory for every batch would cost a page fault every few games.
+        try:
+            room = self._spare_results.pop()
+        except IndexError:
+            room = np.empty(0, dtypes["result"])
+        room = room if len(room) >= len(deals) else np.empty(len(deals), room.dtype)
+        results, finished = room[: len(deals)], np.zeros(1, np.int64)
+        state, desk = blank(dtypes["state"]), blank(dtypes["desk"])
+        arguments = (state, notation.knobs, fresh.copy(), fresh, desk, luck)
+        play = self.program.step("play_deals")
+        raised: Exception = RuntimeError("the game stopped for no known reason")
+        try:
+            play(*arguments, deals.start, results, finished)
+        except Exception as error:
+            raised = error
+        done = int(finished[0])
+        batch = batch_from(results[:done], self, setting)
+        self._spare_results.append(room)
+        if done < len(deals):
+            # Stepping through the same game finds who did it, and where.
+            again = super().play_deals(setting, bots, luck, deals[done : done + 1])
+            batch.fault = again.fault or Fault.of(raised, None, "unknown")
+        return batch
+
+
+def _count_kinds(fields: dict[str, Any]) -> dict[str, str]:
+    plain = {int: "int", bool: "int", float: "float", Bits: "bits"}
+    return {name: plain.get(kind, "tally") for name, kind in fields.items()}

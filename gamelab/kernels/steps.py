@@ -1,0 +1,46 @@
+"""The entry points of a game's rules: whole games, or one call at a time."""
+
+from typing import Any
+
+from gamelab.engine.state import clear
+from gamelab.jit.compiler import Kernel
+from gamelab.jit.machine import call_bot
+from gamelab.kernels import loop
+
+
+def entry_points(kernels: Any) -> dict[str, tuple[Kernel, str]]:
+    """Each one by name, with the types of its arguments. All run the same kernels."""
+    deal, show, guess = kernels.start, kernels.observe, kernels.imagine
+
+    def start(state: Any, knobs: Any, luck: int) -> int:
+        clear(state, luck)
+        deal(state, knobs)
+        return 0
+
+    def observe(state: Any, knobs: Any, seat: int, view: Any) -> int:
+        view.seat = seat
+        show(state, knobs, seat, view)
+        return 0
+
+    def imagine(view: Any, knobs: Any, state: Any, luck: int) -> int:
+        clear(state, luck)
+        guess(view, knobs, state)
+        return 0
+
+    def choose(chair: Any, desk: Any) -> int:
+        return call_bot(chair.bot, chair, desk)
+
+    def as_it_is(rule: Kernel) -> Kernel:
+        return lambda record, knobs, argument: rule(record, knobs, argument)
+
+    whole_games = loop.deals_loop(deal, show, kernels.play)
+    return {
+        "play_deals": (whole_games, "state knobs chair[] chair[] desk int int result[] int[]"),
+        "start": (start, "state knobs int"),
+        "observe": (observe, "state knobs int view"),
+        "imagine": (imagine, "view knobs state int"),
+        "choose": (choose, "chair desk"),
+        "play": (as_it_is(kernels.play), "state knobs int"),
+        "legal": (as_it_is(kernels.legal), "view knobs int[]"),
+        "uses": (as_it_is(kernels.uses), "view knobs int"),
+    }

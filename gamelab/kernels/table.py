@@ -1,0 +1,100 @@
+"""Stepping through a compiled game."""
+
+from copy import copy
+from typing import Any
+
+import numpy as np
+
+from gamelab.engine.batch import Batch, narrowed
+from gamelab.engine.knobs import Setting
+from gamelab.engine.records import blank
+from gamelab.engine.rulebook import Rulebook
+from gamelab.engine.table import Table
+from gamelab.inputs.errors import IllegalAction, InputError
+from gamelab.kernels.chairs import mechanic_bits
+from gamelab.kernels.notation import Notation, seat_or_none
+from gamelab.kernels.program import Program
+
+MAX_LISTED = 2_000_000
+
+
+class KernelTable(Table):
+    def __init__(
+        self, game: Rulebook, program: Program, notation: Notation, luck: int, setup: Any
+    ) -> None:
+        super().__init__(game.name, game.seats(notation.setting), notation.setting, luck)
+        self._game, self._step, self._view_type = game, program.step, program.kernels.view
+        self.notation, self.knobs = notation, notation.knobs
+        self.state = blank(program.kernels.state)
+        self._step("start")(self.state, self.knobs, luck)
+        if setup is not None:
+            self.notation.set_up(self.state, setup)
+
+    @property
+    def to_act(self) -> int | None:
+        return seat_or_none(int(self.state["to_act"]))
+
+    def snapshot(self) -> dict[str, Any]:
+        return self.notation.snapshot(self.state)
+
+    def observe(self, seat: int | None, view: Any = None) -> Any:
+        view = blank(self._view_type) if view is None else view
+        self._step("observe")(self.state, self.knobs, seat, view)
+        return view
+
+    def _view(self, seat: int) -> dict[str, Any]:
+        return self.notation.view(self.observe(seat))
+
+    def _legal_actions(self) -> list[str]:
+        view, moves = self.observe(self.to_act), np.empty(512, np.int64)
+        while (count := self._step("legal")(view, self.knobs, moves)) > len(moves):
+            if count > MAX_LISTED:
+                raise InputError(
+                    f"This position has over {MAX_LISTED:,} legal moves, too many to list. "
+                    "Any of them can still be played."
+                )
+            moves = np.empty(max(count, 4 * len(moves)), np.int64)
+        return [self.notation.write_move(move) for move in moves[:count].tolist()]
+
+    def _play(self, action: str) -> None:
+        move = self.notation.read_move(action)
+        if refusal := self._step("play")(self.state, self.knobs, move):
+            raise IllegalAction(self.notation.explain(refusal, move, self.state))
+
+    def uses(self, action: str, mechanics: tuple[str, ...]) -> bool:
+        move = self.notation.read_move(action)
+        used = self._step("uses")(self.observe(self.to_act), self.knobs, move)
+        return bool(used & mechanic_bits(mechanics, self._game.mechanics))
+
+    def _as_array(self) -> np.ndarray:
+        """A copy of the state."""
+        return np.frombuffer(bytearray(self.state.tobytes()), self.state.dtype)
+
+    def copy(self) -> "KernelTable":
+        twin = copy(self)
+        twin.state = self._as_array()[0]
+        return twin
+
+    def imagined(self, seat: int, luck: int) -> "KernelTable":
+        twin = self.copy()
+        self._step("imagine")(self.observe(seat), self.knobs, twin.state, luck)
+        return twin
+
+    def row(self) -> dict[str, Any]:
+        return batch_from(self._as_array()["result"], self._game, self.setting).row(0)
+
+
+def batch_from(results: np.ndarray, game: Rulebook, setting: Setting) -> Batch:
+    """An array of result records, as columns."""
+    width = len(next(iter(game.keys(setting).values()), ()))
+
+    def column(values: np.ndarray, kind: str) -> np.ndarray:
+        return narrowed(values[:, :width]) if kind == "tally" else values.copy()
+
+    columns = {name: results[name].astype(np.int8) for name in ("winner", "end")}
+    for name, kind in game.outline.game_counts.items():
+        columns[name] = column(results[name], kind)
+    for name, kind in game.outline.seat_counts.items():
+        for seat in range(game.seats(setting)):
+            columns[f"{name}_{seat}"] = column(results["seats"][name][:, seat], kind)
+    return Batch(columns, game.ends)

@@ -1,0 +1,129 @@
+"""Users' functions as kernels. A compiled bot is written like a plain one: (view, actions, rng)."""
+
+import dis
+import inspect
+import types
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from gamelab.engine.bots import Bot
+from gamelab.engine.luck import Stream, below, shuffle, uniform
+from gamelab.engine.records import dtype_of
+from gamelab.engine.versions import contents, is_users, names_used, parts
+from gamelab.inputs.errors import IllegalAction, InputError
+from gamelab.jit.compiler import Kernel, as_python, users_kernel
+from gamelab.jit.record_types import RecordType, give_methods
+from gamelab.kernels.notation import Notation
+
+
+def moves_named(bot: Bot, notation: Notation) -> dict[str, int]:
+    """The numbers of the moves that a bot's code spells out."""
+    moves = {}
+    for text in sorted(_texts(bot.version, bot.code)):
+        with suppress(IllegalAction):
+            moves[text] = notation.read_move(text)
+    return moves
+
+
+@lru_cache(maxsize=64)
+def _texts(version: str, code: Any) -> set[str]:
+    """Every piece of text in a function and its helpers, any of which may be a move."""
+    texts = {part for part in parts(code, {}) if isinstance(part, str)}
+    return {text for text in texts if text.strip() and len(text) < 100}
+
+
+def seated(bot: Bot, moves: Mapping[str, int], list_allowed: Kernel) -> Kernel:
+    """`actions` is the game's short list of move numbers, built only if the bot reads it."""
+    code = bot.code
+    names = list(inspect.signature(code).parameters)
+    if names[3:] != list(bot.params) or any(
+        isinstance(k.default, str) for k in bot.params.values()
+    ):
+        raise InputError(
+            f"The compiled bot {bot.name} may take only numbers, with defaults, after "
+            "(view, actions, rng)."
+        )
+    # Numba cannot spread a list into a call, so the call is written out.
+    params = "".join(
+        f", {type(knob.default).__name__}(chair.params[{place}])"
+        for place, knob in enumerate(bot.params.values())
+    )
+    count = "list_allowed(chair, desk.moves)" if _reads(code, names[1]) else "0"
+    scope: dict[str, Any] = {"bot": as_kernel(code, moves), "list_allowed": list_allowed}
+    call = f"bot(chair.sees, desk.moves[:{count}], chair.mind.rng{params})"
+    exec(f"def choose(chair, desk): return {call}", scope)
+    return scope["choose"]
+
+
+def _reads(code: Any, argument: str) -> bool:
+    for step in dis.get_instructions(code):
+        if argument in (step.argval if isinstance(step.argval, tuple) else (step.argval,)):
+            return True
+    return False
+
+
+def _with_moves(constant: Any, moves: Mapping[str, int]) -> Any:
+    if isinstance(constant, types.CodeType):
+        return constant.replace(co_consts=tuple(_with_moves(c, moves) for c in constant.co_consts))
+    if isinstance(constant, tuple) and all(isinstance(c, str) and c in moves for c in constant):
+        return tuple(moves[text] for text in constant)
+    return moves.get(constant, constant) if isinstance(constant, str) else constant
+
+
+def as_kernel(function: Any, moves: Mapping[str, int], copies: dict[int, Any] | None = None) -> Any:
+    """A copy of a user's function, and of the helpers that it calls now, ready to compile.
+
+    Numba would hold on to a helper's first definition; a fresh copy of each gets today's.
+    Text that is one of `moves`, such as "pass", becomes that move's number.
+    """
+    function = as_python(function)
+    copies = {} if copies is None else copies
+    if not isinstance(function, types.FunctionType) or not is_users(function):
+        return _with_moves(function, moves)
+    if id(function) not in copies:
+        scope = dict(function.__globals__)
+        cells = tuple(types.CellType() for _ in function.__closure__ or ())
+        code = _with_moves(function.__code__, moves)
+        copy = types.FunctionType(code, scope, None, function.__defaults__, cells)
+        copy.__doc__ = function.__doc__
+        copies[id(function)] = users_kernel(copy)
+        for name in set(names_used(code)) & set(scope):
+            scope[name] = as_kernel(scope[name], moves, copies)
+        for cell, old in zip(cells, function.__closure__ or (), strict=True):
+            cell.cell_contents = as_kernel(contents(old), moves, copies)
+    return copies[id(function)]
+
+
+class StreamType(RecordType):
+    """A stream, with those methods of NumPy's Generator that games need."""
+
+
+_stream_method = give_methods(dtype_of(Stream), StreamType)
+
+
+@_stream_method("random")
+def _random(rng: Any) -> Any:
+    return lambda rng: uniform(rng)
+
+
+@_stream_method("integers")
+def _integers(rng: Any, low: Any, high: Any = None) -> Any:
+    def between(rng: Any, low: int, high: Any = None) -> int:
+        first, last = (0, low) if high is None else (low, high)
+        if last <= first:
+            raise ValueError("rng.integers was given an empty range")
+        return first + below(rng, last - first)
+
+    return between
+
+
+@_stream_method("choice")
+def _choice(rng: Any, items: Any) -> Any:
+    return lambda rng, items: items[below(rng, len(items))]
+
+
+@_stream_method("shuffle")
+def _shuffle(rng: Any, items: Any) -> Any:
+    return lambda rng, items: shuffle(rng, items, len(items))

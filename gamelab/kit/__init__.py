@@ -1,0 +1,1 @@
+"""`gl.Game`, and running such a class, plain or compiled."""

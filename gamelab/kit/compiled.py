@@ -1,0 +1,264 @@
+"""Running a `@gl.compiled` game: its class becomes a record, and its methods kernels."""
+
+import inspect
+import secrets
+from functools import wraps
+from typing import Annotated, Any
+
+from gamelab.engine.bots import built_in
+from gamelab.engine.luck import Stream, below
+from gamelab.engine.records import Record, dtype_of, fields_of, plain
+from gamelab.engine.state import LEGAL, NOBODY, BaseResult, BaseSeatResult, BaseState, offer
+from gamelab.inputs.errors import IllegalAction, InputError, checked_keys
+from gamelab.jit.compiler import kernel, users_kernel
+from gamelab.jit.machine import copy_into
+from gamelab.jit.record_types import RecordType, give_methods
+from gamelab.kernels.notation import Notation, seat_or_none
+from gamelab.kernels.program import MAX_CANDIDATES, Kernels
+from gamelab.kernels.rulebook import KernelRulebook
+from gamelab.kernels.users_code import as_kernel
+from gamelab.kit.declared import Declared, rewrites
+from gamelab.kit.game import Game
+
+SEARCH_BUDGET = 200
+_ENDS = ("win", "draw")
+_NOT_SHOWN = ("rng", "over_", "winner_", "moves_")
+
+
+class CompiledRulebook(KernelRulebook):
+    def __init__(self, game: type[Game], version: str) -> None:
+        declared = Declared(game, ("start", "play"))
+        actions = tuple(getattr(game, "actions", ()))
+        if not 0 < len(actions) <= MAX_CANDIDATES or not all(isinstance(a, str) for a in actions):
+            raise InputError(
+                f"A compiled game lists all its moves, up to {MAX_CANDIDATES}, as text. "
+                f"Give {game.__name__} a line such as: actions = ('roll', 'hold')."
+            )
+        self.users_code, kernels = game, _kernels(game, declared, actions)
+        super().__init__(
+            declared.name,
+            version=version,
+            doc=declared.doc,
+            kernels=kernels,
+            notation=type("Listed", (_ListedNotation,), {"actions": actions}),
+            bots=[built_in(kernels.playout), *declared.bots],
+            default_bots=declared.default_bots,
+            ends=_ENDS,
+            length_unit=game.length_unit,
+            metrics=declared.metrics,
+            search_budget=SEARCH_BUDGET,
+            mechanics=declared.mechanics,
+            seats=game.seats,
+            zero_sum=bool(game.zero_sum),
+            check=lambda setting: declared.with_knobs(setting).check(),
+        )
+        self.can_imagine = rewrites(game, "redeal") or not rewrites(game, "hide")
+        if not self.can_imagine:
+            del self.bots["search"]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CompiledRulebook, (self.users_code, self.outline.version)
+
+
+def _record(name: str, base: type, fields: dict[str, Any], **knobs: Any) -> type:
+    return type(name, (base,), {"__annotations__": fields, **knobs})
+
+
+def _own_record(game: type[Game], declared: Declared) -> type:
+    own = {k: v for k, v in fields_of(game).items() if k not in Game.__annotations__}
+    given = {"seat": int, "to_act": int, "length": float, "rng": Stream}
+    given |= {"scores": Annotated[list[int], declared.max_seats]}  # type: ignore[dict-item]
+    # A layout of its own, so that an edited class never meets the methods of the old one.
+    given |= dict.fromkeys(["over_", "winner_", "moves_", f"_{secrets.token_hex(8)}"], int)
+    if "scores" in vars(game).get("__annotations__", {}):
+        given["scores"] = fields_of(game)["scores"]
+    record = _record(game.__name__, Record, given | own, **declared.knobs)
+    try:
+        names = dtype_of(record).names or ()
+    except (TypeError, IndexError) as error:
+        raise InputError(
+            f"A field of a compiled game is int, float, bool or Annotated[list[int], 6]. {error}"
+        ) from None
+    for name in (*game.counts, *game.seat_counts, *declared.knobs):
+        if name not in names:
+            raise InputError(f"{game.__name__}.{name} must be a field, or a knob that is a number.")
+    return record
+
+
+def _finish(self: Any, winner: int | None) -> None:
+    self.over_, self.winner_ = True, NOBODY
+    if winner is not None:
+        self.winner_ = winner
+        self.scores[self.winner_] += 0  # the bounds check refuses a winner who is no seat
+
+
+def _bind_methods(game: type[Game], record: type, moves: dict[str, int]) -> dict[str, Any]:
+    """Each method as a kernel, which the others can call on `self`."""
+    method_named = give_methods(dtype_of(record), type("GameType", (RecordType,), {}))
+    methods: dict[str, Any] = {
+        "finish": users_kernel(_finish),
+        "is_legal": users_kernel(lambda self, action: True),
+        "hide": users_kernel(lambda self, seat: None),
+        "redeal": users_kernel(lambda self, seat: None),
+    }
+    for name, method in inspect.getmembers(game, inspect.isfunction):
+        if rewrites(game, name) and name != "check" and not name.startswith("__"):
+            methods[name] = as_kernel(method, moves)
+    for name, compiled in methods.items():
+        method_named(name)(_always(compiled))
+    return methods
+
+
+def _always(method: Any) -> Any:
+    return wraps(method)(lambda *args, **kwargs: method)
+
+
+def _written_out(arguments: str, lines: list[str]) -> Any:
+    """A kernel that copies fields by name, which compiled code cannot do in a loop."""
+    scope: dict[str, Any] = {}
+    exec(f"def copy({arguments}):\n    " + "\n    ".join([*lines, "return 0"]), scope)
+    return kernel(scope["copy"])
+
+
+def _kernels(game: type[Game], declared: Declared, actions: tuple[str, ...]) -> Kernels:
+    own, seats, count = _own_record(game, declared), declared.max_seats, len(actions)
+    moves = {action: number for number, action in enumerate(actions)}
+    methods = _bind_methods(game, own, moves)
+    begin, make, is_legal = methods["start"], methods["play"], methods["is_legal"]
+    hide, redeal = methods["hide"], methods["redeal"]
+    by_seat = _record(
+        "SeatResult", BaseSeatResult, dict.fromkeys(["score", *game.seat_counts], float)
+    )
+    counts: dict[str, Any] = dict.fromkeys(["length", *game.counts], float)
+    result = _record("Result", BaseResult, counts | {"seats": Annotated[list[by_seat], seats]})  # type: ignore[valid-type]
+    set_knobs = _written_out(
+        "own, knobs",
+        [
+            f"own.{name}{at} = knobs.{name}{at}"
+            for name, knob in declared.knobs.items()
+            for at in (
+                [f"[{i}]" for i in range(len(knob.default))]
+                if isinstance(knob.default, tuple)
+                else [""]
+            )
+        ],
+    )
+    record_counts = _written_out(
+        "own, result",
+        [f"result.{name} = own.{name}" for name in game.counts]
+        + [f"result.seats[{seat}].score = own.scores[{seat}]" for seat in range(seats)]
+        + [
+            f"result.seats[{s}].{name} = own.{name}[{s}]"
+            for name in game.seat_counts
+            for s in range(seats)
+        ],
+    )
+    tests = {f"use_{bit}": as_kernel(use, moves) for bit, use in enumerate(game.mechanics.values())}
+    uses = " + ".join([f"({name}(view, move) << {name[4:]})" for name in tests] or ["0"])
+
+    @kernel
+    def settle(state: Any) -> None:
+        own, result = state.own, state.result
+        if own.over_:
+            own.to_act, result.winner = NOBODY, own.winner_
+            result.end, result.length = own.winner_ == NOBODY, own.length or float(own.moves_)
+            record_counts(own, result)
+        elif not 0 <= own.to_act < seats:
+            raise ValueError("to_act is not a seat")
+        state.to_act = own.to_act
+
+    @kernel
+    def start(state: Any, knobs: Any) -> None:
+        set_knobs(state.own, knobs)
+        state.own.rng.state = state.luck.state
+        begin(state.own)
+        settle(state)
+
+    @kernel
+    def play(state: Any, knobs: Any, move: int) -> int:
+        if not 0 <= move < count or not is_legal(state.own, move):
+            return 1
+        make(state.own, move)
+        state.own.moves_ += 1
+        settle(state)
+        return LEGAL
+
+    @kernel
+    def observe(state: Any, knobs: Any, seat: int, view: Any) -> None:
+        copy_into(view, state.own)
+        view.seat, view.rng.state = seat, 0
+        hide(view, seat)
+
+    @kernel
+    def legal(view: Any, knobs: Any, moves: Any) -> int:
+        listed = 0
+        for move in range(count):
+            if is_legal(view, move):
+                listed = offer(moves, listed, move)
+        return listed
+
+    @kernel
+    def imagine(view: Any, knobs: Any, state: Any) -> None:
+        copy_into(state.own, view)
+        state.own.rng.state = state.luck.state
+        redeal(state.own, view.seat)
+        settle(state)
+
+    @kernel
+    def random(view: Any, knobs: Any, mind: Any) -> int:
+        """Any legal action, each as likely as the next."""
+        chosen, seen = -1, 0
+        for move in range(count):
+            if is_legal(view, move):
+                seen += 1
+                if below(mind.rng, seen) == 0:
+                    chosen = move
+        return chosen
+
+    return Kernels(
+        knobs=_record("Knobs", Record, {}, **declared.knobs),
+        state=_record("State", BaseState, {"result": result, "own": own}),
+        view=own,
+        start=start,
+        play=play,
+        observe=observe,
+        legal=legal,
+        candidates=legal,
+        imagine=imagine,
+        playout=random,
+        uses=kernel(eval(f"lambda view, knobs, move: {uses}", tests)),
+    )
+
+
+class _ListedNotation(Notation):
+    actions: tuple[str, ...]
+
+    def read_move(self, text: str) -> int:
+        for spelling in (str, str.lower):
+            for move, action in enumerate(self.actions):
+                if spelling(action) == spelling(text):
+                    return move
+        raise IllegalAction(f"that is not a move. Choose from: {', '.join(self.actions[:20])}.")
+
+    def write_move(self, move: int) -> str:
+        return self.actions[move] if 0 <= move < len(self.actions) else f"move number {move}"
+
+    def explain(self, refusal: int, move: int, state: Any) -> str:
+        return "that is not legal now."
+
+    def view(self, view: Any) -> dict[str, Any]:
+        shown = {k: v for k, v in plain(view).items() if k not in _NOT_SHOWN and k[0] != "_"}
+        return shown | {"to_act": seat_or_none(view.to_act)}
+
+    def snapshot(self, state: Any) -> dict[str, Any]:
+        return {
+            k: v for k, v in self.view(state.own).items() if k != "seat" and k not in self.setting
+        }
+
+    def set_up(self, state: Any, setup: Any) -> None:
+        for name, value in checked_keys(setup, self.snapshot(state), "setup").items():
+            try:
+                state.own[name] = value
+            except (TypeError, ValueError, OverflowError) as error:
+                raise InputError(f"setup's {name} does not fit its field: {error}.") from None
+        state.to_act = state.own.to_act

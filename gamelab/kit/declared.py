@@ -1,0 +1,66 @@
+"""What a `gl.Game` class declares, checked."""
+
+import re
+from typing import Any
+
+from gamelab.engine.bots import bot_from
+from gamelab.engine.knobs import Knob, Setting
+from gamelab.engine.metrics import SHARED_METRICS, Metric
+from gamelab.engine.records import knobs_of
+from gamelab.engine.state import MAX_SEATS
+from gamelab.inputs.errors import InputError, whole
+from gamelab.kit.game import Game
+from gamelab.kit.sheets import CsvKnob, sheet_of
+
+
+def rewrites(game: type[Game], method: str) -> bool:
+    return getattr(game, method, None) is not getattr(Game, method, None)
+
+
+class Declared:
+    """What a game class declares, checked."""
+
+    def __init__(self, game: type[Game], methods: tuple[str, ...]) -> None:
+        self._game = game
+        self.name = game.name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", game.__name__).lower()
+        self.doc = " ".join((game.__doc__ or "").split("\n\n")[0].split())
+        for method in methods:
+            if not rewrites(game, method):
+                raise InputError(f"{game.__name__} needs a method called {method}.")
+        self.knobs: dict[str, Knob[Any]] = knobs_of(game)
+        for name, knob in self.knobs.items():
+            if hasattr(Game, name) or name in Game.__annotations__:
+                raise InputError(
+                    f"{game.__name__}: gl.Game uses the name {name}. Rename that knob."
+                )
+            knob.check(knob.default)
+        seats = game.seats
+        if isinstance(seats, str):
+            if seats not in self.knobs:
+                raise InputError(f"{game.__name__}.seats is {seats!r}, but there is no such knob.")
+            seats = self.knobs[seats].high  # type: ignore[assignment]
+        self.max_seats = whole(f"The most seats of {game.__name__}", seats, 1, MAX_SEATS)
+        for listing in ("bots", "counts", "seat_counts"):
+            if not isinstance(getattr(game, listing), list | tuple):
+                raise InputError(f"{game.__name__}.{listing} must be a list.")
+        for name, metric in game.metrics.items():
+            if not isinstance(metric, Metric):
+                raise InputError(f"The metric {name} must be made by gl.rate or gl.mean.")
+        # A game's first metric is its headline.
+        headline = {"first_seat_win_rate": SHARED_METRICS["first_seat_win_rate"]}
+        self.metrics = {**game.metrics, **headline, **SHARED_METRICS, **game.metrics}
+        self.bots = [bot_from(bot) for bot in game.bots]
+        self.default_bots = tuple(bot.name for bot in self.bots) or ("random",)
+        if len(set(self.default_bots)) < len(self.default_bots):
+            raise InputError(f"Two of {game.__name__}'s bots have one name.")
+        self.mechanics = {
+            name: " ".join((use.__doc__ or "").split()) for name, use in game.mechanics.items()
+        }
+
+    def with_knobs(self, setting: Setting) -> Game:
+        game = self._game()
+        for name, knob in self.knobs.items():
+            setattr(
+                game, name, sheet_of(setting[name]) if isinstance(knob, CsvKnob) else setting[name]
+            )
+        return game

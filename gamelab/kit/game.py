@@ -1,0 +1,141 @@
+"""`gl.Game`, the class that a user's own game extends, and `gl.compiled`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from types import FunctionType
+from typing import Any, TypeVar
+
+import numpy as np
+
+from gamelab.engine.bots import COMPILED_MARK
+from gamelab.engine.knobs import Knob
+from gamelab.engine.metrics import Metric
+from gamelab.engine.table import Data
+from gamelab.inputs.errors import InputError, brief
+
+T = TypeVar("T")
+
+
+class Game:
+    """One game in play. Declare knobs as `target = gl.Knob(50)`, and read them as `self.target`.
+
+    Write `start`, `legal_actions` and `play`. Set `self.to_act` as turns pass, take all luck from
+    `self.rng`, and call `self.finish` at the end. If anything is hidden, write `view` too.
+    """
+
+    name: str = ""  # the class's own, unless set
+    seats: int | str = 2  # or the name of a knob
+    bots: Sequence[Callable[..., Any]] = ()
+    counts: Sequence[str] = ()  # attributes to record at the end, each a number
+    seat_counts: Sequence[str] = ()  # likewise, each a list with a number for every seat
+    metrics: Mapping[str, Metric] = {}
+    mechanics: Mapping[str, Callable[[Any, str], bool]] = {}  # does (view, action) use it?
+    length_unit: str = "moves"
+    zero_sum: bool = True
+
+    # These are ready before `start`.
+    rng: np.random.Generator
+    to_act: int | None
+    scores: list[float]
+    length: float  # left at 0, it is the number of moves
+
+    def start(self) -> None:
+        """Set the game up, as far as the first decision."""
+        raise NotImplementedError
+
+    def legal_actions(self) -> list[str]:
+        """The moves open to `self.to_act`, as text."""
+        raise NotImplementedError
+
+    def play(self, action: str) -> None:
+        """Make a move, which has been checked, and go on to the next decision.
+
+        Args:
+            action: A move, as `legal_actions` writes it.
+        """
+        raise NotImplementedError
+
+    def is_legal(self, action: str) -> bool:
+        """Write this if moves are too many to list. It may raise IllegalAction to say why not.
+
+        Args:
+            action: The move that was asked for.
+        """
+        return action in self.legal_actions()
+
+    def view(self, seat: int) -> object:
+        """What one seat may know. Unless this is rewritten, everything.
+
+        Args:
+            seat: Its number, from 0.
+        """
+        return {"seat": seat, **self.snapshot()}
+
+    def redeal(self, seat: int) -> None:
+        """Deal again, from `self.rng`, all that `seat` cannot see. The search bot needs it.
+
+        Args:
+            seat: The seat that is imagining.
+        """
+
+    def check(self) -> None:
+        """Raise InputError if the knobs cannot be played together."""
+
+    def snapshot(self) -> Data:
+        """Everything, as plain data: by default, the attributes that are not knobs."""
+        return {
+            name: _as_data(value)
+            for name, value in vars(self).items()
+            if name != "rng"
+            and name[0] != "_"
+            and not isinstance(getattr(type(self), name, 0), Knob)
+        }
+
+    def finish(self, winner: int | None, *, end: str = "") -> None:
+        """End the game.
+
+        Args:
+            winner: A seat, or None.
+            end: How it ended, in a word. The default is `win` or `draw`.
+        """
+        if winner is not None and winner not in range(len(self.scores)):
+            raise ValueError(f"the winner must be a seat or None, not {brief(winner)}")
+        self.to_act = None
+        self._outcome = winner, str(end or ("draw" if winner is None else "win"))
+
+
+def outcome_of(game: Game) -> Any:
+    """The winner and the end that `finish` was given, if it has been called."""
+    return vars(game).get("_outcome")
+
+
+def _as_data(value: Any) -> Any:
+    if isinstance(value, str | int | float | None):
+        return value
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {k if isinstance(k, str | int) else str(k): _as_data(v) for k, v in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(map(_as_data, value), key=repr)
+    if isinstance(value, Sequence):
+        return [_as_data(item) for item in value]
+    is_object = type(value).__repr__ is object.__repr__ and hasattr(value, "__dict__")
+    return _as_data(vars(value)) if is_object else repr(value)
+
+
+def compiled(code: T) -> T:
+    """Compile a bot, or a `gl.Game`, when it is first played, and again whenever it is edited.
+
+    Args:
+        code: The function or class.
+    """
+    if not callable(code):
+        raise InputError(f"gl.compiled goes above a function or a gl.Game, not {brief(code)}.")
+    if isinstance(code, FunctionType):  # a copy, so that `gl.compiled(bot)` leaves `bot` plain
+        parts = code.__code__, code.__globals__, None, code.__defaults__, code.__closure__
+        twin = FunctionType(*parts)
+        twin.__name__, twin.__doc__ = code.__name__, code.__doc__
+        twin.__kwdefaults__ = code.__kwdefaults__
+        code = twin  # type: ignore[assignment]
+    setattr(code, COMPILED_MARK, True)
+    return code

@@ -1,0 +1,173 @@
+"""Running a `gl.Game` that is written in plain Python."""
+
+from copy import copy, deepcopy
+from dataclasses import replace
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from gamelab.engine.bots import Bot, bot_from
+from gamelab.engine.knobs import Setting
+from gamelab.engine.luck import DECK, generator
+from gamelab.engine.metrics import Outline
+from gamelab.engine.rulebook import Player, Rulebook
+from gamelab.engine.table import Table
+from gamelab.inputs.errors import IllegalAction, brief, checked_keys
+from gamelab.kit.declared import Declared, rewrites
+from gamelab.kit.game import Game, outcome_of
+from gamelab.players import search
+from gamelab.players.plain import random, searcher
+
+SEARCH_BUDGET = 60
+
+
+class PlainRulebook(Rulebook):
+    def __init__(self, game: type[Game], version: str) -> None:
+        declared = Declared(game, ("start", "legal_actions", "play"))
+        self.users_code, self.name, self.doc = game, declared.name, declared.doc
+        self.knobs, self.seat_count, self.with_knobs = (
+            declared.knobs,
+            game.seats,
+            declared.with_knobs,
+        )
+        self.default_bots, self.mechanics = declared.default_bots, declared.mechanics
+        bots = [bot_from(random), *declared.bots]
+        # With no way to forget the hidden things, search would see them.
+        self.can_imagine = rewrites(game, "redeal") or not rewrites(game, "view")
+        if self.can_imagine:
+            bots.append(search.search_bot(SEARCH_BUDGET, version))
+        self.bots = {bot.name: _uncompiled(bot) for bot in bots}
+        self.outline = Outline(
+            self.name,
+            version,
+            declared.max_seats,
+            game.length_unit,
+            bool(game.zero_sum),
+            dict.fromkeys(["length", *game.counts], "float"),
+            dict.fromkeys(["score", *game.seat_counts], "float"),
+            declared.metrics,
+        )
+        self.check_names()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PlainRulebook, (self.users_code, self.outline.version)
+
+    def check(self, setting: Setting) -> None:
+        self.with_knobs(setting).check()
+
+    def table(self, setting: Setting, luck: int, setup: Any = None) -> "PlainTable":
+        return PlainTable(self, setting, luck, setup)
+
+    def bot(self, wanted: Any, folder: Path | None = None) -> Bot:
+        return _uncompiled(super().bot(wanted, folder))
+
+    def own_player(self, bot: Bot, table: "PlainTable", seat: int) -> Player:
+        return searcher(bot, table, seat)
+
+
+def _uncompiled(bot: Bot) -> Bot:
+    return replace(bot, kind="python") if bot.kind == "compiled" else bot
+
+
+class PlainTable(Table):
+    def __init__(self, rules: PlainRulebook, setting: Setting, luck: int, setup: Any) -> None:
+        super().__init__(rules.name, rules.seats(setting), setting, luck)
+        self._rules, self._moves = rules, 0
+        game = self.game = rules.with_knobs(setting)
+        game.rng, game.to_act = generator(luck, DECK), 0
+        game.scores, game.length = [0] * self.seats, 0
+        game.start()
+        if setup is not None:
+            vars(game).update(deepcopy(dict(checked_keys(setup, game.snapshot(), "setup"))))
+        self._check_turn()
+
+    @property
+    def to_act(self) -> int | None:
+        return None if self.game.to_act is None else int(self.game.to_act)
+
+    def _check_turn(self) -> None:
+        seat, finished = self.game.to_act, outcome_of(self.game)
+        if finished:
+            self.game.to_act = None  # the turn may have been passed on after finish
+        elif seat is None:
+            raise ValueError("to_act is None, but finish was not called")
+        elif seat not in range(self.seats):
+            raise ValueError(f"to_act is {brief(seat)}, which is not one of {self.seats} seats")
+
+    def snapshot(self) -> dict[str, Any]:
+        return _fresh(self.game.snapshot())
+
+    def _view(self, seat: int) -> Any:
+        return _fresh(self.game.view(seat))
+
+    def _legal_actions(self) -> list[str]:
+        actions = list(self.game.legal_actions())
+        for action in actions:
+            if not isinstance(action, str):
+                raise TypeError(f"actions must be text, so write str({brief(action)})")
+        return actions
+
+    def _play(self, action: str) -> None:
+        if not self.game.is_legal(action):
+            legal = self._legal_actions()
+            alike = [one for one in legal if " ".join(one.lower().split()) == action.lower()]
+            if len(alike) != 1 or not self.game.is_legal(alike[0]):
+                more = ", ..." if len(legal) > 20 else "."
+                raise IllegalAction(
+                    f"that is not legal now. Choose from: {', '.join(legal[:20])}{more}"
+                )
+            action = alike[0]
+        self.make(action)
+
+    def make(self, action: str) -> None:
+        self.game.play(action)
+        self._moves += 1
+        self._check_turn()
+
+    def uses(self, action: str, mechanics: tuple[str, ...]) -> bool:
+        tests = self._rules.users_code.mechanics
+        return any(tests[name](self._view(self.to_act or 0), action) for name in mechanics)
+
+    def copy(self, luck: int | None = None) -> "PlainTable":
+        twin = copy(self)
+        # Knobs never change, and may hold a whole file.
+        shared = {id(value): value for value in map(vars(self.game).get, self._rules.knobs)}
+        if luck is not None:
+            shared[id(self.game.rng)] = generator(luck, DECK)
+        twin.game = deepcopy(self.game, shared)
+        return twin
+
+    def imagined(self, seat: int, luck: int) -> "PlainTable":
+        twin = self.copy(luck)
+        twin.game.redeal(seat)
+        return twin
+
+    @property
+    def winner(self) -> int | None:
+        winner, _ = outcome_of(self.game) or (None, "")
+        return None if winner is None else int(winner)
+
+    def row(self) -> dict[str, Any]:
+        game = self.game
+        counts = {name: getattr(game, name) for name in game.counts}
+        counts["length"] = game.length or self._moves
+        for name in ("score", *game.seat_counts):
+            values = getattr(game, "scores" if name == "score" else name)
+            if not hasattr(values, "__len__") or len(values) != self.seats:
+                raise TypeError(f"{name} needs a number for each seat, but is {brief(values)}")
+            counts |= {f"{name}_{seat}": values[seat] for seat in range(self.seats)}
+        for name, value in counts.items():
+            if not isinstance(value, Real) or not abs(float(value)) < float("inf"):
+                raise TypeError(f"the count {name} must be a number, not {brief(value)}")
+        winner = -1 if self.winner is None else self.winner
+        numbers = {name: float(value) for name, value in counts.items()}
+        return {"winner": winner, "end": outcome_of(game)[1]} | numbers
+
+
+def _fresh(value: Any) -> Any:
+    """A copy, so that a bot cannot change the game through its view. Quicker than deepcopy."""
+    if type(value) in (str, int, float, bool) or value is None:
+        return value
+    if type(value) is dict:
+        return {key: _fresh(item) for key, item in value.items()}
+    return [_fresh(item) for item in value] if type(value) is list else deepcopy(value)

@@ -1,0 +1,96 @@
+"""A run as one HTML file that needs nothing else."""
+
+import base64
+import io
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib.pyplot as plt
+import pandas as pd
+from matplotlib.axes import Axes
+
+from gamelab.analysis.run import Run
+from gamelab.charts import source
+from gamelab.charts.curves import lengths, sweep
+from gamelab.charts.grids import matchups
+from gamelab.charts.rows import mirrors
+from gamelab.charts.text import readable
+from gamelab.engine.knobs import label
+from gamelab.engine.registry import offered
+from gamelab.inputs.errors import InputError
+from gamelab.inputs.files import as_path, write_file
+
+_MAX_ROWS = 2000
+
+
+_PAGES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
+_PAGES.filters["commas"] = "{:,}".format
+
+
+def report(run: Run, path: str | Path) -> Path:
+    """Write a run's tables and charts to one HTML file, and return its path.
+
+    Args:
+        run: The games to read, from `gl.sweep` or `gl.load`.
+        path: The file to write.
+    """
+    headline, plan = source.ask(run, None).name, run.plan
+    path = as_path("A report", path)
+    fixed = [
+        (name, str(label(value)))
+        for name, value in plan.settings[0].items()
+        if all(setting[name] == value for setting in plan.settings)
+    ]
+    page = _PAGES.get_template("page.html").render(
+        run=run,
+        plan=plan,
+        title=plan.title or f"A sweep of {plan.outline.name}",
+        headline=headline,
+        metrics=dict(iter(readable(run, run.summary()).groupby("metric", sort=False))),
+        charts=map(_image, _charts(run) if len(run) else ()),
+        fixed=pd.DataFrame(fixed, columns=["knob", "value"]),
+        most_rows=_MAX_ROWS,
+    )
+    write_file(path, page)
+    return path
+
+
+def _charts(run: Run) -> Iterator[Callable[[], Axes]]:
+    """Those that the run has the metrics and line-ups for."""
+    plan = run.plan
+    metrics, lineups = plan.outline.metrics, [cell.lineup for cell in plan.cells]
+    query = source.ask(run, None)
+    if len(plan.settings) > 40:
+        source.pin(query, but=plan.varied[:2])
+    where: Any = query.where
+    yield partial(sweep, run, where=where)
+    if plan.varied and query.name != "median_length":
+        yield partial(sweep, run, "median_length", where=where)
+    if all(len(lineup) == 2 for lineup in lineups):
+        if any(first == second for first, second in lineups):
+            yield partial(mirrors, run)
+        if len(plan.bots) > 1:
+            yield partial(matchups, run)
+    if len(plan.settings) > 8:
+        source.pin(query)
+    # A user's game may share a built-in's name, but none of its metrics has keys.
+    own = any(metric.keys for metric in metrics.values()) and offered(
+        plan.outline.name, "report", None
+    )
+    yield from own(run, query) if own else [partial(lengths, run)]
+
+
+def _image(draw: Callable[[], Axes]) -> tuple[str, str]:
+    """A chart's title, and its PNG in base 64."""
+    try:
+        ax = draw()
+    except InputError as error:  # an unfinished run may have nothing yet for one chart
+        return str(error), ""
+    figure: Any = ax.get_figure()
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=110)
+    plt.close(figure)
+    return ax.get_title(loc="left").replace(r"\$", "$"), base64.b64encode(png.getvalue()).decode()

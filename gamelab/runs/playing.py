@@ -1,0 +1,92 @@
+"""Playing an experiment into memory or a folder."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from gamelab.engine.batch import Fault, column_kinds
+from gamelab.inputs.errors import IllegalAction, InputError, PlayError
+from gamelab.runs import progress, workers
+from gamelab.runs.blocks import Block, HeldBlock, by_cell, gaps
+from gamelab.runs.experiment import Experiment
+from gamelab.runs.plan import Cell, Plan
+
+MAX_MEMORY_BYTES = 8 * 10**9
+
+
+def play_missing(
+    experiment: Experiment, blocks: list[Block], out: Path | None, jobs: int | None, shown: bool
+) -> None:
+    """Play whatever `blocks`, or the folder `out`, lacks.
+
+    `blocks` is kept up to date, even if the run is cut short.
+    """
+    plan = experiment.plan
+    with _keeping(plan, blocks, out) as (kept, keep):
+        have = by_cell(kept)
+        missing = {cell: gaps(have[cell.first_id], plan.deals) for cell in plan.cells}
+        done = plan.games - sum(len(gap) for cell_gaps in missing.values() for gap in cell_gaps)
+        if shown:
+            progress.say(
+                f"{plan.outline.name}: {plan.size}" + f", {done:,} already played" * (done > 0)
+            )
+        if done == plan.games:
+            return
+        experiment.game.compile(list(experiment.bots.values()), plan.settings[0])
+        with (
+            progress.bar(plan.games, done, shown=shown) as bar,
+            closing(workers.share_out(experiment, missing, jobs, out is not None)) as played,
+        ):
+            for cell, block in played:
+                fault, block.batch.fault = block.batch.fault, None
+                if block.deals:
+                    keep(block)
+                    bar.update(len(block.deals))
+                if fault:
+                    raise _error(plan, cell, block.deals.stop, fault)
+
+
+@contextmanager
+def _keeping(
+    plan: Plan, blocks: list[Block], out: Path | None
+) -> Iterator[tuple[list[Block], Callable[[HeldBlock], None]]]:
+    """The blocks that are kept already, and the way to keep another."""
+    if out is None:
+        _check_memory(plan)
+        yield blocks, blocks.append
+        return
+    from gamelab.runs.store.folder import writing
+
+    with writing(out, plan) as writer:
+        try:
+            yield writer.saved, writer.add
+        finally:
+            blocks[:] = [*writer.saved, *writer.waiting]  # in case the last write fails too
+            writer.flush()
+            blocks[:] = writer.saved
+
+
+def _error(plan: Plan, cell: Cell, deal: int, fault: Fault) -> Exception:
+    culprit = f"The rules of {plan.outline.name}"
+    if fault.seat is not None:
+        culprit = f"The bot {cell.lineup[fault.seat]}, in seat {fault.seat},"
+    message = (
+        f"{culprit} {'made an illegal move' if fault.illegal else 'raised an error'} in game "
+        f"{cell.first_id + deal} (deal {deal}, {plan.describe(cell)}): {fault.cause}\n"
+        f"Position: {fault.position}"
+    )
+    error = IllegalAction(message) if fault.illegal else PlayError(message)
+    if fault.trace:
+        error.add_note(fault.trace)
+    return error
+
+
+def _check_memory(plan: Plan) -> None:
+    width = max((len(labels) for keys in plan.keys for labels in keys.values()), default=0)
+    kinds = column_kinds(plan.outline, max(len(cell.lineup) for cell in plan.cells))
+    needed = plan.games * sum(width if kind == "tally" else 8 for kind in kinds.values())
+    if needed > MAX_MEMORY_BYTES:
+        raise InputError(
+            f"{plan.size} would take about {needed / 10**9:,.0f} GB of memory; the limit is "
+            f"{MAX_MEMORY_BYTES // 10**9} GB. Store the run with out=, or use fewer deals."
+        )

@@ -1,0 +1,107 @@
+"""A stored run's manifest, and whether a new experiment may add to it."""
+
+import json
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from gamelab.engine.knobs import Setting, digest, label
+from gamelab.inputs import json_file
+from gamelab.inputs.errors import InputError
+from gamelab.runs.blocks import Block
+from gamelab.runs.plan import Plan
+
+NAME = "manifest.json"
+FORMAT = "gamelab run"
+VERSION = 1
+
+_ADVICE = (
+    " The games beside it are untouched. Restore it from a copy; or delete it, and the same sweep "
+    "will rebuild it."
+)
+
+
+def encode(plan: Plan) -> bytes:
+    data = {"format": FORMAT, "version": VERSION, "written_by": version("gamelab")}
+    data |= plan.to_data()
+    return json.dumps(data | {"checksum": _checksum(data)}, indent=1).encode()
+
+
+def _checksum(data: dict[str, Any]) -> str:
+    """One changed digit would mislabel every row. The title is the user's to edit."""
+    return digest({key: part for key, part in data.items() if key not in ("title", "checksum")})
+
+
+def read(folder: Path) -> Plan:
+    path = folder / NAME
+    if not path.is_file():
+        cause = f"it has no {NAME}" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder} is not a stored run: {cause}.")
+    try:
+        data = json_file.parse(
+            path.read_bytes(), path, "a run's manifest", FORMAT, VERSION, _ADVICE
+        )
+        if data["checksum"] != _checksum(data):
+            raise ValueError("its checksum does not match")
+        return Plan.from_data(data, path)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is damaged ({type(error).__name__}: {error}).{_ADVICE}") from None
+
+
+def difference(old: Plan, stored: Sequence[Block], new: Plan) -> str | None:
+    """Why `new` cannot keep all the games `stored` under `old`; None if it can.
+
+    What was planned but never played binds nobody, so a bot that failed at once can be mended.
+    """
+    played = {block.first_id for block in stored}
+    cells = [cell for cell in old.cells if cell.first_id in played]
+    pairs: dict[str, tuple[Any, ...]] = {
+        "the game": (old.outline.name, new.outline.name),
+        "seed": (old.seed, new.seed),
+        "duplicate": (old.duplicate, new.duplicate),
+    }
+    if cells:
+        pairs["the version of the rules"] = old.outline.version, new.outline.version
+        pairs["what the game counts"] = tuple(
+            p.outline.game_counts | p.outline.seat_counts for p in (old, new)
+        )
+    for name in sorted({name for cell in cells for name in cell.lineup} & set(new.bots)):
+        versions = old.bots[name]["version"], new.bots[name]["version"]
+        pairs[f"the version of the bot {name}"] = versions
+    for what, (there, here) in pairs.items():
+        if there != here:
+            return f"{what} is {there} there and {here} here"
+    if any(block.deals.stop > new.deals for block in stored):
+        return f"deals is {old.deals:,} there and only {new.deals:,} here"
+    asked = {cell.first_id: new.settings[cell.setting] for cell in new.cells}
+    for cell in cells:
+        setting = old.settings[cell.setting]
+        # An id leaves out the knobs at their defaults, and a default may have moved.
+        options = [asked[cell.first_id]] if cell.first_id in asked else new.settings
+        if lost := _lost_setting(setting, options):
+            return lost
+        if cell.first_id not in asked:
+            return f"it has the line-up {' v '.join(cell.lineup)}, which is not asked for here"
+    return None
+
+
+def _lost_setting(stored: Setting, asked: list[Setting]) -> str | None:
+    def changed(setting: Setting) -> list[str]:
+        names = [*stored, *(name for name in setting if "." in name and name not in stored)]
+        return [name for name in names if stored.get(name) != setting.get(name)]
+
+    nearest = min(asked, key=lambda setting: len(changed(setting)))
+    if not changed(nearest):
+        return None
+    name = changed(nearest)[0]
+    if name not in stored or name not in nearest:
+        return f"{name} is set {'there' if name in stored else 'here'} only"
+    was, now = label(stored[name]), label(nearest[name])
+    if was == now:
+        return f"the contents of {name} ({was}) have changed"
+    return f"it has {name} = {was}, where the nearest setting here has {now}"

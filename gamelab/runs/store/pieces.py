@@ -1,0 +1,159 @@
+"""A stored run's Parquet files. Each holds some blocks, a row group apiece."""
+
+import json
+import re
+import zlib
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from gamelab.engine.batch import Batch, column_kinds, narrowed
+from gamelab.engine.knobs import label
+from gamelab.inputs.errors import InputError
+from gamelab.runs.blocks import HeldBlock
+from gamelab.runs.plan import Cell, Plan
+
+_INDEX = b"gamelab.blocks"
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+_TYPES = {
+    "int": pa.int64(),
+    "bits": pa.int64(),
+    "float": pa.float64(),
+    "tally": pa.list_(pa.field("element", pa.int32(), nullable=False)),
+}
+_KNOB_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: _TEXT}
+
+
+def schema(plan: Plan) -> Any:
+    """Every piece has every knob and the game's most seats, so that extending changes no column."""
+    seats = plan.outline.max_seats
+    return pa.schema(
+        {"game_id": pa.int64()}
+        | {name: _KNOB_TYPES[type(label(value))] for name, value in plan.settings[0].items()}
+        | {"deal": pa.int64()}
+        | {f"bot_{seat}": _TEXT for seat in range(seats)}
+        | {name: _TYPES[kind] for name, kind in column_kinds(plan.outline, seats).items()}
+        | {"end": _TEXT}
+    )
+
+
+def encode(plan: Plan, cells: dict[int, Cell], blocks: list[HeldBlock]) -> tuple[str, Any]:
+    """A piece's name and bytes. The name ends in their checksum."""
+    index = [
+        {"first_id": block.first_id, "deals": [block.deals.start, block.deals.stop]}
+        | {"stamp": plan.stamp(cells[block.first_id])}
+        for block in blocks
+    ]
+    layout = schema(plan).with_metadata({_INDEX: json.dumps(index)})
+    sink = pa.BufferOutputStream()
+    # Tallies are most of the work, and a dictionary for them takes twice as long to write.
+    tallies = [f"{field.name}.list.element" for field in layout if field.type == _TYPES["tally"]]
+    counters = ["game_id", "deal", *tallies]
+    with pq.ParquetWriter(
+        sink,
+        layout,
+        compression="zstd",
+        use_dictionary=[name for name in layout.names if name not in counters],
+        column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
+        write_statistics=["game_id", *plan.settings[0]],
+        write_page_checksum=True,
+    ) as writer:
+        for block in blocks:
+            writer.write_table(_table(plan, cells[block.first_id], block, layout))
+    data = sink.getvalue()
+    return f"{blocks[0].first_id + blocks[0].deals.start}-{zlib.crc32(data):08x}.parquet", data
+
+
+def _table(plan: Plan, cell: Cell, block: HeldBlock, layout: Any) -> Any:
+    rows, columns = len(block.deals), block.batch.columns
+    deals = np.arange(block.deals.start, block.deals.stop)
+    constants = {name: label(value) for name, value in plan.settings[cell.setting].items()}
+    constants |= {f"bot_{seat}": bot for seat, bot in enumerate(cell.lineup)}
+    arrays = {
+        "game_id": pa.array(cell.first_id + deals),
+        "deal": pa.array(deals),
+        "winner": pa.array(columns["winner"].astype(np.int64), mask=columns["winner"] < 0),
+        "end": pa.DictionaryArray.from_arrays(columns["end"].astype(np.int32), block.batch.ends),
+    }
+    for field in layout:
+        name = field.name
+        if name in arrays:
+            continue
+        if name in constants and field.type == _TEXT:
+            arrays[name] = pa.DictionaryArray.from_arrays(
+                np.zeros(rows, np.int32), [constants[name]]
+            )
+        elif name in constants:
+            arrays[name] = pa.array(np.full(rows, constants[name]))
+        elif name not in columns:
+            arrays[name] = pa.nulls(rows, field.type)
+        elif columns[name].ndim == 2:
+            offsets = np.arange(rows + 1, dtype=np.int32) * columns[name].shape[1]
+            arrays[name] = pa.ListArray.from_arrays(
+                offsets, columns[name].astype(np.int32).ravel(), type=field.type
+            )
+        else:
+            arrays[name] = pa.array(columns[name], field.type)
+    return pa.table([arrays[field.name] for field in layout], schema=layout)
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class StoredBlock:
+    first_id: int
+    deals: range
+    path: Path
+    group: int
+    plan: Plan
+    seats: int
+
+    def read(self, columns: Collection[str] | None = None) -> Batch:
+        names = list(columns or column_kinds(self.plan.outline, self.seats))
+        try:
+            with pq.ParquetFile(
+                self.path, metadata=_footer(self.path), page_checksum_verification=True
+            ) as file:
+                table = file.read_row_group(self.group, names, use_threads=False)
+        except (OSError, pa.ArrowException) as error:
+            raise InputError(
+                f"{self.path} has changed since the run was opened ({error}). Load it again."
+            ) from None
+        batch = Batch({}, ())
+        for name in table.column_names:
+            array = table[name].combine_chunks()
+            if name == "end":
+                batch.ends, array = tuple(array.dictionary.to_pylist()), array.indices
+            elif name == "winner":
+                array = array.fill_null(-1)
+            if pa.types.is_list(array.type):
+                batch.columns[name] = narrowed(array.flatten().to_numpy()).reshape(len(array), -1)
+            else:
+                batch.columns[name] = array.to_numpy()
+        return batch
+
+
+@lru_cache(maxsize=64)
+def _footer(path: Path) -> Any:
+    return pq.read_metadata(path)
+
+
+def blocks_in(path: Path, plan: Plan, cells: dict[int, Cell], *, verify: bool) -> list[StoredBlock]:
+    """A piece's blocks, or none if it is damaged or belongs to another run."""
+    name = re.fullmatch(r"\d+-([0-9a-f]{8})\.parquet", path.name)
+    if not name or (verify and zlib.crc32(path.read_bytes()) != int(name[1], 16)):
+        return []
+    blocks = []
+    try:
+        for group, entry in enumerate(json.loads(_footer(path).metadata[_INDEX])):
+            cell, deals = cells[entry["first_id"]], range(*entry["deals"])
+            if entry["stamp"] != plan.stamp(cell) or deals.stop > plan.deals:
+                return []
+            blocks.append(StoredBlock(cell.first_id, deals, path, group, plan, len(cell.lineup)))
+    except (pa.ArrowException, KeyError, TypeError, ValueError):
+        return []
+    return blocks

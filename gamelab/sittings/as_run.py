@@ -1,0 +1,236 @@
+"""A folder of saved sittings as a run, alone or beside the bots' play."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gamelab import games
+from gamelab.analysis.run import Run
+from gamelab.engine.batch import Batch, batch_of
+from gamelab.engine.bots import read_label
+from gamelab.engine.knobs import Content, Setting, digest
+from gamelab.engine.metrics import Outline
+from gamelab.engine.registry import offered
+from gamelab.inputs.errors import IllegalAction, InputError, brief
+from gamelab.runs.blocks import Block, HeldBlock
+from gamelab.runs.match_file import Match
+from gamelab.runs.plan import Cell, Plan
+from gamelab.runs.replay import Replay, same_code
+from gamelab.sittings import sitting_file
+from gamelab.sittings.house import House
+from gamelab.sittings.sitting import setting_of
+from gamelab.sittings.sitting_file import Saved
+from gamelab.tools.sweeps import sweep
+
+_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
+
+
+@dataclass(frozen=True)
+class _Played(Plan):
+    """Not a grid: each sitting is a cell with one game."""
+
+    sittings: int = 0
+    others: int = 0
+
+    @property
+    def games(self) -> int:
+        return self.sittings + self.others
+
+    @property
+    def size(self) -> str:
+        beside = f" beside {self.others:,} games of bots" if self.others else ""
+        return f"{self.sittings:,} finished sitting{'s' * (self.sittings != 1)}{beside}"
+
+
+class Sittings(Run):
+    """People's games, in which a person's name stands where a bot's would."""
+
+    def __init__(self, saved: list[Saved], beside: Sequence[Run] = ()) -> None:
+        self._saved, self._beside = saved, beside
+        finished = [one for one in saved if one.ending]
+        outline = finished[-1].heading.outline
+        settings: dict[tuple[Any, ...], tuple[Setting, Any, int]] = {}
+
+        def place(setting: Setting, keys: Any, changes: int) -> int:
+            settings.setdefault(key := tuple(sorted(setting.items())), (setting, keys, changes))
+            return list(settings).index(key)
+
+        cells = []
+        bots: dict[str, dict[str, str]] = {}
+        blocks: list[Block] = []
+        self._sources: dict[int, Saved | Run] = {}
+        # The bots' deals come first, so that none is taken to share its luck with a sitting.
+        first_deal = max((run.plan.deals for run in beside), default=0)
+        deals: dict[int, int] = {}  # by luck: sittings that were dealt alike are one unit
+        for one in finished:
+            deal = deals.setdefault(one.luck, first_deal + len(deals))
+            at = place(_setting(one), one.heading.keys, len(one.heading.changed))
+            cells.append(cell := Cell(at, tuple(one.heading.lineup), _game_id(one) - deal))
+            blocks.append(HeldBlock(cell.first_id, range(deal, deal + 1), _batch(one, outline)))
+            self._sources[cell.first_id] = one
+            bots |= {name: {"name": name, "version": "", "kind": "saved"} for name in cell.lineup}
+        for run in beside:
+            plan = run.plan
+            places = list(map(place, plan.settings, plan.keys, plan.changes))
+            cells += [replace(cell, setting=places[cell.setting]) for cell in plan.cells]
+            blocks += [block for own in run.blocks.values() for block in own]
+            self._sources |= {cell.first_id: run for cell in plan.cells}
+            bots |= plan.bots
+        knobs, keys, changes = (list(part) for part in zip(*settings.values(), strict=True))
+        # A sweep may set a knob, such as a bot's parameter, that a sitting does not have.
+        names = dict.fromkeys(name for setting in knobs for name in setting)
+        knobs = [names | setting for setting in knobs]
+        varied = tuple(name for name in names if len({setting[name] for setting in knobs}) > 1)
+        title, count = f"Sittings of {outline.name}", first_deal + len(deals)
+        grid = varied, knobs, keys, changes, cells
+        sizes: Any = {"sittings": len(finished), "others": sum(map(len, beside))}
+        played = _Played(
+            outline, title, finished[0].heading.seed, count, False, *grid, bots, **sizes
+        )
+        super().__init__(played, blocks, None, None)
+
+    @cached_property
+    def sittings(self) -> pd.DataFrame:
+        """A row for each sitting, finished or not: who sat, who was beaten, and the gold."""
+        table = pd.DataFrame(map(_record, self._saved))
+        table["game_id"] = pd.array([_game_id(s) if s.ending else None for s in self._saved])
+        return table if table["buy_in"].notna().any() else table.drop(columns=["buy_in", "gold"])
+
+    def beside(self, run: Run | None = None, *, deals: int = 1000) -> "Sittings":
+        """These sittings and bots' games as one run.
+
+        Args:
+            run: A sweep of your own. By default each of the game's usual bots takes the person's
+                seat, under the same knobs and against the same opponents.
+            deals: How many games each of those bots plays.
+        """
+        if run is None:
+            return Sittings(self._saved, self._stand_ins(deals))
+        if not isinstance(run, Run) or isinstance(run, Sittings):
+            raise InputError(f"beside needs a run of bots, from gl.sweep, not {brief(run)}.")
+        ours, theirs = self.plan.outline, run.plan.outline
+        if (ours.name, ours.version) != (theirs.name, theirs.version):
+            raise InputError(
+                f"These sittings are of {ours.name}, rules version {ours.version}, and that run "
+                f"is of {theirs.name}, version {theirs.version}."
+            )
+        if both := {one.person for one in self._saved} & set(run.plan.bots):
+            raise InputError(f"{both.pop()} is the name of both a person and a bot in that run.")
+        return Sittings(self._saved, [run])
+
+    def _stand_ins(self, deals: int) -> list[Run]:
+        name, finished = self.plan.outline.name, [one for one in self._saved if one.ending]
+        advice = "is not built in. Sweep it yourself, and pass that run to beside."
+        if name not in games.NAMES:
+            raise InputError(f"The game {name} {advice}")
+        game = games.rulebook(name)
+        lineups: dict[tuple[Any, ...], list[list[str]]] = defaultdict(list)
+        for one in finished:
+            seat, lineup = one.heading.seat, one.heading.lineup
+            for label in lineup[:seat] + lineup[seat + 1 :]:
+                if read_label(label)[0] not in game.bots:
+                    raise InputError(f"The bot {label} {advice}")
+            lineups[tuple(setting_of(game, one).items())] += [
+                [*lineup[:seat], bot, *lineup[seat + 1 :]] for bot in game.default_bots
+            ]
+        return [
+            sweep(game, knobs=dict(knobs), lineups=own, deals=deals, progress=False)
+            for knobs, own in lineups.items()
+        ]
+
+    def _replay(self, cell: Cell, deal: int, row: dict[str, Any], using: Any) -> Replay:
+        saved = self._sources[cell.first_id]
+        if not isinstance(saved, Saved):
+            return saved.replay(cell.first_id + deal, using=using)
+        game = same_code(self.plan, replace(cell, lineup=()), None, using)[0]
+        setting, actions = setting_of(game, saved), [action for _, action in saved.moves]
+        table = game.table(setting, saved.luck)
+        try:
+            for action in actions:
+                table.play(action)
+        except IllegalAction as error:
+            raise InputError(f"{saved.path} holds an illegal move: {error}") from None
+        if not table.over or table.row() != row:
+            raise InputError(f"{saved.path}: its moves do not give the result that it records.")
+        return Replay(Match(game, setting, saved.luck, actions, cell.lineup, saved.heading.seed, 0))
+
+
+def open_sittings(folder: Path) -> Run:
+    """The finished sittings of a folder. A file holds its own counts, so no rules are run."""
+    found, faults = sitting_file.read_all(folder)
+    if len(names := sorted({one.heading.game for one in found})) > 1:
+        raise InputError(
+            f"{folder} holds sittings of {' and '.join(names)}. Give each game its own folder."
+        )
+    kept: list[Saved] = []
+    newest = None
+    for one in reversed(found):
+        if one.ending:
+            try:
+                if newest and one.heading.rules_version != newest.heading.rules_version:
+                    faults.append(f"{one.path} was played under earlier rules.")
+                    continue
+                _check(one, newest or one)
+            except _DAMAGE as error:
+                faults.append(f"{one.path} is damaged ({type(error).__name__}: {error}).")
+                continue
+            newest = newest or one
+        kept.insert(0, one)
+    if newest is None:
+        raise InputError(" ".join([f"{folder} has no finished sitting yet.", *faults[:3]]))
+    for fault in faults:
+        warnings.warn(f"{fault} It is left out.", stacklevel=3)
+    return Sittings(kept)
+
+
+def _check(saved: Saved, newest: Saved) -> None:
+    """Do with one file all that the run will, so that damage is met while it can be named."""
+    _batch(saved, newest.heading.outline)
+    _record(saved)
+    hash(tuple(_setting(saved).values()))
+
+
+def _setting(saved: Saved) -> Setting:
+    def value(stored: Any) -> Any:
+        if isinstance(stored, dict):
+            return Content(stored["label"], stored["data"])
+        return tuple(stored) if isinstance(stored, list) else stored
+
+    return {name: value(stored) for name, stored in saved.heading.knobs.items()}
+
+
+def _batch(saved: Saved, outline: Outline) -> Batch:
+    assert saved.ending
+    return batch_of([saved.ending["result"]], outline, len(saved.heading.lineup))
+
+
+def _game_id(saved: Saved) -> int:
+    return int(digest(saved.heading.id)[:13], 16)
+
+
+def _record(saved: Saved) -> dict[str, Any]:
+    heading, ending = saved.heading, saved.ending or {"beaten": [], "result": {}}
+    winner, score = (ending["result"].get(part) for part in ("winner", f"score_{heading.seat}"))
+    gold = heading.buy_in and offered(heading.game, "house", House()).gold
+    return {
+        "game_id": None,
+        "started": pd.to_datetime(heading.started, errors="coerce"),
+        "person": saved.person,
+        "seat": heading.seat,
+        "against": " + ".join(saved.opponents),
+        "winner": None if winner in (None, -1) else heading.names[winner],
+        "beaten": " + ".join(ending["beaten"]) or None,
+        "end": ending["result"].get("end", "unfinished"),
+        "score": score,
+        "buy_in": heading.buy_in,
+        "gold": gold(saved, score) if gold and score is not None else None,
+        "moves": len(saved.moves),
+        "hints": saved.hints,
+        "file": saved.path.name,
+    }

@@ -1,0 +1,30 @@
+"""How a game is played by people: its scene, its opponents and its stakes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from gamelab.engine.knobs import KnobValues
+from gamelab.engine.registry import offered
+from gamelab.engine.rulebook import Rulebook
+from gamelab.sittings.scene import Scene
+from gamelab.sittings.sitting import Sitting
+from gamelab.sittings.sitting_file import Saved
+
+
+@dataclass(frozen=True)
+class House:
+    scene: type[Scene] = Scene
+    opponent: str = ""  # the bot that a person usually meets, if there are no challengers
+    challengers: Mapping[str, str] = field(default_factory=dict)  # characters, each with its bot
+    knobs: KnobValues = field(default_factory=dict)  # a person's defaults, where a sweep's differ
+    buy_in: float | None = None  # the usual stake in gold; None where there is no stake
+    gold: Callable[[Saved, float], float] | None = None  # what a score cashes out at
+
+
+def house_of(game: Rulebook) -> House:
+    """A user's game may share its name with a built-in one, but not its views."""
+    return House() if game.users_code else offered(game.name, "house", House())
+
+
+def scene_for(sitting: Sitting) -> Scene:
+    return house_of(sitting.game).scene(sitting)

@@ -1,0 +1,188 @@
+"""Sitting down at a table: who is there, under what rules, and where it is saved."""
+
+import math
+import re
+import secrets
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from gamelab import games
+from gamelab.engine.bots import Bot, read_label
+from gamelab.engine.luck import MAX_SEED, branch, lineup_luck
+from gamelab.engine.rulebook import Rulebook
+from gamelab.games import GameLike
+from gamelab.inputs.errors import InputError, brief, find, whole
+from gamelab.inputs.files import as_path
+from gamelab.runs.match_file import luck_text, stored_knobs
+from gamelab.sittings import sitting_file
+from gamelab.sittings.house import house_of
+from gamelab.sittings.sitting import Sitting, setting_of
+from gamelab.sittings.sitting_file import Heading, Saved
+
+
+def sit_down(
+    game: GameLike,
+    *,
+    against: Any = None,
+    name: Any = None,
+    out: Any = None,
+    resume: Any = False,
+    **terms: Any,
+) -> Sitting:
+    rules = games.rulebook(game)
+    usual = Path("sittings", re.sub(r"[^\w-]", "_", rules.name))
+    folder = as_path("out", usual if out is None else out).absolute()
+    if resume is False or resume is None:
+        return _begin(rules, against, "person" if name is None else name, folder, **terms)
+    if given := [term for term, value in terms.items() if value is not None]:
+        raise InputError(f"A resumed sitting keeps its own {given[0]}. Leave that out.")
+    saved = _unfinished(folder, name) if resume is True else _named(resume, folder)
+    return Sitting(rules, setting_of(rules, saved), saved, _same_bots(rules, saved, against))
+
+
+def _begin(
+    rules: Rulebook,
+    against: Any,
+    name: Any,
+    folder: Path,
+    *,
+    seat: Any = None,
+    knobs: Any = None,
+    buy_in: Any = None,
+    seed: Any = None,
+) -> Sitting:
+    seed = secrets.randbelow(2**32) if seed is None else whole("seed", seed, 0, MAX_SEED)
+    house, setting = house_of(rules), rules.setting(knobs)
+    given = {rules.knob(knob).name for knob in knobs or ()}
+    setting |= {knob: value for knob, value in house.knobs.items() if knob not in given}
+    if house.buy_in:
+        buy_in = _checked_buy_in(house.buy_in if buy_in is None else buy_in)
+    elif buy_in is not None:
+        raise InputError(f"The table for {rules.name} has no buy-in.")
+    seats = rules.seats(setting)
+    if isinstance(seat, str) and not seat.isdecimal():
+        known = [rules.seat_name(place) for place in range(seats)]
+        seat = known.index(find("seat", seat, known))
+    seat = whole("seat", int(seat) if isinstance(seat, str) else seat or 0, 0, seats - 1)
+    others = _opponents(rules, _usual(rules, seed) if against is None else against, seats - 1)
+    names = [shown for shown, _ in others]
+    names.insert(seat, _checked_name(name, [*rules.bots, *names]))
+    for path in sitting_file.paths_in(folder)[:1]:
+        _check_same_game(rules, path)
+    places = [place for place in range(seats) if place != seat]
+    bots = {place: bot for place, (_, bot) in zip(places, others, strict=True)}
+    now, identity = datetime.now(UTC), secrets.token_hex(8)
+    heading = Heading(
+        id=identity,
+        started=now.isoformat(timespec="milliseconds"),
+        game=rules.name,
+        rules_version=rules.outline.version,
+        seat=seat,
+        names=names,
+        lineup=[bots[place].label if place in bots else names[place] for place in range(seats)],
+        buy_in=buy_in,
+        seed=seed,
+        luck=luck_text(branch(lineup_luck(seed), 0)),
+        knobs=stored_knobs(setting),
+        changed=list(rules.changed(setting)),
+        outline=rules.outline,
+        keys=rules.keys(setting),
+    )
+    path = folder / f"{now:%Y-%m-%d-%H%M%S}-{identity[:4]}{sitting_file.SUFFIX}"
+    return Sitting(rules, setting, Saved(path, heading), bots)
+
+
+def _usual(rules: Rulebook, seed: int) -> str:
+    house = house_of(rules)
+    usual = list(house.challengers) or [house.opponent or rules.default_bots[-1]]
+    return usual[seed % len(usual)]
+
+
+def _opponents(rules: Rulebook, against: Any, count: int) -> list[tuple[str, Bot]]:
+    """For each other seat, the name that it goes by and its bot."""
+    wanted = list(against) if isinstance(against, list | tuple) else [against]
+    if not 0 < len(wanted) <= max(count, 1):
+        raise InputError(
+            f"against names {len(wanted)} bots, but {rules.name} has {count} other "
+            f"seat{'s' * (count != 1)} here."
+        )
+    found = [_opponent(rules, one) for one in wanted]
+    return (found + found[-1:] * count)[:count]
+
+
+def _opponent(rules: Rulebook, wanted: Any) -> tuple[str, Bot]:
+    if (challengers := house_of(rules).challengers) and isinstance(wanted, str):
+        words = wanted.lower().replace("_", " ").split()
+        for character, style in challengers.items():
+            if words and set(words) <= set(character.lower().split()):
+                return character, rules.bot(style)
+        if ".py" not in wanted:
+            find("opponent", read_label(wanted)[0], [*rules.bots, *challengers], f"at {rules.name}")
+    bot = rules.bot(wanted)
+    return bot.label, bot
+
+
+def _checked_name(name: Any, taken: Sequence[str]) -> str:
+    name = name.strip() if isinstance(name, str) else name
+    readable = isinstance(name, str) and 0 < len(name) <= 40 and name.isprintable()
+    if not readable or set(name) & set("()"):
+        raise InputError(f"name must be 1 to 40 characters, without brackets, not {brief(name)}.")
+    if name.lower() in map(str.lower, taken):
+        raise InputError(f"{name} is the name of a bot, and runs would mix you up. Choose another.")
+    return name
+
+
+def _checked_buy_in(buy_in: Any) -> float:
+    if isinstance(buy_in, bool) or not isinstance(buy_in, Real) or not 0 < float(buy_in) < math.inf:
+        raise InputError(f"buy_in must be an amount of gold above 0, not {brief(buy_in)}.")
+    return float(buy_in)
+
+
+def _check_same_game(rules: Rulebook, path: Path) -> None:
+    try:
+        there = sitting_file.read(path).heading.game
+    except InputError:
+        return
+    if there != rules.name:
+        raise InputError(f"{path.parent} holds sittings of {there}. Give each game its own folder.")
+
+
+def _named(given: Any, folder: Path) -> Saved:
+    path = as_path("resume", given).absolute()
+    return sitting_file.read(
+        path if path.exists() or not (folder / given).exists() else folder / given
+    )
+
+
+def _unfinished(folder: Path, name: str | None) -> Saved:
+    found, faults = sitting_file.read_all(folder)
+    waiting = [one for one in found if not one.ending and name in (None, one.person)]
+    if not waiting:
+        whose = f" of {name}'s" if name else ""
+        raise InputError(" ".join([f"There is no unfinished sitting{whose} in {folder}.", *faults]))
+
+    # A table that was opened and never played at must not hide the one that was interrupted.
+    def claim(one: Saved) -> tuple[bool, int]:
+        return any(seat == one.heading.seat for seat, _ in one.moves), one.path.stat().st_mtime_ns
+
+    return max(reversed(waiting), key=claim)
+
+
+def _same_bots(rules: Rulebook, saved: Saved, against: Any) -> dict[int, Bot]:
+    labels = dict(enumerate(saved.heading.lineup))
+    del labels[saved.heading.seat]
+    if against is None:
+        for label in labels.values():
+            if read_label(label)[0] not in rules.bots:
+                raise InputError(
+                    f"The bot {label} is not built in, and a saved sitting never runs code. "
+                    "Name it again with against."
+                )
+        return {seat: rules.bot(label) for seat, label in labels.items()}
+    bots = [bot for _, bot in _opponents(rules, against, len(labels))]
+    if [bot.label for bot in bots] != list(labels.values()):
+        raise InputError(f"{saved.path.name} was begun against {', '.join(labels.values())}.")
+    return dict(zip(labels, bots, strict=True))

@@ -1,0 +1,162 @@
+"""A person's game against bots, saved a move at a time."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gamelab.engine.bots import Bot
+from gamelab.engine.knobs import Setting
+from gamelab.engine.rulebook import MAX_DECISIONS, Rulebook
+from gamelab.inputs.errors import IllegalAction, InputError, PlayError
+from gamelab.runs import match_file
+from gamelab.sittings.sitting_file import Saved, SittingWriter
+
+# A hint can think for longer than a bot that must play thousands of games.
+_HINT_EFFORT = 10
+
+
+@dataclass(frozen=True)
+class Event:
+    """A move, between two of the person's views. Another seat's `action` may be a secret."""
+
+    seat: int
+    action: str
+    before: Any
+    after: Any
+
+
+class Sitting:
+    """Whatever is shown to the person is drawn from `view` and `events`, never from the table."""
+
+    def __init__(
+        self, game: Rulebook, setting: Setting, saved: Saved, bots: dict[int, Bot]
+    ) -> None:
+        self.game, self.setting, self.saved = game, setting, saved
+        self.seat = saved.heading.seat
+        self.names = saved.heading.names
+        self.table = game.table(setting, saved.luck)
+        self.view = self.table.view(self.seat)
+        self.events: list[Event] = []
+        self._players = {seat: game.player(bot, self.table, seat) for seat, bot in bots.items()}
+        self._tried = 0  # moves begun, which outnumber those saved only if one broke off
+        for number, (seat, action) in enumerate(saved.moves, 1):
+            try:
+                if seat != self.table.to_act:
+                    raise IllegalAction(f"it was not seat {seat}'s turn.")
+                if seat in bots:
+                    self._choice(seat)  # so that its memory and its luck are where they were
+                self._step(seat, action)
+            except IllegalAction as error:
+                raise InputError(f"{saved.path}: move {number} cannot be made: {error}") from None
+        self._writer = (
+            SittingWriter.reopen(saved) if saved.path.exists() else SittingWriter.create(saved)
+        )
+        self._let_bots_play()
+
+    @property
+    def over(self) -> bool:
+        return self.table.over
+
+    @property
+    def trouble(self) -> str:
+        return self._writer.trouble
+
+    def legal_actions(self) -> list[str]:
+        return self.table.legal_actions() if self.table.to_act == self.seat else []
+
+    def refusal(self, action: str) -> str:
+        """Why the rules would refuse a move; nothing if they would not."""
+        try:
+            self.table.copy().play(action)
+        except IllegalAction as error:
+            return str(error)
+        return ""
+
+    def play(self, action: str) -> None:
+        """Make the person's move, and let the bots answer."""
+        self._check_turn()
+        self._step(self.seat, action)
+        self._save({"seat": self.seat, "move": self.events[-1].action})
+        self._let_bots_play()
+
+    def hint(self) -> str:
+        """What search would do in the person's seat, knowing only what they know."""
+        self._check_turn()
+        if self.over or "search" not in self.game.bots:
+            raise InputError("The game is over." if self.over else "This game has no search bot.")
+        bot = self.game.bots["search"]
+        if self.game.runs_compiled([bot]):
+            budget = bot.params["budget"]
+            bot = bot.varied({"budget": str(min(budget.default * _HINT_EFFORT, budget.high))}, {})
+        action = self.game.player(bot, self.table, self.seat)()
+        self._save({"hint": action})
+        return action
+
+    def _check_turn(self) -> None:
+        self._writer.check_alone()
+        if self._tried != len(self.saved.moves) or self.table.to_act not in (self.seat, None):
+            raise InputError(f"A move broke off. Resume {self.saved.path.name} to go on.")
+
+    def _step(self, seat: int, action: str) -> None:
+        self._tried += 1
+        try:
+            self.table.play(action)
+        except IllegalAction:
+            self._tried -= 1
+            raise
+        except Exception as error:
+            raise PlayError(
+                f"The rules of {self.game.name} raised {type(error).__name__}: {error}\n"
+                f"The sitting so far is kept in {self.saved.path}."
+            ) from error
+        before, self.view = self.view, self.table.view(self.seat)
+        self.events.append(Event(seat, " ".join(action.split()), before, self.view))
+
+    def _choice(self, seat: int) -> str:
+        try:
+            return self._players[seat]()
+        except Exception as error:
+            raise self._fault(seat, f"raised {type(error).__name__}: {error}") from error
+
+    def _fault(self, seat: int, what: str) -> PlayError:
+        return PlayError(
+            f"The bot {self.saved.heading.lineup[seat]} {what}\n"
+            f"The sitting so far is kept in {self.saved.path}."
+        )
+
+    def _let_bots_play(self) -> None:
+        while (seat := self.table.to_act) is not None and seat != self.seat:
+            if len(self.events) > MAX_DECISIONS:
+                raise self._fault(seat, f"is still playing after {MAX_DECISIONS:,} moves.")
+            try:
+                self._step(seat, self._choice(seat))
+            except IllegalAction as error:
+                raise self._fault(seat, f"made an illegal move: {error}") from None
+            self._save({"seat": seat, "move": self.events[-1].action})
+        if self.over and not self.saved.ending:
+            winner = self.table.winner
+            beaten = [n for seat, n in enumerate(self.names) if winner not in (None, seat)]
+            self._save({"beaten": beaten, "result": self.table.row()})
+
+    def _save(self, line: dict[str, Any]) -> None:
+        self.saved.add(line)
+        self._writer.add(line)
+
+
+def setting_of(game: Rulebook, saved: Saved) -> Setting:
+    """The sitting's knobs, checked, if these are the rules that it was played under."""
+    heading = saved.heading
+    if heading.game != game.name:
+        raise InputError(f"{saved.path} is a sitting of {heading.game}, not of {game.name}.")
+    if heading.rules_version != game.outline.version:
+        raise InputError(
+            f"The rules of {game.name} have changed since {saved.path.name} (version "
+            f"{heading.rules_version}, now {game.outline.version}), so it cannot be played on "
+            "or replayed."
+        )
+    try:
+        setting = match_file.stored_setting(game, heading.knobs)
+        if game.seats(setting) != len(heading.lineup):
+            raise InputError(f"lineup must name {game.seats(setting)} seats.")
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{saved.path}: its knobs are damaged. {error}") from None
+    return setting

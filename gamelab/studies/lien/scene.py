@@ -1,0 +1,330 @@
+"""Lien's table. Totals and refusals come from the rules themselves."""
+
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from gamelab.engine.cards import CLUBS, HEARTS, NAMES, SPADES, only, rank, read_card, suit
+from gamelab.games.lien import rules
+from gamelab.games.lien.piles import ACES, FACES
+from gamelab.inputs.errors import IllegalAction
+from gamelab.sittings.house import House
+from gamelab.sittings.parts import Area, Button, Part, box, card, cards, face, pretty, zone
+from gamelab.sittings.scene import Scene, plain
+from gamelab.sittings.sitting import Event, Sitting
+from gamelab.sittings.sitting_file import Saved
+
+_JOBS = {"S": "take", "H": "win back", "C": "guard", "D": "raise"}
+_ASKS = {
+    "start": "Your turn. Stay, or walk away with what you have.",
+    "action": "Play a card, hold one, or cash a chain.",
+    "break_through": "You broke through: act again, or pass.",
+    "discard": "Your hand is over the limit: discard a card.",
+}
+
+
+class LienScene(Scene):
+    has_cards = True
+    stylesheet = Path(__file__).with_name("table.css")
+    unsaid = ("may_walk",)
+    commands = {"total 9S 9H 4H": "what a chain would do, without cashing it"}
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(sitting)
+        self.line: list[str] = []  # the cards chosen so far, in order
+        self.always_stay = False
+
+    @property
+    def me(self) -> dict[str, Any]:
+        return self.view["seats"][self.seat]
+
+    @property
+    def rival(self) -> dict[str, Any]:
+        return self.view["seats"][1 - self.seat]
+
+    def gold(self, chips: float) -> str:
+        return f"{gold(self.sitting.saved, chips):,.2f}".rstrip("0").rstrip(".") + " gold"
+
+    # What a play would do
+
+    def _seen(self) -> tuple[Any, Any]:
+        """The person's view and the knobs, as the rules read them."""
+        table: Any = self.sitting.table
+        return table.observe(self.seat), table.knobs
+
+    def effect(self, line: list[str]) -> tuple[str, str]:
+        """What these cards would do: in brief, and how that comes about."""
+        (view, knobs), name = self._seen(), line[0]
+        lead, job = NAMES.index(name), _JOBS[name[-1]]
+        if len(line) == 1 and only(lead) & FACES:
+            when = "soaks from every take" if suit(lead) == CLUBS else "each turn, from your board"
+            amount = rules.face_value(knobs, lead)
+            return "stand", f"{amount} {when}" if suit(lead) == CLUBS else f"{job} {amount} {when}"
+        if len(line) == 1 and only(lead) & ACES and self.rival["board"]:
+            return "ace", "discards one of their faces"
+        total = rules.worth(knobs, view.me, lead, len(line))
+        raised = rules.raises_for(knobs, view.me, lead)
+        sums = f"({rank(lead)} + {raised} raised)" if raised else str(rank(lead))
+        notes = [f"{sums} × {len(line)} card{'s' * (len(line) > 1)} = {total}"]
+        if suit(lead) == SPADES:
+            if soaked := rules.faces_total(knobs, view.rival, CLUBS) + view.rival.guards.total:
+                notes.append(f"they can soak {soaked}")
+        elif suit(lead) == HEARTS and (pile := self.rival["take_pile"]) < total:
+            empty = f"their take pile is empty, so you draw {knobs.heart_draw}"
+            notes.append(f"their take pile has only {pile}" if pile else empty)
+        return f"{job} {total}", "; ".join(notes)
+
+    # In words
+
+    def terms(self) -> str:
+        buy_in = self.gold(self.sitting.setting["chips"])
+        return f"{super().terms()} · buy-in {buy_in}, so a chip is {self.gold(1)}"
+
+    def tell(self, event: Event) -> list[str]:
+        verb = event.action.replace(",", " ").split()[0].lower()
+        if verb == "hold" and event.seat != self.seat:
+            return [f"{self.who(event.seat)}: hold a card", *self._next_turn(event)]
+        if verb == "stay":
+            changes = self._changes(event)
+            whose = "Your" if event.seat == self.seat else f"{self.who(event.seat)}'s"
+            return [f"{whose} turn: {changes}"] if changes else []
+        changes = self._changes(event)
+        return [self.said(event) + f" — {changes}" * bool(changes)]
+
+    def _next_turn(self, event: Event) -> list[str]:
+        return [f"Your turn: {changes}"] if (changes := self._changes(event)) else []
+
+    def _changes(self, event: Event) -> str:
+        notes = []
+        for seat, old in enumerate(event.before["seats"]):
+            new, mine = event.after["seats"][seat], seat == self.seat
+            whose = "your" if mine else "their"
+            if (gain := _chips(new) - _chips(old)) and mine:
+                notes.append(f"you {'gain' if gain > 0 else 'lose'} {abs(gain)}")
+            for laid in ("guards", "raises"):
+                if (total := _total(new[laid])) != _total(old[laid]):
+                    notes.append(f"{whose} {laid} {total or 'gone'}")
+            notes += [f"{whose} {name} is out" for name in old["board"] if name not in new["board"]]
+            if mine and (drawn := [name for name in new["hand"] if name not in old["hand"]]):
+                notes.append(f"you draw {' '.join(drawn)}")
+        broke_through = event.after["phase"] == "break_through"
+        return " · ".join(notes + ["break-through"] * broke_through)
+
+    def facts(self) -> list[tuple[str, Any]]:
+        facts: list[tuple[str, Any]] = []
+        for seat in (1 - self.seat, self.seat):
+            own, mine = self.view["seats"][seat], seat == self.seat
+            chips = f"stack {own['stack']}, take pile {own['take_pile']} ({self.gold(_chips(own))})"
+            facts += [(self.who(seat), chips), ("  board", own["board"])]
+            for laid in ("guards", "raises"):
+                stacks = [f"{one['value']} ({plain(one['cards'])})" for one in own[laid]]
+                facts.append((f"  {laid}", stacks))
+            if own["face_raise"]:
+                facts.append(("  this turn", f"+{own['face_raise']} from the board"))
+            facts += [(f"  {p}", own[p] if mine else ["?"] * own[p]) for p in ("hold", "hand")]
+        return [fact for fact in facts if fact[1]] + [("Table", self._middle())]
+
+    def _middle(self) -> str:
+        view = self.view
+        return (
+            f"turn {(view['turn'] + 1) // 2}, deck {view['deck']}, discards {len(view['discards'])}"
+        )
+
+    def prompt(self) -> str:
+        phase = self.view["phase"]
+        if phase == "start":
+            return f"Your turn: stay (or just Enter), or walk with {self.gold(_chips(self.me))}."
+        forms = " Write it like play 9S, play 9S at KH, hold 4H or chain 9S 9H 4H."
+        return self._ask() + forms * (phase == "action" and bool(self.me["hand"]))
+
+    def _ask(self) -> str:
+        stuck = self.view["phase"] == "action" and not self.sitting.refusal("pass")
+        return "You have nothing to play: pass." if stuck else _ASKS[self.view["phase"]]
+
+    def answer(self, line: str) -> str | None:
+        word, *names = line.lower().replace(",", " ").split() or [""]
+        if not word and self.view["phase"] == "start":
+            self.play("stay")
+            return ""
+        if word != "total":
+            return None
+        chosen = [NAMES[read_card(name, IllegalAction)] for name in names]
+        if not chosen:
+            raise IllegalAction("total needs the cards, like total 9S 9H 4H.")
+        if not self._options(chosen):
+            raise IllegalAction(self.sitting.refusal(_move(chosen)))
+        return "{}: {}".format(*self.effect(chosen))
+
+    def outcome(self) -> str:
+        table, rival = self.sitting.table, self.who(1 - self.seat)
+        end, chips = table.row()["end"], _chips(self.me)
+        walker = self.sitting.events[-1].seat if self.sitting.events else self.seat
+        verdict = {
+            "broke": f"{rival} is broke. You win!" if chips else f"You are broke. {rival} wins.",
+            "walk": "You walk away." if walker == self.seat else f"{rival} walks away.",
+            "cap": "The turn cap ends the sitting.",
+            "stall": "The sitting has stalled.",
+        }[end]
+        net = chips - self.sitting.setting["chips"]
+        change = f"{self.gold(abs(net))} {'up' if net > 0 else 'down'}" if net else "even"
+        return f"{verdict} Your {chips} chips cash out at {self.gold(chips)}: {change}."
+
+    # By clicks
+
+    def play(self, action: str) -> None:
+        self.sitting.play(action)
+        self.line = []
+        if self.always_stay and self.view["phase"] == "start":
+            self.sitting.play("stay")
+
+    def hint(self) -> None:
+        action = self.sitting.hint()
+        self.notice = f"Search would choose: {pretty(action)}"
+        self.line = action.partition(" at ")[0].split()[1:]
+
+    def choose(self, name: str) -> None:
+        if name in self.line:
+            del self.line[self.line.index(name) :]
+        elif self._extends(name):
+            self.line.append(name)
+        elif len(self.line) > 1:
+            self.notice = pretty(self.sitting.refusal(_move([*self.line, name])))
+        else:
+            self.line = [name]
+
+    def _extends(self, name: str) -> bool:
+        if self.view["phase"] == "discard" or not self.me["hold"]:
+            return False
+        line = [NAMES.index(one) for one in [*self.line, name]]
+        return all(rules.follows(*pair) for pair in pairwise(line))
+
+    def _toggle_staying(self) -> None:
+        self.always_stay = not self.always_stay
+        if self.always_stay and self.view["phase"] == "start":
+            self.play("stay")
+
+    def _options(self, line: list[str]) -> list[str]:
+        """The legal ways to play these cards."""
+        moves = [_move(line), *(f"{_move(line)} at {aim}" for aim in self.rival["board"])]
+        return [move for move in moves if not self.sitting.refusal(move)]
+
+    def felt(self) -> list[Part]:
+        rival, room = self.rival, self.sitting.setting["hold_size"] - len(self.me["hold"])
+        hidden = [zone(part, *[card(None)] * rival[part]) for part in ("hold", "hand")]
+        slots = [box("card medium slot")] * min(room, 5)
+        own = [
+            Area("zone", [box("label", title), Area("cards", [*map(self._card, names), *spare])])
+            for title, names, spare in (
+                ("your hold", self.me["hold"], slots),
+                ("your hand", self.me["hand"], []),
+            )
+        ]
+        return [
+            box("seat", self._purse(1 - self.seat), *self._laid(rival), *hidden),
+            box("middle", self._middle()),
+            box("seat", self._purse(self.seat), *self._laid(self.me)),
+            Area("own", own),
+        ]
+
+    def _purse(self, seat: int) -> Markup:
+        own = self.view["seats"][seat]
+        total = sum(map(_chips, self.view["seats"]))
+        piles = [
+            box("pile", box(f"chip {part}", own[part]), box("label", part.replace("_", " ")))
+            for part in ("stack", "take_pile")
+        ]
+        share = Markup(f'<div style="width:{_chips(own) / total:.1%}"></div>')
+        worth = box("worth", box("name", self.who(seat)), self.gold(_chips(own)), box("bar", share))
+        return box("purse", worth, *piles)
+
+    def _laid(self, own: dict[str, Any]) -> list[Markup]:
+        knobs = self._seen()[1]
+        board = [
+            box("laid", card(name), box("badge", rules.face_value(knobs, NAMES.index(name))))
+            for name in own["board"]
+        ]
+        zones = [zone("board", *board)]
+        for laid, extra in (("guards", 0), ("raises", own["face_raise"])):
+            stacks = [
+                box("laid", *map(card, s["cards"]), box("badge", s["value"])) for s in own[laid]
+            ]
+            stacks += [box("aside", f"+{extra} this turn")] * bool(extra)
+            zones.append(zone(f"{laid} {_total(own[laid]) + extra or ''}", *stacks))
+        return zones
+
+    def _card(self, name: str) -> Button:
+        style = f"card medium job {name[-1]}"
+        if name in self.line:
+            style += f" chosen nth-{self.line.index(name) + 1}"
+        elif self.line and self._extends(name):
+            style += " fits"
+        live = self.view["phase"] not in ("start", "over")
+        return Button(face(name), partial(self.choose, name) if live else None, style, name)
+
+    def controls(self) -> list[Part]:
+        phase, said = self.view["phase"], box("ask", self._ask())
+        text = "Offer walking away" if self.always_stay else "Always stay"
+        staying = [Button(text, self._toggle_staying, "quiet apart")] * self.sitting.setting[
+            "may_walk"
+        ]
+        if phase == "start":
+            walk = self.key("walk", f"Walk away with {self.gold(_chips(self.me))}", "quiet")
+            stay = self.key("stay", "Stay", "main")
+            return [said, Area("keys", [stay, *staying, walk])]
+        if self.line:
+            keys, said = self._chosen()
+            keys.append(Button("Clear", self.line.clear, "quiet"))
+        else:
+            keys = [] if self.sitting.refusal("pass") else [self.key("pass", "Pass")]
+            if self.me["hold"] and phase != "discard":
+                said = box("ask", self._ask(), " Click cards in order to lay a chain.")
+        return [said, Area("keys", [*keys, *self.hint_key(), *staying])]
+
+    def _chosen(self) -> tuple[list[Button], Markup]:
+        line, first = self.line, self.line[0]
+        if self.view["phase"] == "discard" and first in self.me["hand"]:
+            key = self.key(f"discard {first}", pretty(f"Discard {first}"), "main")
+            return [key], box("ask", self._ask())
+        brief, how = self.effect(line)
+        keys: list[Button] = []
+        for move in self._options(line):
+            aim, verb = move.partition(" at ")[2], "Play" if len(line) == 1 else "Cash the chain"
+            text = pretty(f"Aim at {aim}") if aim else f"{verb}: {brief}"
+            keys.append(self.key(move, text, "" if keys else "main"))
+        if len(line) == 1 and not self.sitting.refusal(f"hold {first}"):
+            keys.append(self.key(f"hold {first}", "Hold face down"))
+        if not keys:
+            why = self.sitting.refusal(_move(line)).partition(": ")[2]
+            how = f"{how}. Not yet: {pretty(why)}" if len(line) > 1 else pretty(why)
+        total = [box("total", brief)] if keys or len(line) > 1 else []
+        return keys, box("ask", cards(line), *total, box("how", how))
+
+
+def _move(line: list[str]) -> str:
+    return " ".join(["play" if len(line) == 1 else "chain", *line])
+
+
+def _chips(seat: dict[str, Any]) -> int:
+    return seat["stack"] + seat["take_pile"]
+
+
+def _total(laid: list[dict[str, Any]]) -> int:
+    return sum(stack["value"] for stack in laid)
+
+
+def gold(saved: Saved, chips: float) -> float:
+    """A chip cashes out at the buy-in divided by a starting stack."""
+    return chips * (saved.heading.buy_in or 0) / saved.heading.knobs["chips"]
+
+
+HOUSE = House(
+    LienScene,
+    # The characters of the write-up, each with the style that it gives them.
+    challengers={"Earl": "turtle", "Hattie Mae Pruitt": "builder", "Pleasant Hawkins": "board"},
+    knobs={"may_walk": True},  # off in a sweep, as bots never walk
+    buy_in=300,
+    gold=gold,
+)

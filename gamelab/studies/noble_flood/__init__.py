@@ -1,0 +1,10 @@
+"""Noble Flood's table, contract scores, charts and printed cards."""
+
+from gamelab.engine.registry import register
+
+register(
+    "noble_flood",
+    house="gamelab.studies.noble_flood.scene:HOUSE",
+    report="gamelab.studies.noble_flood.charts:in_report",
+    measures="gamelab.studies.noble_flood.figures:MEASURES",
+)

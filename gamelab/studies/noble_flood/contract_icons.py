@@ -1,0 +1,161 @@
+"""A contract's icon: the cards that it asks for, laid as it asks for them."""
+
+import math
+from dataclasses import dataclass
+
+from matplotlib.patches import Polygon
+
+from gamelab.engine.cards import RANKS, SUIT_SYMBOLS
+from gamelab.games.noble_flood.contracts import ALIKE, ANY, ANYWHERE, LINE, PATH, RUN
+from gamelab.games.noble_flood.wording import Filled
+from gamelab.studies.noble_flood.playing_cards import FAINT, INK, SUIT_COLOURS, Pen
+
+WIDTH, HEIGHT = 53, 31  # the room for an icon
+
+# A letter stands for any one number, and a shape for any one suit.
+LETTERS = "nmkpqrstuvwxy"
+SHAPES = "★●▲■"
+
+BAND, TRAIL = "#dfe6f1", "#f0b849"
+
+_CARD_WIDTH, _CARD_HEIGHT = 10, 14
+_LARGEST = 1.55
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One card of an icon."""
+
+    number: str = ""
+    suit: str = ""
+    group: int = 0
+
+
+def marks_of(card: Filled) -> list[Mark]:
+    contract, marks = card.contract, []
+    by_suit = contract.numbers == ANY
+    for group, size in enumerate(card.groups):
+        for place in range(size):
+            number = _number(card, group if contract.numbers == ALIKE else place)
+            suit = _suit(card, group * by_suit if contract.suits == ALIKE else place)
+            marks.append(Mark(number, suit, group))
+    return marks
+
+
+def _number(card: Filled, place: int) -> str:
+    relation = card.contract.numbers
+    needed = len(card.groups) if relation in (ANY, ALIKE) else card.groups[0]
+    if len(card.numbers) == 1:
+        return RANKS[card.numbers[0] - 1]
+    if relation == ANY:
+        return "n" if card.numbers and card.groups == (1,) else "?" * bool(card.numbers)
+    if len(card.numbers) == needed:
+        return RANKS[card.numbers[place] - 1]
+    return f"n+{place}".removesuffix("+0") if relation == RUN else LETTERS[place]
+
+
+def _suit(card: Filled, place: int) -> str:
+    relation = card.contract.suits
+    if len(card.suits) == 1:
+        return SUIT_SYMBOLS[card.suits[0]]
+    if relation == ANY:
+        return "".join(SUIT_SYMBOLS[suit] for suit in card.suits)
+    if relation != ALIKE and len(card.suits or range(4)) == card.groups[0] == card.groups[-1]:
+        return SUIT_SYMBOLS[(card.suits or range(4))[place]]
+    return SHAPES[place]
+
+
+def caption_of(card: Filled, marks: list[Mark]) -> str:
+    """What the letters and shapes may stand for, where that is limited."""
+    parts = []
+    if card.latest_start:
+        parts.append(f"n ≤ {RANKS[card.latest_start - 1]}")
+    letters = dict.fromkeys(m.number[0] for m in marks if m.number and m.number not in RANKS)
+    if letters and card.numbers:
+        parts.append(f"{', '.join(letters)}: {' / '.join(RANKS[n - 1] for n in card.numbers)}")
+    shapes = dict.fromkeys(mark.suit for mark in marks if mark.suit and mark.suit in SHAPES)
+    if shapes and card.suits:
+        parts.append(f"{''.join(shapes)}: {' / '.join(SUIT_SYMBOLS[s] for s in card.suits)}")
+    return "    ".join(parts)
+
+
+def icon(pen: Pen, card: Filled) -> None:
+    marks = marks_of(card)
+    caption = caption_of(card, marks)
+    if caption:
+        pen.at(0, -HEIGHT / 2 + 1.5).glyphs(caption, 4, INK, most=WIDTH)
+    room = HEIGHT - 6 * bool(caption)
+    arranged(pen.at(0, 3 * bool(caption)), marks, card.contract.where, WIDTH, room)
+
+
+def arranged(pen: Pen, marks: list[Mark], where: int, width: float, height: float) -> None:
+    """Loose and tilted for anywhere, edge to edge on a trail for a path, on a band for a line."""
+    if where == ANYWHERE:
+        spots = _scattered(marks)
+    elif where == PATH:
+        spots = _winding(len(marks))
+    else:
+        spots = [(place * (13.5 if where == LINE else 11), 0, 0) for place in range(len(marks))]
+    (left, right), (low, high) = (
+        (min(axis), max(axis)) for axis in list(zip(*spots, strict=True))[:2]
+    )
+    across = right - left + _CARD_WIDTH + (3 if where in (ANYWHERE, PATH) else 14)
+    scale = min(_LARGEST, width / across, height / (high - low + _CARD_HEIGHT + 3.5))
+    pen = pen.at(0, 0, scale)
+    spots = [(x - (left + right) / 2, y - (low + high) / 2, tilt) for x, y, tilt in spots]
+    if where == PATH:
+        for x, y, _ in spots:
+            pen.at(x, y).box(_CARD_WIDTH + 2.6, _CARD_HEIGHT + 2.6, 1.8, facecolor=TRAIL, lw=0)
+    elif where != ANYWHERE:
+        _band(pen, across, closed=where != LINE)
+    for mark, (x, y, tilt) in zip(marks, spots, strict=True):
+        _mini_card(pen.at(x, y, tilt=tilt), mark)
+
+
+def _scattered(marks: list[Mark]) -> list[tuple[float, float, float]]:
+    each_row = len(marks) if len(marks) <= 5 else math.ceil(len(marks) / 2)
+    spots: list[tuple[float, float, float]] = []
+    for place, mark in enumerate(marks):
+        row, column = divmod(place, each_row)
+        sway = (-1) ** place * (len(marks) > 1)
+        gaps = mark.group - marks[row * each_row].group
+        spots.append((12.6 * column + 3.5 * gaps, 0.9 * sway - 17.5 * row, 6 * sway))
+    return spots
+
+
+def _winding(count: int) -> list[tuple[float, float, float]]:
+    """Along, one step down, and along again."""
+    turn = max(2, (count + 1) // 2)
+    return [
+        (
+            (place - (place >= turn)) * (_CARD_WIDTH + 0.3),
+            -(place >= turn) * (_CARD_HEIGHT + 0.3),
+            0,
+        )
+        for place in range(count)
+    ]
+
+
+def _band(pen: Pen, length: float, *, closed: bool) -> None:
+    pen.box(length, _CARD_HEIGHT + 3.5, 1.2, facecolor=BAND, lw=0)
+    for tilt in (0, 180):
+        end = pen.at(0, 0, tilt=tilt).at(length / 2 - 3.4, 0)
+        if closed:
+            end.at(2.6, 0).box(1.6, _CARD_HEIGHT + 3.5, 0.3, facecolor=INK, lw=0)
+            end.at(-0.8, 0).glyphs("×", 5, INK)
+        else:
+            end.add(Polygon([(-1.3, 2.4), (1.7, 0), (-1.3, -2.4)], facecolor=INK, lw=0))
+
+
+def _mini_card(pen: Pen, mark: Mark) -> None:
+    pen.box(_CARD_WIDTH, _CARD_HEIGHT, 1.1, facecolor="white", edgecolor=INK, lw=0.7)
+    apart = 3 * bool(mark.number and mark.suit)
+    if mark.number:
+        colour = INK if mark.number in RANKS else FAINT
+        size = 3.5 if "+" in mark.number else 5.6
+        pen.at(0, apart).glyphs(mark.number, size, colour, most=_CARD_WIDTH - 1.6)
+    for place, symbol in enumerate(mark.suit):
+        colour = FAINT if symbol in SHAPES else SUIT_COLOURS[SUIT_SYMBOLS.index(symbol)]
+        share = (_CARD_WIDTH - 1.5) / len(mark.suit)
+        spot = pen.at((place - (len(mark.suit) - 1) / 2) * share, -apart)
+        spot.glyphs(symbol, 6.4 if apart else 8, colour, most=min(share, 6.5))

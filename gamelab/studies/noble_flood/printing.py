@@ -1,0 +1,119 @@
+"""Noble Flood's cards as PDF sheets to print and cut."""
+
+import io
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import pandas as pd
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from gamelab.analysis.run import Run
+from gamelab.engine.cards import card_of
+from gamelab.engine.knobs import KnobValues, digest
+from gamelab.engine.luck import MAX_SEED, Stream
+from gamelab.engine.records import blank
+from gamelab.games.noble_flood.contract_sets import contracts_in, read_set
+from gamelab.games.noble_flood.contracts import penalty_for
+from gamelab.games.noble_flood.knobs import check_dealable
+from gamelab.games.noble_flood.slots import fresh_order, slots_of
+from gamelab.games.noble_flood.wording import filled
+from gamelab.inputs.errors import InputError, brief, find, whole
+from gamelab.inputs.files import write_file
+from gamelab.jit.machine import signed
+from gamelab.studies.noble_flood.contract_cards import contract_card, key_card
+from gamelab.studies.noble_flood.playing_cards import HEIGHT, INK, WIDTH, Pen, pen_on, playing_card
+from gamelab.studies.noble_flood.score_tables import knobs_behind, loose_setting
+from gamelab.studies.noble_flood.scores import score_contracts
+
+PAPERS = {"A4": (210.0, 297.0), "Letter": (215.9, 279.4)}  # millimetres
+ACROSS = DOWN = 3
+
+_MM_PER_INCH = 25.4
+
+Drawing = Callable[[Pen], None]
+
+
+def print_contracts(
+    scores: pd.DataFrame | Run | str | Path | Sequence[str | Path],
+    path: str | Path,
+    *,
+    paper: str = "A4",
+    seed: int = 0,
+    playing_cards: bool = True,
+    knobs: KnobValues | None = None,
+) -> Path:
+    """Write a PDF of poker-size cards: the contracts, a key to their icons, and the deck.
+
+    Args:
+        scores: A table from `score_contracts`, a run to score, or any value of the knob
+            `contracts`.
+        path: The file to write.
+        paper: A4 or Letter. Print at actual size.
+        seed: Fills the contracts' slots.
+        playing_cards: Print the deck too.
+        knobs: `penalty`, `top_number` and `decks`, where they are not those of the scored run.
+    """
+    size = PAPERS[find("paper", paper, PAPERS)]
+    if not isinstance(path, str | Path) or Path(path).suffix.lower() != ".pdf":
+        raise InputError(f"The cards are saved as a PDF, so name a .pdf file, not {brief(path)}.")
+    cards = _cards(scores, whole("seed", seed, 0, MAX_SEED), playing_cards, knobs)
+    document = io.BytesIO()
+    about = {"Title": "Noble Flood", "Creator": "gamelab", "Producer": None, "CreationDate": None}
+    with matplotlib.rc_context({"pdf.fonttype": 42}), PdfPages(document, metadata=about) as pages:
+        for first in range(0, len(cards), ACROSS * DOWN):
+            sheet = _sheet(cards[first : first + ACROSS * DOWN], *size)
+            pages.savefig(sheet, bbox_inches=sheet.bbox_inches)  # whatever the user's settings
+    write_file(target := Path(path).expanduser(), document.getvalue())
+    return target
+
+
+def _cards(scores: Any, seed: int, playing_cards: bool, knobs: Any) -> list[Drawing]:
+    scores = score_contracts(scores) if isinstance(scores, Run) else scores
+    contracts = contracts_in(read_set(scores))
+    is_table = isinstance(scores, pd.DataFrame)
+    setting = loose_setting(knobs, knobs_behind(scores)[0] if is_table else {})
+    listed = is_table and "penalty" in scores and "penalty" not in (knobs or {})
+    top = setting["top_number"]
+    cards: list[Drawing] = []
+    for place, contract in enumerate(contracts):
+        check_dealable(contract, top)
+        # Each contract has its own luck, so that adding one reprints no other.
+        luck = blank(Stream)
+        luck.state = signed(int(digest([seed, contract.id])[:16], 16))
+        card = filled(contract, slots_of(contract, fresh_order(luck, top)), top)
+        penalty = penalty_for(contract.points, setting["penalty"])
+        if listed and pd.notna(given := scores["penalty"].iloc[place]):
+            penalty = whole(f"The penalty of {contract.id}", given, 0, 999)
+        cards.append(partial(contract_card, card=card, penalty=penalty))
+    deck = [card_of(number, suit) for suit in range(4) for number in range(1, top + 1)]
+    copies = setting["decks"] if playing_cards else 0
+    return [*cards, key_card, *(partial(playing_card, card=card) for card in deck * copies)]
+
+
+def _sheet(cards: list[Drawing], width: float, height: float) -> Figure:
+    figure = Figure(figsize=(width / _MM_PER_INCH, height / _MM_PER_INCH), facecolor="white")
+    figure.set_layout_engine("none")
+    ax = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
+    ax.set_axis_off()
+    xs = [width / 2 + (column - ACROSS / 2) * WIDTH for column in range(ACROSS + 1)]
+    ys = [height / 2 - (row - DOWN / 2) * HEIGHT for row in range(DOWN + 1)]
+    for place, draw in enumerate(cards):
+        row, column = divmod(place, ACROSS)
+        draw(pen_on(ax).at(xs[column] + WIDTH / 2, ys[row] - HEIGHT / 2))
+    # A cross at every corner, drawn out into the margins: Letter's are too thin to rely on.
+    marks = []
+    for x in xs:
+        for y in ys:
+            marks.append(
+                [(0 if x == xs[0] else x - 1.5, y), (width if x == xs[-1] else x + 1.5, y)]
+            )
+            marks.append(
+                [(x, 0 if y == ys[-1] else y - 1.5), (x, height if y == ys[0] else y + 1.5)]
+            )
+    ax.add_collection(LineCollection(marks, colors=INK, linewidths=0.3), autolim=False)
+    return figure

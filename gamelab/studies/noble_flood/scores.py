@@ -1,0 +1,301 @@
+"""Noble Flood's contracts: judging one, scoring them all, and checking the scores."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gamelab.analysis.run import Names, Run
+from gamelab.engine.bots import BotLike
+from gamelab.engine.cards import NAMES, rank
+from gamelab.engine.knobs import KnobValues, Setting
+from gamelab.engine.records import blank
+from gamelab.games.noble_flood import GAME, contract_sets, judging
+from gamelab.games.noble_flood.contract_sets import contracts_in
+from gamelab.games.noble_flood.contracts import (
+    DESCRIPTION,
+    MAX_LINE,
+    Contract,
+    penalty_for,
+    points_for,
+)
+from gamelab.games.noble_flood.implications import implies
+from gamelab.games.noble_flood.knobs import Terms, check_dealable, write_terms
+from gamelab.games.noble_flood.maps import bounds, lay_out, read_map
+from gamelab.games.noble_flood.slots import order_of
+from gamelab.games.noble_flood.state import Map
+from gamelab.inputs.errors import InputError, find, listed, whole
+from gamelab.inputs.tables import write_csv
+from gamelab.studies.noble_flood import score_tables
+from gamelab.studies.noble_flood.chances import BAND, chances, kept_apart
+from gamelab.studies.noble_flood.score_tables import checked_table, matching
+from gamelab.tools.sweeps import sweep
+
+
+def contract_holds(
+    contract: str,
+    slots: Sequence[str | int],
+    rows: Sequence[str],
+    *,
+    as_simulated: bool = False,
+    knobs: KnobValues | None = None,
+) -> bool:
+    """Whether a contract holds on a map: `contract_holds("pair", [3, 7], ["7H . 7S"])`.
+
+    Args:
+        contract: Its id.
+        slots: Its suits, then its numbers.
+        rows: The map, with `.` for an empty cell.
+        as_simulated: Judge it as the designer's simulation did.
+        knobs: `contracts`, to judge one of your own, `top_number` or `map_size`.
+    """
+    setting = score_tables.loose_setting(knobs)
+    known = contract_sets.built_in() | {own.id: own for own in contracts_in(setting["contracts"])}
+    chosen, top = known[find("contract", contract, known)], setting["top_number"]
+    check_dealable(chosen, top)
+    cells = read_map(rows)[0]
+    for card in cells.values():
+        if card is None:
+            raise InputError("Contracts are judged on a finished map, with no card face down.")
+        if rank(card) > top:
+            raise InputError(f"{NAMES[card]} is not in a deck whose top_number is {top}.")
+    down, across = bounds(cells)
+    table, terms = blank(Map), blank(Terms)
+    moved = {(row - down.start, col - across.start): card for (row, col), card in cells.items()}
+    lay_out(table, moved, MAX_LINE)
+    write_terms(terms, chosen, top, as_simulated=as_simulated or setting["protocol"] == "designer")
+    side = max(setting["map_size"], len(down), len(across))
+    return bool(judging.holds(table, terms, order_of(chosen, slots, top), side))
+
+
+def score_contracts(
+    run: Run, *, metric: str = "contract_chance", pool: Names = ("players",), level: float = 0.95
+) -> pd.DataFrame:
+    """Each contract's chance with its interval, and the points and penalty that are fair for it.
+
+    Varied knobs that are not in `pool`, and line-ups, are kept apart. `flag` warns of a chance
+    outside 10 to 90%, an interval that straddles two point values, and points that change with
+    the player count. The table, or one setting's rows, can be played as the knob `contracts`.
+
+    Args:
+        run: The games to read, from `gl.sweep` or `gl.load`.
+        metric: `contract_chance`, judged on every map, or `contract_success`, only when taken.
+        pool: Merge the settings of these knobs, which are otherwise kept apart.
+        level: How sure each interval is.
+    """
+    return _scored(_chances(run, metric, pool, level), run, metric, pool)
+
+
+def _scored(table: pd.DataFrame, run: Run, metric: str, pool: Names) -> pd.DataFrame:
+    apart = [name for name in kept_apart(table) if name != "players"]
+    by_players: dict[tuple[Any, ...], dict[int, int]] = defaultdict(dict)
+    if "players" in run.plan.varied:
+        others = [name for name in listed(pool) if name.strip().lower() != "players"]
+        for row in _chances(run, metric, others).dropna(subset="chance").to_dict("records"):
+            key = tuple(row[name] for name in (*apart, "contract"))
+            by_players[key][row["players"]] = points_for(row["chance"])
+    scored, official = [], contract_sets.published()
+    for row in table.to_dict("records"):
+        contract, share = _described(matching(run.plan.settings, row), row["contract"])
+        points = None if pd.isna(row["chance"]) else points_for(row["chance"])
+        flags = _flags(row, by_players[tuple(row[name] for name in (*apart, "contract"))])
+        as_published = official.get(contract.id) == contract
+        scored.append(
+            (
+                points,
+                points and penalty_for(points, share),
+                official[contract.id].points if as_published else None,
+                "; ".join(flags),
+            )
+        )
+    for place, name in enumerate(("points", "penalty", "published_points", "flag")):
+        column = [cells[place] for cells in scored]
+        table[name] = pd.array(column, "Int64") if None in column else column
+    score_tables.remember(table, run.plan.settings)
+    return table
+
+
+def _chances(run: Any, metric: Any, pool: Any, level: float = 0.95) -> pd.DataFrame:
+    # A varied knob `penalty` gives way to the column of that name.
+    return chances(run, metric, pool, level).rename(columns={"penalty": "penalty_knob"})
+
+
+def _described(settings: Sequence[Setting], name: str) -> tuple[Contract, float]:
+    found = {
+        (contract, setting["penalty"])
+        for setting in settings
+        for contract in contracts_in(setting["contracts"])
+        if contract.id == name
+    }
+    if len(found) > 1:
+        raise InputError(
+            f"The pooled settings give {name} different descriptions or penalties. "
+            "Leave contracts and penalty out of pool."
+        )
+    return found.pop()
+
+
+def _flags(row: Mapping[Any, Any], by_players: Mapping[int, int]) -> list[str]:
+    if pd.isna(row["chance"]):
+        return ["never taken"]
+    flags = []
+    if row["chance"] < BAND[0]:
+        flags.append(f"under {BAND[0]:.0%}")
+    if row["chance"] > BAND[1]:
+        flags.append(f"over {BAND[1]:.0%}")
+    if pd.isna(row["low"]):
+        flags.append("too few deals for an interval")
+    elif (least := points_for(row["high"])) != (most := points_for(row["low"])):
+        flags.append(f"straddles {least} {'and' if most == least + 1 else 'to'} {most} points")
+    if len(set(by_players.values())) > 1:
+        counts = sorted(by_players)
+        points = "/".join(str(by_players[count]) for count in counts)
+        flags.append(f"{points} points at {'/'.join(map(str, counts))} players")
+    return flags
+
+
+def check_contracts(
+    run: Run, *, metric: str = "contract_chance", pool: Names = ("players",)
+) -> pd.DataFrame:
+    """Every pair in which one contract implies the other, with both chances.
+
+    `ok` is false where the stricter came out likelier. That cannot happen to `contract_chance`,
+    which judges both on the same maps with the same slots. It can to `contract_success`.
+
+    Args:
+        run: The games to read, from `gl.sweep` or `gl.load`.
+        metric: `contract_chance`, judged on every map, or `contract_success`, only when taken.
+        pool: Merge the settings of these knobs, which are otherwise kept apart.
+    """
+    table = _chances(run, metric, pool)
+    apart, rows = kept_apart(table), []
+    for values, part in table.groupby(apart, sort=False) if apart else [((), table)]:
+        labels = dict(zip(apart, values, strict=True))
+        chance = dict(zip(part["contract"], part["chance"], strict=True))
+        pairs = [_implied_pairs(setting) for setting in matching(run.plan.settings, labels)]
+        for strict, loose in pairs[0]:
+            if all((strict, loose) in others for others in pairs[1:]):
+                ok = not chance[strict] > chance[loose]
+                rows.append((*values, strict, loose, chance[strict], chance[loose], ok))
+    columns = [*apart, "stricter", "looser", "stricter_chance", "looser_chance", "ok"]
+    return pd.DataFrame(rows, columns=columns).astype({"ok": bool})
+
+
+def _implied_pairs(setting: Setting) -> list[tuple[str, str]]:
+    as_simulated = setting["protocol"] == "designer"
+    return [
+        (strict.id, loose.id)
+        for strict, loose in permutations(contracts_in(setting["contracts"]), 2)
+        if implies(strict, loose, setting["top_number"], as_simulated=as_simulated)
+    ]
+
+
+@dataclass(frozen=True, repr=False)
+class Settled:
+    """What came of feeding points back into play."""
+
+    still: bool  # the last pass moved no contract's points
+    scores: pd.DataFrame  # the last pass's chances, with the points to play at
+    history: pd.DataFrame  # a row a contract: its points at the start and after each pass
+
+    def __repr__(self) -> str:
+        moved = (self.history.diff(axis=1).iloc[:, 1:] != 0).sum()
+        verdict = "hold still" if self.still else "have not settled"
+        counts = ", ".join(f"{count} in {name}" for name, count in moved.items())
+        return f"The points {verdict}. Of {len(self.history)} contracts, these moved: {counts}."
+
+
+def settle_contracts(
+    scores: pd.DataFrame | Run,
+    *,
+    bot: BotLike = "planner",
+    metric: str = "contract_chance",
+    deals: int = 1000,
+    passes: int = 5,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> Settled:
+    """Play a table's points with `bot` in every seat, score again, and repeat until none move.
+
+    The knobs and player counts are those of the run that was scored, and the counts weigh the
+    same. A contract keeps its points while its interval allows them, so luck alone seldom moves it.
+
+    Args:
+        scores: A table from `score_contracts`, or a run to score.
+        bot: The bot in every seat.
+        metric: `contract_chance`, judged on every map, or `contract_success`, only when taken.
+        deals: Games for each line-up at each setting.
+        passes: The most times to play and score.
+        seed: Fixes all the luck.
+        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        progress: Show the size of the job, and a progress bar.
+    """
+    table = score_contracts(scores) if isinstance(scores, Run) else checked_table(scores)
+    settings = score_tables.knobs_behind(table)
+    history = {
+        "start": {contract.id: contract.points for contract in contract_sets.from_scores(table)}
+    }
+    points = history["start"]
+    for number in range(1, whole("passes", passes, 1, 100) + 1):
+        run = sweep(
+            GAME,
+            vary=settings,
+            knobs={"contracts": table},
+            lineups=[[bot]],
+            deals=deals,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+        table = _scored(_evenly_pooled(run, metric), run, metric, run.plan.varied)
+        before = points
+        points = history[f"pass {number}"] = {
+            row["contract"]: _moved(before[row["contract"]], row)
+            for row in table.to_dict("records")
+        }
+        table["points"] = list(points.values())
+        share = run.plan.settings[0]["penalty"]
+        table["penalty"] = [penalty_for(worth, share) for worth in points.values()]
+        if points == before:
+            break
+    return Settled(points == before, table, pd.DataFrame(history).rename_axis("contract"))
+
+
+def _evenly_pooled(run: Run, metric: str) -> pd.DataFrame:
+    """The mean over player counts.
+
+    Planners use up the contracts faster at big tables, so plain pooling would tilt towards small
+    ones, and move points that play itself had not moved.
+    """
+    table = _chances(run, metric, [name for name in run.plan.varied if name != "players"])
+    # Each count has its own luck, so the arms of their intervals add in squares.
+    arms = {end: (table[end] - table["chance"]) ** 2 for end in ("low", "high")}
+    counts = table.assign(**arms).groupby("contract", sort=False)
+    pooled = counts[["chance"]].mean()
+    for end, side in (("low", -1), ("high", 1)):
+        reach = counts[end].sum(min_count=1) ** 0.5 / counts["chance"].count()
+        pooled[end] = pooled["chance"] + side * reach
+    return pooled.reset_index()
+
+
+def _moved(points: int, row: Mapping[Any, Any]) -> int:
+    if pd.isna(row["low"]) or points_for(row["high"]) <= points <= points_for(row["low"]):
+        return points
+    return row["points"]
+
+
+def export_contracts(scores: pd.DataFrame, path: str | Path) -> None:
+    """Save scores as CSV, with each contract's description, so that the file is a contract set.
+
+    Args:
+        scores: A table from `score_contracts`.
+        path: The file to write.
+    """
+    table = checked_table(scores)
+    cells = [contract.cells() for contract in contract_sets.each_scored(table)]
+    write_csv(table.assign(**{name: [c[name] for c in cells] for name in DESCRIPTION}), path)

@@ -1,0 +1,118 @@
+"""Which knob moves which metric."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from gamelab import games
+from gamelab.analysis import summary
+from gamelab.analysis.groups import Query
+from gamelab.analysis.run import Names
+from gamelab.engine.bots import Bots, Lineups
+from gamelab.engine.knobs import Knob, KnobValues, label
+from gamelab.games import GameLike
+from gamelab.inputs.errors import InputError, brief, listed
+from gamelab.runs import grid
+from gamelab.runs.experiment import cast, prepare
+from gamelab.runs.grid import Grid
+from gamelab.tools.sweeps import run_experiment
+
+
+def sensitivity(
+    game: GameLike,
+    *,
+    vary: Grid | None = None,
+    metrics: Names = None,
+    knobs: KnobValues | None = None,
+    bots: Bots | None = None,
+    lineups: Lineups | None = None,
+    deals: int = 1000,
+    seed: int = 0,
+    level: float = 0.95,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Move one knob at a time from the current rules, and see how far each metric moves.
+
+    Each estimate is a paired difference from `current`. All the intervals hold together.
+
+    Args:
+        game: A built-in game's name, a `gl.Game` class, or `"file.py:Class"`.
+        vary: The values to try. By default a number moves a fifth each way, and a switch is
+            flipped.
+        metrics: One name or several. The default is the game's main ones.
+        knobs: The current rules, where they are not the defaults.
+        bots: Play every ordered line-up of these. The default is the game's usual bots.
+        lineups: Or play only these. The last bot of a short one fills the remaining seats.
+        deals: Games for each line-up at each setting.
+        seed: Fixes all the luck.
+        level: How sure each interval is.
+        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        progress: Show the size of the job, and a progress bar.
+    """
+    rules, level = games.rulebook(game), summary.checked_level(level)
+    players = list(cast(rules, bots, lineups, None)[0].values())
+    given = grid.fixed_knobs(rules, knobs, (), players, None)
+    current = rules.setting(given, bots=players)
+    if vary is None:
+        axes = {name: _nudged(knob, current[name]) for name, knob in rules.knobs.items()}
+    elif isinstance(vary, Mapping):
+        axes = grid.axes(rules, vary, players, None)
+    else:
+        raise InputError(f"vary must map knobs to their values, not {brief(vary)}.")
+    moves = [
+        (name, value)
+        for name, values in axes.items()
+        for value in values
+        if value != current.get(name, rules.knob(name, players).default)
+        and (vary is not None or grid.playable(rules, given | {name: value}, players))
+    ]
+    if not moves:
+        raise InputError("No knob has a value to move to.")
+    settings = [given, *(given | {name: value} for name, value in moves)]
+    experiment = prepare(rules, vary=settings, bots=bots, lineups=lineups, deals=deals, seed=seed)
+    plan = experiment.plan
+    names = [Query(plan, name).name for name in listed(metrics) or _headlines(plan.outline.metrics)]
+    run = run_experiment(experiment, jobs=jobs, progress=progress)
+    baseline = {name: label(plan.settings[0][name]) for name in plan.varied}
+    table = run.compare(names, baseline=baseline, level=level, simultaneous=True)
+    now = run.summary(names, where={name: [value] for name, value in baseline.items()})
+    table = table.assign(
+        knob=[None, *(name for name, _ in moves)] * len(names),
+        value=pd.Series([None, *(label(value) for _, value in moves)] * len(names), dtype=object),
+        current=table["metric"].map(dict(zip(now["metric"], now["estimate"], strict=True))),
+    )
+    table = table.dropna(subset="knob")[["metric", "knob", "value", "current", *summary.FIGURES]]
+    table.attrs = {
+        "level": level,
+        "rates": [n for n in names if plan.outline.metrics[n].kind == "rate"],
+    }
+    return table.reset_index(drop=True)
+
+
+def _nudged(knob: Knob[Any], value: Any) -> list[Any]:
+    if knob.choices:
+        return list(knob.choices)
+    if isinstance(value, bool):
+        return [not value]
+    if isinstance(value, tuple):
+        return [tuple(item + step for item in value) for step in (-1, 1)]
+    if isinstance(value, int):
+        return [value + sign * max(round(abs(value) / 5), 1) for sign in (-1, 1)]
+    if isinstance(value, float):
+        step = abs(value) / 5 or min(knob.high - knob.low, 1) / 20
+        return [float(f"{value + sign * step:.6g}") for sign in (-1, 1)]
+    return []
+
+
+def _headlines(metrics: Mapping[str, Any]) -> list[str]:
+    own = [
+        name for name in list(metrics)[: list(metrics).index("win_rate")] if name != "median_length"
+    ]
+    seat = (
+        []
+        if any(metrics[name].counts == "winner == 0" for name in own[:5])
+        else ["first_seat_win_rate"]
+    )
+    return [*own[:5], *seat, "mean_length"]

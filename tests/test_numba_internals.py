@@ -1,0 +1,143 @@
+"""Each use of numba's internals in `jit/`. When one fails, its name says what numba has changed."""
+
+import itertools
+from typing import Annotated
+
+import numba
+import numpy as np
+import pytest
+from numba.core.bytecode import FunctionIdentity
+from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+
+from gamelab.engine.records import Record, blank, dtype_of
+from gamelab.inputs.errors import InputError
+from gamelab.jit import cache, compiler, machine
+from gamelab.jit.entry_points import compile_entry
+from gamelab.jit.record_types import RecordType, give_methods, numba_type
+
+WORDS = [0, 1, -1, 5, 2**62 + 3, -(2**63), 2**63 - 1]
+
+
+class Pot(Record):
+    chips: int
+    bets: Annotated[list[int], 2]
+
+
+POT, INT = numba_type(dtype_of(Pot)), numba.int64
+
+
+def entry(function, *arguments, sources=None):
+    return compile_entry(function, arguments, game="test", sources=sources, blame="")
+
+
+def test_symbols_are_still_numbered_by_function_identity_unique_ids():
+    assert FunctionIdentity.from_function(lambda: 0).unique_id > 2**20
+
+
+def test_the_code_library_still_has_the_steps_that_kernels_skip(monkeypatch):
+    skipped, link_only = [], compiler._LinkOnlyLibrary
+    for step in ("_optimize_final_module", "_finalize_final_module", "get_pointer_to_function"):
+        assert hasattr(JITCodeLibrary, step), step
+    monkeypatch.setattr(link_only, "_optimize_final_module", lambda self: skipped.append(self.name))
+    double = compiler.kernel(lambda a: 2 * a)
+    assert entry(lambda a: double(a) + 1, INT).call(4) == 9
+    assert len(skipped) == 1
+
+
+def test_the_option_nrt_still_turns_allocation_off():
+    with pytest.raises((numba.NumbaError, RuntimeError), match="NRT"):
+        entry(lambda a: len(np.zeros(a)), INT)
+
+
+def test_function_cache_still_keys_on_index_key_and_honours_cache_dir(tmp_path, monkeypatch):
+    assert hasattr(FunctionCache, "_index_key")
+    monkeypatch.setenv("GAMELAB_CACHE", str(tmp_path))
+
+    def adding(amount):
+        return lambda a: a + amount
+
+    # Numba's own key would tell these closures apart. Ours trusts the hash of the sources.
+    assert entry(adding(1), INT, sources="same").call(1) == 2
+    assert list(tmp_path.glob("test-same/**/*.nbc"))
+    assert entry(adding(5), INT, sources="same").call(1) == 2
+    assert entry(adding(5), INT, sources="edited").call(1) == 6
+
+
+def test_an_edit_to_a_game_or_what_games_share_changes_its_hash(tmp_path):
+    (game := tmp_path / "game").mkdir()
+    hashes = set()
+    for file in (game / "rules.py", tmp_path / "arena.py"):
+        for text in ("a = 1", "a = 2"):
+            file.write_text(text)
+            hashes.add(cache.source_hash(game))
+    assert len(hashes) == 4
+
+
+def test_the_calling_convention_still_lets_an_address_be_called_and_raise():
+    bot = entry(lambda chair, desk: chair.bets[desk.chips], POT, POT)
+    caller = entry(lambda at, chair, desk: machine.call_bot(at, chair, desk), INT, POT, POT).call
+    chair, desk = blank(Pot), blank(Pot)
+    chair.bets[0] = 7
+    assert caller(bot.address, chair, desk) == 7
+    desk.chips = 2
+    with pytest.raises(IndexError):
+        caller(bot.address, chair, desk)
+
+
+def test_a_record_is_still_a_pointer_to_its_bytes():
+    def move(target, source):
+        machine.copy_into(target, source)
+        machine.wipe(source)
+        return 0
+
+    target, source = blank(Pot), blank(Pot)
+    source.chips, source.bets[1] = 3, 4
+    entry(move, POT, POT).call(target, source)
+    assert (target.chips, list(target.bets), source.chips, list(source.bets)) == (
+        3,
+        [0, 4],
+        0,
+        [0, 0],
+    )
+
+
+@pytest.mark.parametrize("name", ["count_bits", "lowest_bit", "highest_bit"])
+def test_an_llvm_bit_operation_still_equals_its_twin(name):
+    twin = getattr(machine, name)
+    native = entry(lambda a: twin(a), INT).call
+    assert [native(word) for word in WORDS] == [twin(word) for word in WORDS]
+
+
+@pytest.mark.parametrize(
+    "name", ["wrapping_add", "wrapping_multiply", "high_product", "shift_right"]
+)
+def test_arithmetic_still_wraps_as_its_twin_does(name):
+    twin = getattr(machine, name)
+    native = entry(lambda a, b: twin(a, b), INT, INT).call
+    pairs = list(itertools.product(WORDS, [0, 1, 63] if name == "shift_right" else WORDS))
+    assert [native(*pair) for pair in pairs] == [twin(*pair) for pair in pairs]
+
+
+def test_record_fields_are_still_looked_up_by_typeof():
+    with pytest.raises(numba.TypingError, match="Did you mean 'chips'"):
+        entry(lambda pot: pot.chps, POT)
+
+
+def test_a_record_type_can_still_be_given_methods():
+    class Purse(Record):
+        coins: int
+
+    give_methods(dtype_of(Purse), type("PurseType", (RecordType,), {}))("twice")(
+        lambda purse: lambda purse: 2 * purse.coins
+    )
+    purse = blank(Purse)
+    purse.coins = 4
+    assert entry(lambda purse: purse.twice(), numba_type(dtype_of(Purse))).call(purse) == 8
+
+
+def test_errors_still_have_the_wording_that_is_cut_down():
+    with pytest.raises(InputError) as error:
+        compile_entry(lambda pot: pot + 1, (POT,), game="test", sources=None, blame="The bot")
+    assert "test_numba_internals.py, line" in str(error.value)
+    assert "Failed in" not in str(error.value) and "offset=" not in str(error.value)
