@@ -47,7 +47,8 @@ def read_text(path: Path) -> str:
     """A text file in UTF-8, UTF-16 or Windows' code page, with any line endings."""
     from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    raw = read_bytes(path) or b"\n"  # the library logs a warning for an empty file
+    text = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{path} is not a text file. From a spreadsheet, save it as CSV or .xlsx.")
     return unicodedata.normalize("NFC", re.sub(r"\r+\n?", "\n", text)).rstrip("\x1a")

@@ -47,7 +47,7 @@ def finish(match: State, knobs: Knobs) -> None:
 def send(match: State, knobs: Knobs, seat: int, move: int) -> int:
     """Put a move through the noisy channel, and return what arrives."""
     flip = int(uniform(match.noise) < knobs.noise)
-    arrived = 1 - move if flip else move
+    arrived = move ^ flip  # the other move, if it flips
     count_arrival(match, seat, arrived, flip)
     return arrived
 
