@@ -5,6 +5,7 @@ from toys import Coin, HighCard, Throw, thrower
 import gamelab as gl
 from gamelab import games
 from gamelab.cli import main
+from gamelab.tools.race import Race
 
 GRID = {"lift": range(10), "tilt": range(10), "span": [101, 51]}
 
@@ -165,3 +166,91 @@ def test_the_tools_work_on_every_game(name):
     assert found.best is None and len(found.tried) == 2
     assert len(gl.mechanic_worth(name, bots[0], against=bots[1], **small)) == len(rules.mechanics)
     assert len(gl.ladder(name, budgets=[1, 3], against=bots[1], **small)) == 2
+
+
+@gl.compiled
+class Tilt(gl.Game):
+    p = gl.Knob(0.3, low=0, high=1)
+    boost = gl.Knob(10, low=0, high=10**6)
+    actions = ("toss",)
+
+    def start(self):
+        pass
+
+    def play(self, action):
+        self.finish(0 if self.rng.random() < self.p + min(self.boost - 10, 9) / 45 else 1)
+
+
+def tilt(vary, band=(0.45, 0.55), **options):
+    return gl.tune(
+        Tilt, vary=vary, targets={"first_seat_win_rate": band}, jobs=1, progress=False, **options
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_tuner_finds_the_nearest_answer_on_a_fine_grid_behind_many_near_misses(seed):
+    near_misses = np.linspace(0.43, 0.449, 120).tolist()
+    found = tilt({"p": near_misses + np.linspace(0.45, 0.7, 51).tolist()}, seed=seed)
+    assert 0.45 <= found.best["p"] < 0.5
+
+
+def test_the_tuner_goes_on_when_its_winner_fails_on_fresh_deals(monkeypatch):
+    usual = Race.contenders
+
+    def flattering(self, field, deals):
+        self.measure(field[:1], deals)
+        yield from field[:1]
+        yield from usual(self, field[1:], deals)
+
+    monkeypatch.setattr(Race, "contenders", flattering)
+    assert tilt({"p": [0.35, 0.5]}).best == {"p": 0.5}
+
+
+@pytest.mark.parametrize(("p", "band"), [(0.0, (None, 0.0005)), (0.458, (0.45, 0.55))])
+def test_rules_that_meet_the_targets_are_left_alone(p, band):
+    for seed in range(4):
+        found = tilt({"p": [0.0001, 0.5]}, band, knobs={"p": p}, seed=seed)
+        assert (found.best, found.changes) == ({"p": p}, {})
+
+
+def test_a_far_value_does_not_change_the_answer():
+    near, far = (tilt({"p": [0.5], "boost": values}) for values in ([19], [19, 100_000]))
+    assert near.changes == far.changes == {"p": 0.5}
+
+
+def matrix_game(payoffs):
+    class Matrix(gl.Game):
+        seats, zero_sum = payoffs.ndim, False
+        bots = [thrower(name) for name in "abc"]
+
+        def start(self):
+            self.moves = []
+
+        def legal_actions(self):
+            return list("abc")
+
+        def play(self, action):
+            self.moves.append("abc".index(action))
+            self.to_act = len(self.moves) % self.seats
+            if not self.to_act:
+                self.scores = [payoffs[tuple(np.roll(self.moves, -n))] for n in range(self.seats)]
+                self.finish(None)
+
+    return Matrix
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_the_metagame_finds_the_equilibrium_that_dynamics_only_circle(seats):
+    pairs = np.array([[0.0, -2, 2], [1, 0, -3], [-2, 1, 0]])
+    payoffs = pairs if seats == 2 else pairs[:, :, None] + pairs[:, None, :]
+    run = gl.sweep(matrix_game(payoffs), deals=10, jobs=1, progress=False)
+    table = gl.metagame(run, metric="mean_score")
+    assert np.ptp(pairs @ table["estimate"]) < 1e-4 and table["best_reply_gain"].max() < 1e-4
+
+
+def test_bots_that_do_alike_may_share_the_mix_in_any_way():
+    twin = thrower("rock")
+    twin.__name__ = "stone"
+    run = gl.sweep(Throw, bots=[thrower("rock"), twin, thrower("dud")], deals=10, progress=False)
+    table = gl.metagame(run)
+    assert list(table["low"]) == [0, 0, 0] and list(table["high"]) == [1, 1, 0]

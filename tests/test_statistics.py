@@ -69,10 +69,13 @@ def test_differences_cover_at_their_level():
         assert covered(tables, metric, truth) == pytest.approx(0.9, abs=0.052), metric  # 3 SE
 
 
-def test_a_setting_compared_with_itself_differs_by_exactly_zero():
-    table = sweep(vary={"idle": [0, 1]}, deals=300).compare(baseline={"idle": 0})
-    assert len(table) == 16
-    assert (table[["estimate", "low", "high"]] == 0).all(axis=None)
+def test_settings_that_never_differed_are_equal_but_not_certainly():
+    with pytest.warns(UserWarning, match="mean_length.*the same in every game"):
+        table = sweep(vary={"idle": [0, 1]}, deals=300).compare(baseline={"idle": 0})
+    assert len(table) == 16 and (table["estimate"] == 0).all()
+    assert (table.query("idle == 0")[["low", "high"]] == 0).all(axis=None)
+    row = table.query("idle == 1 and metric == 'hit_rate'").iloc[0]
+    assert row["high"] == -row["low"] == pytest.approx(3.8415 / 303.8415, rel=1e-4)
 
 
 def test_pairing_narrows_a_difference_and_other_knobs_are_matched():

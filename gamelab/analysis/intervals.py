@@ -15,6 +15,10 @@ Array = np.ndarray[Any, Any]
 # Rounding leaves this much, relative to the terms, of a sum of squares that is truly zero.
 _ROUNDING = 1e-14
 
+FEW_DEALS = 10  # with fewer, nothing can be told of the shape that an interval relies on
+# An estimate's skewness. These come of about sixteen like events, and of six.
+_EVEN, _LOPSIDED = 0.25, 0.4
+
 
 class Moments:
     """Running sums for one ratio (y, x) or two (y, x, y', x'), over some keys at once."""
@@ -24,6 +28,7 @@ class Moments:
         self.sums = np.zeros((terms, keys))
         self.products = np.zeros((terms, terms, keys))
         self.contributing = np.zeros((terms // 2, keys), np.int64)
+        self.shape = np.zeros((2, keys))  # the sums of the residuals' squares and cubes
 
     def add(self, deals: int, *totals: Array) -> None:
         """Per-deal totals, each shaped (deals, keys). Unplayed deals may be there as zeros."""
@@ -36,20 +41,37 @@ class Moments:
             if i % 2:
                 self.contributing[i // 2] += np.count_nonzero(first, axis=0)
 
+    def is_steady(self) -> bool:
+        """Whether the first ratio was the same on every deal."""
+        (yy, yx), (_, xx) = self.products[:2, :2]
+        return bool(np.allclose(yy * xx, yx * yx, rtol=1e-12, atol=0))
+
+    def add_shape(self, deals: int, *totals: Array) -> None:
+        """Residuals are taken from these deals' own ratio, as the whole run's is not yet known."""
+        residuals = np.zeros(totals[0].shape)
+        for sign, y, x in zip((1, -1), totals[0::2], totals[1::2], strict=False):
+            size = np.where(x.any(0), x.sum(0), np.inf)
+            residuals += sign * (y - x * (y.sum(0) / size)) * (deals / size)
+        squares = residuals * residuals
+        self.shape += squares.sum(0), np.einsum("dk,dk->k", squares, residuals)
+
 
 @dataclass
 class Estimate:
     """A ratio, or a difference of two, for each key."""
 
-    kind: str  # rate or mean
+    kind: str  # rate, mean, or difference (of two rates; that of two means is a mean)
     value: Array
     variance: Array
     n: Array
     deals: int
     contributing: Array
+    trials: Array  # independent chances of an event: a deal counts once for each luck that it had
+    skew: Array  # of the estimate
+    varied: bool  # whether any two games differed
 
     @classmethod
-    def of(cls, kind: str, moments: Moments) -> "Estimate":
+    def of(cls, kind: str, moments: Moments, lucks: int, varied: bool) -> "Estimate":
         y, x, m = moments.sums[0::2], moments.sums[1::2], moments.deals
         with np.errstate(divide="ignore", invalid="ignore"):
             ratios = np.where(x != 0, y / x, np.nan)
@@ -58,24 +80,58 @@ class Estimate:
             terms = weights[:, None] * moments.products * weights[None]
             squares = terms.sum((0, 1))
             squares = np.where(squares <= _ROUNDING * np.abs(terms).sum((0, 1)), 0.0, squares)
+            skew = np.where(squares > 0, moments.shape[1] / moments.shape[0] ** 1.5, 0)
         variance = squares * (m / (m - 1) if m > 1 else np.nan)
-        kind = kind if len(x) == 1 else "mean"
-        return cls(kind, (signs * ratios).sum(0), variance, x[0], m, moments.contributing.min(0))
+        kind = "difference" if kind == "rate" and len(x) == 2 else kind
+        deals = moments.contributing.min(0)
+        trials = np.maximum(deals, np.minimum(lucks, x.min(0)))
+        value = (signs * ratios).sum(0)
+        return cls(kind, value, variance, x[0], m, deals, trials, np.nan_to_num(skew), varied)
 
     @property
     def effective_size(self) -> Array:
         """How many independent trials would make a rate this certain."""
         with np.errstate(divide="ignore", invalid="ignore"):
             size = self.value * (1 - self.value) / self.variance
-        return np.where(self.variance == 0, self.contributing, size)
+        all_or_none = self.value * (1 - self.value) <= 0
+        return np.where(
+            self.variance == 0, np.where(all_or_none, self.trials, self.contributing), size
+        )
 
     def interval(self, level: float) -> tuple[Array, Array]:
+        z, error = ndtri((1 + level) / 2), self.variance**0.5
+        unseen = z**2 / (self.trials + z**2)  # the share of trials that could differ, yet not show
         if self.kind == "rate":
-            return wilson(self.value, self.effective_size, level)
+            low, high = wilson(self.value, self.effective_size, level)
+            return np.minimum(low, 1 - unseen), np.maximum(high, unseen)
         # Deals with an empty denominator say nothing about the spread.
         freedom = np.where(self.contributing > 1, self.contributing - 1, np.nan)
-        margin = stdtrit(freedom, (1 + level) / 2) * np.sqrt(self.variance)
-        return self.value - margin, self.value + margin
+        margin = stdtrit(freedom, (1 + level) / 2) * error
+        # A sample tends to miss the long tail, so that side is stretched as Wilson's would be.
+        lopsided = np.clip(2.5 * (abs(self.skew) - _EVEN), 0, abs(self.skew))
+        pull = z**2 * lopsided * error / 2
+        below, above = (
+            np.where(side * self.skew > 0, pull + np.hypot(pull, margin), margin)
+            for side in (-1, 1)
+        )
+        if self.kind == "difference":
+            below, above = np.maximum(below, unseen), np.maximum(above, unseen)
+        return self.value - below, self.value + above
+
+    def caution(self, level: float) -> str:
+        """Why an interval here may cover less than it says, if it may."""
+        known = np.isfinite(self.variance) & np.isfinite(self.value)
+        # Wilson's interval holds on any number of deals, if each is one trial.
+        few = self.contributing < FEW_DEALS
+        if self.kind == "rate":
+            few = (self.deals < FEW_DEALS) & (self.n >= 2 * self.contributing)
+        if (known & few).any():
+            return f"rests on fewer than {FEW_DEALS} deals"
+        if self.kind == "mean" and (known & (self.variance == 0)).any() and not self.varied:
+            return "came out the same in every game, so a rare exception could have been missed"
+        if self.kind == "mean" and (known & (abs(self.skew) > _LOPSIDED)).any():
+            return "rests on a few unusual deals"
+        return ""
 
 
 def wilson(share: Any, size: Array, level: float) -> tuple[Array, Array]:

@@ -1,24 +1,32 @@
 """The mix of bots that good players would settle on."""
 
 import itertools
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from gamelab.analysis.equilibria import (
+    best_reply_gain,
+    is_equilibrium,
+    maximin,
+    maximin_range,
+    settle,
+)
 from gamelab.analysis.groups import Group, Query
-from gamelab.analysis.intervals import Array, each_of
+from gamelab.analysis.intervals import FEW_DEALS, Array, each_of
 from gamelab.analysis.quantiles import resampling_weights
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.summary import checked_level
 from gamelab.analysis.totals import Totals
 from gamelab.engine.metrics import PAYOUT
-from gamelab.inputs.errors import InputError, brief
+from gamelab.inputs.errors import Caution, InputError, brief
+from gamelab.runs.blocks import in_common
 
 _RESAMPLES = 400
 _BUNDLES = 200
-_GENERATIONS = 4000
 
 
 def metagame(
@@ -32,7 +40,8 @@ def metagame(
     """Each bot's share of the equilibrium, with an interval from resampling whole deals.
 
     A zero-sum game of two seats is solved exactly. Any other follows replicator dynamics from an
-    even mix. `dominated_by` names a bot, or a mix, that surely does better against every opponent.
+    even mix to the nearest equilibrium. `best_reply_gain` is what any one bot would gain over the
+    mix. `dominated_by` names a bot, or a mix, that surely does better against every opponent.
 
     Args:
         run: A run with every line-up of its bots.
@@ -50,16 +59,23 @@ def metagame(
         raise InputError(
             f"{query.name} is not a payoff to one seat, as win_rate and mean_score are."
         )
-    parts = []
+    parts, notes = [], set()
     for group in query.groups():
         bots = list(dict.fromkeys(bot for cell in group.members for bot in cell.lineup))
-        payoffs = _payoffs(run, query, group, bots)
-        if payoffs.ndim == 3 and outline.zero_sum and query.name == "win_rate":
+        payoffs, deals = _payoffs(run, query, group, bots), _deals(run, group)
+        zero_sum = payoffs.ndim == 3 and outline.zero_sum and query.name == "win_rate"
+        if zero_sum:
             payoffs = payoffs - payoffs.swapaxes(1, 2)  # wins less losses, so that draws are even
-            mixes = np.array([maximin(matrix)[0] for matrix in payoffs])
-        else:
-            mixes = replicate(payoffs)
+        mixes = np.array([maximin(one)[0] for one in payoffs]) if zero_sum else settle(payoffs)
         low, high = np.quantile(mixes[1:], [(1 - level) / 2, (1 + level) / 2], axis=0)
+        if zero_sum:  # bots that do exactly alike can share their part of the mix in any way
+            least, most = maximin_range(payoffs[0])
+            low, high = np.fmin(low, least), np.fmax(high, most)
+        gain = best_reply_gain(payoffs[:1], mixes[:1])[0]
+        if not is_equilibrium(payoffs[:1], mixes[:1])[0]:
+            notes.add("No equilibrium was found: see best_reply_gain.")
+        if deals < FEW_DEALS:
+            notes.add(f"Do not rely on the intervals: they rest on fewer than {FEW_DEALS} deals.")
         beaten = dominators(payoffs.reshape(len(payoffs), len(bots), -1), bots, level)
         figures = {
             "estimate": mixes[0],
@@ -72,12 +88,21 @@ def metagame(
                 | {"bot": bots}
                 | {name: values.round(6) + 0.0 for name, values in figures.items()}
                 | {"dominated": [bool(by) for by in beaten], "dominated_by": beaten}
-                | {"deals": run.plan.deals}
+                | {"deals": deals, "best_reply_gain": round(gain, 6) + 0.0}
             )
         )
+    for note in sorted(notes):
+        warnings.warn(note, Caution, stacklevel=2)
     table = pd.concat(parts, ignore_index=True)
     table.attrs = {"level": level}
     return table
+
+
+def _deals(run: Run, group: Group) -> int:
+    if run.finished:
+        return run.plan.deals
+    shared = in_common({cell.first_id: run.blocks[cell.first_id] for cell in group.members})
+    return sum(len(block.deals) for block in next(iter(shared.values())))
 
 
 def _payoffs(run: Run, query: Query, group: Group, bots: list[str]) -> Array:
@@ -85,7 +110,7 @@ def _payoffs(run: Run, query: Query, group: Group, bots: list[str]) -> Array:
     counts = {len(cell.lineup) for cell in group.members}
     if len(counts) > 1 or counts == {1} or len(bots) < 2:
         raise InputError("metagame needs two bots or more, at one number of seats, two or more.")
-    seats, bundles = counts.pop(), min(run.plan.deals, _BUNDLES)
+    seats, bundles = counts.pop(), min(max(_deals(run, group), 1), _BUNDLES)
     weights = np.vstack([np.ones(bundles), resampling_weights(bundles, _RESAMPLES)])
     meetings: dict[tuple[int, ...], Group] = {}
     for cell, counted in group.members.items():
@@ -94,7 +119,8 @@ def _payoffs(run: Run, query: Query, group: Group, bots: list[str]) -> Array:
             key = (places[seat], *sorted(places[:seat] + places[seat + 1 :]))
             meetings.setdefault(key, Group({})).members.setdefault(cell, []).append(seat)
     found = {
-        key: _resampled(Totals(run, query, meeting), weights) for key, meeting in meetings.items()
+        key: _resampled(Totals(run, query, meeting, among=group.members), weights)
+        for key, meeting in meetings.items()
     }
     payoffs: Any = np.empty((len(weights), *[len(bots)] * seats))
     for me, *others in itertools.product(range(len(bots)), repeat=seats):
@@ -124,40 +150,6 @@ def _resampled(totals: Totals, weights: Array) -> Array:
             total += np.bincount(np.arange(start, start + len(side)) % bundles, side[:, 0], bundles)
     with np.errstate(invalid="ignore", divide="ignore"):
         return (weights @ sums[0]) / (weights @ sums[1])
-
-
-def maximin(matrix: Array) -> tuple[Array, float]:
-    """The mix of rows whose worst column is best, and what it is then sure of."""
-    from scipy.optimize import linprog
-
-    rows, columns = matrix.shape
-    solved = linprog(
-        np.r_[np.zeros(rows), -1],
-        A_ub=np.c_[-matrix.T, np.ones(columns)],
-        b_ub=np.zeros(columns),
-        A_eq=[np.r_[np.ones(rows), 0]],
-        b_eq=[1],
-        bounds=[(0, None)] * rows + [(None, None)],
-    )
-    return solved.x[:-1], solved.x[-1]
-
-
-def replicate(payoffs: Array) -> Array:
-    """Let each bot's share grow with its payoff. A mix may cycle, so give its late average."""
-    scaled = payoffs / (np.ptp(payoffs[0]) or 1)
-    samples, bots = scaled.shape[:2]
-    # Kept as logarithms, so that a bot that has all but died out can still return.
-    strength, average = np.zeros((samples, bots)), np.zeros((samples, bots))
-    for generation in range(_GENERATIONS):
-        mix = np.exp(strength - strength.max(1, keepdims=True))
-        mix /= mix.sum(1, keepdims=True)
-        fitness = scaled
-        while fitness.ndim > 2:
-            fitness = np.einsum("s...b,sb->s...", fitness, mix)
-        strength += fitness / 2
-        if generation >= _GENERATIONS // 2:
-            average += mix
-    return average / average.sum(1, keepdims=True)
 
 
 def dominators(payoffs: Array, bots: list[str], level: float) -> list[str]:

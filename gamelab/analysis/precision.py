@@ -16,6 +16,8 @@ PILOT_DEALS = 200
 MAX_TOP_UPS = 6
 # The pilot's spread is itself uncertain; a margin saves most second top-ups.
 _MARGIN = 1.15
+# An interval that rests on no events, or a few, is not believed before this many deals.
+_PATIENCE = 50_000
 
 
 @dataclass
@@ -60,9 +62,12 @@ def deals_needed(run: Results, goals: list[Width]) -> int:
     """How many deals the widest 95% interval calls for; the run's own if none is too wide."""
     deals, factor = run.plan.deals, 0.0
     for goal in goals:
-        table = summary.table(summary.estimates(run, goal.query), 0.95, False)
+        found = summary.estimates(run, goal.query)
+        table = summary.table(found, 0.95, False)
         spans = (table["high"] - table["low"]).dropna()
         ratio = (spans.max() / goal.width) ** 2 if len(spans) else 4.0
+        if deals < _PATIENCE and any(rows.found.caution(0.95) for rows in found):
+            ratio = max(ratio, 4.0)
         # A quantile moves in steps, so its interval says little about how fast it will shrink.
         factor = max(factor, min(ratio, 4.0) if goal.query.metric.kind == "quantile" else ratio)
     return deals if factor <= 1 else math.ceil(deals * min(factor, 1e12) * _MARGIN)

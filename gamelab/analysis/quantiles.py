@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from gamelab.analysis.intervals import Array, wilson
+from gamelab.analysis.intervals import FEW_DEALS, Array, wilson
 from gamelab.analysis.totals import Totals, estimate
 
 # Deals are resampled in this many bundles at most, so that memory does not grow with the run.
@@ -16,7 +16,7 @@ def histogram(totals: Totals) -> tuple[Array, Array]:
     values: Array = np.empty(0)
     counts: Array = np.empty(0)
     for start in totals.starts:
-        seen = [value.ravel() for _, _, (value,) in totals.values(start, totals.metric.counts)]
+        seen = [value.ravel() for *_, (value,) in totals.values(start, totals.metric.counts)]
         new_values, new_counts = np.unique(np.concatenate(seen), return_counts=True)
         values, place = np.unique(np.concatenate([values, new_values]), return_inverse=True)
         counts = np.bincount(place, np.concatenate([counts, new_counts]))
@@ -44,8 +44,17 @@ class Quantile:
         return np.where(np.isnan(shares), np.nan, self._values[places])
 
     def interval(self, level: float) -> tuple[Array, Array]:
-        low, high = wilson(self._totals.metric.share, self._below.effective_size, level)
-        return self._at(low), self._at(high)
+        """An end is infinite where the deals are too few for any of them to bound it."""
+        size = self._below.effective_size
+        low, high = wilson(self._totals.metric.share, size, level)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            high = high + 1 / size  # the share lies somewhere below the next game's value
+        return np.where(low * size < 0.5, -np.inf, self._at(low)), np.where(
+            high > 1, np.inf, self._at(high)
+        )
+
+    def caution(self, level: float) -> str:
+        return "has too few deals to be bounded" if np.isinf(self.interval(level)).any() else ""
 
     def resampled(self, weights: Array) -> Array:
         """The quantile under each row of weights for the bundles of deals."""
@@ -56,7 +65,7 @@ class Quantile:
         near = self._values[max(first - 1, 0) : last + 2]
         counts = np.zeros(bundles * len(near))
         for start in totals.starts:
-            for _, rows, (value,) in totals.values(start, totals.metric.counts):
+            for _, _, rows, (value,) in totals.values(start, totals.metric.counts):
                 bundle = np.arange(start + rows.start, start + rows.stop) % bundles
                 place = np.searchsorted(near, value.ravel()).clip(max=len(near) - 1)
                 counts += np.bincount(bundle * len(near) + place, minlength=len(counts))
@@ -74,11 +83,17 @@ class QuantileDifference:
     def interval(self, level: float) -> tuple[Array, Array]:
         if min(arm.deals for arm in self._arms) < 2:
             return np.array([np.nan]), np.array([np.nan])
+        if any(arm.caution(level) for arm in self._arms):
+            return np.array([-np.inf]), np.array([np.inf])
         weights = resampling_weights(self._bundles, int(np.clip(20 / (1 - level), 1000, 20_000)))
         differences = self._arms[0].resampled(weights) - self._arms[1].resampled(weights)
         low = np.quantile(differences, [(1 - level) / 2], method="lower")
         high = np.quantile(differences, [(1 + level) / 2], method="higher")
         return np.minimum(low, self.value), np.maximum(high, self.value)
+
+    def caution(self, level: float) -> str:
+        few = f"rests on fewer than {FEW_DEALS} deals" if 1 < self.deals < FEW_DEALS else ""
+        return self._arms[0].caution(level) or self._arms[1].caution(level) or few
 
 
 @lru_cache(maxsize=1)

@@ -37,7 +37,7 @@ class Run(Results):
         level = summary.checked_level(level)
         queries = summary.queries(self.plan, metrics, by, where, pool)
         found = [rows for query in queries for rows in summary.estimates(self, query)]
-        return summary.table(found, level, simultaneous)
+        return summary.cautioned_table(self, found, level, simultaneous)
 
     def compare(
         self,
@@ -64,4 +64,4 @@ class Run(Results):
         level = summary.checked_level(level)
         queries = summary.queries(self.plan, metrics, by, where, pool)
         found = [rows for query in queries for rows in summary.differences(self, query, baseline)]
-        return summary.table(found, level, simultaneous)
+        return summary.cautioned_table(self, found, level, simultaneous)

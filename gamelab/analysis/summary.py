@@ -1,6 +1,8 @@
 """Tables of estimates and of paired differences."""
 
-from collections.abc import Mapping
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import dataclass
 from numbers import Real
@@ -13,7 +15,7 @@ from gamelab.analysis.groups import Query
 from gamelab.analysis.intervals import each_of
 from gamelab.analysis.quantiles import Quantile, QuantileDifference
 from gamelab.analysis.totals import Totals, estimate
-from gamelab.inputs.errors import InputError, brief, listed
+from gamelab.inputs.errors import Caution, InputError, brief, listed
 from gamelab.runs.plan import Plan
 from gamelab.runs.results import Results
 
@@ -27,8 +29,12 @@ class Rows:
     query: Query
     labels: dict[str, Any]
     keys: list[tuple[Any, ...]]
-    found: Any  # has value, n, deals and interval(level)
+    found: Any  # has value, n, deals, interval(level) and caution(level)
     is_baseline: bool = False
+    ends: Collection[str] = ()  # the ways in which its games ended, if its metric asks
+
+    def interval(self, level: float) -> tuple[Any, Any]:
+        return (self.found.value,) * 2 if self.is_baseline else self.found.interval(level)
 
 
 def queries(plan: Plan, metrics: Any, by: Any, where: Any, pool: Any) -> list[Query]:
@@ -49,7 +55,7 @@ def estimates(run: Results, query: Query) -> list[Rows]:
     for group in query.groups():
         totals = Totals(run, query, group)
         value = Quantile(totals) if query.metric.kind == "quantile" else estimate(totals)
-        found.append(Rows(query, group.labels, totals.keys, value))
+        found.append(Rows(query, group.labels, totals.keys, value, ends=totals.ends))
     return found
 
 
@@ -78,10 +84,12 @@ def differences(run: Results, query: Query, baseline: Any) -> list[Rows]:
                 f"This run has no games at {wanted} to compare {group.labels} with. "
                 "Name more knobs in the baseline."
             )
-        totals = Totals(run, query, group)
-        arms = totals, Totals(run, query, other, totals.keys)
+        totals = Totals(run, query, group, among=other.members)
+        arms = totals, Totals(run, query, other, totals.keys, group.members)
         value = QuantileDifference(*arms) if query.metric.kind == "quantile" else estimate(*arms)
-        found.append(Rows(query, group.labels, totals.keys, value, wanted == group.labels))
+        found.append(
+            Rows(query, group.labels, totals.keys, value, wanted == group.labels, totals.ends)
+        )
     return found
 
 
@@ -98,7 +106,7 @@ def table(found: list[Rows], level: float, simultaneous: bool) -> pd.DataFrame:
     names = list(dict.fromkeys(name for rows in found for name in rows.query.columns))
     records = []
     for rows in found:
-        figures = rows.found.value, *rows.found.interval(level), rows.found.n
+        figures = rows.found.value, *rows.interval(level), rows.found.n
         for key, *numbers in zip(rows.keys, *figures, strict=True):
             labels = rows.labels | dict(zip(rows.query.keys, key, strict=True))
             records.append((rows.query.name, *map(labels.get, names), *numbers, rows.found.deals))
@@ -106,3 +114,32 @@ def table(found: list[Rows], level: float, simultaneous: bool) -> pd.DataFrame:
     if (frame["n"] % 1 == 0).all():
         frame["n"] = frame["n"].astype(np.int64)
     return frame
+
+
+def cautions(run: Results, found: list[Rows], level: float) -> list[str]:
+    """What a reader must know before trusting these rows."""
+    doubted: dict[str, dict[str, None]] = defaultdict(dict)
+    for rows in found:
+        if not rows.is_baseline and (why := rows.found.caution(level)):
+            doubted[why][rows.query.name] = None
+    notes = [
+        f"Do not rely on the interval of {', '.join(names)}: it {why}."
+        for why, names in doubted.items()
+    ]
+    ends = {end for rows in found for end in rows.ends}
+    for name, metric in {rows.query.name: rows.query.metric for rows in found}.items():
+        for end in sorted(metric.texts("end") & set(run.plan.outline.unwritten_ends) - ends):
+            notes.append(
+                f"{name} looks for the end {end!r}, which the rules never spell out, and no game "
+                f"had. These had: {', '.join(sorted(ends))}."
+            )
+    if not run.finished and any(rows.found.deals < run.plan.deals for rows in found):
+        notes.append("The run is unfinished. A row counts only deals that all its games finished.")
+    return notes
+
+
+def cautioned_table(run: Results, found: list[Rows], level: float, together: bool) -> pd.DataFrame:
+    """`table`, with a warning for each caution, aimed at the caller of the public function."""
+    for note in cautions(run, found, level):
+        warnings.warn(note, Caution, stacklevel=3)
+    return table(found, level, together)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gamelab.analysis.groups import Query
 from gamelab.analysis.intervals import Array
@@ -90,3 +91,10 @@ def _band(metric: str, band: Any) -> tuple[float, float]:
             f"The band for {metric} needs a low end, a high end, or both in that order."
         )
     return low, high
+
+
+def may_be_met(table: pd.DataFrame, targets: list[Target]) -> bool:
+    """Whether every estimate lies in its band, though not yet every interval."""
+    estimates = (table["estimate"][table["metric"] == one.metric].to_numpy() for one in targets)
+    inside = all((one.outside(own) <= 0).all() for one, own in zip(targets, estimates, strict=True))
+    return inside and not table["met"].all()

@@ -1,8 +1,8 @@
 """A metric's numerator and denominator for each deal, read a window of deals at a time."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from gamelab.analysis.intervals import Array, Estimate, Moments
 from gamelab.engine.batch import Batch
 from gamelab.engine.formulas import evaluate, is_linear, names_in
 from gamelab.inputs.errors import InputError
-from gamelab.runs.blocks import Block
+from gamelab.runs.blocks import Block, in_common
 from gamelab.runs.plan import WINDOW, Cell
 from gamelab.runs.results import Results
 
@@ -37,14 +37,26 @@ class _Ends:
 class Totals:
     """One group's per-deal totals. `keys` labels their columns."""
 
-    def __init__(self, run: Results, query: Query, group: Group, keys: Any = None) -> None:
+    def __init__(
+        self, run: Results, query: Query, group: Group, keys: Any = None, among: Iterable[Cell] = ()
+    ) -> None:
+        """In an unfinished run, only deals that its cells and those `among` all finished count."""
         self.query, self.metric, self.plan = query, query.metric, run.plan
-        self._run, self._group = run, group
+        self._run, self._group, self._among = run, group, among
         self._settings = list(dict.fromkeys(cell.setting for cell in group.members))
+        blocks = run.blocks
+        if not run.finished:
+            blocks = in_common(
+                {cell.first_id: blocks[cell.first_id] for cell in (*group.members, *among)}
+            )
         self._windows: dict[int, list[tuple[Cell, Block]]] = defaultdict(list)
         for cell in group.members:
-            for block in run.blocks[cell.first_id]:
+            for block in blocks[cell.first_id]:
                 self._windows[block.deals.start // WINDOW * WINDOW].append((cell, block))
+        # What reading has shown so far.
+        self.ends: set[str] = set()
+        self.levels: set[float] = set()  # two of the values that games had, if they had two
+        self._chances: dict[tuple[Any, ...], Counter[tuple[Cell, int]]] = defaultdict(Counter)
         self._seats = sum(map(len, group.members.values()))
         outline = self.plan.outline
         self._kinds = outline.game_counts | outline.seat_counts
@@ -54,7 +66,8 @@ class Totals:
 
     def of(self, counts: str, per: str) -> "Totals":
         """The same games, under other formulas."""
-        other = Totals(self._run, self.query, self._group, self.keys)
+        other = Totals(self._run, self.query, self._group, self.keys, self._among)
+        other.ends = self.ends
         other.metric = replace(self.metric, counts=counts, per=per)
         return other
 
@@ -130,7 +143,7 @@ class Totals:
             return f"{name}_{seat}"
         return "winner" if name == "won" else name
 
-    def values(self, start: int, *formulas: str) -> Iterator[tuple[Cell, slice, list[Any]]]:
+    def values(self, start: int, *formulas: str) -> Iterator[tuple[Cell, int, slice, list[Any]]]:
         """The formulas' values for each member's games in a window, and where in it they lie."""
         names = {name for formula in formulas for name in names_in(formula)}
         names &= {*self._kinds, "winner", "won", "end"}
@@ -138,6 +151,7 @@ class Totals:
             seats = self._group.members[cell]
             columns = {self._stored_as(name, seat) for name in names for seat in seats}
             batch = block.read(columns or ["winner"])
+            self.ends.update(batch.ends)
             rows = slice(block.deals.start - start, block.deals.stop - start)
             for seat in seats:
                 known = {
@@ -145,7 +159,12 @@ class Totals:
                     for f in formulas
                     for name in names_in(f)
                 }
-                yield cell, rows, [evaluate(formula, known.__getitem__) for formula in formulas]
+                yield (
+                    cell,
+                    seat,
+                    rows,
+                    [evaluate(formula, known.__getitem__) for formula in formulas],
+                )
 
     @property
     def starts(self) -> list[int]:
@@ -167,8 +186,9 @@ class Totals:
                     total += tally @ (matrix if tally.shape[1] > 1 else matrix.sum(0)[None])
             tallies[:] = None, None
 
-        for cell, rows, values in self.values(start, self.metric.counts, self.metric.per):
+        for cell, seat, rows, values in self.values(start, self.metric.counts, self.metric.per):
             played[rows] = True
+            self._note(cell, seat, rows.stop - rows.start, *values)
             if cell.setting != setting:
                 sort_into_keys()
                 setting = cell.setting
@@ -185,6 +205,21 @@ class Totals:
         sort_into_keys()
         return played, totals[0], totals[1]
 
+    def _note(self, cell: Cell, seat: int, games: int, y: Any, x: Any) -> None:
+        if np.ndim(x) and len(x) == games:
+            games = int(np.count_nonzero(x.any(1) if x.shape[1] > 1 else x))
+        self._chances[self.plan.luck_names(cell)][cell, seat] += games
+        if len(self.levels) < 2 and self.metric.kind == "mean":
+            with np.errstate(divide="ignore", invalid="ignore"):
+                each = np.ravel(np.divide(y, x))
+            if len(each := each[np.isfinite(each)]):
+                self.levels |= {each.min(), each.max()}
+
+    @property
+    def lucks(self) -> int:
+        """How many of the games read had a denominator, and a luck that no other shared."""
+        return sum(max(counts.values()) for counts in self._chances.values())
+
     def _roomy(self, values: np.dtype[Any]) -> type:
         """The narrowest, and so the quickest, type that can hold every seat's tallies added up."""
         if values.kind == "f" or values.itemsize > 2:
@@ -195,12 +230,19 @@ class Totals:
 
 def estimate(*arms: Totals, kind: str = "") -> Estimate:
     """One arm's ratio, or the first of two less the second, deal by deal."""
-    moments = Moments(2 * len(arms), len(arms[0].keys))
+    moments, kind = Moments(2 * len(arms), len(arms[0].keys)), kind or arms[0].metric.kind
     for start in sorted({start for arm in arms for start in arm.starts}):
         windows = [arm.window(start) for arm in arms]
-        played = np.logical_or.reduce([window[0] for window in windows])
-        moments.add(int(played.sum()), *(total for window in windows for total in window[1:]))
-    found = Estimate.of(kind or arms[0].metric.kind, moments)
+        played = int(np.logical_or.reduce([window[0] for window in windows]).sum())
+        totals = [total for window in windows for total in window[1:]]
+        moments.add(played, *totals)
+        if kind != "rate" or len(arms) == 2:
+            moments.add_shape(played, *totals)
+    # Seats may differ and still add up to a constant, as chips do. Two arms that agree may not.
+    differed = len(arms[0].levels) > 1 and (len(arms) == 1 or moments.is_steady())
+    formulas = names_in(arms[0].metric.counts) | names_in(arms[0].metric.per)
+    fixed = formulas <= {"seat", "seats", *arms[0].plan.settings[0]}
+    found = Estimate.of(kind, moments, min(arm.lucks for arm in arms), differed or fixed)
     if found.kind == "rate" and ((found.value < 0) | (found.value > 1 + 1e-9)).any():
         raise InputError(
             f"{arms[0].query.name} is declared as a rate, but lies outside 0 to 1. Make it a mean."

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from gamelab.analysis.targets import Target
+from gamelab.analysis.targets import Target, may_be_met
 from gamelab.engine.knobs import label
 
 
@@ -31,6 +31,8 @@ class Tuning:
                 if changes
                 else "The current rules meet the targets."
             )
+        if may_be_met(self.table[self.table["rules"] == "current"], self.targets):
+            verdict += " The current rules may meet the targets, but lie too near an edge to tell."
         knobs = [name for name in self.tried if name in self.table]
         table = self.table.drop(columns=[*knobs, "n"], errors="ignore").astype(object)
         shown = table.map(lambda v: "" if pd.isna(v) else f"{v:.4g}" if isinstance(v, float) else v)

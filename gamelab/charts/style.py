@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
@@ -101,8 +102,8 @@ def percent(axis: Any) -> None:
 def errors(table: Any) -> Any:
     """The two arms of each row's error bar."""
     return [
-        (table["estimate"] - table["low"]).clip(lower=0).fillna(0),
-        (table["high"] - table["estimate"]).clip(lower=0).fillna(0),
+        (table["estimate"] - table["low"]).clip(lower=0).replace(np.inf, 0).fillna(0),
+        (table["high"] - table["estimate"]).clip(lower=0).replace(np.inf, 0).fillna(0),
     ]
 
 

@@ -4,6 +4,7 @@ They are walked, never run as code, because they may come from a stored run.
 """
 
 import ast
+import itertools
 import operator
 from collections.abc import Callable, Collection
 from functools import lru_cache, reduce
@@ -51,6 +52,18 @@ def names_in(formula: str) -> frozenset[str]:
     return frozenset(node.id for node in ast.walk(_parse(formula)) if isinstance(node, ast.Name))
 
 
+@lru_cache(maxsize=512)
+def comparisons(formula: str) -> frozenset[tuple[str, str]]:
+    """Each name that is compared with a piece of text, and that text."""
+    found = set()
+    for node in ast.walk(_parse(formula)):
+        sides = [node.left, *node.comparators] if isinstance(node, ast.Compare) else []
+        for name, text in itertools.permutations(sides, 2):
+            if isinstance(name, ast.Name) and isinstance(word := getattr(text, "value", 0), str):
+                found.add((name.id, word))
+    return frozenset(found)
+
+
 def is_linear(formula: str, names: Collection[str]) -> bool:
     """Whether every term has exactly one of `names` as a factor, so that sums pass through it."""
 
@@ -60,8 +73,8 @@ def is_linear(formula: str, names: Collection[str]) -> bool:
                 return name in names
             case ast.BinOp(left, ast.Mult(), right):
                 return degree(left) + degree(right)
-            case ast.BinOp(left, ast.Add() | ast.Sub(), right) if degree(left) == degree(right):
-                return degree(left)
+            case ast.BinOp(left, ast.Add() | ast.Sub(), right):
+                return each if (each := degree(left)) == degree(right) else np.nan
         return np.nan if any(getattr(part, "id", "") in names for part in ast.walk(node)) else 0
 
     return degree(_parse(formula)) == 1

@@ -5,6 +5,8 @@
 
 from dataclasses import dataclass
 
+from gamelab.engine.formulas import comparisons
+
 PAYOUT = "mean_payout"  # where a game that is not zero-sum has this metric, seats play for it
 
 
@@ -19,6 +21,11 @@ class Metric:
     # A key that is a threshold in the formulas: its name, its usual value and its greatest.
     threshold: tuple[str, ...] = ()
     target: tuple[float, ...] = ()  # the band that the designer aims for, which charts shade
+
+    def texts(self, name: str) -> set[str]:
+        """The words that its formulas compare `name` with."""
+        pairs = comparisons(self.counts) | comparisons(self.per)
+        return {text for other, text in pairs if other == name}
 
 
 def rate(counts: str, *, per: str = "1", doc: str = "") -> Metric:
@@ -74,3 +81,4 @@ class Outline:
     game_counts: dict[str, str]
     seat_counts: dict[str, str]
     metrics: dict[str, Metric]  # the first is the headline
+    unwritten_ends: tuple[str, ...] = ()  # that metrics look for, but a user's rules do not spell

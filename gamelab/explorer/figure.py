@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from gamelab.analysis import summary
 from gamelab.analysis.quantiles import histogram
 from gamelab.analysis.run import Run
 from gamelab.analysis.totals import Totals
@@ -38,10 +39,18 @@ class Measured:
         return cls(
             plan.settings[0],
             plan.deals,
-            run.summary(metrics).set_index("metric"),
-            run.summary("win_rate", by=by).set_index(by),
+            _figures(run, metrics).set_index("metric"),
+            _figures(run, ["win_rate"], by).set_index(by),
             histogram(Totals(run, query, query.groups()[0])),
         )
+
+
+def _figures(run: Run, metrics: list[str], by: str | None = None) -> pd.DataFrame:
+    """`run.summary`, less its cautions, which would be repeated at every step."""
+    queries = summary.queries(run.plan, metrics, by, None, None)
+    return summary.table(
+        [rows for one in queries for rows in summary.estimates(run, one)], 0.95, False
+    )
 
 
 Trail = dict[Any, Measured]  # by a knob's value

@@ -18,6 +18,10 @@ class PlayError(RuntimeError):
     """A bot, or a user's game, raised an error in the middle of a game."""
 
 
+class Caution(UserWarning):
+    """A figure may be less sure than it looks, or some of a file was not used."""
+
+
 def brief(value: object, most: int = 60) -> str:
     """A value as a message quotes it."""
     text = repr(value.item() if getattr(value, "shape", None) == () else value)  # type: ignore[attr-defined]

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,7 @@ from gamelab.charts.rows import mirrors
 from gamelab.charts.text import readable
 from gamelab.engine.knobs import label
 from gamelab.engine.registry import offered
-from gamelab.inputs.errors import InputError
+from gamelab.inputs.errors import Caution, InputError
 from gamelab.inputs.files import as_path, write_file
 
 _MAX_ROWS = 2000
@@ -44,13 +45,19 @@ def report(run: Run, path: str | Path) -> Path:
         for name, value in plan.settings[0].items()
         if all(setting[name] == value for setting in plan.settings)
     ]
+    with warnings.catch_warnings(record=True) as cautions:  # the page's reader must see them
+        warnings.simplefilter("always", Caution)
+        figures = readable(run, run.summary())
+    with warnings.catch_warnings(action="ignore", category=Caution):
+        charts = [_image(draw) for draw in (_charts(run) if len(run) else ())]
     page = _PAGES.get_template("page.html").render(
         run=run,
         plan=plan,
         title=plan.title or f"A sweep of {plan.outline.name}",
         headline=headline,
-        metrics=dict(iter(readable(run, run.summary()).groupby("metric", sort=False))),
-        charts=map(_image, _charts(run) if len(run) else ()),
+        metrics=dict(iter(figures.groupby("metric", sort=False))),
+        charts=charts,
+        cautions=[one.message for one in cautions if one.category is Caution],
         fixed=pd.DataFrame(fixed, columns=["knob", "value"]),
         most_rows=_MAX_ROWS,
     )

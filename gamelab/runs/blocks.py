@@ -58,10 +58,43 @@ def by_cell(blocks: Iterable[Block]) -> dict[int, list[Block]]:
     return found
 
 
-def gaps(blocks: list[Block], deals: int) -> list[range]:
-    """The deals below `deals` that none of a cell's blocks, in order, holds."""
+def gaps(blocks: Iterable[Block], deals: int) -> list[range]:
+    """The deals below `deals` that no block holds."""
+    return _outside([block.deals for block in blocks], deals)
+
+
+def _outside(spans: list[range], deals: int) -> list[range]:
     missing, reached = [], 0
-    for block in blocks:
-        missing.append(range(reached, min(block.deals.start, deals)))
-        reached = max(reached, block.deals.stop)
+    for span in sorted(spans, key=lambda span: span.start):
+        missing.append(range(reached, min(span.start, deals)))
+        reached = max(reached, span.stop)
     return [gap for gap in [*missing, range(reached, deals)] if gap]
+
+
+@dataclass
+class _Slice:
+    first_id: int
+    deals: range
+    whole: Block
+
+    def read(self, columns: Collection[str] | None = None) -> Batch:
+        batch, start = self.whole.read(columns), self.deals.start - self.whole.deals.start
+        rows = slice(start, start + len(self.deals))
+        return Batch({name: column[rows] for name, column in batch.columns.items()}, batch.ends)
+
+
+def within(blocks: Iterable[Block], spans: Collection[range]) -> list[Block]:
+    """The parts of some blocks that lie in these runs of deals."""
+    return [
+        _Slice(block.first_id, deals, block)
+        for block in blocks
+        for span in spans
+        if (deals := range(max(block.deals.start, span.start), min(block.deals.stop, span.stop)))
+    ]
+
+
+def in_common(cells: dict[int, list[Block]]) -> dict[int, list[Block]]:
+    """Each cell's blocks, cut down to the deals that all the cells have."""
+    end = max((blocks[-1].deals.stop for blocks in cells.values() if blocks), default=0)
+    shared = _outside([gap for blocks in cells.values() for gap in gaps(blocks, end)], end)
+    return {first_id: within(blocks, shared) for first_id, blocks in cells.items()}

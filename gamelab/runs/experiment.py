@@ -54,9 +54,7 @@ def _check_games(count: int) -> None:
 
 
 def cell_luck(plan: Plan, cell: Cell) -> int:
-    """Variants of a bot share its plain name, and so its luck."""
-    names = () if plan.duplicate else [plan.bots[label]["name"] for label in cell.lineup]
-    return lineup_luck(plan.seed, names)
+    return lineup_luck(plan.seed, plan.luck_names(cell))
 
 
 def prepare(

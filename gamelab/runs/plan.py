@@ -56,6 +56,10 @@ class Plan:
         knobs = "".join(f", {name}={label(setting[name])}" for name in self.varied)
         return " v ".join(cell.lineup) + knobs
 
+    def luck_names(self, cell: Cell) -> tuple[str, ...]:
+        """What a cell's luck comes from. Variants of a bot share its plain name."""
+        return () if self.duplicate else tuple(self.bots[label]["name"] for label in cell.lineup)
+
     def stamp(self, cell: Cell) -> str:
         """Marks a cell's stored games with what their ids leave out: the code that played them."""
         bots = [self.bots[label]["version"] for label in cell.lineup]

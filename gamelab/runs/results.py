@@ -34,7 +34,7 @@ class Results:
         """The number of games played."""
         return sum(len(block.deals) for blocks in self.blocks.values() for block in blocks)
 
-    @property
+    @cached_property
     def finished(self) -> bool:
         """Whether every planned game has been played."""
         return len(self) == self.plan.games

@@ -77,11 +77,14 @@ def share_out(
         return 128 if quick else 1
 
     def chunks() -> Iterator[tuple[Cell, range]]:
-        # A window at a time, so that a run cut short has every cell about equally played.
-        for window in range(0, plan.deals, WINDOW):
+        # In rounds, so that a run cut short has deals that every cell finished. Short rounds would
+        # only slow the quickest bots, whose small runs are over at once.
+        brief_rounds = min(WINDOW, 2 ** max(plan.deals.bit_length() - 4, 3))
+        step = WINDOW if all(bot.kind == "kernel" for bot in bots) else brief_rounds
+        for window in range(0, plan.deals, step):
             for cell, gaps in missing.items():
                 for gap in gaps:
-                    deals = range(max(gap.start, window), min(gap.stop, window + WINDOW))
+                    deals = range(max(gap.start, window), min(gap.stop, window + step))
                     while deals:
                         size = chunk_size(cell)
                         yield cell, deals[:size]

@@ -1,4 +1,4 @@
-"""Successive halving: many settings on a few shared deals, then fewer on more."""
+"""Settings play shared deals in growing rounds, until each surely misses a target or meets all."""
 
 import itertools
 import math
@@ -11,16 +11,16 @@ import numpy as np
 
 from gamelab.analysis import summary
 from gamelab.analysis.intervals import each_of
+from gamelab.analysis.run import Run
 from gamelab.analysis.targets import Target
 from gamelab.engine.knobs import label
 from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment
 from gamelab.tools.sweeps import run_experiment
 
-HALVINGS = 6
+_ROUNDS = 7  # each has twice the deals of the one before
+_ROUNDS_TOGETHER = 3  # after these, the nearest setting goes on alone
 _FEWEST_DEALS = 12
-# The last round has room for this many at least, and each before it for half as many again.
-_FINALISTS = 4
 _AT_ONCE = 100
 # A setting is looked at in every round, so ruling it out takes more than the usual evidence.
 _RULING_OUT = 0.999
@@ -57,12 +57,14 @@ def tiers(axes: dict[str, list[Any]], current: dict[str, Any]) -> Iterator[list[
 
 
 def _distances(values: list[Any], current: Any) -> dict[Any, float]:
-    """Each value's step from the current one, as a share of the knob's range. A switch is 1."""
+    """Each value's step as a share of the current one, and so whatever else is in the grid.
+
+    From 0, a step of 10 in a whole number, or of 1 in any other, counts 1. So does a switch.
+    """
     if isinstance(current, bool) or not isinstance(current, int | float | tuple):
         return dict.fromkeys(values, 1.0)
-    points = np.array([current, *values], float).reshape(len(values) + 1, -1)
-    steps = np.abs(points[1:] - points[0]).sum(1) / (np.ptp(points, axis=0).sum() or 1)
-    return dict(zip(values, steps.round(12).tolist(), strict=True))
+    scale = np.abs(current).sum() or (1 if isinstance(current, float) else 10)
+    return {v: round(float(np.abs(np.subtract(v, current)).sum() / scale), 12) for v in values}
 
 
 @dataclass
@@ -74,35 +76,39 @@ class Race:
     played: Callable[[int], None]  # is told of the games as they are played
     games: int = 0
 
-    def winner(self, field: list[Candidate], deals: int) -> Candidate | None:
-        """The nearest candidate whose intervals all lie in their bands after `deals` deals."""
-        entered = len(field)
-        for halving in range(HALVINGS + 1):
-            so_far = min(max(deals >> (HALVINGS - halving), _FEWEST_DEALS), deals)
-            waiting = [candidate for candidate in field if candidate.deals < so_far]
-            for first in range(0, len(waiting), _AT_ONCE):
-                self.measure(waiting[first : first + _AT_ONCE], so_far)
-            if halving < HALVINGS:
-                hopeful = sorted(
-                    (c for c in field if not c.ruled_out), key=lambda c: (c.doubt, c.distance)
-                )
-                floor = _FINALISTS * 1.5 ** (HALVINGS - 1 - halving)
-                kept = _kept(hopeful, math.ceil(max(entered / 2**halving, floor)))
-                for dropped in set(field) - set(kept):
-                    dropped.blocks = []
-                field = kept
-        for candidate in field:
-            candidate.blocks = []
-        return min((c for c in field if c.meets), key=lambda c: (c.distance, c.doubt), default=None)
+    def contenders(self, field: list[Candidate], deals: int) -> Iterator[Candidate]:
+        """Those whose intervals lie in their bands, nearest first.
 
-    def measure(self, candidates: list[Candidate], deals: int) -> None:
-        experiment = self.experiment([one.values for one in candidates]).with_deals(deals)
-        plan = experiment.plan
-        blocks = [block for candidate in candidates for block in candidate.blocks]
+        Each is judged on its own games alone, so none is lost by the company that it keeps.
+        """
+        sizes = sorted({min(max(deals >> n, _FEWEST_DEALS), deals) for n in range(_ROUNDS)})
+        field = sorted(field, key=lambda candidate: candidate.distance)
+        for first in range(0, len(field), _AT_ONCE):
+            heat = field[first : first + _AT_ONCE]
+            for size in sizes[:_ROUNDS_TOGETHER]:
+                self.measure([one for one in heat if not one.ruled_out], size)
+            for candidate in sorted(heat, key=lambda one: (one.distance, one.doubt)):
+                for size in sizes[_ROUNDS_TOGETHER:]:
+                    if not candidate.ruled_out and not candidate.surely_meets:
+                        self.measure([candidate], size)
+                candidate.blocks = []
+                if candidate.meets:
+                    yield candidate
+
+    def run(self, experiment: Experiment, blocks: list[Block]) -> Run:
         before = sum(len(block.deals) for block in blocks)
         run = run_experiment(experiment, blocks, jobs=self.jobs)
         self.games += len(run) - before
         self.played(len(run) - before)
+        return run
+
+    def measure(self, candidates: list[Candidate], deals: int) -> None:
+        if not candidates:
+            return
+        experiment = self.experiment([one.values for one in candidates]).with_deals(deals)
+        plan = experiment.plan
+        blocks = [block for candidate in candidates for block in candidate.blocks]
+        run = self.run(experiment, blocks)
         figures: dict[tuple[Any, ...], list[list[Any]]] = defaultdict(
             lambda: [[] for _ in self.targets]
         )
@@ -128,22 +134,14 @@ class Race:
             candidate.worst.append(float(value[outside.argmax()]))
             with np.errstate(invalid="ignore"):
                 width = np.nan_to_num(np.fmax(ceiling - floor, 1e-9), nan=1e-9)
-            doubts.append((outside / width).max())
+            doubts.append((outside / np.minimum(width, 1e9)).max())
             meets.append(target.holds(low, high).all())
-            sure.append(target.holds(floor, ceiling).all())
-            ruled_out.append(((ceiling < target.low) | (floor > target.high)).any())
+            trusted = not any(one.caution(self.level) for one in found)
+            sure.append(trusted and target.holds(floor, ceiling).all())
+            ruled_out.append(trusted and ((ceiling < target.low) | (floor > target.high)).any())
         candidate.surely_meets, candidate.meets = all(sure), all(meets)
         candidate.doubt, candidate.ruled_out = max(doubts), any(ruled_out)
 
 
 def _ends(found: list[Any], level: float) -> Any:
     return np.concatenate([one.interval(level) for one in found] or [[[np.nan]] * 2], axis=1)
-
-
-def _kept(hopeful: list[Candidate], room: int) -> list[Candidate]:
-    """Half the places go to the likeliest, the rest to the smallest changes that seem to do."""
-    sure = min((c.distance for c in hopeful if c.surely_meets), default=math.inf)
-    hopeful = [candidate for candidate in hopeful if candidate.distance <= sure]
-    likeliest = hopeful[: math.ceil(room / 2)]
-    rest = sorted(hopeful[len(likeliest) :], key=lambda c: (max(c.doubt, 0), c.distance))
-    return likeliest + rest[: room - len(likeliest)]

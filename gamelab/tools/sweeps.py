@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from gamelab.analysis import precision as sizing
+from gamelab.analysis import summary
 from gamelab.analysis.run import Run
 from gamelab.engine.bots import Bots, Lineups
 from gamelab.engine.knobs import KnobValues
 from gamelab.games import GameLike
-from gamelab.inputs.errors import InputError
+from gamelab.inputs.errors import Caution, InputError
 from gamelab.inputs.files import as_path
 from gamelab.runs import playing as playing
 from gamelab.runs.blocks import Block
@@ -143,6 +144,9 @@ def run_experiment(
             raise
         run = Run(experiment.plan, blocks, experiment, folder)
         if (needed := sizing.deals_needed(run, goals)) <= run.plan.deals:
+            found = [rows for goal in goals for rows in summary.estimates(run, goal.query)]
+            for note in summary.cautions(run, found, 0.95):
+                warnings.warn(note, Caution, stacklevel=3)
             break
         if top_ups == sizing.MAX_TOP_UPS:
             warnings.warn(

@@ -1,7 +1,9 @@
 """The smallest change to the rules that meets some targets."""
 
+import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -11,13 +13,14 @@ import pandas as pd
 from gamelab import games
 from gamelab.analysis import precision, summary
 from gamelab.analysis.run import Run
-from gamelab.analysis.targets import Target, read_targets
+from gamelab.analysis.targets import Target, may_be_met, read_targets
 from gamelab.analysis.tuning import Tuning
 from gamelab.engine.bots import Bots, Lineups
 from gamelab.engine.knobs import KnobValues, digest, label
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, brief, whole
 from gamelab.runs import grid
+from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import MAX_DEALS, Experiment, cast, prepare
 from gamelab.runs.grid import Grid
 from gamelab.runs.progress import bar, say
@@ -29,6 +32,7 @@ MAX_GRID = 200_000
 _USUAL_DEALS = 2000, 100_000
 # A winner that only just passed would fail a second trial of the same size half the time.
 _CONFIRMATION = 4
+_SECOND_LOOKS = 2  # at the current rules, each that much larger again
 
 
 class Targeting(Playing, total=False):
@@ -161,73 +165,89 @@ def _tune(
     if progress:
         say(f"{space.rules.name}: tuning over {size:,} settings, on up to {deals:,} deals each")
     with bar(None, pilot, shown=progress) as played:
-        race, tried, winner = Race(space.experiment, goals, level, jobs, played.update), [], None
-        for _, tier in zip(range(most + 1), tiers(space.axes, space.current), strict=False):
-            tried += (field := list(filter(space.playable, tier)))
-            if winner := race.winner(field, deals):
-                break
-        nearest = winner or _nearest_miss(tried, goals)
-        settings = [space.current, nearest.values] if nearest.changes else [space.current]
-        fresh_seed = int(digest([now.plan.seed, "fresh deals"])[:15], 16)
-        fresh = run_experiment(
-            space.experiment(settings, seed=fresh_seed, deals=deals * _CONFIRMATION), jobs=jobs
-        )
-        played.update(len(fresh))
-    table = _fresh_figures(fresh, goals, level, space.current)
-    met = bool(table["met"][table["rules"] == table["rules"].iloc[-1]].all())
-    table["rules"] = table["rules"].replace("changed", "best" if met else "nearest")
+        race = Race(space.experiment, goals, level, jobs, played.update)
+        fresh = _Confirmation(space, race, int(digest([now.plan.seed, "fresh deals"])[:15], 16))
+        fields = (list(filter(space.playable, tier)) for tier in tiers(space.axes, space.current))
+        answer = current = next(fields)[0]
+        list(race.contenders([current], deals))  # for its place among those tried
+        tried, before = [current], fresh.of_current(current, deals * _CONFIRMATION)
+        after = before[:0]
+        if not before["met"].all():
+            fields_allowed = itertools.islice(fields, most)
+            answer, after = _search(race, fresh, fields_allowed, tried, deals, after)
+    met = bool((after if answer.changes else before)["met"].all())
+    table = pd.concat([before, after.assign(rules="best" if met else "nearest")], ignore_index=True)
     return Tuning(
-        space.fixed | nearest.values if met else None,
-        {name: value for name, value in nearest.values.items() if value != space.current[name]},
+        space.fixed | answer.values if met else None,
+        {name: value for name, value in answer.values.items() if value != space.current[name]},
         table,
-        _tried_table(tried, goals),
-        pilot + race.games + len(fresh),
+        _tried_table([one for one in tried if one.deals], goals),
+        pilot + race.games,
         size * len(now.plan.cells) * deals,
         goals,
     )
 
 
-def _deals_for(pilot: Run, goals: list[Target]) -> int:
-    """Enough for each interval to take up two fifths of its band."""
-    widths = [
-        precision.Width(goal.query(pilot.plan), (goal.high - goal.low) * 0.4)
-        for goal in goals
-        if 0 < goal.high - goal.low < math.inf and not goal.is_quantile
-    ]
-    return int(np.clip(precision.deals_needed(pilot, widths), *_USUAL_DEALS))
+def _search(
+    race: Race,
+    fresh: "_Confirmation",
+    fields: Iterable[list[Candidate]],
+    tried: list[Candidate],
+    deals: int,
+    none: pd.DataFrame,
+) -> tuple[Candidate, pd.DataFrame]:
+    """The first contender that holds on fresh deals, or else the nearest miss, and its figures."""
+    checked = {tried[0]: none}
+    for field in fields:
+        tried += field
+        for contender in race.contenders(field, deals):
+            checked[contender] = fresh.figures(contender, deals * _CONFIRMATION, [])
+            if checked[contender]["met"].all():
+                return contender, checked[contender]
+    nearest = min(tried, key=lambda one: (-one.deals, one.doubt, one.changes, one.distance))
+    if nearest not in checked:
+        checked[nearest] = fresh.figures(nearest, deals * _CONFIRMATION, [])
+    return nearest, checked[nearest]
 
 
-def _nearest_miss(tried: list[Candidate], goals: list[Target]) -> Candidate:
-    """Of those that lasted longest, the one least outside its bands, on each target's own scale."""
-    worst = np.array([candidate.worst for candidate in tried])
-    spreads = [
-        np.std(column[np.isfinite(column)]) if np.isfinite(column).any() else 0
-        for column in worst.T
-    ]
-    misses = sum(
-        goal.outside(column).clip(min=0) / (spread or 1)
-        for goal, column, spread in zip(goals, worst.T, spreads, strict=True)
-    )
-    ranked = zip(tried, np.atleast_1d(misses), strict=True)
-    return min(
-        ranked, key=lambda pair: (-pair[0].deals, pair[1], pair[0].changes, pair[0].distance)
-    )[0]
+@dataclass
+class _Confirmation:
+    """Figures from deals that played no part in the race."""
 
+    space: _Space
+    race: Race
+    seed: int
 
-def _fresh_figures(
-    run: Run, goals: list[Target], level: float, current: dict[str, Any]
-) -> pd.DataFrame:
-    parts = []
-    for setting in run.plan.settings:
-        where = {name: [label(setting[name])] for name in current}
-        rules = "current" if all(setting[name] == current[name] for name in current) else "changed"
-        for goal in goals:
-            options = goal.options | {"where": goal.options["where"] | where}
-            rows = run.summary(goal.metric, **options, level=level, simultaneous=True)
-            rows.insert(0, "rules", rules)
+    def of_current(self, current: Candidate, deals: int) -> pd.DataFrame:
+        """Rules that seem to meet the targets get more deals to show it, before any is changed."""
+        blocks: list[Block] = []
+        for look in range(_SECOND_LOOKS + 1):
+            table = self.figures(current, min(deals * _CONFIRMATION**look, MAX_DEALS), blocks)
+            if not may_be_met(table, self.race.targets):
+                break
+        return table
+
+    def figures(self, candidate: Candidate, deals: int, blocks: list[Block]) -> pd.DataFrame:
+        experiment = self.space.experiment([candidate.values], seed=self.seed, deals=deals)
+        run, parts = self.race.run(experiment, blocks), []
+        for goal in self.race.targets:
+            rows = run.summary(
+                goal.metric, **goal.options, level=self.race.level, simultaneous=True
+            )
+            rows.insert(0, "rules", "current")
             parts.append(rows.assign(target=str(goal), met=goal.holds(rows["low"], rows["high"])))
-    table, last = pd.concat(parts, ignore_index=True), [*summary.FIGURES, "target", "met"]
-    return table[[*(name for name in table if name not in last), *last]]
+        table, last = pd.concat(parts, ignore_index=True), [*summary.FIGURES, "target", "met"]
+        return table[[*(name for name in table if name not in last), *last]]
+
+
+def _deals_for(pilot: Run, goals: list[Target]) -> int:
+    """Enough for each interval to take up two fifths of its band. A rate's ends at 0 and 1."""
+    widths = []
+    for goal in goals:
+        low, high = (max(goal.low, 0), min(goal.high, 1)) if goal.is_rate else (goal.low, goal.high)
+        if 0 < high - low < math.inf and not goal.is_quantile:
+            widths.append(precision.Width(goal.query(pilot.plan), (high - low) * 0.4))
+    return int(np.clip(precision.deals_needed(pilot, widths), *_USUAL_DEALS))
 
 
 def _tried_table(tried: list[Candidate], goals: list[Target]) -> pd.DataFrame:

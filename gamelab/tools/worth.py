@@ -1,5 +1,6 @@
 """What a mechanic is worth to a bot, and what thinking longer is worth to search."""
 
+import warnings
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,7 @@ from gamelab.engine.bots import Bot, BotLike, Bots
 from gamelab.engine.knobs import KnobValues
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
-from gamelab.inputs.errors import InputError, find, listed
+from gamelab.inputs.errors import Caution, InputError, find, listed
 from gamelab.runs import grid
 from gamelab.tools.sweeps import sweep
 
@@ -62,6 +63,8 @@ def _table(
         for name, arms in zip(labels, found, strict=True)
     ]
     table = summary.table(rows, level, together).drop(columns="metric")
+    for note in {one.found.caution(level) for one in rows} - {""}:
+        warnings.warn(f"Do not rely on these intervals: each {note}.", Caution, stacklevel=3)
     table.attrs = {"level": level}
     return table
 
