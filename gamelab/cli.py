@@ -1,18 +1,23 @@
 """The `gamelab` command."""
 
 import argparse
+import itertools
 import multiprocessing
 import os
+import re
 import shlex
 import sys
 import warnings
+import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NoReturn
 
 import gamelab as gl
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError, unknown
+from gamelab.inputs.files import refuse_overwriting
+from gamelab.inputs.numbers import read_number
 
 Arguments = argparse.Namespace
 
@@ -20,11 +25,15 @@ Arguments = argparse.Namespace
 def run(args: Arguments) -> None:
     """Run an experiment, print its table and write its report."""
     changes = _given(args, "out", "jobs", "deals", "seed")
+    if args.report:  # found out now, and not after the games
+        refuse_overwriting(Path(args.report).expanduser(), ".html", b"<!doctype html>")
     with _cluster(args.scheduler):
         played = gl.sweep_file(args.file, **changes)
-    folder = played.folder
-    usual = folder / "report.html" if folder else Path("reports") / f"{Path(args.file).stem}.html"
-    _show(played, args.report or usual)
+    if args.report or played.folder:
+        _show(played, args.report or Path(played.folder or "", "report.html"))
+    else:
+        with _own_output(args.file, ".html") as path:
+            _show(played, path)
 
 
 def report(args: Arguments) -> None:
@@ -45,13 +54,15 @@ def tune(args: Arguments) -> None:
     found = gl.tune_file(args.file, **_given(args, "jobs", "deals", "seed"))
     print(found)
     if args.chart or (found.best is None and len(found.targets) > 1):
-        path = Path(args.chart or Path("reports") / f"{Path(args.file).stem}.png")
         figure: Any = gl.plot.tradeoff(found).get_figure()
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            figure.savefig(path, dpi=110)
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot write {path}: {error}") from None
+        with (
+            nullcontext(Path(args.chart)) if args.chart else _own_output(args.file, ".png") as path
+        ):
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                figure.savefig(path, dpi=110)
+            except (OSError, ValueError) as error:
+                raise InputError(f"Cannot write {path}: {error}") from None
         print(f"\nThe trade-off: {path}")
 
 
@@ -113,6 +124,21 @@ def _given(args: Arguments, *names: str) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
 
+@contextmanager
+def _own_output(experiment: str, suffix: str) -> Iterator[Path]:
+    """A file in `reports`, named for the experiment and signed, so that no namesake replaces it."""
+    source = os.path.relpath(Path(experiment).expanduser().resolve())
+    mark = f"<!-- experiment {zlib.crc32(os.fsencode(source)):08x} -->\n".encode()
+    for number in itertools.count(1):
+        path = Path("reports", Path(source).stem + f"-{number}" * (number > 1) + suffix)
+        ending = path.read_bytes()[-len(mark) :] if path.is_file() else b""
+        if ending == mark or not ending.startswith(b"<!-- experiment"):
+            break
+    yield path
+    if path.is_file():
+        path.write_bytes(path.read_bytes() + mark)
+
+
 def _show(played: Any, path: Path) -> None:
     from gamelab.charts.text import headline_text
 
@@ -150,11 +176,15 @@ class _Parser(argparse.ArgumentParser):
             raise unknown(action.dest, value, action.choices)
 
 
+def _number(text: str) -> float:
+    return int(text) if re.fullmatch(r"-?\d+", text) else read_number(text, what="A number")
+
+
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--out": {"metavar": "DIR", "help": "store the games here; the same command resumes a run"},
-    "--jobs": {"metavar": "N", "type": int, "help": "workers; -1 for all cores"},
-    "--deals": {"metavar": "N", "type": int, "help": "deals for each line-up at each setting"},
-    "--seed": {"metavar": "N", "type": int},
+    "--jobs": {"metavar": "N", "type": _number, "help": "workers; -1 for all cores"},
+    "--deals": {"metavar": "N", "type": _number, "help": "deals for each line-up at each setting"},
+    "--seed": {"metavar": "N", "type": _number},
     "--report": {"metavar": "FILE", "help": "where to write the HTML report"},
     "--chart": {"metavar": "FILE", "help": "where to save the trade-off chart"},
     "--scheduler": {"metavar": "ADDRESS", "help": "play on this Dask cluster"},
@@ -214,6 +244,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("MPLBACKEND", "Agg")
     for stream in (sys.stdout, sys.stderr):
         getattr(stream, "reconfigure", lambda errors: None)(errors="replace")
+    args = None
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
@@ -224,6 +255,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     except (InputError, IllegalAction, PlayError, OSError) as error:
         print(f"gamelab: {error}", *_kept(error), sep="\n", file=sys.stderr)
+        return 2
+    except SystemExit as stop:
+        if not args:  # argparse's own, after --help
+            raise
+        print(f"gamelab: your code called sys.exit({stop.code!r}).", file=sys.stderr)
         return 2
     except KeyboardInterrupt as interrupt:
         print("\nInterrupted.", *_kept(interrupt), file=sys.stderr, flush=True)

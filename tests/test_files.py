@@ -1,6 +1,7 @@
 """Files as people save them, stated limits, and users' text."""
 
 import itertools
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -9,7 +10,7 @@ import gamelab as gl
 from gamelab.games.noble_flood.contract_sets import read_set
 from gamelab.inputs import files
 from gamelab.inputs.numbers import read_number
-from gamelab.inputs.tables import read_table, write_csv
+from gamelab.inputs.tables import read_table, write_table
 from gamelab.kit.sheets import sheet_of
 from gamelab.tools.sweeps import read_experiment
 
@@ -135,7 +136,7 @@ def test_numbers(text, number):
         "Prices, daily\nprice\n1,5\n2\n-3,25",
         "price,\n1.5,\n2,\n-3.25,",
         "day;price, EUR\nMon;1,5\nTue;2\nWed;-3,25",
-        'Report\nExported,2024\n\nday,price\nMon,1.5\n# he said, "hm\nTue,2\n,\nWed,-3.25\nThu,',
+        'Report\nExported,2024\n\nday,price\nMon,1.5\n# he said, "hm\nTue,2\n,\nWed,-3.25',
         "sep=;\nday;price\nMon;150%\nday;price\nTue;2\nWed;-3.25",
     ],
 )
@@ -154,6 +155,7 @@ def test_series(series, text):
         ("day,price\nMon,1\nTue,2\nTotal,3", "line 4: 'Total' looks like a total"),
         ('day,price\nMon,1\nTue,"2\nWed,3', "line 3: a quote is never closed"),
         ("day,price\nMon,1\nTue,2\nWed,3,5", "line 4 has 3 cells"),
+        ("day,price\nMon,1\nTue,\nWed,", "the last 2 cells are empty"),
         ("low,high\n1,2", "has the columns low, high. Name one"),
         ("1\n2\n3", "needs a header"),
         (b"PK\3\4\0\0", "save it as CSV"),
@@ -174,7 +176,7 @@ def test_a_hash_is_a_comment_only_where_it_looks_like_one(saved):
     [
         ({"deals": 10**9 + 1}, "from 1 to 1,000,000,000"),
         ({"deals": 10**9}, "the limit is 20,000,000,000"),
-        ({"deals": 10**8}, "GB of memory; the limit is 8 GB"),
+        ({"deals": 10**8}, "GB of memory, and 3.0 GB is free"),
         ({"knobs": {"max_rounds": 10**6}}, "from 1 to 1,000"),
         ({"vary": {"bar": itertools.count()}}, "the limit is 20,000"),
         ({"vary": {"bar": {"from": 0, "to": 1, "step": 1e-300}}}, "the limit is 20,000"),
@@ -185,6 +187,7 @@ def test_a_hash_is_a_comment_only_where_it_looks_like_one(saved):
     ],
 )
 def test_limits_are_refused_before_any_play(monkeypatch, call, cause):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=3 * 10**9))
     monkeypatch.setattr("gamelab.runs.workers.share_out", lambda *_: pytest.fail("it played"))
     with pytest.raises(gl.InputError, match=cause):
         gl.sweep("dilemma", **call)
@@ -197,8 +200,8 @@ def test_the_limit_on_a_files_size(saved):
 
 def test_exported_text_is_never_a_formula(tmp_path):
     texts = ["=1+1", "+1", "-x", "@A1", "plain"]
-    write_csv(pd.DataFrame({"=name": texts, "value": -1.5}), path := tmp_path / "out.csv")
-    assert path.read_text().split("\n")[:3] == ["'=name,value", "'=1+1,-1.5", "'+1,-1.5"]
+    write_table(pd.DataFrame({"=name": texts, "value": -1.5}), path := tmp_path / "out.csv")
+    assert path.read_text("utf-8-sig").split("\n")[:3] == ["'=name,value", "'=1+1,-1.5", "'+1,-1.5"]
     assert [row["=name"] for row in read_table(path, required=["value"])] == texts
 
 
@@ -235,8 +238,10 @@ def test_users_text_stays_text_in_the_report_and_its_charts(tmp_path, monkeypatc
 
 @pytest.fixture(params=["xlsx", "ods"])
 def workbook(request, tmp_path):
+    engine = {"xlsx": "openpyxl", "ods": "odf"}[request.param]
+
     def save(**sheets):
-        with pd.ExcelWriter(path := tmp_path / f"book.{request.param}") as book:
+        with pd.ExcelWriter(path := tmp_path / f"book.{request.param}", engine=engine) as book:
             for name, rows in sheets.items():
                 pd.DataFrame(rows).to_excel(book, sheet_name=name, header=False, index=False)
         return path

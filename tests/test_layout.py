@@ -111,8 +111,14 @@ def test_only_the_lists_of_games_and_studies_import_by_a_computed_name():
             getattr(node, "id", getattr(node, "attr", "")) in IMPORTERS for node in ast.walk(tree)
         )
     }
+    users = {"gamelab.engine.reach", "gamelab.inputs.helper_modules"}  # of users' own modules
     # A built-in game's rulebook is pickled as its own name.
-    assert importers == {"gamelab.games", "gamelab.engine.registry", "gamelab.kernels.rulebook"}
+    assert importers == {
+        "gamelab.games",
+        "gamelab.engine.registry",
+        "gamelab.kernels.rulebook",
+        *users,
+    }
 
 
 def test_analysis_and_charts_play_no_games():

@@ -1,6 +1,7 @@
 """Grading a user's own published figures."""
 
 import math
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -8,6 +9,7 @@ from pandas.testing import assert_frame_equal
 
 import gamelab as gl
 from gamelab.studies.claims import read_claims
+from gamelab.studies.ledger_views import ledger_text, tally
 
 # With no noise and ten rounds, a defector scores 50 against a cooperator, who scores 0.
 EXPERIMENT = """
@@ -93,3 +95,24 @@ def test_the_sources_own_error_widens_the_interval(tmp_path, sample, rounding, v
     assert claim.verdict(measured, 1000) == verdict
     assert claim.verdict(measured + 0.2, 1000) == "differs"
     assert claim.verdict(measured * math.nan, 1000) == "inconclusive"
+
+
+def test_a_row_shows_what_was_claimed_and_what_decided_it(grade):
+    ledger = grade(TABLE)
+    assert list(ledger["first"][-2:]) == ["bot=defector", "bot=cooperator"]
+    assert ledger.wide_low[1] < ledger.low[1] and (
+        ledger.least[1],
+        ledger.most[1],
+    ) == pytest.approx((0.467, 0.487))
+    text = ledger_text(ledger)
+    assert all(part in text for part in ("47.7% ± 1%", " 9-11 ", " <5% ", "first: bot=cooperator"))
+    assert len(gl.plot.published(ledger).get_yticklabels()) == len(ledger)
+
+
+def test_the_bundled_verdicts_and_their_counts_in_the_manual():
+    root, ledger = Path(__file__).parent.parent, gl.reproduce(progress=False)
+    lines = [f"{row.game}, {row.basis}, {row.verdict}: {row.figure}" for row in ledger.itertuples()]
+    assert lines == (root / "tests" / "verdicts.txt").read_text("utf-8").splitlines()
+    manual = (root / "docs" / "reproduction.md").read_text("utf-8")
+    for kind, *counts in tally(ledger).itertuples():
+        assert "| {} | {} | {} | {} |".format(kind, *counts) in manual

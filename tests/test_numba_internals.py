@@ -1,6 +1,8 @@
 """Each use of numba's internals in `jit/`. When one fails, its name says what numba has changed."""
 
 import itertools
+import os
+import time
 from typing import Annotated
 
 import numba
@@ -12,7 +14,7 @@ from numba.core.codegen import JITCodeLibrary
 
 from gamelab.engine.records import Record, blank, dtype_of
 from gamelab.inputs.errors import InputError
-from gamelab.jit import cache, compiler, machine
+from gamelab.jit import cache, compiler, machine, runaway
 from gamelab.jit.entry_points import compile_entry
 from gamelab.jit.record_types import RecordType, give_methods, numba_type
 
@@ -128,9 +130,8 @@ def test_a_record_type_can_still_be_given_methods():
     class Purse(Record):
         coins: int
 
-    give_methods(dtype_of(Purse), type("PurseType", (RecordType,), {}))("twice")(
-        lambda purse: lambda purse: 2 * purse.coins
-    )
+    kind = type("PurseType", (RecordType,), {})
+    give_methods(dtype_of(Purse), kind, {"twice": lambda purse: 2 * purse.coins})
     purse = blank(Purse)
     purse.coins = 4
     assert entry(lambda purse: purse.twice(), numba_type(dtype_of(Purse))).call(purse) == 8
@@ -141,3 +142,44 @@ def test_errors_still_have_the_wording_that_is_cut_down():
         compile_entry(lambda pot: pot + 1, (POT,), game="test", sources=None, blame="The bot")
     assert "test_numba_internals.py, line" in str(error.value)
     assert "Failed in" not in str(error.value) and "offset=" not in str(error.value)
+
+
+def test_a_pass_can_still_count_the_laps_of_a_loop(monkeypatch):
+    def spin(laps):
+        while laps:
+            laps -= 1
+        return 7
+
+    monkeypatch.setattr(runaway, "MAX_LAPS", 2**17)
+    guarded = compiler.users_kernel(spin)
+    call = entry(lambda laps: guarded(laps), INT).call
+    assert call(2**16) == call(2**16) == 7
+    with pytest.raises(
+        runaway.Runaway, match=f"line {spin.__code__.co_firstlineno + 2} does not end"
+    ):
+        call(2**18)
+
+
+@pytest.mark.parametrize("pattern", ["*.nbc", "*.nbi", "checksum"])
+def test_a_damaged_file_in_the_cache_is_replaced(tmp_path, monkeypatch, pattern):
+    monkeypatch.setenv("GAMELAB_CACHE", str(tmp_path))
+
+    def adding(amount):
+        return lambda a: a + amount
+
+    entry(adding(1), INT, sources="same")
+    with next(tmp_path.rglob(pattern)).open("r+b") as file:
+        file.seek(file.seek(0, 2) // 3)
+        file.write(bytes(512))
+    assert entry(adding(5), INT, sources="same").call(1) == 6
+    assert entry(adding(9), INT, sources="same").call(1) == 6
+
+
+def test_old_folders_of_the_cache_are_pruned_and_strangers_kept(tmp_path):
+    ages = {f"lien-{n:016x}": n for n in range(1, 11)} | {f"holdem-{n:016x}": n for n in (20, 40)}
+    for name, days in (ages | {"photos": 99}).items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "loop.nbi").touch()
+        os.utime(tmp_path / name, (time.time() - days * 86_400,) * 2)
+    cache._prune(tmp_path / f"lien-{0:016x}")
+    assert {one.name for one in tmp_path.iterdir()} == {"photos", *list(ages)[:8], list(ages)[10]}

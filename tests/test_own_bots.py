@@ -94,7 +94,8 @@ def test_a_faulty_bot_stops_the_run_by_name_and_the_rest_is_kept(
     caught.match(r"clumsy, in seat 1, .* in game \d{8,} \(deal \d+")
     caught.match(r"Position: .*'turn': 26")
     with pytest.warns(UserWarning, match="unfinished"):
-        assert len(gl.load(tmp_path)) == len(caught.value.run) > 0
+        assert len(gl.load(tmp_path)) == len(caught.value.run)
+    assert len(caught.value.run) or jobs > 1  # where the fault may be the first thing to come home
 
 
 def test_a_bot_cannot_change_the_game_through_its_view():

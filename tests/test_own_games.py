@@ -157,7 +157,7 @@ class Crashing(Race):
         (Fussy, "illegal actions change nothing", "changed the game"),
         (Restless, "looking changes nothing", "changed the game"),
         (Restless, "views and snapshots are plain data", "set"),
-        (Crashing, "games end", "IndexError in play"),
+        (Crashing, "games end", ", in play)"),
     ],
 )
 def test_check_game_explains_each_fault(game, check, explanation):

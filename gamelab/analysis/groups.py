@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 from gamelab.engine.cards import NAMES, SUITS, read_card, read_suit
 from gamelab.engine.formulas import names_in
-from gamelab.engine.knobs import label
+from gamelab.engine.knobs import label, rounded
 from gamelab.engine.metrics import Metric
 from gamelab.inputs.errors import InputError, brief, find, listed, unknown
 from gamelab.inputs.numbers import read_number
@@ -85,8 +86,14 @@ class Query:
             wanted = SUITS[suit]
         elif name == "rank":
             wanted = {"1": "A", "T": "10"}.get(str(given).upper(), given)
-        if isinstance(given, str) and options and isinstance(options[0], float):
-            wanted = read_number(given, what=name)
+        if options and type(options[0]) in (int, float) and not isinstance(given, bool):
+            wanted = read_number(given, what=name) if isinstance(given, str) else given
+            wanted = rounded(wanted) if isinstance(wanted, Real) else wanted
+        elif isinstance(self.plan.settings[0].get(name), tuple) and not isinstance(given, str):
+            wanted = "/".join(
+                f"{item:.0f}" if isinstance(item, float) and item.is_integer() else str(item)
+                for item in listed(given)
+            )
         for option in options:
             if option == wanted or _spelling(option) == _spelling(wanted):
                 return option

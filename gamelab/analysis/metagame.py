@@ -23,7 +23,6 @@ from gamelab.analysis.summary import checked_level
 from gamelab.analysis.totals import Totals
 from gamelab.engine.metrics import PAYOUT
 from gamelab.inputs.errors import Caution, InputError, brief
-from gamelab.runs.blocks import in_common
 
 _RESAMPLES = 400
 _BUNDLES = 200
@@ -101,8 +100,8 @@ def metagame(
 def _deals(run: Run, group: Group) -> int:
     if run.finished:
         return run.plan.deals
-    shared = in_common({cell.first_id: run.blocks[cell.first_id] for cell in group.members})
-    return sum(len(block.deals) for block in next(iter(shared.values())))
+    shared = run.comparable(group.members)
+    return max((sum(len(one.deals) for one in own) for own in shared.values()), default=0)
 
 
 def _payoffs(run: Run, query: Query, group: Group, bots: list[str]) -> Array:

@@ -133,8 +133,8 @@ def cautions(run: Results, found: list[Rows], level: float) -> list[str]:
                 f"{name} looks for the end {end!r}, which the rules never spell out, and no game "
                 f"had. These had: {', '.join(sorted(ends))}."
             )
-    if not run.finished and any(rows.found.deals < run.plan.deals for rows in found):
-        notes.append("The run is unfinished. A row counts only deals that all its games finished.")
+    if not run.finished:
+        notes.append("The run is unfinished. A row counts only deals that its line-ups all played.")
     return notes
 
 

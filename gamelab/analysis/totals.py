@@ -14,7 +14,7 @@ from gamelab.analysis.intervals import Array, Estimate, Moments
 from gamelab.engine.batch import Batch
 from gamelab.engine.formulas import evaluate, is_linear, names_in
 from gamelab.inputs.errors import InputError
-from gamelab.runs.blocks import Block, in_common
+from gamelab.runs.blocks import Block
 from gamelab.runs.plan import WINDOW, Cell
 from gamelab.runs.results import Results
 
@@ -44,11 +44,7 @@ class Totals:
         self.query, self.metric, self.plan = query, query.metric, run.plan
         self._run, self._group, self._among = run, group, among
         self._settings = list(dict.fromkeys(cell.setting for cell in group.members))
-        blocks = run.blocks
-        if not run.finished:
-            blocks = in_common(
-                {cell.first_id: blocks[cell.first_id] for cell in (*group.members, *among)}
-            )
+        blocks = run.comparable([*group.members, *among])
         self._windows: dict[int, list[tuple[Cell, Block]]] = defaultdict(list)
         for cell in group.members:
             for block in blocks[cell.first_id]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from gamelab.engine.metrics import Outline
 from gamelab.inputs.errors import IllegalAction
+from gamelab.inputs.ownership import explained
 
 Columns = dict[str, np.ndarray]
 
@@ -23,11 +24,11 @@ class Fault:
     trace: str = ""
 
     @classmethod
-    def of(cls, error: Exception, seat: int | None, position: object) -> "Fault":
-        if isinstance(error, IllegalAction):
+    def of(cls, error: BaseException, seat: int | None, position: object) -> "Fault":
+        if isinstance(error, IllegalAction) and seat is not None:
             return cls(seat, True, str(error), str(position))
         trace = "".join(traceback.format_exception(error))
-        return cls(seat, False, f"{type(error).__name__}: {error}", str(position), trace)
+        return cls(seat, False, explained(error), str(position), trace)
 
 
 @dataclass

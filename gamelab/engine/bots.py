@@ -4,7 +4,6 @@ import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
@@ -57,9 +56,7 @@ class Bot:
 
     def param(self, name: str) -> Knob[Any]:
         name = find("parameter", name, self.params, f"of the bot {self.name}")
-        knob = copy(self.params[name])
-        knob.name = f"{self.name}.{name}"
-        return knob
+        return self.params[name].named(f"{self.name}.{name}")
 
     def varied(self, options: Mapping[str, str], mechanics: Mapping[str, str]) -> "Bot":
         values, denied = dict(self.values), set(self.without)

@@ -3,8 +3,11 @@
 import hashlib
 import json
 import math
+import os
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
@@ -12,7 +15,7 @@ from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
-from gamelab.inputs.errors import InputError, brief, find, whole
+from gamelab.inputs.errors import InputError, brief, find, listed, whole
 from gamelab.inputs.numbers import read_number
 
 T = TypeVar("T")
@@ -34,6 +37,9 @@ class Content:
 
     label: str
     data: Any = field(repr=False)
+    path: str = field(
+        default="", repr=False
+    )  # as it was given, to tell two files of one name apart
 
     @cached_property
     def digest(self) -> str:
@@ -47,6 +53,11 @@ class Content:
 
     def __hash__(self) -> int:
         return hash((self.label, self.digest))
+
+
+def rounded(number: Any) -> float:
+    """0.1 + 0.2 and 0.3 are one setting."""
+    return float(f"{float(number):.12g}") + 0.0
 
 
 def label(value: Any) -> Any:
@@ -79,15 +90,22 @@ class Knob(Generic[T]):
         choices: Sequence[str] | None = None,
         doc: str = "",
     ) -> None:
-        self.default: Any = tuple(default) if isinstance(default, list) else default
+        plain = default.tolist() if isinstance(default, np.ndarray | np.generic) else default
+        self.default: Any = tuple(plain) if isinstance(plain, list) else plain
         self.low = -_LARGEST if low is None else low
         self.high = _LARGEST if high is None else high
-        self.choices = tuple(choices) if choices else None
+        self.choices = tuple(str(c) if isinstance(c, str) else c for c in listed(choices)) or None
         self.doc = doc
         self.name = "the knob's default"
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
+
+    def named(self, name: str) -> "Knob[T]":
+        """One declaration may serve several knobs, as in `red = blue = Knob(0)`."""
+        knob = self if name == self.name else copy(self)
+        knob.name = name
+        return knob
 
     @overload
     def __get__(self, record: None, owner: type) -> "Knob[T]": ...
@@ -136,7 +154,7 @@ class Knob(Generic[T]):
             return find(f"value of {self.name}", value, self.choices)
         if isinstance(self.default, str):
             if isinstance(value, str):
-                return value
+                return str(value)
         elif isinstance(self.default, bool):
             if isinstance(value, bool | np.bool_):
                 return bool(value)
@@ -165,8 +183,15 @@ class Knob(Generic[T]):
                 f"{self.name} must be a number from {self.low:,} to {self.high:,}, "
                 f"not {brief(value)}."
             )
-        # 0.1 + 0.2 and 0.3 are one setting.
-        return float(f"{float(value):.12g}") + 0.0
+        return rounded(value)
+
+    def extremes(self) -> list[Any]:
+        """The ends of its range, where it declares any, or all its choices."""
+        if self.choices or isinstance(self.default, bool | str):
+            return list(self.choices or ([] if isinstance(self.default, str) else [False, True]))
+        ends = [end for end in (self.low, self.high) if abs(end) < _LARGEST]
+        is_list = isinstance(self.default, tuple)
+        return [self.check([end] * len(self.default) if is_list else end) for end in ends]
 
     def compiled(self, value: Any) -> Any:
         return self.choices.index(value) if self.choices else value
@@ -220,4 +245,21 @@ class ContentKnob(Knob[T]):
         return self._default
 
     def check(self, value: Any, folder: Path | None = None) -> Content:
-        return value if isinstance(value, Content) else self._read(value, folder)
+        if isinstance(value, Content):
+            return value
+        path = Path(value).as_posix() if isinstance(value, str | os.PathLike) else ""
+        return replace(self._read(value, folder), path=path)
+
+
+def told_apart(values: list[Any]) -> list[Any]:
+    """The same values, with files that share a name labelled by their paths."""
+    paths = defaultdict(set)
+    for one in values:
+        if isinstance(one, Content) and one.path:
+            paths[one.label].add(one.path)
+    return [
+        replace(one, label=one.path)
+        if isinstance(one, Content) and one.path and len(paths[one.label]) > 1
+        else one
+        for one in values
+    ]

@@ -30,11 +30,14 @@ def fields_of(record: type) -> dict[str, Any]:
 
 def knobs_of(record: type) -> dict[str, Knob[Any]]:
     """The knobs that a class declares, its parents' last."""
-    return {
-        name: getattr(record, name)
+    names = [
+        name
         for parent in record.__mro__
         for name, value in vars(parent).items()
         if isinstance(value, Knob)
+    ]
+    return {
+        name: knob.named(name) for name in names if isinstance(knob := getattr(record, name), Knob)
     }
 
 

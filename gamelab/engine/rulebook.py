@@ -10,15 +10,25 @@ from typing import Any
 
 from gamelab.engine.batch import Batch, Fault, batch_of
 from gamelab.engine.bots import Bot, Denied, bot_from, read_label, wants_memory
-from gamelab.engine.formulas import names_in
+from gamelab.engine.formulas import comparisons, names_in
 from gamelab.engine.knobs import Knob, Setting
 from gamelab.engine.luck import BOTS, branch, generator
 from gamelab.engine.metrics import RESERVED, Outline
 from gamelab.engine.table import Table
 from gamelab.inputs import python_file
-from gamelab.inputs.errors import IllegalAction, InputError, PlayError, brief, find, unknown
+from gamelab.inputs.errors import (
+    FAILURES,
+    IllegalAction,
+    InputError,
+    PlayError,
+    brief,
+    find,
+    unknown,
+)
+from gamelab.jit.runaway import Runaway
 
 MAX_DECISIONS = 1_000_000  # in one game; past this the rules are taken never to end
+ENDLESS = f"the game had not ended after {MAX_DECISIONS:,} moves. Give it a turn cap"
 
 Player = Callable[[], str]  # a bot in its seat at one table: gives its next move
 
@@ -58,6 +68,10 @@ class Rulebook(ABC):
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:  # noqa: B027
         """Get ready to play these bots, so that workers find the code waiting."""
+
+    def leak(self, setting: Setting) -> str:
+        """How search would see a secret, if it would."""
+        return ""
 
     def runs_compiled(self, bots: Sequence[Bot]) -> bool:
         """Whether these bots play with no Python, and so can share a process."""
@@ -141,7 +155,11 @@ class Rulebook(ABC):
             actions = legal = table.legal_actions()
             if bot.without:
                 actions = [a for a in legal if not table.uses(a, bot.without)] or legal
-            action = code(table.view(seat), list(actions), rng, **arguments)
+            view = table.view(seat)
+            try:
+                action = code(view, list(actions), rng, **arguments)
+            except FAILURES as error:
+                raise BotFailed(seat) from error
             if bot.without and _is_denied(table, action, bot) and len(actions) < len(legal):
                 return actions[rng.integers(len(actions))]
             return action
@@ -154,16 +172,15 @@ class Rulebook(ABC):
         for _ in range(MAX_DECISIONS):
             if (seat := table.to_act) is None:
                 return
-            try:
-                action = players[seat]()
-            except Exception as error:
-                raise _Blame(seat) from error
+            action = players[seat]()
             try:
                 table.play(action)
             except IllegalAction as error:
-                raise _Blame(seat) from error
+                if isinstance(action, str) and self.users_code and action in table.legal_actions():
+                    raise RuntimeError(f"a listed move was refused: {error}") from error
+                raise BotFailed(seat) from error
             yield seat, action
-        raise RuntimeError(f"the game had not ended after {MAX_DECISIONS:,} moves")
+        raise Runaway(ENDLESS)
 
     def play_deals(self, setting: Setting, bots: Sequence[Bot], luck: int, deals: range) -> Batch:
         """Play one line-up's deals, as far as the first fault."""
@@ -175,7 +192,7 @@ class Rulebook(ABC):
                 for _ in self.moves(table, bots):
                     pass
                 rows.append(table.row())
-            except Exception as error:
+            except FAILURES as error:
                 fault = fault_at(table, error)
                 break
         batch = batch_of(rows, self.outline, len(bots))
@@ -198,6 +215,12 @@ class Rulebook(ABC):
             used = names_in(metric.counts) | names_in(metric.per)
             for name in sorted(used - {*known, *metric.keys}):
                 raise unknown("name", name, known, f"in the metric {title}")
+            for name, text in sorted(comparisons(metric.counts) | comparisons(metric.per)):
+                knob = self.knobs.get(name)
+                if name != "end" and not (knob and isinstance(knob.default, str)):
+                    raise InputError(f"The metric {title} compares {name}, a number, with text.")
+                if (words := knob.choices if knob else self.ends) and text not in words:
+                    raise unknown(f"value of {name}", text, words, f"in the metric {title}")
 
 
 def _is_denied(table: Table, action: Any, bot: Bot) -> bool:
@@ -209,18 +232,18 @@ def _is_denied(table: Table, action: Any, bot: Bot) -> bool:
     return table.uses(" ".join(action.split()), bot.without)
 
 
-class _Blame(PlayError):
+class BotFailed(PlayError):
     """Marks an error, its cause, as one seat's doing."""
 
     def __str__(self) -> str:
         return f"The bot in seat {self.args[0]} failed: {self.__cause__!r}"
 
 
-def fault_at(table: Table | None, error: Exception) -> Fault:
+def fault_at(table: Table | None, error: BaseException) -> Fault:
     try:
         position: object = table.snapshot() if table else "not yet dealt"
     except Exception:
         position = "unknown"
-    if isinstance(error, _Blame) and isinstance(error.__cause__, Exception):
+    if isinstance(error, BotFailed) and error.__cause__:
         return Fault.of(error.__cause__, error.args[0], position)
     return Fault.of(error, None, position)

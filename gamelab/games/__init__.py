@@ -10,6 +10,7 @@ from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.versions import fingerprint, version_of
 from gamelab.inputs import python_file
 from gamelab.inputs.errors import InputError, brief, find
+from gamelab.kit.class_state import undo_play
 from gamelab.kit.compiled import CompiledRulebook
 from gamelab.kit.game import Game
 from gamelab.kit.plain import PlainRulebook
@@ -32,6 +33,7 @@ def rulebook(game: Any, folder: Path | None = None) -> Rulebook:
     game = type(game) if isinstance(game, Game) else game
     if not isinstance(game, type) or not issubclass(game, Game):
         raise InputError(f"A game is a name, or a class that extends gl.Game, not {brief(game)}.")
+    undo_play(game)
     rules = _adapted(game, version_of(game), fingerprint(game.bots))  # type: ignore[arg-type]
     rules.source = source
     return rules

@@ -1,8 +1,9 @@
 """The errors that users meet, and the wording that they share."""
 
+import warnings
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 
@@ -18,8 +19,16 @@ class PlayError(RuntimeError):
     """A bot, or a user's game, raised an error in the middle of a game."""
 
 
+# What a user's code may raise. A bot's `sys.exit(0)` must not pass for a finished run.
+FAILURES = (Exception, SystemExit)
+
+
 class Caution(UserWarning):
     """A figure may be less sure than it looks, or some of a file was not used."""
+
+
+def caution(message: str) -> None:
+    warnings.warn(message, Caution, stacklevel=2)
 
 
 def brief(value: object, most: int = 60) -> str:
@@ -43,7 +52,7 @@ def find(kind: str, name: object, valid: Collection[str], where: str = "") -> st
     """The member of `valid` that `name` spells, in any letter case."""
     if isinstance(name, str):
         if name in valid:
-            return name
+            return str(name)
         for option in valid:
             if option.lower() == name.strip().lower():
                 return option
@@ -52,9 +61,9 @@ def find(kind: str, name: object, valid: Collection[str], where: str = "") -> st
 
 def whole(name: str, value: Any, low: int, high: int) -> int:
     """`value` as a whole number within its range."""
-    exact = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    exact = isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer())
     if isinstance(value, bool) or not exact or not low <= value <= high:
-        value = int(value) if exact and isinstance(value, float) else value
+        value = int(value) if exact and not isinstance(value, bool) else value
         raise InputError(
             f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}."
         )

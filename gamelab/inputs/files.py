@@ -9,6 +9,8 @@ from gamelab.inputs.errors import InputError, brief
 
 MAX_FILE_BYTES = 20_000_000
 
+TITLE = "is taken for a title, and not used. Start it with # to say so."
+
 
 def bundled(name: str) -> Path:
     """The folder `data`, `experiments` or `notebooks`: in the wheel, or beside a checkout."""
@@ -54,10 +56,22 @@ def read_text(path: Path) -> str:
     return unicodedata.normalize("NFC", re.sub(r"\r+\n?", "\n", text)).rstrip("\x1a")
 
 
-def write_file(path: Path, data: str | bytes) -> None:
+def refuse_overwriting(path: Path, suffix: str, start: bytes) -> None:
+    """A file may be replaced by one of its kind: one with this suffix, or that starts this way."""
+    if path.is_file() and (path.suffix.lower() != suffix or path.name == "manifest.json"):
+        with path.open("rb") as file:
+            if (there := file.read(len(start))) and there != start:
+                raise InputError(
+                    f"{path} is another kind of file, and would be lost. Name a {suffix} file."
+                )
+
+
+def write_file(path: Path, data: str | bytes, suffix: str) -> None:
+    data = data.encode() if isinstance(data, str) else data
     try:
+        refuse_overwriting(path, suffix, data[:24])
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data.encode() if isinstance(data, str) else data)
+        path.write_bytes(data)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
 

@@ -42,7 +42,9 @@ def checked(data: object, kind: type[T], place: object) -> T:
     except msgspec.ValidationError as error:
         name = "".join(re.findall(r"`\$\.(\w+)", str(error)))
         for note in getattr(
-            get_type_hints(kind, include_extras=True).get(name), "__metadata__", ()
+            get_type_hints(kind, include_extras=True).get(name) if name else None,
+            "__metadata__",
+            (),
         ):
             raise InputError(f"{place}: {name} must be {note.description}.") from None
         raise InputError(f"{place} is damaged. {str(error).replace('`$.', '`')}.") from None

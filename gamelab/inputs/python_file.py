@@ -2,13 +2,16 @@
 
 import inspect
 import re
-import sys
+import threading
 import types
 from pathlib import Path
 from typing import Any
 
-from gamelab.inputs.errors import InputError, unknown
+from gamelab.inputs.errors import FAILURES, InputError, unknown
 from gamelab.inputs.files import locate, read_text
+from gamelab.inputs.helper_modules import Helpers
+
+_importing = threading.RLock()
 
 
 def is_reference(text: str) -> bool:
@@ -16,26 +19,21 @@ def is_reference(text: str) -> bool:
 
 
 def load(reference: str, folder: Path | None) -> tuple[Any, str]:
-    """What `file.py:name` names, read afresh, and the file's text."""
+    """What `file.py:name` names, and the file's text. It and its helper modules are read afresh."""
     file, _, name = reference.strip().rpartition(":")
     path = locate(file, folder)
     source = read_text(path)
-    # Left out of sys.modules, it is sent to workers by value, so they need no copy of the file.
     module = types.ModuleType(f"gamelab_file_{path.stem}")
     module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    sys.path.insert(0, str(path.parent))
     try:
-        exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+        with _importing, Helpers(path.parent.absolute()) as helpers:
+            helpers.run(module, source)
     except InputError:
         raise
-    except Exception as error:
+    except FAILURES as error:
         frames = [f.lineno for f in inspect.trace() if f.filename == str(path)]
         line = frames[-1] if frames else getattr(error, "lineno", "?")
         raise InputError(f"{path}, line {line}: {type(error).__name__}: {error}") from error
-    finally:
-        sys.path.remove(str(path.parent))
-        del sys.modules[module.__name__]
     offered = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
     if name not in vars(module):
         raise unknown("name", name, offered, f"in {path}")

@@ -6,14 +6,14 @@ import os
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gamelab.inputs.errors import InputError, brief, find
-from gamelab.inputs.files import as_path, read_bytes, read_text, write_file
+from gamelab.inputs.errors import InputError, brief, caution, find
+from gamelab.inputs.files import TITLE, as_path, read_bytes, read_text, write_file
 from gamelab.inputs.numbers import decimal_mark, is_number, read_number
 
 MAX_TITLE_LINES = 100
@@ -32,6 +32,7 @@ class Line(NamedTuple):
     number: int
     cells: list[str]  # less the empty ones at its end
     padded: bool  # it had such cells
+    is_comment: bool = False
 
     @classmethod
     def of(cls, number: int, raw: list[str]) -> "Line":
@@ -85,7 +86,7 @@ def read_table(path: Path, *, required: Collection[str] = ()) -> list[Row]:
         return _from_workbook(Path(book), sheet, required)
     text = read_text(path)
     head = "\n".join(text.split("\n", 3 * MAX_TITLE_LINES)[: 3 * MAX_TITLE_LINES])
-    heads = {delimiter: _split(head, delimiter) for delimiter in _DELIMITERS}
+    heads = {delimiter: _uncommented(_split(head, delimiter)) for delimiter in _DELIMITERS}
     tops = _headers(heads, path, required)
     # The delimiter is the one under which the header is widest, and has most numbers below it.
     fits = {
@@ -93,49 +94,62 @@ def read_table(path: Path, *, required: Collection[str] = ()) -> list[Row]:
         for mark, top in tops.items()
     }
     delimiter = max(fits, key=fits.__getitem__)
-    header, *body = _split(text, delimiter, path)[tops[delimiter] :]
+    lines = _split(text, delimiter, path)
+    body = _uncommented(lines)[tops[delimiter] + 1 :]
     decimal = decimal_mark((cell for line in body for cell in line.cells), delimiter)
     advice = f"Put quotes round a cell that contains {delimiter!r}."
-    return _rows(header, body, f"{path.name}, line", decimal, advice)
+    return _rows(lines, tops[delimiter], f"{path.name}, line", decimal, advice)
 
 
 def _from_workbook(path: Path, wanted: str | None, required: Collection[str]) -> list[Row]:
     import pandas as pd
 
     # Not calamine, which reads a cell that shows an error as an empty one.
-    engine, raw = "odf" if path.suffix.lower() == ".ods" else "openpyxl", read_bytes(path)
+    raw = io.BytesIO(read_bytes(path))
     try:
-        book = pd.ExcelFile(io.BytesIO(raw), engine=engine)
+        engine = "odf" if "content.xml" in zipfile.ZipFile(raw).namelist() else "openpyxl"
+        book = pd.ExcelFile(raw, engine=engine)
         frames = book.parse(None, header=None, dtype=object, na_filter=False)
     except Exception as error:  # a damaged archive can fail in any way
         raise InputError(f"Cannot read {path} as .xlsx or .ods: {error}") from None
     names = list(frames) if wanted is None else [find("sheet", wanted, frames, f"in {path.name}")]
     sheets = {name: _sheet_lines(frames[name].to_numpy()) for name in names}
-    (name, top), *others = _headers(sheets, path, required).items()
+    (name, top), *others = _headers(
+        {k: _uncommented(v) for k, v in sheets.items()}, path, required
+    ).items()
     if others:
         raise InputError(
             f"{path.name} has tables on the sheets {name!r} and {others[0][0]!r}. "
             f"Name one, as in {path.name}#{name}."
         )
-    header, *body = sheets[name][top:]
-    return _rows(header, body, f"{path.name}, sheet {name}, row", None, "Give each column a name.")
+    return _rows(
+        sheets[name], top, f"{path.name}, sheet {name}, row", None, "Give each column a name."
+    )
 
 
 def _sheet_lines(grid: Iterable[Iterable[object]]) -> list[Line]:
     # pandas gives NaN for a cell that shows an error, such as #DIV/0!.
     texts = (["#ERROR!" if cell != cell else str(cell) for cell in row] for row in grid)
     lines = (Line.of(number, cells) for number, cells in enumerate(texts, 1))
-    return [line for line in lines if line.cells and not _COMMENT.match(line.cells[0] + ",")]
+    return [
+        line._replace(is_comment=bool(_COMMENT.match(line.cells[0] + ",")))
+        for line in lines
+        if line.cells
+    ]
 
 
-def _rows(
-    header: Line, body: list[Line], source: str, decimal: str | None, advice: str
-) -> list[Row]:
+def _uncommented(lines: list[Line]) -> list[Line]:
+    return [line for line in lines if not line.is_comment]
+
+
+def _rows(lines: list[Line], top: int, source: str, decimal: str | None, advice: str) -> list[Row]:
+    """`top` is the header's place among the lines that are not comments."""
+    header, *body = _uncommented(lines)[top:]
     names = header.names
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"{source} {header.number}: two columns are called {twice[0]!r}.")
     rows = []
-    for number, cells, _ in body:
+    for number, cells, *_ in body:
         if len(cells) > len(names):
             raise InputError(
                 f"{source} {number} has {len(cells)} cells, but the header has {len(names)}. "
@@ -144,7 +158,34 @@ def _rows(
         if cells != header.cells:
             named = {name: cell for name, cell in zip_longest(names, cells, fillvalue="") if name}
             rows.append(Row(f"{source} {number}", named, decimal))
+    for places, why in _left_out(lines, header, body):
+        if places:
+            more = f" (and {len(places) - 1:,} more)" * (len(places) > 1)
+            caution(f"{source} {places[0][0]}{more}: {brief(places[0][1])} {why}")
     return rows
+
+
+def _left_out(
+    lines: list[Line], header: Line, body: list[Line]
+) -> Iterator[tuple[list[tuple[int, str]], str]]:
+    """What no row holds, each with its line's number, and why."""
+    above = [line for line in _uncommented(lines) if line.number < header.number]
+    yield [(line.number, " ".join(line.cells)) for line in above], TITLE
+    remarks = [line for line in lines if line.is_comment and line.number > header.number]
+    yield [(line.number, line.cells[0]) for line in remarks], "starts with #, so it is not used."
+    cells = (
+        (line.number, *pair)
+        for line in body
+        for pair in zip(header.cells, line.cells, strict=False)
+    )
+    yield (
+        [(number, cell) for number, name, cell in cells if cell and not name],
+        "has no header, so it is not used.",
+    )
+    if len(header.cells) == 1:
+        numbers = {line.number for line in lines}
+        gaps = [(one.number, one.cells[0]) for one in body[1:] if one.number - 1 not in numbers]
+        yield gaps, "follows an empty cell, which is passed over."
 
 
 def _split(text: str, delimiter: str, path: Path | None = None) -> list[Line]:
@@ -157,7 +198,10 @@ def _split(text: str, delimiter: str, path: Path | None = None) -> list[Line]:
         for cells in reader:
             if cells and reader.line_num == len(source):  # it ran into the blank line that we added
                 raise csv.Error
-            lines.append(Line.of(done + 1, cells))
+            skipped = not cells and _COMMENT.match(source[done])
+            lines.append(
+                Line(done + 1, [source[done]], False, True) if skipped else Line.of(done + 1, cells)
+            )
             done = reader.line_num
     except csv.Error:
         if path:
@@ -208,14 +252,19 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
 
 
-def write_csv(table: Any, path: str | Path) -> None:
+def write_table(table: Any, path: str | Path) -> None:
     """Save a DataFrame so that a spreadsheet shows its text as text, never as a formula."""
 
     def guarded(cell: Any) -> Any:
         return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
     safe = table.astype(object).map(guarded).rename(columns=guarded)
-    write_file(as_path("path", path), safe.to_csv(index=False))
+    path = as_path("path", path)
+    if engine := {".xlsx": "openpyxl", ".ods": "odf"}.get(path.suffix.lower()):
+        safe.to_excel(book := io.BytesIO(), engine=engine, index=False)
+        return write_file(path, book.getvalue(), path.suffix.lower())
+    # Without the mark at its start, Excel takes UTF-8 for Windows' code page.
+    write_file(path, safe.to_csv(index=False).encode("utf-8-sig"), ".csv")
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

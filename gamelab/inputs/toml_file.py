@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gamelab.inputs.errors import InputError
-from gamelab.inputs.files import read_text
+from gamelab.inputs.errors import InputError, brief, caution
+from gamelab.inputs.files import TITLE, read_text
 
 _QUOTED_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'[^']*'|#.*)""")
 _COMMAS = " A comma there could be a decimal mark. Write 0.04, or part the values with ;."
@@ -25,7 +25,7 @@ def read_toml(path: Path, known: Collection[str]) -> tuple[dict[str, Any], str]:
     with suppress(tomllib.TOMLDecodeError, RecursionError):
         return tomllib.loads(text), text
     try:
-        return tomllib.loads(_mended(text, known)), text
+        return tomllib.loads(_mended(text, known, path)), text
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.{_hint(text, error)}") from None
 
@@ -44,15 +44,18 @@ def _refuse_ambiguous(text: str, path: Path) -> None:
             )
 
 
-def _mended(text: str, known: Collection[str]) -> str:
+def _mended(text: str, known: Collection[str], path: Path) -> str:
     """TOML from what people type: a title, True, 4%, 0,04, or a list with semicolons."""
     lines = text.replace("\u00a0", " ").split("\n")
     # `deals: 500` is a slip to point out, and not a title to pass over.
     names = "|".join(name for name in known if name != "title")
-    slip = re.compile(rf"""\s*({names})\s*(:|["'\[\d]|true|false)""", re.IGNORECASE)
+    of_a_key = rf"""({names})\s*(:|["'\[\d]|true|false)"""
+    slip = re.compile(rf"\s*({of_a_key}|[\w.]+\s*:\s*({_NUMBER}%?|true|false|\[.*)\s*$)", re.I)
     for index, line in enumerate(lines):
         if "=" in line or line.lstrip().startswith("[") or slip.match(line):
             break
+        if line.strip() and not line.lstrip().startswith("#"):
+            caution(f"{path.name}, line {index + 1}: {brief(line.strip())} {TITLE}")
         lines[index] = ""
     return "\n".join(map(_mended_line, lines))
 

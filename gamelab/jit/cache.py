@@ -3,10 +3,14 @@
 import hashlib
 import itertools
 import os
+import re
 import secrets
+import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +26,8 @@ FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))  # noqa: SL
 
 # The folders that a game may import, and so all that its kernels can reach besides its own.
 REACHABLE = ("inputs", "jit", "engine", "players", "kernels", "kit")
+
+_KEPT_DAYS, _KEPT_VERSIONS = 30, 8
 
 _announced: set[str] = set()
 
@@ -48,17 +54,18 @@ class _SourceKeyedCache(FunctionCache):
 
 
 def compile_cached(dispatcher: Any, signature: Any, folder: Path, game: str) -> None:
+    own = folder / re.sub(r"\W", "_", dispatcher.py_func.__qualname__)
     with FileLock(folder / "lock"):
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        # Damaged machine code would load without complaint, and crash when it was run.
+        sound = (own / "checksum").is_file() and (own / "checksum").read_bytes() == _checksum(own)
+        if not sound:
+            shutil.rmtree(own, ignore_errors=True)
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(own)
         try:
             cache = _SourceKeyedCache(dispatcher.py_func)
         finally:
             numba.config.CACHE_DIR = usual
-        try:
-            saved = cache.load_overload(signature, dispatcher.targetctx)
-        except Exception:  # a damaged file can fail in any way; compiling replaces it
-            saved = None
-        if saved is not None:
+        if sound and (saved := cache.load_overload(signature, dispatcher.targetctx)) is not None:
             dispatcher.add_overload(saved)
             return
         if game not in _announced:
@@ -66,12 +73,31 @@ def compile_cached(dispatcher: Any, signature: Any, folder: Path, game: str) -> 
             print(
                 f"Compiling {game}. This happens once; later runs start at once.", file=sys.stderr
             )
+            _prune(folder)
         dispatcher.compile(signature)
-        try:
-            cache.flush()
+        with suppress(OSError):  # a full disk costs only the next start's time
             cache.save_overload(signature, dispatcher.overloads[signature.args])
-        except OSError:  # a full disk costs only the next start's time
-            pass
+            (own / "checksum").write_bytes(_checksum(own))
+
+
+def _checksum(folder: Path) -> bytes:
+    return _digest(folder.rglob("*.nb?")).encode()
+
+
+def _prune(current: Path) -> None:
+    """Remove folders unused for a month, and all but the latest few of this game's."""
+    game = current.name.rpartition("-")[0]
+    with suppress(OSError):  # another process may be pruning too
+        ours = [
+            one for one in current.parent.iterdir() if re.fullmatch(r".+-[0-9a-f]{16,24}", one.name)
+        ]
+        used = {one: one.stat().st_mtime for one in ours if any(one.rglob("*.nbi"))}
+        alike = sorted(
+            (one for one in used if one.name.rpartition("-")[0] == game), key=used.__getitem__
+        )
+        old = [one for one in used if time.time() - used[one] > _KEPT_DAYS * 86_400]
+        for folder in {*old, *alike[:-_KEPT_VERSIONS]} - {current}:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def cache_folder(name: str) -> Path | None:
@@ -80,6 +106,7 @@ def cache_folder(name: str) -> Path | None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
+        os.utime(folder)  # so that it is not pruned
     except OSError:
         return None
     return folder

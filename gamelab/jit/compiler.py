@@ -12,6 +12,8 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import is_jitted, register_jitable
 
+from gamelab.jit.runaway import GuardedCompiler
+
 F = TypeVar("F", bound=Callable[..., Any])
 Kernel = Callable[..., Any]
 
@@ -52,8 +54,8 @@ def inlined(function: F) -> F:
 
 
 def users_kernel(function: F) -> F:
-    """A kernel compiled in full, so that it may also `print`."""
-    return register_jitable(**OPTIONS)(function)
+    """A kernel compiled in full, so that it may also `print`, and stopped if it loops for ever."""
+    return register_jitable(**OPTIONS, pipeline_class=GuardedCompiler)(function)
 
 
 def as_python(thing: Any) -> Any:

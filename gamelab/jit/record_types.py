@@ -1,7 +1,7 @@
 """Numba's types for records. Some get methods, so that users can write `self.rng.random()`."""
 
-from collections.abc import Callable
-from functools import cache, partial
+from collections.abc import Mapping
+from functools import cache, wraps
 from typing import Any
 
 import numba
@@ -9,7 +9,8 @@ import numpy as np
 from numba.extending import models, overload_method, register_model
 
 from gamelab.inputs.errors import unknown
-from gamelab.jit.compiler import OPTIONS
+from gamelab.jit.compiler import OPTIONS, Kernel
+from gamelab.jit.runaway import GuardedCompiler
 
 _WITH_METHODS: dict[np.dtype[Any], type] = {}
 
@@ -25,11 +26,13 @@ class RecordType(numba.types.Record):
 register_model(RecordType)(models.RecordModel)
 
 
-def give_methods(dtype: np.dtype[Any], kind: type) -> Callable[[str], Any]:
-    """Make `kind` the type of this record. Returns a decorator, like numba's `overload_method`."""
+def give_methods(dtype: np.dtype[Any], kind: type, methods: Mapping[str, Kernel]) -> None:
+    """Make `kind` the type of this record, with these functions as its methods."""
     _WITH_METHODS[dtype] = kind
     register_model(kind)(models.RecordModel)
-    return partial(overload_method, kind, strict=False, jit_options=OPTIONS)
+    options = OPTIONS | {"pipeline_class": GuardedCompiler}
+    for name, method in methods.items():
+        overload_method(kind, name, strict=False, jit_options=options)(_always(method))
 
 
 @cache
@@ -43,3 +46,7 @@ def numba_type(dtype: np.dtype[Any]) -> Any:
         for name, field in dtype.fields.items()
     ]
     return _WITH_METHODS.get(dtype, RecordType)(fields, dtype.itemsize, True)
+
+
+def _always(method: Any) -> Any:
+    return wraps(method)(lambda *args, **kwargs: method)

@@ -7,10 +7,11 @@ new line-up compiles nothing.
 from typing import Any
 
 from gamelab.engine.luck import BOTS, below, branch
-from gamelab.engine.rulebook import MAX_DECISIONS
+from gamelab.engine.rulebook import ENDLESS, MAX_DECISIONS
 from gamelab.engine.state import NOBODY, clear
 from gamelab.jit.compiler import Kernel, inlined
 from gamelab.jit.machine import call_bot, copy_into
+from gamelab.jit.runaway import Runaway, asked_to_stop
 
 
 @inlined
@@ -26,7 +27,7 @@ def deals_loop(start: Kernel, observe: Kernel, play: Kernel) -> Kernel:
         state: Any, knobs: Any, chairs: Any, fresh: Any, desk: Any, luck: int, first: int,
         results: Any, finished: Any,
     ) -> int:  # fmt: skip
-        """Fill `results`, counting in `finished[0]`, and stop at a refused move or endless game."""
+        """Fill `results`, counting in `finished[0]`, and stop at a refused move."""
         for game in range(len(results)):
             deal_luck = branch(luck, first + game)
             clear(state, deal_luck)
@@ -38,11 +39,10 @@ def deals_loop(start: Kernel, observe: Kernel, play: Kernel) -> Kernel:
                 chair = chairs[state.to_act]
                 observe(state, knobs, state.to_act, chair.sees)
                 decisions += 1
-                if (
-                    play(state, knobs, call_bot(chair.bot, chair, desk))
-                    or decisions > MAX_DECISIONS
-                ):
+                if play(state, knobs, call_bot(chair.bot, chair, desk)):
                     return 1
+                if decisions % 256 == 0 and (decisions > MAX_DECISIONS or asked_to_stop()):
+                    raise Runaway(ENDLESS)
             copy_into(results[game], state.result)
             finished[0] = game + 1
         return 0

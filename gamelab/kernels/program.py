@@ -86,7 +86,7 @@ class Program:
         chair = {"bot": np.int64, "unrestricted": np.int64, "sees": view, "mind": mind}
         chair |= {"knobs": knobs, "params": (np.float64, MAX_USER_PARAMS)}
         # Scratch space for whichever bot is thinking. It never holds the real state.
-        desk = {"state": state, "sees": view, "minds": (mind, max_seats)}
+        desk = {"state": state, "sees": view, "minds": (mind, max_seats), "unfinished": np.int64}
         desk |= {"moves": (np.int64, MAX_CANDIDATES), "worth": (np.float64, MAX_CANDIDATES)}
         self.dtypes = {"knobs": knobs, "state": state, "view": view, "result": state["result"]}
         self.dtypes |= {"chair": make_dtype(chair), "desk": make_dtype(desk), "int": np.dtype("i8")}

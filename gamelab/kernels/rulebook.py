@@ -13,13 +13,15 @@ from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
 from gamelab.engine.metrics import SHARED_METRICS, Metric, Outline
 from gamelab.engine.records import Bits, blank, fields_of, knobs_of
-from gamelab.engine.rulebook import Player, Rulebook
+from gamelab.engine.rulebook import ENDLESS, BotFailed, Player, Rulebook
+from gamelab.jit.runaway import Runaway, asked_to_stop
 from gamelab.kernels import loop
 from gamelab.kernels.chairs import Chairs
 from gamelab.kernels.notation import Notation
 from gamelab.kernels.program import Kernels, Program
 from gamelab.kernels.table import KernelTable, batch_from
 from gamelab.players import search
+from gamelab.players.search import NEVER_ENDS
 
 
 class KernelRulebook(Rulebook):
@@ -110,11 +112,16 @@ class KernelRulebook(Rulebook):
     def own_player(self, bot: Bot, table: KernelTable, seat: int) -> Player:
         chair, desk = blank(self.program.dtypes["chair"]), blank(self.program.dtypes["desk"])
         loop.sit(chair, self.chairs.fresh(bot, table.notation), table.luck, seat)
-        view = chair.sees
+        view, step = chair.sees, self.program.step("choose")
 
         def choose() -> str:
             table.observe(seat, view)
-            return table.notation.write_move(self.program.step("choose")(chair, desk))
+            try:
+                return table.notation.write_move(step(chair, desk))
+            except Exception as error:
+                if bot.kind == "search":  # it runs nothing but the rules
+                    raise
+                raise BotFailed(seat) from error
 
         return choose
 
@@ -142,10 +149,19 @@ class KernelRulebook(Rulebook):
         batch = batch_from(results[:done], self, setting)
         self._spare_results.append(room)
         if done < len(deals):
-            # Stepping through the same game finds who did it, and where.
-            again = super().play_deals(setting, bots, luck, deals[done : done + 1])
-            batch.fault = again.fault or Fault.of(raised, None, "unknown")
+            batch.fault = self._fault(setting, bots, luck, deals[done], raised)
         return batch
+
+    def _fault(
+        self, setting: Setting, bots: Sequence[Bot], luck: int, deal: int, raised: Exception
+    ) -> Fault:
+        """Stepping through the same game finds who did it, and where, if it is a game that ends."""
+        if isinstance(raised, Runaway) and (
+            str(raised) in (ENDLESS, NEVER_ENDS) or asked_to_stop()
+        ):
+            return Fault.of(raised, None, "unknown")
+        again = super().play_deals(setting, bots, luck, range(deal, deal + 1))
+        return again.fault or Fault.of(raised, None, "unknown")
 
 
 def _count_kinds(fields: dict[str, Any]) -> dict[str, str]:

@@ -10,8 +10,8 @@ from typing import Any
 
 from gamelab.engine.bots import Bot
 from gamelab.engine.luck import Stream, below, shuffle, uniform
+from gamelab.engine.reach import Reach, contents, is_users, names_used
 from gamelab.engine.records import dtype_of
-from gamelab.engine.versions import contents, is_users, names_used, parts
 from gamelab.inputs.errors import IllegalAction, InputError
 from gamelab.jit.compiler import Kernel, as_python, users_kernel
 from gamelab.jit.record_types import RecordType, give_methods
@@ -30,8 +30,7 @@ def moves_named(bot: Bot, notation: Notation) -> dict[str, int]:
 @lru_cache(maxsize=64)
 def _texts(version: str, code: Any) -> set[str]:
     """Every piece of text in a function and its helpers, any of which may be a move."""
-    texts = {part for part in parts(code, {}) if isinstance(part, str)}
-    return {text for text in texts if text.strip() and len(text) < 100}
+    return {text for text in Reach(code).texts if text.strip() and len(text) < 100}
 
 
 def seated(bot: Bot, moves: Mapping[str, int], list_allowed: Kernel) -> Kernel:
@@ -100,30 +99,17 @@ class StreamType(RecordType):
     """A stream, with those methods of NumPy's Generator that games need."""
 
 
-_stream_method = give_methods(dtype_of(Stream), StreamType)
+def _integers(rng: Any, low: int, high: Any = None) -> int:
+    first, last = (0, low) if high is None else (low, high)
+    if last <= first:
+        raise ValueError("rng.integers was given an empty range")
+    return first + below(rng, last - first)
 
 
-@_stream_method("random")
-def _random(rng: Any) -> Any:
-    return lambda rng: uniform(rng)
-
-
-@_stream_method("integers")
-def _integers(rng: Any, low: Any, high: Any = None) -> Any:
-    def between(rng: Any, low: int, high: Any = None) -> int:
-        first, last = (0, low) if high is None else (low, high)
-        if last <= first:
-            raise ValueError("rng.integers was given an empty range")
-        return first + below(rng, last - first)
-
-    return between
-
-
-@_stream_method("choice")
-def _choice(rng: Any, items: Any) -> Any:
-    return lambda rng, items: items[below(rng, len(items))]
-
-
-@_stream_method("shuffle")
-def _shuffle(rng: Any, items: Any) -> Any:
-    return lambda rng, items: shuffle(rng, items, len(items))
+RNG_METHODS: dict[str, Any] = {
+    "random": lambda rng: uniform(rng),
+    "integers": _integers,
+    "choice": lambda rng, items: items[below(rng, len(items))],
+    "shuffle": lambda rng, items: shuffle(rng, items, len(items)),
+}
+give_methods(dtype_of(Stream), StreamType, RNG_METHODS)

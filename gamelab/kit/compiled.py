@@ -2,23 +2,30 @@
 
 import inspect
 import secrets
-from functools import wraps
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, Any
 
-from gamelab.engine.bots import built_in
-from gamelab.engine.luck import Stream, below
-from gamelab.engine.records import Record, dtype_of, fields_of, plain
+from gamelab.engine.batch import Fault
+from gamelab.engine.bots import Bot, built_in
+from gamelab.engine.knobs import Setting
+from gamelab.engine.luck import Stream, below, branch
+from gamelab.engine.records import Record, blank, dtype_of, fields_of, plain
 from gamelab.engine.state import LEGAL, NOBODY, BaseResult, BaseSeatResult, BaseState, offer
 from gamelab.inputs.errors import IllegalAction, InputError, checked_keys
+from gamelab.inputs.ownership import explained
 from gamelab.jit.compiler import kernel, users_kernel
 from gamelab.jit.machine import copy_into
 from gamelab.jit.record_types import RecordType, give_methods
+from gamelab.jit.runaway import Runaway
 from gamelab.kernels.notation import Notation, seat_or_none
 from gamelab.kernels.program import MAX_CANDIDATES, Kernels
 from gamelab.kernels.rulebook import KernelRulebook
 from gamelab.kernels.users_code import as_kernel
 from gamelab.kit.declared import Declared, rewrites
 from gamelab.kit.game import Game
+from gamelab.kit.leaks import find_leak
+from gamelab.kit.tracing import Uncompiled
 
 SEARCH_BUDGET = 200
 _ENDS = ("win", "draw")
@@ -34,7 +41,12 @@ class CompiledRulebook(KernelRulebook):
                 f"A compiled game lists all its moves, up to {MAX_CANDIDATES}, as text. "
                 f"Give {game.__name__} a line such as: actions = ('roll', 'hold')."
             )
-        self.users_code, kernels = game, _kernels(game, declared, actions)
+        if rewrites(game, "view") and not rewrites(game, "hide"):
+            raise InputError(
+                f"A compiled game's view is never called. Give {game.__name__} hide(self, seat), "
+                "which blanks what that seat cannot see, and redeal."
+            )
+        self.users_code, (kernels, self._methods) = game, _kernels(game, declared, actions)
         super().__init__(
             declared.name,
             version=version,
@@ -58,6 +70,46 @@ class CompiledRulebook(KernelRulebook):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CompiledRulebook, (self.users_code, self.outline.version)
+
+    def _uncompiled(self, setting: Setting) -> Uncompiled:
+        fields = plain(blank(self.kernels.view)) | plain(self.prepared(setting).knobs)
+        return Uncompiled(self._methods, fields, tuple(self.users_code.actions))
+
+    def check(self, setting: Setting) -> None:
+        super().check(setting)
+        if "legal_actions" in self._methods and not self._uncompiled(setting).lists_what_is_legal():
+            raise InputError(
+                f"A compiled game's legal_actions is never called. Give {self.users_code.__name__} "
+                "is_legal(self, action), true for the same moves."
+            )
+
+    def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
+        super().compile(bots, setting)
+        if any(bot.kind == "search" for bot in bots) and (leak := self.leak(setting)):
+            raise InputError(leak)
+
+    def leak(self, setting: Setting) -> str:
+        """Search is given only the view's record, but a table leaves out its underscores."""
+        if not self.can_imagine or not any(name[0] == "_" for name in fields_of(self.users_code)):
+            return ""
+        return find_leak(
+            self.name,
+            lambda luck, rng: self.table(setting, luck + rng.call),
+            lambda table: table.state.own,
+        )
+
+    def _fault(
+        self, setting: Setting, bots: Sequence[Bot], luck: int, deal: int, raised: Exception
+    ) -> Fault:
+        fault = super()._fault(setting, bots, luck, deal, raised)
+        if fault.seat is None and not isinstance(raised, Runaway):
+            moves: list[int] = []
+            with suppress(Exception):
+                table = self.table(setting, branch(luck, deal))
+                moves.extend(table.notation.read_move(move) for _, move in self.moves(table, bots))
+            again = self._uncompiled(setting).error_like(raised, branch(luck, deal), moves)
+            fault.cause = explained(again) if again else fault.cause
+        return fault
 
 
 def _record(name: str, base: type, fields: dict[str, Any], **knobs: Any) -> type:
@@ -94,7 +146,6 @@ def _finish(self: Any, winner: int | None) -> None:
 
 def _bind_methods(game: type[Game], record: type, moves: dict[str, int]) -> dict[str, Any]:
     """Each method as a kernel, which the others can call on `self`."""
-    method_named = give_methods(dtype_of(record), type("GameType", (RecordType,), {}))
     methods: dict[str, Any] = {
         "finish": users_kernel(_finish),
         "is_legal": users_kernel(lambda self, action: True),
@@ -104,13 +155,8 @@ def _bind_methods(game: type[Game], record: type, moves: dict[str, int]) -> dict
     for name, method in inspect.getmembers(game, inspect.isfunction):
         if rewrites(game, name) and name != "check" and not name.startswith("__"):
             methods[name] = as_kernel(method, moves)
-    for name, compiled in methods.items():
-        method_named(name)(_always(compiled))
+    give_methods(dtype_of(record), type("GameType", (RecordType,), {}), methods)
     return methods
-
-
-def _always(method: Any) -> Any:
-    return wraps(method)(lambda *args, **kwargs: method)
 
 
 def _written_out(arguments: str, lines: list[str]) -> Any:
@@ -120,7 +166,9 @@ def _written_out(arguments: str, lines: list[str]) -> Any:
     return kernel(scope["copy"])
 
 
-def _kernels(game: type[Game], declared: Declared, actions: tuple[str, ...]) -> Kernels:
+def _kernels(
+    game: type[Game], declared: Declared, actions: tuple[str, ...]
+) -> tuple[Kernels, dict[str, Any]]:
     own, seats, count = _own_record(game, declared), declared.max_seats, len(actions)
     moves = {action: number for number, action in enumerate(actions)}
     methods = _bind_methods(game, own, moves)
@@ -227,7 +275,7 @@ def _kernels(game: type[Game], declared: Declared, actions: tuple[str, ...]) -> 
         imagine=imagine,
         playout=random,
         uses=kernel(eval(f"lambda view, knobs, move: {uses}", tests)),
-    )
+    ), methods
 
 
 class _ListedNotation(Notation):

@@ -6,6 +6,7 @@ from typing import Any
 from gamelab.engine.bots import bot_from
 from gamelab.engine.knobs import Knob, Setting
 from gamelab.engine.metrics import SHARED_METRICS, Metric
+from gamelab.engine.reach import Reach
 from gamelab.engine.records import knobs_of
 from gamelab.engine.state import MAX_SEATS
 from gamelab.inputs.errors import InputError, whole
@@ -56,6 +57,11 @@ class Declared:
         self.mechanics = {
             name: " ".join((use.__doc__ or "").split()) for name, use in game.mechanics.items()
         }
+
+    def unwritten_ends(self) -> tuple[str, ...]:
+        """Ends that its metrics look for and its code never spells, which are probably slips."""
+        wanted = {end for metric in self.metrics.values() for end in metric.texts("end")}
+        return tuple(sorted(wanted - {"win", "draw"} - Reach(self._game).texts)) if wanted else ()
 
     def with_knobs(self, setting: Setting) -> Game:
         game = self._game()

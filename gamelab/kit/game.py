@@ -11,6 +11,7 @@ from gamelab.engine.knobs import Knob
 from gamelab.engine.metrics import Metric
 from gamelab.engine.table import Data
 from gamelab.inputs.errors import InputError, brief
+from gamelab.kit.copying import as_data
 
 T = TypeVar("T")
 
@@ -83,7 +84,7 @@ class Game:
     def snapshot(self) -> Data:
         """Everything, as plain data: by default, the attributes that are not knobs."""
         return {
-            name: _as_data(value)
+            name: as_data(value, (self,))
             for name, value in vars(self).items()
             if name != "rng"
             and name[0] != "_"
@@ -106,21 +107,6 @@ class Game:
 def outcome_of(game: Game) -> Any:
     """The winner and the end that `finish` was given, if it has been called."""
     return vars(game).get("_outcome")
-
-
-def _as_data(value: Any) -> Any:
-    if isinstance(value, str | int | float | None):
-        return value
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return {k if isinstance(k, str | int) else str(k): _as_data(v) for k, v in value.items()}
-    if isinstance(value, set | frozenset):
-        return sorted(map(_as_data, value), key=repr)
-    if isinstance(value, Sequence):
-        return [_as_data(item) for item in value]
-    is_object = type(value).__repr__ is object.__repr__ and hasattr(value, "__dict__")
-    return _as_data(vars(value)) if is_object else repr(value)
 
 
 def compiled(code: T) -> T:

@@ -1,20 +1,31 @@
 """Running a `gl.Game` that is written in plain Python."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy, deepcopy
 from dataclasses import replace
+from functools import lru_cache
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from gamelab.engine.batch import Batch
 from gamelab.engine.bots import Bot, bot_from
 from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import DECK, generator
 from gamelab.engine.metrics import Outline
+from gamelab.engine.reach import is_built_in
 from gamelab.engine.rulebook import Player, Rulebook
 from gamelab.engine.table import Table
-from gamelab.inputs.errors import IllegalAction, brief, checked_keys
+from gamelab.inputs.errors import IllegalAction, InputError, brief, checked_keys
+from gamelab.kit.class_state import ClassState
+from gamelab.kit.copying import Copier, as_data, fresh
 from gamelab.kit.declared import Declared, rewrites
 from gamelab.kit.game import Game, outcome_of
+from gamelab.kit.leaks import find_leak
+from gamelab.kit.set_order import must_sort
 from gamelab.players import search
 from gamelab.players.plain import random, searcher
 
@@ -22,7 +33,10 @@ SEARCH_BUDGET = 60
 
 
 class PlainRulebook(Rulebook):
-    def __init__(self, game: type[Game], version: str) -> None:
+    def __init__(self, game: type[Game], version: str, sorts: bool | None = None) -> None:
+        self.sorts = sorts  # whether its moves must be put in order; None until that is known
+        self.class_state = ClassState(game)
+        self._leaks = lru_cache(maxsize=None)(self._find_leak)
         declared = Declared(game, ("start", "legal_actions", "play"))
         self.users_code, self.name, self.doc = game, declared.name, declared.doc
         self.knobs, self.seat_count, self.with_knobs = (
@@ -46,22 +60,49 @@ class PlainRulebook(Rulebook):
             dict.fromkeys(["length", *game.counts], "float"),
             dict.fromkeys(["score", *game.seat_counts], "float"),
             declared.metrics,
+            declared.unwritten_ends(),
         )
         self.check_names()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PlainRulebook, (self.users_code, self.outline.version)
+        return PlainRulebook, (self.users_code, self.outline.version, self.sorts)
 
     def check(self, setting: Setting) -> None:
         self.with_knobs(setting).check()
+        if self.sorts is None:
+            self.sorts = not is_built_in(self.users_code) and must_sort(self, setting)
+
+    def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
+        if any(bot.kind == "search" for bot in bots) and (leak := self.leak(setting)):
+            raise InputError(leak)
+
+    def leak(self, setting: Setting) -> str:
+        return self._leaks(tuple(setting.items())) if self.can_imagine else ""
+
+    def _find_leak(self, knobs: tuple[tuple[str, Any], ...]) -> str:
+        def deal(luck: int, rng: np.random.Generator) -> PlainTable:
+            return PlainTable(self, dict(knobs), luck, None, rng)
+
+        during = ClassState(self.users_code)
+        try:
+            return find_leak(self.name, deal, lambda table: vars(table.game))
+        finally:
+            during.restore()
+
+    def play_deals(self, setting: Setting, bots: Sequence[Bot], luck: int, deals: range) -> Batch:
+        try:
+            return super().play_deals(setting, bots, luck, deals)
+        finally:
+            self.class_state.restore()
 
     def table(self, setting: Setting, luck: int, setup: Any = None) -> "PlainTable":
-        return PlainTable(self, setting, luck, setup)
+        return PlainTable(self, setting, luck, setup, generator(luck, DECK))
 
     def bot(self, wanted: Any, folder: Path | None = None) -> Bot:
         return _uncompiled(super().bot(wanted, folder))
 
     def own_player(self, bot: Bot, table: "PlainTable", seat: int) -> Player:
+        self.compile([bot], table.setting)
         return searcher(bot, table, seat)
 
 
@@ -70,15 +111,20 @@ def _uncompiled(bot: Bot) -> Bot:
 
 
 class PlainTable(Table):
-    def __init__(self, rules: PlainRulebook, setting: Setting, luck: int, setup: Any) -> None:
+    def __init__(
+        self, rules: PlainRulebook, setting: Setting, luck: int, setup: Any, rng: Any
+    ) -> None:
+        rules.class_state.restore()
         super().__init__(rules.name, rules.seats(setting), setting, luck)
         self._rules, self._moves = rules, 0
+        self.copier: Copier | None = None  # kept while search imagines this position
         game = self.game = rules.with_knobs(setting)
-        game.rng, game.to_act = generator(luck, DECK), 0
+        game.rng, game.to_act = rng, 0
         game.scores, game.length = [0] * self.seats, 0
         game.start()
         if setup is not None:
             vars(game).update(deepcopy(dict(checked_keys(setup, game.snapshot(), "setup"))))
+        rules.class_state.note_changes()
         self._check_turn()
 
     @property
@@ -95,17 +141,19 @@ class PlainTable(Table):
             raise ValueError(f"to_act is {brief(seat)}, which is not one of {self.seats} seats")
 
     def snapshot(self) -> dict[str, Any]:
-        return _fresh(self.game.snapshot())
+        return fresh(self.game.snapshot())
 
     def _view(self, seat: int) -> Any:
-        return _fresh(self.game.view(seat))
+        return fresh(self.game.view(seat))
 
     def _legal_actions(self) -> list[str]:
-        actions = list(self.game.legal_actions())
+        actions = list(listed := self.game.legal_actions())
         for action in actions:
             if not isinstance(action, str):
                 raise TypeError(f"actions must be text, so write str({brief(action)})")
-        return actions
+        return (
+            sorted(actions) if self._rules.sorts or isinstance(listed, set | frozenset) else actions
+        )
 
     def _play(self, action: str) -> None:
         if not self.game.is_legal(action):
@@ -118,6 +166,8 @@ class PlainTable(Table):
                 )
             action = alike[0]
         self.make(action)
+        if self.over:
+            self._rules.class_state.note_changes()
 
     def make(self, action: str) -> None:
         self.game.play(action)
@@ -130,12 +180,29 @@ class PlainTable(Table):
 
     def copy(self, luck: int | None = None) -> "PlainTable":
         twin = copy(self)
-        # Knobs never change, and may hold a whole file.
-        shared = {id(value): value for value in map(vars(self.game).get, self._rules.knobs)}
-        if luck is not None:
-            shared[id(self.game.rng)] = generator(luck, DECK)
-        twin.game = deepcopy(self.game, shared)
+        twin.game, twin.copier = (self.copier or self._new_copier()).copy(luck), None
         return twin
+
+    def _new_copier(self) -> Copier:
+        # Knobs never change, and may hold a whole file.
+        return Copier(self.game, map(vars(self.game).get, self._rules.knobs))
+
+    @contextmanager
+    def left_as_it_is(self) -> Iterator[ClassState]:
+        """For search, whose playouts must not touch the real game."""
+        before, shared = as_data(vars(self.game)), ClassState(type(self.game))
+        self.copier = self._new_copier()
+        try:
+            yield shared
+        finally:
+            self.copier = None
+            shared.restore()
+        after = as_data(vars(self.game))
+        if changed := [name for name in after if repr(after[name]) != repr(before.get(name))]:
+            raise RuntimeError(
+                f"playing on a copy of the game changed the real one's {changed[0]}, so search "
+                "cannot be used. Keep all of a game's state on self"
+            )
 
     def imagined(self, seat: int, luck: int) -> "PlainTable":
         twin = self.copy(luck)
@@ -157,17 +224,8 @@ class PlainTable(Table):
                 raise TypeError(f"{name} needs a number for each seat, but is {brief(values)}")
             counts |= {f"{name}_{seat}": values[seat] for seat in range(self.seats)}
         for name, value in counts.items():
-            if not isinstance(value, Real) or not abs(float(value)) < float("inf"):
+            if not isinstance(value, Real | np.bool_) or not abs(float(value)) < float("inf"):
                 raise TypeError(f"the count {name} must be a number, not {brief(value)}")
         winner = -1 if self.winner is None else self.winner
         numbers = {name: float(value) for name, value in counts.items()}
         return {"winner": winner, "end": outcome_of(game)[1]} | numbers
-
-
-def _fresh(value: Any) -> Any:
-    """A copy, so that a bot cannot change the game through its view. Quicker than deepcopy."""
-    if type(value) in (str, int, float, bool) or value is None:
-        return value
-    if type(value) is dict:
-        return {key: _fresh(item) for key, item in value.items()}
-    return [_fresh(item) for item in value] if type(value) is list else deepcopy(value)

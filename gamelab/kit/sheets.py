@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gamelab.engine.knobs import Content, ContentKnob
-from gamelab.inputs.errors import InputError, brief, find
+from gamelab.inputs.errors import InputError, brief, caution, find
 from gamelab.inputs.files import locate
 from gamelab.inputs.numbers import is_number
 from gamelab.inputs.tables import Row, column_name, read_table
@@ -33,19 +33,21 @@ class Sheet:
 
     def __init__(self, content: Content) -> None:
         self._name, self._data = content.label, content.data
-        self._numbers: dict[str, tuple[float, ...]] = {}
+        self._numbers: dict[tuple[str, bool], tuple[float, ...]] = {}
 
-    def numbers(self, column: str = "") -> tuple[float, ...]:
+    def numbers(self, column: str = "", *, ragged: bool = False) -> tuple[float, ...]:
         """A column's numbers, top first.
 
         Args:
             column: Its name. The default is the only column of numbers.
+            ragged: Let the column stop short of the table's foot, with a warning. Without this,
+                an empty cell there is refused like any other.
         """
-        if column not in self._numbers:
-            self._numbers[column] = self._column(column)
-        return self._numbers[column]
+        if (column, ragged) not in self._numbers:
+            self._numbers[column, ragged] = self._column(column, ragged)
+        return self._numbers[column, ragged]
 
-    def _column(self, given: str) -> tuple[float, ...]:
+    def _column(self, given: str, ragged: bool) -> tuple[float, ...]:
         columns = self._data["columns"]
         if not given:
             found = [
@@ -62,6 +64,12 @@ class Sheet:
             raise InputError(self._data["faults"][name])
         if not any(type(cell) is float for cell in columns[name]):
             raise InputError(f"{self._name}: the column {name} holds no numbers.")
+        if empty := max(map(len, columns.values())) - len(columns[name]):
+            cells = "cell is" if empty == 1 else f"{empty:,} cells are"
+            gap = f"{self._name}: in the column {name}, the last {cells} empty."
+            if not ragged:
+                raise InputError(f"{gap} Write a number, such as 0, in every row.")
+            caution(gap)
         return tuple(columns[name])
 
 

@@ -20,18 +20,21 @@ def searcher(bot: Bot, table: Any, seat: int) -> Player:
     chair = SimpleNamespace(mind=SimpleNamespace(rng=rng, **bot.arguments(table.setting)))
 
     def try_move(chair: Any, desk: Any, move: str, luck: int) -> float:
+        desk.shared.restore()
         world, dice = table.imagined(seat, luck), generator(luck, NOISE)
         for _ in range(search.MAX_PLAYOUT):
             world.make(move)
             if world.over:
+                desk.unfinished = 0
                 return 0.5 if world.winner is None else float(world.winner == seat)
             move = random(None, world.legal_actions(), dice)
-        return 0.5
+        return search.unfinished(desk)
 
     def choose() -> str:
         legal = table.legal_actions()
         moves = [move for move in legal if not table.uses(move, bot.without)] or legal
-        desk = SimpleNamespace(moves=moves, worth=[0.0] * len(moves))
-        return search.halving(lambda chair, moves: len(moves), try_move)(chair, desk)
+        desk = SimpleNamespace(moves=moves, worth=[0.0] * len(moves), unfinished=0)
+        with table.left_as_it_is() as desk.shared:
+            return search.halving(lambda chair, moves: len(moves), try_move)(chair, desk)
 
     return choose

@@ -12,9 +12,12 @@ from gamelab.engine.luck import BOTS, branch, random_bits, shuffle
 from gamelab.engine.state import NOBODY, clear
 from gamelab.jit.compiler import Kernel, kernel
 from gamelab.jit.machine import highest_bit, wipe
+from gamelab.jit.runaway import Runaway, asked_to_stop
 
 UNSETTLED = -1.0  # what a game's `appraise` says while a playout should go on
 MAX_PLAYOUT = 100_000
+MAX_UNFINISHED = 10  # playouts in a row, before the game is taken never to end
+NEVER_ENDS = f"search's playouts do not end within {MAX_PLAYOUT:,} moves. Give the game a turn cap"
 
 
 def search_bot(budget: int, version: object) -> Bot:
@@ -38,6 +41,15 @@ def by_result(state: Any, knobs: Any, view: Any) -> float:
     return 1.0 if state.result.winner == view.seat else 0.0
 
 
+@kernel
+def unfinished(desk: Any) -> float:
+    """What a playout that had to be cut short is worth."""
+    desk.unfinished += 1
+    if desk.unfinished >= MAX_UNFINISHED or asked_to_stop():
+        raise Runaway(NEVER_ENDS)
+    return 0.5
+
+
 def playouts(
     imagine: Kernel, observe: Kernel, play: Kernel, policy: Kernel, appraise: Kernel
 ) -> Kernel:
@@ -55,11 +67,12 @@ def playouts(
                 raise ValueError("search met a refused move in a playout")
             worth = appraise(state, knobs, chair.sees)
             if worth != UNSETTLED:
+                desk.unfinished = 0
                 return worth
             desk.sees.seat = state.to_act
             observe(state, knobs, state.to_act, desk.sees)
             move = policy(desk.sees, knobs, desk.minds[state.to_act])
-        return 0.5
+        return unfinished(desk)
 
     return try_move
 

@@ -61,7 +61,7 @@ def report(run: Run, path: str | Path) -> Path:
         fixed=pd.DataFrame(fixed, columns=["knob", "value"]),
         most_rows=_MAX_ROWS,
     )
-    write_file(path, page)
+    write_file(path, page, ".html")
     return path
 
 

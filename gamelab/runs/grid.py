@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gamelab.engine.bots import Bot
-from gamelab.engine.knobs import Knob, Setting, label
+from gamelab.engine.knobs import Knob, Setting, label, told_apart
 from gamelab.engine.rulebook import Rulebook
 from gamelab.inputs.errors import InputError, brief, find
 from gamelab.inputs.numbers import read_number
@@ -31,7 +31,7 @@ def values_of(knob: Knob[Any], given: Any, folder: Path | None) -> list[Any]:
     _within_limit(len(listed))
     if not listed:
         raise InputError(f"vary gives {knob.name} no values.")
-    values = [knob.check(value, folder) for value in listed]
+    values = told_apart([knob.check(value, folder) for value in listed])
     seen = set()
     for value in values:
         if label(value) in seen:
@@ -141,6 +141,10 @@ def settings(
         )
     check_count(len(changes))
     varied = tuple(dict.fromkeys(name for change in changes for name in change))
+    for name in varied:
+        setters = [change for change in changes if name in change]
+        for change, value in zip(setters, told_apart([one[name] for one in setters]), strict=True):
+            change[name] = value
     fixed = fixed_knobs(game, knobs, varied, bots, folder)
     fixed |= {name: game.knob(name, bots).default for name in varied if name not in game.knobs}
     found: dict[tuple[Any, ...], Setting] = {}

@@ -16,6 +16,7 @@ from gamelab.engine.luck import branch, lineup_luck
 from gamelab.engine.registry import offered
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import Table
+from gamelab.engine.versions import may_be_same
 from gamelab.games import GameLike
 from gamelab.inputs import json_file
 from gamelab.inputs.errors import IllegalAction, InputError, brief
@@ -90,11 +91,11 @@ class Verdict:
 def export(match: Match, path: Path) -> None:
     """Write a match file, or hand histories if `path` ends in .phh or .phhs."""
     if path.suffix.lower() not in _HAND_HISTORIES:
-        return write_file(path, _text(match))
+        return write_file(path, _text(match), ".json")
     write = offered(match.game.name, "hand_histories", None)
     if write is None or match.game.users_code:
         raise InputError(f"PHH is a format for poker hands. Export {match.game.name} as .json.")
-    write_file(path, write(match, path))
+    write_file(path, write(match, path), path.suffix.lower())
 
 
 def verify(path: str | Path, *, game: GameLike | None = None) -> Verdict:
@@ -175,7 +176,7 @@ def _rules(match: _File, game: Any, path: Path) -> Rulebook:
     rules = games.rulebook(name if game is None else game)
     if rules.name != name:
         raise InputError(f"{path} is a match of {brief(name)}, not of {rules.name}.")
-    if str(match.rules_version) != rules.outline.version:
+    if not may_be_same(str(match.rules_version), rules.outline.version):
         raise InputError(
             f"{path} was played under version {match.rules_version} of the rules of {name}, "
             f"and these are version {rules.outline.version}, so it cannot be checked."

@@ -6,6 +6,7 @@ from typing import Any
 
 from gamelab.engine.knobs import Content, Setting, digest, label
 from gamelab.engine.metrics import Outline
+from gamelab.engine.versions import stamped
 from gamelab.inputs import json_file
 
 # Work is cut, and read back, in windows of this many deals. No block crosses one.
@@ -62,8 +63,8 @@ class Plan:
 
     def stamp(self, cell: Cell) -> str:
         """Marks a cell's stored games with what their ids leave out: the code that played them."""
-        bots = [self.bots[label]["version"] for label in cell.lineup]
-        return digest([self.outline.version, bots])[:12]
+        bots = [stamped(self.bots[label]["version"]) for label in cell.lineup]
+        return digest([stamped(self.outline.version), bots])[:12]
 
     def to_data(self) -> dict[str, Any]:
         contents = {

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from gamelab.engine.batch import Fault, column_kinds
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError
 from gamelab.runs import progress, workers
+from gamelab.runs.audit import first_difference
 from gamelab.runs.blocks import Block, HeldBlock, by_cell, gaps
 from gamelab.runs.experiment import Experiment
+from gamelab.runs.memory import free_memory
 from gamelab.runs.plan import Cell, Plan
-
-MAX_MEMORY_BYTES = 8 * 10**9
 
 
 def play_missing(
@@ -22,7 +24,9 @@ def play_missing(
     `blocks` is kept up to date, even if the run is cut short.
     """
     plan = experiment.plan
-    with _keeping(plan, blocks, out) as (kept, keep):
+    # Blocks in hand were stored, or checked, by this same call.
+    audit = (lambda *_: None) if blocks else partial(first_difference, experiment, jobs, shown)
+    with _keeping(plan, blocks, out, audit) as (kept, keep):
         have = by_cell(kept)
         missing = {cell: gaps(have[cell.first_id], plan.deals) for cell in plan.cells}
         done = plan.games - sum(len(gap) for cell_gaps in missing.values() for gap in cell_gaps)
@@ -32,7 +36,6 @@ def play_missing(
             )
         if done == plan.games:
             return
-        experiment.game.compile(list(experiment.bots.values()), plan.settings[0])
         with (
             progress.bar(plan.games, done, shown=shown) as bar,
             closing(workers.share_out(experiment, missing, jobs, out is not None)) as played,
@@ -48,16 +51,16 @@ def play_missing(
 
 @contextmanager
 def _keeping(
-    plan: Plan, blocks: list[Block], out: Path | None
+    plan: Plan, blocks: list[Block], out: Path | None, audit: Any
 ) -> Iterator[tuple[list[Block], Callable[[HeldBlock], None]]]:
     """The blocks that are kept already, and the way to keep another."""
     if out is None:
-        _check_memory(plan)
+        _check_memory(plan, plan.games - sum(len(block.deals) for block in blocks))
         yield blocks, blocks.append
         return
     from gamelab.runs.store.folder import writing
 
-    with writing(out, plan) as writer:
+    with writing(out, plan, audit) as writer:
         try:
             yield writer.saved, writer.add
         finally:
@@ -81,12 +84,13 @@ def _error(plan: Plan, cell: Cell, deal: int, fault: Fault) -> Exception:
     return error
 
 
-def _check_memory(plan: Plan) -> None:
+def _check_memory(plan: Plan, games: int) -> None:
     width = max((len(labels) for keys in plan.keys for labels in keys.values()), default=0)
     kinds = column_kinds(plan.outline, max(len(cell.lineup) for cell in plan.cells))
-    needed = plan.games * sum(width if kind == "tally" else 8 for kind in kinds.values())
-    if needed > MAX_MEMORY_BYTES:
+    needed = games * sum(width if kind == "tally" else 8 for kind in kinds.values())
+    # Its tables take as much again. A small run is not worth the look.
+    if needed > 10**7 and 2 * needed > (free := free_memory()):
         raise InputError(
-            f"{plan.size} would take about {needed / 10**9:,.0f} GB of memory; the limit is "
-            f"{MAX_MEMORY_BYTES // 10**9} GB. Store the run with out=, or use fewer deals."
+            f"{plan.size} would take about {2 * needed / 10**9:,.1f} GB of memory, and "
+            f"{free / 10**9:,.1f} GB is free. Store the run with out=, or use fewer deals."
         )

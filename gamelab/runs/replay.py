@@ -10,6 +10,7 @@ from gamelab.engine.bots import Bot, BotLike, read_label
 from gamelab.engine.knobs import label
 from gamelab.engine.luck import branch
 from gamelab.engine.rulebook import Rulebook
+from gamelab.engine.versions import may_be_same
 from gamelab.games import GameLike
 from gamelab.inputs import python_file
 from gamelab.inputs.errors import InputError
@@ -124,7 +125,7 @@ def _not_given(kind: str, name: str) -> InputError:
 
 
 def _same_version(what: str, stored: str, now: str) -> None:
-    if stored != now:
+    if not may_be_same(stored, now):
         raise InputError(
             f"{what} changed since this run (version {stored}, now {now}), so it cannot be "
             "replayed. Its rows and summaries still open."

@@ -1,5 +1,6 @@
 """The games that a run has played, as blocks and as tables."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ import pandas as pd
 from gamelab.engine.batch import Batch
 from gamelab.engine.knobs import label
 from gamelab.inputs.errors import InputError, brief
-from gamelab.runs.blocks import Block, by_cell
+from gamelab.runs.blocks import Block, by_cell, in_common
 from gamelab.runs.experiment import Experiment
 from gamelab.runs.plan import Cell, Plan
 from gamelab.runs.replay import Replay, Using, replay_game
@@ -38,6 +39,18 @@ class Results:
     def finished(self) -> bool:
         """Whether every planned game has been played."""
         return len(self) == self.plan.games
+
+    def comparable(self, cells: Iterable[Cell]) -> dict[int, list[Block]]:
+        """These cells' blocks, by `first_id`, cut down to the deals that they all finished."""
+        if self.finished:
+            return self.blocks
+        # A line-up that no setting has begun is missing from every row alike.
+        begun = [cell.first_id for cell in cells if cell.lineup in self._lineups_begun]
+        return defaultdict(list, in_common({first_id: self.blocks[first_id] for first_id in begun}))
+
+    @cached_property
+    def _lineups_begun(self) -> set[tuple[str, ...]]:
+        return {cell.lineup for cell in self.plan.cells if self.blocks[cell.first_id]}
 
     def __repr__(self) -> str:
         state = "" if self.finished else f"; unfinished, with {len(self):,} played"
@@ -101,7 +114,7 @@ class Results:
             using: Your own bots or game, which a loaded run does not hold.
         """
         try:
-            number = int(game_id)
+            number = int(game_id.removesuffix(".0") if isinstance(game_id, str) else game_id)
         except (TypeError, ValueError, OverflowError):
             raise InputError(f"A game_id is a whole number, not {brief(game_id)}.") from None
         for cell in self.plan.cells:

@@ -6,6 +6,7 @@ import time
 import warnings
 from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from typing import Any
 
 import joblib
@@ -13,6 +14,7 @@ from joblib.parallel import get_active_backend
 
 from gamelab.engine.knobs import Setting
 from gamelab.inputs.errors import InputError, PlayError, brief, whole
+from gamelab.jit import runaway
 from gamelab.jit.background import interruptibly
 from gamelab.runs.blocks import HeldBlock
 from gamelab.runs.experiment import Experiment, cell_luck
@@ -59,6 +61,26 @@ def checked_jobs(jobs: Any) -> int | None:
     return None if jobs is None else int(jobs)
 
 
+@contextmanager
+def _failing_aloud(backend: Any) -> Iterator[None]:
+    """joblib's Dask backend tells nobody of a task that the scheduler gave up on, and so hangs."""
+    if not hasattr(backend, "client"):
+        yield
+        return
+    usual = backend.submit
+
+    def submit(work: Any, callback: Any) -> Any:
+        future = usual(work, callback=callback)
+        future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
+        return future
+
+    backend.submit = submit
+    try:
+        yield
+    finally:
+        del backend.submit
+
+
 def share_out(
     experiment: Experiment, missing: Mapping[Cell, list[range]], jobs: int | None, stored: bool
 ) -> Generator[tuple[Cell, HeldBlock], None, None]:
@@ -66,6 +88,8 @@ def share_out(
     game, plan = experiment.game, experiment.plan
     cast, bots = Cast(game, experiment.bots), list(experiment.bots.values())
     compiled = game.runs_compiled(bots)
+    runaway.carry_on()
+    game.compile(bots, plan.settings[0])
     if jobs is None and compiled:
         jobs = get_active_backend()[1] or -1
     pace: dict[tuple[str, ...], float] = {}  # each line-up's seconds a game, as last seen
@@ -105,16 +129,19 @@ def share_out(
     def wave(waiting: Iterator[list[_Chunk]], workers: int) -> Iterator[Any]:
         room = _WAVE_GAMES * workers if stored else math.inf
         for task in waiting:
-            yield joblib.delayed(_task)(cast, plan.outline.version, task)
+            yield joblib.delayed(_task)(cast, game.outline.version, task)
             if (room := room - sum(len(deals) for *_, deals in task)) <= 0:
                 return
 
-    with joblib.Parallel(
-        n_jobs=jobs,
-        prefer="threads" if compiled else "processes",
-        return_as="generator_unordered",
-        batch_size=1,
-    ) as parallel:
+    with (
+        _failing_aloud(get_active_backend()[0]),
+        joblib.Parallel(
+            n_jobs=jobs,
+            prefer="threads" if compiled else "processes",
+            return_as="generator_unordered",
+            batch_size=1,
+        ) as parallel,
+    ):
         waiting = tasks()
         for first in waiting:
             workers = max(joblib.effective_n_jobs(jobs), 1)
@@ -123,6 +150,9 @@ def share_out(
                 for cell, block, seconds in itertools.chain.from_iterable(results):
                     pace[cell.lineup] = seconds
                     yield cell, block
+            except KeyboardInterrupt:
+                runaway.stop()
+                raise
             except BrokenExecutor as error:
                 raise PlayError(
                     "A worker process died. It may have run out of memory, or a bot crashed it."

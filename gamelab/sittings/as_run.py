@@ -17,7 +17,8 @@ from gamelab.engine.bots import read_label
 from gamelab.engine.knobs import Content, Setting, digest
 from gamelab.engine.metrics import Outline
 from gamelab.engine.registry import offered
-from gamelab.inputs.errors import IllegalAction, InputError, brief
+from gamelab.engine.versions import latest, predates
+from gamelab.inputs.errors import Caution, IllegalAction, InputError, brief
 from gamelab.runs.blocks import Block, HeldBlock
 from gamelab.runs.match_file import Match
 from gamelab.runs.plan import Cell, Plan
@@ -115,7 +116,7 @@ class Sittings(Run):
         if not isinstance(run, Run) or isinstance(run, Sittings):
             raise InputError(f"beside needs a run of bots, from gl.sweep, not {brief(run)}.")
         ours, theirs = self.plan.outline, run.plan.outline
-        if (ours.name, ours.version) != (theirs.name, theirs.version):
+        if ours.name != theirs.name or not _same_rules(ours.version, theirs.version):
             raise InputError(
                 f"These sittings are of {ours.name}, rules version {ours.version}, and that run "
                 f"is of {theirs.name}, version {theirs.version}."
@@ -169,24 +170,35 @@ def open_sittings(folder: Path) -> Run:
             f"{folder} holds sittings of {' and '.join(names)}. Give each game its own folder."
         )
     kept: list[Saved] = []
-    newest = None
+    newest, version = None, ""
     for one in reversed(found):
         if one.ending:
             try:
-                if newest and one.heading.rules_version != newest.heading.rules_version:
+                if newest and not _same_rules(one.heading.rules_version, version):
                     faults.append(f"{one.path} was played under earlier rules.")
                     continue
                 _check(one, newest or one)
             except _DAMAGE as error:
                 faults.append(f"{one.path} is damaged ({type(error).__name__}: {error}).")
                 continue
-            newest = newest or one
+            newest, version = newest or one, one.heading.rules_version
         kept.insert(0, one)
     if newest is None:
         raise InputError(" ".join([f"{folder} has no finished sitting yet.", *faults[:3]]))
     for fault in faults:
         warnings.warn(f"{fault} It is left out.", stacklevel=3)
     return Sittings(kept)
+
+
+def _same_rules(one: str, other: str) -> bool:
+    if unsure := predates(one, other) or predates(other, one):
+        warnings.warn(
+            "Some of these games were played under an earlier gamelab, which marked your rules "
+            "in another way. They are taken to be the same rules.",
+            Caution,
+            stacklevel=2,
+        )
+    return unsure or latest(one) == latest(other)
 
 
 def _check(saved: Saved, newest: Saved) -> None:

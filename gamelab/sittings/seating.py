@@ -9,6 +9,8 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gamelab import games
 from gamelab.engine.bots import Bot, read_label
 from gamelab.engine.luck import MAX_SEED, branch, lineup_luck
@@ -35,6 +37,7 @@ def sit_down(
     rules = games.rulebook(game)
     usual = Path("sittings", re.sub(r"[^\w-]", "_", rules.name))
     folder = as_path("out", usual if out is None else out).absolute()
+    resume = bool(resume) if isinstance(resume, np.bool_) else resume
     if resume is False or resume is None:
         return _begin(rules, against, "person" if name is None else name, folder, **terms)
     if given := [term for term, value in terms.items() if value is not None]:

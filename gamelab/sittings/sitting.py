@@ -5,8 +5,10 @@ from typing import Any
 
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
-from gamelab.engine.rulebook import MAX_DECISIONS, Rulebook
-from gamelab.inputs.errors import IllegalAction, InputError, PlayError
+from gamelab.engine.rulebook import MAX_DECISIONS, BotFailed, Rulebook
+from gamelab.engine.versions import may_be_same
+from gamelab.inputs.errors import FAILURES, IllegalAction, InputError, PlayError
+from gamelab.inputs.ownership import explained
 from gamelab.runs import match_file
 from gamelab.sittings.sitting_file import Saved, SittingWriter
 
@@ -103,25 +105,23 @@ class Sitting:
         except IllegalAction:
             self._tried -= 1
             raise
-        except Exception as error:
-            raise PlayError(
-                f"The rules of {self.game.name} raised {type(error).__name__}: {error}\n"
-                f"The sitting so far is kept in {self.saved.path}."
-            ) from error
+        except FAILURES as error:
+            raise self._fault(None, f"raised {explained(error)}") from error
         before, self.view = self.view, self.table.view(self.seat)
         self.events.append(Event(seat, " ".join(action.split()), before, self.view))
 
     def _choice(self, seat: int) -> str:
         try:
             return self._players[seat]()
-        except Exception as error:
-            raise self._fault(seat, f"raised {type(error).__name__}: {error}") from error
+        except BotFailed as error:
+            raise self._fault(seat, f"raised {explained(error.__cause__ or error)}") from error
+        except FAILURES as error:
+            raise self._fault(None, f"raised {explained(error)}") from error
 
-    def _fault(self, seat: int, what: str) -> PlayError:
-        return PlayError(
-            f"The bot {self.saved.heading.lineup[seat]} {what}\n"
-            f"The sitting so far is kept in {self.saved.path}."
-        )
+    def _fault(self, seat: int | None, what: str) -> PlayError:
+        lineup = self.saved.heading.lineup
+        culprit = f"rules of {self.game.name}" if seat is None else f"bot {lineup[seat]}"
+        return PlayError(f"The {culprit} {what}\nThe sitting so far is kept in {self.saved.path}.")
 
     def _let_bots_play(self) -> None:
         while (seat := self.table.to_act) is not None and seat != self.seat:
@@ -147,7 +147,7 @@ def setting_of(game: Rulebook, saved: Saved) -> Setting:
     heading = saved.heading
     if heading.game != game.name:
         raise InputError(f"{saved.path} is a sitting of {heading.game}, not of {game.name}.")
-    if heading.rules_version != game.outline.version:
+    if not may_be_same(heading.rules_version, game.outline.version):
         raise InputError(
             f"The rules of {game.name} have changed since {saved.path.name} (version "
             f"{heading.rules_version}, now {game.outline.version}), so it cannot be played on "

@@ -14,7 +14,17 @@ from gamelab.inputs.numbers import read_number
 from gamelab.inputs.tables import Row, read_table
 
 COLUMNS = {"figure", "source", "experiment", "metric", "where", "by", "pool", "baseline"}
-COLUMNS |= {"published", "tolerance", "rounding", "sample", "basis", "note", "notes", "game"}
+COLUMNS |= {
+    "published",
+    "tolerance",
+    "rounding",
+    "sample",
+    "basis",
+    "note",
+    "notes",
+    "game",
+    "origin",
+}
 
 MATCHES, DIFFERS, INCONCLUSIVE = "matches", "differs", "inconclusive"
 
@@ -61,12 +71,17 @@ class Claim:
                     "If that is a percentage, write it with %."
                 )
 
-    def verdict(self, table: pd.DataFrame, games: float) -> str:
-        """Grade 90% intervals from a run of `games` games. Every row must lie in the band."""
+    def widened(self, table: pd.DataFrame, games: float) -> tuple[pd.Series, pd.Series]:
+        """Intervals from a run of `games` games, with room for the source's luck and rounding."""
         # The source met the same noise as we do, over its own number of games.
         stretch = math.sqrt(1 + games / self.sample)
         low = table["estimate"] - (table["estimate"] - table["low"]) * stretch - self.rounding / 2
         high = table["estimate"] + (table["high"] - table["estimate"]) * stretch + self.rounding / 2
+        return low, high
+
+    def verdict(self, table: pd.DataFrame, games: float) -> str:
+        """Every row's widened interval must lie in the band."""
+        low, high = self.widened(table, games)
         least, most = self.band[0] - self.tolerance - 1e-12, self.band[1] + self.tolerance + 1e-12
         if ((low >= least) & (high <= most)).all():
             return MATCHES
@@ -103,6 +118,9 @@ def _claim(row: Row, experiments: Path, experiment: Path | None) -> Claim:
     band = (-math.inf, math.inf) if ranking else _band(row)
     if band[0] == band[1] and not row["tolerance"]:
         raise row.error("a figure needs a tolerance: how far off may still count as a match.")
+    baseline = _pairs(row, row["baseline"])
+    if any(len(values) > 1 for values in baseline.values()):
+        raise row.error("a baseline gives each name one value.")
     others = {name: cell for name, cell in row.cells.items() if name not in COLUMNS and cell}
     return Claim(
         row,
@@ -112,7 +130,7 @@ def _claim(row: Row, experiments: Path, experiment: Path | None) -> Claim:
         _pairs(row, row["where"]),
         row["by"].replace(",", " ").split(),
         row["pool"].replace(",", " ").split(),
-        {name: values[0] for name, values in _pairs(row, row["baseline"]).items()},
+        {name: values[0] for name, values in baseline.items()},
         others,
         band,
         ranking,

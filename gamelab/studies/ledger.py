@@ -14,16 +14,17 @@ from gamelab import games
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Run
 from gamelab.engine.registry import offered
-from gamelab.inputs.errors import InputError, brief, find
+from gamelab.inputs.errors import InputError, brief, caution, find
 from gamelab.inputs.files import as_path, bundled
-from gamelab.inputs.tables import column_name, write_csv
+from gamelab.inputs.tables import column_name, write_table
 from gamelab.runs.plan import Plan
 from gamelab.studies.claims import COLUMNS as CLAIM_COLUMNS
-from gamelab.studies.claims import Claim, read_claims
+from gamelab.studies.claims import DIFFERS, Claim, read_claims
 from gamelab.tools.sweeps import read_experiment, sweep_file
 
 LEVEL = 0.9
 COLUMNS = "game figure source published tolerance estimate low high n verdict basis experiment"
+COLUMNS += " origin claim wide_low wide_high least most first is_rate"
 
 
 def reproduce(
@@ -70,7 +71,7 @@ def reproduce(
                 rows[index] = _graded(name, claim, run)
     ledger = pd.DataFrame([rows[index] for index in sorted(rows)], columns=COLUMNS.split())
     if out:
-        write_csv(ledger, out / "ledger.csv")
+        write_table(ledger, out / "ledger.csv")
     return ledger
 
 
@@ -113,6 +114,8 @@ def _check(claim: Claim, plan: Plan) -> None:
             claim.where[known[name]] = [value.strip() for value in cell.split("|")]
         elif near := get_close_matches(name, unused, n=1, cutoff=0.75):
             raise InputError(f"the header has {name!r}. Did you mean {near[0]!r}?")
+        else:
+            caution(f"The column {name} is no knob, bot or filter, so it is not used.")
     claim.by = list(dict.fromkeys([*claim.by, *claim.leaders]))
     query = Query(plan, claim.metric, claim.by, claim.where, claim.pool)
     claim.leaders = {
@@ -139,14 +142,25 @@ def _graded(game: str, claim: Claim, run: Any) -> tuple[Any, ...]:
         table, played = pd.DataFrame([measure(run)], columns=figures), len(run or ())
     else:
         table, played = _measured(claim, run)
+    first, (least, most) = "", claim.band
     if claim.ranking:
         leads = np.logical_and.reduce([table[k].isin(v) for k, v in claim.leaders.items()])
         verdict = claim.ranking_verdict(table[leads], table[~leads])
         worst = table[leads].sort_values("estimate", ascending=claim.ranking == "highest").iloc[0]
+        ranked = table.sort_values("estimate", ascending=claim.ranking == "lowest")
+        first = " & ".join(f"{name}={ranked[name].iloc[0]}" for name in claim.leaders)
+        # To come first, it must clear the interval of the best of the rest.
+        rest = table[~leads]
+        least, most = (
+            (rest["high"].max(), most) if claim.ranking == "highest" else (least, rest["low"].min())
+        )
     else:
         verdict = claim.verdict(table, played)
-        strays = np.fmax(claim.band[0] - table["estimate"], table["estimate"] - claim.band[1])
-        worst = table.iloc[strays.fillna(math.inf).argmax()]
+        table["wide_low"], table["wide_high"] = low, high = claim.widened(table, played)
+        # The row that decides is the furthest out: by its near end if any differs.
+        near, far = (high, low) if verdict == DIFFERS else (low, high)
+        worst = table.iloc[np.fmax(least - near, far - most).fillna(math.inf).argmax()]
+        least, most = least - claim.tolerance, most + claim.tolerance
     rerun = claim.experiment and (
         f"experiments/{claim.experiment.name}" if game else str(claim.experiment)
     )
@@ -160,6 +174,13 @@ def _graded(game: str, claim: Claim, run: Any) -> tuple[Any, ...]:
         verdict,
         claim.row["basis"].lower() or "predicted",
         rerun or "",
+        claim.row["origin"].lower() or "published",
+        claim.row["published"],
+        *(float(worst.get(f"wide_{end}", worst[end])) for end in ("low", "high")),
+        least,
+        most,
+        first,
+        not measure and Query(run.plan, claim.metric).metric.kind == "rate",
     )
 
 

@@ -9,13 +9,14 @@ import pytest
 
 from gamelab.engine.rulebook import Rulebook
 from gamelab.kernels.rulebook import KernelRulebook
+from gamelab.runs.audit import first_difference
 
 ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
 def played(monkeypatch):
-    """The sizes of the batches that this process plays. Clear it to start counting."""
+    """The sizes of the batches that this process plays. Stored ones that it checks are left out."""
     sizes = []
 
     def counting(usual):
@@ -27,6 +28,13 @@ def played(monkeypatch):
 
     monkeypatch.setattr(KernelRulebook, "play_deals", counting(KernelRulebook.play_deals))
     monkeypatch.setattr(Rulebook, "play_deals", counting(Rulebook.play_deals))
+
+    def uncounted(*arguments):
+        before, cause = len(sizes), first_difference(*arguments)
+        del sizes[before:]
+        return cause
+
+    monkeypatch.setattr("gamelab.runs.playing.first_difference", uncounted)
     return sizes
 
 

@@ -1,6 +1,7 @@
 """A Dask cluster on this machine, whose workers cannot see the user's files."""
 
 import os
+from contextlib import contextmanager
 
 import joblib
 import pytest
@@ -39,16 +40,22 @@ class Race(gl.Game):
 """
 
 
-@pytest.fixture(scope="module")
-def client():
+@contextmanager
+def local_cluster(config):
     options = {"host": "127.0.0.1", "dashboard_address": None}
     options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with (
         # Dask would spend half a minute trying to reach a worker that has been killed.
-        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"} | config),
         distributed.LocalCluster(n_workers=2, threads_per_worker=2, **options) as cluster,
         distributed.Client(cluster) as client,
     ):
+        yield client
+
+
+@pytest.fixture(scope="module")
+def client():
+    with local_cluster({}) as client:
         yield client
 
 
@@ -110,18 +117,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(client, files, monkey
     assert_frame_equal(run.seats, unbroken.seats)
 
 
-def test_a_cluster_that_gives_up_is_reported(client, tmp_path, monkeypatch):
-    from distributed.scheduler import KilledWorker
+def test_a_bot_that_kills_every_worker_that_plays_it_ends_the_sweep():
+    def crash(view, actions, rng):
+        os._exit(1)
 
-    class Worker:
-        address = "its address"
-
-    def give_up(*_):
-        raise KilledWorker("a chunk", Worker, 3)
-
-    monkeypatch.setattr(joblib.parallel.BatchCompletionCallBack, "get_result", give_up)
     with (
+        local_cluster({"distributed.scheduler.allowed-failures": 1}),
         joblib.parallel_config(backend="dask"),
-        pytest.raises(gl.PlayError, match="cluster failed"),
+        pytest.raises(gl.PlayError, match="The cluster failed"),
     ):
-        gl.sweep("forecast", bots=["last"], deals=1, progress=False)
+        gl.sweep("forecast", bots=[crash], deals=1, progress=False)

@@ -42,7 +42,9 @@ class Forecast(Game):
         if self.series is None:
             if self.column:
                 raise InputError(f"column is {self.column!r}, but no series was given.")
-        elif (size := len(self.series.numbers(self.column))) < self.window + self.rounds:
+        elif (
+            size := len(self.series.numbers(self.column, ragged=True))
+        ) < self.window + self.rounds:
             raise InputError(
                 f"The series has {size} values, but a window of {self.window} and {self.rounds} "
                 f"rounds need {self.window + self.rounds}."
@@ -53,7 +55,7 @@ class Forecast(Game):
         if self.series is None:
             values = (100 + self.rng.standard_normal(needed).cumsum()).round(3).tolist()
         else:
-            oracle = self.series.numbers(self.column)
+            oracle = self.series.numbers(self.column, ragged=True)
             first = self.rng.integers(len(oracle) - needed + 1)
             values = list(oracle[first : first + needed])
         self.values, self.future = values[: self.window], values[self.window :]

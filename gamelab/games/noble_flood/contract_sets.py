@@ -11,7 +11,7 @@ from typing import Any
 
 from gamelab.engine.knobs import Content, digest
 from gamelab.games.noble_flood.contracts import DESCRIPTION, MAX_POINTS, Contract, read_contract
-from gamelab.inputs.errors import InputError, brief, unknown, whole
+from gamelab.inputs.errors import InputError, brief, caution, unknown, whole
 from gamelab.inputs.files import bundled, locate
 from gamelab.inputs.tables import Row, read_table
 
@@ -20,6 +20,11 @@ UNSCORED = 5  # the points of a new contract that has none yet
 
 _PUBLISHED = ("base", "moved")
 _NAME = re.compile(r"[^\s,/]{1,60}")
+_SCORED = (
+    *("chance", "low", "high", "penalty", "flag", "measured_under", "lineup", "penalty_knob"),
+    *("players", "hand_size", "placement", "wildcard", "top_number", "decks", "map_size"),
+    *("row_per_player", "contracts", "protocol", "published_points"),
+)
 
 Known = Mapping[str, Contract]
 
@@ -69,6 +74,8 @@ def from_scores(table: Any) -> list[Contract]:
             f"The table lists {twice.iloc[0]} more than once. Keep the rows of one setting and "
             "line-up, or pool them in score_contracts."
         )
+    if "chance" not in table.columns:
+        _check_header([str(name) for name in table.columns], "The table of contracts")
     return each_scored(table)
 
 
@@ -138,7 +145,7 @@ def _read_file(path: Path, known: Known) -> list[Contract]:
             raise error from None
     if not 0 < len(rows) <= MAX_CONTRACTS:
         raise InputError(f"{path.name} must list 1 to {MAX_CONTRACTS} contracts, not {len(rows)}.")
-    _check_header(rows[0].cells, path)
+    _check_header(rows[0].cells, path.name)
     contracts: dict[str, Contract] = {}
     for row in rows:
         contract = _read_row(row, known)
@@ -148,13 +155,18 @@ def _read_file(path: Path, known: Known) -> list[Contract]:
     return list(contracts.values())
 
 
-def _check_header(header: Collection[str], path: Path) -> None:
-    """Other columns are ignored, but one that nearly spells a missing one is a slip."""
+def _check_header(header: Collection[str], source: str) -> None:
+    """A column that nearly spells a missing one is a slip. Any other is passed over aloud."""
     missing = [name for name in ("points", *DESCRIPTION) if name not in header]
-    for name in header:
-        if name not in ("points", "published_points", *DESCRIPTION):
-            for meant in get_close_matches(name, missing, n=1, cutoff=0.65):
-                raise InputError(f"{path.name}: its header has {name!r}. Did you mean {meant!r}?")
+    others = [name for name in header if name not in ("points", "published_points", *DESCRIPTION)]
+    for name in others:
+        for meant in get_close_matches(name, missing, n=1, cutoff=0.65):
+            raise InputError(f"{source}: its header has {name!r}. Did you mean {meant!r}?")
+    # A table of scores has columns for its figures, and for whatever its run varied.
+    known: tuple[str, ...] = ("contract", "id", "note", "notes")
+    known += _SCORED if "chance" in header else ()
+    if unused := [name for name in others if name not in known and "." not in name]:
+        caution(f"{source}: contracts have no {', '.join(unused)}, so that is not used in play.")
 
 
 def _read_row(row: Row, known: Known) -> Contract:

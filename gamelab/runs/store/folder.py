@@ -4,7 +4,7 @@ import itertools
 import time
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +20,9 @@ from gamelab.runs.store import manifest, pieces
 
 _PIECE_ROWS = 65_536
 _PIECE_CELLS = 64
+# Plays stored games again, all of them or a sample, and says how the first that differs does.
+Audit = Callable[[list[Block], bool], str | None]
+
 _UNSOUND = "damaged, a copy, or from another run"
 
 
@@ -60,13 +63,13 @@ def open_folder(folder: Path) -> tuple[Plan, list[Block]]:
 class RunWriter:
     """Adds blocks to a folder that it has locked."""
 
-    def __init__(self, folder: Path, plan: Plan) -> None:
+    def __init__(self, folder: Path, plan: Plan, audit: Audit) -> None:
+        plan, self.saved, damaged = _inherited(folder, plan, audit)
         self._folder, self.plan = folder, plan
         self._cells = {cell.first_id: cell for cell in plan.cells}
         self._opened = self._flushed = time.monotonic()
         self.waiting: list[HeldBlock] = []
         self._rows, self._waiting_cells = 0, set[int]()
-        plan, self.saved, damaged = _inherited(folder, plan)
         text, path = manifest.encode(plan), folder / manifest.NAME
         if not path.exists() or path.read_bytes() != text:
             _store(path, text)
@@ -96,7 +99,7 @@ class RunWriter:
 
 
 @contextmanager
-def writing(folder: Path, plan: Plan) -> Iterator[RunWriter]:
+def writing(folder: Path, plan: Plan, audit: Audit) -> Iterator[RunWriter]:
     """Open a new folder, or one whose run `plan` repeats or extends."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -110,7 +113,7 @@ def writing(folder: Path, plan: Plan) -> Iterator[RunWriter]:
     except OSError as error:
         raise InputError(f"Cannot store a run in {folder}: {error.strerror}.") from None
     try:
-        yield RunWriter(folder, plan)
+        yield RunWriter(folder, plan, audit)
     finally:
         lock.release()
 
@@ -127,7 +130,7 @@ def _refuse_other_files(folder: Path) -> None:
         )
 
 
-def _inherited(folder: Path, plan: Plan) -> tuple[Plan, list[Block], list[Path]]:
+def _inherited(folder: Path, plan: Plan, audit: Audit) -> tuple[Plan, list[Block], list[Path]]:
     """The plan to record, and the folder's blocks and unsound pieces; or a refusal."""
     if not (folder / manifest.NAME).exists():
         blocks, damaged = scan(folder, plan)
@@ -136,6 +139,7 @@ def _inherited(folder: Path, plan: Plan) -> tuple[Plan, list[Block], list[Path]]
                 f"{folder} has no {manifest.NAME}, and games that are damaged or not of this "
                 f"experiment ({_listed(damaged)}). Nothing was changed; choose another folder."
             )
+        _pass(audit, folder, blocks, False)
         return plan, blocks, []
     old = manifest.read(folder)
     blocks, damaged = scan(folder, old)
@@ -144,10 +148,21 @@ def _inherited(folder: Path, plan: Plan) -> tuple[Plan, list[Block], list[Path]]
             f"{folder} holds another experiment: {cause}. A stored run can only gain deals, "
             "knob values or bots. Nothing was changed; choose another folder."
         )
+    plan, changed = manifest.carried(old, blocks, plan)
     if damaged:  # some may be sound games that an older copy of the manifest does not list
         blocks, damaged = scan(folder, plan)
+    _pass(audit, folder, blocks, changed)
     kept = replace(plan, title=plan.title or old.title, files=_with_earlier(plan.files, old.files))
     return kept, blocks, damaged
+
+
+def _pass(audit: Audit, folder: Path, blocks: list[Block], whole: bool) -> None:
+    if cause := audit(blocks, whole):
+        raise InputError(
+            f"{folder} holds games that this code does not play: {cause}. A bot, the rules or "
+            "their data has changed, or takes luck from outside its rng. Nothing was changed; "
+            "choose another folder."
+        )
 
 
 def _with_earlier(files: dict[str, str], earlier: dict[str, str]) -> dict[str, str]:

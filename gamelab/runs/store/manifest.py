@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from gamelab.engine.knobs import Setting, digest, label
+from gamelab.engine.versions import carried_on, latest, may_be_same
 from gamelab.inputs import json_file
 from gamelab.inputs.errors import InputError
 from gamelab.runs.blocks import Block
@@ -74,7 +76,7 @@ def difference(old: Plan, stored: Sequence[Block], new: Plan) -> str | None:
         versions = old.bots[name]["version"], new.bots[name]["version"]
         pairs[f"the version of the bot {name}"] = versions
     for what, (there, here) in pairs.items():
-        if there != here:
+        if not (may_be_same(there, here) if "version" in what else there == here):
             return f"{what} is {there} there and {here} here"
     if any(block.deals.stop > new.deals for block in stored):
         return f"deals is {old.deals:,} there and only {new.deals:,} here"
@@ -88,6 +90,20 @@ def difference(old: Plan, stored: Sequence[Block], new: Plan) -> str | None:
         if cell.first_id not in asked:
             return f"it has the line-up {' v '.join(cell.lineup)}, which is not asked for here"
     return None
+
+
+def carried(old: Plan, stored: Sequence[Block], new: Plan) -> tuple[Plan, bool]:
+    """`new`, under versions that keep the stored games' stamps; and whether any has changed."""
+    played = {block.first_id for block in stored}
+    labels = {label for cell in old.cells if cell.first_id in played for label in cell.lineup}
+    rules = old.outline.version if played else new.outline.version
+    pairs = {label: (old.bots[label]["version"], new.bots[label]["version"]) for label in labels}
+    bots = new.bots | {
+        label: new.bots[label] | {"version": carried_on(*pairs[label])} for label in labels
+    }
+    outline = replace(new.outline, version=carried_on(rules, new.outline.version))
+    changed = any(latest(a) != b for a, b in [*pairs.values(), (rules, new.outline.version)])
+    return replace(new, outline=outline, bots=bots), changed
 
 
 def _lost_setting(stored: Setting, asked: list[Setting]) -> str | None:

@@ -27,7 +27,7 @@ from gamelab.inputs.files import write_file
 from gamelab.jit.machine import signed
 from gamelab.studies.noble_flood.contract_cards import contract_card, key_card
 from gamelab.studies.noble_flood.playing_cards import HEIGHT, INK, WIDTH, Pen, pen_on, playing_card
-from gamelab.studies.noble_flood.score_tables import knobs_behind, loose_setting
+from gamelab.studies.noble_flood.score_tables import exported, knobs_behind, loose_setting
 from gamelab.studies.noble_flood.scores import score_contracts
 
 PAPERS = {"A4": (210.0, 297.0), "Letter": (215.9, 279.4)}  # millimetres
@@ -68,13 +68,13 @@ def print_contracts(
         for first in range(0, len(cards), ACROSS * DOWN):
             sheet = _sheet(cards[first : first + ACROSS * DOWN], *size)
             pages.savefig(sheet, bbox_inches=sheet.bbox_inches)  # whatever the user's settings
-    write_file(target := Path(path).expanduser(), document.getvalue())
+    write_file(target := Path(path).expanduser(), document.getvalue(), ".pdf")
     return target
 
 
 def _cards(scores: Any, seed: int, playing_cards: bool, knobs: Any) -> list[Drawing]:
     scores = score_contracts(scores) if isinstance(scores, Run) else scores
-    contracts = contracts_in(read_set(scores))
+    contracts, scores = contracts_in(read_set(scores)), exported(scores)
     is_table = isinstance(scores, pd.DataFrame)
     setting = loose_setting(knobs, knobs_behind(scores)[0] if is_table else {})
     listed = is_table and "penalty" in scores and "penalty" not in (knobs or {})

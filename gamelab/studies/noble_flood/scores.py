@@ -1,5 +1,6 @@
 """Noble Flood's contracts: judging one, scoring them all, and checking the scores."""
 
+import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -29,10 +30,10 @@ from gamelab.games.noble_flood.maps import bounds, lay_out, read_map
 from gamelab.games.noble_flood.slots import order_of
 from gamelab.games.noble_flood.state import Map
 from gamelab.inputs.errors import InputError, find, listed, whole
-from gamelab.inputs.tables import write_csv
+from gamelab.inputs.tables import write_table
 from gamelab.studies.noble_flood import score_tables
 from gamelab.studies.noble_flood.chances import BAND, chances, kept_apart
-from gamelab.studies.noble_flood.score_tables import checked_table, matching
+from gamelab.studies.noble_flood.score_tables import checked_table
 from gamelab.tools.sweeps import sweep
 
 
@@ -99,8 +100,9 @@ def _scored(table: pd.DataFrame, run: Run, metric: str, pool: Names) -> pd.DataF
             key = tuple(row[name] for name in (*apart, "contract"))
             by_players[key][row["players"]] = points_for(row["chance"])
     scored, official = [], contract_sets.published()
+    covered = score_tables.matcher(run.plan.settings, table.columns)
     for row in table.to_dict("records"):
-        contract, share = _described(matching(run.plan.settings, row), row["contract"])
+        contract, share = _described(covered(row), row["contract"])
         points = None if pd.isna(row["chance"]) else points_for(row["chance"])
         flags = _flags(row, by_players[tuple(row[name] for name in (*apart, "contract"))])
         as_published = official.get(contract.id) == contract
@@ -173,10 +175,11 @@ def check_contracts(
     """
     table = _chances(run, metric, pool)
     apart, rows = kept_apart(table), []
+    covered = score_tables.matcher(run.plan.settings, apart)
     for values, part in table.groupby(apart, sort=False) if apart else [((), table)]:
         labels = dict(zip(apart, values, strict=True))
         chance = dict(zip(part["contract"], part["chance"], strict=True))
-        pairs = [_implied_pairs(setting) for setting in matching(run.plan.settings, labels)]
+        pairs = [_implied_pairs(setting) for setting in covered(labels)]
         for strict, loose in pairs[0]:
             if all((strict, loose) in others for others in pairs[1:]):
                 ok = not chance[strict] > chance[loose]
@@ -290,12 +293,17 @@ def _moved(points: int, row: Mapping[Any, Any]) -> int:
 
 
 def export_contracts(scores: pd.DataFrame, path: str | Path) -> None:
-    """Save scores as CSV, with each contract's description, so that the file is a contract set.
+    """Save scores with their descriptions and knobs, so that the file can be played and printed.
 
     Args:
         scores: A table from `score_contracts`.
-        path: The file to write.
+        path: A `.csv`, `.xlsx` or `.ods` file.
     """
     table = checked_table(scores)
     cells = [contract.cells() for contract in contract_sets.each_scored(table)]
-    write_csv(table.assign(**{name: [c[name] for c in cells] for name in DESCRIPTION}), path)
+    columns = {name: [c[name] for c in cells] for name in DESCRIPTION}
+    columns[score_tables.MEASURED_UNDER] = [
+        json.dumps([{k: v for k, v in one.items() if v != GAME.knobs[k].default} for one in own])
+        for own in score_tables.settings_of_rows(table)
+    ]
+    write_table(table.assign(**columns), path)

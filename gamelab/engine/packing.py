@@ -1,0 +1,40 @@
+"""Users' code as bytes for another process, by value and not by name.
+
+That process may lack the user's files, or have imported them before an edit.
+"""
+
+import pickle
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import cloudpickle
+
+from gamelab.engine.reach import Reach, is_built_in
+from gamelab.inputs.errors import InputError
+
+
+def pack(thing: Any, codes: Iterable[Any]) -> bytes:
+    """`thing`, with the users' `codes` that are in it."""
+    reaches = [Reach(code) for code in codes if not is_built_in(code)]
+    by_value = cloudpickle.list_registry_pickle_by_value()
+    homes = {home for reach in reaches for home in reach.modules()}
+    modules = [m for m in homes if m.__name__ not in by_value and sys.modules.get(m.__name__) is m]
+    imported = {name: module for reach in reaches for name, module in reach.imported.items()}
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps((thing, imported))
+    except Exception as error:
+        raise InputError(
+            f"Your bot or game cannot be sent to other processes ({error}). Use jobs=1."
+        ) from None
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def unpack(packed: bytes) -> Any:
+    thing, imported = pickle.loads(packed)
+    sys.modules.update(imported)  # for imports inside its functions to find
+    return thing

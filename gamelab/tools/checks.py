@@ -1,0 +1,246 @@
+"""The checks of `check_game`. Each raises Broken if the game breaks its promise."""
+
+import json
+import pickle
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from gamelab import games
+from gamelab.engine.knobs import Setting, label
+from gamelab.engine.luck import branch, lineup_luck
+from gamelab.engine.rulebook import Rulebook
+from gamelab.engine.table import Table
+from gamelab.inputs.errors import FAILURES, Caution, IllegalAction
+from gamelab.runs.grid import playable
+from gamelab.tools.sweeps import sweep
+
+_MAX_MOVES = 20_000
+_PATIENCE = 300  # moves at a knob's greatest value, where a sound game may be very long
+_POSITIONS_A_GAME = 25
+_ACTIONS_A_POSITION = 8
+
+
+class Broken(Exception):
+    pass
+
+
+class Suite:
+    def __init__(self, game: Any, knobs: Any, deals: int, seed: int) -> None:
+        self.game, self.knobs, self.deals, self.seed = games.rulebook(game), knobs, deals, seed
+        self.setting = self.game.setting(knobs)
+        self.seats = range(self.game.seats(self.setting))
+        self.rng = np.random.default_rng(seed)
+        self.played: list[list[str]] = []
+        self.ends: set[str] = set()
+        self.place = ""
+        self.pristine = b""  # the game before it was ever played, if it is in plain Python
+
+    def table(self, deal: int) -> Table:
+        self.at(deal, [])
+        return self.game.table(self.setting, branch(lineup_luck(self.seed), deal))
+
+    def at(self, deal: int, moves: list[str]) -> None:
+        last = ("..., " if len(moves) > 6 else "") + ", ".join(moves[-6:])
+        after = f"after {len(moves)} moves: {last}" if moves else "at the start"
+        self.place = f"(seed {self.seed}, deal {deal}, {after})"
+
+    def positions(self) -> Iterator[Table]:
+        """Copies of the table, spread over the random games."""
+        for deal, moves in enumerate(self.played):
+            table, step = self.table(deal), len(moves) // _POSITIONS_A_GAME + 1
+            for number, move in enumerate(moves):
+                if number % step == 0:
+                    self.at(deal, moves[:number])
+                    yield table.copy()
+                try:
+                    table.play(move)
+                except Exception:  # another check reports this
+                    break
+
+    def some(self, actions: list[str]) -> list[str]:
+        return [actions[i] for i in self.rng.permutation(len(actions))[:_ACTIONS_A_POSITION]]
+
+    def games_end(self, patience: int | None = None) -> None:
+        """With `patience`, a game that is still going after so many moves is let go."""
+        for deal in range(self.deals):
+            table = self.table(deal)
+            moves: list[str] = []
+            self.played.append(moves)
+            while not table.over and len(moves) != patience:
+                self.at(deal, moves)
+                if len(moves) == _MAX_MOVES:
+                    raise Broken("random play never finished. Give the game a turn cap.")
+                if not (actions := table.legal_actions()):
+                    raise Broken("the game is not over, but lists no action. Offer a pass.")
+                moves.append(actions[self.rng.integers(len(actions))])
+                try:
+                    table.play(moves[-1])
+                except IllegalAction as error:
+                    raise Broken(f"a listed action was refused: {error}") from None
+            if table.over:
+                self.ends.add(table.row()["end"])
+
+    def listed_actions_play(self) -> None:
+        for table in self.positions():
+            actions = table.legal_actions()
+            if len(set(actions)) < len(actions):
+                raise Broken("legal_actions lists one action twice.")
+            for action in self.some(actions):
+                try:
+                    table.copy().play(action)
+                except IllegalAction as error:
+                    raise Broken(f"a listed action was refused: {error}") from None
+
+    def illegal_actions_change_nothing(self) -> None:
+        seen = sorted({move for moves in self.played for move in moves})
+        for table in self.positions():
+            before, listed = table.snapshot(), set(table.legal_actions())
+            for action in ["no such move", *self.some([m for m in seen if m not in listed])]:
+                trial = table.copy()
+                try:
+                    trial.play(action)
+                except IllegalAction:
+                    if trial.snapshot() != before:
+                        raise Broken(f"{action!r} was refused, but changed the game.") from None
+                else:  # a game may accept more than it lists, as hold'em does raises
+                    if action == "no such move":
+                        raise Broken(f"{action!r} was accepted.")
+
+    def plain_data(self) -> None:
+        for table in self.positions():
+            views = [(f"view of seat {seat}", table.view(seat)) for seat in self.seats]
+            for what, data in [("snapshot", table.snapshot()), *views]:
+                try:
+                    json.dumps(data)
+                except (TypeError, ValueError) as error:
+                    raise Broken(
+                        f"a {what} must be dicts, lists, text and numbers: {error}."
+                    ) from None
+
+    def looking_changes_nothing(self) -> None:
+        for table in self.positions():
+            before = table.snapshot()
+            table.legal_actions()
+            for seat in self.seats:
+                table.view(seat)
+            if table.snapshot() != before:
+                raise Broken("view or legal_actions changed the game.")
+
+    def same_deal_same_game(self) -> None:
+        hint = "Take all luck from the game's rng, and keep all its state on self, set in start."
+        for deal, moves in enumerate(self.played):
+            first, second = self.table(deal), self.table(deal)
+            for number, move in enumerate(moves[:200]):
+                self.at(deal, moves[:number])
+                if first.snapshot() != second.snapshot() or move not in first.legal_actions():
+                    raise Broken(f"two plays of one deal went differently. {hint}")
+                first.play(move)
+                second.play(move)
+
+    def hidden_things_stay_hidden(self) -> str | None:
+        if not self.game.can_imagine:
+            return "the game has no redeal method, so nothing says what is hidden."
+        for table, seat in ((table, seat) for table in self.positions() for seat in self.seats):
+            other = table.imagined(seat, int(self.rng.integers(2**62)))
+            view, changed = table.view(seat), other.view(seat)
+            if view != changed:
+                parts = (
+                    [k for k in view if view[k] != changed.get(k)] if isinstance(view, dict) else []
+                )
+                raise Broken(
+                    f"seat {seat}'s view changed {parts or ''} when "
+                    "what it cannot see was dealt again."
+                )
+            if seat == table.to_act and table.legal_actions() != other.legal_actions():
+                raise Broken(f"seat {seat}'s legal actions depend on what it cannot see.")
+        return None
+
+    def search_sees_no_secret(self) -> None:
+        self.place = ""
+        if leak := self.game.leak(self.setting):
+            raise Broken(leak)
+
+    def games_are_apart(self) -> None:
+        for table in self.positions():
+            before, trial = table.snapshot(), table.copy()
+            trial.play(self.some(trial.legal_actions())[0])
+            if table.snapshot() != before:
+                raise Broken("a move on a copy changed the game. Keep all its state on self.")
+        # The game has now been played at one setting. A twin that never was must agree at others.
+        for name, value, _ in self._knobs_ends() if self.pristine else ():
+            self.place, setting = f"(at {name} = {value})", self.setting | {name: value}
+            with suppress(*FAILURES):  # the check of the knobs' ends reports that
+                used, unused = (
+                    _played_out(one, setting) for one in (self.game, pickle.loads(self.pristine)[0])
+                )
+                if used != unused:
+                    break
+        else:
+            return
+        raise Broken("it plays differently after another setting. Keep nothing between games.")
+
+    def ends_exist(self) -> None:
+        self.place = ""
+        for end in sorted(set(self.game.outline.unwritten_ends) - self.ends):
+            raise Broken(
+                f"a metric looks for the end {end!r}, which the rules never spell out, and no "
+                f"game had. These had: {', '.join(sorted(self.ends))}."
+            )
+
+    def _knobs_ends(self) -> Iterator[tuple[str, Any, bool]]:
+        """Each knob's extreme values that can be played, and whether each is its greatest."""
+        for name, knob in self.game.knobs.items():
+            for value in knob.extremes():
+                if value != self.setting[name] and playable(
+                    self.game, {**(self.knobs or {}), name: value}, ()
+                ):
+                    yield name, value, value == knob.high
+
+    def knobs_ends_play(self) -> None:
+        for name, value, greatest in self._knobs_ends():
+            other = Suite(self.game, {**(self.knobs or {}), name: value}, 2, self.seed)
+            try:
+                if self.game.users_code is None:  # at their ends, built-ins list too many moves
+                    lineups = [self.game.default_bots[:1]]
+                    sweep(
+                        self.game,
+                        knobs=other.knobs,
+                        lineups=lineups,
+                        deals=2,
+                        jobs=1,
+                        progress=False,
+                    )
+                else:
+                    other.games_end(_PATIENCE if greatest else None)
+                    other.plain_data()
+            finally:
+                self.place = f"(at {name} = {label(value)}) {other.place}"
+
+    def replays_equal_rows(self) -> None:
+        self.place = ""
+        names = [
+            f"{b.name}(budget=4)" if b.kind == "search" else b.name for b in self.game.bots.values()
+        ]
+        names = [n for n in names if not (n.startswith("search(") and self.game.leak(self.setting))]
+        lineups = list(zip(names, names[1:] + names[:1], strict=True))
+        options: Any = {"knobs": self.knobs, "seed": self.seed, "jobs": 1, "progress": False}
+        lineups = [lineup[: len(self.seats)] for lineup in lineups]  # type: ignore[misc]
+        run = sweep(self.game, lineups=lineups, deals=min(self.deals, 3), **options)
+        for game_id in run.games["game_id"]:
+            replay = run.replay(game_id)
+        str(replay)
+        with warnings.catch_warnings(action="ignore", category=Caution):
+            run.summary()
+
+
+def _played_out(game: Rulebook, setting: Setting) -> list[Any]:
+    table, dice, seen = game.table(setting, 0), np.random.default_rng(0), list[Any]()
+    while not table.over and len(seen) < 50:
+        actions = table.legal_actions()
+        seen.append(table.snapshot())
+        table.play(actions[dice.integers(len(actions))])
+    return [*seen, table.snapshot()]
