@@ -55,7 +55,8 @@ def test_a_users_table_is_graded(grade, tmp_path):
 def test_a_table_from_a_european_spreadsheet_is_graded_alike(grade):
     saved = TABLE.replace(",", ";").replace(".", ",").replace("32000", "32.000").upper()
     ledger = grade("\ufeffMy figures;;\r\n\r\n" + saved.replace("\n", "\r\n;;;\r\n"))
-    assert_frame_equal(ledger.drop(columns="figure"), grade(TABLE).drop(columns="figure"))
+    as_typed = ["figure", "claim"]
+    assert_frame_equal(ledger.drop(columns=as_typed), grade(TABLE).drop(columns=as_typed))
 
 
 def test_a_row_finds_its_experiment_beside_the_table(grade):

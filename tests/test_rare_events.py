@@ -46,7 +46,7 @@ def outcomes(table_of, truth, trials=200):
 @pytest.mark.parametrize(("kind", "size"), [("rate", 1), ("rate", 16), ("rate", 400), ("mean", 1)])
 def test_more_events_never_lower_the_upper_bound(kind, size):
     highs, y, x = [], np.zeros((2000, 1)), np.full((2000, 1), float(size))
-    for deal in range(60):
+    for deal in range(200):
         moments = Moments(2, 1)
         moments.add(2000, y, x)
         moments.add_shape(2000, y, x)

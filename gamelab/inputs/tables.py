@@ -108,8 +108,7 @@ def _from_workbook(path: Path, wanted: str | None, required: Collection[str]) ->
     raw = io.BytesIO(read_bytes(path))
     try:
         engine = "odf" if "content.xml" in zipfile.ZipFile(raw).namelist() else "openpyxl"
-        book = pd.ExcelFile(raw, engine=engine)
-        frames = book.parse(None, header=None, dtype=object, na_filter=False)
+        frames = pd.read_excel(raw, None, header=None, dtype=object, engine=engine, na_filter=False)
     except Exception as error:  # a damaged archive can fail in any way
         raise InputError(f"Cannot read {path} as .xlsx or .ods: {error}") from None
     names = list(frames) if wanted is None else [find("sheet", wanted, frames, f"in {path.name}")]
