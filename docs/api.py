@@ -10,12 +10,13 @@ import gamelab as gl
 
 # Classes that users are handed, or extend, and those of their members that are public.
 MEMBERS = {
-    "analysis.run.Run": "games seats finished summary compare replay",
+    "analysis.run.Run": "games seats finished summary compare scorecard replay",
     "kit.game.Game": "start legal_actions play is_legal view redeal check snapshot finish",
     "engine.table.Table": "to_act over winner legal_actions play view snapshot",
     "runs.replay.Replay": "export",
     "runs.match_file.Verdict": "",
     "analysis.tuning.Tuning": "",
+    "kit.variants.Variant": "",
     "tools.conformance.Findings": "",
     "kit.sheets.Sheet": "numbers",
     "sittings.panel.TablePanel": "path over view legal_actions play",

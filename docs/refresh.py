@@ -10,11 +10,13 @@ BLOCK = re.compile(r"(<!-- describe: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 def tables(game: str) -> str:
     lines = []
-    for header, rows in gl.describe(game).sections.items():
+    described = gl.describe(game)
+    for header, rows in described.sections.items():
         body = [(f"`{name}`", *rest) for name, *rest in rows]
         lines += ["| " + " | ".join(row) + " |" for row in (header, ["---"] * len(header), *body)]
         lines.append("")
-    return "\n".join(lines)
+    heading = "[A variant](variants.md) may replace these rules:"
+    return "\n".join([*lines, heading, "", "```py", described.rules, "```", ""])
 
 
 def refreshed(text: str) -> str:

@@ -33,4 +33,5 @@ from .tools.sweeps import sweep as sweep
 from .tools.sweeps import sweep_file as sweep_file
 from .tools.tuning import tune as tune
 from .tools.tuning import tune_file as tune_file
+from .tools.variants import variant as variant
 from .tools.worth import mechanic_worth as mechanic_worth

@@ -67,7 +67,7 @@ def tune(args: Arguments) -> None:
 
 
 def describe(args: Arguments) -> None:
-    """List a game's knobs, bots and metrics."""
+    """List a game's knobs, bots, metrics and replaceable rules."""
     print(gl.describe(args.game))
 
 
@@ -188,7 +188,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--report": {"metavar": "FILE", "help": "where to write the HTML report"},
     "--chart": {"metavar": "FILE", "help": "where to save the trade-off chart"},
     "--scheduler": {"metavar": "ADDRESS", "help": "play on this Dask cluster"},
-    "--game": {"help": "a game's name, or file.py:Class"},
+    "--game": {"help": "a game's name, or file.py:name"},
     "--experiment": {"metavar": "FILE", "help": "the experiment for your table's figures"},
     "--export": {"metavar": "FILE", "help": "save a match file (.json), or poker hands (.phhs)"},
     "--using": {

@@ -60,7 +60,7 @@ def ladder(
     It returns the chart's table.
 
     Args:
-        game: A built-in game's name, a `gl.Game` class, or `"file.py:Class"`.
+        game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         budgets: Playouts for each decision. The default rises from 1, which plays at random, to the
             usual budget.
         against: The opponents. The default is the game's usual bots.

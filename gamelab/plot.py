@@ -4,6 +4,7 @@ from gamelab.charts.curves import lengths, sweep
 from gamelab.charts.deciding import metagame, sensitivity, tradeoff, worth
 from gamelab.charts.grids import heatmap, matchups
 from gamelab.charts.rows import bars, forest, mirrors
+from gamelab.charts.scorecard import scorecard
 from gamelab.studies.ledger_views import published
 from gamelab.studies.lien.questions import cards, comebacks
 from gamelab.studies.noble_flood.charts import contracts, flood_map
@@ -21,6 +22,7 @@ __all__ = [
     "metagame",
     "mirrors",
     "published",
+    "scorecard",
     "sensitivity",
     "sweep",
     "tradeoff",

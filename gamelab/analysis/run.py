@@ -1,10 +1,13 @@
 """A run, with the questions that can be put to it."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from gamelab.analysis import summary
+from gamelab.analysis.scorecard import scorecard
+from gamelab.inputs.errors import Caution
 from gamelab.runs.results import Results
 
 Names = str | Sequence[str] | None
@@ -65,3 +68,17 @@ class Run(Results):
         queries = summary.queries(self.plan, metrics, by, where, pool)
         found = [rows for query in queries for rows in summary.differences(self, query, baseline)]
         return summary.cautioned_table(self, found, level, simultaneous)
+
+    def scorecard(self, targets: Mapping[str, object], *, level: float = 0.95) -> pd.DataFrame:
+        """Each candidate, or setting, against each target: `met`, `missed` or `unsure`.
+
+        A verdict goes by the whole interval. A target with `by` shows the row that decides it.
+
+        Args:
+            targets: A band for each metric, as `gl.tune` takes them.
+            level: How sure each verdict is.
+        """
+        table, found = scorecard(self, targets, level := summary.checked_level(level))
+        for note in summary.cautions(self, found, level):
+            warnings.warn(note, Caution, stacklevel=2)
+        return table

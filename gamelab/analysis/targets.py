@@ -98,3 +98,13 @@ def may_be_met(table: pd.DataFrame, targets: list[Target]) -> bool:
     estimates = (table["estimate"][table["metric"] == one.metric].to_numpy() for one in targets)
     inside = all((one.outside(own) <= 0).all() for one, own in zip(targets, estimates, strict=True))
     return inside and not table["met"].all()
+
+
+def verdict_of(target: Target, rows: pd.DataFrame) -> tuple[str, pd.Series]:
+    """By the whole interval of every row; and the row that decides."""
+    low, high = rows["low"].to_numpy(), rows["high"].to_numpy()
+    clear = np.nan_to_num(np.fmax(target.low - high, low - target.high), nan=-math.inf)
+    if clear.max() > 0:
+        return "missed", rows.iloc[clear.argmax()]
+    furthest = np.maximum(target.outside(low), target.outside(high)).argmax()
+    return "met" if target.holds(low, high).all() else "unsure", rows.iloc[furthest]

@@ -13,6 +13,7 @@ from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.totals import Totals
 from gamelab.charts import source, style
 from gamelab.charts.rows import bars
+from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import InputError, find
 
 
@@ -44,16 +45,27 @@ def sweep(
     query = source.ask(run, metric, by, where, pool)
     table = source.figures(run, query, level)
     columns = source.splitting(table, query.columns) or query.columns
-    if not columns:
-        return bars(run, query.name, where=where, pool=pool, level=level, ax=ax)
-    x = columns[0] if x is None else find("column", x, query.columns, "for x")
+    # Named or listed settings lie along no axis, so each gets a row.
+    axes = [name for name in columns if name not in run.plan.listing[0]]
+    listed = len(axes) < len(columns) and not set(axes) & {*run.plan.varied, *query.keys}
+    if not columns or (listed and x in (None, CANDIDATE)):
+        ax = bars(run, query.name, by=by, where=where, pool=pool, level=level, ax=ax)
+        if band := band or query.metric.target:  # type: ignore[assignment]
+            shade = ax.axvspan(band[0], band[1], color=style.BAND, zorder=0)
+            if not ax.get_legend():
+                style.legend(ax, [(shade, "target")], beside=True)
+        return ax
+    x = (axes or columns)[0] if x is None else find("column", x, query.columns, "for x")
     ax = style.canvas(ax)
     numeric = is_numeric_dtype(table[x]) and not is_bool_dtype(table[x])
     ticks = list(dict.fromkeys(table[x]))
     lines = list(source.series(table, [name for name in columns if name != x]))
     entries: list[tuple[Any, str]] = []
     for index, (name, rows) in enumerate(lines):
-        look = style.look(index, joined=numeric)
+        others = [column for column in columns if column != x]
+        look = style.look(
+            source.series_of(run.plan, rows.iloc[0].to_dict(), others, index), joined=numeric
+        )
         if numeric:
             rows = rows.sort_values(x)
             places = rows[x].to_numpy(float)

@@ -11,6 +11,7 @@ from gamelab.analysis.run import Names, Run, Where
 from gamelab.charts import source, style
 from gamelab.charts.text import figure_text
 from gamelab.inputs.errors import InputError
+from gamelab.runs.plan import Plan
 
 
 def dots(
@@ -22,6 +23,7 @@ def dots(
     is_rate: bool,
     line: float | None,
     signed: bool = False,
+    plan: Plan | None = None,
 ) -> Axes:
     """Any table of estimate, low and high. `rows` and `series` name its other columns."""
     names = list(dict.fromkeys(source.row_names(table, rows)))
@@ -31,8 +33,17 @@ def dots(
     for index, (name, part) in enumerate(groups):
         dodge = (index - (len(groups) - 1) / 2) * min(0.25, 0.75 / len(groups))
         places = [names.index(row) + dodge for row in source.row_names(part, rows)]
-        look = style.look(index, joined=False)
-        drawn = ax.errorbar(part["estimate"], places, xerr=style.errors(part), capsize=3, **look)
+        own = [
+            source.series_of(plan, row, [*series] or [*rows], index)
+            for row in part.to_dict("records")
+        ]
+        for number in dict.fromkeys(own):
+            alike = np.equal(own, number)
+            look: dict[str, Any] = style.look(number, joined=False) | {
+                "capsize": 3,
+                "xerr": style.errors(part[alike]),
+            }
+            drawn = ax.errorbar(part["estimate"][alike], np.array(places)[alike], **look)
         entries += [(drawn, name)] if name else []
         if len(groups) == 1:
             _write_figures(ax, part, places, is_rate, signed)
@@ -97,7 +108,9 @@ def bars(
     table = source.figures(run, query, level, simultaneous)
     rows, series = _rows_and_series(table, query.columns, query.by)
     is_rate = query.metric.kind == "rate"
-    ax = dots(table, rows, series, ax, is_rate=is_rate, line=source.even_share(query))
+    ax = dots(
+        table, rows, series, ax, is_rate=is_rate, line=source.even_share(query), plan=run.plan
+    )
     ax.set_xlabel(style.words(query.name))
     title = style.words(query.name + (f" by {' and '.join(rows)}" if 0 < len(rows) < 3 else ""))
     source.caption(ax, title, query, level, table, simultaneous)
@@ -133,7 +146,9 @@ def mirrors(
     table = source.figures(run, query, level, simultaneous=True)
     series = source.splitting(table, [name for name in query.columns if name != "bot"])
     is_rate = query.metric.kind == "rate"
-    ax = dots(table, ["bot"], series, ax, is_rate=is_rate, line=source.even_share(query))
+    ax = dots(
+        table, ["bot"], series, ax, is_rate=is_rate, line=source.even_share(query), plan=run.plan
+    )
     ax.set_xlabel(style.words(query.name))
     del query.where["mirror"]
     sureness = style.sureness(level, table["deals"], together=True)
@@ -175,7 +190,7 @@ def forest(
     columns = source.splitting(table, list(dict.fromkeys([*query.columns, *fixed]))) or list(fixed)
     table = table[others] if others.any() else table
     is_rate = query.metric.kind == "rate"
-    ax = dots(table, columns, [], ax, is_rate=is_rate, line=0, signed=True)
+    ax = dots(table, columns, [], ax, is_rate=is_rate, line=0, signed=True, plan=run.plan)
     ax.set_xlabel(f"change in {style.words(query.name)}" + " (percentage points)" * is_rate)
     style.heading(
         ax,

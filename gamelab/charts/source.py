@@ -1,6 +1,6 @@
 """Getting a chart's figures out of a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,6 +12,7 @@ from gamelab.charts import style
 from gamelab.charts.style import naming
 from gamelab.engine.knobs import label
 from gamelab.inputs.errors import InputError, brief
+from gamelab.runs.plan import Plan
 
 
 def ask(run: Run, metric: str | None, by: Any = None, where: Any = None, pool: Any = None) -> Query:
@@ -81,3 +82,16 @@ def caption(
     """A title, over what the metric means, what is left out, and how sure the figures are."""
     sureness = style.sureness(level, table["deals"], together)
     style.heading(ax, title, style.literal(query.metric.doc), scope(query), sureness)
+
+
+def series_of(
+    plan: Plan | None, row: Mapping[Any, Any], columns: Sequence[str], otherwise: int
+) -> int:
+    """Which look a row gets. Where these columns name a listed setting and no more, its own."""
+    if plan is None or not plan.listing[0]:
+        return otherwise
+    return (
+        plan.series(row, otherwise)
+        if columns and set(columns) <= set(plan.listing[0])
+        else otherwise
+    )

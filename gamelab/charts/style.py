@@ -47,7 +47,7 @@ def naming(labels: Mapping[str, Any]) -> str:
     return literal(
         ", ".join(
             shown(value)
-            if name in ("bot", "card", "contract", "mechanic")
+            if name in ("candidate", "bot", "card", "contract", "mechanic")
             else f"{name} {shown(value)}"
             for name, value in labels.items()
         )

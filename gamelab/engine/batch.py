@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.engine.metrics import Outline
-from gamelab.inputs.errors import IllegalAction
+from gamelab.inputs.errors import IllegalAction, PlayError
 from gamelab.inputs.ownership import explained
 
 Columns = dict[str, np.ndarray]
@@ -27,6 +27,8 @@ class Fault:
     def of(cls, error: BaseException, seat: int | None, position: object) -> "Fault":
         if isinstance(error, IllegalAction) and seat is not None:
             return cls(seat, True, str(error), str(position))
+        if isinstance(error, PlayError):  # it has been explained already
+            return cls(seat, False, str(error), str(position))
         trace = "".join(traceback.format_exception(error))
         return cls(seat, False, explained(error), str(position), trace)
 

@@ -13,6 +13,7 @@ ACE, JACK, QUEEN, KING = 1, 11, 12, 13
 
 SUITS = "DHCS"
 SUIT_SYMBOLS = "♦♥♣♠"
+SUIT_WORDS = ("diamonds", "hearts", "clubs", "spades")
 RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 

@@ -21,6 +21,7 @@ from gamelab.inputs.numbers import read_number
 T = TypeVar("T")
 
 Setting = dict[str, Any]  # one value for every knob
+CANDIDATE = "candidate"  # in a setting that has a name, the key that holds it
 KnobValues = Mapping[str, object]  # some knobs' values, as a user gives them
 
 _LARGEST = 10**9

@@ -82,3 +82,8 @@ class Outline:
     seat_counts: dict[str, str]
     metrics: dict[str, Metric]  # the first is the headline
     unwritten_ends: tuple[str, ...] = ()  # that metrics look for, but a user's rules do not spell
+    base: str = ""  # of a variant: the built-in game. Where several are mixed, it is also the name.
+
+    @property
+    def family(self) -> str:
+        return self.base or self.name

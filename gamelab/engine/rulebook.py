@@ -11,10 +11,12 @@ from typing import Any
 from gamelab.engine.batch import Batch, Fault, batch_of
 from gamelab.engine.bots import Bot, Denied, bot_from, read_label, wants_memory
 from gamelab.engine.formulas import comparisons, names_in
-from gamelab.engine.knobs import Knob, Setting
+from gamelab.engine.knobs import CANDIDATE, Knob, Setting
 from gamelab.engine.luck import BOTS, branch, generator
 from gamelab.engine.metrics import RESERVED, Outline
-from gamelab.engine.table import Table
+from gamelab.engine.rules import Rule
+from gamelab.engine.setups import NO_SETUP, SETUP, setup_knob
+from gamelab.engine.table import Data, Table
 from gamelab.inputs import python_file
 from gamelab.inputs.errors import (
     FAILURES,
@@ -49,11 +51,13 @@ class Rulebook(ABC):
     source: str = ""  # a user's file, for the record
 
     can_imagine = True  # whether hidden things can be dealt again, as search needs
-    users_code: Any = None  # the class that a user wrote, which workers must be sent
+    users_code: Any = None  # the class that a user wrote
+    built_in = False  # or a variant of a game that is
+    rules: Mapping[str, Rule] = {}  # those that a variant may replace
 
     @abstractmethod
     def table(self, setting: Setting, luck: int, setup: Any = None) -> Table:
-        """A new game, from one deal's luck."""
+        """A new game, from one deal's luck, at `setup` or else the setting's."""
 
     @abstractmethod
     def own_player(self, bot: Bot, table: Any, seat: int) -> Player:
@@ -68,6 +72,18 @@ class Rulebook(ABC):
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:  # noqa: B027
         """Get ready to play these bots, so that workers find the code waiting."""
+
+    def users_parts(self) -> list[Any]:
+        """The user's code in it, which workers must be sent."""
+        return [self.users_code]
+
+    def played_at(self, setting: Setting) -> "Rulebook":
+        """Where a run mixes variants, the one that this setting plays."""
+        return self
+
+    def full_setup(self, setup: Data) -> Data:
+        """A sweep's `setup`, with whatever is taken as meant."""
+        return setup
 
     def leak(self, setting: Setting) -> str:
         """How search would see a secret, if it would."""
@@ -85,7 +101,8 @@ class Rulebook(ABC):
 
     def knob(self, name: object, bots: Sequence[Bot] = ()) -> Knob[Any]:
         """One of the game's knobs, or a bot's parameter named as `builder.chain`."""
-        known = dict(self.knobs)
+        known: dict[str, Knob[Any]] = {SETUP: setup_knob(self.full_setup)} if name == SETUP else {}
+        known |= self.knobs
         for bot in bots:
             known |= {f"{bot.name}.{param}": bot.param(param) for param in bot.params}
         owner = str(name).partition(".")[0]
@@ -107,14 +124,21 @@ class Rulebook(ABC):
         for name, knob in self.knobs.items():
             setting[name] = given.pop(name) if name in given else knob.default_in(setting)
         self.check(setting)
-        return setting | dict(sorted(given.items()))
+        setting |= dict(sorted(given.items()))
+        if setup_in(setting, self) is not None:
+            self.table(setting, 0)
+        return setting
 
     def changed(self, setting: Setting) -> Setting:
         """The knobs that differ from their defaults."""
         return {
             name: value
             for name, value in setting.items()
-            if name not in self.knobs or value != self.knobs[name].default_in(setting)
+            if (
+                value != self.knobs[name].default_in(setting)
+                if name in self.knobs
+                else name != CANDIDATE and value != NO_SETUP
+            )
         }
 
     def bot(self, wanted: Any, folder: Path | None = None) -> Bot:
@@ -221,6 +245,10 @@ class Rulebook(ABC):
                     raise InputError(f"The metric {title} compares {name}, a number, with text.")
                 if (words := knob.choices if knob else self.ends) and text not in words:
                     raise unknown(f"value of {name}", text, words, f"in the metric {title}")
+
+
+def setup_in(setting: Setting, game: Rulebook) -> Data | None:
+    return setting[SETUP].data if SETUP in setting and SETUP not in game.knobs else None
 
 
 def _is_denied(table: Table, action: Any, bot: Bot) -> bool:

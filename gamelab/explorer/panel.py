@@ -44,7 +44,7 @@ def explore(
     """A Jupyter panel with a control for each knob, and charts that follow them.
 
     Args:
-        game: A built-in game's name, a `gl.Game` class, or `"file.py:Class"`.
+        game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         knobs: Where the controls start.
         ranges: A slider's ends, as `{"chips": (20, 100)}`.
         metrics: Those in the table. The default is the game's first few.

@@ -14,15 +14,18 @@ from gamelab.kit.class_state import undo_play
 from gamelab.kit.compiled import CompiledRulebook
 from gamelab.kit.game import Game
 from gamelab.kit.plain import PlainRulebook
+from gamelab.kit.variants import Variant, rulebook_of
 
 NAMES = ("lien", "noble_flood", "holdem", "dilemma", "liars_dice", "forecast")
 
 
-GameLike = str | type[Game] | Game | Rulebook  # text is a built-in's name, or `file.py:Class`
+GameLike = (
+    str | type[Game] | Game | Variant | Rulebook
+)  # text is a built-in's name, or `file.py:Class`
 
 
 def rulebook(game: Any, folder: Path | None = None) -> Rulebook:
-    """A game from its name, its `gl.Game` class, or `file.py:Class`."""
+    """A game from its name, a variant, its `gl.Game` class, or `file.py:name`."""
     source = ""
     if isinstance(game, str) and python_file.is_reference(game):
         game, source = python_file.load(game, folder)
@@ -30,9 +33,14 @@ def rulebook(game: Any, folder: Path | None = None) -> Rulebook:
         game = import_module(f"{__name__}.{find('game', game, NAMES)}").GAME
     if isinstance(game, Rulebook):
         return game
+    if isinstance(game, Variant):
+        (made := rulebook_of(game)).source = source
+        return made
     game = type(game) if isinstance(game, Game) else game
     if not isinstance(game, type) or not issubclass(game, Game):
-        raise InputError(f"A game is a name, or a class that extends gl.Game, not {brief(game)}.")
+        raise InputError(
+            f"A game is a name, a variant, or a class that extends gl.Game, not {brief(game)}."
+        )
     undo_play(game)
     rules = _adapted(game, version_of(game), fingerprint(game.bots))  # type: ignore[arg-type]
     rules.source = source

@@ -34,7 +34,7 @@ def load(reference: str, folder: Path | None) -> tuple[Any, str]:
         frames = [f.lineno for f in inspect.trace() if f.filename == str(path)]
         line = frames[-1] if frames else getattr(error, "lineno", "?")
         raise InputError(f"{path}, line {line}: {type(error).__name__}: {error}") from error
-    offered = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
+    offered = [key for key, value in vars(module).items() if key[0] != "_"]
     if name not in vars(module):
         raise unknown("name", name, offered, f"in {path}")
     return vars(module)[name], source

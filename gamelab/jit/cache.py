@@ -68,8 +68,8 @@ def compile_cached(dispatcher: Any, signature: Any, folder: Path, game: str) -> 
         if sound and (saved := cache.load_overload(signature, dispatcher.targetctx)) is not None:
             dispatcher.add_overload(saved)
             return
-        if game not in _announced:
-            _announced.add(game)
+        if folder.name not in _announced:
+            _announced.add(folder.name)
             print(
                 f"Compiling {game}. This happens once; later runs start at once.", file=sys.stderr
             )

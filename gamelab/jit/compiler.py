@@ -37,10 +37,23 @@ class _LinkOnlyLibrary(JITCodeLibrary):
         return 0
 
 
+class _ApartLibrary(_LinkOnlyLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        # Not by numba's option, under which all that it calls would be compiled a second time.
+        module.functions[0].attributes.discard("alwaysinline")
+        super().add_ir_module(module)
+
+
 class KernelCompiler(Compiler):
+    library = _LinkOnlyLibrary
+
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
+
+
+class _ApartCompiler(KernelCompiler):
+    library = _ApartLibrary
 
 
 def kernel(function: F) -> F:
@@ -51,6 +64,11 @@ def kernel(function: F) -> F:
 def inlined(function: F) -> F:
     """A kernel that is always written into its caller, where a call costs more than the work."""
     return register_jitable(**OPTIONS, pipeline_class=KernelCompiler, forceinline=True)(function)
+
+
+def apart(function: F) -> F:
+    """A long kernel with many callers. If they are `inlined`, numba would copy it into each."""
+    return register_jitable(**OPTIONS, pipeline_class=_ApartCompiler)(function)
 
 
 def users_kernel(function: F) -> F:

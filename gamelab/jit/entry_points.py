@@ -1,5 +1,6 @@
 """Compiling a function that Python, or other compiled code, can call."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any
 import numba
 
 from gamelab.inputs.errors import InputError
+from gamelab.inputs.ownership import is_users_file
 from gamelab.jit.cache import cache_folder, compile_cached
 from gamelab.jit.compiler import OPTIONS, Kernel
 from gamelab.jit.machine import UNCOMPILED
@@ -36,7 +38,7 @@ def compile_entry(
         return EntryPoint(function, len(UNCOMPILED) - 1)
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
     signature = numba.int64(*arguments)
-    folder = cache_folder(f"{game}-{sources}") if sources else None
+    folder = cache_folder(re.sub(r"\W", "_", game) + f"-{sources}") if sources else None
     try:
         if folder:
             compile_cached(dispatcher, signature, folder, game)
@@ -69,6 +71,7 @@ def _will_not_compile(what: str, message: str) -> InputError:
     noise += ("There are", "- Of which", "Overload in", "With argument", "Rejected as", "Typing")
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     cause = next((line for line in lines if not line.startswith(noise)), lines[0])
-    place = re.search(r'File "([^"]+)", line (\d+)', text)
+    places = re.finditer(r'File "([^"<]+|<[^s][^"]*)", line (\d+)', text)
+    place = next((one for one in places if is_users_file(os.path.abspath(one[1]))), None)
     where = f" ({Path(place[1]).name}, line {place[2]})" if place else ""
     return InputError(f"{what} does not compile{where}: {cause[:300]}")

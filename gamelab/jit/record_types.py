@@ -1,15 +1,15 @@
 """Numba's types for records. Some get methods, so that users can write `self.rng.random()`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, wraps
 from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import models, overload_method, register_model
+from numba.extending import models, overload, overload_method, register_model
 
 from gamelab.inputs.errors import unknown
-from gamelab.jit.compiler import OPTIONS, Kernel
+from gamelab.jit.compiler import OPTIONS, Kernel, KernelCompiler
 from gamelab.jit.runaway import GuardedCompiler
 
 _WITH_METHODS: dict[np.dtype[Any], type] = {}
@@ -50,3 +50,18 @@ def numba_type(dtype: np.dtype[Any]) -> Any:
 
 def _always(method: Any) -> Any:
     return wraps(method)(lambda *args, **kwargs: method)
+
+
+def chosen_by_fields(function: Kernel, choose: Callable[[Iterable[str]], Kernel]) -> None:
+    """In kernels, `function(record, ...)` is the kernel chosen by that record's field names."""
+
+    def typed(record: Any, *numbers: Any) -> Kernel:
+        chosen = choose(record.fields)
+
+        def call(record: Any, *numbers: Any) -> Any:
+            return chosen(record, *numbers)
+
+        return call
+
+    options = OPTIONS | {"pipeline_class": KernelCompiler, "forceinline": True}
+    overload(function, jit_options=options)(typed)

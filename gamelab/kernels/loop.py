@@ -25,13 +25,16 @@ def sit(chair: Any, fresh: Any, luck: int, seat: int) -> None:
 def deals_loop(start: Kernel, observe: Kernel, play: Kernel) -> Kernel:
     def play_deals(
         state: Any, knobs: Any, chairs: Any, fresh: Any, desk: Any, luck: int, first: int,
-        results: Any, finished: Any,
+        starts: Any, results: Any, finished: Any,
     ) -> int:  # fmt: skip
         """Fill `results`, counting in `finished[0]`, and stop at a refused move."""
         for game in range(len(results)):
             deal_luck = branch(luck, first + game)
-            clear(state, deal_luck)
-            start(state, knobs)
+            if len(starts):  # positions that were set up in Python
+                copy_into(state, starts[game])
+            else:
+                clear(state, deal_luck)
+                start(state, knobs)
             for seat in range(len(chairs)):
                 sit(chairs[seat], fresh[seat], deal_luck, seat)
             decisions = 0

@@ -5,6 +5,7 @@ from typing import Any
 
 from gamelab.engine.knobs import Setting
 from gamelab.engine.state import NOBODY
+from gamelab.engine.table import Data
 from gamelab.inputs.errors import InputError, brief
 
 
@@ -35,6 +36,15 @@ class Notation(ABC):
     def set_up(self, state: Any, setup: Any) -> None:
         """Turn a game that has just started into the position `setup`."""
         raise InputError("This game takes no setup.")
+
+    @staticmethod
+    def full_setup(setup: Data) -> Data:
+        """A sweep's `setup`, with whatever is taken as meant."""
+        return setup
+
+    def kernels_set_up(self, setup: Data) -> bool:
+        """Whether `start` lays out this setting's setup by itself, which is far quicker."""
+        return False
 
 
 def seat_or_none(seat: int) -> int | None:

@@ -1,10 +1,9 @@
 """A game's kernels, and the machine code that is made of them."""
 
-import inspect
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from pathlib import Path
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -14,7 +13,6 @@ from gamelab.engine.knobs import Setting
 from gamelab.engine.records import dtype_of, make_dtype
 from gamelab.engine.state import BaseMind
 from gamelab.jit.background import interruptibly
-from gamelab.jit.cache import source_hash
 from gamelab.jit.compiler import Kernel, kernel
 from gamelab.jit.entry_points import EntryPoint, compile_entry
 from gamelab.jit.record_types import numba_type
@@ -72,12 +70,12 @@ class Kernels:
 class Program:
     """Each entry point is compiled when it is first wanted."""
 
-    def __init__(self, game: str, kernels: Kernels, max_seats: int, *, built_in: bool) -> None:
-        self.kernels, self._game = kernels, game
-        self._sources = (
-            source_hash(Path(inspect.getfile(kernels.state)).parent) if built_in else None
-        )
-        self._blame = "" if built_in else f"The game {game}"
+    def __init__(
+        self, game: str, kernels: Kernels, max_seats: int, sources: str, blame: str
+    ) -> None:
+        """`sources` is a hash of its code, or nothing to keep it off the disk. `blame` names any of
+        the user's code in it."""
+        self.kernels, self.sources, self._game, self._blame = kernels, sources, game, blame
         self._steps = entry_points(kernels)
         self.entries: dict[str, EntryPoint] = {}
         knobs, state, view, mind = map(
@@ -94,7 +92,9 @@ class Program:
     def step(self, name: str) -> Kernel:
         """One of `entry_points`, to call from Python."""
         function, arguments = self._steps[name]
-        return (self.entries.get(name) or self.entry(name, lambda: function, arguments)).call
+        call = (self.entries.get(name) or self.entry(name, lambda: function, arguments)).call
+        has_users_rules = self.sources and self._blame and name not in ("play_deals", "choose")
+        return partial(_traced, call, function) if has_users_rules else call
 
     def entry(
         self, name: str, build: Callable[[], Kernel], arguments: str, blame: str = ""
@@ -117,10 +117,21 @@ class Program:
                         function,
                         tuple(map(typed, arguments.split())),
                         game=self._game,
-                        sources=None if blame else self._sources,
+                        sources=None if blame else self.sources,
                         blame=blame or self._blame,
                     )
 
         if name not in self.entries:
             interruptibly(work)
         return self.entries[name]
+
+
+def _traced(call: Kernel, function: Kernel, first: Any, *others: Any) -> int:
+    """If a step fails, take it again in Python, where a variant's rule can say why."""
+    before = np.frombuffer(bytearray(first.tobytes()), first.dtype)[0]
+    try:
+        return call(first, *others)
+    except Exception as error:
+        failure = error
+    function(before, *others)
+    raise failure

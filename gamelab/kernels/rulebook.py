@@ -1,8 +1,10 @@
 """A game made of kernels over flat records."""
 
+import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -11,9 +13,13 @@ import numpy as np
 from gamelab.engine.batch import Batch, Fault
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
+from gamelab.engine.luck import branch
 from gamelab.engine.metrics import SHARED_METRICS, Metric, Outline
 from gamelab.engine.records import Bits, blank, fields_of, knobs_of
-from gamelab.engine.rulebook import ENDLESS, BotFailed, Player, Rulebook
+from gamelab.engine.rulebook import ENDLESS, BotFailed, Player, Rulebook, setup_in
+from gamelab.engine.rules import rules_in
+from gamelab.engine.table import Data
+from gamelab.jit.cache import source_hash
 from gamelab.jit.runaway import Runaway, asked_to_stop
 from gamelab.kernels import loop
 from gamelab.kernels.chairs import Chairs
@@ -39,6 +45,7 @@ class KernelRulebook(Rulebook):
         metrics: Mapping[str, Metric],
         search_budget: int,
         narration: Any = None,
+        replaceable: Any = None,  # the module that has the rules that a variant may replace
         default_bots: Sequence[str] = (),
         mechanics: Mapping[str, str] | None = None,  # in the order of their bits
         seats: int | str = 2,
@@ -68,7 +75,15 @@ class KernelRulebook(Rulebook):
             {**metrics, **SHARED_METRICS, **metrics},
         )
         self.check_names()
-        self.program = Program(name, kernels, max_seats, built_in=self.users_code is None)
+        self.rules, self.built_in = (
+            rules_in(replaceable) if replaceable else {},
+            not self.users_code,
+        )
+        folder = Path(inspect.getfile(kernels.state)).parent
+        self._equip(*(source_hash(folder), "") if self.built_in else ("", f"The game {name}"))
+
+    def _equip(self, sources: str, blame: str) -> None:
+        self.program = Program(self.name, self.kernels, self.outline.max_seats, sources, blame)
         self.chairs = Chairs(self.program, self.bots, self.mechanics)
         self._spare_results: list[np.ndarray] = []
         self._prepared = lru_cache(maxsize=64)(self._prepare)
@@ -84,7 +99,11 @@ class KernelRulebook(Rulebook):
         return self._keys(setting)
 
     def table(self, setting: Setting, luck: int, setup: Any = None) -> KernelTable:
+        setup = setup_in(setting, self) if setup is None else setup
         return KernelTable(self, self.program, self.prepared(setting), luck, setup)
+
+    def full_setup(self, setup: Data) -> Data:
+        return self.notation.full_setup(setup)
 
     def prepared(self, setting: Setting) -> Notation:
         """A setting's notation, with its knobs record. It is shared, so never change it."""
@@ -139,10 +158,14 @@ class KernelRulebook(Rulebook):
         results, finished = room[: len(deals)], np.zeros(1, np.int64)
         state, desk = blank(dtypes["state"]), blank(dtypes["desk"])
         arguments = (state, notation.knobs, fresh.copy(), fresh, desk, luck)
-        play = self.program.step("play_deals")
+        play, starts = self.program.step("play_deals"), np.empty(0, dtypes["state"])
+        if (setup := setup_in(setting, self)) is not None and not notation.kernels_set_up(setup):
+            starts = np.concatenate(
+                [self.table(setting, branch(luck, n)).as_array() for n in deals], dtype=starts.dtype
+            )
         raised: Exception = RuntimeError("the game stopped for no known reason")
         try:
-            play(*arguments, deals.start, results, finished)
+            play(*arguments, deals.start, starts, results, finished)
         except Exception as error:
             raised = error
         done = int(finished[0])

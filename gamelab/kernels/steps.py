@@ -35,7 +35,10 @@ def entry_points(kernels: Any) -> dict[str, tuple[Kernel, str]]:
 
     whole_games = loop.deals_loop(deal, show, kernels.play)
     return {
-        "play_deals": (whole_games, "state knobs chair[] chair[] desk int int result[] int[]"),
+        "play_deals": (
+            whole_games,
+            "state knobs chair[] chair[] desk int int state[] result[] int[]",
+        ),
         "start": (start, "state knobs int"),
         "observe": (observe, "state knobs int view"),
         "imagine": (imagine, "view knobs state int"),

@@ -66,13 +66,13 @@ class KernelTable(Table):
         used = self._step("uses")(self.observe(self.to_act), self.knobs, move)
         return bool(used & mechanic_bits(mechanics, self._game.mechanics))
 
-    def _as_array(self) -> np.ndarray:
+    def as_array(self) -> np.ndarray:
         """A copy of the state."""
         return np.frombuffer(bytearray(self.state.tobytes()), self.state.dtype)
 
     def copy(self) -> "KernelTable":
         twin = copy(self)
-        twin.state = self._as_array()[0]
+        twin.state = self.as_array()[0]
         return twin
 
     def imagined(self, seat: int, luck: int) -> "KernelTable":
@@ -81,7 +81,7 @@ class KernelTable(Table):
         return twin
 
     def row(self) -> dict[str, Any]:
-        return batch_from(self._as_array()["result"], self._game, self.setting).row(0)
+        return batch_from(self.as_array()["result"], self._game, self.setting).row(0)
 
 
 def batch_from(results: np.ndarray, game: Rulebook, setting: Setting) -> Batch:

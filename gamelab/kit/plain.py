@@ -1,5 +1,6 @@
 """Running a `gl.Game` that is written in plain Python."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy, deepcopy
@@ -17,7 +18,8 @@ from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import DECK, generator
 from gamelab.engine.metrics import Outline
 from gamelab.engine.reach import is_built_in
-from gamelab.engine.rulebook import Player, Rulebook
+from gamelab.engine.rulebook import Player, Rulebook, setup_in
+from gamelab.engine.rules import rules_in
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import IllegalAction, InputError, brief, checked_keys
 from gamelab.kit.class_state import ClassState
@@ -35,7 +37,8 @@ SEARCH_BUDGET = 60
 class PlainRulebook(Rulebook):
     def __init__(self, game: type[Game], version: str, sorts: bool | None = None) -> None:
         self.sorts = sorts  # whether its moves must be put in order; None until that is known
-        self.class_state = ClassState(game)
+        self.class_state, self.built_in = ClassState(game), is_built_in(game)
+        self.rules = rules_in(sys.modules[game.__module__]) if self.built_in else {}
         self._leaks = lru_cache(maxsize=None)(self._find_leak)
         declared = Declared(game, ("start", "legal_actions", "play"))
         self.users_code, self.name, self.doc = game, declared.name, declared.doc
@@ -70,7 +73,7 @@ class PlainRulebook(Rulebook):
     def check(self, setting: Setting) -> None:
         self.with_knobs(setting).check()
         if self.sorts is None:
-            self.sorts = not is_built_in(self.users_code) and must_sort(self, setting)
+            self.sorts = not self.built_in and must_sort(self, setting)
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         if any(bot.kind == "search" for bot in bots) and (leak := self.leak(setting)):
@@ -81,7 +84,7 @@ class PlainRulebook(Rulebook):
 
     def _find_leak(self, knobs: tuple[tuple[str, Any], ...]) -> str:
         def deal(luck: int, rng: np.random.Generator) -> PlainTable:
-            return PlainTable(self, dict(knobs), luck, None, rng)
+            return PlainTable(self, dict(knobs), luck, setup_in(dict(knobs), self), rng)
 
         during = ClassState(self.users_code)
         try:
@@ -96,6 +99,7 @@ class PlainRulebook(Rulebook):
             self.class_state.restore()
 
     def table(self, setting: Setting, luck: int, setup: Any = None) -> "PlainTable":
+        setup = setup_in(setting, self) if setup is None else setup
         return PlainTable(self, setting, luck, setup, generator(luck, DECK))
 
     def bot(self, wanted: Any, folder: Path | None = None) -> Bot:

@@ -19,10 +19,11 @@ from gamelab.charts.curves import lengths, sweep
 from gamelab.charts.grids import matchups
 from gamelab.charts.rows import mirrors
 from gamelab.charts.text import readable
-from gamelab.engine.knobs import label
+from gamelab.engine.knobs import CANDIDATE, label
 from gamelab.engine.registry import offered
 from gamelab.inputs.errors import Caution, InputError
 from gamelab.inputs.files import as_path, write_file
+from gamelab.runs.plan import Plan
 
 _MAX_ROWS = 2000
 
@@ -59,6 +60,7 @@ def report(run: Run, path: str | Path) -> Path:
         charts=charts,
         cautions=[one.message for one in cautions if one.category is Caution],
         fixed=pd.DataFrame(fixed, columns=["knob", "value"]),
+        candidates=_candidates(plan, [name for name, _ in fixed]),
         most_rows=_MAX_ROWS,
     )
     write_file(path, page, ".html")
@@ -70,7 +72,7 @@ def _charts(run: Run) -> Iterator[Callable[[], Axes]]:
     plan = run.plan
     metrics, lineups = plan.outline.metrics, [cell.lineup for cell in plan.cells]
     query = source.ask(run, None)
-    if len(plan.settings) > 40:
+    if len(plan.settings) > 40 and not plan.listing[0]:
         source.pin(query, but=plan.varied[:2])
     where: Any = query.where
     yield partial(sweep, run, where=where)
@@ -85,9 +87,18 @@ def _charts(run: Run) -> Iterator[Callable[[], Axes]]:
         source.pin(query)
     # A user's game may share a built-in's name, but none of its metrics has keys.
     own = any(metric.keys for metric in metrics.values()) and offered(
-        plan.outline.name, "report", None
+        plan.outline.family, "report", None
     )
     yield from own(run, query) if own else [partial(lengths, run)]
+
+
+def _candidates(plan: Plan, fixed: list[str]) -> pd.DataFrame:
+    """What each name stands for."""
+    knobs = [name for name in plan.settings[0] if name not in (*fixed, *plan.varied)]
+    named = [one for one in plan.settings if CANDIDATE in plan.varied]
+    return pd.DataFrame(
+        [{name: label(one[name]) for name in (CANDIDATE, *knobs)} for one in named]
+    ).drop_duplicates()
 
 
 def _image(draw: Callable[[], Axes]) -> tuple[str, str]:

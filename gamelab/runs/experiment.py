@@ -10,12 +10,14 @@ import numpy as np
 
 from gamelab import games
 from gamelab.engine.bots import Bot
-from gamelab.engine.knobs import Content, Setting, digest
+from gamelab.engine.knobs import CANDIDATE, Content, Setting, digest
 from gamelab.engine.luck import MAX_SEED, lineup_luck
 from gamelab.engine.rulebook import Rulebook
+from gamelab.engine.setups import SETUP
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, brief, whole
 from gamelab.runs import grid
+from gamelab.runs.candidates import read_candidates
 from gamelab.runs.plan import Cell, Plan
 
 MAX_CELLS = 400_000
@@ -61,6 +63,8 @@ def prepare(
     game: GameLike,
     *,
     vary: Any = None,
+    candidates: Any = None,
+    setup: Any = None,
     knobs: Any = None,
     bots: Any = None,
     lineups: Any = None,
@@ -71,7 +75,11 @@ def prepare(
     folder: Path | None = None,
     files: Mapping[str, str] | None = None,
 ) -> Experiment:
-    rules = games.rulebook(game, folder)
+    rules, named = read_candidates(games.rulebook(game, folder), candidates, folder)
+    if setup is not None and isinstance(knobs, Mapping | None):
+        if SETUP in rules.knobs or SETUP in (knobs or {}):
+            raise InputError(f"{SETUP} is given as a knob too. Keep it in one place.")
+        knobs = {**(knobs or {}), SETUP: setup}
     seed, deals = whole("seed", seed, 0, MAX_SEED), whole("deals", deals, 1, MAX_DEALS)
     if not isinstance(duplicate, bool | np.bool_):
         raise InputError(f"duplicate must be true or false, not {brief(duplicate)}.")
@@ -90,14 +98,27 @@ def prepare(
 
     fewest = 1 if listed or isinstance(rules.seat_count, str) else len(players) ** rules.seat_count
     varied, settings = grid.settings(
-        rules, vary, knobs, list(players.values()), folder, lambda count: check_size(count * fewest)
+        rules,
+        vary,
+        knobs,
+        list(players.values()),
+        folder,
+        lambda count: check_size(count * fewest),
+        named,
     )
     counts = [rules.seats(setting) for setting in settings]
     check_size(sum(len(listed) if listed else len(players) ** seats for seats in counts))
     seatings = {seats: _seatings(rules, list(players), listed, seats) for seats in set(counts)}
-    cells = []
+    cells, identities = [], dict[str, str]()
     for index, setting in enumerate(settings):
-        identity = digest([rules.name, seed, duplicate, _changed(rules, setting)])
+        identity = digest([rules.outline.family, seed, duplicate, _changed(rules, setting)])
+        if (
+            named
+            and (twin := identities.setdefault(identity, setting[CANDIDATE])) != setting[CANDIDATE]
+        ):
+            raise InputError(
+                f"The candidates {twin!r} and {setting[CANDIDATE]!r} have the same rules."
+            )
         for lineup in seatings[counts[index]]:
             cells.append(Cell(index, lineup, int(digest([identity, lineup])[:16], 16) % _ID_SPACE))
     sources = {f"bot {bot.name}": bot.source for bot in players.values()} | {"game": rules.source}

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from gamelab.engine.bots import Bot
-from gamelab.engine.knobs import Knob, Setting, label, told_apart
+from gamelab.engine.knobs import CANDIDATE, Knob, Setting, label, told_apart
 from gamelab.engine.rulebook import Rulebook
 from gamelab.inputs.errors import InputError, brief, find
 from gamelab.inputs.numbers import read_number
+from gamelab.runs.candidates import Named
 
 MAX_SETTINGS = 20_000
 
@@ -121,6 +122,7 @@ def settings(
     bots: Sequence[Bot],
     folder: Path | None,
     check_count: Callable[[int], None],
+    candidates: Mapping[str, Named],
 ) -> tuple[tuple[str, ...], list[Setting]]:
     """The varied knobs' names, and every setting, from a grid or a list of settings.
 
@@ -139,17 +141,30 @@ def settings(
             f"vary must be a grid, like {{'knob': [40, 50]}}, or a list of settings, "
             f"not {brief(vary)}."
         )
-    check_count(len(changes))
+    _within_limit(len(changes) * (len(candidates) or 1))
+    check_count(len(changes) * (len(candidates) or 1))
     varied = tuple(dict.fromkeys(name for change in changes for name in change))
     for name in varied:
-        setters = [change for change in changes if name in change]
-        for change, value in zip(setters, told_apart([one[name] for one in setters]), strict=True):
-            change[name] = value
+        _tell_apart(changes, name)
     fixed = fixed_knobs(game, knobs, varied, bots, folder)
-    fixed |= {name: game.knob(name, bots).default for name in varied if name not in game.knobs}
+    own = {
+        name: _checked(game, flattened(one.values, game, bots), bots, folder)
+        for name, one in candidates.items()
+    }
+    for name in {knob for values in own.values() for knob in values}:
+        if name in varied:
+            raise InputError(f"{name} is in both vary and a candidate. Keep it in one.")
+        _tell_apart(list(own.values()), name)
+    # Every setting has the same keys, so a bot's parameter that one sets is in them all.
+    extras = [name for name in (*varied, *itertools.chain(*own.values())) if name not in game.knobs]
+    fixed = {name: game.knob(name, bots).default for name in extras} | fixed
+    varied = (CANDIDATE,) * bool(candidates) + varied
     found: dict[tuple[Any, ...], Setting] = {}
-    for change in changes:
-        setting = game.setting(fixed | change, bots=bots, folder=folder)
+    for name, change in itertools.product(candidates or [""], changes):
+        values = (candidates[name].usual if name else {}) | fixed | own.get(name, {}) | change
+        setting = game.setting(values, bots=bots, folder=folder) | (
+            {CANDIDATE: name} if name else {}
+        )
         shown = tuple(label(setting[name]) for name in varied)
         if shown in found:
             raise InputError(
@@ -157,6 +172,12 @@ def settings(
             )
         found[shown] = setting
     return varied, list(found.values())
+
+
+def _tell_apart(changes: list[dict[str, Any]], name: str) -> None:
+    setters = [change for change in changes if name in change]
+    for change, value in zip(setters, told_apart([one[name] for one in setters]), strict=True):
+        change[name] = value
 
 
 def playable(game: Rulebook, values: Mapping[str, Any], bots: Sequence[Bot]) -> bool:

@@ -92,8 +92,8 @@ def export(match: Match, path: Path) -> None:
     """Write a match file, or hand histories if `path` ends in .phh or .phhs."""
     if path.suffix.lower() not in _HAND_HISTORIES:
         return write_file(path, _text(match), ".json")
-    write = offered(match.game.name, "hand_histories", None)
-    if write is None or match.game.users_code:
+    write = offered(match.game.outline.family, "hand_histories", None)
+    if write is None or not match.game.built_in:
         raise InputError(f"PHH is a format for poker hands. Export {match.game.name} as .json.")
     write_file(path, write(match, path), path.suffix.lower())
 

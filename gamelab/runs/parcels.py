@@ -24,7 +24,7 @@ class Cast:
         return pack(
             (self.game, self.bots),
             [
-                self.game.users_code,
+                *self.game.users_parts(),
                 *(b.code for b in self.game.bots.values()),
                 *(b.code for b in self.bots.values()),
             ],

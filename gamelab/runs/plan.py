@@ -1,10 +1,12 @@
 """What a run is meant to hold, as plain data: all that analysis needs besides the rows."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
-from gamelab.engine.knobs import Content, Setting, digest, label
+from gamelab.engine.knobs import CANDIDATE, Content, Setting, digest, label
 from gamelab.engine.metrics import Outline
 from gamelab.engine.versions import stamped
 from gamelab.inputs import json_file
@@ -36,6 +38,7 @@ class Plan:
     cells: list[Cell]
     bots: dict[str, dict[str, str]]  # by label: its plain name, version and kind
     files: dict[str, str] = field(default_factory=dict)  # what the user wrote, by what it is
+    unstored: tuple[str, ...] = ()  # knobs newer than the stored run, which have no column
 
     @property
     def games(self) -> int:
@@ -51,6 +54,23 @@ class Plan:
         else:
             grid = f"{settings} x {_count(each, 'line-up')}"
         return f"{grid} x {deals} = {_count(self.games, 'game')}"
+
+    @cached_property
+    def listing(self) -> tuple[tuple[str, ...], list[tuple[Any, ...]]]:
+        """For settings that are named or listed, and not a grid: the columns that tell them
+        apart, and each one's values in those. Nothing for a grid."""
+        columns = (CANDIDATE,) if self.varied[:1] == (CANDIDATE,) else self.varied
+        rows = list(
+            dict.fromkeys(tuple(label(one[name]) for name in columns) for one in self.settings)
+        )
+        is_grid = len(rows) == math.prod(len(set(values)) for values in zip(*rows, strict=True))
+        return ((), []) if is_grid and columns != (CANDIDATE,) else (columns, rows)
+
+    def series(self, labels: Mapping[Any, Any], otherwise: int) -> int:
+        """A listed setting's place in the list, which gives it one colour in every chart."""
+        columns, rows = self.listing
+        known = columns and all(name in labels for name in columns)
+        return rows.index(tuple(labels[name] for name in columns)) if known else otherwise
 
     def describe(self, cell: Cell) -> str:
         setting = self.settings[cell.setting]
@@ -95,6 +115,7 @@ class Plan:
             "keys": list(keys.values()),
             "contents": contents,
             "files": self.files,
+            "unstored": self.unstored,
         }
 
     @classmethod

@@ -10,11 +10,14 @@ from gamelab.engine.bots import Bot, BotLike, read_label
 from gamelab.engine.knobs import label
 from gamelab.engine.luck import branch
 from gamelab.engine.rulebook import Rulebook
+from gamelab.engine.rules import VARIANT
+from gamelab.engine.setups import NO_SETUP, SETUP
 from gamelab.engine.versions import may_be_same
 from gamelab.games import GameLike
 from gamelab.inputs import python_file
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.files import as_path
+from gamelab.kit.variants import Variant
 from gamelab.runs.experiment import Experiment, cell_luck
 from gamelab.runs.match_file import Match, export
 from gamelab.runs.plan import Cell, Plan
@@ -73,7 +76,8 @@ def replay_game(
     game, bots = same_code(plan, cell, experiment, using)
     stored = plan.settings[cell.setting]
     # Knobs that the game has gained since take their defaults.
-    setting = game.setting({k: v for k, v in stored.items() if k in game.knobs}) | stored
+    setting = game.setting({k: v for k, v in stored.items() if k in game.knobs})
+    setting |= {k: v for k, v in stored.items() if "." in k or (k == SETUP and v != NO_SETUP)}
     luck = branch(cell_luck(plan, cell), deal)
     table = game.table(setting, luck)
     actions = [action for _, action in game.moves(table, bots)]
@@ -91,17 +95,22 @@ def same_code(
     plan: Plan, cell: Cell, experiment: Experiment | None, using: Any
 ) -> tuple[Rulebook, list[Bot]]:
     """The game and bots that played the row, or an error that names what has changed."""
+    setting = plan.settings[cell.setting]
     if experiment and not using:
-        return experiment.game, list(experiment.lineup(cell))
-    offered = [using] if isinstance(using, str) or callable(using) else list(using)
+        return experiment.game.played_at(setting), list(experiment.lineup(cell))
+    offered = [using] if isinstance(using, str | Variant) or callable(using) else list(using)
     offered = [python_file.load(one, None)[0] if _is_file(one) else one for one in offered]
-    name = plan.outline.name
-    own_game = next((one for one in offered if isinstance(one, type)), None)
+    # Of a run that mixes variants, only this game's is needed, and its row vouches for it.
+    mixed = plan.outline.base == plan.outline.name
+    name = setting[VARIANT] if mixed else plan.outline.name
+    own_games = [one for one in offered if isinstance(one, type | Variant)]
+    own_game = next((one for one in own_games if isinstance(one, type) or one.name == name), None)
     if own_game is None and name not in games.NAMES and not experiment:
         raise _not_given("game", name)
-    game = games.rulebook(own_game or (experiment.game if experiment else name))
-    _same_version(f"The rules of {name} have", plan.outline.version, game.outline.version)
-    own_bots = {bot.name: bot for bot in (game.bot(o) for o in offered if o is not own_game)}
+    game = games.rulebook(own_game or (experiment.game.played_at(setting) if experiment else name))
+    if not mixed:
+        _same_version(f"The rules of {name} have", plan.outline.version, game.outline.version)
+    own_bots = {bot.name: bot for bot in (game.bot(o) for o in offered if o not in own_games)}
     bots = []
     for bot_label in cell.lineup:
         stored = plan.bots[bot_label]

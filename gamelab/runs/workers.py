@@ -13,6 +13,7 @@ import joblib
 from joblib.parallel import get_active_backend
 
 from gamelab.engine.knobs import Setting
+from gamelab.engine.setups import SETUP
 from gamelab.inputs.errors import InputError, PlayError, brief, whole
 from gamelab.jit import runaway
 from gamelab.jit.background import interruptibly
@@ -92,11 +93,14 @@ def share_out(
     game.compile(bots, plan.settings[0])
     if jobs is None and compiled:
         jobs = get_active_backend()[1] or -1
-    pace: dict[tuple[str, ...], float] = {}  # each line-up's seconds a game, as last seen
+    pace: dict[tuple[Any, ...], float] = {}  # seconds a game, as last seen
+
+    def kind(cell: Cell) -> tuple[Any, ...]:
+        return cell.lineup, plan.settings[cell.setting].get(SETUP)
 
     def chunk_size(cell: Cell) -> int:
-        if cell.lineup in pace:
-            return max(1, int(_CHUNK_SECONDS / max(pace[cell.lineup], 1e-9)))
+        if kind(cell) in pace:
+            return max(1, int(_CHUNK_SECONDS / max(pace[kind(cell)], 1e-9)))
         quick = all(bot.kind == "kernel" for bot in experiment.lineup(cell))
         return 128 if quick else 1
 
@@ -148,7 +152,7 @@ def share_out(
             results = parallel(wave(itertools.chain([first], waiting), workers))
             try:
                 for cell, block, seconds in itertools.chain.from_iterable(results):
-                    pace[cell.lineup] = seconds
+                    pace[kind(cell)] = seconds
                     yield cell, block
             except KeyboardInterrupt:
                 runaway.stop()

@@ -58,7 +58,12 @@ class Sittings(Run):
         outline = finished[-1].heading.outline
         settings: dict[tuple[Any, ...], tuple[Setting, Any, int]] = {}
 
+        # Knobs that a built-in game has gained since a sitting was saved were at their defaults.
+        built_in = outline.name in games.NAMES and outline.version.isdecimal()
+        usual = games.rulebook(outline.name).setting() if built_in else {}
+
         def place(setting: Setting, keys: Any, changes: int) -> int:
+            setting = {k: v for k, v in usual.items() if k not in setting} | setting
             settings.setdefault(key := tuple(sorted(setting.items())), (setting, keys, changes))
             return list(settings).index(key)
 
@@ -229,7 +234,7 @@ def _game_id(saved: Saved) -> int:
 def _record(saved: Saved) -> dict[str, Any]:
     heading, ending = saved.heading, saved.ending or {"beaten": [], "result": {}}
     winner, score = (ending["result"].get(part) for part in ("winner", f"score_{heading.seat}"))
-    gold = heading.buy_in and offered(heading.game, "house", House()).gold
+    gold = heading.buy_in and offered(heading.outline.family, "house", House()).gold
     return {
         "game_id": None,
         "started": pd.to_datetime(heading.started, errors="coerce"),

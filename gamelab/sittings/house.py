@@ -23,7 +23,7 @@ class House:
 
 def house_of(game: Rulebook) -> House:
     """A user's game may share its name with a built-in one, but not its views."""
-    return House() if game.users_code else offered(game.name, "house", House())
+    return offered(game.outline.family, "house", House()) if game.built_in else House()
 
 
 def scene_for(sitting: Sitting) -> Scene:

@@ -176,7 +176,7 @@ def play(
     """A table to play at in Jupyter. Every move is saved as it is made.
 
     Args:
-        game: A built-in game's name, a `gl.Game` class, or `"file.py:Class"`.
+        game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         against: A bot, one of the game's challengers, or a list whose last fills the other seats.
         name: Yours, as runs will show it. The default is `"person"`.
         seat: Yours, by number or name. The default is 0.

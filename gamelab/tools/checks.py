@@ -204,7 +204,7 @@ class Suite:
         for name, value, greatest in self._knobs_ends():
             other = Suite(self.game, {**(self.knobs or {}), name: value}, 2, self.seed)
             try:
-                if self.game.users_code is None:  # at their ends, built-ins list too many moves
+                if self.game.built_in:  # at their ends, built-ins list too many moves
                     lineups = [self.game.default_bots[:1]]
                     sweep(
                         self.game,

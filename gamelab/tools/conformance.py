@@ -46,7 +46,7 @@ def check_game(
     """Play a game at random and with its bots, and explain each promise that it breaks.
 
     Args:
-        game: A built-in game's name, a `gl.Game` class, or `"file.py:Class"`.
+        game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         knobs: Values for any knobs that should differ from their defaults.
         deals: Random games to play.
         seed: Fixes all the luck.
@@ -58,7 +58,7 @@ def check_game(
     except Unrepeatable as error:
         findings.failures["the same deal gives the same game"] = str(error)
         return findings
-    if isinstance(rules, PlainRulebook):
+    if isinstance(rules, PlainRulebook) and not rules.built_in:
         with suppress(InputError):
             suite.pristine = pack(rules, [rules.users_code])
     checks: dict[str, Callable[[], str | None]] = {

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gamelab import games
+from gamelab.engine.setups import SETUP
 from gamelab.inputs.errors import InputError, find
 from gamelab.inputs.files import as_path, locate
 from gamelab.inputs.numbers import read_number
@@ -42,7 +43,11 @@ def file_arguments(given: object, changes: Mapping[str, Any], known: list[str]) 
 def _refuse_strays(arguments: dict[str, Any], known: Collection[str], path: Path) -> None:
     for table in ("vary", "knobs", "targets", "precision"):
         inside = arguments.get(table)
-        strays = [key for key in inside if key.lower() in known] if isinstance(inside, dict) else []
+        strays = (
+            [key for key in inside if key.lower() in known and key != SETUP]
+            if isinstance(inside, dict)
+            else []
+        )
         if strays and "game" in arguments:  # a user's game may well have a knob called level
             knobs = games.rulebook(arguments["game"], path.parent).knobs
             strays = [key for key in strays if key.lower() not in map(str.lower, knobs)]

@@ -11,10 +11,12 @@ from gamelab.games import GameLike, rulebook
 from gamelab.inputs.errors import whole
 from gamelab.inputs.tables import aligned
 
+_RULES = "Rules that gl.variant may replace, with their usual code:"
 _PAGE = """<p>{{ about }}</p>{% for header, rows in sections.items() %}<table>
 <tr>{% for cell in header %}<th style="text-align:left">{{ cell }}</th>{% endfor %}</tr>
 {% for row in rows %}<tr>{% for cell in row %}<td style="text-align:left">{{ cell }}</td>
-{% endfor %}</tr>{% endfor %}</table>{% endfor %}"""
+{% endfor %}</tr>{% endfor %}</table>{% endfor %}
+{% if rules %}<p>{{ heading }}</p><pre>{{ rules }}</pre>{% endif %}"""
 
 
 def start(
@@ -28,7 +30,7 @@ def start(
     """A game to play a move at a time.
 
     Args:
-        game: A built-in game's name, a `gl.Game` class, or `"file.py:Class"`.
+        game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         seed: Fixes all the luck.
         deal: Which deal. Its luck is the one that a sweep gives it under `duplicate=True`.
         knobs: Values for any knobs that should differ from their defaults.
@@ -43,21 +45,22 @@ class Description(str):
     """Text that shows as itself at a prompt, and as tables in Jupyter."""
 
     sections: dict[tuple[str, ...], list[tuple[str, ...]]]
+    rules: str
 
     def __repr__(self) -> str:
         return str(self)
 
     def _repr_html_(self) -> str:
         return jinja2.Template(_PAGE, autoescape=True).render(
-            about=self.splitlines()[0], sections=self.sections
+            about=self.splitlines()[0], sections=self.sections, heading=_RULES, rules=self.rules
         )
 
 
 def describe(game: GameLike) -> Description:
-    """A game's knobs, bots, metrics and mechanics, a line each.
+    """A game's knobs, bots, metrics and mechanics, and the rules that a variant may replace.
 
     Args:
-        game: A built-in game's name, a `gl.Game` class, or `"file.py:Class"`.
+        game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
     """
     rules = rulebook(game)
     knobs = rules.knobs | {
@@ -80,6 +83,13 @@ def describe(game: GameLike) -> Description:
     lines = [rules.doc or rules.name]
     for header, rows in sections.items():
         lines += ["", *aligned([tuple(map(str.upper, header)), *rows])]
-    description = Description("\n".join(lines))
-    description.sections = sections
+    replaced = {name for one in getattr(rules, "variants", ()) for name in one.rules}
+    code = "\n\n".join(
+        f"# Gives {rule.gives}."
+        + f" {rules.name} replaces it." * (name in replaced)
+        + f"\n{rule.code}"
+        for name, rule in rules.rules.items()
+    ).rstrip()
+    description = Description("\n".join([*lines, *["", _RULES, "", code] * bool(code)]))
+    description.sections, description.rules = sections, code
     return description

@@ -38,7 +38,7 @@ def sensitivity(
     Each estimate is a paired difference from `current`. All the intervals hold together.
 
     Args:
-        game: A built-in game's name, a `gl.Game` class, or `"file.py:Class"`.
+        game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         vary: The values to try. By default a number moves a fifth each way, and a switch is
             flipped.
         metrics: One name or several. The default is the game's main ones.

@@ -14,6 +14,7 @@ from gamelab.engine.knobs import KnobValues
 from gamelab.games import GameLike
 from gamelab.inputs.errors import Caution, InputError
 from gamelab.inputs.files import as_path
+from gamelab.kit.variants import Variant
 from gamelab.runs import playing as playing
 from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment, prepare
@@ -43,13 +44,17 @@ class Playing(TypedDict, total=False):
 class Sweeping(Playing, total=False):
     precision: Mapping[str, object] | float | None
     out: str | Path | None
+    candidates: Mapping[str, KnobValues | Variant] | None
+    setup: Mapping[str, object] | None
 
 
 def sweep(
     game: GameLike,
     *,
     vary: Grid | Sequence[KnobValues] | None = None,
+    candidates: Mapping[str, KnobValues | Variant] | None = None,
     knobs: KnobValues | None = None,
+    setup: Mapping[str, object] | None = None,
     bots: Bots | None = None,
     lineups: Lineups | None = None,
     deals: int | None = None,
@@ -66,10 +71,13 @@ def sweep(
     If the sweep is cut short, the error's `.run` holds the games that were finished.
 
     Args:
-        game: A built-in game's name, a `gl.Game` class, or `"file.py:Class"`.
+        game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         vary: A grid, `{"chips": [40, 50]}`, or a list of settings. A bot's parameter is
             `"builder.chain"`.
+        candidates: Named rule sets to play on the same deals. Each is a variant, or a dict of
+            knobs that may also have a `game` (a variant) and a `setup`.
         knobs: Values that are fixed for the whole run.
+        setup: A position for every game to start from. Each game's page has its form.
         bots: Play every ordered line-up of these. The default is the game's usual bots.
         lineups: Or play only these. The last bot of a short one fills the remaining seats.
         deals: Games for each line-up at each setting. The default is 1,000.
@@ -84,6 +92,8 @@ def sweep(
     experiment = prepare(
         game,
         vary=vary,
+        candidates=candidates,
+        setup=setup,
         knobs=knobs,
         bots=bots,
         lineups=lineups,

@@ -62,7 +62,7 @@ def tune(
     A target is met when its whole interval lies in its band.
 
     Args:
-        game: A built-in game's name, a `gl.Game` class, or `"file.py:Class"`.
+        game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         vary: The values that each knob may move to.
         targets: A band for each metric: `{"guest_win_rate": (0.49, 0.51)}`, or `{"win_rate": {"by":
             "bot", "band": (None, 0.6)}}`.

@@ -87,7 +87,7 @@ def mechanic_worth(
     It plays the same deals with and without. All the intervals hold together.
 
     Args:
-        game: A built-in game's name, a `gl.Game` class, or `"file.py:Class"`.
+        game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         bot: The bot to deny them to.
         mechanics: One name or several. The default is all that `gl.describe` lists.
         against: The opponents. The default is the game's usual bots.

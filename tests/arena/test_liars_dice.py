@@ -2,7 +2,7 @@ import pytest
 from scipy.stats import binom
 
 import gamelab as gl
-from gamelab.games.liars_dice.bots import at_least
+from gamelab.games.liars_dice.bots import chance_to_stand
 
 DICE = [[1, 1, 3, 5, 6], [2, 5, 5, 5, 6]]
 
@@ -105,10 +105,11 @@ def test_exact_values_of_a_game_of_two_dice_each(exact, holds):
 
 @pytest.mark.parametrize("chance", [1 / 20, 1 / 6, 1 / 3, 1.0])
 def test_the_chance_of_a_bid_is_binomial(chance):
+    knobs = gl.start("liars_dice").knobs
     for dice in (0, 1, 5, 20):
         for needed in range(-1, dice + 2):
             expected = binom.sf(needed - 1, dice, chance)
-            assert at_least(needed, dice, chance) == pytest.approx(expected)
+            assert chance_to_stand(knobs, needed, 0, dice, chance) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("dice", [[[1], []], [[7], [1]], [[1] * 6, [1]], [1, 2], "11356"])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import gamelab as gl
 from gamelab import games
 from gamelab.engine.cards import NAMES, card_set
-from gamelab.games.lien.chains import longest_chain, lowest_chain
+from gamelab.games.lien.chains import ONE_OR_MORE, longest_chain, lowest_chain
 from gamelab.games.lien.rules import follows
 
 random_knobs = st.fixed_dictionaries(
@@ -94,7 +94,7 @@ def test_the_chain_search_agrees_with_brute_force(ranks, rare):
         assert longest_chain(lead, card_set(pool), hold) == best
         length = luck.randint(2, min(len(pool), 4))
         lowest = min((cards for cards in chains if cards.bit_count() == length), default=0)
-        assert lowest_chain(lead, card_set(pool), hold, length) == lowest
+        assert lowest_chain(lead, card_set(pool), hold, length, ONE_OR_MORE, 1000) == lowest
 
 
 def test_a_chain_may_return_to_one_suit_again_and_again():

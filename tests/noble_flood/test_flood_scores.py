@@ -3,7 +3,8 @@ import pytest
 from pypdf import PdfReader
 
 import gamelab as gl
-from gamelab.games.noble_flood.contracts import penalty_for, points_for
+from gamelab.games.noble_flood.contracts import points_for
+from gamelab.games.noble_flood.rules import penalty_for
 
 FEW = ["pair", "trio", "flush", "straight", "row_suit", "one_number"]
 

@@ -127,3 +127,13 @@ def test_a_bot_that_kills_every_worker_that_plays_it_ends_the_sweep():
         pytest.raises(gl.PlayError, match="The cluster failed"),
     ):
         gl.sweep("forecast", bots=[crash], deals=1, progress=False)
+
+
+def test_a_variant_plays_on_the_cluster(client, files):
+    (files / "high.py").write_text(
+        "import gamelab as gl\n"
+        "high = gl.variant('dilemma', 'high', rules={'payoff': lambda knobs, mine, theirs: 7})"
+    )
+    with joblib.parallel_config(backend="dask"):
+        run = gl.sweep("high.py:high", bots=["pavlov"], deals=8, progress=False)
+    assert list(run.seats["score"][::2]) == list(7 * run.games["length"])

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import loose
 import pandas as pd
 import pytest
 import toys
@@ -22,7 +23,7 @@ def move(panel, knob, value, part=0):
     return rest(panel)
 
 
-@pytest.mark.parametrize("game", [*games.NAMES, toys.Throw])
+@pytest.mark.parametrize("game", [*games.NAMES, toys.Throw, loose.donation])
 def test_every_knob_of_every_game_has_a_control(game):
     rules = games.rulebook(game)
     panel = rest(gl.explore(game, bots=rules.default_bots[:1], deals=2))

@@ -2,6 +2,7 @@ import io
 import random
 import re
 
+import loose
 import pytest
 import toys
 
@@ -20,8 +21,8 @@ SHORT = {
 }
 
 
-def lien_at(screen, me, rival=None, **knobs):
-    table = gl.play("lien", against="turtle", knobs={"may_walk": False, **knobs}, seed=1)
+def lien_at(screen, me, rival=None, game="lien", **knobs):
+    table = gl.play(game, against="turtle", knobs={"may_walk": False, **knobs}, seed=1)
     sitting = table._sitting
     sitting.table.notation.set_up(sitting.table.state, {"seats": [me, rival or {}]})
     sitting.view = table.view()
@@ -264,3 +265,17 @@ def test_an_interrupted_sitting_goes_on_from_the_command_that_it_prints(terminal
         assert cli.main(["play", *again.split()]) == 130
     assert "Have sat here: person, odds" in terminal(again, "bid 2 6")
     assert len(gl.load("sittings/liars_dice")) == 1
+
+
+def test_a_variants_total_and_hint_follow_its_rules_and_its_sitting_replays(screen, play_out):
+    table = gl.play(
+        loose.lien, against="turtle", knobs={"total": "added", "may_walk": False}, out="saved"
+    )
+    screen(table).click("Hint")
+    play_out(table)
+    run = gl.load("saved")
+    assert run.replay(run.games["game_id"][0], using=loose.lien).actions
+    me = {"hand": ["9S", "9H"], "hold": ["4H"], "raises": [{"cards": ["6D"], "value": 6}]}
+    shown = lien_at(screen, me, game=loose.lien, total="added")
+    shown.click("9S", "9H", "4H")
+    assert "leading 3 cards makes 21" in shown.html

@@ -11,6 +11,7 @@ GAME = KernelRulebook(
     doc=__doc__,
     kernels=Kernels.of(knobs, state, rules, views, moves, bots),
     narration=narration,
+    replaceable=rules,
     notation=DilemmaNotation,
     bots=bots.BOTS,
     ends=state.ENDS,

@@ -5,7 +5,7 @@ from gamelab.engine.knobs import Knob
 from gamelab.engine.luck import uniform
 from gamelab.games.dilemma.knobs import MAX_ROUNDS, Knobs
 from gamelab.games.dilemma.moves import uses
-from gamelab.games.dilemma.rules import clears_bar, points
+from gamelab.games.dilemma.rules import clears_bar, payoff, points
 from gamelab.games.dilemma.state import COOPERATE, DEFECT, Arrived, Mind, View
 from gamelab.games.dilemma.views import by_habit
 from gamelab.jit.compiler import inlined, kernel
@@ -70,7 +70,7 @@ def edger(view: View, knobs: Knobs, mind: Mind) -> int:
     """
     mine = points(knobs, view.rounds, view.both_defected, view.me, view.rival)
     theirs = points(knobs, view.rounds, view.both_defected, view.rival, view.me)
-    after_a_war = mine + knobs.punishment * (knobs.max_rounds - view.rounds)
+    after_a_war = mine + payoff(knobs, DEFECT, DEFECT) * (knobs.max_rounds - view.rounds)
     safe = clears_bar(knobs, after_a_war - mind.cushion, knobs.max_rounds)
     last_chance = view.rounds + 1 >= knobs.min_rounds and mine <= theirs
     return DEFECT if view.rounds and (safe or last_chance) else generous(view, knobs, mind)

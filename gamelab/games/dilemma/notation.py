@@ -1,13 +1,15 @@
 """The dilemma's moves and positions as text and plain data."""
 
+from functools import cached_property
 from typing import Any
 
-from gamelab.games.dilemma.rules import points
+from gamelab.engine.rules import is_replaced
+from gamelab.games.dilemma.rules import bar, payoff, points
 from gamelab.games.dilemma.state import MOVES, PAGE
 from gamelab.inputs.errors import IllegalAction, checked_keys, whole
 from gamelab.kernels.notation import Notation, turn_and_winner
 
-_PAYOFFS = ("reward", "temptation", "sucker", "punishment")
+_PAYOFFS = {"reward": (0, 0), "temptation": (1, 0), "sucker": (0, 1), "punishment": (1, 1)}
 _NOT_A_MOVE = "that is not a move. Write cooperate or defect."
 
 
@@ -29,9 +31,22 @@ class DilemmaNotation(Notation):
             "seat": int(view.seat),
             **turn_and_winner(view.to_act, view.winner),
             **self._history(view, seats),
-            **{name: self.setting[name] for name in ("min_rounds", "max_rounds", "noise", "bar")},
-            "payoffs": {name: self.setting[name] for name in _PAYOFFS},
+            **{name: self.setting[name] for name in ("min_rounds", "max_rounds", "noise")},
+            "bar": self._bar(int(view.rounds) or self.setting["min_rounds"]),
+            "payoffs": dict(self._payoffs),
         }
+
+    @cached_property
+    def _payoffs(self) -> dict[str, float]:
+        return {name: float(payoff(self.knobs, *moves)) for name, moves in _PAYOFFS.items()}
+
+    def _bar(self, rounds: int) -> float:
+        """In points a round."""
+        return (
+            bar(self.knobs, rounds) / rounds
+            if is_replaced(self.knobs, bar)
+            else self.setting["bar"]
+        )
 
     def snapshot(self, state: Any) -> dict[str, Any]:
         return {

@@ -1,6 +1,7 @@
 """The rules of the noisy dilemma."""
 
 from gamelab.engine.luck import below, uniform
+from gamelab.engine.rules import rule
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.dilemma.knobs import Knobs
 from gamelab.games.dilemma.metrics import count_arrival
@@ -13,17 +14,32 @@ NOT_A_MOVE = 1
 _HAIR = 1e-7
 
 
+@rule(low=-(10**9), high=10**9, instead_of="reward temptation sucker punishment")
+def payoff(knobs: Knobs, mine: int, theirs: int) -> float:
+    """A round's points, from the moves as they arrive: 0 cooperates and 1 defects."""
+    if mine == 0:
+        return knobs.reward if theirs == 0 else knobs.sucker
+    return knobs.temptation if theirs == 0 else knobs.punishment
+
+
+@rule(low=-(10**12), high=10**12, instead_of="bar")
+def bar(knobs: Knobs, rounds: int) -> float:
+    """What the higher total must reach, after a match of so many rounds."""
+    return knobs.bar * rounds
+
+
 @inlined
 def points(knobs: Knobs, rounds: int, both_defected: int, me: Arrived, rival: Arrived) -> float:
     tempted, suckered = me.defections - both_defected, rival.defections - both_defected
-    alike = knobs.reward * (rounds - both_defected - tempted - suckered)
-    alike += knobs.punishment * both_defected
-    return alike + knobs.temptation * tempted + knobs.sucker * suckered
+    total = payoff(knobs, COOPERATE, COOPERATE) * (rounds - both_defected - tempted - suckered)
+    total += payoff(knobs, DEFECT, DEFECT) * both_defected
+    total += payoff(knobs, DEFECT, COOPERATE) * tempted
+    return total + payoff(knobs, COOPERATE, DEFECT) * suckered
 
 
 @inlined
 def clears_bar(knobs: Knobs, total: float, rounds: int) -> bool:
-    return total >= knobs.bar * rounds - _HAIR
+    return total >= bar(knobs, rounds) - _HAIR
 
 
 @kernel

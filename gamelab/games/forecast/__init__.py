@@ -1,4 +1,4 @@
-"""The forecasting game. It is written as a user's game is, on gamelab's public names alone."""
+"""The forecasting game. It is written as a user's game is, but for a rule that variants replace."""
 
 from gamelab.games.forecast.rules import Forecast as GAME
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from gamelab.engine.knobs import Knob
 from gamelab.engine.metrics import mean as average
+from gamelab.engine.rules import rule
 from gamelab.games import arena
 from gamelab.games.forecast.bots import last, mean, predict, trend
 from gamelab.inputs.errors import IllegalAction, InputError
@@ -16,6 +17,12 @@ from gamelab.kit.sheets import CsvKnob
 def standing_pat(view: dict[str, Any], action: str) -> bool:
     """Predicting exactly the last value."""
     return _prediction(action) == _prediction(predict(view["values"][-1]))
+
+
+@rule(high=1e308)
+def miss(knobs: Any, prediction: float, truth: float) -> float:
+    """How far off a prediction is. The smaller miss wins the round."""
+    return abs(prediction - truth)
 
 
 class Forecast(Game):
@@ -77,7 +84,7 @@ class Forecast(Game):
             return
         self.last_predictions = [self.pending, _prediction(action)]
         truth = self.future.pop(0)
-        misses = [abs(prediction - truth) for prediction in self.last_predictions]
+        misses = [miss(self, prediction, truth) for prediction in self.last_predictions]
         self.error = [total + miss for total, miss in zip(self.error, misses, strict=True)]
         # 0.1 and 0.3 are equally close to 0.2, though not in binary.
         if not math.isclose(*misses, rel_tol=1e-12, abs_tol=abs(truth) * 1e-14):

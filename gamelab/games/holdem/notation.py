@@ -62,6 +62,9 @@ class HoldemNotation(Notation):
             "settled": [_settled(hand) for hand in state.settled[: state.settled_count]],
         }
 
+    def blinds(self, hand: int) -> list[int]:
+        return [int(blind(self.knobs, hand)) for blind in (rules.small_blind, rules.big_blind)]
+
     def _hand(self, hand: Any, layout: int) -> dict[str, Any]:
         number, street, _, pot, stacks, bets, _, _, moves, log = hand.item()
         entries = [
@@ -77,7 +80,7 @@ class HoldemNotation(Notation):
             "button": rules.button(number),
             "hand": number,
             "hands": self.setting["hands"],
-            "blinds": [self.setting["small_blind"], self.setting["big_blind"]],
+            "blinds": self.blinds(number),
             "actions": [
                 {"street": STREETS[e >> 1 & 3], "seat": e & 1, "action": self.write_move(e >> 3)}
                 for e in entries

@@ -1,6 +1,7 @@
 """The rules of heads-up no-limit hold'em."""
 
 from gamelab.engine.luck import branch
+from gamelab.engine.rules import rule
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.holdem import state
 from gamelab.games.holdem.knobs import Knobs
@@ -14,6 +15,18 @@ FREE_CHECK, NOTHING_TO_CALL, FACING_A_BET, COVERED, RIVAL_ALL_IN, TOO_SMALL, TOO
 
 
 # Betting
+
+
+@rule(high=10**12, instead_of="small_blind")
+def small_blind(knobs: Knobs, hand: int) -> int:
+    """What the button posts. Hands count from 1."""
+    return knobs.small_blind
+
+
+@rule(low=1, high=10**12, instead_of="big_blind")
+def big_blind(knobs: Knobs, hand: int) -> int:
+    """What the other seat posts, and the least bet."""
+    return knobs.big_blind
 
 
 @inlined
@@ -40,7 +53,7 @@ def may_raise(hand: Hand, seat: int) -> bool:
 @inlined
 def least_raise(hand: Hand, knobs: Knobs, seat: int) -> int:
     """A full raise, or an all-in for less."""
-    full = hand.bets[1 - seat] + max(hand.largest_raise, knobs.big_blind)
+    full = hand.bets[1 - seat] + max(hand.largest_raise, big_blind(knobs, hand.number))
     return min(full, all_in(hand, seat))
 
 
@@ -104,8 +117,11 @@ def open_hand(match: State, knobs: Knobs, known: int) -> None:
     hand.street, hand.board, hand.moves = PREFLOP, 0, 0
     deal(match, known)
     match.to_act = button(hand.number)
-    put_in(hand, match.to_act, knobs.small_blind)
-    put_in(hand, 1 - match.to_act, knobs.big_blind)
+    small, big = small_blind(knobs, hand.number), big_blind(knobs, hand.number)
+    if small > big:
+        raise ValueError("the rule small_blind gave more than the rule big_blind")
+    put_in(hand, match.to_act, small)
+    put_in(hand, 1 - match.to_act, big)
 
 
 @inlined

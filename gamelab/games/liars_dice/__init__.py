@@ -11,6 +11,7 @@ GAME = KernelRulebook(
     doc=__doc__,
     kernels=Kernels.of(knobs, state, rules, views, moves, bots, playout=bots.honest),
     narration=narration,
+    replaceable=rules,
     notation=DiceNotation,
     bots=bots.BOTS,
     ends=state.ENDS,
@@ -18,4 +19,5 @@ GAME = KernelRulebook(
     metrics=metrics.METRICS,
     mechanics=moves.MECHANICS,
     search_budget=400,
+    check=knobs.check,
 )

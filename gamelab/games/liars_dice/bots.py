@@ -5,35 +5,43 @@ from gamelab.engine.knobs import Knob
 from gamelab.engine.luck import below, uniform
 from gamelab.games.liars_dice.knobs import MAX_DICE, Knobs
 from gamelab.games.liars_dice.moves import BLUFFING, CALLING, least_quantity
-from gamelab.games.liars_dice.rules import counting_as, dice_in_play, helped_by_ones
+from gamelab.games.liars_dice.rules import caller_loses, counting_as, dice_in_play, die_counts
 from gamelab.games.liars_dice.state import LIAR, NO_BID, Mind, View, bid_of, face_of, quantity_of
 from gamelab.jit.compiler import inlined, kernel
 
 
 @inlined
 def _chance_a_die(knobs: Knobs, face: int) -> float:
-    return (2 if helped_by_ones(knobs, face) else 1) / knobs.faces
+    counting = 0
+    for die in range(1, knobs.faces + 1):
+        counting += die_counts(knobs, die, face)
+    return counting / knobs.faces
 
 
 @kernel
-def at_least(needed: int, dice: int, chance: float) -> float:
-    """The binomial chance that `needed` or more of the dice match."""
-    if needed <= 0:
-        return 1.0
-    total, exactly = 0.0, chance**dice
-    for matches in range(dice, needed - 1, -1):
-        total += exactly
+def chance_to_stand(knobs: Knobs, quantity: int, known: int, dice: int, chance: float) -> float:
+    """The binomial chance that a caller would lose, with `known` dice showing and `dice` unseen."""
+    if chance == 0:
+        return float(caller_loses(knobs, quantity, known))
+    total, exactly, certain = 0.0, chance**dice, True
+    for matches in range(dice, -1, -1):
+        if caller_loses(knobs, quantity, known + matches):
+            total += exactly
+        else:
+            certain = False
         exactly *= matches * (1 - chance) / ((dice - matches + 1) * chance)
-    return total
+    return 1.0 if certain else total
 
 
 @kernel
 def chance_of(view: View, knobs: Knobs, mind: Mind, bid: int) -> float:
-    """The chance that a bid is true, given one's own dice and any that it takes on trust."""
+    """The chance that a bid would stand, given one's own dice and any that it takes on trust."""
     face, hidden = face_of(bid), view.table.dice[1 - view.seat]
     trusted = min(mind.trust, hidden) if face == face_of(view.table.bidding.bid) else 0
-    needed = quantity_of(bid) - counting_as(knobs, view.cup, face) - trusted
-    return at_least(needed, hidden - trusted, _chance_a_die(knobs, face))
+    known = counting_as(knobs, view.cup, face) + trusted
+    return chance_to_stand(
+        knobs, quantity_of(bid), known, hidden - trusted, _chance_a_die(knobs, face)
+    )
 
 
 @inlined

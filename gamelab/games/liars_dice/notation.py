@@ -73,6 +73,7 @@ class DiceNotation(Notation):
             "last_call": self._call(table.last_call),
             "faces": self.setting["faces"],
             "wild_ones": self.setting["wild_ones"],
+            "wild_face": self.setting["wild_face"],
         }
 
     def _call(self, call: Any) -> dict[str, Any] | None:
@@ -83,7 +84,9 @@ class DiceNotation(Notation):
             "bid": [quantity_of(bid), face_of(bid)],
             "caller": int(call.caller),
             "dice": [_dice(cup) for cup in call.cups],
-            "showing": sum(rules.counting_as(self.knobs, cup, face_of(bid)) for cup in call.cups),
+            "showing": int(
+                sum(rules.counting_as(self.knobs, cup, face_of(bid)) for cup in call.cups)
+            ),
             "loser": int(call.loser),
         }
 

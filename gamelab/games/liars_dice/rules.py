@@ -1,6 +1,7 @@
 """The rules of liar's dice."""
 
 from gamelab.engine.luck import below, branch
+from gamelab.engine.rules import rule
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.liars_dice.knobs import MAX_DICE, Knobs
 from gamelab.games.liars_dice.metrics import count_bid, count_round
@@ -16,14 +17,24 @@ def dice_in_play(table: Tabletop) -> int:
     return table.dice[0] + table.dice[1]
 
 
-@inlined
-def helped_by_ones(knobs: Knobs, face: int) -> bool:
-    return knobs.wild_ones != 0 and face != 1
+@rule(instead_of="wild_ones wild_face")
+def die_counts(knobs: Knobs, die: int, face: int) -> bool:
+    """Whether a die counts towards a bid on this face."""
+    return die == face or die == knobs.wild_face or (die == 1 and knobs.wild_ones == 1)
+
+
+@rule()
+def caller_loses(knobs: Knobs, quantity: int, showing: int) -> bool:
+    """Whether the seat that called liar loses the die. If not, the bidder does."""
+    return showing >= quantity
 
 
 @inlined
 def counting_as(knobs: Knobs, cup: Cup, face: int) -> int:
-    return int(cup.showing[face]) + (int(cup.showing[1]) if helped_by_ones(knobs, face) else 0)
+    total = 0
+    for die in range(1, knobs.faces + 1):
+        total += int(cup.showing[die]) * die_counts(knobs, die, face)
+    return total
 
 
 @inlined
@@ -80,7 +91,7 @@ def call_liar(match: State, knobs: Knobs) -> None:
         showing += counting_as(knobs, match.cups[seat], face_of(bid))
         copy_into(call.cups[seat], match.cups[seat])
     true = showing >= quantity_of(bid)
-    loser = caller if true else 1 - caller
+    loser = caller if caller_loses(knobs, quantity_of(bid), showing) else 1 - caller
     call.bid, call.caller, call.loser = bid, caller, loser
     count_round(match, true, loser, dice_in_play(table) == 2 * knobs.dice)
     wipe(table.bidding)

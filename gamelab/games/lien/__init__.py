@@ -1,6 +1,16 @@
 """Lien: a duel for chips with one deck, where suits take, guard, win back and raise."""
 
-from gamelab.games.lien import bots, knobs, metrics, moves, narration, rules, state, views
+from gamelab.games.lien import (
+    bots,
+    knobs,
+    metrics,
+    moves,
+    narration,
+    positions,
+    rules,
+    state,
+    views,
+)
 from gamelab.games.lien.notation import LienNotation
 from gamelab.kernels.program import Kernels
 from gamelab.kernels.rulebook import KernelRulebook
@@ -9,8 +19,9 @@ GAME = KernelRulebook(
     "lien",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(knobs, state, rules, views, moves, bots),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots, positions),
     narration=narration,
+    replaceable=rules,
     notation=LienNotation,
     bots=bots.BOTS,
     default_bots=[bot.name for bot in bots.STYLES],

@@ -6,6 +6,7 @@ from gamelab.engine.knobs import Knob
 from gamelab.engine.luck import below, random_member
 from gamelab.engine.state import LEGAL
 from gamelab.games.lien import state
+from gamelab.games.lien.best_chains import longest_allowed, may_try_a_chain
 from gamelab.games.lien.chains import matching
 from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.plays import (
@@ -38,7 +39,7 @@ def taker(view: View, knobs: Knobs, mind: Mind) -> int:
         or (take if landing(view, knobs, take) > 0 else NO_MOVE)
         or face(view, mind)
         or win_back(view, knobs, mind)
-        or single(view, mind, DIAMONDS)
+        or single(view, knobs, mind, DIAMONDS)
         or hold_lowest(view, knobs, mind)
         or take
         or biggest(view, knobs, mind, CLUBS)
@@ -56,7 +57,7 @@ def turtle(view: View, knobs: Knobs, mind: Mind) -> int:
         or (biggest(view, knobs, mind, CLUBS) if exposed else NO_MOVE)
         or biggest(view, knobs, mind, SPADES)
         or face(view, mind)
-        or single(view, mind, DIAMONDS)
+        or single(view, knobs, mind, DIAMONDS)
         or hold_lowest(view, knobs, mind)
         or last_resort(view, knobs, mind)
     )
@@ -67,13 +68,13 @@ def builder(view: View, knobs: Knobs, mind: Mind) -> int:
     """Holds cards and cashes long spade chains."""
     return (
         housekeeping(view)
-        or chain(view, knobs, mind, SPADES, mind.chain, NO_MOVE)
+        or chain(view, knobs, mind, SPADES, longest_allowed(knobs, mind.chain), NO_MOVE)
         or hold_for_a_chain(view, knobs, mind)
         or face(view, mind)
         or win_back_alone(view, knobs, mind)
-        or single(view, mind, DIAMONDS)
-        or single(view, mind, SPADES)
-        or single(view, mind, CLUBS)
+        or single(view, knobs, mind, DIAMONDS)
+        or single(view, knobs, mind, SPADES)
+        or single(view, knobs, mind, CLUBS)
         or last_resort(view, knobs, mind)
     )
 
@@ -88,7 +89,7 @@ def board(view: View, knobs: Knobs, mind: Mind) -> int:
         or at_a_face(view, knobs, mind, take)
         or face(view, mind)
         or win_back(view, knobs, mind)
-        or single(view, mind, DIAMONDS)
+        or single(view, knobs, mind, DIAMONDS)
         or hold_lowest(view, knobs, mind)
         or take
         or biggest(view, knobs, mind, SPADES)
@@ -122,7 +123,7 @@ def random(view: View, knobs: Knobs, mind: Mind) -> int:
         kind, move = below(mind.rng, 4), move_of(state.PASS, 0)
         if kind < 2 and me.hand:
             move = move_of(state.HOLD if kind else state.PLAY, random_member(mind.rng, me.hand))
-        elif kind == 2 and me.hold:
+        elif kind == 2 and may_try_a_chain(knobs, me):
             move = _random_chain(view, mind)
         if kind % 2 == 0 and move != move_of(state.PASS, 0) and rival.board and below(mind.rng, 2):
             move = state.aimed(move, random_member(mind.rng, rival.board))
@@ -143,9 +144,9 @@ def playout(view: View, knobs: Knobs, mind: Mind) -> int:
         or ace(view, mind)
         or hold_for_a_chain(view, knobs, mind)
         or win_back(view, knobs, mind)
-        or single(view, mind, DIAMONDS)
+        or single(view, knobs, mind, DIAMONDS)
         or take
-        or single(view, mind, CLUBS)
+        or single(view, knobs, mind, CLUBS)
         or last_resort(view, knobs, mind)
     )
 

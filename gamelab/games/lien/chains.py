@@ -1,7 +1,7 @@
 """Searching sets of cards for chains, many at a time. `rules.follows` is the rule itself."""
 
 from gamelab.engine.cards import DIAMONDS, of_suit, only, suit
-from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.compiler import apart, inlined, kernel
 from gamelab.jit.machine import count_bits, lowest_bit
 
 _ONE_OF_EACH_RANK = of_suit(DIAMONDS)
@@ -11,7 +11,9 @@ _ONE_OF_EACH_RANK = of_suit(DIAMONDS)
 _MAX_HOPS = 6
 
 # Every set of one size from 13 cards, which is more than the usual hand and hold.
-_MAX_TRIES = 1000
+USUAL_TRIES = 1000
+ALL_TRIES = 200_000  # likewise from 21 cards
+ONE_OR_MORE = ~1
 
 
 @inlined
@@ -95,16 +97,21 @@ def is_chain(lead: int, cards: int) -> bool:
     return longest_chain(lead, cards, cards) == cards
 
 
-@kernel
-def lowest_chain(lead: int, pool: int, hold: int, length: int) -> int:
-    """The lowest `length` cards of `pool` that chain from `lead` with one of `hold`, or none."""
+@apart
+def lowest_chain(lead: int, pool: int, hold: int, length: int, helds: int, tries: int) -> int:
+    """The lowest `length` cards of `pool` that chain from `lead`, or none.
+
+    `helds` has a bit for each number of `hold` cards that it may use.
+    """
     others, cards = pool & ~only(lead), 0
-    for _ in range(_MAX_TRIES):
+    for _ in range(tries):
         spare = others & ~cards
         for _ in range(length - 1 - count_bits(cards)):
             cards |= spare & -spare
             spare &= spare - 1
-        if (cards | only(lead)) & hold and is_chain(lead, cards | only(lead)):
+        if helds >> count_bits((cards | only(lead)) & hold) & 1 and is_chain(
+            lead, cards | only(lead)
+        ):
             return cards | only(lead)
         # Carry the lowest run of cards up one place; the next pass refills from the bottom.
         cards = ((cards | ~others) + (cards & -cards)) & others
@@ -113,12 +120,12 @@ def lowest_chain(lead: int, pool: int, hold: int, length: int) -> int:
     return 0
 
 
-@inlined
-def has_a_pair(cards: int) -> bool:
-    """Whether any two of them chain."""
-    while cards:
-        card = cards & -cards
-        cards -= card
-        if cards & matching(card):
+@kernel
+def has_a_chain(cards: int, length: int) -> bool:
+    """Whether some of them make a chain of this length, as the start of any longer one does."""
+    leads = cards
+    while leads:
+        if count_bits(longest_chain(lowest_bit(leads), cards, cards)) >= length:
             return True
+        leads &= leads - 1
     return False

@@ -1,8 +1,41 @@
 """Lien's knobs."""
 
+from pathlib import Path
+from typing import Annotated, Any
+
+from gamelab.engine.cards import (
+    FULL_DECK,
+    RANKS,
+    card_set,
+    names,
+    of_rank,
+    only,
+    read_card,
+    read_cards,
+)
 from gamelab.engine.knobs import FollowingKnob, Knob, Setting
 from gamelab.engine.records import Record
-from gamelab.inputs.errors import InputError
+from gamelab.inputs.errors import InputError, listed
+
+MOST = 10**15  # that a rule may give, which leaves room to add many up
+
+
+class CardsKnob(Knob[str]):
+    """Some cards, or whole ranks, as a list or as text."""
+
+    @property
+    def allowed(self) -> str:
+        return "cards or ranks, such as KS 2"
+
+    def check(self, value: Any, folder: Path | None = None) -> str:
+        words = value.replace(",", " ").split() if isinstance(value, str) else listed(value)
+        cards = 0
+        for word in (str(word).upper() for word in words if str(word).lower() != "none"):
+            is_rank = word in RANKS
+            cards |= (
+                of_rank(RANKS.index(word) + 1) if is_rank else only(read_card(word, InputError))
+            )
+        return " ".join(names(cards)) or "none"
 
 
 class Knobs(Record):
@@ -27,9 +60,28 @@ class Knobs(Record):
         high=300_000,
         doc="How far behind counts for the comeback rate.",
     )
+    max_chain = Knob(
+        52, low=1, high=52, doc="Most cards in a chain. 52 is no limit, and 1 no chains."
+    )
+    min_held = Knob(1, low=0, high=10, doc="Held cards that a chain must use.")
+    removed = CardsKnob("none", doc="Cards left out of the deck.")
+
+    deck: int  # the cards in play
+    given: Annotated[list[int], 2]  # cards that a setup puts in each starting hand
+    usual_chains: bool  # longer is bigger, and one held card is enough, which bots can rely on
+    usual_cards: bool  # each is worth its rank
+
+
+def deck_of(setting: Setting) -> int:
+    removed = setting["removed"].replace("none", "")
+    return FULL_DECK & ~card_set(read_cards(removed, InputError))
 
 
 def check(setting: Setting) -> None:
+    if (cards := deck_of(setting).bit_count()) < max(2 * setting["start_hand"], 1):
+        raise InputError(
+            f"removed leaves {cards} cards, too few for two hands of {setting['start_hand']}."
+        )
     if setting["chips"] + setting["guest_bonus"] < 1:
         raise InputError(
             f"guest_bonus {setting['guest_bonus']} leaves the guest no chips. With chips at "

@@ -3,13 +3,14 @@
 from gamelab.engine.cards import SPADES, only, suit
 from gamelab.engine.state import LEGAL, offer
 from gamelab.games.lien import state
-from gamelab.games.lien.chains import connected, longest_chain
+from gamelab.games.lien.best_chains import best_chain, may_try_a_chain
+from gamelab.games.lien.chains import connected
 from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.piles import ACES, FACES
 from gamelab.games.lien.rules import may_aim, refusal
 from gamelab.games.lien.state import CHAIN, HOLD, PLAY, View, chain_move, move_of
 from gamelab.jit.compiler import inlined, kernel
-from gamelab.jit.machine import lowest_bit
+from gamelab.jit.machine import count_bits, lowest_bit
 from gamelab.kernels.table import MAX_LISTED
 
 # A suit's bit is 1 << suit.
@@ -70,15 +71,16 @@ def _all_but_chains(view: View, knobs: Knobs, moves: list[int]) -> int:
 
 
 @inlined
-def _leads(view: View) -> int:
-    return view.me.hand | view.me.hold if view.me.hold and view.phase != state.DISCARD else 0
+def _leads(view: View, knobs: Knobs) -> int:
+    may = view.phase != state.DISCARD and may_try_a_chain(knobs, view.me)
+    return view.me.hand | view.me.hold if may else 0
 
 
 @kernel
 def legal(view: View, knobs: Knobs, moves: list[int]) -> int:
     if view.phase == state.START:
         return offer(moves, offer(moves, 0, move_of(state.STAY, 0)), move_of(state.WALK, 0))
-    count, leads = _all_but_chains(view, knobs, moves), _leads(view)
+    count, leads = _all_but_chains(view, knobs, moves), _leads(view, knobs)
     while leads:
         lead = lowest_bit(leads)
         leads &= leads - 1
@@ -87,19 +89,21 @@ def legal(view: View, knobs: Knobs, moves: list[int]) -> int:
         while cards and count <= MAX_LISTED:
             count = _offer_aims(view, knobs, moves, count, chain_move(lead, cards | only(lead)))
             cards = (cards - 1) & others
+            while count_bits(cards) >= knobs.max_chain:  # every set down to here is too long
+                cards &= cards - 1
     return count
 
 
 @kernel
 def candidates(view: View, knobs: Knobs, moves: list[int]) -> int:
-    """Every move, but of the chains only the longest from each lead; and never walking away."""
+    """Every move, but of the chains only the biggest from each lead; and never walking away."""
     if view.phase == state.START:
         return offer(moves, 0, move_of(state.STAY, 0))
-    count, leads = _all_but_chains(view, knobs, moves), _leads(view)
+    count, leads = _all_but_chains(view, knobs, moves), _leads(view, knobs)
     while leads:
         lead = lowest_bit(leads)
         leads &= leads - 1
-        cards = longest_chain(lead, connected(only(lead), _leads(view)), view.me.hold)
+        cards = best_chain(knobs, view.me, lead, connected(only(lead), _leads(view, knobs)), 2)
         if cards:
             count = _offer_aims(view, knobs, moves, count, chain_move(lead, cards))
     return count

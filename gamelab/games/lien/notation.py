@@ -5,6 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 from gamelab.engine.cards import NAMES, card_set, members, names, only, read_card
+from gamelab.engine.rules import is_replaced
+from gamelab.engine.table import Data
 from gamelab.games.lien import positions, rules
 from gamelab.games.lien.chains import is_chain, matching
 from gamelab.games.lien.state import (
@@ -26,6 +28,7 @@ from gamelab.games.lien.state import (
     verb_of,
 )
 from gamelab.inputs.errors import IllegalAction
+from gamelab.jit.machine import count_bits
 from gamelab.kernels.notation import Notation, seat_or_none
 
 _FORMS = "play 9S, play 9S at KH, hold 4H, chain 9S 9H 4H, discard 2D, pass, walk or stay"
@@ -41,6 +44,7 @@ class LienNotation(Notation):
     def explain(self, refusal: int, move: int, state: Any) -> str:
         me, card = state.seats[state.to_act], NAMES[lead_of(move)]
         faces = ", ".join(names(state.seats[1 - state.to_act].board))
+        length, held = (count_bits(cards_of(move) & cards) for cards in (-1, int(me.hold)))
         missing = ", ".join(names(cards_of(move) & ~int(me.hand | me.hold)))
         return {
             rules.WALK_OR_STAY: "at the start of a turn, choose walk or stay.",
@@ -56,7 +60,11 @@ class LienNotation(Notation):
             else f"{card} is not in your hand.",
             rules.HOLD_FULL: f"the hold is full: it takes {self.knobs.hold_size} cards.",
             rules.NOT_YOURS: f"{missing}: not in your hand or hold.",
-            rules.NEEDS_HELD_CARD: "a chain must use at least one held card.",
+            rules.NEEDS_HELD_CARD: f"a chain must use at least {self.knobs.min_held} held cards.",
+            rules.TOO_LONG: f"a chain has at most {self.knobs.max_chain} cards.",
+            rules.NOT_ALLOWED: f"may_chain allows no chain of {length} cards with {held} held."
+            if is_replaced(self.knobs, rules.may_chain)
+            else "a chain must use at least one held card.",
             rules.NOT_A_CHAIN: "each card must match the one before it, by suit or by rank.",
             rules.ACE_MUST_AIM: f"an ace played alone must be aimed at a face: {faces}.",
             rules.CANNOT_AIM: "only a take or a lone ace is aimed; a face alone goes to the board.",
@@ -82,6 +90,14 @@ class LienNotation(Notation):
 
     def set_up(self, state: Any, setup: Any) -> None:
         positions.set_up(state, self.knobs, setup)
+
+    @staticmethod
+    def full_setup(setup: Data) -> Data:
+        """Hands alone would be a game with nearly no cards, so the rest of each is dealt."""
+        return {"deal": True} | setup if positions.names_only_hands(setup) else setup
+
+    def kernels_set_up(self, setup: Data) -> bool:
+        return setup.get("deal") is True
 
 
 def _heading(record: Any, winner: int) -> dict[str, Any]:

@@ -97,3 +97,14 @@ def discard_oldest(table: State, laid: Laid, count: int) -> None:
 def knock_off(table: State, player: Seat, faces: int) -> None:
     table.discards |= player.board & faces
     player.board &= ~faces
+
+
+@inlined
+def stack_deck(table: State, cards: int, top: int) -> None:
+    """Swap these cards into the places below `top`, leaving the rest of the shuffle as it was."""
+    while cards:
+        card, cards = first_and_rest(cards)
+        place, top = 0, top - 1
+        while table.deck[place] != card:
+            place += 1
+        table.deck[place], table.deck[top] = table.deck[top], card

@@ -1,26 +1,29 @@
 """The plays that bots list as their priorities. Each gives a move, or NO_MOVE if it cannot."""
 
 from gamelab.engine.cards import (
-    ACE,
     CLUBS,
     DIAMONDS,
     HEARTS,
-    KING,
     SPADES,
-    card_of,
     of_suit,
     only,
-    rank,
     suit,
 )
 from gamelab.games.lien import state
-from gamelab.games.lien.chains import connected, longest_chain, lowest_chain, matching, same_rank
+from gamelab.games.lien.best_chains import (
+    best_chain,
+    could_reach,
+    lowest_allowed,
+    may_chain_from_hand,
+    may_try_a_chain,
+)
+from gamelab.games.lien.chains import connected, matching, same_rank
 from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.moves import ACING, AIMING, CHAINING, HOLDING, STANDING
 from gamelab.games.lien.piles import ACES, FACES
-from gamelab.games.lien.rules import faces_total, may_pass, worth
+from gamelab.games.lien.rules import faces_total, helds_allowed, may_pass, value, worth
 from gamelab.games.lien.state import NO_MOVE, PLAY, Mind, View, cards_of, lead_of, move_of
-from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.compiler import apart, inlined
 from gamelab.jit.machine import count_bits, highest_bit, lowest_bit
 
 
@@ -51,36 +54,49 @@ def _singles(view: View, mind: Mind, lead_suit: int) -> int:
 
 
 @inlined
-def single(view: View, mind: Mind, lead_suit: int) -> int:
+def single(view: View, knobs: Knobs, mind: Mind, lead_suit: int) -> int:
     cards = _singles(view, mind, lead_suit)
-    return move_of(PLAY, highest_bit(cards)) if cards else NO_MOVE
+    if not cards:
+        return NO_MOVE
+    return move_of(PLAY, highest_bit(cards) if knobs.usual_cards else _most_valuable(knobs, cards))
 
 
-@kernel
+@apart
+def _most_valuable(knobs: Knobs, cards: int) -> int:
+    best = highest_bit(cards)
+    while cards:
+        card = highest_bit(cards)
+        cards -= only(card)
+        if value(knobs, card) >= value(knobs, best):
+            best = card
+    return best
+
+
+@apart
 def _better_chain(view: View, knobs: Knobs, leads: int, shortest: int, best: int) -> int:
     """The biggest chain from `leads`, all of one suit, or `best` if none beats it."""
     pool = connected(leads, view.me.hand | view.me.hold)
-    if not pool & view.me.hold or count_bits(pool) < shortest:
+    if count_bits(pool) < shortest or not (pool & view.me.hold or may_chain_from_hand(knobs, pool)):
         return best
     most = amount(view, knobs, best)
     while leads:
         lead = highest_bit(leads)
         leads -= only(lead)
-        if worth(knobs, view.me, lead, count_bits(pool)) < most:
-            break
-        cards = longest_chain(lead, pool, view.me.hold)
-        value = worth(knobs, view.me, lead, count_bits(cards))
-        if count_bits(cards) >= shortest and (
-            value > most or (value == most and count_bits(cards) < count_bits(cards_of(best)))
-        ):
-            best, most = state.chain_move(lead, cards), value
+        if not could_reach(knobs, view.me, lead, pool, most):
+            continue
+        cards = best_chain(knobs, view.me, lead, pool, shortest)
+        if cards:
+            total = worth(knobs, view.me, lead, count_bits(cards))
+            fewer = count_bits(cards) < count_bits(cards_of(best))
+            if not best or total > most or (total == most and fewer):
+                best, most = state.chain_move(lead, cards), total
     return best
 
 
 @inlined
 def chain(view: View, knobs: Knobs, mind: Mind, lead_suit: int, shortest: int, best: int) -> int:
     leads = _allowed(mind, (view.me.hand | view.me.hold) & of_suit(lead_suit))
-    if (leads == 0) | (view.me.hold == 0) | (mind.denied & CHAINING != 0):
+    if (leads == 0) | (not may_try_a_chain(knobs, view.me)) | (mind.denied & CHAINING != 0):
         return best
     return _better_chain(view, knobs, leads, shortest, best)
 
@@ -88,29 +104,33 @@ def chain(view: View, knobs: Knobs, mind: Mind, lead_suit: int, shortest: int, b
 @inlined
 def biggest(view: View, knobs: Knobs, mind: Mind, lead_suit: int) -> int:
     """This suit's biggest card or chain. A tie spends the fewest, then the lowest, cards."""
-    return chain(view, knobs, mind, lead_suit, 2, single(view, mind, lead_suit))
+    return chain(view, knobs, mind, lead_suit, 2, single(view, knobs, mind, lead_suit))
 
 
 @inlined
 def _lowest_single(view: View, knobs: Knobs, mind: Mind, lead_suit: int, needed: int) -> int:
     """The lowest card that does `needed` alone."""
-    short = needed - worth(knobs, view.me, card_of(ACE, lead_suit), 1)
-    cards = _singles(view, mind, lead_suit) & -only(card_of(ACE + min(max(short, 0), KING), 0))
+    cards = _singles(view, mind, lead_suit)
+    while cards and worth(knobs, view.me, lowest_bit(cards), 1) < needed:
+        cards &= cards - 1
     return move_of(PLAY, lowest_bit(cards)) if cards else NO_MOVE
 
 
-@kernel
+@apart
 def _shortest_chain(view: View, knobs: Knobs, move: int, needed: int) -> int:
     """The fewest, then the lowest, cards that do `needed` in the suit of `move`, which does."""
     pool = connected(only(lead_of(move)), view.me.hand | view.me.hold)
     for length in range(2, count_bits(cards_of(move)) + 1):
         best, leads = NO_MOVE, pool & of_suit(suit(lead_of(move)))
+        allowed = knobs.usual_chains or helds_allowed(
+            knobs, length, count_bits(pool & view.me.hold)
+        )
         while leads:
             lead = highest_bit(leads)
             leads -= only(lead)
-            if worth(knobs, view.me, lead, length) < needed:
-                break
-            cards = lowest_chain(lead, pool, view.me.hold, length)
+            if not allowed or worth(knobs, view.me, lead, length) < needed:
+                continue
+            cards = lowest_allowed(knobs, view.me, lead, pool, length)
             if cards and (not best or cards <= cards_of(best)):
                 best = state.chain_move(lead, cards)
         if best:
@@ -124,7 +144,7 @@ def win_back_alone(view: View, knobs: Knobs, mind: Mind) -> int:
     if not view.rival.take_pile:
         return NO_MOVE
     enough = _lowest_single(view, knobs, mind, HEARTS, view.rival.take_pile)
-    return enough or single(view, mind, HEARTS)
+    return enough or single(view, knobs, mind, HEARTS)
 
 
 @inlined
@@ -159,8 +179,8 @@ def at_a_face(view: View, knobs: Knobs, mind: Mind, take: int) -> int:
     faces, lands = view.rival.board, landing(view, knobs, take)
     while faces and not mind.denied & AIMING:
         target = highest_bit(faces)
-        if lands >= rank(target):
-            needed = amount(view, knobs, take) - lands + rank(target)
+        if lands >= value(knobs, target):
+            needed = amount(view, knobs, take) - lands + value(knobs, target)
             alone = _lowest_single(view, knobs, mind, SPADES, needed)
             return state.aimed(alone or _shortest_chain(view, knobs, take, needed), target)
         faces -= only(target)
@@ -205,7 +225,7 @@ def housekeeping(view: View) -> int:
     return move_of(state.STAY, 0) if view.phase == state.START else NO_MOVE
 
 
-@kernel
+@apart
 def last_resort(view: View, knobs: Knobs, mind: Mind) -> int:
     """Pass, or an ace, or the lowest card, or a chain when there are only held cards."""
     if may_pass(knobs, view.me, view.phase):

@@ -1,26 +1,35 @@
 """Laying out a position given as `setup=`."""
 
+import itertools
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
-from gamelab.engine.cards import FULL_DECK, NAMES, card_set, members, rank, read_cards
+from gamelab.engine.cards import NAMES, card_set, members, names, rank, read_cards
+from gamelab.engine.knobs import Setting
+from gamelab.engine.rules import is_replaced
+from gamelab.engine.setups import NO_SETUP, SETUP
 from gamelab.engine.state import NOBODY
 from gamelab.games.lien import rules, state
+from gamelab.games.lien.knobs import Knobs, deck_of
 from gamelab.games.lien.piles import FACES, lay, refill_deck
 from gamelab.inputs.errors import InputError, checked_keys, find, whole
+from gamelab.jit.machine import count_bits, wipe
 from gamelab.kernels.notation import checked_list
 
-_TABLE_KEYS = ("to_act", "turn", "winner", "phase", "deck", "discards", "seats")
+_TABLE_KEYS = ("to_act", "turn", "winner", "phase", "deck", "discards", "seats", "deal")
 _SEAT_KEYS = ("stack", "take_pile", "hand", "hold", "board", "face_raise", "guards", "raises")
 _MOST = 10**9
 
 
 def set_up(table: Any, knobs: Any, setup: Any) -> None:
     setup = checked_keys(setup, _TABLE_KEYS, "setup")
+    if setup.get("deal", False) is not False:
+        return _deal_again(table, knobs, _given(knobs, setup))
     named: list[int] = []
 
     def place(cards: Any) -> list[int]:
-        read = read_cards(cards, InputError)
+        read = _in_play(knobs, cards)
         named.extend(read)
         return read
 
@@ -37,10 +46,72 @@ def set_up(table: Any, knobs: Any, setup: Any) -> None:
     faces = [rank(card) for player in table.seats for card in members(player.board)]
     if len(set(faces)) < len(faces):
         raise InputError("setup: only one face of each rank can be on the table.")
-    refill_deck(table, FULL_DECK & ~card_set(named))
+    refill_deck(table, int(knobs.deck) & ~card_set(named))
     table.deck[table.deck_size : table.deck_size + len(top)] = top[::-1]
     table.deck_size += len(top)
+    _count_hands(table)
     _turn(table, knobs, setup)
+
+
+def fill_knobs(setting: Setting, knobs: Any) -> None:
+    knobs.deck = deck_of(setting)
+    knobs.usual_cards = not is_replaced(knobs, rules.card_value)
+    usual_limits = knobs.max_chain == Knobs.max_chain.default and knobs.min_held == 1
+    knobs.usual_chains = usual_limits and not is_replaced(
+        knobs, rules.chain_total, rules.may_chain, rules.card_value
+    )
+    if (setup := setting.get(SETUP, NO_SETUP).data or {}).get("deal") is True:
+        knobs.given[:] = _given(knobs, setup)
+
+
+def names_only_hands(setup: Mapping[str, Any]) -> bool:
+    seats = setup.get("seats")
+    return (
+        set(setup) - {"deal"} == {"seats"}
+        and isinstance(seats, list | tuple)
+        and all(isinstance(one, Mapping) and set(one) <= {"hand"} for one in seats)
+    )
+
+
+def _in_play(knobs: Any, cards: Any) -> list[int]:
+    read = read_cards(cards, InputError)
+    if gone := names(card_set(read) & ~int(knobs.deck)):
+        raise InputError(f"setup uses {gone[0]}, which is removed from the deck.")
+    return read
+
+
+def _given(knobs: Any, setup: Mapping[str, Any]) -> list[int]:
+    """The cards that each hand is to be dealt."""
+    if setup["deal"] is not True or not names_only_hands(setup):
+        raise InputError("setup's deal is true or false, and goes with the seats' hands alone.")
+    hands = [
+        _in_play(knobs, one.get("hand", [])) for one in checked_list(setup["seats"], "seats", 2)
+    ]
+    if twice := [card for card, times in Counter(itertools.chain(*hands)).items() if times > 1]:
+        raise InputError(f"setup puts {NAMES[twice[0]]} in two places.")
+    if max(map(len, hands), default=0) > knobs.start_hand:
+        raise InputError(
+            f"setup names more cards than start_hand, {knobs.start_hand}. For a position with "
+            "just those cards, add deal = false."
+        )
+    return [*map(card_set, hands), 0, 0][:2]
+
+
+def _deal_again(table: Any, knobs: Any, given: list[int]) -> None:
+    """The shuffle is still there, past the deck's end."""
+    for seat in range(2):
+        wipe(table.seats[seat])
+        wipe(table.result.seats[seat])
+    table.turn, table.deck_size = 0, count_bits(knobs.deck)
+    rules.deal(table, knobs, given)
+
+
+def _count_hands(table: Any) -> None:
+    """The cards that were dealt before the setup are no part of this sitting."""
+    for player, counts in zip(table.seats, table.result.seats, strict=True):
+        wipe(counts)
+        counts.dealt = player.hand
+        counts.drawn[list(members(player.hand | player.hold))] = 1
 
 
 def _seat(player: Any, knobs: Any, given: dict[str, Any], place: Any) -> None:
@@ -56,8 +127,8 @@ def _seat(player: Any, knobs: Any, given: dict[str, Any], place: Any) -> None:
         for stack in checked_list(given.get(name, []), name, state.MAX_LAID):
             stack = checked_keys(stack, ("cards", "value"), f"each of setup's {name}")
             cards = place(stack.get("cards", []))
-            value = stack.get("value", rank(cards[0]) if len(cards) == 1 else None)
-            value = whole(f"the value of each of setup's {name}", value, 1, _MOST)
+            value = stack.get("value", rules.value(knobs, cards[0]) if len(cards) == 1 else None)
+            value = whole(f"the value of each of setup's {name}", value, 0, _MOST)
             lay(player[name], card_set(cards), value)
 
 

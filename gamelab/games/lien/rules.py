@@ -7,9 +7,9 @@ from gamelab.engine.cards import (
     ACE,
     CLUBS,
     DIAMONDS,
-    FULL_DECK,
     HEARTS,
     JACK,
+    KING,
     SPADES,
     card_of,
     of_rank,
@@ -18,10 +18,11 @@ from gamelab.engine.cards import (
     rank,
     suit,
 )
+from gamelab.engine.rules import rule
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.lien import metrics, piles
-from gamelab.games.lien.chains import has_a_pair, is_chain
-from gamelab.games.lien.knobs import Knobs
+from gamelab.games.lien.chains import has_a_chain, is_chain
+from gamelab.games.lien.knobs import MOST, Knobs
 from gamelab.games.lien.piles import (
     ACES,
     FACES,
@@ -56,12 +57,13 @@ from gamelab.games.lien.state import (
     lead_of,
     verb_of,
 )
-from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.compiler import apart, inlined, kernel
 from gamelab.jit.machine import count_bits
 
 # Why a move may be refused. `notation` has the words.
 WALK_OR_STAY, MUST_DISCARD, NOT_NOW, MUST_ACT, NOT_IN_HAND, HOLD_FULL = range(1, 7)
 NOT_YOURS, NEEDS_HELD_CARD, NOT_A_CHAIN, ACE_MUST_AIM, CANNOT_AIM, NO_SUCH_FACE = range(7, 13)
+TOO_LONG, NOT_ALLOWED = 13, 14
 
 
 # The shape of it
@@ -69,12 +71,31 @@ NOT_YOURS, NEEDS_HELD_CARD, NOT_A_CHAIN, ACE_MUST_AIM, CANNOT_AIM, NO_SUCH_FACE 
 
 @kernel
 def start(table: State, knobs: Knobs) -> None:
-    piles.refill_deck(table, FULL_DECK)
+    piles.refill_deck(table, knobs.deck)
+    deal(table, knobs, knobs.given)
+
+
+@inlined
+def deal(table: State, knobs: Knobs, given: list[int]) -> None:
+    """`given` has any cards that each hand is to have."""
+    for seat in range(2):
+        piles.stack_deck(table, given[seat], table.deck_size - seat * knobs.start_hand)
     for seat in range(2):
         table.seats[seat].stack = knobs.chips + (knobs.guest_bonus if seat == GUEST else 0)
         draw(table, seat, knobs.start_hand)
         metrics.count_deal(table, seat)
     begin_turn(table, knobs, GUEST)
+
+
+@rule(high=MOST)
+def card_value(knobs: Knobs, rank: int, suit: int) -> int:
+    """What a card is worth as a lead, and what must land to knock a face off."""
+    return rank
+
+
+@inlined
+def value(knobs: Knobs, card: int) -> int:
+    return card_value(knobs, rank(card), suit(card))
 
 
 @inlined
@@ -108,14 +129,20 @@ def begin_turn(table: State, knobs: Knobs, seat: int) -> None:
 
 @kernel
 def open_turn(table: State, knobs: Knobs) -> None:
-    """The board acts, and the player draws, unless it is the guest's first turn."""
+    """The board acts, and the player draws."""
     me, rival = players(table, table.to_act)
     table.phase = ACTION
     board_acts(table, knobs, me, rival)
     if not chips(rival):
         finish(table, table.to_act, BROKE)
-    elif table.turn > 1 or knobs.guest_first_draw:
-        draw(table, table.to_act, knobs.draw_size)
+    else:
+        draw(table, table.to_act, cards_drawn(knobs, table.turn, chips(rival) - chips(me)))
+
+
+@rule(high=52, instead_of="draw_size guest_first_draw")
+def cards_drawn(knobs: Knobs, turn: int, behind: int) -> int:
+    """`turn` counts both players' from 1. `behind` is the other's chips less one's own."""
+    return knobs.draw_size if turn > 1 or knobs.guest_first_draw else 0
 
 
 @inlined
@@ -222,7 +249,7 @@ def spades_take(table: State, knobs: Knobs, me: Seat, rival: Seat, amount: int, 
         rival.stack -= from_stack
         rival.take_pile -= taken - from_stack
         me.take_pile += taken
-    elif landed >= rank(aim):
+    elif landed >= value(knobs, aim):
         piles.knock_off(table, rival, only(aim))
 
 
@@ -290,17 +317,18 @@ def stand(table: State, me: Seat, rival: Seat, face: int) -> None:
     me.board |= only(face)
 
 
-@inlined
-def face_value(knobs: Knobs, face: int) -> int:
-    return knobs.face_values[rank(face) - JACK]
+@rule(high=MOST, instead_of="face_values")
+def face_value(knobs: Knobs, rank: int, suit: int) -> int:
+    """What a standing face does. A jack's rank is 11."""
+    return knobs.face_values[rank - 11]
 
 
 @inlined
 def faces_total(knobs: Knobs, player: Seat, face_suit: int) -> int:
     """What a player's faces of one suit do together."""
     total = 0
-    for face in range(3):
-        total += knobs.face_values[face] * has(player.board, card_of(JACK + face, face_suit))
+    for face in range(JACK, KING + 1):
+        total += face_value(knobs, face, face_suit) * has(player.board, card_of(face, face_suit))
     return total
 
 
@@ -311,10 +339,11 @@ def board_acts(table: State, knobs: Knobs, me: Seat, rival: Seat) -> None:
     faces = me.board & (of_suit(SPADES) | of_suit(HEARTS))
     while faces and chips(rival):
         face, faces = piles.first_and_rest(faces)
+        amount = face_value(knobs, rank(face), suit(face))
         if suit(face) == SPADES:
-            spades_take(table, knobs, me, rival, face_value(knobs, face), NO_AIM)
+            spades_take(table, knobs, me, rival, amount, NO_AIM)
         else:
-            hearts_win_back(table, me, rival, face_value(knobs, face), 1)
+            hearts_win_back(table, me, rival, amount, 1)
 
 
 @inlined
@@ -333,19 +362,50 @@ def follows(before: int, card: int) -> bool:
 
 
 @inlined
-def chain_refusal(me: Seat, lead: int, cards: int) -> int:
+def chain_refusal(knobs: Knobs, me: Seat, lead: int, cards: int) -> int:
     """Two cards or more, in a line in which each `follows`, with one held (reading 9)."""
     if less(cards, me.hand | me.hold):
         return NOT_YOURS
     if not has(cards, lead) or not is_chain(lead, cards):
         return NOT_A_CHAIN
-    return LEGAL if cards & me.hold else NEEDS_HELD_CARD
+    return size_refusal(knobs, count_bits(cards), count_bits(cards & me.hold))
+
+
+@inlined
+def size_refusal(knobs: Knobs, length: int, held: int) -> int:
+    if length > knobs.max_chain:
+        return TOO_LONG
+    if knobs.min_held > 1 and held < knobs.min_held:
+        return NEEDS_HELD_CARD
+    return LEGAL if may_chain(knobs, length, held) else NOT_ALLOWED
+
+
+@rule()
+def may_chain(knobs: Knobs, length: int, held: int) -> bool:
+    """Whether a line with so many held cards may be cashed, within `max_chain` and `min_held`."""
+    return held >= 1 or knobs.min_held == 0
+
+
+@apart
+def helds_allowed(knobs: Knobs, length: int, hold: int) -> int:
+    """For searches: a bit for each number of the `hold` cards that a chain this long may have."""
+    allowed = 0
+    for held in range(min(length, hold) + 1):
+        allowed |= (size_refusal(knobs, length, held) == LEGAL) << held
+    return allowed
+
+
+@rule(high=MOST)
+def chain_total(knobs: Knobs, value: int, raises: int, length: int) -> int:
+    """What a chain of two cards or more does. `value` is its lead's."""
+    return (value + raises) * length
 
 
 @inlined
 def worth(knobs: Knobs, me: Seat, lead: int, length: int) -> int:
-    """The lead's value and any raises, times the cards in the line. A lone card is a line of 1."""
-    return (rank(lead) + raises_for(knobs, me, lead)) * length
+    """What a line of cards does. A card alone does its value and any raises."""
+    own, raises = value(knobs, lead), raises_for(knobs, me, lead)
+    return chain_total(knobs, own, raises, length) if length > 1 else own + raises
 
 
 @inlined
@@ -367,19 +427,27 @@ def breaks_through(rival: Seat, guards_before: int, board_before: int) -> bool:
 def act_again(table: State, knobs: Knobs) -> None:
     """The first draft had no pass, and froze if there was nothing to play."""
     table.phase = BREAK_THROUGH
-    if not knobs.may_pass and not can_act(table.seats[table.to_act]):
+    if not knobs.may_pass and not can_act(knobs, table.seats[table.to_act]):
         finish(table, NOBODY, STALL)
 
 
 @inlined
-def can_act(me: Seat) -> bool:
-    return me.hand != 0 or has_a_pair(me.hold)
+def can_act(knobs: Knobs, me: Seat) -> bool:
+    return me.hand != 0 or (me.hold != 0 and can_chain_from_hold(knobs, me.hold))
+
+
+@apart
+def can_chain_from_hold(knobs: Knobs, hold: int) -> bool:
+    for length in range(2, count_bits(hold) + 1):
+        if size_refusal(knobs, length, length) == LEGAL and has_a_chain(hold, length):
+            return True
+    return False
 
 
 @inlined
 def may_pass(knobs: Knobs, me: Seat, phase: int) -> bool:
     """Only a break-through, or a turn with nothing legal (reading 12)."""
-    return bool(knobs.may_pass) if phase == BREAK_THROUGH else not can_act(me)
+    return bool(knobs.may_pass) if phase == BREAK_THROUGH else not can_act(knobs, me)
 
 
 # Which moves are legal
@@ -399,7 +467,7 @@ def refusal(knobs: Knobs, me: Seat, rival: Seat, phase: int, move: int) -> int:
     elif verb != PLAY and verb != HOLD and verb != CHAIN:
         return NOT_NOW
     if verb == CHAIN:
-        refused = chain_refusal(me, lead_of(move), cards)
+        refused = chain_refusal(knobs, me, lead_of(move), cards)
         if refused:
             return refused
     elif not cards & me.hand:

@@ -1,6 +1,6 @@
 """What a player sees of a sitting, and a sitting imagined from that."""
 
-from gamelab.engine.cards import FULL_DECK, only
+from gamelab.engine.cards import only
 from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.piles import players, refill_deck, top_card
 from gamelab.games.lien.state import Laid, Seat, State, View
@@ -68,6 +68,6 @@ def imagine(view: View, knobs: Knobs, table: State) -> None:
     _copy_face_up(me, view.me)
     _copy_face_up(rival, view.rival)
     me.hand, me.hold = view.me.hand, view.me.hold
-    refill_deck(table, FULL_DECK & ~(view.discards | _seen(me) | _seen(rival)))
+    refill_deck(table, knobs.deck & ~(view.discards | _seen(me) | _seen(rival)))
     rival.hand = _off_the_top(table, view.rival_hand_size)
     rival.hold = _off_the_top(table, view.rival_hold_size)

@@ -4,10 +4,9 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
-from gamelab.engine.cards import RANKS, SUITS, read_suit
+from gamelab.engine.cards import RANKS, SUIT_WORDS, SUITS, read_suit
 from gamelab.inputs.errors import InputError, brief, find
 
 RELATIONS = ("any", "alike", "different", "run")
@@ -28,18 +27,11 @@ MAX_CARDS = 13
 MAX_PATH = 10  # a path is kept in one number, six bits a cell
 MAX_LINE = 7
 
-SUIT_WORDS = ("diamonds", "hearts", "clubs", "spades")
-
 
 def points_for(chance: float) -> int:
     """10 - 9p, with halves rounded up."""
     exact = round(MAX_POINTS - (MAX_POINTS - 1) * chance, 9)
     return min(MAX_POINTS, max(1, math.floor(exact + 0.5)))
-
-
-def penalty_for(points: int, share: float) -> int:
-    """What failing costs. The product is exact: a float just over a whole number would round up."""
-    return math.ceil(Fraction(str(share)) * (MAX_POINTS - points))
 
 
 def number_from(text: object) -> int | None:

@@ -14,7 +14,6 @@ from gamelab.games.noble_flood.contracts import (
     PLACE_IGNORED,
     Contract,
     Pool,
-    penalty_for,
     shortage,
 )
 from gamelab.inputs.errors import InputError
@@ -81,6 +80,7 @@ class Knobs(Record):
     )
 
     frame: int  # the side of the square that rows and columns are numbered in
+    own_placement: bool  # a variant's, for which there is no short cut
     contract_count: int
     terms: Annotated[list[Terms], MAX_CONTRACTS]
 
@@ -112,16 +112,6 @@ def check(setting: Setting) -> None:
 def check_dealable(contract: Contract, top_number: int) -> None:
     if cause := shortage(contract, top_number):
         raise InputError(f"{contract.id} cannot be dealt with top_number {top_number}: {cause}")
-
-
-def fill_knobs(setting: Setting, knobs: Any) -> None:
-    contracts, designer = contracts_in(setting["contracts"]), setting["protocol"] == "designer"
-    # By the rule book the map may grow any way from its middle. The designer's grid was fixed.
-    knobs.frame = knobs.map_size if designer else 2 * knobs.map_size - 1
-    knobs.contract_count = len(contracts)
-    for terms, contract in zip(knobs.terms, contracts, strict=False):
-        write_terms(terms, contract, setting["top_number"], as_simulated=designer)
-        terms.penalty = penalty_for(contract.points, setting["penalty"])
 
 
 def write_terms(terms: Any, contract: Contract, top_number: int, *, as_simulated: bool) -> None:

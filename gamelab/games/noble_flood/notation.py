@@ -99,7 +99,11 @@ class FloodNotation(Notation):
             rules.MUST_PLACE: "a card is discarded only when none can be placed.",
             rules.NOT_OPEN: "a card goes on an empty cell that shares an edge with the map, "
             f"and the map stays within {size} x {size}.",
-            rules.NO_MATCH: _MATCHES[setting["placement"]]
+            rules.NO_MATCH: (
+                "may_place does not allow it there"
+                if self.knobs.own_placement
+                else _MATCHES[setting["placement"]]
+            )
             + (f" ({wild} is wild)." if wild else "."),
         }[refusal]
 
@@ -173,7 +177,7 @@ class FloodNotation(Notation):
             "id": contract.id,
             "slots": slots,
             "text": text_of(filled(contract, slots, self.setting["top_number"])),
-            "points": contract.points,
+            "points": int(self.knobs.terms[index].points),
             "penalty": int(self.knobs.terms[index].penalty),
         }
 

@@ -1,9 +1,10 @@
 """Where a card may be laid, and the turns in which a round's cards are laid."""
 
 from gamelab.engine.cards import only, rank, suit
+from gamelab.engine.rules import rule
 from gamelab.engine.state import NOBODY
 from gamelab.games.noble_flood import state
-from gamelab.games.noble_flood.grid import beside, column_cells, occupy, row_cells, show
+from gamelab.games.noble_flood.grid import beside, column_cells, just, occupy, row_cells, show
 from gamelab.games.noble_flood.knobs import ALL, FIRST, Knobs
 from gamelab.games.noble_flood.state import Few, Layout, Map
 from gamelab.jit.compiler import inlined, kernel
@@ -27,6 +28,37 @@ def open_cells(table: Map, knobs: Knobs) -> int:
     return cells
 
 
+@rule(instead_of="placement")
+def may_place(knobs: Knobs, neighbours: int, same_suit: int, same_number: int, near: int) -> bool:
+    """From counts of a cell's face-up neighbours. `near` have a number within 1 of the card's."""
+    if knobs.placement == 0:  # first
+        return same_suit > 0 or near == neighbours
+    if knobs.placement == 1:  # second
+        return same_suit > 0 or same_number == neighbours
+    return same_suit == neighbours or same_number == neighbours
+
+
+@kernel
+def _cells_by_rule(table: Map, knobs: Knobs, card_suit: int, number: int, wild: int) -> int:
+    """`may_place`, a cell at a time. For the usual rule, the two below do every cell at once."""
+    suited = table.suits[card_suit] | (table.suits[wild] if 0 <= wild <= state.WILD_NUMBER else 0)
+    alike = table.numbers[number] | table.numbers[max(wild - state.WILD_NUMBER, 0)]
+    near = alike | table.numbers[number - 1] | table.numbers[number + 1]
+    cells, fitting = open_cells(table, knobs), 0
+    while cells:
+        cell = just(lowest_bit(cells))
+        cells, by = cells ^ cell, beside(cell) & table.face_up
+        counts = (
+            count_bits(by),
+            count_bits(by & suited),
+            count_bits(by & alike),
+            count_bits(by & near),
+        )
+        if may_place(knobs, counts[0], counts[1], counts[2], counts[3]):
+            fitting |= cell
+    return fitting
+
+
 @inlined
 def _suit_fits(table: Map, knobs: Knobs, card_suit: int, wild: int) -> int:
     """Cells where every face-up neighbour has this suit; under `first` and `second`, any one."""
@@ -47,12 +79,17 @@ def _number_fits(table: Map, knobs: Knobs, number: int, wild: int) -> int:
 def fitting_cells(table: Map, knobs: Knobs, card: int, wild: int) -> int:
     """Where a card agrees with its neighbours. A wild suit or number is any one (reading 3)."""
     cells = 0
-    low, high = (0, 3) if suit(card) == wild else (suit(card), suit(card))
-    for card_suit in range(low, high + 1):
-        cells |= _suit_fits(table, knobs, card_suit, wild)
+    suits = range(4) if suit(card) == wild else range(suit(card), suit(card) + 1)
     is_wild = state.WILD_NUMBER + rank(card) == wild
-    low, high = (1, knobs.top_number) if is_wild else (rank(card), rank(card))
-    for number in range(low, high + 1):
+    numbers = range(1, knobs.top_number + 1) if is_wild else range(rank(card), rank(card) + 1)
+    if knobs.own_placement:
+        for card_suit in suits:
+            for number in numbers:
+                cells |= _cells_by_rule(table, knobs, card_suit, number, wild)
+        return cells
+    for card_suit in suits:
+        cells |= _suit_fits(table, knobs, card_suit, wild)
+    for number in numbers:
         cells |= _number_fits(table, knobs, number, wild)
     return cells
 

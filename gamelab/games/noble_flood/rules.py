@@ -3,14 +3,34 @@
 `placement` says where cards go, and `judging` what they meet.
 """
 
+from types import SimpleNamespace
+from typing import Any
+
+from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import Stream, below, random_bits
+from gamelab.engine.rules import is_replaced, rule
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.noble_flood import state
+from gamelab.games.noble_flood.contract_sets import contracts_in
 from gamelab.games.noble_flood.grid import cell_at, just, occupy
 from gamelab.games.noble_flood.judging import holds
-from gamelab.games.noble_flood.knobs import DESIGNER, EITHER, NO_WILDCARD, RULEBOOK, Knobs
+from gamelab.games.noble_flood.knobs import (
+    DESIGNER,
+    EITHER,
+    NO_WILDCARD,
+    RULEBOOK,
+    Knobs,
+    write_terms,
+)
 from gamelab.games.noble_flood.metrics import count_contract, count_turn, survey
-from gamelab.games.noble_flood.placement import add, next_turn, open_cells, part_with, turn_up
+from gamelab.games.noble_flood.placement import (
+    add,
+    may_place,
+    next_turn,
+    open_cells,
+    part_with,
+    turn_up,
+)
 from gamelab.games.noble_flood.slots import fresh_order
 from gamelab.games.noble_flood.state import Deck, Layout, Offers, Public, State, subject_of, verb_of
 from gamelab.jit.compiler import inlined, kernel
@@ -66,6 +86,25 @@ def deal(game: State, knobs: Knobs) -> None:
 
 
 # Contracts
+
+
+@rule(high=10**6)
+def points_won(knobs: Knobs, points: int, cards: int) -> int:
+    """What meeting a contract scores, from its printed points and the cards that it asks for."""
+    return points
+
+
+@rule(high=10**6, instead_of="penalty")
+def points_lost(knobs: Knobs, points: int, cards: int) -> int:
+    """What failing it costs."""
+    exact = round(knobs.penalty * (10 - points), 12)  # a float may be a hair over
+    return -int(-exact // 1)  # rounded up
+
+
+def penalty_for(points: int, share: float) -> int:
+    """By the usual rule, with `share` for the knob `penalty`."""
+    knobs: Any = SimpleNamespace(penalty=share)
+    return points_lost(knobs, points, 0)
 
 
 @inlined
@@ -266,3 +305,14 @@ def play(game: State, knobs: Knobs, move: int) -> int:
         part_with(game.layout, seat, move)
         pass_turn(game, knobs, seat + 1)
     return LEGAL
+
+
+def fill_knobs(setting: Setting, knobs: Any) -> None:
+    contracts, designer = contracts_in(setting["contracts"]), setting["protocol"] == "designer"
+    # By the rule book the map may grow any way from its middle. The designer's grid was fixed.
+    knobs.frame = knobs.map_size if designer else 2 * knobs.map_size - 1
+    knobs.contract_count, knobs.own_placement = len(contracts), is_replaced(knobs, may_place)
+    for terms, contract in zip(knobs.terms, contracts, strict=False):
+        write_terms(terms, contract, setting["top_number"], as_simulated=designer)
+        terms.points = points_won(knobs, contract.points, int(terms.cards))
+        terms.penalty = points_lost(knobs, contract.points, int(terms.cards))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gamelab.engine.cards import RANKS, SUITS
+from gamelab.engine.cards import RANKS, SUIT_WORDS, SUITS
 from gamelab.games.noble_flood import contracts
 from gamelab.games.noble_flood.contracts import ANY, RUN, WHOLE_LINE, Contract, Pool
 
@@ -45,7 +45,7 @@ def _allowed(pool: Pool, slots: Sequence[int], every: range) -> tuple[int, ...]:
 def text_of(card: Filled) -> str:
     contract, total = card.contract, sum(card.groups)
     numbers = [RANKS[number - 1] for number in card.numbers]
-    suits = [contracts.SUIT_WORDS[suit] for suit in card.suits]
+    suits = [SUIT_WORDS[suit] for suit in card.suits]
     if total == 1 and contract.where != WHOLE_LINE:
         number = f" numbered {_listed(numbers, 'or')}" if numbers else ""
         suit = f" in {_listed(suits, 'or')}" if suits else ""

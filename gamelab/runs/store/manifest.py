@@ -88,6 +88,9 @@ def difference(old: Plan, stored: Sequence[Block], new: Plan) -> str | None:
         if lost := _lost_setting(setting, options):
             return lost
         if cell.first_id not in asked:
+            if cell.lineup in {one.lineup for one in new.cells}:
+                newer = [name for name in new.settings[0] if name not in setting]
+                return f"it was played with {' and '.join(newer) or 'every knob'} at the default"
             return f"it has the line-up {' v '.join(cell.lineup)}, which is not asked for here"
     return None
 
@@ -103,7 +106,10 @@ def carried(old: Plan, stored: Sequence[Block], new: Plan) -> tuple[Plan, bool]:
     }
     outline = replace(new.outline, version=carried_on(rules, new.outline.version))
     changed = any(latest(a) != b for a, b in [*pairs.values(), (rules, new.outline.version)])
-    return replace(new, outline=outline, bots=bots), changed
+    stored_knobs = set(old.settings[0]) - set(old.unstored)
+    newer = [name for name in new.settings[0] if played and name not in stored_knobs]
+    unstored = tuple(name for name in newer if len({one[name] for one in new.settings}) == 1)
+    return replace(new, outline=outline, bots=bots, unstored=unstored), changed
 
 
 def _lost_setting(stored: Setting, asked: list[Setting]) -> str | None:

@@ -30,12 +30,16 @@ _TYPES = {
 _KNOB_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: _TEXT}
 
 
+def _knobs(plan: Plan) -> list[str]:
+    return [name for name in plan.settings[0] if name not in plan.unstored]
+
+
 def schema(plan: Plan) -> Any:
     """Every piece has every knob and the game's most seats, so that extending changes no column."""
     seats = plan.outline.max_seats
     return pa.schema(
         {"game_id": pa.int64()}
-        | {name: _KNOB_TYPES[type(label(value))] for name, value in plan.settings[0].items()}
+        | {name: _KNOB_TYPES[type(label(plan.settings[0][name]))] for name in _knobs(plan)}
         | {"deal": pa.int64()}
         | {f"bot_{seat}": _TEXT for seat in range(seats)}
         | {name: _TYPES[kind] for name, kind in column_kinds(plan.outline, seats).items()}
@@ -61,7 +65,7 @@ def encode(plan: Plan, cells: dict[int, Cell], blocks: list[HeldBlock]) -> tuple
         compression="zstd",
         use_dictionary=[name for name in layout.names if name not in counters],
         column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
-        write_statistics=["game_id", *plan.settings[0]],
+        write_statistics=["game_id", *_knobs(plan)],
         write_page_checksum=True,
     ) as writer:
         for block in blocks:

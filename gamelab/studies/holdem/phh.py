@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from gamelab.engine.table import Table
 from gamelab.games.holdem.rules import button
 from gamelab.games.holdem.state import STREETS
 from gamelab.inputs.errors import InputError
@@ -33,25 +32,26 @@ def file_text(match: Match, path: Path) -> str:
     return hands[0]
 
 
-def hand_histories(table: Table, actions: Sequence[str], players: Sequence[str]) -> list[str]:
+def hand_histories(table: Any, actions: Sequence[str], players: Sequence[str]) -> list[str]:
     """Play `actions` at a new table, and give the text of each hand that they finish."""
     now = table.snapshot()
-    blinds, hands = now["blinds"], list(now["settled"])
-    if blinds[0] == blinds[1]:
-        raise InputError(
-            "PHH cannot hold a match with equal blinds: its readers would have the button act "
-            "second before the flop. Export it as .json."
-        )
+    hands = list(now["settled"])
     moves: dict[int, Moves] = defaultdict(lambda: defaultdict(list))
     for action in actions:
         moves[now["hand"]][now["street"]].append((now["to_act"], action))
         table.play(action)
         now = table.snapshot()
         hands += now["settled"]
-    return [_history(hand, moves[hand["hand"]], blinds, players) for hand in hands]
+    blinds = table.notation.blinds
+    return [_history(one, moves[one["hand"]], blinds(one["hand"]), players) for one in hands]
 
 
 def _history(hand: dict[str, Any], moves: Moves, blinds: list[int], players: Sequence[str]) -> str:
+    if blinds[0] == blinds[1]:
+        raise InputError(
+            "PHH cannot hold a match with equal blinds: its readers would have the button act "
+            "second before the flop. Export it as .json."
+        )
     order = [1 - button(hand["hand"]), button(hand["hand"])]
     gains = [hand["won"] if seat == hand["winner"] else -hand["won"] for seat in range(2)]
     fields = {

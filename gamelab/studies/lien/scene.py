@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from gamelab.engine.cards import CLUBS, HEARTS, NAMES, SPADES, only, rank, read_card, suit
 from gamelab.games.lien import rules
+from gamelab.games.lien.best_chains import may_try_a_chain
 from gamelab.games.lien.piles import ACES, FACES
 from gamelab.inputs.errors import IllegalAction
 from gamelab.sittings.house import House
@@ -61,14 +62,20 @@ class LienScene(Scene):
         lead, job = NAMES.index(name), _JOBS[name[-1]]
         if len(line) == 1 and only(lead) & FACES:
             when = "soaks from every take" if suit(lead) == CLUBS else "each turn, from your board"
-            amount = rules.face_value(knobs, lead)
+            amount = rules.face_value(knobs, rank(lead), suit(lead))
             return "stand", f"{amount} {when}" if suit(lead) == CLUBS else f"{job} {amount} {when}"
         if len(line) == 1 and only(lead) & ACES and self.rival["board"]:
             return "ace", "discards one of their faces"
+        if len(line) > 1 and not rules.helds_allowed(knobs, len(line), len(line)):
+            return job, f"{len(line)} cards"
         total = rules.worth(knobs, view.me, lead, len(line))
         raised = rules.raises_for(knobs, view.me, lead)
-        sums = f"({rank(lead)} + {raised} raised)" if raised else str(rank(lead))
-        notes = [f"{sums} × {len(line)} card{'s' * (len(line) > 1)} = {total}"]
+        own, cards = rules.value(knobs, lead), f"{len(line)} card{'s' * (len(line) > 1)}"
+        sums = f"({own} + {raised} raised)" if raised else str(own)
+        multiplied = total == (own + raised) * len(line)
+        notes = [
+            f"{sums} × {cards} = {total}" if multiplied else f"{sums} leading {cards} makes {total}"
+        ]
         if suit(lead) == SPADES:
             if soaked := rules.faces_total(knobs, view.rival, CLUBS) + view.rival.guards.total:
                 notes.append(f"they can soak {soaked}")
@@ -195,8 +202,12 @@ class LienScene(Scene):
         else:
             self.line = [name]
 
+    def _may_chain(self) -> bool:
+        view, knobs = self._seen()
+        return self.view["phase"] != "discard" and bool(may_try_a_chain(knobs, view.me))
+
     def _extends(self, name: str) -> bool:
-        if self.view["phase"] == "discard" or not self.me["hold"]:
+        if not self._may_chain() or len(self.line) >= self.sitting.setting["max_chain"]:
             return False
         line = [NAMES.index(one) for one in [*self.line, name]]
         return all(rules.follows(*pair) for pair in pairwise(line))
@@ -243,7 +254,7 @@ class LienScene(Scene):
     def _laid(self, own: dict[str, Any]) -> list[Markup]:
         knobs = self._seen()[1]
         board = [
-            box("laid", card(name), box("badge", rules.face_value(knobs, NAMES.index(name))))
+            box("laid", card(name), box("badge", rules.face_value(knobs, *_rank_and_suit(name))))
             for name in own["board"]
         ]
         zones = [zone("board", *board)]
@@ -279,7 +290,7 @@ class LienScene(Scene):
             keys.append(Button("Clear", self.line.clear, "quiet"))
         else:
             keys = [] if self.sitting.refusal("pass") else [self.key("pass", "Pass")]
-            if self.me["hold"] and phase != "discard":
+            if self._may_chain():
                 said = box("ask", self._ask(), " Click cards in order to lay a chain.")
         return [said, Area("keys", [*keys, *self.hint_key(), *staying])]
 
@@ -301,6 +312,10 @@ class LienScene(Scene):
             how = f"{how}. Not yet: {pretty(why)}" if len(line) > 1 else pretty(why)
         total = [box("total", brief)] if keys or len(line) > 1 else []
         return keys, box("ask", cards(line), *total, box("how", how))
+
+
+def _rank_and_suit(name: str) -> tuple[int, int]:
+    return rank(NAMES.index(name)), suit(NAMES.index(name))
 
 
 def _move(line: list[str]) -> str:

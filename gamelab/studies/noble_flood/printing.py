@@ -18,8 +18,8 @@ from gamelab.engine.knobs import KnobValues, digest
 from gamelab.engine.luck import MAX_SEED, Stream
 from gamelab.engine.records import blank
 from gamelab.games.noble_flood.contract_sets import contracts_in, read_set
-from gamelab.games.noble_flood.contracts import penalty_for
 from gamelab.games.noble_flood.knobs import check_dealable
+from gamelab.games.noble_flood.rules import penalty_for
 from gamelab.games.noble_flood.slots import fresh_order, slots_of
 from gamelab.games.noble_flood.wording import filled
 from gamelab.inputs.errors import InputError, brief, find, whole

@@ -17,16 +17,11 @@ from gamelab.engine.knobs import KnobValues, Setting
 from gamelab.engine.records import blank
 from gamelab.games.noble_flood import GAME, contract_sets, judging
 from gamelab.games.noble_flood.contract_sets import contracts_in
-from gamelab.games.noble_flood.contracts import (
-    DESCRIPTION,
-    MAX_LINE,
-    Contract,
-    penalty_for,
-    points_for,
-)
+from gamelab.games.noble_flood.contracts import DESCRIPTION, MAX_LINE, Contract, points_for
 from gamelab.games.noble_flood.implications import implies
 from gamelab.games.noble_flood.knobs import Terms, check_dealable, write_terms
 from gamelab.games.noble_flood.maps import bounds, lay_out, read_map
+from gamelab.games.noble_flood.rules import penalty_for
 from gamelab.games.noble_flood.slots import order_of
 from gamelab.games.noble_flood.state import Map
 from gamelab.inputs.errors import InputError, find, listed, whole

@@ -1,0 +1,77 @@
+"""Candidates down, targets across, and a verdict in each cell."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from gamelab.analysis.run import Run
+from gamelab.charts import style
+from gamelab.charts.text import figure_text
+from gamelab.engine.knobs import CANDIDATE
+from gamelab.inputs.errors import InputError
+
+_LOOKS = {"met": ("✓", "#d5ead5"), "unsure": ("?", "#f1f1ef"), "missed": ("✗", "#f7dcc8")}
+_FIXED = (CANDIDATE, "metric", "estimate", "low", "high", "verdict")
+
+
+def scorecard(
+    run: Run | pd.DataFrame,
+    targets: Mapping[str, object] | None = None,
+    *,
+    level: float = 0.95,
+    ax: Axes | None = None,
+) -> Axes:
+    """Candidates down, targets across, and a verdict in each cell.
+
+    Args:
+        run: A run, or the table that its `scorecard` returns.
+        targets: With a run: a band for each metric, as `gl.tune` takes them.
+        level: With a run: how sure each verdict is.
+        ax: The Axes to draw on. The default is a new figure.
+    """
+    table = run.scorecard(targets or {}, level=level) if isinstance(run, Run) else run
+    if not isinstance(table, pd.DataFrame) or not set(_FIXED) <= set(table) or table.empty:
+        raise InputError("This chart needs a run and targets, or the table from run.scorecard.")
+    down, across = (list(dict.fromkeys(table[name])) for name in (CANDIDATE, "metric"))
+    ax = style.canvas(ax, (max(2.6 + 2.1 * len(across), 6.5), min(1.7 + 0.62 * len(down), 60)))
+    for row in table.to_dict("records"):
+        x, y = across.index(row["metric"]), down.index(row[CANDIDATE])
+        sign, shade = _LOOKS[row["verdict"]]
+        ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=shade, ec="white", lw=3))
+        is_rate = row["metric"] in table.attrs.get("rates", ())
+        value, low, high = (figure_text(row[name], is_rate) for name in ("estimate", "low", "high"))
+        who = "".join(
+            f"{style.shown(v)}: " for k, v in row.items() if k not in _FIXED and pd.notna(v)
+        )
+        ax.text(x, y - 0.16, f"{sign} {row['verdict']}", ha="center", va="center", weight="bold")
+        ax.text(
+            x,
+            y + 0.2,
+            style.literal(f"{who}{value} ({low} to {high})"),
+            ha="center",
+            va="center",
+            size=8,
+        )
+    order = table.attrs.get("colours", {})
+    for place, name in enumerate(down):
+        ax.plot(-0.56, place, clip_on=False, **style.look(order.get(name, place), joined=False))
+    bands = table.attrs.get("targets", {})
+    ax.set_xticks(range(len(across)), [f"{style.words(m)}\n{bands.get(m, '')}" for m in across])
+    ax.set_yticks(range(len(down)), [style.literal(name) for name in down])
+    ax.set(xlim=(-0.62, len(across) - 0.5), ylim=(len(down) - 0.5, -0.5), frame_on=False)
+    ax.tick_params(length=0)
+    passed = [
+        name
+        for name, rows in table.groupby(CANDIDATE, sort=False)
+        if (rows["verdict"] == "met").all()
+    ]
+    answer = (
+        f"Every target is met by: {'; '.join(passed)}."
+        if passed
+        else "None surely meets every target."
+    )
+    sureness = style.sureness(table.attrs["level"], [table.attrs["deals"]]) if table.attrs else ""
+    style.heading(ax, "Scorecard", style.literal(answer), sureness)
+    return ax
