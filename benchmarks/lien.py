@@ -1,16 +1,25 @@
 """Lien beside the nearest card game in the fastest peer."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from harness import Row, openspiel_games, openspiel_rollouts, race, rate, show
 
 import gamelab as gl
+from gamelab.kit.variants import Variant
 
 CRAZY_EIGHTS = "crazy_eights(players=2)"
 
 
-def sittings() -> float:
-    return len(gl.sweep("lien", deals=10_000, jobs=1, progress=False))
+def restated() -> Variant:
+    """Every rule replaced by its usual code, as `gl.describe` shows it."""
+    code: dict[str, Any] = {}
+    exec(gl.describe("lien").rules, code)
+    return gl.variant("lien", "restated", rules={k: v for k, v in code.items() if k[0] != "_"})
+
+
+def sittings(game: str | Variant = "lien") -> float:
+    return len(gl.sweep(game, deals=10_000, jobs=1, progress=False))
 
 
 def searched() -> float:
@@ -31,6 +40,10 @@ def rows() -> Iterator[Row]:
     yield race(
         work, sittings, "the same, `RandomRolloutEvaluator`", openspiel_rollouts(CRAZY_EIGHTS)
     )
+    variant = restated()
+    own, usual = (gl.sweep(game, deals=1000, progress=False).seats for game in (variant, "lien"))
+    assert own.equals(usual), "the restated rules gave other rows"
+    yield race("Lien with every rule restated", lambda: sittings(variant), "Lien", sittings, 0.8)
     searched()
     pace = rate(searched, 3)
     yield Row(

@@ -110,7 +110,7 @@ def replacement(
         raise Nonsense(f"{fault}, for {', '.join(f'{name}={value}' for name, value in pairs)}.")
 
     def in_kernels(knobs: Any, *numbers: Any) -> Any:
-        given = own(knobs, *numbers)
+        given = own(knobs, *numbers) + 0  # numba makes no float of true or false
         if not low <= given <= high or given != kind(given):
             raise Nonsense(nonsense)
         return kind(given)

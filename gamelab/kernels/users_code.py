@@ -86,7 +86,8 @@ def as_kernel(function: Any, moves: Mapping[str, int], copies: dict[int, Any] | 
         cells = tuple(types.CellType() for _ in function.__closure__ or ())
         code = _with_moves(function.__code__, moves)
         copy = types.FunctionType(code, scope, None, function.__defaults__, cells)
-        copy.__doc__ = function.__doc__
+        # Numba imports a function's module to load it from disk, and a user's may have no name.
+        copy.__doc__, copy.__module__ = function.__doc__, __name__
         copies[id(function)] = users_kernel(copy)
         for name in set(names_used(code)) & set(scope):
             scope[name] = as_kernel(scope[name], moves, copies)

@@ -4,7 +4,6 @@ from pandas.testing import assert_frame_equal
 
 import gamelab as gl
 
-pytestmark = pytest.mark.filterwarnings("ignore::gamelab.Caution")
 CALL = {"bots": ["pavlov", "defector"], "deals": 40, "progress": False, "jobs": 1}
 
 
@@ -21,8 +20,10 @@ def test_each_candidate_plays_what_it_would_alone(run):
         "gift": gl.sweep(loose.donation, **CALL),
     }
     for name, own in alone.items():
-        assert list(run.seats.query("candidate == @name")["score"]) == list(own.seats["score"])
-        assert run.replay(run.games.query("candidate == @name")["game_id"].iloc[0]).actions
+        games = run.games[run.games["candidate"] == name]
+        scores = run.seats[run.seats["game_id"].isin(games["game_id"])]["score"]
+        assert list(scores) == list(own.seats["score"])
+        assert run.replay(games["game_id"].iloc[0]).actions
     assert list(run.summary("mean_score")["candidate"]) == list(alone)
 
 

@@ -11,8 +11,6 @@ from gamelab.engine.cards import NAMES
 from gamelab.engine.records import blank
 from gamelab.games.lien import plays
 
-pytestmark = pytest.mark.filterwarnings("ignore::gamelab.Caution")
-
 random_rules = st.fixed_dictionaries(
     {
         "total": st.sampled_from(["times", "added", "humped"]),
@@ -84,9 +82,7 @@ def test_bots_and_the_short_list_find_the_biggest_legal_take(knobs, seed):
     assert min(plays.amount(view, table.knobs, chosen), 50) == most
     moves = [0] * 1000
     short = moves[: game.kernels.candidates(view, table.knobs, moves)]
-    assert (
-        max(taken(table.notation.write(table.state, move)) for move in moves[: len(short)]) == most
-    )
+    assert max(taken(table.notation.write_move(move)) for move in moves[: len(short)]) == most
 
 
 @pytest.mark.parametrize(
@@ -119,7 +115,8 @@ def test_a_negative_take_names_the_rule_and_its_line():
 def test_the_guest_can_start_with_the_king_of_spades():
     run = gl.sweep("lien", setup={"seats": [{"hand": ["KS"]}]}, deals=50, progress=False)
     hands = [
-        run.replay(game).at(0).snapshot()["seats"][0]["hand"] for game in run.games["game_id"][::37]
+        run.replay(game)._match.new_table().snapshot()["seats"][0]["hand"]
+        for game in run.games["game_id"][::37]
     ]
     assert all("KS" in hand and len(hand) == 5 for hand in hands)
     assert len(set(map(tuple, hands))) > 5

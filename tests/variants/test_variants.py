@@ -1,4 +1,7 @@
+import os
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import loose
@@ -8,7 +11,6 @@ from pandas.testing import assert_frame_equal
 import gamelab as gl
 from gamelab import games
 
-pytestmark = pytest.mark.filterwarnings("ignore::gamelab.Caution")
 QUIET = {"progress": False, "jobs": 1}
 DONATION = """
 import gamelab as gl
@@ -38,7 +40,7 @@ def test_a_variant_that_restates_the_rules_gives_the_games_own_rows(game, varian
 def test_the_code_that_describe_shows_is_the_usual_rule(game, bot):
     exec(gl.describe(game).rules, code := {})
     variant = gl.variant(game, "again", rules={k: code[k] for k in games.rulebook(game).rules})
-    knobs = {"placement": ["first", "second", "third"]} if game == "noble_flood" else None
+    knobs = {"placement": ["first", "second", "all"]} if game == "noble_flood" else None
     own, usual = (
         gl.sweep(one, vary=knobs, bots=[bot], deals=20, **QUIET) for one in (variant, game)
     )
@@ -80,7 +82,7 @@ def test_a_wild_face_counts_as_every_face():
     table = gl.start("liars_dice", knobs={"wild_face": 6}, setup={"dice": [[6, 2], [6, 3]]})
     table.play(next(action for action in table.legal_actions() if action.split()[1:] == ["3", "2"]))
     table.play("liar")
-    assert table.snapshot()["calls"][-1]["showing"] == 3
+    assert table.snapshot()["last_call"]["showing"] == 3
 
 
 def test_a_file_of_it_runs_from_toml_and_its_version_follows_its_code(tmp_path, monkeypatch):
@@ -94,7 +96,7 @@ def test_a_file_of_it_runs_from_toml_and_its_version_follows_its_code(tmp_path, 
     assert gl.verify("match.json", game="mine.py:mine").ok
     assert len(gl.sweep_file("mine.toml", out="run", deals=6, **QUIET)) > len(run)
     Path("mine.py").write_text(DONATION.replace("GIFT", "40"))
-    with pytest.raises(gl.InputError, match="mine"):
+    with pytest.raises(gl.InputError, match="version of the rules"):
         gl.sweep_file("mine.toml", out="run", deals=8, **QUIET)
 
 
@@ -138,3 +140,18 @@ def chance(knobs, rounds):
 def test_a_bad_rule_is_named(rules, cause):
     with pytest.raises((gl.InputError, gl.PlayError), match=cause):
         gl.sweep(gl.variant("dilemma", "bad", rules=rules), bots=["pavlov"], deals=2, **QUIET)
+
+
+def test_a_new_process_loads_a_variant_from_disk(tmp_path):
+    (tmp_path / "mine.py").write_text(DONATION.replace("GIFT", "3"))
+    code = (
+        "import gamelab as gl; gl.sweep('mine.py:mine', bots=['pavlov'], deals=2, progress=False)"
+    )
+    env = os.environ | {"GAMELAB_CACHE": str(tmp_path / "cache")}
+    first, second = (
+        subprocess.run(
+            [sys.executable, "-c", code], cwd=tmp_path, env=env, capture_output=True, check=True
+        )
+        for _ in range(2)
+    )
+    assert b"Compiling mine" in first.stderr and b"Compiling" not in second.stderr

@@ -22,7 +22,7 @@ def _chance_a_die(knobs: Knobs, face: int) -> float:
 def chance_to_stand(knobs: Knobs, quantity: int, known: int, dice: int, chance: float) -> float:
     """The binomial chance that a caller would lose, with `known` dice showing and `dice` unseen."""
     if chance == 0:
-        return float(caller_loses(knobs, quantity, known))
+        return 1.0 * caller_loses(knobs, quantity, known)
     total, exactly, certain = 0.0, chance**dice, True
     for matches in range(dice, -1, -1):
         if caller_loses(knobs, quantity, known + matches):
