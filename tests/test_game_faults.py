@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from pathlib import Path
 
 import numpy as np
@@ -345,6 +346,16 @@ def test_a_compiled_game_that_never_finishes_is_stopped(bot, stuck, cause):
         sweep(Endless, bots=[bot], knobs={"stuck": stuck})
 
 
+def a_thread_is_playing():
+    """Or compiling, in which numba swaps sys.stdout and would spoil the next test's capture."""
+    stacks = map(traceback.extract_stack, sys._current_frames().values())
+    return any(
+        frame.name == "play_deals" or "numba" in frame.filename
+        for stack in stacks
+        for frame in stack
+    )
+
+
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_leaves_no_compiled_code_running(jobs, monkeypatch):
     monkeypatch.setattr(runaway, "MAX_LAPS", 2**62)
@@ -361,7 +372,7 @@ def test_ctrl_c_leaves_no_compiled_code_running(jobs, monkeypatch):
     finally:
         signal.signal(signal.SIGINT, usual)
     deadline = time.monotonic() + 60
-    while any(frame.f_code.co_name == "play_deals" for frame in sys._current_frames().values()):
+    while a_thread_is_playing():
         assert time.monotonic() < deadline
         time.sleep(0.05)
 
