@@ -1,5 +1,6 @@
 """Run notebooks in place, so that they can be read without running: `refresh.py [NAME ...]`."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -22,6 +23,9 @@ def refresh(path: Path) -> None:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = list(filter(is_lasting, cell.outputs))
+            for output in cell.outputs:
+                if output.get("name") == "stderr":  # a warning starts with a temporary file's path
+                    output.text = re.sub(r"(?m)^\S+\.py:\d+: ", "", output.text)
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook.metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
     nbformat.write(notebook, path)

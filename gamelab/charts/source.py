@@ -90,8 +90,4 @@ def series_of(
     """Which look a row gets. Where these columns name a listed setting and no more, its own."""
     if plan is None or not plan.listing[0]:
         return otherwise
-    return (
-        plan.series(row, otherwise)
-        if columns and set(columns) <= set(plan.listing[0])
-        else otherwise
-    )
+    return plan.series(row, otherwise) if set(columns) == set(plan.listing[0]) else otherwise

@@ -89,3 +89,9 @@ def test_candidates_and_setups_are_stored_and_extended(tmp_path):
 def test_bad_candidates_are_refused(call, cause):
     with pytest.raises(gl.InputError, match=cause):
         gl.sweep("dilemma", **call, **CALL)
+
+
+def test_lines_through_listed_settings_differ_in_colour():
+    vary = [{"noise": noise, "bar": bar} for noise in (0, 0.1, 0.2) for bar in (1, 2, 2.5, 3)][:-1]
+    ax = gl.plot.sweep(gl.sweep("dilemma", vary=vary, **CALL), "mean_score", x="bar")
+    assert len(set(colours(ax))) == 3

@@ -18,7 +18,7 @@ from gamelab.jit.machine import count_bits
 @inlined
 def may_chain_from_hand(knobs: Knobs, cards: int) -> bool:
     """Whether some chain of these could do without a held card."""
-    return not knobs.usual_chains and _allows_any(knobs, 2, count_bits(cards), 0)
+    return knobs.hand_chains and _allows_any(knobs, 2, count_bits(cards), 0)
 
 
 @apart

@@ -69,7 +69,8 @@ class Knobs(Record):
     deck: int  # the cards in play
     given: Annotated[list[int], 2]  # cards that a setup puts in each starting hand
     usual_chains: bool  # longer is bigger, and one held card is enough, which bots can rely on
-    usual_cards: bool  # each is worth its rank
+    hand_chains: bool  # some chain needs no held card
+    values_rise: bool  # in every suit, with rank
 
 
 def deck_of(setting: Setting) -> int:

@@ -58,7 +58,7 @@ def single(view: View, knobs: Knobs, mind: Mind, lead_suit: int) -> int:
     cards = _singles(view, mind, lead_suit)
     if not cards:
         return NO_MOVE
-    return move_of(PLAY, highest_bit(cards) if knobs.usual_cards else _most_valuable(knobs, cards))
+    return move_of(PLAY, highest_bit(cards) if knobs.values_rise else _most_valuable(knobs, cards))
 
 
 @apart

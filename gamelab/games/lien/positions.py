@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from gamelab.engine.cards import NAMES, card_set, members, names, rank, read_cards
 from gamelab.engine.knobs import Setting
 from gamelab.engine.rules import is_replaced
@@ -55,7 +57,10 @@ def set_up(table: Any, knobs: Any, setup: Any) -> None:
 
 def fill_knobs(setting: Setting, knobs: Any) -> None:
     knobs.deck = deck_of(setting)
-    knobs.usual_cards = not is_replaced(knobs, rules.card_value)
+    values = np.reshape([rules.value(knobs, card) for card in range(52)], (13, 4))
+    knobs.values_rise = (np.diff(values, axis=0) > 0).all()
+    lengths = range(2, knobs.max_chain + 1)
+    knobs.hand_chains = any(rules.helds_allowed(knobs, length, 0) for length in lengths)
     usual_limits = knobs.max_chain == Knobs.max_chain.default and knobs.min_held == 1
     knobs.usual_chains = usual_limits and not is_replaced(
         knobs, rules.chain_total, rules.may_chain, rules.card_value
