@@ -79,3 +79,35 @@ holdem = gl.variant(
     rules={"small_blind": small_blind, "big_blind": big_blind},
     knobs={"climb": gl.Knob(0, low=0, high=9)},
 )
+
+
+def described(game):
+    """The usual rules, from the code that `gl.describe` shows."""
+    exec(gl.describe(game).rules, code := {})
+    return code
+
+
+shown = described("noble_flood")
+usual_place, usual_won, usual_lost = shown["may_place"], shown["points_won"], shown["points_lost"]
+
+
+def may_place(knobs, neighbours, same_suit, same_number, near):
+    if knobs.changed:  # a new suit, and a number one away from some neighbour's
+        return same_suit == 0 and near > same_number
+    return usual_place(knobs, neighbours, same_suit, same_number, near)
+
+
+def points_won(knobs, points, cards):
+    return 100 * points + cards if knobs.changed else usual_won(knobs, points, cards)
+
+
+def points_lost(knobs, points, cards):
+    return 1000 * points + cards if knobs.changed else usual_lost(knobs, points, cards)
+
+
+flood = gl.variant(
+    "noble_flood",
+    "steps",
+    rules={"may_place": may_place, "points_won": points_won, "points_lost": points_lost},
+    knobs={"changed": gl.Knob(False)},
+)

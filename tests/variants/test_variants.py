@@ -36,15 +36,59 @@ def test_a_variant_that_restates_the_rules_gives_the_games_own_rows(game, varian
     assert_frame_equal(rows(own, game), rows(usual, game))
 
 
-@pytest.mark.parametrize(("game", "bot"), [("noble_flood", "random"), ("forecast", "random")])
-def test_the_code_that_describe_shows_is_the_usual_rule(game, bot):
-    exec(gl.describe(game).rules, code := {})
-    variant = gl.variant(game, "again", rules={k: code[k] for k in games.rulebook(game).rules})
-    knobs = {"placement": ["first", "second", "all"]} if game == "noble_flood" else None
-    own, usual = (
-        gl.sweep(one, vary=knobs, bots=[bot], deals=20, **QUIET) for one in (variant, game)
-    )
-    assert_frame_equal(rows(own, game), rows(usual, game))
+def test_the_code_that_describe_shows_is_the_usual_rule():
+    forecast = gl.variant("forecast", "again", rules={"miss": loose.described("forecast")["miss"]})
+    placements = {"placement": ["first", "second", "all"]}
+    for game, variant, vary in (
+        ("noble_flood", loose.flood, placements),
+        ("forecast", forecast, None),
+    ):
+        own, usual = (
+            gl.sweep(one, vary=vary, bots=["random"], deals=20, **QUIET) for one in (variant, game)
+        )
+        assert_frame_equal(rows(own, game), rows(usual, game))
+
+
+def test_noble_floods_cards_go_where_the_variant_says():
+    def places(card, wild=None):
+        setup = {"map": ["5H . 7S"], "wildcard": wild, "seats": [{"hand": card}]}
+        moves = gl.start(loose.flood, knobs={"changed": True}, setup=setup).legal_actions()
+        return {"".join(move.split()[2:]) for move in moves if move.startswith("place")}
+
+    by_five, between, by_seven = {"33", "42", "53"}, {"44"}, {"35", "46", "55"}
+    assert places("6D") == by_five | between | by_seven
+    assert places("4D") == by_five | between
+    assert places("6H") == by_seven
+    assert places("5D") == places("2C") == set()
+    assert places("6H", wild="H") == by_seven  # the wild five has every suit
+    assert places("2C", wild="2") == by_five | between | by_seven
+
+
+def test_noble_floods_points_and_penalty_are_the_variants():
+    seats = [
+        {"hand": "4D", "contracts": [{"id": "pair", "slots": [3, 7]}]},
+        {"hand": [], "contracts": [{"id": "one_number", "slots": [9]}]},
+    ]
+    setup = {"map": ["7H 7S 3H"], "wildcard": "9", "seats": seats}
+    scores = {}
+    for changed in (False, True):
+        table = gl.start(loose.flood, knobs={"players": 2, "changed": changed}, setup=setup)
+        table.play(table.legal_actions()[0])
+        scores[changed] = [seat["score"] for seat in table.snapshot()["seats"]]
+    # A pair is printed 3 and asks for two cards; one number is printed 2 and asks for one.
+    assert scores == {False: [3, -5], True: [302, -2001]}
+
+
+def test_the_smaller_miss_by_the_variants_rule_wins_a_forecast():
+    def miss(knobs, prediction, truth):
+        return truth - prediction if prediction <= truth else knobs.over * (prediction - truth)
+
+    bust = gl.variant("forecast", "bust", rules={"miss": miss}, knobs={"over": gl.Knob(10)})
+    for game, winner in (("forecast", 0), (bust, 1)):
+        table = gl.start(game, knobs={"rounds": 1}, setup={"future": [50]})
+        table.play("predict 51")
+        table.play("predict 45")
+        assert table.winner == winner
 
 
 @pytest.mark.parametrize(
@@ -52,11 +96,12 @@ def test_the_code_that_describe_shows_is_the_usual_rule(game, bot):
     [
         (loose.dice, {"exact": [False, True], "opposites": [False, True]}),
         (loose.holdem, {"climb": [1, 9]}),
+        (loose.flood, {"changed": [True]}),
         (loose.donation, {"gift": [0.5, 4.0]}),
     ],
 )
 def test_every_bot_plays_by_the_rules_in_force_and_its_games_replay(variant, vary):
-    run = gl.sweep(variant, vary=vary, deals=3, **QUIET)
+    run = gl.sweep(variant, vary=vary, deals=5, **QUIET)
     for game in random.Random(0).sample(list(run.games["game_id"]), 5):
         assert run.replay(game).actions
 
