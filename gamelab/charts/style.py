@@ -10,6 +10,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import InputError, brief
 
 _PALETTE = sns.color_palette("colorblind")
@@ -47,7 +48,7 @@ def naming(labels: Mapping[str, Any]) -> str:
     return literal(
         ", ".join(
             shown(value)
-            if name in ("candidate", "bot", "card", "contract", "mechanic")
+            if name in (CANDIDATE, "bot", "card", "contract", "mechanic")
             else f"{name} {shown(value)}"
             for name, value in labels.items()
         )

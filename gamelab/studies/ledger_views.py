@@ -12,8 +12,9 @@ from matplotlib.lines import Line2D
 from gamelab.charts import style
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.tables import aligned
+from gamelab.studies.claims import DIFFERS, INCONCLUSIVE, MATCHES
 
-_VERDICTS = ("matches", "inconclusive", "differs")
+_VERDICTS = (MATCHES, INCONCLUSIVE, DIFFERS)
 _REACH = 4.0
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -43,8 +43,7 @@ def set_up(table: Any, knobs: Any, setup: Any) -> None:
         _seat(table.seats[seat], knobs, given, place)
     table.discards = card_set(place(setup.get("discards", [])))
     top = place(setup.get("deck", []))
-    if twice := [card for card, times in Counter(named).items() if times > 1]:
-        raise InputError(f"setup puts {NAMES[twice[0]]} in two places.")
+    _check_once_each(named)
     faces = [rank(card) for player in table.seats for card in members(player.board)]
     if len(set(faces)) < len(faces):
         raise InputError("setup: only one face of each rank can be on the table.")
@@ -85,6 +84,11 @@ def _in_play(knobs: Any, cards: Any) -> list[int]:
     return read
 
 
+def _check_once_each(cards: Iterable[int]) -> None:
+    if twice := [card for card, times in Counter(cards).items() if times > 1]:
+        raise InputError(f"setup puts {NAMES[twice[0]]} in two places.")
+
+
 def _given(knobs: Any, setup: Mapping[str, Any]) -> list[int]:
     """The cards that each hand is to be dealt."""
     if setup["deal"] is not True or not names_only_hands(setup):
@@ -92,8 +96,7 @@ def _given(knobs: Any, setup: Mapping[str, Any]) -> list[int]:
     hands = [
         _in_play(knobs, one.get("hand", [])) for one in checked_list(setup["seats"], "seats", 2)
     ]
-    if twice := [card for card, times in Counter(itertools.chain(*hands)).items() if times > 1]:
-        raise InputError(f"setup puts {NAMES[twice[0]]} in two places.")
+    _check_once_each(itertools.chain(*hands))
     if max(map(len, hands), default=0) > knobs.start_hand:
         raise InputError(
             f"setup names more cards than start_hand, {knobs.start_hand}. For a position with "

@@ -38,12 +38,28 @@ def may_place(knobs: Knobs, neighbours: int, same_suit: int, same_number: int, n
     return same_suit == neighbours or same_number == neighbours
 
 
+@inlined
+def _suited(table: Map, card_suit: int, wild: int) -> int:
+    """Cells that have this suit, or the wild one."""
+    return table.suits[card_suit] | (table.suits[wild] if 0 <= wild <= state.WILD_NUMBER else 0)
+
+
+@inlined
+def _numbered(table: Map, number: int, wild: int) -> int:
+    """Cells that have this number, or the wild one."""
+    return table.numbers[number] | table.numbers[max(wild - state.WILD_NUMBER, 0)]
+
+
+@inlined
+def _one_off(table: Map, number: int) -> int:
+    return table.numbers[number - 1] | table.numbers[number + 1]
+
+
 @kernel
 def _cells_by_rule(table: Map, knobs: Knobs, card_suit: int, number: int, wild: int) -> int:
     """`may_place`, a cell at a time. For the usual rule, the two below do every cell at once."""
-    suited = table.suits[card_suit] | (table.suits[wild] if 0 <= wild <= state.WILD_NUMBER else 0)
-    alike = table.numbers[number] | table.numbers[max(wild - state.WILD_NUMBER, 0)]
-    near = alike | table.numbers[number - 1] | table.numbers[number + 1]
+    suited, alike = _suited(table, card_suit, wild), _numbered(table, number, wild)
+    near = alike | _one_off(table, number)
     cells, fitting = open_cells(table, knobs), 0
     while cells:
         cell = just(lowest_bit(cells))
@@ -62,16 +78,16 @@ def _cells_by_rule(table: Map, knobs: Knobs, card_suit: int, number: int, wild: 
 @inlined
 def _suit_fits(table: Map, knobs: Knobs, card_suit: int, wild: int) -> int:
     """Cells where every face-up neighbour has this suit; under `first` and `second`, any one."""
-    matching = table.suits[card_suit] | (table.suits[wild] if 0 <= wild <= state.WILD_NUMBER else 0)
+    matching = _suited(table, card_suit, wild)
     return ~beside(table.face_up & ~matching) if knobs.placement == ALL else beside(matching)
 
 
 @inlined
 def _number_fits(table: Map, knobs: Knobs, number: int, wild: int) -> int:
     """Cells where every face-up neighbour has this number; under `first`, one within 1 of it."""
-    matching = table.numbers[number] | table.numbers[max(wild - state.WILD_NUMBER, 0)]
+    matching = _numbered(table, number, wild)
     if knobs.placement == FIRST:
-        matching |= table.numbers[number - 1] | table.numbers[number + 1]
+        matching |= _one_off(table, number)
     return ~beside(table.face_up & ~matching)
 
 
