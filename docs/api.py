@@ -12,7 +12,7 @@ import gamelab as gl
 MEMBERS = {
     "analysis.run.Run": "games seats finished summary compare scorecard replay",
     "kit.game.Game": "start legal_actions play is_legal view redeal check snapshot finish",
-    "engine.table.Table": "to_act over winner legal_actions play view snapshot",
+    "engine.table.Table": "to_act over winner winners legal_actions play view snapshot",
     "runs.replay.Replay": "export",
     "runs.match_file.Verdict": "",
     "analysis.tuning.Tuning": "",

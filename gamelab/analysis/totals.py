@@ -13,6 +13,7 @@ from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.intervals import Array, Estimate, Moments
 from gamelab.engine.batch import Batch
 from gamelab.engine.formulas import evaluate, is_linear, names_in
+from gamelab.engine.state import MAX_SEATS, NOBODY, is_among
 from gamelab.inputs.errors import InputError
 from gamelab.runs.blocks import Block
 from gamelab.runs.plan import WINDOW, Cell
@@ -32,6 +33,24 @@ class _Ends:
 
     def __ne__(self, name: object) -> Any:
         return ~(self == name)
+
+
+class _Winners(np.lib.mixins.NDArrayOperatorsMixin):
+    """A `winner` column with shared wins. It equals each of them, and is otherwise the lowest."""
+
+    def __init__(self, column: Array) -> None:
+        self._column = column
+        self._lowest = np.where(column < NOBODY, np.bitwise_count(~column & column - 1), column)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
+        return np.array(self._lowest, dtype)
+
+    def __eq__(self, seat: Any) -> Any:
+        place = np.clip(seat, 0, MAX_SEATS).astype(int)
+        return (self._lowest == seat) | ((place == seat) & is_among(self._column, place))
+
+    def __ne__(self, seat: Any) -> Any:
+        return ~(self == seat)
 
 
 class Totals:
@@ -117,7 +136,9 @@ class Totals:
             return self.query.where.get(name, [usual])[0]
         if name in ("winner", "won"):
             winner = batch.columns["winner"][:, None]
-            return winner == seat if name == "won" else winner
+            if winner.min(initial=0) >= NOBODY:
+                return winner == seat if name == "won" else winner
+            return is_among(winner, seat) if name == "won" else _Winners(winner)  # type: ignore[abstract]
         if name == "end":
             return _Ends(batch)
         if name not in self._kinds:

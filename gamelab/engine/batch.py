@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.engine.metrics import Outline
+from gamelab.engine.state import NOBODY, as_winner, seats_in
 from gamelab.inputs.errors import IllegalAction, PlayError
 from gamelab.inputs.ownership import explained
 
@@ -37,7 +38,7 @@ class Fault:
 class Batch:
     """A column for each game count, and `name_0`, `name_1`, ... for each seat count.
 
-    `winner` is -1 for nobody, and `end` is a place in `ends`.
+    `winner` is as in a game's result record, and `end` is a place in `ends`.
     """
 
     columns: Columns
@@ -49,7 +50,17 @@ class Batch:
 
     def row(self, index: int) -> dict[str, Any]:
         row = {name: column[index].tolist() for name, column in self.columns.items()}
-        return row | {"end": self.ends[row["end"]]}
+        return row | {"winner": shown_winner(row["winner"]), "end": self.ends[row["end"]]}
+
+
+def shown_winner(winner: int) -> int | list[int]:
+    """A row's `winner`: a seat, -1 for nobody, or a list of the seats that share the win."""
+    return seats_in(winner) if winner < NOBODY else winner
+
+
+def winners_in(row: dict[str, Any]) -> list[int]:
+    winner = row["winner"]
+    return list(winner) if isinstance(winner, list) else seats_in(winner)
 
 
 def column_kinds(outline: Outline, seats: int) -> dict[str, str]:
@@ -71,7 +82,10 @@ def batch_of(rows: list[dict[str, Any]], outline: Outline, seats: int) -> Batch:
     ends = tuple(dict.fromkeys(row["end"] for row in rows))
     columns: Columns = {}
     for name, kind in column_kinds(outline, seats).items():
-        values = [ends.index(row[name]) if name == "end" else row[name] for row in rows]
+        if name == "winner":
+            values = [as_winner(winners_in(row)) for row in rows]
+        else:
+            values = [ends.index(row[name]) if name == "end" else row[name] for row in rows]
         column = np.array(values, np.float64 if kind == "float" else np.int64)
         columns[name] = narrowed(column) if kind == "tally" else column
     return Batch(columns, ends)

@@ -83,6 +83,7 @@ class Outline:
     metrics: dict[str, Metric]  # the first is the headline
     unwritten_ends: tuple[str, ...] = ()  # that metrics look for, but a user's rules do not spell
     base: str = ""  # of a variant: the built-in game. Where several are mixed, it is also the name.
+    shares_wins: bool = False  # whether its rules are a user's, and so may name several winners
 
     @property
     def family(self) -> str:

@@ -44,6 +44,7 @@ class Rulebook(ABC):
     default_bots: tuple[str, ...]
     mechanics: dict[str, str]  # what `without` can deny, each with a line of help
     seat_count: int | str  # a number, or the knob that holds it
+    objective = "win"  # or "score": what bots play for
     seat_names: tuple[str, ...] = ()
     ends: tuple[str, ...] = ()  # the ways to end, where they are known beforehand
     # For transcripts: a module with `opening(snapshot)` and `narrate(before, action, after)`.

@@ -1,6 +1,8 @@
 """The records that every compiled game extends."""
 
-from typing import Annotated
+from collections.abc import Collection
+from functools import reduce
+from typing import Annotated, Any
 
 from gamelab.engine.luck import DECK, NOISE, Stream, branch
 from gamelab.engine.records import Record
@@ -21,7 +23,7 @@ class BaseSeatResult(Record):
 class BaseResult(Record):
     """Each further field becomes a column of `run.games`. A game redeclares `seats`."""
 
-    winner: int
+    winner: int  # a seat, NOBODY or, for a shared win, minus the winners' bits: see `has_won`
     end: int  # a place in the game's `ends`
     length: int
     seats: Annotated[list, 0]
@@ -59,6 +61,41 @@ def clear(state: BaseState, luck: int) -> None:
     state.result.winner = NOBODY
     state.luck.state = branch(luck, DECK)
     state.noise.state = branch(luck, NOISE)
+
+
+@inlined
+def is_among(winner: Any, seat: Any) -> Any:
+    """Whether a result's `winner`, or each in an array of them, includes this seat."""
+    return (winner == seat) | ((winner < NOBODY) & (-winner >> seat & 1 == 1))
+
+
+@inlined
+def has_won(result: BaseResult, seat: int) -> bool:
+    """Alone, or with others."""
+    return is_among(result.winner, seat)
+
+
+@inlined
+def anyone_won(result: BaseResult) -> bool:
+    return result.winner != NOBODY
+
+
+@inlined
+def with_winner(winner: int, seat: int) -> int:
+    """A result's `winner`, with one more seat in it."""
+    if winner in (NOBODY, seat):
+        return seat
+    return -((-winner if winner < NOBODY else 1 << winner) | 1 << seat)
+
+
+def as_winner(seats: Collection[int]) -> int:
+    return reduce(with_winner, seats, NOBODY)
+
+
+def seats_in(winner: int) -> list[int]:
+    if winner >= NOBODY:
+        return [] if winner == NOBODY else [winner]
+    return [seat for seat in range(winner.bit_length()) if is_among(winner, seat)]
 
 
 @inlined

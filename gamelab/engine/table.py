@@ -1,8 +1,10 @@
 """One game, played a move at a time."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
+from gamelab.engine.batch import winners_in
 from gamelab.engine.knobs import Setting
 from gamelab.inputs.errors import IllegalAction, brief, whole
 
@@ -26,10 +28,14 @@ class Table(ABC):
         return self.to_act is None
 
     @property
+    def winners(self) -> list[int]:
+        """Every seat that won, in order; empty before the end, and when nobody won."""
+        return winners_in(self.row()) if self.over else []
+
+    @property
     def winner(self) -> int | None:
-        """The winning seat; None before the end, and when nobody won."""
-        winner = int(self.row()["winner"]) if self.over else -1
-        return None if winner < 0 else winner
+        """The winning seat, if there is exactly one; otherwise None."""
+        return winners[0] if len(winners := self.winners) == 1 else None
 
     def legal_actions(self) -> list[str]:
         """The moves open to the seat to act."""
@@ -95,3 +101,10 @@ class Table(ABC):
     @abstractmethod
     def row(self) -> dict[str, Any]:
         """The finished game's result, by column: winner, end, length, score_0 and the rest."""
+
+
+def who_wins(names: Sequence[str]) -> str:
+    """`nobody wins`, `Ann wins`, or `Ann, Bo and Cy win`."""
+    if len(names) < 2:
+        return f"{names[0] if names else 'nobody'} wins"
+    return f"{', '.join(names[:-1])} and {names[-1]} win"

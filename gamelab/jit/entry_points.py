@@ -67,6 +67,7 @@ def _will_not_compile(what: str, message: str) -> InputError:
         "Failed in",
         "No implementation of function Function(<function",
         ">>>",
+        "- Resolution failure",
     )
     noise += ("There are", "- Of which", "Overload in", "With argument", "Rejected as", "Typing")
     lines = [line.strip() for line in text.splitlines() if line.strip()]

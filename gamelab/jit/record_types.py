@@ -65,3 +65,22 @@ def chosen_by_fields(function: Kernel, choose: Callable[[Iterable[str]], Kernel]
 
     options = OPTIONS | {"pipeline_class": KernelCompiler, "forceinline": True}
     overload(function, jit_options=options)(typed)
+
+
+def each_of(numbers: Any) -> Any:
+    """A tuple, range or array as it is, and one number as a tuple."""
+    return numbers if np.iterable(numbers) else (numbers,)
+
+
+@overload(each_of, strict=False, jit_options=OPTIONS | {"pipeline_class": KernelCompiler})
+def _each_of(numbers: Any) -> Kernel:
+    kinds, kind = numba.types, getattr(numbers, "type", numbers)  # of one that may be None
+    if isinstance(kind, kinds.Number | kinds.Boolean):
+        return lambda numbers: (numbers + 0,)
+    if isinstance(kind, kinds.BaseTuple) and not len(kind):
+        return lambda numbers: range(0)
+    if isinstance(kind, kinds.UniTuple | kinds.RangeType | kinds.Array):
+        return lambda numbers: numbers
+    raise numba.TypingError(  # on a line of its own, to be picked out of numba's message
+        "\ncompiled code cannot make a list or a set. Give whole numbers in a tuple, as in (0, 2)."
+    )

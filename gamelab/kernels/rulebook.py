@@ -51,6 +51,7 @@ class KernelRulebook(Rulebook):
         seats: int | str = 2,
         seat_names: Sequence[str] = (),
         zero_sum: bool = True,
+        objective: str = "win",
         check: Callable[[Setting], None] = lambda setting: None,
         keys: Callable[[Setting], dict[str, list[str]]] = lambda setting: {},
     ) -> None:
@@ -58,7 +59,7 @@ class KernelRulebook(Rulebook):
         self.knobs = knobs_of(kernels.knobs)
         self.bots = {bot.name: bot for bot in (*bots, search.search_bot(search_budget, version))}
         self.default_bots = tuple(default_bots or (bot.name for bot in bots))
-        self.mechanics = dict(mechanics or {})
+        self.mechanics, self.objective = dict(mechanics or {}), objective
         self.seat_count, self.seat_names, self.ends = seats, tuple(seat_names), tuple(ends)
         self._check, self._keys, self.narration = check, keys, narration
         result = fields_of(fields_of(kernels.state)["result"])
@@ -73,6 +74,7 @@ class KernelRulebook(Rulebook):
             _count_kinds(result),
             _count_kinds(fields_of(typing.get_args(seat_list)[0])),
             {**metrics, **SHARED_METRICS, **metrics},
+            shares_wins=bool(self.users_code),
         )
         self.check_names()
         self.rules, self.built_in = (

@@ -91,7 +91,7 @@ def batch_from(results: np.ndarray, game: Rulebook, setting: Setting) -> Batch:
     def column(values: np.ndarray, kind: str) -> np.ndarray:
         return narrowed(values[:, :width]) if kind == "tally" else values.copy()
 
-    columns = {name: results[name].astype(np.int8) for name in ("winner", "end")}
+    columns = {name: results[name].astype(np.int16) for name in ("winner", "end")}
     for name, kind in game.outline.game_counts.items():
         columns[name] = column(results[name], kind)
     for name, kind in game.outline.seat_counts.items():

@@ -11,12 +11,20 @@ from gamelab.engine.bots import Bot, built_in
 from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import Stream, below, branch
 from gamelab.engine.records import Record, blank, dtype_of, fields_of, plain
-from gamelab.engine.state import LEGAL, NOBODY, BaseResult, BaseSeatResult, BaseState, offer
+from gamelab.engine.state import (
+    LEGAL,
+    NOBODY,
+    BaseResult,
+    BaseSeatResult,
+    BaseState,
+    offer,
+    with_winner,
+)
 from gamelab.inputs.errors import IllegalAction, InputError, checked_keys
 from gamelab.inputs.ownership import explained
 from gamelab.jit.compiler import kernel, users_kernel
 from gamelab.jit.machine import copy_into
-from gamelab.jit.record_types import RecordType, give_methods
+from gamelab.jit.record_types import RecordType, each_of, give_methods
 from gamelab.jit.runaway import Runaway
 from gamelab.kernels.notation import Notation, seat_or_none
 from gamelab.kernels.program import MAX_CANDIDATES, Kernels
@@ -62,6 +70,7 @@ class CompiledRulebook(KernelRulebook):
             mechanics=declared.mechanics,
             seats=game.seats,
             zero_sum=bool(game.zero_sum),
+            objective=declared.objective,
             check=lambda setting: declared.with_knobs(setting).check(),
         )
         self.can_imagine = rewrites(game, "redeal") or not rewrites(game, "hide")
@@ -137,17 +146,25 @@ def _own_record(game: type[Game], declared: Declared) -> type:
     return record
 
 
-def _finish(self: Any, winner: int | None) -> None:
-    self.over_, self.winner_ = True, NOBODY
-    if winner is not None:
-        self.winner_ = winner
-        self.scores[self.winner_] += 0  # the bounds check refuses a winner who is no seat
+def _finisher(seats: int | str) -> Any:
+    count = kernel(eval(f"lambda self: {f'self.{seats}' if isinstance(seats, str) else seats}"))
+
+    def finish(self: Any, winner: Any) -> None:
+        self.over_, self.winner_ = True, NOBODY
+        if winner is not None:
+            for seat in each_of(winner):
+                if not NOBODY <= seat < count(self):
+                    raise ValueError("finish was given a winner who is not a seat")
+                if seat != NOBODY:  # an array has a fixed length, so it may need filling out
+                    self.winner_ = with_winner(self.winner_, int(seat))
+
+    return finish
 
 
 def _bind_methods(game: type[Game], record: type, moves: dict[str, int]) -> dict[str, Any]:
     """Each method as a kernel, which the others can call on `self`."""
     methods: dict[str, Any] = {
-        "finish": users_kernel(_finish),
+        "finish": users_kernel(_finisher(game.seats)),
         "is_legal": users_kernel(lambda self, action: True),
         "hide": users_kernel(lambda self, seat: None),
         "redeal": users_kernel(lambda self, seat: None),

@@ -1,6 +1,7 @@
 """What a `gl.Game` class declares, checked."""
 
 import re
+from types import CodeType
 from typing import Any
 
 from gamelab.engine.bots import bot_from
@@ -9,13 +10,28 @@ from gamelab.engine.metrics import SHARED_METRICS, Metric
 from gamelab.engine.reach import Reach
 from gamelab.engine.records import knobs_of
 from gamelab.engine.state import MAX_SEATS
-from gamelab.inputs.errors import InputError, whole
+from gamelab.inputs.errors import InputError, unknown, whole
 from gamelab.kit.game import Game
 from gamelab.kit.sheets import CsvKnob, sheet_of
+
+OBJECTIVES = ("win", "score")
+# Games were free to use the name `objective` before gl.Game did, and still are.
+TAKEN = {*dir(Game), *Game.__annotations__} - {"objective"}
 
 
 def rewrites(game: type[Game], method: str) -> bool:
     return getattr(game, method, None) is not getattr(Game, method, None)
+
+
+def _objective(game: type[Game]) -> str:
+    """Anything of that name but a single word, or a word that its code reads, is the game's own."""
+    word = game.objective
+    if not isinstance(word, str) or word in OBJECTIVES:
+        return word if isinstance(word, str) else "win"
+    codes = (one for one in Reach(game).seen.values() if isinstance(one, CodeType))
+    if word.isidentifier() and not any("objective" in code.co_names for code in codes):
+        raise unknown("objective", word, OBJECTIVES, f"of {game.__name__}")
+    return "win"
 
 
 class Declared:
@@ -30,11 +46,12 @@ class Declared:
                 raise InputError(f"{game.__name__} needs a method called {method}.")
         self.knobs: dict[str, Knob[Any]] = knobs_of(game)
         for name, knob in self.knobs.items():
-            if hasattr(Game, name) or name in Game.__annotations__:
+            if name in TAKEN:
                 raise InputError(
                     f"{game.__name__}: gl.Game uses the name {name}. Rename that knob."
                 )
             knob.check(knob.default)
+        self.objective = _objective(game)
         seats = game.seats
         if isinstance(seats, str):
             if seats not in self.knobs:

@@ -1,6 +1,6 @@
 """`gl.Game`, the class that a user's own game extends, and `gl.compiled`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -32,6 +32,8 @@ class Game:
     mechanics: Mapping[str, Callable[[Any, str], bool]] = {}  # does (view, action) use it?
     length_unit: str = "moves"
     zero_sum: bool = True
+    # Not annotated, so that a compiled game may have a field of this name.
+    objective = "win"  # or "score": what bots play for
 
     # These are ready before `start`.
     rng: np.random.Generator
@@ -91,21 +93,35 @@ class Game:
             and not isinstance(getattr(type(self), name, 0), Knob)
         }
 
-    def finish(self, winner: int | None, *, end: str = "") -> None:
+    def finish(self, winner: int | Iterable[int] | None, *, end: str = "") -> None:
         """End the game.
 
         Args:
-            winner: A seat, or None.
+            winner: A seat, the seats that share the win, or None.
             end: How it ended, in a word. The default is `win` or `draw`.
         """
-        if winner is not None and winner not in range(len(self.scores)):
-            raise ValueError(f"the winner must be a seat or None, not {brief(winner)}")
+        seats = _seats(winner, len(self.scores))
         self.to_act = None
-        self._outcome = winner, str(end or ("draw" if winner is None else "win"))
+        self._outcome = seats, str(end or ("win" if seats else "draw"))
+
+
+def _seats(winner: Any, count: int) -> tuple[int, ...]:
+    several = np.iterable(winner) and not isinstance(winner, str | bytes | Mapping)
+    seats = list(winner) if several else [] if winner is None else [winner]
+    for seat in seats:
+        # A flag for each seat would be read as seats 0 and 1.
+        if (several and (isinstance(seat, bool | np.bool_) or np.iterable(seat))) or (
+            seat not in range(count)
+        ):
+            raise ValueError(
+                f"the winner must be a seat from 0 to {count - 1}, a list of seats or None, "
+                f"not {brief(seats if several else winner)}"
+            )
+    return tuple(sorted(set(map(int, seats))))
 
 
 def outcome_of(game: Game) -> Any:
-    """The winner and the end that `finish` was given, if it has been called."""
+    """The winners and the end that `finish` was given, if it has been called."""
     return vars(game).get("_outcome")
 
 

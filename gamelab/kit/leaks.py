@@ -147,16 +147,16 @@ def _matters(pair: tuple[Table, Table], seat: int, name: str, insides: Insides) 
         with suppress(KeyError):
             insides(worlds[1])[name] = insides(pair[1].imagined(seat, luck))[name]
         with suppress(*FAILURES):  # the mixture may be no position at all
-            if _winner(worlds[0], luck) != _winner(worlds[1], luck):
+            if _winners(worlds[0], luck) != _winners(worlds[1], luck):
                 return True
     return False
 
 
-def _winner(world: Table, luck: int) -> int | None:
+def _winners(world: Table, luck: int) -> list[int]:
     dice = generator(luck, NOISE)
     for _ in range(_PLAYOUT_MOVES):
         if world.over:
             break
         actions = world.legal_actions()
         world.play(actions[dice.integers(len(actions))])
-    return world.winner
+    return world.winners

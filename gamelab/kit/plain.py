@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.engine.batch import Batch
+from gamelab.engine.batch import Batch, shown_winner
 from gamelab.engine.bots import Bot, bot_from
 from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import DECK, generator
@@ -20,6 +20,7 @@ from gamelab.engine.metrics import Outline
 from gamelab.engine.reach import is_built_in
 from gamelab.engine.rulebook import Player, Rulebook, setup_in
 from gamelab.engine.rules import rules_in
+from gamelab.engine.state import as_winner
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import IllegalAction, InputError, brief, checked_keys
 from gamelab.kit.class_state import ClassState
@@ -48,6 +49,7 @@ class PlainRulebook(Rulebook):
             declared.with_knobs,
         )
         self.default_bots, self.mechanics = declared.default_bots, declared.mechanics
+        self.objective = declared.objective
         bots = [bot_from(random), *declared.bots]
         # With no way to forget the hidden things, search would see them.
         self.can_imagine = rewrites(game, "redeal") or not rewrites(game, "view")
@@ -64,6 +66,7 @@ class PlainRulebook(Rulebook):
             dict.fromkeys(["score", *game.seat_counts], "float"),
             declared.metrics,
             declared.unwritten_ends(),
+            shares_wins=not self.built_in,
         )
         self.check_names()
 
@@ -214,9 +217,9 @@ class PlainTable(Table):
         return twin
 
     @property
-    def winner(self) -> int | None:
-        winner, _ = outcome_of(self.game) or (None, "")
-        return None if winner is None else int(winner)
+    def winners(self) -> list[int]:
+        seats, _ = outcome_of(self.game) or ((), "")
+        return list(seats)
 
     def row(self) -> dict[str, Any]:
         game = self.game
@@ -230,6 +233,6 @@ class PlainTable(Table):
         for name, value in counts.items():
             if not isinstance(value, Real | np.bool_) or not abs(float(value)) < float("inf"):
                 raise TypeError(f"the count {name} must be a number, not {brief(value)}")
-        winner = -1 if self.winner is None else self.winner
+        winner = shown_winner(as_winner(self.winners))
         numbers = {name: float(value) for name, value in counts.items()}
         return {"winner": winner, "end": outcome_of(game)[1]} | numbers

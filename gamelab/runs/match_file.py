@@ -15,11 +15,11 @@ from gamelab.engine.knobs import Content, ContentKnob, Setting
 from gamelab.engine.luck import branch, lineup_luck
 from gamelab.engine.registry import offered
 from gamelab.engine.rulebook import Rulebook
-from gamelab.engine.table import Table
+from gamelab.engine.table import Table, who_wins
 from gamelab.engine.versions import may_be_same
 from gamelab.games import GameLike
 from gamelab.inputs import json_file
-from gamelab.inputs.errors import IllegalAction, InputError, brief
+from gamelab.inputs.errors import IllegalAction, InputError, brief, listed
 from gamelab.inputs.files import as_path, read_text, write_file
 from gamelab.inputs.json_file import Texts, Whole
 from gamelab.jit.machine import signed
@@ -155,7 +155,8 @@ def _result(table: Table) -> _Result | None:
         return None
     row = table.row()
     scores = [row[f"score_{seat}"] for seat in range(table.seats)]
-    return _Result(winner=table.winner, end=row["end"], length=row["length"], scores=scores)
+    winner = table.winners if len(table.winners) > 1 else table.winner
+    return _Result(winner=winner, end=row["end"], length=row["length"], scores=scores)
 
 
 def _read(path: Path) -> _File:
@@ -255,7 +256,7 @@ def _same(claimed: Any, found: Any) -> bool:
 def _outcome(rules: Rulebook, result: _Result | None) -> str:
     if result is None:
         return "the game is unfinished, as the file says"
-    winner = "nobody" if result["winner"] is None else rules.seat_name(result["winner"])
+    verdict = who_wins([rules.seat_name(seat) for seat in listed(result["winner"])])
     scores = ", ".join(f"{score:.12g}" for score in result["scores"])
     how = "" if result["end"] in ("win", "draw") else f" ({result['end']})"
-    return f"{winner} wins{how} with scores {scores}"
+    return f"{verdict}{how} with scores {scores}"

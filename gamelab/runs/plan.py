@@ -22,6 +22,7 @@ class Cell:
     setting: int
     lineup: tuple[str, ...]
     first_id: int
+    trainings: int = 0  # of its learners, if it has any; deal n is played by number n % trainings
 
 
 @dataclass(frozen=True)

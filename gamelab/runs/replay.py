@@ -12,6 +12,7 @@ from gamelab.engine.luck import branch
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.rules import VARIANT
 from gamelab.engine.setups import NO_SETUP, SETUP
+from gamelab.engine.table import who_wins
 from gamelab.engine.versions import may_be_same
 from gamelab.games import GameLike
 from gamelab.inputs import python_file
@@ -57,11 +58,11 @@ class Replay:
             before = after
         if table.over:
             row = table.row()
-            winner = "nobody" if table.winner is None else names[table.winner]
+            verdict = who_wins([names[seat] for seat in table.winners])
             scores = ", ".join(f"{row[f'score_{seat}']:g}" for seat in range(len(names)))
             how = "" if row["end"] in ("win", "draw") else f" ({row['end']})"
             length = f"{game.outline.length_unit}: {row['length']:g}"
-            lines.append(f"{winner} wins{how}; {length}; scores: {scores}")
+            lines.append(f"{verdict}{how}; {length}; scores: {scores}")
         return "\n".join(lines)
 
 

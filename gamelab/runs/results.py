@@ -11,6 +11,7 @@ import pandas as pd
 
 from gamelab.engine.batch import Batch
 from gamelab.engine.knobs import label
+from gamelab.engine.state import is_among
 from gamelab.inputs.errors import InputError, brief
 from gamelab.runs.blocks import Block, by_cell, in_common
 from gamelab.runs.experiment import Experiment
@@ -88,7 +89,7 @@ class Results:
                 "game_id": np.repeat(cell.first_id + deals, len(cell.lineup)),
                 "seat": seats,
                 "bot": np.array(cell.lineup, object)[seats],
-                "won": np.repeat(batch.columns["winner"], len(cell.lineup)) == seats,
+                "won": is_among(np.repeat(batch.columns["winner"], len(cell.lineup)), seats),
             }
             for name in counts:
                 part[name] = np.stack([batch.columns[c] for c in columns(cell, [name])], 1).ravel()

@@ -12,7 +12,7 @@ import pandas as pd
 
 from gamelab import games
 from gamelab.analysis.run import Run
-from gamelab.engine.batch import Batch, batch_of
+from gamelab.engine.batch import Batch, batch_of, winners_in
 from gamelab.engine.bots import read_label
 from gamelab.engine.knobs import Content, Setting, digest
 from gamelab.engine.metrics import Outline
@@ -233,7 +233,8 @@ def _game_id(saved: Saved) -> int:
 
 def _record(saved: Saved) -> dict[str, Any]:
     heading, ending = saved.heading, saved.ending or {"beaten": [], "result": {}}
-    winner, score = (ending["result"].get(part) for part in ("winner", f"score_{heading.seat}"))
+    score = ending["result"].get(f"score_{heading.seat}")
+    winners = winners_in(ending["result"]) if saved.ending else []
     gold = heading.buy_in and offered(heading.outline.family, "house", House()).gold
     return {
         "game_id": None,
@@ -241,7 +242,7 @@ def _record(saved: Saved) -> dict[str, Any]:
         "person": saved.person,
         "seat": heading.seat,
         "against": " + ".join(saved.opponents),
-        "winner": None if winner in (None, -1) else heading.names[winner],
+        "winner": " + ".join(heading.names[seat] for seat in winners) or None,
         "beaten": " + ".join(ending["beaten"]) or None,
         "end": ending["result"].get("end", "unfinished"),
         "score": score,

@@ -9,6 +9,7 @@ from typing import Any
 from markupsafe import Markup
 
 from gamelab.engine.knobs import label
+from gamelab.engine.table import who_wins
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.tables import aligned
 from gamelab.sittings import sitting_file
@@ -99,11 +100,11 @@ class Scene:
 
     def outcome(self) -> str:
         table = self.sitting.table
-        row, winner = table.row(), table.winner
-        verdict = "Nobody wins" if winner is None else f"{self.who(winner)} wins"
+        row, winners = table.row(), sorted(table.winners, key=lambda seat: seat != self.seat)
+        verdict = who_wins(list(map(self.who, winners)) or ["Nobody"])
         scores = self.each(row[f"score_{seat}"] for seat in range(len(self.sitting.names)))
         how = "" if row["end"] == "win" else f" ({row['end']})"
-        return f"{'You win' if winner == self.seat else verdict}{how}. Scores: {scores}."
+        return f"{'You win' if winners == [self.seat] else verdict}{how}. Scores: {scores}."
 
     def record(self) -> str:
         """Who has sat at this table, and whom this person has beaten there."""

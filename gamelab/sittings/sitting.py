@@ -133,8 +133,8 @@ class Sitting:
                 raise self._fault(seat, f"made an illegal move: {error}") from None
             self._save({"seat": seat, "move": self.events[-1].action})
         if self.over and not self.saved.ending:
-            winner = self.table.winner
-            beaten = [n for seat, n in enumerate(self.names) if winner not in (None, seat)]
+            winners = self.table.winners
+            beaten = [n for seat, n in enumerate(self.names) if winners and seat not in winners]
             self._save({"beaten": beaten, "result": self.table.row()})
 
     def _save(self, line: dict[str, Any]) -> None:

@@ -15,7 +15,7 @@ from gamelab.engine.setups import SETUP
 from gamelab.inputs.errors import InputError, brief, find
 from gamelab.kernels.replacing import check_replacement
 from gamelab.kernels.rulebook import KernelRulebook
-from gamelab.kit.game import Game
+from gamelab.kit.declared import TAKEN
 from gamelab.kit.variants import Variant, rulebook_of
 
 
@@ -69,7 +69,7 @@ def _new_knob(base: Rulebook, name: Any, knob: Any) -> Knob[Any]:
         )
     if name in base.knobs:
         raise InputError(f"{base.name} has a knob {name} already. Set it in the sweep.")
-    taken = {VARIANT, SETUP, CANDIDATE, *dir(np.record), *dir(Game), *Game.__annotations__}
+    taken = {VARIANT, SETUP, CANDIDATE, *dir(np.record), *TAKEN}
     taken |= set(fields_of(base.kernels.knobs)) if isinstance(base, KernelRulebook) else set()
     if not isinstance(name, str) or not name.isidentifier() or name[0] == "_" or name in taken:
         raise InputError(f"A knob cannot be called {brief(name)}. Rename it.")

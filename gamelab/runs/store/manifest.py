@@ -104,7 +104,11 @@ def carried(old: Plan, stored: Sequence[Block], new: Plan) -> tuple[Plan, bool]:
     bots = new.bots | {
         label: new.bots[label] | {"version": carried_on(*pairs[label])} for label in labels
     }
-    outline = replace(new.outline, version=carried_on(rules, new.outline.version))
+    outline = replace(
+        new.outline,
+        version=carried_on(rules, new.outline.version),
+        shares_wins=(old if played else new).outline.shares_wins,  # so the columns stay the same
+    )
     changed = any(latest(a) != b for a, b in [*pairs.values(), (rules, new.outline.version)])
     stored_knobs = set(old.settings[0]) - set(old.unstored)
     newer = [name for name in new.settings[0] if played and name not in stored_knobs]

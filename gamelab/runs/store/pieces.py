@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 
 from gamelab.engine.batch import Batch, column_kinds, narrowed
 from gamelab.engine.knobs import label
+from gamelab.engine.state import NOBODY, is_among
 from gamelab.inputs.errors import InputError
 from gamelab.runs.blocks import HeldBlock
 from gamelab.runs.plan import Cell, Plan
@@ -27,6 +28,7 @@ _TYPES = {
     "float": pa.float64(),
     "tally": pa.list_(pa.field("element", pa.int32(), nullable=False)),
 }
+_SEATS = pa.list_(pa.int64())
 _KNOB_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: _TEXT}
 
 
@@ -34,7 +36,15 @@ def _knobs(plan: Plan) -> list[str]:
     return [name for name in plan.settings[0] if name not in plan.unstored]
 
 
-def schema(plan: Plan) -> Any:
+def _winners_column(plan: Plan) -> str:
+    """A knob or count that has the name already keeps it."""
+    taken, name = {*plan.settings[0], *plan.outline.game_counts}, "winners"
+    while name in taken:
+        name += "_"
+    return name
+
+
+def schema(plan: Plan, shared: bool = False) -> Any:
     """Every piece has every knob and the game's most seats, so that extending changes no column."""
     seats = plan.outline.max_seats
     return pa.schema(
@@ -44,6 +54,7 @@ def schema(plan: Plan) -> Any:
         | {f"bot_{seat}": _TEXT for seat in range(seats)}
         | {name: _TYPES[kind] for name, kind in column_kinds(plan.outline, seats).items()}
         | {"end": _TEXT}
+        | ({_winners_column(plan): _SEATS} if shared or plan.outline.shares_wins else {})
     )
 
 
@@ -54,7 +65,9 @@ def encode(plan: Plan, cells: dict[int, Cell], blocks: list[HeldBlock]) -> tuple
         | {"stamp": plan.stamp(cells[block.first_id])}
         for block in blocks
     ]
-    layout = schema(plan).with_metadata({_INDEX: json.dumps(index)})
+    # Even a run that was begun without the column must not lose a shared win.
+    shared = any((block.batch.columns["winner"] < NOBODY).any() for block in blocks)
+    layout = schema(plan, shared).with_metadata({_INDEX: json.dumps(index)})
     sink = pa.BufferOutputStream()
     # Tallies are most of the work, and a dictionary for them takes twice as long to write.
     tallies = [f"{field.name}.list.element" for field in layout if field.type == _TYPES["tally"]]
@@ -89,7 +102,11 @@ def _table(plan: Plan, cell: Cell, block: HeldBlock, layout: Any) -> Any:
         name = field.name
         if name in arrays:
             continue
-        if name in constants and field.type == _TEXT:
+        if field.type == _SEATS:
+            won = is_among(columns["winner"][:, None], np.arange(len(cell.lineup)))
+            offsets = np.append(0, won.sum(1).cumsum()).astype(np.int32)
+            arrays[name] = pa.ListArray.from_arrays(offsets, won.nonzero()[1], type=_SEATS)
+        elif name in constants and field.type == _TEXT:
             arrays[name] = pa.DictionaryArray.from_arrays(
                 np.zeros(rows, np.int32), [constants[name]]
             )
@@ -118,17 +135,21 @@ class StoredBlock:
 
     def read(self, columns: Collection[str] | None = None) -> Batch:
         names = list(columns or column_kinds(self.plan.outline, self.seats))
+        winners = _winners_column(self.plan)
         try:
             with pq.ParquetFile(
                 self.path, metadata=_footer(self.path), page_checksum_verification=True
             ) as file:
-                table = file.read_row_group(self.group, names, use_threads=False)
+                shared = "winner" in names and winners in file.schema_arrow.names
+                table = file.read_row_group(
+                    self.group, names + [winners] * shared, use_threads=False
+                )
         except (OSError, pa.ArrowException) as error:
             raise InputError(
                 f"{self.path} has changed since the run was opened ({error}). Load it again."
             ) from None
         batch = Batch({}, ())
-        for name in table.column_names:
+        for name in names:
             array = table[name].combine_chunks()
             if name == "end":
                 batch.ends, array = tuple(array.dictionary.to_pylist()), array.indices
@@ -138,6 +159,12 @@ class StoredBlock:
                 batch.columns[name] = narrowed(array.flatten().to_numpy()).reshape(len(array), -1)
             else:
                 batch.columns[name] = array.to_numpy()
+        if shared:
+            seats = table[winners].combine_chunks()
+            games, each = seats.value_parent_indices().to_numpy(), seats.flatten().to_numpy()
+            bits = np.bincount(games, 1 << each, len(seats)).astype(np.int64)
+            alone = np.bitwise_count(bits) < 2
+            batch.columns["winner"] = np.where(alone, batch.columns["winner"], -bits)
         return batch
 
 
