@@ -78,7 +78,7 @@ def test_an_edit_to_a_game_or_what_games_share_changes_its_hash(tmp_path):
 
 def test_the_calling_convention_still_lets_an_address_be_called_and_raise():
     bot = entry(lambda chair, desk: chair.bets[desk.chips], POT, POT)
-    caller = entry(lambda at, chair, desk: machine.call_bot(at, chair, desk), INT, POT, POT).call
+    caller = entry(lambda at, chair, desk: machine.call_at(at, (chair, desk)), INT, POT, POT).call
     chair, desk = blank(Pot), blank(Pot)
     chair.bets[0] = 7
     assert caller(bot.address, chair, desk) == 7

@@ -14,26 +14,37 @@ from gamelab.inputs.errors import InputError, brief, find
 
 COMPILED_MARK = "_gamelab_compiled"
 
-_LABEL = re.compile(r"\s*(?P<name>.*?)\s*(\((?P<options>[^()]*)\))?\s*", re.DOTALL)
+# An option may name another bot, with options of its own.
+_INNER = r"\((?:[^()]|\([^()]*\))*\)"
+_LABEL = re.compile(rf"\s*(?P<name>.*?)\s*(\((?P<options>(?:[^()]|{_INNER})*)\))?\s*", re.DOTALL)
+_OPTION = re.compile(rf"(?:[^(),]|{_INNER})+")
+
+HELPERS = {"search": "playout", "learner": "against"}  # by kind, the option that names a bot
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Bot:
     """One way to play, with any parameters set and any mechanics denied.
 
     Its `code` is by `kind`: a built-in kernel (view, knobs, mind), a user's function (view,
-    actions, rng) that runs as Python or compiled, or nothing for search.
+    actions, rng) that runs as Python or compiled, nothing for search, or the learner's schooling.
     """
 
     name: str
     code: Any
-    kind: Literal["kernel", "python", "compiled", "search"]
+    kind: Literal["kernel", "python", "compiled", "search", "learner"]
     version: str
     doc: str = ""
     params: Mapping[str, Knob[Any]] = field(default_factory=dict)
     values: Mapping[str, Any] = field(default_factory=dict)
     without: tuple[str, ...] = ()
     source: str = ""  # a user's file, for the record
+    helper: "Bot | None" = None  # search's playout bot, or the bot that a learner trains against
+    seed: int = 0  # of a learner's training
+    learned: Any = None  # a learner's brains for one setting
+
+    def __repr__(self) -> str:
+        return self.label
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker has its own copy of a game's kernels, and finds this one by name."""
@@ -43,9 +54,52 @@ class Bot:
     @property
     def label(self) -> str:
         options = [f"{name}={label(value)}" for name, value in sorted(self.values.items())]
+        if self.helper:
+            options.append(f"{HELPERS[self.kind]}={self.helper.label}")
         if self.without:
             options.append("without=" + "+".join(self.without))
         return f"{self.name}({', '.join(options)})" if options else self.name
+
+    @property
+    def with_helpers(self) -> list["Bot"]:
+        return [self, *(self.helper.with_helpers if self.helper else ())]
+
+    @property
+    def full_version(self) -> str:
+        return self.version if not self.helper else f"{self.version[0]}+{self.helper.full_version}"
+
+    @property
+    def needs_python(self) -> bool:
+        """Whether it runs a user's plain function as it plays."""
+        playing = self.helper if self.kind == "search" else None
+        return self.kind == "python" or bool(playing and playing.needs_python)
+
+    @property
+    def learner(self) -> "Bot | None":
+        """The learner that makes its moves, or plays them out."""
+        return self if self.kind == "learner" else self.helper and self.helper.learner
+
+    @property
+    def is_practising(self) -> bool:
+        return self.learned is not None and self.learned.notes is not None
+
+    def trainings(self, setting: Mapping[str, Any]) -> int:
+        return self.learner.arguments(setting)["trainings"] if self.learner else 0
+
+    def helped_by(self, helper: "Bot") -> "Bot":
+        if self.kind == helper.kind == "search":
+            raise InputError("search cannot play its playouts with search. Raise its budget.")
+        return replace(self, helper=helper)
+
+    def knowing(self, learned: Any) -> "Bot":
+        if self.kind == "learner":
+            return replace(self, learned=learned)
+        return replace(self, helper=self.helper and self.helper.knowing(learned))
+
+    def seeded(self, seed: int) -> "Bot":
+        if not self.learner:
+            return self
+        return replace(self, seed=seed, helper=self.helper and self.helper.seeded(seed))
 
     def arguments(self, setting: Mapping[str, Any]) -> dict[str, Any]:
         """Every parameter's value: the label's, else the setting's, else the default."""
@@ -64,7 +118,8 @@ class Bot:
             if given.lower() == "without":
                 denied |= {find("mechanic", word, mechanics) for word in value.split("+")}
             else:
-                name = find("parameter", given, self.params, f"of the bot {self.name}")
+                known = [*self.params, *filter(None, [HELPERS.get(self.kind)])]
+                name = find("parameter", given, known, f"of the bot {self.name}")
                 values[name] = self.param(name).check(value)
         return replace(self, values=values, without=tuple(sorted(denied)))
 
@@ -86,7 +141,7 @@ def read_label(text: str) -> tuple[str, dict[str, str]]:
     match = _LABEL.fullmatch(text)
     assert match
     options: dict[str, str] = {}
-    for option in filter(str.strip, (match["options"] or "").split(",")):
+    for option in filter(str.strip, _OPTION.findall(match["options"] or "")):
         name, equals, value = (part.strip() for part in option.partition("="))
         if not equals or not value:
             raise InputError(f"Cannot read the bot {brief(text)}. Write it like name(option=4).")

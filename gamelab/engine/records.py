@@ -85,3 +85,25 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.void):
         return {name: plain(value[name]) for name in value.dtype.names or ()}
     return value.item() if isinstance(value, np.generic) else value
+
+
+def copy_of(record: Any) -> np.ndarray:
+    """As an array of one."""
+    return np.frombuffer(bytearray(record.tobytes()), record.dtype)
+
+
+class Spares:
+    """Scratch records to borrow, as fresh memory would cost a page fault at every touch."""
+
+    def __init__(self, dtype: np.dtype[Any]) -> None:
+        self._dtype, self._free = dtype, list[Any]()
+
+    def take(self) -> Any:
+        """It holds whatever its last user left."""
+        try:
+            return self._free.pop()
+        except IndexError:
+            return blank(self._dtype)
+
+    def give_back(self, record: Any) -> None:
+        self._free.append(record)

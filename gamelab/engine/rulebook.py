@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gamelab.engine.batch import Batch, Fault, batch_of
-from gamelab.engine.bots import Bot, Denied, bot_from, read_label, wants_memory
+from gamelab.engine.bots import HELPERS, Bot, Denied, bot_from, read_label, wants_memory
 from gamelab.engine.formulas import comparisons, names_in
 from gamelab.engine.knobs import CANDIDATE, Knob, Setting
 from gamelab.engine.luck import BOTS, branch, generator
@@ -51,9 +51,11 @@ class Rulebook(ABC):
     narration: Any = None
     source: str = ""  # a user's file, for the record
 
+    sources = ""  # of a built-in game: a hash of its code
     can_imagine = True  # whether hidden things can be dealt again, as search needs
     users_code: Any = None  # the class that a user wrote
     built_in = False  # or a variant of a game that is
+    variants: tuple[Any, ...] = ()  # those that it is made of
     rules: Mapping[str, Rule] = {}  # those that a variant may replace
 
     @abstractmethod
@@ -64,6 +66,13 @@ class Rulebook(ABC):
     def own_player(self, bot: Bot, table: Any, seat: int) -> Player:
         """Seat a bot that is not a plain-Python function."""
 
+    @abstractmethod
+    def practise(
+        self, setting: Setting, lineups: Sequence[Sequence[Bot]], luck: int, first: int, wanted: int
+    ) -> int:
+        """Play deals from `first`, the line-ups taking turns, until the learner that is practising
+        has noted the decisions `wanted`. Gives the number of deals."""
+
     def check(self, setting: Setting) -> None:  # noqa: B027
         """Refuse knobs that are each in range but cannot be played together."""
 
@@ -71,8 +80,11 @@ class Rulebook(ABC):
         """For each key of the metrics (card, suit), a label for every place in a tally."""
         return {}
 
-    def compile(self, bots: Sequence[Bot], setting: Setting) -> None:  # noqa: B027
+    def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         """Get ready to play these bots, so that workers find the code waiting."""
+        searches = any(one.kind == "search" for bot in bots for one in bot.with_helpers)
+        if searches and (leak := self.leak(setting)):
+            raise InputError(leak)
 
     def users_parts(self) -> list[Any]:
         """The user's code in it, which workers must be sent."""
@@ -93,6 +105,10 @@ class Rulebook(ABC):
     def runs_compiled(self, bots: Sequence[Bot]) -> bool:
         """Whether these bots play with no Python, and so can share a process."""
         return False
+
+    def is_quick(self, bots: Sequence[Bot]) -> bool:
+        """Whether these are sure to play thousands of games a second."""
+        return self.runs_compiled(bots) and all(bot.kind in ("kernel", "learner") for bot in bots)
 
     def seats(self, setting: Setting) -> int:
         return setting[self.seat_count] if isinstance(self.seat_count, str) else self.seat_count
@@ -142,8 +158,10 @@ class Rulebook(ABC):
             )
         }
 
-    def bot(self, wanted: Any, folder: Path | None = None) -> Bot:
-        """A bot from its label, `file.py:function`, or a function."""
+    def bot(
+        self, wanted: Any, folder: Path | None = None, others: Mapping[str, Bot] | None = None
+    ) -> Bot:
+        """A bot from its label, `file.py:function`, or a function. A label may name `others`."""
         if isinstance(wanted, Bot):
             return wanted
         if isinstance(wanted, Denied):
@@ -160,11 +178,25 @@ class Rulebook(ABC):
             if python_file.is_reference(name):
                 bot = bot_from(*python_file.load(name, folder))
             else:
-                bot = self.bots[find("bot", name, self.bots, f"of {self.name}")]
-            return bot.varied(options, self.mechanics)
+                known = {**(others or {}), **self.bots}
+                bot = known[find("bot", name, known, f"of {self.name}")]
+            return self.varied(bot, options, folder, others)
         if callable(wanted):
             return bot_from(wanted)
         raise InputError(f"A bot is a name or a function, not {brief(wanted)}.")
+
+    def varied(
+        self,
+        bot: Bot,
+        options: Mapping[str, str],
+        folder: Path | None = None,
+        others: Mapping[str, Bot] | None = None,
+    ) -> Bot:
+        """A bot with the options of a label, one of which may name another bot."""
+        helpers = [name for name in options if name.lower() == HELPERS.get(bot.kind)]
+        for name in helpers:
+            bot = bot.helped_by(self.bot(options[name], folder, others))
+        return bot.varied({k: v for k, v in options.items() if k not in helpers}, self.mechanics)
 
     def player(self, bot: Bot, table: Table, seat: int) -> Player:
         if bot.kind != "python":
@@ -214,6 +246,7 @@ class Rulebook(ABC):
             table = None
             try:
                 table = self.table(setting, branch(luck, deal))
+                table.deal = deal
                 for _ in self.moves(table, bots):
                     pass
                 rows.append(table.row())

@@ -1,7 +1,8 @@
 """One game, played a move at a time."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from gamelab.engine.batch import winners_in
@@ -13,6 +14,8 @@ Data = dict[str, Any]  # dicts, lists, text and numbers, as in JSON
 
 class Table(ABC):
     """A game in play, from `gl.start`."""
+
+    deal = 0  # in its run, which says which of a learner's trainings plays
 
     def __init__(self, game: str, seats: int, setting: Setting, luck: int) -> None:
         self._name, self.seats, self.setting, self.luck = game, seats, setting, luck
@@ -92,7 +95,33 @@ class Table(ABC):
         """Whether a legal move uses any of these mechanics."""
 
     @abstractmethod
-    def copy(self) -> "Table": ...
+    def copy(self, luck: int | None = None) -> "Table":
+        """With `luck`, a game in plain Python draws afresh from there on."""
+
+    def make(self, action: str) -> None:
+        """`play`, for a move that is known to be legal."""
+        self._play(action)
+
+    def seen(self, seat: int) -> Any:
+        """`view`, for a reader that will not change it."""
+        return self._view(seat)
+
+    def scores(self) -> list[float]:
+        row = self.row()
+        return [row[f"score_{seat}"] for seat in range(self.seats)]
+
+    def luck_mark(self) -> object:
+        """Something that changes whenever luck is drawn; or None, if that cannot be told."""
+        return None
+
+    def drew_no_luck(self) -> bool:
+        """Whether it surely has not, since it was copied with new luck or imagined."""
+        return False
+
+    @contextmanager
+    def left_as_it_is(self, *, checked: bool = True) -> Iterator[Callable[[], None]]:
+        """For playing on copies. Gives the way to undo what one did to anything that they share."""
+        yield lambda: None
 
     @abstractmethod
     def imagined(self, seat: int, luck: int) -> "Table":

@@ -38,12 +38,14 @@ def _digest(files: Iterable[Path]) -> str:
 
 
 # Taken now, as the files may be edited while this process still runs what it imported.
-_SHARED = _digest(f for name in REACHABLE for f in (Path(__file__).parents[1] / name).rglob("*.py"))
+SHARED_HASH = _digest(
+    f for name in REACHABLE for f in (Path(__file__).parents[1] / name).rglob("*.py")
+)
 
 
 def source_hash(game: Path) -> str:
     """A hash of all the code that the kernels in the folder `game` can reach."""
-    return _SHARED + _digest([*game.rglob("*.py"), *game.parent.glob("*.py")])
+    return SHARED_HASH + _digest([*game.rglob("*.py"), *game.parent.glob("*.py")])
 
 
 class _SourceKeyedCache(FunctionCache):

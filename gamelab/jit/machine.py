@@ -1,5 +1,6 @@
 """Machine operations for kernels. Each has a plain-Python twin that gives the same answer."""
 
+import ctypes
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -9,6 +10,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
+
+from gamelab.jit.record_types import numba_type
 
 _WORD = (1 << 64) - 1
 _I64 = ir.IntType(64)
@@ -96,9 +99,39 @@ def wipe(target: Any) -> None:
     copy_into(target, np.zeros(1, target.dtype)[0])
 
 
-def call_bot(address: int, chair: Any, desk: Any) -> int:
-    """Call the compiled bot at `address`. An error that it raises passes through."""
-    return UNCOMPILED[address](chair, desk)
+def call_at(address: int, arguments: tuple[Any, ...]) -> int:
+    """Call the entry point at `address`. An error that it raises passes through."""
+    return UNCOMPILED[address](*arguments)
+
+
+def address_of(record: Any) -> int:
+    """Whoever passes it on must keep the record alive."""
+    return int(np.frombuffer(record.data, np.uint8).ctypes.data)
+
+
+def records_at(dtype: np.dtype[Any]) -> Callable[[int, int], Any]:
+    """A kernel that gives record number n of those at an address, with no check."""
+    kind = numba_type(dtype)
+
+    def record_at(address: int, number: int) -> Any:
+        start = int(address) + int(number) * dtype.itemsize
+        return np.frombuffer((ctypes.c_char * dtype.itemsize).from_address(start), dtype)[0]
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start = builder.add(args[0], builder.mul(args[1], _I64(dtype.itemsize)))
+        return builder.inttoptr(start, context.get_value_type(kind))
+
+    @intrinsic
+    def native(_: Any, address: Any, number: Any) -> Any:
+        return kind(types.int64, types.int64), emit
+
+    overload(record_at, strict=False)(lambda a, b: lambda a, b: native(a, b))
+    return record_at
+
+
+def word_of(record: Any, place: int) -> int:
+    """Eight of a record's bytes, with no check."""
+    return int(np.frombuffer(record.data, np.int64)[place])
 
 
 @intrinsic
@@ -130,19 +163,29 @@ def _wipe(_: Any, target: Any) -> Any:
 
 
 @intrinsic
-def _call_bot(_: Any, address: Any, chair: Any, desk: Any) -> Any:
+def _call_at(_: Any, address: Any, arguments: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        calls, records = context.call_conv, (chair, desk)
-        bot = builder.inttoptr(args[0], calls.get_function_type(types.int64, records).as_pointer())
-        status, move = calls.call_function(builder, bot, types.int64, records, args[1:])
+        calls, kinds = context.call_conv, tuple(map(types.unliteral, arguments))
+        entry = builder.inttoptr(args[0], calls.get_function_type(types.int64, kinds).as_pointer())
+        values = cgutils.unpack_tuple(builder, args[1])
+        status, result = calls.call_function(builder, entry, types.int64, kinds, values)
         with cgutils.if_unlikely(builder, status.is_error):
             calls.return_status_propagate(builder, status)
-        return move
+        return result
 
-    return types.int64(types.int64, chair, desk), emit
+    return types.int64(types.int64, arguments), emit
+
+
+@intrinsic
+def _word_of(_: Any, record: Any, place: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(builder.gep(builder.bitcast(args[0], _I64.as_pointer()), [args[1]]))
+
+    return types.int64(record, types.int64), emit
 
 
 overload(high_product, strict=False)(lambda a, b: lambda a, b: _high_product(a, b))
 overload(copy_into, strict=False)(lambda a, b: lambda a, b: _copy_into(a, b))
 overload(wipe, strict=False)(lambda a: lambda a: _wipe(a))
-overload(call_bot, strict=False)(lambda a, b, c: lambda a, b, c: _call_bot(a, b, c))
+overload(call_at, strict=False)(lambda a, b: lambda a, b: _call_at(a, b))
+overload(word_of, strict=False)(lambda a, b: lambda a, b: _word_of(a, b))

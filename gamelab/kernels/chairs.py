@@ -1,48 +1,75 @@
 """Seating bots in compiled code. A chair holds a bot's address, view, mind and knobs."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from gamelab.engine.bots import Bot
+from gamelab.engine.bots import Bot, built_in
 from gamelab.engine.knobs import digest
 from gamelab.engine.records import blank
+from gamelab.engine.rulebook import Rulebook
 from gamelab.inputs.errors import InputError
 from gamelab.jit.compiler import Kernel, kernel
-from gamelab.kernels import loop, users_code
+from gamelab.jit.machine import address_of
+from gamelab.kernels import imagining, learning, loop, users_code
 from gamelab.kernels.notation import Notation
 from gamelab.kernels.program import MAX_USER_PARAMS, Program
-from gamelab.players import search
+from gamelab.players.aims import aim_of
+from gamelab.players.learner import sharpness_of
+
+_KEPT = 256
+_KEPT_LEARNERS = 8  # whose brains take megabytes
 
 
 def mechanic_bits(denied: Iterable[str], mechanics: Iterable[str]) -> int:
     return sum(1 << bit for bit, name in enumerate(mechanics) if name in denied)
 
 
+@dataclass
+class Seating:
+    """A bot's chair as it is at the start of every game. It is shared, so never change it."""
+
+    chair: Any
+    kept_alive: list[Any] = field(default_factory=list)  # all that its addresses point at
+
+
 class Chairs:
-    def __init__(self, program: Program, bots: Mapping[str, Bot], mechanics: Iterable[str]) -> None:
-        self._program, self._bots, self._mechanics = program, bots, mechanics
+    def __init__(self, program: Program, game: Rulebook) -> None:
+        self._program, self._game = program, game
         rules = self._kernels = program.kernels
         self._list_allowed = kernel(loop.allowed_candidates(rules.candidates, rules.uses))
-        self._made: dict[tuple[Any, ...], Any] = {}
+        self._usual_playout = built_in(rules.playout, name="(playout)")
+        self._made: dict[bool, dict[tuple[Any, ...], Seating]] = {False: {}, True: {}}
 
-    def fresh(self, bot: Bot, notation: Notation) -> Any:
-        """A bot's chair as it is at the start of every game. It is shared, so never change it."""
-        key = bot.label, bot.kind, bot.version, notation
-        if (chair := self._made.get(key)) is None:
-            if len(self._made) > 256:
-                self._made.clear()
-            chair = self._made[key] = self._new(bot, notation)
-        return chair
+    def fresh(self, bot: Bot, notation: Notation) -> Seating:
+        learned = bot.learner and bot.learner.learned
+        key, made = (
+            (bot.label, bot.kind, bot.full_version, notation, learned),
+            self._made[bool(learned)],
+        )
+        if (seating := made.get(key)) is None:
+            if len(made) > (_KEPT_LEARNERS if learned else _KEPT):
+                made.clear()
+            seating = made[key] = self._new(bot, notation)
+        return seating
 
-    def _new(self, bot: Bot, notation: Notation) -> Any:
-        chair = blank(self._program.dtypes["chair"])
-        chair["knobs"] = notation.knobs
+    def _new(self, bot: Bot, notation: Notation) -> Seating:
+        seating = Seating(chair := blank(self._program.dtypes["chair"]))
+        chair["knobs"], chair["seats"] = notation.knobs, self._game.seats(notation.setting)
         chair["bot"] = chair["unrestricted"] = self._compiled(bot, notation)
+        chair["aim"] = aim_of(self._game)
         if bot.without:
             build = partial(loop.restricted, self._list_allowed, self._kernels.uses)
             chair["bot"] = self._address("restricted", build)
-            chair["mind"]["denied"] = mechanic_bits(bot.without, self._mechanics)
+            chair["mind"]["denied"] = mechanic_bits(bot.without, self._game.mechanics)
+        if bot.kind == "learner":
+            self._seat_learner(bot, seating)
+            return seating
+        if bot.kind == "search":
+            helper = self.fresh(bot.helper or self._usual_playout, notation)
+            chair["helper"], seating.kept_alive = address_of(helper.chair), [helper]
+            self._give_calls(chair, "play", "observe", "imagine")
         for place, (name, value) in enumerate(bot.arguments(notation.setting).items()):
             if bot.kind != "compiled":
                 chair["mind"][name] = bot.params[name].compiled(value)
@@ -50,23 +77,40 @@ class Chairs:
                 chair["params"][place] = value
             else:
                 raise InputError(f"A compiled bot takes at most {MAX_USER_PARAMS} parameters.")
-        return chair
+        return seating
+
+    def _seat_learner(self, bot: Bot, seating: Seating) -> None:
+        chair = seating.chair
+        self._give_calls(chair, "start", "play", "observe")
+        if bot.learned:  # or it is only being compiled
+            seating.kept_alive = [brains := bot.learned.array, notes := bot.learned.notes]
+            chair["brains"], chair["trainings"] = address_of(brains[0]), len(brains)
+            chair["notes"] = address_of(notes) if bot.is_practising else 0
+            chair["sharpness"] = sharpness_of(bot)
+
+    def _give_calls(self, chair: Any, *steps: str) -> None:
+        for name in steps:
+            self._program.step(name)
+            chair["calls"][name] = self._program.entries[name].address
+        build = partial(loop.short_list, self._list_allowed)
+        chair["calls"]["short_list"] = self._address("short_list", build)
 
     def _compiled(self, bot: Bot, notation: Notation) -> int:
+        rules = self._kernels
         if bot.kind == "search":
-            return self._address("search", self._search)
+            chair_type = self._program.dtypes["chair"]
+            return self._address("search", partial(imagining.searcher, rules, chair_type))
+        if bot.kind == "learner":
+            build = partial(learning.learner, rules.note_position, rules.note_move)
+            return self._address("learner", build)
         if bot.kind == "kernel":
-            return self._address(f"bot_{bot.name}", partial(loop.seated, self._bots[bot.name].code))
+            code = self._game.bots.get(bot.name, bot).code
+            return self._address(f"bot_{bot.name}", partial(loop.seated, code))
         moves = users_code.moves_named(bot, notation)
         build = partial(users_code.seated, bot, moves, self._list_allowed)
         return self._address(
             f"user_{bot.version}_{digest(moves)[:8]}", build, f"The bot {bot.name}"
         )
-
-    def _search(self) -> Kernel:
-        k = self._kernels
-        try_move = kernel(search.playouts(k.imagine, k.observe, k.play, k.playout, k.appraise))
-        return search.halving(self._list_allowed, try_move)
 
     def _address(self, name: str, build: Callable[[], Kernel], blame: str = "") -> int:
         return self._program.entry(name, build, "chair desk", blame).address

@@ -10,16 +10,16 @@ from gamelab.engine.luck import BOTS, below, branch
 from gamelab.engine.rulebook import ENDLESS, MAX_DECISIONS
 from gamelab.engine.state import NOBODY, clear
 from gamelab.jit.compiler import Kernel, inlined
-from gamelab.jit.machine import call_bot, copy_into
+from gamelab.jit.machine import call_at, copy_into
 from gamelab.jit.runaway import Runaway, asked_to_stop
 
 
 @inlined
-def sit(chair: Any, fresh: Any, luck: int, seat: int) -> None:
+def sit(chair: Any, fresh: Any, luck: int, seat: int, deal: int) -> None:
     """A chair holds a bot's view, its mind and its own copy of the knobs, new for each game."""
     copy_into(chair, fresh)
     chair.mind.rng.state = branch(luck, BOTS + seat)
-    chair.sees.seat = seat
+    chair.sees.seat, chair.deal = seat, deal
 
 
 def deals_loop(start: Kernel, observe: Kernel, play: Kernel) -> Kernel:
@@ -36,13 +36,13 @@ def deals_loop(start: Kernel, observe: Kernel, play: Kernel) -> Kernel:
                 clear(state, deal_luck)
                 start(state, knobs)
             for seat in range(len(chairs)):
-                sit(chairs[seat], fresh[seat], deal_luck, seat)
+                sit(chairs[seat], fresh[seat], deal_luck, seat, first + game)
             decisions = 0
             while state.to_act != NOBODY:
                 chair = chairs[state.to_act]
                 observe(state, knobs, state.to_act, chair.sees)
                 decisions += 1
-                if play(state, knobs, call_bot(chair.bot, chair, desk)):
+                if play(state, knobs, call_at(chair.bot, (chair, desk))):
                     return 1
                 if decisions % 256 == 0 and (decisions > MAX_DECISIONS or asked_to_stop()):
                     raise Runaway(ENDLESS)
@@ -75,10 +75,14 @@ def allowed_candidates(candidates: Kernel, uses: Kernel) -> Kernel:
     return list_allowed
 
 
+def short_list(list_allowed: Kernel) -> Kernel:
+    return lambda chair, desk: list_allowed(chair, desk.moves)
+
+
 def restricted(list_allowed: Kernel, uses: Kernel) -> Kernel:
     def choose(chair: Any, desk: Any) -> int:
         """Any bot, with a denied move swapped for a random allowed one."""
-        move = call_bot(chair.unrestricted, chair, desk)
+        move = call_at(chair.unrestricted, (chair, desk))
         if uses(chair.sees, chair.knobs, move) & chair.mind.denied:
             other = desk.moves[below(chair.mind.rng, list_allowed(chair, desk.moves))]
             if not uses(chair.sees, chair.knobs, other) & chair.mind.denied:

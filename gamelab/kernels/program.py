@@ -10,23 +10,53 @@ from typing import Any
 import numpy as np
 
 from gamelab.engine.knobs import Setting
-from gamelab.engine.records import dtype_of, make_dtype
-from gamelab.engine.state import BaseMind
+from gamelab.engine.records import Record, Spares, copy_of, dtype_of, make_dtype
+from gamelab.engine.state import BaseMind, anyone_won, has_won
 from gamelab.jit.background import interruptibly
 from gamelab.jit.compiler import Kernel, kernel
 from gamelab.jit.entry_points import EntryPoint, compile_entry
 from gamelab.jit.record_types import numba_type
 from gamelab.kernels.steps import entry_points
-from gamelab.players import search
+from gamelab.players.aims import worth_of
+from gamelab.players.brain import Thoughts
+from gamelab.players.notes import Notes
+from gamelab.players.tree import Tree
 
 MAX_CANDIDATES = 256
 MAX_USER_PARAMS = 8
+_WITH_BOTS = ("play_deals", "practise", "choose")
 _compiling = threading.RLock()
 
 
 @kernel
 def _uses_nothing(view: Any, knobs: Any, move: int) -> int:
     return 0
+
+
+@kernel
+def _never(state: Any, view: Any) -> bool:
+    return False
+
+
+@kernel
+def _no_mark(state: Any) -> int:
+    return 0
+
+
+@kernel
+def by_result(state: Any, view: Any, seat: int, seats: int, aim: int) -> float:
+    result = state.result
+    return worth_of(aim, has_won(result, seat), anyone_won(result), result.seats, seats, seat)
+
+
+class Calls(Record):
+    """The addresses of the entry points that search and the learner call."""
+
+    start: int
+    play: int
+    observe: int
+    imagine: int
+    short_list: int
 
 
 @dataclass(kw_only=True, eq=False)
@@ -47,14 +77,20 @@ class Kernels:
     candidates: Kernel  # as `legal`, but a short list: at most MAX_CANDIDATES are read
     imagine: Kernel  # (view, knobs, state): fill a cleared state, drawing the unseen by its luck
     playout: Kernel  # (view, knobs, mind) -> move: quick, sound play; the mind starts at zero
-    appraise: Kernel = search.by_result  # (state, knobs, view) -> its worth, or UNSETTLED
+    # For search and the learner, which look no further than the end of a stage: a hand, say.
+    settled: Kernel = _never  # (state, view) -> whether the stage of that view is over
+    appraise: Kernel = by_result  # (state, view, seat, seats, aim) -> its worth, once settled
+    note_position: Kernel  # (view, knobs, mind, notes): `note` its features
+    note_move: Kernel  # (view, knobs, mind, move, notes) -> the kind of move, from 0 to 255
+    hides: bool = True  # False if `luck_mark` shows when luck is drawn, so results can be proven
+    luck_mark: Kernel = _no_mark  # (state) -> where its luck stands; at first, `luck.state`
     uses: Kernel = _uses_nothing  # (view, knobs, move) -> a bit for each mechanic used
 
     # (setting, knobs), in Python: fill the fields of the knobs record that are not knobs.
     fill_knobs: Callable[[Setting, Any], None] = lambda setting, knobs: None
 
     @classmethod
-    def of(cls, *modules: ModuleType, **others: Kernel) -> "Kernels":
+    def of(cls, *modules: ModuleType, **others: Any) -> "Kernels":
         """From a game's files, each of which defines some of these under their own names."""
         wanted = {part.name for part in fields(cls)}
         found: Any = others | {
@@ -82,18 +118,23 @@ class Program:
             dtype_of, (kernels.knobs, kernels.state, kernels.view, kernels.mind)
         )
         chair = {"bot": np.int64, "unrestricted": np.int64, "sees": view, "mind": mind}
-        chair |= {"knobs": knobs, "params": (np.float64, MAX_USER_PARAMS)}
+        chair |= {"knobs": knobs, "params": (np.float64, MAX_USER_PARAMS), "deal": np.int64}
+        # For search and the learner. `helper`, `brains` and `notes` are addresses.
+        chair |= dict.fromkeys(["seats", "aim", "helper", "brains", "trainings", "notes"], np.int64)
+        chair |= {"sharpness": np.float64, "calls": dtype_of(Calls)}
         # Scratch space for whichever bot is thinking. It never holds the real state.
-        desk = {"state": state, "sees": view, "minds": (mind, max_seats), "unfinished": np.int64}
-        desk |= {"moves": (np.int64, MAX_CANDIDATES), "worth": (np.float64, MAX_CANDIDATES)}
+        desk = {"moves": (np.int64, MAX_CANDIDATES), "state": state, "trial": state, "stage": view}
+        desk |= {"chairs": (make_dtype(chair), max_seats), "thoughts": dtype_of(Thoughts)}
+        desk |= {"notes": dtype_of(Notes), "tree": dtype_of(Tree)}
         self.dtypes = {"knobs": knobs, "state": state, "view": view, "result": state["result"]}
         self.dtypes |= {"chair": make_dtype(chair), "desk": make_dtype(desk), "int": np.dtype("i8")}
+        self.desks = Spares(self.dtypes["desk"])
 
     def step(self, name: str) -> Kernel:
         """One of `entry_points`, to call from Python."""
         function, arguments = self._steps[name]
         call = (self.entries.get(name) or self.entry(name, lambda: function, arguments)).call
-        has_users_rules = self.sources and self._blame and name not in ("play_deals", "choose")
+        has_users_rules = self.sources and self._blame and name not in _WITH_BOTS
         return partial(_traced, call, function) if has_users_rules else call
 
     def entry(
@@ -128,7 +169,7 @@ class Program:
 
 def _traced(call: Kernel, function: Kernel, first: Any, *others: Any) -> int:
     """If a step fails, take it again in Python, where a variant's rule can say why."""
-    before = np.frombuffer(bytearray(first.tobytes()), first.dtype)[0]
+    before = copy_of(first)[0]
     try:
         return call(first, *others)
     except Exception as error:

@@ -22,12 +22,15 @@ from gamelab.engine.table import Data
 from gamelab.jit.cache import source_hash
 from gamelab.jit.runaway import Runaway, asked_to_stop
 from gamelab.kernels import loop
-from gamelab.kernels.chairs import Chairs
+from gamelab.kernels.chairs import Chairs, Seating
 from gamelab.kernels.notation import Notation
 from gamelab.kernels.program import Kernels, Program
 from gamelab.kernels.table import KernelTable, batch_from
-from gamelab.players import search
+from gamelab.players import learner, plain, school, search, stepping
+from gamelab.players.notes import start_afresh
 from gamelab.players.search import NEVER_ENDS
+
+_SET_UP_AT_ONCE = 128
 
 
 class KernelRulebook(Rulebook):
@@ -44,6 +47,7 @@ class KernelRulebook(Rulebook):
         length_unit: str,
         metrics: Mapping[str, Metric],
         search_budget: int,
+        schooling: learner.Schooling,
         narration: Any = None,
         replaceable: Any = None,  # the module that has the rules that a variant may replace
         default_bots: Sequence[str] = (),
@@ -58,6 +62,7 @@ class KernelRulebook(Rulebook):
         self.name, self.doc, self.kernels, self.notation = name, doc, kernels, notation
         self.knobs = knobs_of(kernels.knobs)
         self.bots = {bot.name: bot for bot in (*bots, search.search_bot(search_budget, version))}
+        self.bots.setdefault("learner", learner.learner_bot(schooling, version))
         self.default_bots = tuple(default_bots or (bot.name for bot in bots))
         self.mechanics, self.objective = dict(mechanics or {}), objective
         self.seat_count, self.seat_names, self.ends = seats, tuple(seat_names), tuple(ends)
@@ -86,7 +91,8 @@ class KernelRulebook(Rulebook):
 
     def _equip(self, sources: str, blame: str) -> None:
         self.program = Program(self.name, self.kernels, self.outline.max_seats, sources, blame)
-        self.chairs = Chairs(self.program, self.bots, self.mechanics)
+        self.chairs = Chairs(self.program, self)
+        self.sources = sources
         self._spare_results: list[np.ndarray] = []
         self._prepared = lru_cache(maxsize=64)(self._prepare)
 
@@ -120,37 +126,77 @@ class KernelRulebook(Rulebook):
         return self.notation(setting, knobs)
 
     def runs_compiled(self, bots: Sequence[Bot]) -> bool:
-        return all(bot.kind != "python" for bot in bots)
+        return not any(bot.needs_python for bot in bots)
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
-        compiled, notation = [bot for bot in bots if bot.kind != "python"], self.prepared(setting)
+        super().compile(bots, setting)
+        bots = [one for bot in bots for one in bot.with_helpers]
+        compiled, notation = [bot for bot in bots if not bot.needs_python], self.prepared(setting)
         for bot in compiled:
             self.chairs.fresh(bot, notation)
-        stepping = ["start", "play", "observe", "legal", "choose"] * (len(compiled) < len(bots))
-        for name in ["play_deals"] * bool(compiled) + stepping:
+        stepped = ["start", "play", "observe", "legal", "choose"] * (len(compiled) < len(bots))
+        for name in ["play_deals"] * bool(compiled) + stepped:
             self.program.step(name)
 
     def own_player(self, bot: Bot, table: KernelTable, seat: int) -> Player:
-        chair, desk = blank(self.program.dtypes["chair"]), blank(self.program.dtypes["desk"])
-        loop.sit(chair, self.chairs.fresh(bot, table.notation), table.luck, seat)
-        view, step = chair.sees, self.program.step("choose")
+        if bot.needs_python:
+            return plain.searcher(self, bot, table, seat)
+        bot = school.taught(self, bot, table.setting, [table.deal])
+        seating, chair = self.chairs.fresh(bot, table.notation), blank(self.program.dtypes["chair"])
+        loop.sit(chair, seating.chair, table.luck, seat, table.deal)
+        view, step, desks = chair.sees, self.program.step("choose"), self.program.desks
 
-        def choose() -> str:
+        def choose(_kept_alive: Any = seating) -> str:
             table.observe(seat, view)
+            desk = desks.take()
             try:
                 return table.notation.write_move(step(chair, desk))
             except Exception as error:
-                if bot.kind == "search":  # it runs nothing but the rules
-                    raise
+                if all(one.kind != "compiled" for one in bot.with_helpers) and bot.kind != "kernel":
+                    raise  # it runs nothing but the rules
                 raise BotFailed(seat) from error
+            finally:
+                desks.give_back(desk)
 
         return choose
+
+    def _seated(self, bots: Sequence[Bot], setting: Setting) -> tuple[np.ndarray, list[Seating]]:
+        """Their chairs, and what must be kept alive while those are in use."""
+        ready = (school.taught(self, bot, setting) for bot in bots)
+        seatings = [self.chairs.fresh(bot, self.prepared(setting)) for bot in ready]
+        return np.array([one.chair for one in seatings], self.program.dtypes["chair"]), seatings
+
+    def _starts(self, setting: Setting, luck: int, deals: range) -> np.ndarray:
+        """Positions that must be set up in Python; none, if `start` does it."""
+        setup, dtype = setup_in(setting, self), self.program.dtypes["state"]
+        if setup is None or self.prepared(setting).kernels_set_up(setup):
+            return np.empty(0, dtype)
+        tables = [self.table(setting, branch(luck, n)).as_array() for n in deals]
+        return np.concatenate(tables, dtype=dtype)
+
+    def practise(
+        self, setting: Setting, lineups: Sequence[Sequence[Bot]], luck: int, first: int, wanted: int
+    ) -> int:
+        if self.runs_compiled(lineups[0]):
+            fresh, _kept_alive = self._seated([bot for one in lineups for bot in one], setting)
+            state, chairs = blank(self.program.dtypes["state"]), fresh[: len(lineups[0])].copy()
+            starts = self._starts(setting, luck, range(first, first + _SET_UP_AT_ONCE))
+            play, desk = self.program.step("practise"), self.program.desks.take()
+            try:
+                return play(state, chairs, fresh, desk, luck, first, starts, wanted)
+            except Runaway:
+                raise
+            except Exception:  # stepping through the same games will say who did it, and where
+                start_afresh(lineups[0][0].learned.notes)
+            finally:
+                self.program.desks.give_back(desk)
+        return stepping.practise(self, setting, lineups, luck, first, wanted)
 
     def play_deals(self, setting: Setting, bots: Sequence[Bot], luck: int, deals: range) -> Batch:
         if not self.runs_compiled(bots):
             return super().play_deals(setting, bots, luck, deals)
         notation, dtypes = self.prepared(setting), self.program.dtypes
-        fresh = np.array([self.chairs.fresh(bot, notation) for bot in bots], dtypes["chair"])
+        fresh, _kept_alive = self._seated(bots, setting)
         # Fresh memory for every batch would cost a page fault every few games.
         try:
             room = self._spare_results.pop()
@@ -158,13 +204,9 @@ class KernelRulebook(Rulebook):
             room = np.empty(0, dtypes["result"])
         room = room if len(room) >= len(deals) else np.empty(len(deals), room.dtype)
         results, finished = room[: len(deals)], np.zeros(1, np.int64)
-        state, desk = blank(dtypes["state"]), blank(dtypes["desk"])
+        play, starts = self.program.step("play_deals"), self._starts(setting, luck, deals)
+        state, desk = blank(dtypes["state"]), self.program.desks.take()
         arguments = (state, notation.knobs, fresh.copy(), fresh, desk, luck)
-        play, starts = self.program.step("play_deals"), np.empty(0, dtypes["state"])
-        if (setup := setup_in(setting, self)) is not None and not notation.kernels_set_up(setup):
-            starts = np.concatenate(
-                [self.table(setting, branch(luck, n)).as_array() for n in deals], dtype=starts.dtype
-            )
         raised: Exception = RuntimeError("the game stopped for no known reason")
         try:
             play(*arguments, deals.start, starts, results, finished)
@@ -173,6 +215,7 @@ class KernelRulebook(Rulebook):
         done = int(finished[0])
         batch = batch_from(results[:done], self, setting)
         self._spare_results.append(room)
+        self.program.desks.give_back(desk)
         if done < len(deals):
             batch.fault = self._fault(setting, bots, luck, deals[done], raised)
         return batch

@@ -4,8 +4,8 @@ from typing import Any
 
 from gamelab.engine.state import clear
 from gamelab.jit.compiler import Kernel
-from gamelab.jit.machine import call_bot
-from gamelab.kernels import loop
+from gamelab.jit.machine import call_at
+from gamelab.kernels import learning, loop
 
 
 def entry_points(kernels: Any) -> dict[str, tuple[Kernel, str]]:
@@ -28,17 +28,19 @@ def entry_points(kernels: Any) -> dict[str, tuple[Kernel, str]]:
         return 0
 
     def choose(chair: Any, desk: Any) -> int:
-        return call_bot(chair.bot, chair, desk)
+        return call_at(chair.bot, (chair, desk))
 
     def as_it_is(rule: Kernel) -> Kernel:
         return lambda record, knobs, argument: rule(record, knobs, argument)
 
     whole_games = loop.deals_loop(deal, show, kernels.play)
+    practise = learning.practice_loop(kernels.settled, kernels.appraise)
     return {
         "play_deals": (
             whole_games,
             "state knobs chair[] chair[] desk int int state[] result[] int[]",
         ),
+        "practise": (practise, "state chair[] chair[] desk int int state[] int"),
         "start": (start, "state knobs int"),
         "observe": (observe, "state knobs int view"),
         "imagine": (imagine, "view knobs state int"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from gamelab.engine.batch import Batch, narrowed
 from gamelab.engine.knobs import Setting
-from gamelab.engine.records import blank
+from gamelab.engine.records import blank, copy_of
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import IllegalAction, InputError
@@ -68,15 +68,16 @@ class KernelTable(Table):
 
     def as_array(self) -> np.ndarray:
         """A copy of the state."""
-        return np.frombuffer(bytearray(self.state.tobytes()), self.state.dtype)
+        return copy_of(self.state)
 
-    def copy(self) -> "KernelTable":
+    def copy(self, luck: int | None = None) -> "KernelTable":
         twin = copy(self)
         twin.state = self.as_array()[0]
         return twin
 
     def imagined(self, seat: int, luck: int) -> "KernelTable":
         twin = self.copy()
+        twin.luck = luck
         self._step("imagine")(self.observe(seat), self.knobs, twin.state, luck)
         return twin
 

@@ -4,7 +4,10 @@ import inspect
 import secrets
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated, Any
+
+import numpy as np
 
 from gamelab.engine.batch import Fault
 from gamelab.engine.bots import Bot, built_in
@@ -34,8 +37,12 @@ from gamelab.kit.declared import Declared, rewrites
 from gamelab.kit.game import Game
 from gamelab.kit.leaks import find_leak
 from gamelab.kit.tracing import Uncompiled
+from gamelab.players.features import WIDTH, note_number
+from gamelab.players.learner import SHARP, WARY, Schooling
+from gamelab.players.notes import FEATURES, note_which
 
 SEARCH_BUDGET = 200
+SCHOOLING = Schooling(practice=500_000)
 _ENDS = ("win", "draw")
 _NOT_SHOWN = ("rng", "over_", "winner_", "moves_")
 
@@ -67,6 +74,7 @@ class CompiledRulebook(KernelRulebook):
             length_unit=game.length_unit,
             metrics=declared.metrics,
             search_budget=SEARCH_BUDGET,
+            schooling=replace(SCHOOLING, sharpness=WARY if rewrites(game, "hide") else SHARP),
             mechanics=declared.mechanics,
             seats=game.seats,
             zero_sum=bool(game.zero_sum),
@@ -91,11 +99,6 @@ class CompiledRulebook(KernelRulebook):
                 f"A compiled game's legal_actions is never called. Give {self.users_code.__name__} "
                 "is_legal(self, action), true for the same moves."
             )
-
-    def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
-        super().compile(bots, setting)
-        if any(bot.kind == "search" for bot in bots) and (leak := self.leak(setting)):
-            raise InputError(leak)
 
     def leak(self, setting: Setting) -> str:
         """Search is given only the view's record, but a table leaves out its underscores."""
@@ -176,11 +179,41 @@ def _bind_methods(game: type[Game], record: type, moves: dict[str, int]) -> dict
     return methods
 
 
-def _written_out(arguments: str, lines: list[str]) -> Any:
-    """A kernel that copies fields by name, which compiled code cannot do in a loop."""
-    scope: dict[str, Any] = {}
+def _written_out(arguments: str, lines: list[str], **scope: Any) -> Any:
+    """A kernel that goes through fields by name, which compiled code cannot do in a loop."""
     exec(f"def copy({arguments}):\n    " + "\n    ".join([*lines, "return 0"]), scope)
     return kernel(scope["copy"])
+
+
+def _position_noter(own: type, declared: Declared) -> Any:
+    """Every number that a seat is shown. A list with one for each seat starts from its own."""
+    seats = declared.max_seats
+    lines, place = [f"note_which(notes, view.seat, {seats})"], seats
+
+    def add(path: str, kind: np.dtype[Any]) -> None:
+        nonlocal place
+        if kind.names:
+            for name in kind.names:
+                add(f"{path}.{name}", kind[name])
+        elif len(kind.shape) > 1 or kind.base.names:
+            for index in range(kind.shape[0]):
+                add(f"{path}[{index}]", np.dtype((kind.base, kind.shape[1:])))
+        else:
+            size = kind.shape[0] if kind.shape else 1
+            item = (
+                f"{path}[(i + view.seat * {int(size == seats)}) % {size}]" if kind.shape else path
+            )
+            noted = f"note_number(notes, {place} + {WIDTH} * i, float({item}))"
+            lines.append(f"for i in range({size}): {noted}")
+            place += WIDTH * size
+
+    for name in dtype_of(own).names or ():
+        if name not in (*_NOT_SHOWN, "seat", "to_act", *declared.knobs) and name[0] != "_":
+            add(f"view.{name}", dtype_of(own)[name])
+    lines.append(f"notes.next_feature = {min(place + 1, FEATURES - MAX_CANDIDATES)}")
+    return _written_out(
+        "view, knobs, mind, notes", lines, note_number=note_number, note_which=note_which
+    )
 
 
 def _kernels(
@@ -280,6 +313,11 @@ def _kernels(
                     chosen = move
         return chosen
 
+    @kernel
+    def note_move(view: Any, knobs: Any, mind: Any, move: int, notes: Any) -> int:
+        note_which(notes, move, count)
+        return move
+
     return Kernels(
         knobs=_record("Knobs", Record, {}, **declared.knobs),
         state=_record("State", BaseState, {"result": result, "own": own}),
@@ -291,6 +329,10 @@ def _kernels(
         candidates=legal,
         imagine=imagine,
         playout=random,
+        note_position=_position_noter(own, declared),
+        note_move=note_move,
+        hides=False,
+        luck_mark=kernel(lambda state: state.own.rng.state),
         uses=kernel(eval(f"lambda view, knobs, move: {uses}", tests)),
     ), methods
 

@@ -77,6 +77,7 @@ class Copier:
         self._functions = [one for one in parts if isinstance(one, types.FunctionType)]
         self._methods = [one for one in parts if isinstance(one, types.BuiltinMethodType)]
         self._generators = [one for one in parts if isinstance(one, _GENERATORS)]
+        self.generators = len(self._generators)
 
     def copy(self, luck: int | None = None) -> Any:
         """With `luck`, every generator starts afresh, as where it stood would tell the future."""

@@ -1,7 +1,7 @@
 """Running a `gl.Game` that is written in plain Python."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy, deepcopy
 from dataclasses import replace
@@ -22,17 +22,20 @@ from gamelab.engine.rulebook import Player, Rulebook, setup_in
 from gamelab.engine.rules import rules_in
 from gamelab.engine.state import as_winner
 from gamelab.engine.table import Table
-from gamelab.inputs.errors import IllegalAction, InputError, brief, checked_keys
+from gamelab.inputs.errors import IllegalAction, brief, checked_keys
 from gamelab.kit.class_state import ClassState
 from gamelab.kit.copying import Copier, as_data, fresh
 from gamelab.kit.declared import Declared, rewrites
 from gamelab.kit.game import Game, outcome_of
 from gamelab.kit.leaks import find_leak
 from gamelab.kit.set_order import must_sort
-from gamelab.players import search
+from gamelab.players import school, search, stepping
+from gamelab.players.learner import SHARP, WARY, Schooling, learner_bot
 from gamelab.players.plain import random, searcher
 
 SEARCH_BUDGET = 60
+# Moves cost far more than lessons here, so it makes fewer and learns more from each.
+SCHOOLING = Schooling(practice=100_000, lesson=1024, rereads=3)
 
 
 class PlainRulebook(Rulebook):
@@ -56,6 +59,8 @@ class PlainRulebook(Rulebook):
         if self.can_imagine:
             bots.append(search.search_bot(SEARCH_BUDGET, version))
         self.bots = {bot.name: _uncompiled(bot) for bot in bots}
+        schooling = replace(SCHOOLING, sharpness=WARY if rewrites(game, "view") else SHARP)
+        self.bots.setdefault("learner", learner_bot(schooling, version))
         self.outline = Outline(
             self.name,
             version,
@@ -79,8 +84,9 @@ class PlainRulebook(Rulebook):
             self.sorts = not self.built_in and must_sort(self, setting)
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
-        if any(bot.kind == "search" for bot in bots) and (leak := self.leak(setting)):
-            raise InputError(leak)
+        super().compile(bots, setting)
+        if any(bot.learner for bot in bots):
+            stepping.ready()
 
     def leak(self, setting: Setting) -> str:
         return self._leaks(tuple(setting.items())) if self.can_imagine else ""
@@ -105,12 +111,24 @@ class PlainRulebook(Rulebook):
         setup = setup_in(setting, self) if setup is None else setup
         return PlainTable(self, setting, luck, setup, generator(luck, DECK))
 
-    def bot(self, wanted: Any, folder: Path | None = None) -> Bot:
-        return _uncompiled(super().bot(wanted, folder))
+    def bot(
+        self, wanted: Any, folder: Path | None = None, others: Mapping[str, Bot] | None = None
+    ) -> Bot:
+        return _uncompiled(super().bot(wanted, folder, others))
 
     def own_player(self, bot: Bot, table: "PlainTable", seat: int) -> Player:
+        if bot.learner and not bot.learner.learned:
+            with table.left_as_it_is():
+                bot = school.taught(self, bot, table.setting, [table.deal])
+        if bot.kind == "learner":
+            return stepping.player(bot, table, seat)
         self.compile([bot], table.setting)
-        return searcher(bot, table, seat)
+        return searcher(self, bot, table, seat)
+
+    def practise(
+        self, setting: Setting, lineups: Sequence[Sequence[Bot]], luck: int, first: int, wanted: int
+    ) -> int:
+        return stepping.practise(self, setting, lineups, luck, first, wanted)
 
 
 def _uncompiled(bot: Bot) -> Bot:
@@ -118,6 +136,9 @@ def _uncompiled(bot: Bot) -> Bot:
 
 
 class PlainTable(Table):
+    _one_luck = False  # whether it is a copy that has no generator but `rng`
+    _first_mark: object = None
+
     def __init__(
         self, rules: PlainRulebook, setting: Setting, luck: int, setup: Any, rng: Any
     ) -> None:
@@ -153,6 +174,18 @@ class PlainTable(Table):
     def _view(self, seat: int) -> Any:
         return fresh(self.game.view(seat))
 
+    def seen(self, seat: int) -> Any:
+        return self.game.view(seat)
+
+    def scores(self) -> list[float]:
+        return list(self.game.scores)
+
+    def luck_mark(self) -> object:
+        return self.game.rng.bit_generator.state["state"]["state"] if self._one_luck else None
+
+    def drew_no_luck(self) -> bool:
+        return self._one_luck and self.luck_mark() == self._first_mark
+
     def _legal_actions(self) -> list[str]:
         actions = list(listed := self.game.legal_actions())
         for action in actions:
@@ -187,7 +220,11 @@ class PlainTable(Table):
 
     def copy(self, luck: int | None = None) -> "PlainTable":
         twin = copy(self)
-        twin.game, twin.copier = (self.copier or self._new_copier()).copy(luck), None
+        copier = self.copier or self._new_copier()
+        twin.game, twin.copier = copier.copy(luck), None
+        if luck is not None:
+            twin.luck, twin._one_luck = luck, copier.generators == 1  # noqa: SLF001
+            twin._first_mark = twin.luck_mark()  # noqa: SLF001
         return twin
 
     def _new_copier(self) -> Copier:
@@ -195,16 +232,15 @@ class PlainTable(Table):
         return Copier(self.game, map(vars(self.game).get, self._rules.knobs))
 
     @contextmanager
-    def left_as_it_is(self) -> Iterator[ClassState]:
-        """For search, whose playouts must not touch the real game."""
-        before, shared = as_data(vars(self.game)), ClassState(type(self.game))
+    def left_as_it_is(self, *, checked: bool = True) -> Iterator[Callable[[], None]]:
+        before, shared = as_data(vars(self.game)) if checked else {}, ClassState(type(self.game))
         self.copier = self._new_copier()
         try:
-            yield shared
+            yield shared.restore
         finally:
             self.copier = None
             shared.restore()
-        after = as_data(vars(self.game))
+        after = as_data(vars(self.game)) if checked else {}
         if changed := [name for name in after if repr(after[name]) != repr(before.get(name))]:
             raise RuntimeError(
                 f"playing on a copy of the game changed the real one's {changed[0]}, so search "

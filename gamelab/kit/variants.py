@@ -186,7 +186,7 @@ class _OfKernels(_Varied, KernelRulebook):
         for bot in self.bots.values():
             if bot.kind == "kernel":
                 chair = blank(self.program.dtypes["chair"])
-                copy_into(chair, self.chairs.fresh(bot, table.notation))
+                copy_into(chair, self.chairs.fresh(bot, table.notation).chair)
                 bot.code(view, table.knobs, chair.mind)
 
 

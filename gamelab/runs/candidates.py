@@ -57,7 +57,7 @@ def read_candidates(
     if len(rulebooks) == 1:
         return rulebooks.pop(), {name: Named(values, {}) for name, (_, values) in own.items()}
     variants = sorted(
-        (one for rules in rulebooks for one in getattr(rules, "variants", ())),
+        (one for rules in rulebooks for one in rules.variants),
         key=lambda one: one.name,
     )
     if twice := [a.name for a, b in pairwise(variants) if a.name == b.name]:
@@ -70,7 +70,7 @@ def read_candidates(
             raise unknown(
                 "knob", foreign[0], rules.knobs, f"of {rules.name}, in the candidate {name!r}"
             )
-        added = (knob for one in getattr(rules, "variants", ()) for knob in one.knobs.values())
+        added = (knob for one in rules.variants for knob in one.knobs.values())
         named[name] = Named(
             values | {VARIANT: rules.name}, {knob.name: knob.default for knob in added}
         )

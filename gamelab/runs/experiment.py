@@ -1,8 +1,9 @@
 """An experiment, checked in full before anything runs: settings x line-ups x deals."""
 
 import itertools
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.setups import SETUP
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, brief, whole
+from gamelab.players.learner import Brains
 from gamelab.runs import grid
 from gamelab.runs.candidates import read_candidates
 from gamelab.runs.plan import Cell, Plan
@@ -35,9 +37,15 @@ class Experiment:
     game: Rulebook
     bots: dict[str, Bot]  # by label
     plan: Plan
+    learned: dict[tuple[int, str], Brains] = field(default_factory=dict)  # by setting and label
 
     def lineup(self, cell: Cell) -> Lineup:
-        return tuple(self.bots[label] for label in cell.lineup)
+        return knowing(self.bots, cell.lineup, self.brains(cell))
+
+    def brains(self, cell: Cell) -> dict[str, Brains]:
+        """By label, for those of its bots that have been trained."""
+        found = {label: self.learned.get((cell.setting, label)) for label in cell.lineup}
+        return {label: brains for label, brains in found.items() if brains}
 
     def with_deals(self, deals: Any) -> "Experiment":
         plan = replace(self.plan, deals=whole("deals", deals, 1, MAX_DEALS))
@@ -46,6 +54,10 @@ class Experiment:
         if any(later - first < plan.deals for first, later in itertools.pairwise(ids)):
             raise InputError("By rare chance two games would share an id. Use another seed.")
         return replace(self, plan=plan)
+
+
+def knowing(bots: dict[str, Bot], labels: Sequence[str], brains: dict[str, Brains]) -> Lineup:
+    return tuple(bots[one].knowing(brains[one]) if one in brains else bots[one] for one in labels)
 
 
 def _check_games(count: int) -> None:
@@ -87,6 +99,7 @@ def prepare(
     if not isinstance(title, str):
         raise InputError(f"title must be text, not {brief(title)}.")
     players, listed = cast(rules, bots, lineups, folder)
+    players = {label: bot.seeded(seed) for label, bot in players.items()}
 
     def check_size(cell_count: int) -> None:
         if cell_count > MAX_CELLS:
@@ -120,8 +133,13 @@ def prepare(
                 f"The candidates {twin!r} and {setting[CANDIDATE]!r} have the same rules."
             )
         for lineup in seatings[counts[index]]:
-            cells.append(Cell(index, lineup, int(digest([identity, lineup])[:16], 16) % _ID_SPACE))
-    sources = {f"bot {bot.name}": bot.source for bot in players.values()} | {"game": rules.source}
+            first_id = int(digest([identity, lineup])[:16], 16) % _ID_SPACE
+            trainings = math.gcd(*(players[label].trainings(setting) for label in lineup))
+            cells.append(Cell(index, lineup, first_id, trainings))
+    sources = {
+        f"bot {one.name}": one.source for bot in players.values() for one in bot.with_helpers
+    }
+    sources["game"] = rules.source
     plan = Plan(
         rules.outline,
         title,
@@ -134,7 +152,7 @@ def prepare(
         [len(rules.changed(setting)) for setting in settings],
         cells,
         {
-            label: {"name": bot.name, "version": bot.version, "kind": bot.kind}
+            label: {"name": bot.name, "version": bot.full_version, "kind": bot.kind}
             for label, bot in players.items()
         },
         {what: text for what, text in {**(files or {}), **sources}.items() if text},
@@ -155,7 +173,7 @@ def cast(
     def enter(wanted: Any) -> str:
         key = wanted if isinstance(wanted, str) else id(wanted)
         if key not in known:
-            known[key] = wanted, game.bot(wanted, folder)
+            known[key] = wanted, game.bot(wanted, folder, own)
         bot = known[key][1]
         if versions.setdefault(bot.name, bot.version) != bot.version:
             raise InputError(f"Two different bots are called {bot.name}. Rename one.")
@@ -163,16 +181,19 @@ def cast(
         return bot.label
 
     if lineups is None:
-        wanted = game.default_bots if bots is None else bots
-        for bot in _listed(
-            [wanted] if isinstance(wanted, str) or callable(wanted) else wanted, "bots"
-        ):
-            enter(bot)
-        return players, []
-    example = "Each line-up, such as ('random', 'search'),"
-    return players, [
-        tuple(map(enter, _listed(lineup, example))) for lineup in _listed(lineups, "lineups")
-    ]
+        given = game.default_bots if bots is None else bots
+        groups = [
+            _listed([given] if isinstance(given, str | Bot) or callable(given) else given, "bots")
+        ]
+    else:
+        example = "Each line-up, such as ('random', 'search'),"
+        groups = [_listed(lineup, example) for lineup in _listed(lineups, "lineups")]
+    # The label of search or the learner may name any of the user's functions that play too.
+    functions = {id(one): one for group in groups for one in group if callable(one)}
+    known |= {key: (one, game.bot(one, folder)) for key, one in functions.items()}
+    own = {bot.name: bot for _, bot in known.values()}
+    entered = [tuple(map(enter, group)) for group in groups]
+    return players, [] if lineups is None else entered
 
 
 def _listed(things: Any, what: str) -> list[Any]:

@@ -26,7 +26,7 @@ class Cast:
             [
                 *self.game.users_parts(),
                 *(b.code for b in self.game.bots.values()),
-                *(b.code for b in self.bots.values()),
+                *(b.code for bot in self.bots.values() for b in bot.with_helpers),
             ],
         )
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from gamelab.engine.batch import Fault, column_kinds
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError
-from gamelab.runs import progress, workers
+from gamelab.runs import progress, training, workers
 from gamelab.runs.audit import first_difference
 from gamelab.runs.blocks import Block, HeldBlock, by_cell, gaps
 from gamelab.runs.experiment import Experiment
@@ -26,6 +26,8 @@ def play_missing(
     plan = experiment.plan
     # Blocks in hand were stored, or checked, by this same call.
     audit = (lambda *_: None) if blocks else partial(first_difference, experiment, jobs, shown)
+    if out:
+        training.recall(experiment, out)
     with _keeping(plan, blocks, out, audit) as (kept, keep):
         have = by_cell(kept)
         missing = {cell: gaps(have[cell.first_id], plan.deals) for cell in plan.cells}
@@ -36,6 +38,11 @@ def play_missing(
             )
         if done == plan.games:
             return
+        workers.get_ready(
+            experiment, [cell for cell in missing if missing[cell]], jobs, shown=shown
+        )
+        if out:
+            training.store(experiment, out)
         with (
             progress.bar(plan.games, done, shown=shown) as bar,
             closing(workers.share_out(experiment, missing, jobs, out is not None)) as played,

@@ -14,15 +14,15 @@ def say(text: str) -> None:
     print(text, file=sys.stdout if _in_notebook() else sys.stderr, flush=True)
 
 
-def bar(total: int | None, done: int, *, shown: bool) -> Any:
+def bar(total: int | None, done: int, *, shown: bool, unit: str = "games") -> Any:
     from tqdm.auto import tqdm
 
     live = _in_notebook() or (sys.stderr is not None and sys.stderr.isatty())
     return tqdm(
         total=total,
         initial=done,
-        unit=" games",
-        unit_scale=True,
+        unit=f" {unit}",
+        unit_scale=unit == "games",
         disable=not shown,
         mininterval=0.1 if live else 10,
     )

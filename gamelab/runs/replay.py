@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gamelab import games
-from gamelab.engine.bots import Bot, BotLike, read_label
+from gamelab.engine.bots import HELPERS, Bot, BotLike, read_label
 from gamelab.engine.knobs import label
 from gamelab.engine.luck import branch
 from gamelab.engine.rulebook import Rulebook
@@ -19,6 +19,7 @@ from gamelab.inputs import python_file
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.files import as_path
 from gamelab.kit.variants import Variant
+from gamelab.players import school
 from gamelab.runs.experiment import Experiment, cell_luck
 from gamelab.runs.match_file import Match, export
 from gamelab.runs.plan import Cell, Plan
@@ -73,6 +74,7 @@ def replay_game(
     row: dict[str, Any],
     experiment: Experiment | None,
     using: Any,
+    folder: Path | None = None,
 ) -> Replay:
     game, bots = same_code(plan, cell, experiment, using)
     stored = plan.settings[cell.setting]
@@ -80,7 +82,9 @@ def replay_game(
     setting = game.setting({k: v for k, v in stored.items() if k in game.knobs})
     setting |= {k: v for k, v in stored.items() if "." in k or (k == SETUP and v != NO_SETUP)}
     luck = branch(cell_luck(plan, cell), deal)
+    bots = [school.taught(game, bot, setting, [deal], folder) for bot in bots]
     table = game.table(setting, luck)
+    table.deal = deal
     actions = [action for _, action in game.moves(table, bots)]
     again = table.row()
     if changed := [name for name in row if again.get(name) != row[name]]:
@@ -118,8 +122,12 @@ def same_code(
         bot = own_bots.get(stored["name"]) or game.bots.get(stored["name"])
         if bot is None or bot.kind != stored["kind"]:
             raise _not_given("bot", stored["name"])
-        _same_version(f"The bot {bot.name} has", stored["version"], bot.version)
-        bots.append(bot.varied(read_label(bot_label)[1], game.mechanics))
+        options = read_label(bot_label)[1]
+        helper = read_label(options.get(HELPERS.get(bot.kind, ""), bot.name))[0]
+        if helper not in own_bots and helper not in game.bots:
+            raise _not_given("bot", helper)
+        bots.append(bot := game.varied(bot, options, None, own_bots).seeded(plan.seed))
+        _same_version(f"The bot {bot.name} has", stored["version"], bot.full_version)
     return game, bots
 
 

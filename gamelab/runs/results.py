@@ -131,7 +131,7 @@ class Results:
         raise InputError(f"This run has no game {number}.{hint}")
 
     def _replay(self, cell: Cell, deal: int, row: dict[str, Any], using: Any) -> Replay:
-        return replay_game(self.plan, cell, deal, row, self._experiment, using)
+        return replay_game(self.plan, cell, deal, row, self._experiment, using, self.folder)
 
 
 def _plain_counts(kinds: dict[str, str]) -> list[str]:

@@ -4,9 +4,9 @@ import itertools
 import math
 import time
 import warnings
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import joblib
@@ -17,8 +17,10 @@ from gamelab.engine.setups import SETUP
 from gamelab.inputs.errors import InputError, PlayError, brief, whole
 from gamelab.jit import runaway
 from gamelab.jit.background import interruptibly
+from gamelab.players.learner import Brains
+from gamelab.runs import training
 from gamelab.runs.blocks import HeldBlock
-from gamelab.runs.experiment import Experiment, cell_luck
+from gamelab.runs.experiment import Experiment, cell_luck, knowing
 from gamelab.runs.parcels import Cast, Parcel, opened
 from gamelab.runs.plan import WINDOW, Cell
 
@@ -28,7 +30,7 @@ _CHUNK_SECONDS = 0.2
 _WAVE_GAMES = 8 * WINDOW
 
 
-_Chunk = tuple[Setting, Cell, int, range]  # with its luck, and its deals
+_Chunk = tuple[Setting, Cell, dict[str, Brains], int, range]  # the last are its luck and its deals
 _Played = list[tuple[Cell, HeldBlock, float]]  # with the seconds that a game took
 
 
@@ -41,8 +43,8 @@ def _task(sent: Cast | Parcel, rules: str, chunks: list[_Chunk]) -> _Played:
 
     def work() -> _Played:
         played = []
-        for setting, cell, luck, deals in chunks:
-            bots, started = [cast.bots[label] for label in cell.lineup], time.perf_counter()
+        for setting, cell, brains, luck, deals in chunks:
+            bots, started = knowing(cast.bots, cell.lineup, brains), time.perf_counter()
             batch = cast.game.play_deals(setting, bots, luck, deals)
             seconds = (time.perf_counter() - started) / len(deals)
             played.append((cell, HeldBlock(cell.first_id, deals[: len(batch)], batch), seconds))
@@ -50,7 +52,7 @@ def _task(sent: Cast | Parcel, rules: str, chunks: list[_Chunk]) -> _Played:
                 break
         return played
 
-    seated = [cast.bots[label] for _, cell, _, _ in chunks for label in cell.lineup]
+    seated = [cast.bots[label] for _, cell, *_ in chunks for label in cell.lineup]
     return interruptibly(work) if cast.game.runs_compiled(seated) else work()
 
 
@@ -82,6 +84,55 @@ def _failing_aloud(backend: Any) -> Iterator[None]:
         del backend.submit
 
 
+@contextmanager
+def _pool(jobs: int | None, compiled: bool) -> Iterator[joblib.Parallel]:
+    if jobs is None and compiled:
+        jobs = get_active_backend()[1] or -1
+    with (
+        _failing_aloud(get_active_backend()[0]),
+        joblib.Parallel(
+            n_jobs=jobs,
+            prefer="threads" if compiled else "processes",
+            return_as="generator_unordered",
+            batch_size=1,
+        ) as parallel,
+    ):
+        yield parallel
+
+
+def _results(parallel: joblib.Parallel, tasks: Iterable[Any]) -> Generator[Any, None, None]:
+    results = parallel(tasks)
+    try:
+        for result in results:  # noqa: UP028 (closing this must not close them unguarded)
+            yield result
+    except KeyboardInterrupt:
+        runaway.stop()
+        raise
+    except BrokenExecutor as error:
+        raise PlayError(
+            "A worker process died. It may have run out of memory, or a bot crashed it."
+        ) from error
+    except Exception as error:
+        if type(error).__module__.startswith("distributed"):
+            raise PlayError(f"The cluster failed: {error}") from error
+        raise
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib's, on leaving early
+            results.close()
+
+
+def get_ready(experiment: Experiment, cells: list[Cell], jobs: int | None, *, shown: bool) -> None:
+    """Compile, and train the learners of these cells."""
+
+    def shared_out(tasks: Iterable[Any], compiled: bool) -> Iterator[Any]:
+        with _pool(jobs, compiled) as parallel:
+            yield from _results(parallel, tasks)
+
+    runaway.carry_on()
+    experiment.game.compile(list(experiment.bots.values()), experiment.plan.settings[0])
+    training.train(experiment, cells, shared_out, shown)
+
+
 def share_out(
     experiment: Experiment, missing: Mapping[Cell, list[range]], jobs: int | None, stored: bool
 ) -> Generator[tuple[Cell, HeldBlock], None, None]:
@@ -89,10 +140,7 @@ def share_out(
     game, plan = experiment.game, experiment.plan
     cast, bots = Cast(game, experiment.bots), list(experiment.bots.values())
     compiled = game.runs_compiled(bots)
-    runaway.carry_on()
-    game.compile(bots, plan.settings[0])
-    if jobs is None and compiled:
-        jobs = get_active_backend()[1] or -1
+    get_ready(experiment, [cell for cell, gaps in missing.items() if gaps], jobs, shown=False)
     pace: dict[tuple[Any, ...], float] = {}  # seconds a game, as last seen
 
     def kind(cell: Cell) -> tuple[Any, ...]:
@@ -101,14 +149,14 @@ def share_out(
     def chunk_size(cell: Cell) -> int:
         if kind(cell) in pace:
             return max(1, int(_CHUNK_SECONDS / max(pace[kind(cell)], 1e-9)))
-        quick = all(bot.kind == "kernel" for bot in experiment.lineup(cell))
+        quick = game.is_quick([experiment.bots[label] for label in cell.lineup])
         return 128 if quick else 1
 
     def chunks() -> Iterator[tuple[Cell, range]]:
         # In rounds, so that a run cut short has deals that every cell finished. Short rounds would
         # only slow the quickest bots, whose small runs are over at once.
         brief_rounds = min(WINDOW, 2 ** max(plan.deals.bit_length() - 4, 3))
-        step = WINDOW if all(bot.kind == "kernel" for bot in bots) else brief_rounds
+        step = WINDOW if game.is_quick(bots) else brief_rounds
         for window in range(0, plan.deals, step):
             for cell, gaps in missing.items():
                 for gap in gaps:
@@ -123,7 +171,8 @@ def share_out(
         task: list[_Chunk] = []
         fullness = 0.0
         for cell, deals in chunks():
-            task.append((plan.settings[cell.setting], cell, cell_luck(plan, cell), deals))
+            setting, brains = plan.settings[cell.setting], experiment.brains(cell)
+            task.append((setting, cell, brains, cell_luck(plan, cell), deals))
             fullness += max(len(deals) / chunk_size(cell), len(deals) / WINDOW)
             if fullness >= 0.25:
                 yield task
@@ -137,34 +186,12 @@ def share_out(
             if (room := room - sum(len(deals) for *_, deals in task)) <= 0:
                 return
 
-    with (
-        _failing_aloud(get_active_backend()[0]),
-        joblib.Parallel(
-            n_jobs=jobs,
-            prefer="threads" if compiled else "processes",
-            return_as="generator_unordered",
-            batch_size=1,
-        ) as parallel,
-    ):
+    with _pool(jobs, compiled) as parallel:
         waiting = tasks()
         for first in waiting:
-            workers = max(joblib.effective_n_jobs(jobs), 1)
-            results = parallel(wave(itertools.chain([first], waiting), workers))
-            try:
+            workers = max(joblib.effective_n_jobs(parallel.n_jobs), 1)
+            sent = wave(itertools.chain([first], waiting), workers)
+            with closing(_results(parallel, sent)) as results:
                 for cell, block, seconds in itertools.chain.from_iterable(results):
                     pace[kind(cell)] = seconds
                     yield cell, block
-            except KeyboardInterrupt:
-                runaway.stop()
-                raise
-            except BrokenExecutor as error:
-                raise PlayError(
-                    "A worker process died. It may have run out of memory, or a bot crashed it."
-                ) from error
-            except Exception as error:
-                if type(error).__module__.startswith("distributed"):
-                    raise PlayError(f"The cluster failed: {error}") from error
-                raise
-            finally:
-                with warnings.catch_warnings(action="ignore"):  # joblib's, on leaving early
-                    results.close()

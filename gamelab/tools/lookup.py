@@ -83,7 +83,7 @@ def describe(game: GameLike) -> Description:
     lines = [rules.doc or rules.name]
     for header, rows in sections.items():
         lines += ["", *aligned([tuple(map(str.upper, header)), *rows])]
-    replaced = {name for one in getattr(rules, "variants", ()) for name in one.rules}
+    replaced = {name for one in rules.variants for name in one.rules}
     code = "\n\n".join(
         f"# Gives {rule.gives}."
         + f" {rules.name} replaces it." * (name in replaced)

@@ -99,9 +99,9 @@ def test_bots_choose_the_same_uncompiled(game):
     rules = rulebook(game)
     for bot in map(rules.bot, rules.default_bots):
         table = gl.start(game, seed=1)
-        chairs = [rules.chairs._new(bot, table.notation) for _ in range(2)]
+        chairs = [rules.chairs._new(bot, table.notation).chair for _ in range(2)]
         for seat, chair in enumerate(chairs):
-            sit(chair, chair, table.luck, seat)
+            sit(chair, chair, table.luck, seat, 0)
         compiled = rules.moves(table, [bot, bot])
         for _ in range(30):
             if table.over:

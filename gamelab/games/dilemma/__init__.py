@@ -1,15 +1,26 @@
 """The iterated prisoner's dilemma, with a hidden length, a noisy channel and a bar to clear."""
 
-from gamelab.games.dilemma import bots, knobs, metrics, moves, narration, rules, state, views
+from gamelab.games.dilemma import (
+    bots,
+    features,
+    knobs,
+    metrics,
+    moves,
+    narration,
+    rules,
+    state,
+    views,
+)
 from gamelab.games.dilemma.notation import DilemmaNotation
 from gamelab.kernels.program import Kernels
 from gamelab.kernels.rulebook import KernelRulebook
+from gamelab.players.learner import Schooling
 
 GAME = KernelRulebook(
     "dilemma",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(knobs, state, rules, views, moves, bots),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots, features),
     narration=narration,
     replaceable=rules,
     notation=DilemmaNotation,
@@ -20,5 +31,6 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     zero_sum=False,
     search_budget=200,
+    schooling=Schooling(practice=500_000, sharpness=2.0, foresight=0.9),
     check=knobs.check,
 )

@@ -1,13 +1,11 @@
 """What a seat sees of a match, a match imagined from that, and what it is worth."""
 
 from gamelab.engine.luck import Stream, uniform
-from gamelab.engine.state import NOBODY
 from gamelab.games.dilemma.knobs import Knobs
 from gamelab.games.dilemma.rules import draw_length
 from gamelab.games.dilemma.state import DRAW, PAGE, Arrived, State, View
 from gamelab.jit.compiler import inlined, kernel
 from gamelab.jit.machine import count_bits, shift_right
-from gamelab.players.search import UNSETTLED
 
 
 @inlined
@@ -50,10 +48,6 @@ def imagine(view: View, knobs: Knobs, match: State) -> None:
 
 
 @kernel
-def appraise(match: State, knobs: Knobs, view: View) -> float:
+def appraise(match: State, view: View, seat: int, seats: int, aim: int) -> float:
     """A forfeit loses the ante just as a loss does."""
-    if match.to_act != NOBODY:
-        return UNSETTLED
-    if match.result.end == DRAW:
-        return 0.5
-    return 1.0 if match.result.winner == view.seat else 0.0
+    return 0.5 if match.result.end == DRAW else 1.0 * (match.result.winner == seat)

@@ -1,15 +1,26 @@
 """Heads-up no-limit Texas hold'em: a match of a few hands, with stacks carried over."""
 
-from gamelab.games.holdem import bots, knobs, metrics, moves, narration, rules, state, views
+from gamelab.games.holdem import (
+    bots,
+    features,
+    knobs,
+    metrics,
+    moves,
+    narration,
+    rules,
+    state,
+    views,
+)
 from gamelab.games.holdem.notation import HoldemNotation
 from gamelab.kernels.program import Kernels
 from gamelab.kernels.rulebook import KernelRulebook
+from gamelab.players.learner import Schooling
 
 GAME = KernelRulebook(
     "holdem",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(knobs, state, rules, views, moves, bots),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots, features),
     narration=narration,
     replaceable=rules,
     notation=HoldemNotation,
@@ -19,5 +30,6 @@ GAME = KernelRulebook(
     metrics=metrics.METRICS,
     mechanics=moves.MECHANICS,
     search_budget=400,
+    schooling=Schooling(practice=300_000, sharpness=1.5, foresight=0.9),
     check=knobs.check,
 )

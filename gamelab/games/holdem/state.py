@@ -88,3 +88,5 @@ class Mind(BaseMind):
     samples: int
     margin: float
     raise_above: float
+    sampled: int  # the learner's: the hand and street that `chance` is for
+    chance: float

@@ -1,13 +1,14 @@
 """What a seat sees of a match, a match imagined from that, and what it is worth."""
 
-from gamelab.engine.state import NOBODY
+from gamelab.engine.state import anyone_won, has_won
 from gamelab.games.holdem.knobs import Knobs
 from gamelab.games.holdem.layout import seen_by
 from gamelab.games.holdem.rules import all_in, deal
 from gamelab.games.holdem.state import State, View
 from gamelab.jit.compiler import inlined, kernel
 from gamelab.jit.machine import copy_into
-from gamelab.players.search import UNSETTLED, by_result
+
+_MATCH = 0.1
 
 
 @inlined
@@ -30,10 +31,14 @@ def imagine(view: View, knobs: Knobs, match: State) -> None:
 
 
 @kernel
-def appraise(match: State, knobs: Knobs, view: View) -> float:
-    """A playout stops with the hand. If the match goes on, it is worth the share of the chips."""
-    if match.to_act == NOBODY:
-        return by_result(match, knobs, view)
-    if match.hand.number == view.hand.number:
-        return UNSETTLED
-    return all_in(match.hand, view.seat) / (all_in(match.hand, 0) + all_in(match.hand, 1))
+def settled(match: State, view: View) -> bool:
+    return match.hand.number != view.hand.number
+
+
+@kernel
+def appraise(match: State, view: View, seat: int, seats: int, aim: int) -> float:
+    """The share of all the chips that a hand gained, and a little for winning the match."""
+    after = all_in(match.hand, seat) - all_in(match.hand, 1 - seat)
+    before = all_in(view.hand, seat) - all_in(view.hand, 1 - seat)
+    won = has_won(match.result, seat) - 0.5 if anyone_won(match.result) else 0.0
+    return (after - before) / 2 / (all_in(match.hand, 0) + all_in(match.hand, 1)) + _MATCH * won

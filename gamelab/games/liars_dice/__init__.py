@@ -1,15 +1,26 @@
 """Liar's dice for two: bid on the hidden dice, or call the last bid a lie."""
 
-from gamelab.games.liars_dice import bots, knobs, metrics, moves, narration, rules, state, views
+from gamelab.games.liars_dice import (
+    bots,
+    features,
+    knobs,
+    metrics,
+    moves,
+    narration,
+    rules,
+    state,
+    views,
+)
 from gamelab.games.liars_dice.notation import DiceNotation
 from gamelab.kernels.program import Kernels
 from gamelab.kernels.rulebook import KernelRulebook
+from gamelab.players.learner import Schooling
 
 GAME = KernelRulebook(
     "liars_dice",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(knobs, state, rules, views, moves, bots, playout=bots.honest),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots, features, playout=bots.honest),
     narration=narration,
     replaceable=rules,
     notation=DiceNotation,
@@ -19,5 +30,6 @@ GAME = KernelRulebook(
     metrics=metrics.METRICS,
     mechanics=moves.MECHANICS,
     search_budget=400,
+    schooling=Schooling(practice=200_000, sharpness=1.5),
     check=knobs.check,
 )

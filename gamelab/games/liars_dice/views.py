@@ -5,7 +5,6 @@ from gamelab.games.liars_dice.rules import roll
 from gamelab.games.liars_dice.state import State, View
 from gamelab.jit.compiler import inlined, kernel
 from gamelab.jit.machine import copy_into
-from gamelab.players.search import UNSETTLED
 
 
 @inlined
@@ -24,8 +23,11 @@ def imagine(view: View, knobs: Knobs, match: State) -> None:
 
 
 @kernel
-def appraise(match: State, knobs: Knobs, view: View) -> float:
+def settled(match: State, view: View) -> bool:
+    return match.table.rounds != view.table.rounds
+
+
+@kernel
+def appraise(match: State, view: View, seat: int, seats: int, aim: int) -> float:
     """All the dice are rolled again after a call, so only who loses this die matters."""
-    if match.table.rounds == view.table.rounds:
-        return UNSETTLED
-    return 0.0 if match.table.last_call.loser == view.seat else 1.0
+    return 0.0 if match.table.last_call.loser == seat else 1.0

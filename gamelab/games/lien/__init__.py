@@ -2,6 +2,7 @@
 
 from gamelab.games.lien import (
     bots,
+    features,
     knobs,
     metrics,
     moves,
@@ -14,12 +15,13 @@ from gamelab.games.lien import (
 from gamelab.games.lien.notation import LienNotation
 from gamelab.kernels.program import Kernels
 from gamelab.kernels.rulebook import KernelRulebook
+from gamelab.players.learner import Schooling
 
 GAME = KernelRulebook(
     "lien",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(knobs, state, rules, views, moves, bots, positions),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots, positions, features),
     narration=narration,
     replaceable=rules,
     notation=LienNotation,
@@ -31,6 +33,7 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     seat_names=narration.SEATS,
     search_budget=300,
+    schooling=Schooling(practice=300_000),
     check=knobs.check,
     keys=metrics.keys,
 )

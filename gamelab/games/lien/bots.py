@@ -15,6 +15,7 @@ from gamelab.games.lien.plays import (
     biggest,
     chain,
     face,
+    heart_to_draw,
     hold_for_a_chain,
     hold_lowest,
     housekeeping,
@@ -99,6 +100,25 @@ def board(view: View, knobs: Knobs, mind: Mind) -> int:
 
 
 @kernel
+def hoarder(view: View, knobs: Knobs, mind: Mind) -> int:
+    """Holds one card, raises and draws, and cashes a spade chain only when it ends the sitting."""
+    take = biggest(view, knobs, mind, SPADES)
+    return (
+        housekeeping(view)
+        or (take if take and landing(view, knobs, take) >= chips(view.rival) else NO_MOVE)
+        or (NO_MOVE if view.me.hold else hold_for_a_chain(view, knobs, mind))
+        or single(view, knobs, mind, DIAMONDS)
+        or heart_to_draw(view, knobs, mind)
+        or hold_for_a_chain(view, knobs, mind)
+        or win_back_alone(view, knobs, mind)
+        or face(view, mind)
+        or single(view, knobs, mind, CLUBS)
+        or take
+        or last_resort(view, knobs, mind)
+    )
+
+
+@kernel
 def _random_chain(view: View, mind: Mind) -> int:
     pool = view.me.hand | view.me.hold
     lead = last = random_member(mind.rng, pool)
@@ -157,4 +177,4 @@ STYLES = (
     built_in(builder, chain=Knob(3, low=2, high=20, doc="The shortest chain that it cashes.")),
     built_in(board),
 )
-BOTS = (*STYLES, built_in(random))
+BOTS = (*STYLES, built_in(random), built_in(hoarder))

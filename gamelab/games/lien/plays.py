@@ -148,6 +148,11 @@ def win_back_alone(view: View, knobs: Knobs, mind: Mind) -> int:
 
 
 @inlined
+def heart_to_draw(view: View, knobs: Knobs, mind: Mind) -> int:
+    return NO_MOVE if view.rival.take_pile else _lowest_single(view, knobs, mind, HEARTS, 0)
+
+
+@inlined
 def win_back(view: View, knobs: Knobs, mind: Mind) -> int:
     pile, heart = view.rival.take_pile, win_back_alone(view, knobs, mind)
     if amount(view, knobs, heart) >= pile:

@@ -78,6 +78,7 @@ class View(BaseView):
 class Mind(BaseMind):
     chain: int
     guard_to: int
+    to_finish: int  # the learner's: the take that would leave the other broke
 
 
 # A move is a card (6 bits), the face aimed at (4), a chain flag, then a chain's cards or a verb.

@@ -1,15 +1,26 @@
 """Noble Flood, by Pandaqi: take contracts for poker hands, then build one map of cards together."""
 
-from gamelab.games.noble_flood import bots, knobs, metrics, moves, narration, rules, state, views
+from gamelab.games.noble_flood import (
+    bots,
+    features,
+    knobs,
+    metrics,
+    moves,
+    narration,
+    rules,
+    state,
+    views,
+)
 from gamelab.games.noble_flood.notation import FloodNotation
 from gamelab.kernels.program import Kernels
 from gamelab.kernels.rulebook import KernelRulebook
+from gamelab.players.learner import Schooling
 
 GAME = KernelRulebook(
     "noble_flood",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(knobs, state, rules, views, moves, bots),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots, features),
     narration=narration,
     replaceable=rules,
     notation=FloodNotation,
@@ -21,6 +32,7 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     seats="players",
     search_budget=100,
+    schooling=Schooling(practice=60_000),
     check=knobs.check,
     keys=metrics.keys,
 )

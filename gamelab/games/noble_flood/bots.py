@@ -68,8 +68,11 @@ def _longest_suit(view: View, mind: Mind) -> int:
 
 
 @kernel
-def _weigh_offers(view: View, knobs: Knobs, mind: Mind) -> None:
-    """Total what each contract in the row scores, over random endings of the round."""
+def weigh_offers(view: View, knobs: Knobs, mind: Mind) -> None:
+    """Total what each contract in the row scores, over random endings, once a round."""
+    if mind.planned == view.public.rounds + 1:
+        return
+    mind.planned = view.public.rounds + 1
     row, layout, dealer = view.public.row, mind.layout, view.public.dealer
     gather_unseen(view, knobs, mind.unseen)
     for place in range(row.count):
@@ -91,9 +94,7 @@ def _weigh_offers(view: View, knobs: Knobs, mind: Mind) -> None:
 @kernel
 def _best_offer(view: View, knobs: Knobs, mind: Mind) -> int:
     public, best = view.public, -1
-    if mind.planned != public.rounds + 1:
-        mind.planned = public.rounds + 1
-        _weigh_offers(view, knobs, mind)
+    weigh_offers(view, knobs, mind)
     for place in range(public.row.count):
         free = public.row.offers[place].owner == NOBODY
         if free and (best < 0 or mind.gains[place] > mind.gains[best]):

@@ -146,6 +146,7 @@ class Mind(BaseMind):
     samples: int
     planned: int  # the round that `gains` are for, from 1
     gains: Annotated[list[int], MAX_ROW]
+    lacking: Annotated[list[int], MAX_ROW]  # the learner's: cards that each contract needs
     layout: Layout
     unseen: Deck
 

@@ -8,7 +8,6 @@ from gamelab.games.noble_flood.rules import draw, gather
 from gamelab.games.noble_flood.state import PLACING, Deck, Layout, State, View
 from gamelab.jit.compiler import kernel
 from gamelab.jit.machine import copy_into, lowest_bit, wipe
-from gamelab.players.search import UNSETTLED
 
 
 @kernel
@@ -80,12 +79,15 @@ def imagine(view: View, knobs: Knobs, game: State) -> None:
 
 
 @kernel
-def appraise(game: State, knobs: Knobs, view: View) -> float:
-    """The next round is a new deal, so a playout stops with this one, at the points gained."""
-    if game.public.rounds == view.public.rounds:
-        return UNSETTLED
+def settled(game: State, view: View) -> bool:
+    return game.public.rounds != view.public.rounds
+
+
+@kernel
+def appraise(game: State, view: View, seat: int, seats: int, aim: int) -> float:
+    """The next round is a new deal, so a round is worth the points gained on the others."""
     lead = 0.0
-    for seat in range(knobs.players):
-        gain = game.public.scores[seat] - view.public.scores[seat]
-        lead += gain if seat == view.seat else -gain / (knobs.players - 1)
-    return 0.5 + 0.5 * lead / (100 + abs(lead))
+    for other in range(seats):
+        gain = game.public.scores[other] - view.public.scores[other]
+        lead += gain if other == seat else -gain / (seats - 1)
+    return lead

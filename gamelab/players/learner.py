@@ -1,0 +1,138 @@
+"""The learner, written once for every game: it practises, takes a lesson, and practises again."""
+
+import zlib
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+
+from gamelab.engine.bots import Bot
+from gamelab.engine.knobs import Knob, Setting
+from gamelab.engine.luck import NOISE, branch, lineup_luck
+from gamelab.engine.records import blank, dtype_of
+from gamelab.engine.rulebook import Rulebook
+from gamelab.jit.background import interruptibly
+from gamelab.jit.cache import SHARED_HASH
+from gamelab.jit.compiler import Kernel
+from gamelab.jit.entry_points import compile_entry
+from gamelab.jit.record_types import numba_type
+from gamelab.jit.runaway import Runaway, asked_to_stop
+from gamelab.players import lessons
+from gamelab.players.brain import Brain
+from gamelab.players.notes import Notes, start_afresh
+
+CACHE = "learner", SHARED_HASH * 2  # the game and sources that name its folder in the cache
+SHARP = 8.0
+WARY = 2.0  # for a game that hides something, and so may be one of bluff
+
+
+@dataclass(frozen=True)
+class Schooling:
+    """How the learner is taught at a game."""
+
+    practice: int
+    sharpness: float = SHARP  # of its choices once trained. A game of bluff needs them left at 1.
+    foresight: float = 0.8
+    curiosity: float = 0.1  # at first
+    last_curiosity: float = 0.005
+    pace: float = 0.01
+    lesson: int = 2048  # decisions
+    step_size: int = 256
+    rereads: int = 1
+    start_size: float = 0.3
+
+
+def learner_bot(schooling: Schooling, version: object) -> Bot:
+    return Bot(
+        "learner",
+        schooling,
+        "learner",
+        f"1.{version}",
+        "Teaches itself each setting by self-play. learner(against=bot) learns to beat that bot.",
+        {
+            "practice": Knob(
+                schooling.practice,
+                low=1,
+                high=10**9,
+                doc="Decisions that one training learns from.",
+            ),
+            "trainings": Knob(
+                6, low=1, high=1000, doc="Separate trainings, which share the deals."
+            ),
+        },
+    )
+
+
+@dataclass(frozen=True)
+class Brains:
+    """What some trainings learnt. Deal n is played by brain n, counting round and round."""
+
+    packed: tuple[bytes, ...] = field(repr=False)
+    notes = None
+
+    @property
+    def array(self) -> np.ndarray:
+        return _unpacked(self.packed)
+
+
+@dataclass(frozen=True, eq=False)
+class Learning:
+    """In place of `Brains`, during a training: the one brain, and the notes that it keeps."""
+
+    array: np.ndarray
+    notes: Any
+
+
+@lru_cache(maxsize=16)
+def _unpacked(packed: tuple[bytes, ...]) -> np.ndarray:
+    return np.frombuffer(bytearray().join(map(zlib.decompress, packed)), dtype_of(Brain))
+
+
+def is_sound(packed: bytes) -> bool:
+    try:
+        return len(zlib.decompress(packed)) == dtype_of(Brain).itemsize
+    except zlib.error:
+        return False
+
+
+def sharpness_of(bot: Bot) -> float:
+    """A best response has nothing to hide."""
+    return 1.0 if bot.learned.notes is not None else SHARP if bot.helper else bot.code.sharpness
+
+
+@cache
+def compiled(function: Kernel, *arguments: Any) -> Kernel:
+    """A part that is the same for every game, to call from Python."""
+    kinds = [numba_type(dtype_of(one)) if isinstance(one, type) else one for one in arguments]
+    game, sources = CACHE
+    return interruptibly(
+        lambda: compile_entry(function, tuple(kinds), game=game, sources=sources, blame="").call
+    )
+
+
+def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
+    """One training, which depends on nothing but the rules, the bot, its seed and `number`."""
+    plan, practice = bot.code, bot.arguments(setting)["practice"]
+    luck = lineup_luck(bot.seed, ["training", str(number)])
+    brain, notes, pupil = np.zeros(1, dtype_of(Brain)), blank(Notes), blank(lessons.Pupil)
+    pupil.rng.state, pupil.foresight = branch(luck, -NOISE), plan.foresight
+    pupil.rereads, pupil.step_size, pupil.start_size = plan.rereads, plan.step_size, plan.start_size
+    learning, seats = replace(bot, learned=Learning(brain, notes)), range(game.seats(setting))
+    lineups = [[learning for _ in seats]]
+    if bot.helper:
+        lineups = [[learning if s == own else bot.helper for s in seats] for own in seats]
+    study = compiled(lessons.study, lessons.Pupil, Brain, Notes)
+    done = deal = 0
+    while done < practice:
+        start_afresh(notes)
+        played = game.practise(setting, lineups, luck, deal, min(plan.lesson, practice - done))
+        left = 1 - done / practice
+        pupil.pace = plan.pace * (0.05 + 0.95 * left)
+        pupil.curiosity = plan.last_curiosity + (plan.curiosity - plan.last_curiosity) * left * left
+        study(pupil, brain[0], notes)
+        # Where there is seldom a choice to make, the games count instead.
+        deal, done = deal + played, done + max(int(notes.decision_count), played)
+        if asked_to_stop():
+            raise Runaway("the training was interrupted")
+    return zlib.compress(brain.tobytes(), 1)

@@ -1,0 +1,127 @@
+"""The learner at a game that is played a move at a time, from Python."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gamelab.engine.bots import Bot
+from gamelab.engine.knobs import Setting
+from gamelab.engine.luck import BOTS, Stream, branch, generator
+from gamelab.engine.records import Record, Spares, blank, dtype_of
+from gamelab.engine.rulebook import BotFailed, Player, Rulebook
+from gamelab.engine.table import Table
+from gamelab.inputs.errors import PlayError
+from gamelab.inputs.ownership import explained
+from gamelab.jit.machine import address_of
+from gamelab.jit.record_types import numba_type
+from gamelab.players import brain as net
+from gamelab.players import learner
+from gamelab.players import notes as noting
+from gamelab.players.aims import aim_of, worth_at
+from gamelab.players.brain import Thoughts
+from gamelab.players.features import END, WORD, describe, move_described, note_number, place_of
+from gamelab.players.notes import FEATURES, MOST_MOVES, Notes
+
+
+class Head(Record):
+    """What compiled code needs of one seat's learner."""
+
+    brain: int  # an address, as `notes` is
+    notes: int
+    keeps_notes: bool
+    seat: int
+    sharpness: float
+    rng: Stream
+
+
+class Scratch(Record):
+    thoughts: Thoughts
+    notes: Notes
+
+
+_scratches = Spares(dtype_of(Scratch))
+
+
+def decide(head: Head, scratch: Scratch, parts: Any) -> int:
+    keeping = head.keeps_notes and not noting.is_full(noting.notes_at(head.notes, 0))
+    notes = noting.notes_at(head.notes, 0) if keeping else scratch.notes
+    noting.begin_position(notes)
+    for at in range(0, len(parts), 3):
+        place = int(parts[at + 1])
+        if parts[at] == END:
+            noting.end_part(notes, place)
+        elif parts[at] == WORD:
+            noting.note_as(notes, 1 + place % (FEATURES - 1), 1.0)
+        else:
+            note_number(notes, place, parts[at + 2])
+    chosen = net.choose(
+        net.brain_at(head.brain, 0), notes, scratch.thoughts, head.sharpness, head.rng
+    )
+    if keeping:
+        noting.keep(notes, head.seat)
+    else:
+        noting.forget(notes)
+    return chosen
+
+
+def ready() -> Any:
+    return learner.compiled(decide, Head, Scratch, numba_type(np.dtype(np.float64))[::1])
+
+
+def player(bot: Bot, table: Table, seat: int) -> Player:
+    """A learner that has been taught, in its seat."""
+    head, brains, notes, step = blank(Head), bot.learned.array, bot.learned.notes, ready()
+    head["brain"], head["seat"] = address_of(brains[table.deal % len(brains)]), seat
+    head["notes"], head["keeps_notes"] = (
+        0 if notes is None else address_of(notes),
+        notes is not None,
+    )
+    head["sharpness"] = learner.sharpness_of(bot)
+    head["rng"]["state"] = branch(table.luck, BOTS + seat)
+
+    def choose(_kept_alive: Any = brains) -> str:
+        moves = legal = table.legal_actions()
+        if bot.without:
+            moves = [move for move in legal if not table.uses(move, bot.without)] or legal
+        if len(moves) == 1:
+            return moves[0]
+        if len(moves) > MOST_MOVES:
+            rng = generator(int(head["rng"]["state"]), BOTS)
+            moves = [moves[place] for place in rng.choice(len(moves), MOST_MOVES, replace=False)]
+        parts: list[Any] = [WORD, place_of(0, seat), 1]
+        describe(table.seen(seat), 1, seat, table.seats, parts)
+        parts += END, 0, 0
+        for move in moves:
+            parts += move_described(move)
+        scratch = _scratches.take()
+        chosen = step(head, scratch, np.array(parts, np.float64))
+        _scratches.give_back(scratch)
+        return moves[chosen]
+
+    return choose
+
+
+def practise(
+    game: Rulebook,
+    setting: Setting,
+    lineups: Sequence[Sequence[Bot]],
+    luck: int,
+    first: int,
+    decisions: int,
+) -> int:
+    """As `Rulebook.practise`, for any game and bots."""
+    notes = next(bot for bot in lineups[0] if bot.is_practising).learned.notes
+    deal = first
+    while max(notes["decision_count"], deal - first) < decisions and not noting.is_full(notes):
+        table, lineup = game.table(setting, branch(luck, deal)), lineups[deal % len(lineups)]
+        try:
+            for _ in game.moves(table, lineup):
+                pass
+        except BotFailed as error:
+            cause = explained(error.__cause__ or error)
+            raise PlayError(f"the bot {lineup[error.args[0]].label} raised {cause}") from error
+        for seat, worth in enumerate(worth_at(table, aim_of(game))):
+            noting.conclude(notes, seat, worth)
+        deal += 1
+    return deal - first

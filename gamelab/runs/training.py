@@ -1,0 +1,78 @@
+"""Training an experiment's learners before their games, on the same workers."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import joblib
+
+from gamelab.engine.knobs import Setting
+from gamelab.inputs.files import write_whole
+from gamelab.jit.background import interruptibly
+from gamelab.players.learner import Brains
+from gamelab.players.school import FOLDER, SUFFIX, Training, trainings_of
+from gamelab.runs import progress
+from gamelab.runs.experiment import Experiment
+from gamelab.runs.parcels import Cast, Parcel, opened
+from gamelab.runs.plan import Cell
+
+
+def _wanted(experiment: Experiment, cells: Iterable[Cell]) -> dict[tuple[int, str], list[Training]]:
+    """By setting and label."""
+    game, bots, settings = experiment.game, experiment.bots, experiment.plan.settings
+    pairs = ((cell.setting, label) for cell in cells if cell.trainings for label in cell.lineup)
+    return {
+        (index, label): trainings_of(game, bots[label], settings[index])
+        for index, label in dict.fromkeys(pairs)
+        if bots[label].learner
+    }
+
+
+def recall(experiment: Experiment, folder: Path) -> None:
+    """Take up what a stored run's learners learnt."""
+    for pair, trainings in _wanted(experiment, experiment.plan.cells).items():
+        if all(found := [one.recalled(folder) for one in trainings]):
+            experiment.learned[pair] = Brains(tuple(filter(None, found)))
+
+
+def store(experiment: Experiment, folder: Path) -> None:
+    for pair, trainings in _wanted(experiment, experiment.plan.cells).items():
+        brains = experiment.learned.get(pair)
+        for training, packed in zip(trainings, brains.packed if brains else (), strict=False):
+            path = folder / FOLDER / f"{training.name}{SUFFIX}"
+            if not path.is_file() or path.read_bytes() != packed:
+                path.parent.mkdir(exist_ok=True)
+                write_whole(path, packed)
+
+
+def _task(sent: Cast | Parcel, name: str, label: str, setting: Setting, number: int) -> Any:
+    cast = opened(sent) if isinstance(sent, Parcel) else sent
+    (training,) = trainings_of(cast.game, cast.bots[label], setting, [number])
+    is_compiled = cast.game.runs_compiled(training.bot.with_helpers)
+    return name, interruptibly(training.done) if is_compiled else training.done()
+
+
+def train(
+    experiment: Experiment,
+    cells: Iterable[Cell],
+    shared_out: Callable[[Iterable[Any], bool], Iterator[Any]],
+    shown: bool,
+) -> None:
+    """Fill `experiment.learned` for these cells. Only what is not cached is trained."""
+    wanted = {k: v for k, v in _wanted(experiment, cells).items() if k not in experiment.learned}
+    named = {one.name: (label, one) for (_, label), each in wanted.items() for one in each}
+    known = {name: one.recalled() for name, (_, one) in named.items()}
+    if untrained := {name: pair for name, pair in named.items() if not known[name]}:
+        cast = Cast(experiment.game, experiment.bots)
+        tasks = (
+            joblib.delayed(_task)(cast, name, label, one.setting, one.number)
+            for name, (label, one) in untrained.items()
+        )
+        bots = [bot for _, one in untrained.values() for bot in one.bot.with_helpers]
+        with progress.bar(len(untrained), 0, shown=shown, unit="trainings") as bar:
+            for name, packed in shared_out(tasks, experiment.game.runs_compiled(bots)):
+                known[name] = packed
+                named[name][1].keep(packed)
+                bar.update()
+    for pair, trainings in wanted.items():
+        experiment.learned[pair] = Brains(tuple(known[one.name] or b"" for one in trainings))
