@@ -16,6 +16,7 @@ MEMBERS = {
     "runs.replay.Replay": "export",
     "runs.match_file.Verdict": "",
     "analysis.tuning.Tuning": "",
+    "tools.worth.Exploit": "",
     "kit.variants.Variant": "",
     "tools.conformance.Findings": "",
     "kit.sheets.Sheet": "numbers",

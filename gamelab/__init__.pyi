@@ -34,4 +34,5 @@ from .tools.sweeps import sweep_file as sweep_file
 from .tools.tuning import tune as tune
 from .tools.tuning import tune_file as tune_file
 from .tools.variants import variant as variant
+from .tools.worth import exploit as exploit
 from .tools.worth import mechanic_worth as mechanic_worth

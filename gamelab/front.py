@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from gamelab.analysis.run import Run
-from gamelab.engine.bots import Bots
+from gamelab.engine.bots import BotLike, Bots
 from gamelab.engine.knobs import KnobValues
 from gamelab.games import GameLike
 from gamelab.inputs.files import as_path
@@ -45,6 +45,7 @@ def load(path: str | Path) -> Run:
 def ladder(
     game: GameLike,
     *,
+    bot: BotLike = "search",
     budgets: Sequence[int] | None = None,
     against: Bots | None = None,
     knobs: KnobValues | None = None,
@@ -55,14 +56,15 @@ def ladder(
     progress: bool = True,
     ax: "Axes | None" = None,
 ) -> pd.DataFrame:
-    """Does the game reward skill? Chart `search`'s win rate, from every seat, against its budget.
+    """Does the game reward skill? Chart a strong bot's win rate, from every seat, by its effort.
 
     It returns the chart's table.
 
     Args:
         game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
-        budgets: Playouts for each decision. The default rises from 1, which plays at random, to the
-            usual budget.
+        bot: `search` or `learner`, with any options.
+        budgets: Search's playouts for each decision, or the decisions that the learner practises.
+            The default rises from 1 to the usual number.
         against: The opponents. The default is the game's usual bots.
         knobs: Values for any knobs that should differ from their defaults.
         deals: Games for each line-up at each setting.
@@ -75,6 +77,6 @@ def ladder(
     from gamelab.charts import deciding
 
     options = {"deals": deals, "seed": seed, "jobs": jobs, "progress": progress}
-    table = ladder_table(game, budgets, against, knobs, level, **options)
+    table = ladder_table(game, bot, budgets, against, knobs, level, **options)
     deciding.ladder(table, ax)
     return table

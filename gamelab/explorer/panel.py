@@ -215,6 +215,8 @@ class Explorer:
     def _sharpen(self, wanted: Experiment) -> Iterator[bool]:
         """It yields between short steps, so that a knob that moves is soon heard."""
         trial, enough, due = Sharpening(wanted), 0.0, 0.0
+        if any(cell.trainings for cell in wanted.plan.cells):
+            self._say(wanted.plan.settings[0], "Training. Any figures below are from before.")
         while not trial.done:
             run = trial.step()
             worth_drawing = trial.done or trial.deals >= enough or time.monotonic() > due
@@ -266,13 +268,15 @@ class Explorer:
         }
         picture = self._charts.draw(run, metric, knob, now, start, trail)
         self.run, self._table.value, self._picture.value = run, _table(run, now, start), picture
-        changed = self._first.game.changed(now.setting)
-        rules = ", ".join(f"{name} = {label(value)}" for name, value in changed.items())
         state = "." if now.deals == self._first.plan.deals else ", tightening…"
-        size = f"{now.deals:,} deals, {len(run):,} games{state}"
+        self._say(now.setting, f"{now.deals:,} deals, {len(run):,} games{state}")
+
+    def _say(self, setting: Setting, state: str) -> None:
+        changed = self._first.game.changed(setting)
+        rules = ", ".join(f"{name} = {label(value)}" for name, value in changed.items())
         with self._lock:
             if self._wanted is not None:
-                self._status.value = _HTML.status(rules or "The default rules", size)
+                self._status.value = _HTML.status(rules or "The default rules", state)
 
 
 def _identity(setting: Setting) -> tuple[Any, ...]:

@@ -17,8 +17,8 @@ class Sharpening:
         """The experiment's `deals` is where it stops."""
         self._experiment = experiment
         self._blocks: list[Block] = []
-        bots = experiment.bots.values()
-        self._next = _FIRST_DEALS if all(bot.kind == "kernel" for bot in bots) else 2
+        bots, trainings = list(experiment.bots.values()), experiment.plan.cells[0].trainings
+        self._next = _FIRST_DEALS if experiment.game.is_quick(bots) else max(2, trainings)
         self.deals = 0
 
     @property

@@ -115,7 +115,8 @@ def records_at(dtype: np.dtype[Any]) -> Callable[[int, int], Any]:
 
     def record_at(address: int, number: int) -> Any:
         start = int(address) + int(number) * dtype.itemsize
-        return np.frombuffer((ctypes.c_char * dtype.itemsize).from_address(start), dtype)[0]
+        memory = memoryview((ctypes.c_char * dtype.itemsize).from_address(start))
+        return np.frombuffer(memory, dtype)[0]
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         start = builder.add(args[0], builder.mul(args[1], _I64(dtype.itemsize)))

@@ -16,7 +16,7 @@ from gamelab.kernels import imagining, learning, loop, users_code
 from gamelab.kernels.notation import Notation
 from gamelab.kernels.program import MAX_USER_PARAMS, Program
 from gamelab.players.aims import aim_of
-from gamelab.players.learner import sharpness_of
+from gamelab.players.learner import looks_ahead, sharpness_of
 
 _KEPT = 256
 _KEPT_LEARNERS = 8  # whose brains take megabytes
@@ -64,7 +64,7 @@ class Chairs:
             chair["bot"] = self._address("restricted", build)
             chair["mind"]["denied"] = mechanic_bits(bot.without, self._game.mechanics)
         if bot.kind == "learner":
-            self._seat_learner(bot, seating)
+            self._seat_learner(bot, seating, notation)
             return seating
         if bot.kind == "search":
             helper = self.fresh(bot.helper or self._usual_playout, notation)
@@ -79,9 +79,11 @@ class Chairs:
                 raise InputError(f"A compiled bot takes at most {MAX_USER_PARAMS} parameters.")
         return seating
 
-    def _seat_learner(self, bot: Bot, seating: Seating) -> None:
+    def _seat_learner(self, bot: Bot, seating: Seating, notation: Notation) -> None:
         chair = seating.chair
         self._give_calls(chair, "start", "play", "observe")
+        if looks_ahead(self._game, bot, notation.setting):
+            self._give_calls(chair, "imagine")
         if bot.learned:  # or it is only being compiled
             seating.kept_alive = [brains := bot.learned.array, notes := bot.learned.notes]
             chair["brains"], chair["trainings"] = address_of(brains[0]), len(brains)
@@ -101,8 +103,7 @@ class Chairs:
             chair_type = self._program.dtypes["chair"]
             return self._address("search", partial(imagining.searcher, rules, chair_type))
         if bot.kind == "learner":
-            build = partial(learning.learner, rules.note_position, rules.note_move)
-            return self._address("learner", build)
+            return self._address("learner", partial(learning.learner, rules))
         if bot.kind == "kernel":
             code = self._game.bots.get(bot.name, bot).code
             return self._address(f"bot_{bot.name}", partial(loop.seated, code))

@@ -4,8 +4,8 @@ from typing import Any
 
 from gamelab.engine.luck import branch
 from gamelab.engine.rulebook import ENDLESS, MAX_DECISIONS
-from gamelab.engine.state import NOBODY
-from gamelab.jit.compiler import Kernel
+from gamelab.engine.state import NOBODY, has_won
+from gamelab.jit.compiler import Kernel, kernel
 from gamelab.jit.machine import call_at, copy_into
 from gamelab.jit.runaway import Runaway, asked_to_stop
 from gamelab.kernels.loop import sit
@@ -13,7 +13,22 @@ from gamelab.players import brain as net
 from gamelab.players import notes as noting
 
 
-def learner(note_position: Kernel, note_move: Kernel) -> Kernel:
+def learner(kernels: Any) -> Kernel:
+    note_position, note_move, luck_mark = (
+        kernels.note_position,
+        kernels.note_move,
+        kernels.luck_mark,
+    )
+
+    @kernel
+    def surely_wins(chair: Any, trial: Any, move: int) -> bool:
+        call_at(chair.calls.imagine, (chair.sees, chair.knobs, trial, 0))
+        if luck_mark(trial) != trial.luck.state:
+            return False
+        call_at(chair.calls.play, (trial, chair.knobs, move))
+        over = trial.to_act == NOBODY and luck_mark(trial) == trial.luck.state
+        return over and has_won(trial.result, chair.sees.seat)
+
     def choose(chair: Any, desk: Any) -> int:
         count = call_at(chair.calls.short_list, (chair, desk))
         if count == 1:
@@ -30,6 +45,9 @@ def learner(note_position: Kernel, note_move: Kernel) -> Kernel:
             noting.end_part(notes, kind)
         brain = net.brain_at(chair.brains, chair.deal % chair.trainings)
         chosen = net.choose(brain, notes, desk.thoughts, chair.sharpness, chair.mind.rng)
+        if chair.calls.imagine and net.is_hopeful(brain, notes, desk.thoughts):
+            for place in range(count):
+                chosen = place if surely_wins(chair, desk.trial, desk.moves[place]) else chosen
         if keeping:
             noting.keep(notes, chair.sees.seat)
         else:

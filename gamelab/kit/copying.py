@@ -21,6 +21,10 @@ _GENERATORS = np.random.Generator | np.random.RandomState | random.Random
 
 def as_data(value: Any, inside: tuple[Any, ...] = ()) -> Any:
     """`inside` holds the objects that this one is a part of, as it may point back at them."""
+    if type(value) in _ATOMS:
+        return value
+    if type(value) is list and all(type(item) in _ATOMS for item in value):
+        return value.copy()
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, _ATOMS):

@@ -35,7 +35,7 @@ from gamelab.players.plain import random, searcher
 
 SEARCH_BUDGET = 60
 # Moves cost far more than lessons here, so it makes fewer and learns more from each.
-SCHOOLING = Schooling(practice=100_000, lesson=1024, rereads=3)
+SCHOOLING = Schooling(practice=120_000, lesson=1024, rereads=2)
 
 
 class PlainRulebook(Rulebook):
@@ -121,7 +121,7 @@ class PlainRulebook(Rulebook):
             with table.left_as_it_is():
                 bot = school.taught(self, bot, table.setting, [table.deal])
         if bot.kind == "learner":
-            return stepping.player(bot, table, seat)
+            return stepping.player(self, bot, table, seat)
         self.compile([bot], table.setting)
         return searcher(self, bot, table, seat)
 

@@ -61,6 +61,20 @@ def take_in(brain: Brain, first_row: int, notes: Notes, part: Part, hidden: Row)
 
 
 @kernel
+def expectation(brain: Brain, notes: Notes, position: int, hidden: Row) -> float:
+    """How well it expects things to end, in standard deviations from the usual."""
+    take_in(brain, EXPECTING, notes, notes.parts[position], hidden)
+    return weighed(hidden, brain.rows[EXPECTED_OUT], 0.0)
+
+
+@kernel
+def is_hopeful(brain: Brain, notes: Notes, thoughts: Thoughts) -> bool:
+    """Whether the position just noted is worth a look for a win in one."""
+    position = notes.decisions[notes.decision_count].position
+    return expectation(brain, notes, position, thoughts.position) > 0
+
+
+@kernel
 def score_of(brain: Brain, notes: Notes, move: Part, position: Row, hidden: Row) -> float:
     copy_into(hidden, position)
     add_scaled(hidden, brain.rows[KIND_IN + move.kind], 1.0)

@@ -33,14 +33,13 @@ class Schooling:
 
     practice: int
     sharpness: float = SHARP  # of its choices once trained. A game of bluff needs them left at 1.
-    foresight: float = 0.8
-    curiosity: float = 0.1  # at first
+    foresight: float = 0.7
+    curiosity: float = 0.2  # at first
     last_curiosity: float = 0.005
-    pace: float = 0.01
+    pace: float = 0.008
     lesson: int = 2048  # decisions
     step_size: int = 256
     rereads: int = 1
-    start_size: float = 0.3
 
 
 def learner_bot(schooling: Schooling, version: object) -> Bot:
@@ -101,6 +100,13 @@ def sharpness_of(bot: Bot) -> float:
     return 1.0 if bot.learned.notes is not None else SHARP if bot.helper else bot.code.sharpness
 
 
+def looks_ahead(game: Rulebook, bot: Bot, setting: Setting) -> bool:
+    """Whether it checks for a sure win in one, which derived features place only roughly."""
+    trained = bot.learned is not None and not bot.is_practising
+    wanted = trained and not game.built_in and game.objective == "win"
+    return wanted and game.can_imagine and not game.leak(setting)
+
+
 @cache
 def compiled(function: Kernel, *arguments: Any) -> Kernel:
     """A part that is the same for every game, to call from Python."""
@@ -117,11 +123,13 @@ def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
     luck = lineup_luck(bot.seed, ["training", str(number)])
     brain, notes, pupil = np.zeros(1, dtype_of(Brain)), blank(Notes), blank(lessons.Pupil)
     pupil.rng.state, pupil.foresight = branch(luck, -NOISE), plan.foresight
-    pupil.rereads, pupil.step_size, pupil.start_size = plan.rereads, plan.step_size, plan.start_size
+    pupil.rereads, pupil.step_size, pupil.is_new = plan.rereads, plan.step_size, True
     learning, seats = replace(bot, learned=Learning(brain, notes)), range(game.seats(setting))
     lineups = [[learning for _ in seats]]
     if bot.helper:
         lineups = [[learning if s == own else bot.helper for s in seats] for own in seats]
+        if bot.helper.kind == "learner":  # it starts level with the one that it is to beat
+            brain[:], pupil.is_new = bot.helper.learned.array, False
     study = compiled(lessons.study, lessons.Pupil, Brain, Notes)
     done = deal = 0
     while done < practice:

@@ -12,10 +12,11 @@ from gamelab.jit.compiler import inlined, kernel
 from gamelab.jit.lanes import LANES, into_first, root
 from gamelab.jit.machine import copy_into, wipe
 from gamelab.players import brain as net
-from gamelab.players.brain import ROWS, Brain, Row, Thoughts, add_scaled, exp, weighed
+from gamelab.players.brain import ROWS, Brain, Row, Thoughts, add_scaled, exp
 from gamelab.players.notes import CUT_SHORT, FEATURES, LAST, Decision, Notes, Part
 
 _UNLIKELY = 0.002  # a move with less chance teaches too little to be worth the time
+_START = 0.3  # the size of the first weights
 _TRUST = 0.2  # how far one lesson may move a chance, as a share of it
 
 
@@ -37,7 +38,7 @@ class Pupil(Record):
     foresight: float  # how much of the next decision's gain is credited to this one
     rereads: int  # times over the notes
     step_size: int  # in decisions
-    start_size: float
+    is_new: bool  # whether its weights are yet to be given a start
     lessons: int
     usual: float  # outcome
     scale: float  # of outcomes about the usual
@@ -83,19 +84,18 @@ def _meet_features(pupil: Pupil, brain: Brain, notes: Notes) -> None:
         progress.largest = max(progress.largest, abs(noted.value), 1.0)
     for feature in range(FEATURES):
         size = pupil.rows[net.EXPECTING + feature].largest = pupil.rows[feature].largest
-        if size and not pupil.lessons:
-            _scatter(brain.rows[net.CHOOSING + feature], pupil.rng, pupil.start_size / size)
-            _scatter(brain.rows[net.EXPECTING + feature], pupil.rng, pupil.start_size / size)
-    if not pupil.lessons:
+        if size and pupil.is_new:
+            _scatter(brain.rows[net.CHOOSING + feature], pupil.rng, _START / size)
+            _scatter(brain.rows[net.EXPECTING + feature], pupil.rng, _START / size)
+    if pupil.is_new:
+        pupil.is_new = False
         _scatter(brain.rows[net.ANY_OUT], pupil.rng, 0.1)
         _scatter(brain.rows[net.EXPECTED_OUT], pupil.rng, 0.1)
 
 
-@kernel
+@inlined
 def _expect(pupil: Pupil, brain: Brain, notes: Notes, decision: Decision) -> float:
-    hidden = pupil.thoughts.position
-    net.take_in(brain, net.EXPECTING, notes, notes.parts[decision.position], hidden)
-    return weighed(hidden, brain.rows[net.EXPECTED_OUT], 0.0)
+    return net.expectation(brain, notes, decision.position, pupil.thoughts.position)
 
 
 @kernel

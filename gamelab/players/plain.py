@@ -17,6 +17,20 @@ def random(view: Any, actions: Any, rng: Any) -> Any:
     return actions[rng.integers(len(actions))]
 
 
+def winning_move(table: Table, moves: list[str]) -> int:
+    """The place of one that wins at once, with nothing hidden and no luck; or NONE."""
+    seat = table.to_act or 0
+    with table.left_as_it_is(checked=False) as restore:
+        for place, move in enumerate(moves):
+            restore()
+            if not (trial := table.imagined(seat, 0)).drew_no_luck():
+                break
+            trial.make(move)
+            if seat in trial.winners and trial.drew_no_luck():
+                return place
+    return NONE
+
+
 def searcher(game: Rulebook, bot: Bot, table: Table, seat: int) -> Player:
     """The same search as in compiled games. Its playouts are random, unless it is given a bot."""
     rng = SimpleNamespace(state=branch(table.luck, BOTS + seat))
@@ -92,14 +106,7 @@ class _Desk:
         return self.world.imagined(self.to_act(), self.luck).drew_no_luck()
 
     def winning_move(self, count: int) -> int:
-        seat = self.to_act()
-        with self.world.left_as_it_is(checked=False) as restore:
-            for place, move in enumerate(self.moves):
-                restore()
-                (trial := self.world.copy(self.luck)).make(move)
-                if seat in trial.winners and trial.drew_no_luck():
-                    return place
-        return NONE
+        return winning_move(self.world, self.moves)
 
 
 def _on_desk(name: str) -> Any:

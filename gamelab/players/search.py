@@ -158,7 +158,7 @@ def searching(worlds: Worlds, ready: Callable[[Kernel], Kernel]) -> Kernel:
 
 @kernel
 def _promise(tree: Any, edge: int) -> float:
-    """Its mean, with a head start for the playout bot's choice, which few playouts must not undo."""
+    """Its mean, and a head start for the playout bot's choice, which luck must not undo."""
     if tree.proven[edge]:
         return tree.means[edge]
     mean = tree.worth_total / max(tree.playouts, 1)

@@ -1,6 +1,8 @@
 """The learner at a game that is played a move at a time, from Python."""
 
+import threading
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,12 +10,12 @@ import numpy as np
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import BOTS, Stream, branch, generator
-from gamelab.engine.records import Record, Spares, blank, dtype_of
+from gamelab.engine.records import Record, blank, dtype_of
 from gamelab.engine.rulebook import BotFailed, Player, Rulebook
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import PlayError
 from gamelab.inputs.ownership import explained
-from gamelab.jit.machine import address_of
+from gamelab.jit.machine import address_of, records_at
 from gamelab.jit.record_types import numba_type
 from gamelab.players import brain as net
 from gamelab.players import learner
@@ -22,6 +24,8 @@ from gamelab.players.aims import aim_of, worth_at
 from gamelab.players.brain import Thoughts
 from gamelab.players.features import END, WORD, describe, move_described, note_number, place_of
 from gamelab.players.notes import FEATURES, MOST_MOVES, Notes
+from gamelab.players.plain import winning_move
+from gamelab.players.tree import NONE
 
 
 class Head(Record):
@@ -40,10 +44,13 @@ class Scratch(Record):
     notes: Notes
 
 
-_scratches = Spares(dtype_of(Scratch))
+_head_at, _scratch_at = records_at(dtype_of(Head)), records_at(dtype_of(Scratch))
+_own = threading.local()
 
 
-def decide(head: Head, scratch: Scratch, parts: Any) -> int:
+def decide(head_address: int, scratch_address: int, parts: Any) -> int:
+    """Twice the move's place, plus 1 if it is hopeful. Addresses are far quicker to pass in."""
+    head, scratch = _head_at(head_address, 0), _scratch_at(scratch_address, 0)
     keeping = head.keeps_notes and not noting.is_full(noting.notes_at(head.notes, 0))
     notes = noting.notes_at(head.notes, 0) if keeping else scratch.notes
     noting.begin_position(notes)
@@ -58,18 +65,28 @@ def decide(head: Head, scratch: Scratch, parts: Any) -> int:
     chosen = net.choose(
         net.brain_at(head.brain, 0), notes, scratch.thoughts, head.sharpness, head.rng
     )
+    hopeful = net.is_hopeful(net.brain_at(head.brain, 0), notes, scratch.thoughts)
     if keeping:
         noting.keep(notes, head.seat)
     else:
         noting.forget(notes)
-    return chosen
+    return 2 * chosen + hopeful
 
 
+def _scratch() -> int:
+    if not hasattr(_own, "address"):
+        _own.scratch = blank(Scratch)
+        _own.address = address_of(_own.scratch)
+    return _own.address
+
+
+@cache
 def ready() -> Any:
-    return learner.compiled(decide, Head, Scratch, numba_type(np.dtype(np.float64))[::1])
+    number = numba_type(np.dtype(np.int64))
+    return learner.compiled(decide, number, number, numba_type(np.dtype(np.float64))[::1])
 
 
-def player(bot: Bot, table: Table, seat: int) -> Player:
+def player(game: Rulebook, bot: Bot, table: Table, seat: int) -> Player:
     """A learner that has been taught, in its seat."""
     head, brains, notes, step = blank(Head), bot.learned.array, bot.learned.notes, ready()
     head["brain"], head["seat"] = address_of(brains[table.deal % len(brains)]), seat
@@ -79,6 +96,8 @@ def player(bot: Bot, table: Table, seat: int) -> Player:
     )
     head["sharpness"] = learner.sharpness_of(bot)
     head["rng"]["state"] = branch(table.luck, BOTS + seat)
+
+    address, looks_ahead = address_of(head), learner.looks_ahead(game, bot, table.setting)
 
     def choose(_kept_alive: Any = brains) -> str:
         moves = legal = table.legal_actions()
@@ -94,10 +113,10 @@ def player(bot: Bot, table: Table, seat: int) -> Player:
         parts += END, 0, 0
         for move in moves:
             parts += move_described(move)
-        scratch = _scratches.take()
-        chosen = step(head, scratch, np.array(parts, np.float64))
-        _scratches.give_back(scratch)
-        return moves[chosen]
+        chosen, hopeful = divmod(step(address, _scratch(), np.array(parts, np.float64)), 2)
+        others = moves[:chosen] + moves[chosen + 1 :] if hopeful and looks_ahead else []
+        place = winning_move(table, others) if others else NONE
+        return moves[chosen] if place == NONE else others[place]
 
     return choose
 

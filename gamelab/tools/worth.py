@@ -1,6 +1,7 @@
-"""What a mechanic is worth to a bot, and what thinking longer is worth to search."""
+"""Bots on trial: what a mechanic is worth, what effort is worth, and how far one can be beaten."""
 
 import warnings
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -12,11 +13,18 @@ from gamelab.analysis.run import Names, Run
 from gamelab.analysis.totals import Totals, estimate
 from gamelab.engine.bots import Bot, BotLike, Bots
 from gamelab.engine.knobs import KnobValues
+from gamelab.engine.metrics import SHARED_METRICS
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
 from gamelab.inputs.errors import Caution, InputError, find, listed
 from gamelab.runs import grid
 from gamelab.tools.sweeps import sweep
+
+# By kind of bot: the parameter that makes it stronger, and what that counts.
+_EFFORTS = {
+    "search": ("budget", "playouts for each decision"),
+    "learner": ("practice", "decisions practised"),
+}
 
 
 def _opponents(rules: Rulebook, against: Any) -> list[Bot]:
@@ -114,18 +122,92 @@ def mechanic_worth(
 
 
 def ladder_table(
-    game: Any, budgets: Any, against: Any, knobs: Any, level: float, **options: Any
+    game: Any, bot: Any, budgets: Any, against: Any, knobs: Any, level: float, **options: Any
 ) -> pd.DataFrame:
     rules, level = games.rulebook(game), summary.checked_level(level)
-    search = rules.bot("search")
+    climber = rules.bot(bot)
+    if climber.kind not in _EFFORTS:
+        raise InputError(f"A ladder is climbed by search or the learner, not {climber.label}.")
+    effort, meaning = _EFFORTS[climber.kind]
     if budgets is None:
-        usual = search.params["budget"].default
+        usual = climber.arguments({})[effort]
         budgets = sorted({1, *(max(round(usual / 3**step), 1) for step in range(4))})
-    budgets = grid.values_of(search.param("budget"), budgets, None)
-    rungs = [search.varied({"budget": str(budget)}, {}) for budget in budgets]
+    budgets = grid.values_of(climber.param(effort), budgets, None)
+    rungs = [climber.varied({effort: str(budget)}, {}) for budget in budgets]
     wins = _trials(rules, rungs, against, knobs, **options)
     table = _table("budget", budgets, [(one,) for one in wins], level, False)
-    plan = wins[0].query.plan
-    table.attrs["even"] = 1 / len(plan.cells[0].lineup) if plan.outline.zero_sum else None
+    table.attrs |= {"even": _even(wins[0]), "bot": climber.label, "effort": meaning}
     table.attrs["against"] = [bot.label for bot in _opponents(rules, against)]
     return table
+
+
+def _even(wins: Totals) -> float | None:
+    return 1 / len(wins.plan.cells[0].lineup) if wins.plan.outline.zero_sum else None
+
+
+@dataclass(repr=False)
+class Exploit:
+    """What `exploit` found."""
+
+    bot: BotLike  # the best response, for `bots=` or `lineups=`. Its trainings go by the seed.
+    table: pd.DataFrame  # its win rate and mean score on fresh deals, from every seat
+
+    def __repr__(self) -> str:
+        wins, even = self.table.iloc[0], self.table.attrs["even"]
+        found = (
+            f"A bot trained to beat {wins['against']} wins {wins['estimate']:.1%} against it "
+            f"({wins['low']:.1%} to {wins['high']:.1%})"
+        )
+        if even is None:
+            return f"{found}."
+        proof = "" if wins["low"] > even else " That shows no weakness, but cannot rule one out."
+        return f"{found}, where {even:.0%} would be even.{proof}"
+
+
+def exploit(
+    game: GameLike,
+    *,
+    against: BotLike,
+    knobs: KnobValues | None = None,
+    practice: int | None = None,
+    trainings: int | None = None,
+    deals: int = 2000,
+    seed: int = 0,
+    level: float = 0.95,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> Exploit:
+    """Train the learner to beat one bot, and see on fresh deals how badly it does beat it.
+
+    The bot can be beaten at least this badly. More practice may find more.
+
+    Args:
+        game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
+        against: The bot to beat. It fills every other seat.
+        knobs: Values for any knobs that should differ from their defaults.
+        practice: Decisions that one training learns from. The default is the learner's.
+        trainings: Separate trainings, which share the deals. The default is the learner's.
+        deals: Games from each seat.
+        seed: Fixes all the luck.
+        level: How sure each interval is.
+        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        progress: Show the size of the job, and a progress bar.
+    """
+    rules, level = games.rulebook(game), summary.checked_level(level)
+    target, learner = rules.bot(against), rules.bot("learner")
+    if learner.kind != "learner":
+        raise InputError(f"{rules.name} has a bot of its own called learner. Rename it.")
+    if rules.seats(rules.setting(knobs, bots=[target, learner])) < 2:
+        raise InputError(f"{rules.name} has one seat, so there is nobody to beat.")
+    given = {"practice": practice, "trainings": trainings}
+    values = {name: learner.param(name).check(v) for name, v in given.items() if v is not None}
+    response = replace(learner, values=values).helped_by(target)
+    options = {"deals": deals, "seed": seed, "jobs": jobs, "progress": progress}
+    (wins,) = _trials(rules, [response], [target], knobs, **options)
+    scores = wins.of("score", "1")
+    scores.metric = SHARED_METRICS["mean_score"]
+    table = _table("figure", ["win_rate", "mean_score"], [(wins,), (scores,)], level, False)
+    table = table.rename(columns={"figure": "metric"})
+    table.insert(0, "against", target.label)
+    table.attrs["even"] = _even(wins)
+    return Exploit(response, table)

@@ -22,7 +22,7 @@ def _guarded(knobs: Knobs, player: Seat) -> int:
 
 @apart
 def _threat(knobs: Knobs, cards: int, hold: int, raises: int) -> int:
-    """Roughly the biggest take in these cards, if `hold` of them are held. Cheaper than a search."""
+    """Roughly the biggest take in these cards, with `hold` held. It is cheaper than a search."""
     spades = cards & of_suit(SPADES)
     if not spades:
         return 0
