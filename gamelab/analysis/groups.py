@@ -1,5 +1,6 @@
 """Which games and seats make up each row of a summary: `by=`, `where=` and `pool=`."""
 
+import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -24,8 +25,27 @@ class Group:
     members: dict[Cell, list[int]] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Players:
+    """Every ordered line-up of some bots, or only those listed, as a sweep takes them."""
+
+    bots: tuple[str, ...]
+    listed: tuple[tuple[str, ...], ...] = ()
+
+    def play(self, cell: Cell) -> bool:
+        lineup = cell.lineup
+        if not self.listed:
+            return set(lineup) <= set(self.bots)
+        return any(one + one[-1:] * (len(lineup) - len(one)) == lineup for one in self.listed)
+
+    def lineups(self, seats: int) -> Iterable[tuple[str, ...]]:
+        return self.listed or itertools.product(self.bots, repeat=seats)
+
+
 class Query:
     """A metric, and how to split, filter and pool it, checked against a run's plan."""
+
+    players: Players | None = None  # if set, only their line-ups count
 
     def __init__(
         self, plan: Plan, metric: Any, by: Any = None, where: Any = None, pool: Any = None
@@ -134,7 +154,7 @@ class Query:
         no_mirrors = self.name == "win_rate" and named == {"bot"}
         each_seat = self.per_seat or bool(named & set(_OF_A_SEAT))
         found: dict[tuple[Any, ...], Group] = {}
-        for cell in self.plan.cells:
+        for cell in filter(self.players.play, self.plan.cells) if self.players else self.plan.cells:
             for seat in range(len(cell.lineup) if each_seat else 1):
                 if any(self._label(k, cell, seat) not in wanted for k, wanted in filters.items()):
                     continue

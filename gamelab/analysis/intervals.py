@@ -2,15 +2,17 @@
 
 Everything is built on one ratio estimator. With per-deal totals y and x over m deals, R = Σy/Σx,
 u = (y − R·x)/Σx and SE² = m/(m−1)·Σu². Sums of products are enough, so deals can stream past.
+With a learner the same is done over its trainings, and an interval takes in both.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtri
 
-Array = np.ndarray[Any, Any]
+from gamelab.analysis.trainings import Array as Array
+from gamelab.analysis.trainings import Spread, student, too_few
 
 # Rounding leaves this much, relative to the terms, of a sum of squares that is truly zero.
 _ROUNDING = 1e-14
@@ -69,6 +71,7 @@ class Estimate:
     trials: Array  # independent chances of an event: a deal counts once for each luck that it had
     skew: Array  # of the estimate
     varied: bool  # whether any two games differed
+    spread: Spread | None = None  # between the trainings, if a learner played
 
     @classmethod
     def of(cls, kind: str, moments: Moments, lucks: int, varied: bool) -> "Estimate":
@@ -88,25 +91,64 @@ class Estimate:
         value = (signs * ratios).sum(0)
         return cls(kind, value, variance, x[0], m, deals, trials, np.nan_to_num(skew), varied)
 
+    def across(self, trainings: Array) -> "Estimate":
+        """With the luck of training, from totals shaped (terms, trainings, keys)."""
+
+        def over(totals: Array) -> Estimate:
+            moments = Moments(len(totals), totals.shape[2])
+            moments.add(int(totals.any((0, 2)).sum()), *totals)
+            return Estimate.of(self.kind, moments, 0, self.varied)
+
+        coarse, tilt = over(trainings), np.zeros(len(self.value))
+        if self.kind != "mean":
+            # A rate's spread goes as R(1-R), and an arm counts by its part in the variance.
+            arms = [over(arm) for arm in np.split(trainings, len(trainings) // 2)]
+            with np.errstate(divide="ignore", invalid="ignore"):
+                for sign, arm in zip((1, -1), arms, strict=False):
+                    part = arm.variance / sum(one.variance for one in arms)
+                    slope = (1 - 2 * arm.value) / (arm.value * (1 - arm.value))
+                    tilt += np.where(part > 0, sign * part**2 * slope, 0)
+        spread = Spread(trainings.shape[1], coarse.variance**0.5, coarse.contributing, tilt)
+        return replace(self, spread=spread)
+
     @property
-    def effective_size(self) -> Array:
+    def trainings(self) -> int:
+        return self.spread.trainings if self.spread else 0
+
+    @property
+    def by_deal(self) -> "Estimate":
+        """Of the very trainings that played, and no others."""
+        return replace(self, spread=None)
+
+    @property
+    def lasting(self) -> Array:
+        """The share of its interval that surely comes of the trainings, and not of the deals."""
+        return self.spread.lasting(self.variance**0.5) if self.spread else np.zeros(len(self.value))
+
+    def effective_size(self, level: float) -> Array:
         """How many independent trials would make a rate this certain."""
+        each = self.value * (1 - self.value)
         with np.errstate(divide="ignore", invalid="ignore"):
-            size = self.value * (1 - self.value) / self.variance
-        all_or_none = self.value * (1 - self.value) <= 0
-        return np.where(
-            self.variance == 0, np.where(all_or_none, self.trials, self.contributing), size
-        )
+            steady = np.where(each <= 0, self.trials, self.contributing)
+            size = np.where(self.variance == 0, steady, each / self.variance)
+            if self.spread is None:
+                return size
+            coarse = each * (ndtri((1 + level) / 2) / self.spread.margin(level)) ** 2
+            return np.where((each > 0) & (coarse < size), coarse, size)
 
     def interval(self, level: float) -> tuple[Array, Array]:
         z, error = ndtri((1 + level) / 2), self.variance**0.5
         unseen = z**2 / (self.trials + z**2)  # the share of trials that could differ, yet not show
         if self.kind == "rate":
-            low, high = wilson(self.value, self.effective_size, level)
+            low, high = wilson(self.value, self.effective_size(level), level)
+            if self.spread:
+                below, above = self.spread.stretched(level)
+                # Wilson's has the short side already, and never passes 0 or 1.
+                low = np.where(below > above, np.fmin(low, self.value - below).clip(0), low)
+                high = np.where(above > below, np.fmax(high, self.value + above).clip(0, 1), high)
             return np.minimum(low, 1 - unseen), np.maximum(high, unseen)
         # Deals with an empty denominator say nothing about the spread.
-        freedom = np.where(self.contributing > 1, self.contributing - 1, np.nan)
-        margin = stdtrit(freedom, (1 + level) / 2) * error
+        margin = student(self.contributing, level) * error
         # A sample tends to miss the long tail, so that side is stretched as Wilson's would be.
         lopsided = np.clip(2.5 * (abs(self.skew) - _EVEN), 0, abs(self.skew))
         pull = z**2 * lopsided * error / 2
@@ -116,11 +158,19 @@ class Estimate:
         )
         if self.kind == "difference":
             below, above = np.maximum(below, unseen), np.maximum(above, unseen)
+        if self.spread:
+            least = np.nan_to_num(self.spread.stretched(level))
+            below, above = np.maximum(below, least[0]), np.maximum(above, least[1])
         return self.value - below, self.value + above
 
     def caution(self, level: float) -> str:
         """Why an interval here may cover less than it says, if it may."""
         known = np.isfinite(self.variance) & np.isfinite(self.value)
+        if self.spread and known.any():
+            if why := too_few(self.trainings, self.deals):
+                return why
+            if (known & (self.contributing > 1) & (self.spread.contributing < 2)).any():
+                return "rests on one training"
         # Wilson's interval holds on any number of deals, if each is one trial.
         few = self.contributing < FEW_DEALS
         if self.kind == "rate":

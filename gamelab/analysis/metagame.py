@@ -1,7 +1,6 @@
 """The mix of bots that good players would settle on."""
 
 import itertools
-import warnings
 from typing import Any
 
 import numpy as np
@@ -19,10 +18,11 @@ from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.intervals import FEW_DEALS, Array, each_of
 from gamelab.analysis.quantiles import resampling_weights
 from gamelab.analysis.run import Names, Run, Where
-from gamelab.analysis.summary import checked_level
+from gamelab.analysis.summary import checked_level, warn
 from gamelab.analysis.totals import Totals
+from gamelab.analysis.trainings import student, too_few, trainings_of
 from gamelab.engine.metrics import PAYOUT
-from gamelab.inputs.errors import Caution, InputError, brief
+from gamelab.inputs.errors import InputError, brief
 
 _RESAMPLES = 400
 _BUNDLES = 200
@@ -61,12 +61,20 @@ def metagame(
     parts, notes = [], set()
     for group in query.groups():
         bots = list(dict.fromkeys(bot for cell in group.members for bot in cell.lineup))
-        payoffs, deals = _payoffs(run, query, group, bots), _deals(run, group)
+        deals, trainings = _deals(run, group), trainings_of(group.members)
+        payoffs = _payoffs(run, query, group, bots, min(max(deals, 1), _BUNDLES))
         zero_sum = payoffs.ndim == 3 and outline.zero_sum and query.name == "win_rate"
-        if zero_sum:
-            payoffs = payoffs - payoffs.swapaxes(1, 2)  # wins less losses, so that draws are even
-        mixes = np.array([maximin(one)[0] for one in payoffs]) if zero_sum else settle(payoffs)
-        low, high = np.quantile(mixes[1:], [(1 - level) / 2, (1 + level) / 2], axis=0)
+        payoffs = _net(payoffs, zero_sum)
+        mixes, low, high = _mixes(payoffs, zero_sum, level)
+        sure = each_of(level, len(bots) * (len(bots) - 1))
+        samples = [payoffs]
+        if 1 < trainings <= deals:
+            trained = _net(_payoffs(run, query, group, bots, trainings), zero_sum)
+            _, least, most = _mixes(_widened(trained, trainings, level), zero_sum, level)
+            low, high = np.fmin(low, least), np.fmax(high, most)
+            samples.append(_widened(trained, trainings, 2 * sure - 1))
+        elif trainings:
+            notes.add(f"Do not rely on the intervals: each {too_few(trainings, deals)}.")
         if zero_sum:  # bots that do exactly alike can share their part of the mix in any way
             least, most = maximin_range(payoffs[0])
             low, high = np.fmin(low, least), np.fmax(high, most)
@@ -75,7 +83,7 @@ def metagame(
             notes.add("No equilibrium was found: see best_reply_gain.")
         if deals < FEW_DEALS:
             notes.add(f"Do not rely on the intervals: they rest on fewer than {FEW_DEALS} deals.")
-        beaten = dominators(payoffs.reshape(len(payoffs), len(bots), -1), bots, level)
+        beaten = _dominators([one.reshape(len(one), len(bots), -1) for one in samples], bots, sure)
         figures = {
             "estimate": mixes[0],
             "low": np.fmin(low, mixes[0]),
@@ -90,11 +98,28 @@ def metagame(
                 | {"deals": deals, "best_reply_gain": round(gain, 6) + 0.0}
             )
         )
-    for note in sorted(notes):
-        warnings.warn(note, Caution, stacklevel=2)
+    warn(sorted(notes), 1)
     table = pd.concat(parts, ignore_index=True)
     table.attrs = {"level": level}
     return table
+
+
+def _net(payoffs: Array, zero_sum: bool) -> Array:
+    """Wins less losses, so that draws are even."""
+    return payoffs - payoffs.swapaxes(1, 2) if zero_sum else payoffs
+
+
+def _mixes(payoffs: Array, zero_sum: bool, level: float) -> tuple[Array, Array, Array]:
+    """Each sample's equilibrium, and the interval of each bot's share."""
+    mixes = np.array([maximin(one)[0] for one in payoffs]) if zero_sum else settle(payoffs)
+    low, high = np.quantile(mixes[1:], [(1 - level) / 2, (1 + level) / 2], axis=0)
+    return mixes, low, high
+
+
+def _widened(payoffs: Array, units: int, level: float) -> Array:
+    """Resamples of a few units stray too little, so they are stretched to Student's t."""
+    stretch = student(units, level) / ndtri((1 + level) / 2) * np.sqrt(units / (units - 1))
+    return payoffs[0] + (payoffs - payoffs[0]) * np.fmax(stretch, 1)
 
 
 def _deals(run: Run, group: Group) -> int:
@@ -104,12 +129,12 @@ def _deals(run: Run, group: Group) -> int:
     return max((sum(len(one.deals) for one in own) for own in shared.values()), default=0)
 
 
-def _payoffs(run: Run, query: Query, group: Group, bots: list[str]) -> Array:
+def _payoffs(run: Run, query: Query, group: Group, bots: list[str], bundles: int) -> Array:
     """[sample, bot, opponent, ...], over every seat. Sample 0 is the run; the rest resample it."""
     counts = {len(cell.lineup) for cell in group.members}
     if len(counts) > 1 or counts == {1} or len(bots) < 2:
         raise InputError("metagame needs two bots or more, at one number of seats, two or more.")
-    seats, bundles = counts.pop(), min(max(_deals(run, group), 1), _BUNDLES)
+    seats = counts.pop()
     weights = np.vstack([np.ones(bundles), resampling_weights(bundles, _RESAMPLES)])
     meetings: dict[tuple[int, ...], Group] = {}
     for cell, counted in group.members.items():
@@ -151,14 +176,14 @@ def _resampled(totals: Totals, weights: Array) -> Array:
         return (weights @ sums[0]) / (weights @ sums[1])
 
 
-def dominators(payoffs: Array, bots: list[str], level: float) -> list[str]:
-    """`payoffs` is [sample, bot, opposition]. Gains are taken at their lower bounds."""
-    z = ndtri(each_of(level, len(bots) * (len(bots) - 1)))
+def _dominators(samples: list[Array], bots: list[str], level: float) -> list[str]:
+    """Each of `samples` is [sample, bot, opposition]. Gains are taken at their lowest bounds."""
+    z = ndtri(level)
     found = []
     for me in range(len(bots)):
         others = [place for place in range(len(bots)) if place != me]
-        gains = payoffs[:, others] - payoffs[:, [me]]
-        sure = gains[0] - z * gains[1:].std(0)
+        gains = [payoffs[:, others] - payoffs[:, [me]] for payoffs in samples]
+        sure = np.min([one[0] - z * one[1:].std(0) for one in gains], 0)
         if sure.min(1).max() > 0:
             found.append(bots[others[sure.min(1).argmax()]])
         else:

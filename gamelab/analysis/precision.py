@@ -5,8 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Query
+from gamelab.analysis.intervals import Array
 from gamelab.inputs.errors import InputError, brief, find
 from gamelab.inputs.numbers import read_number
 from gamelab.runs.plan import Plan
@@ -18,6 +21,8 @@ MAX_TOP_UPS = 6
 _MARGIN = 1.15
 # An interval that rests on no events, or a few, is not believed before this many deals.
 _PATIENCE = 50_000
+# How far trainings differ shows only as the deals grow, so with a learner they grow by these steps.
+_STEPS = 2, 10
 
 
 @dataclass
@@ -26,16 +31,16 @@ class Width:
     width: float
 
 
-def split_goal(plan: Plan, metric: str, goal: Any, key: str) -> tuple[Query, Any]:
-    """A goal is its value, or a dict of `key`, and any of by, where and pool."""
+def split_goal(plan: Plan, metric: str, goal: Any, key: str, *others: str) -> tuple[Query, Any]:
+    """A goal is its value, or a dict of `key`, and any of by, where, pool and `others`."""
     parts = {key: goal}
     if isinstance(goal, Mapping):
-        known = (key, "by", "where", "pool")
+        known = (key, "by", "where", "pool", *others)
         parts = {find("key", name, known, f"for {metric}"): value for name, value in goal.items()}
         if key not in parts:
             raise InputError(f"{metric} needs a {key}.")
     value = parts.pop(key)
-    query = Query(plan, metric, **parts)
+    query = Query(plan, metric, **{k: v for k, v in parts.items() if k not in others})
     query.groups()  # which refuses a filter that no game meets
     return query, value
 
@@ -58,16 +63,38 @@ def widths(plan: Plan, precision: Any) -> list[Width]:
     return found
 
 
-def deals_needed(run: Results, goals: list[Width]) -> int:
-    """How many deals the widest 95% interval calls for; the run's own if none is too wide."""
-    deals, factor = run.plan.deals, 0.0
+@dataclass
+class Needs:
+    deals: int  # that the widest 95% interval calls for; the run's own if none is too wide
+    found: list[summary.Rows]
+    held_back: list[str]  # metrics that are too wide, mostly because their trainings differ
+
+
+def needs(run: Results, goals: list[Width], *, by_deal: bool = False) -> Needs:
+    """`by_deal` sizes the deals' own part of each interval, and leaves out the trainings'."""
+    deals, factor, every, held_back = run.plan.deals, 0.0, [], []
     for goal in goals:
         found = summary.estimates(run, goal.query)
-        table = summary.table(found, 0.95, False)
-        spans = (table["high"] - table["low"]).dropna()
-        ratio = (spans.max() / goal.width) ** 2 if len(spans) else 4.0
-        if deals < _PATIENCE and any(rows.found.caution(0.95) for rows in found):
+        ratios = []
+        for one in (rows.found.by_deal if by_deal else rows.found for rows in found):
+            low, high = one.interval(0.95)
+            spans = (high - low) / goal.width
+            held_back += [goal.query.name] * bool(((spans > 1) & (one.lasting > 0)).any())
+            ratios += _growth(spans, one.lasting if one.trainings > 1 else None).tolist()
+        ratio = max(ratios, default=4.0)
+        if deals < _PATIENCE and any(rows.found.by_deal.caution(0.95) for rows in found):
             ratio = max(ratio, 4.0)
         # A quantile moves in steps, so its interval says little about how fast it will shrink.
         factor = max(factor, min(ratio, 4.0) if goal.query.metric.kind == "quantile" else ratio)
-    return deals if factor <= 1 else math.ceil(deals * min(factor, 1e12) * _MARGIN)
+        every += found
+    wanted = deals if factor <= 1 else math.ceil(deals * min(factor, 1e12) * _MARGIN)
+    return Needs(wanted, every, list(dict.fromkeys(held_back)))
+
+
+def _growth(spans: Array, lasting: Array | None) -> Array:
+    """How many times the deals each row calls for, whose interval is `spans` times too wide."""
+    ratios = spans**2
+    if lasting is not None:
+        ratios = np.where(spans > 1, ratios.clip(*_STEPS), ratios)
+        ratios[np.where(lasting > 0, spans, 0) * lasting > 1] = 0  # no number of deals would do
+    return ratios[~np.isnan(ratios)]

@@ -1,13 +1,11 @@
 """A run, with the questions that can be put to it."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from gamelab.analysis import summary
 from gamelab.analysis.scorecard import scorecard
-from gamelab.inputs.errors import Caution
 from gamelab.runs.results import Results
 
 Names = str | Sequence[str] | None
@@ -75,10 +73,10 @@ class Run(Results):
         A verdict goes by the whole interval. A target with `by` shows the row that decides it.
 
         Args:
-            targets: A band for each metric, as `gl.tune` takes them.
+            targets: Each metric's goals, as `gl.tune` takes them. A goal's `bots` picks line-ups
+                from the run.
             level: How sure each verdict is.
         """
-        table, found = scorecard(self, targets, level := summary.checked_level(level))
-        for note in summary.cautions(self, found, level):
-            warnings.warn(note, Caution, stacklevel=2)
+        table, notes = scorecard(self, targets, summary.checked_level(level))
+        summary.warn(notes, 1)
         return table

@@ -6,16 +6,16 @@ from typing import Any
 import pandas as pd
 
 from gamelab.analysis import summary
-from gamelab.analysis.targets import read_targets, verdict_of
+from gamelab.analysis.targets import for_want_of_trainings, goals_in, read_targets, verdict_of
+from gamelab.analysis.trainings import needs_more
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.runs.results import Results
 
 
-def scorecard(
-    run: Results, targets: object, level: float
-) -> tuple[pd.DataFrame, list[summary.Rows]]:
-    plan, records, every = run.plan, [], []
-    goals = read_targets(plan, targets)
+def scorecard(run: Results, targets: object, level: float) -> tuple[pd.DataFrame, list[str]]:
+    """The table, and its cautions."""
+    plan, records, every, held_back = run.plan, [], [], []
+    goals = read_targets(plan, goals_in(targets))
     cells: dict[tuple[Any, ...], dict[str, list[summary.Rows]]] = defaultdict(dict)
     for goal in goals:
         for rows in summary.estimates(run, goal.query(plan)):
@@ -24,7 +24,14 @@ def scorecard(
             every.append(rows)
     for setting, found in cells.items():
         for goal in (goal for goal in goals if goal.metric in found):
-            verdict, row = verdict_of(goal, summary.table(found[goal.metric], level, True))
+            own = summary.table(found[goal.metric], level, True).assign(metric=goal.metric)
+            verdict, row = verdict_of(goal, own)
+            if verdict == "unsure" and for_want_of_trainings(goal, found[goal.metric], own).any():
+                held_back.append(
+                    f"{goal.metric} for {_name(plan.varied, setting)}"
+                    if plan.varied
+                    else goal.metric
+                )
             figures = {name: row[name] for name in ("metric", "estimate", "low", "high")}
             split = {name: row[name] for name in goal.options["by"] if name not in plan.varied}
             records.append(
@@ -41,7 +48,13 @@ def scorecard(
         "targets": {goal.metric: str(goal) for goal in goals},
         "rates": [goal.metric for goal in goals if goal.is_rate],
     }
-    return table, every
+    notes = summary.cautions(run, every, level)
+    if held_back:
+        notes.append(
+            f"Unsure because the learner's trainings differ: {'; '.join(held_back)}. "
+            f"Each {needs_more(plan.cells)}."
+        )
+    return table, notes
 
 
 def _name(varied: tuple[str, ...], values: tuple[Any, ...]) -> str:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass
 from numbers import Real
@@ -138,8 +138,13 @@ def cautions(run: Results, found: list[Rows], level: float) -> list[str]:
     return notes
 
 
+def warn(notes: Iterable[str], depth: int) -> None:
+    """`depth` calls lie between the user's line and this one, which the warnings point past."""
+    for note in notes:
+        warnings.warn(note, Caution, stacklevel=depth + 2)
+
+
 def cautioned_table(run: Results, found: list[Rows], level: float, together: bool) -> pd.DataFrame:
     """`table`, with a warning for each caution, aimed at the caller of the public function."""
-    for note in cautions(run, found, level):
-        warnings.warn(note, Caution, stacklevel=3)
+    warn(cautions(run, found, level), 2)
     return table(found, level, together)

@@ -1,6 +1,7 @@
 """Target bands, and how a setting's figures stand against them."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,27 +9,36 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gamelab.analysis.groups import Query
+from gamelab.analysis.groups import Players, Query
 from gamelab.analysis.intervals import Array
 from gamelab.analysis.precision import split_goal
-from gamelab.inputs.errors import InputError, brief, find
+from gamelab.analysis.summary import Rows
+from gamelab.engine.bots import Bot, Denied, bot_from
+from gamelab.inputs.errors import InputError, brief, find, listed
 from gamelab.inputs.numbers import read_number
-from gamelab.runs.plan import Plan
+from gamelab.runs.plan import Cell, Plan
 
 
 @dataclass
 class Target:
     """Every row of a metric must lie in a band, ends included."""
 
-    metric: str
+    metric: str  # as tables show it, with whatever tells it from the metric's other targets
+    measures: str  # the metric's own name
     options: dict[str, Any]  # by, where and pool
+    players: Players | None
     low: float
     high: float
     is_rate: bool
     is_quantile: bool
 
     def query(self, plan: Plan) -> Query:
-        return Query(plan, self.metric, **self.options)
+        query = Query(plan, self.measures, **self.options)
+        query.players = self.players
+        return query
+
+    def cells(self, plan: Plan) -> set[Cell]:
+        return {cell for group in self.query(plan).groups() for cell in group.members}
 
     def outside(self, values: Any) -> Array:
         """How far each value lies outside the band; negative within it. Missing is endless."""
@@ -48,16 +58,45 @@ class Target:
         return f"at least {low}" if math.isinf(self.high) else f"{low} to {high}"
 
 
-def read_targets(plan: Plan, targets: Any) -> list[Target]:
+@dataclass
+class Goal:
+    """One target as it was written."""
+
+    metric: str
+    given: Any
+    bots: list[Any] | None
+
+
+def goals_in(targets: Any) -> list[Goal]:
     if not isinstance(targets, Mapping) or not targets:
         raise InputError(
             "targets must map metrics to bands, like {'first_seat_win_rate': (0.49, 0.51)}, "
             f"not {brief(targets)}."
         )
     found = []
-    for metric, goal in targets.items():
-        is_band = isinstance(goal, Mapping) and all(str(k).lower() in ("low", "high") for k in goal)
-        query, band = split_goal(plan, metric, {"band": goal} if is_band else goal, "band")
+    for metric, given in targets.items():
+        several = isinstance(given, list | tuple) and any(
+            isinstance(one, Mapping | list | tuple) for one in given
+        )
+        for goal in given if several else [given]:
+            if not isinstance(goal, Mapping):
+                found.append(Goal(metric, goal, None))
+                continue
+            named = [value for key, value in goal.items() if str(key).lower() == "bots"]
+            if named and (isinstance(named[0], Mapping) or not listed(named[0])):
+                raise InputError(f"The bots of {metric} must be a list, not {brief(named[0])}.")
+            rest = {key: value for key, value in goal.items() if str(key).lower() != "bots"}
+            is_band = all(str(key).lower() in ("low", "high") for key in rest)
+            bots = listed(named[0]) if named else None
+            found.append(Goal(metric, {"band": rest} if is_band else rest, bots))
+    return found
+
+
+def read_targets(plan: Plan, goals: list[Goal], usual: Players | None = None) -> list[Target]:
+    """A goal that names no bots is judged on `usual`, or else on all the plan's line-ups."""
+    found, names = [], Counter[str]()
+    for goal in goals:
+        query, band = split_goal(plan, goal.metric, goal.given, "band", "bots")
         low, high = _band(query.name, band)
         is_rate = query.metric.kind == "rate"
         if is_rate and any(math.isfinite(end) and end > 1 for end in (low, high)):
@@ -68,11 +107,43 @@ def read_targets(plan: Plan, targets: Any) -> list[Target]:
             raise InputError(
                 f"A target is judged a setting at a time, so it cannot name {knobs[0]}."
             )
-        options = {"by": query.by, "where": query.where}
+        own = _players(query, goal.bots) if goal.bots else None
+        query.players = own or usual
+        query.groups()  # which refuses a filter that none of their games meets
+        name = query.name + (f" ({', '.join(own.bots)})" if own else "")
+        names[name] += 1
         found.append(
-            Target(query.name, options, low, high, is_rate, query.metric.kind == "quantile")
+            Target(
+                name + f" #{names[name]}" * (names[name] > 1),
+                query.name,
+                {"by": query.by, "where": query.where},
+                query.players,
+                low,
+                high,
+                is_rate,
+                query.metric.kind == "quantile",
+            )
         )
     return found
+
+
+def _players(query: Query, bots: list[Any]) -> Players:
+    players = Players(tuple(dict.fromkeys(query.value("bot", _label_of(bot)) for bot in bots)))
+    if not any(map(players.play, query.plan.cells)):
+        raise InputError(
+            f"A target for {query.name} needs a line-up of only {' or '.join(players.bots)}, "
+            "and this run has none."
+        )
+    return players
+
+
+def _label_of(bot: Any) -> Any:
+    """As a run lists it. No rules are at hand here, and none of the bot's code is run."""
+    if isinstance(bot, Denied):
+        return f"{_label_of(bot.bot)}(without={'+'.join(bot.mechanics)})"
+    if isinstance(bot, str):
+        return bot.rpartition(".py:")[2]
+    return bot.label if isinstance(bot, Bot) else bot_from(bot).label if callable(bot) else bot
 
 
 def _band(metric: str, band: Any) -> tuple[float, float]:
@@ -108,3 +179,10 @@ def verdict_of(target: Target, rows: pd.DataFrame) -> tuple[str, pd.Series]:
         return "missed", rows.iloc[clear.argmax()]
     furthest = np.maximum(target.outside(low), target.outside(high)).argmax()
     return "met" if target.holds(low, high).all() else "unsure", rows.iloc[furthest]
+
+
+def for_want_of_trainings(target: Target, found: list[Rows], table: pd.DataFrame) -> Array:
+    """Which rows of their table are neither in nor out, mostly because the trainings differ."""
+    low, high = table["low"].to_numpy(), table["high"].to_numpy()
+    unsure = ~target.holds(low, high) & (high >= target.low) & (low <= target.high)
+    return unsure & (np.concatenate([rows.found.lasting for rows in found]) > 0)

@@ -11,6 +11,7 @@ import numpy as np
 
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.intervals import Array, Estimate, Moments
+from gamelab.analysis.trainings import by_training, trainings_of
 from gamelab.engine.batch import Batch
 from gamelab.engine.formulas import evaluate, is_linear, names_in
 from gamelab.engine.state import MAX_SEATS, NOBODY, is_among
@@ -68,6 +69,7 @@ class Totals:
         for cell in group.members:
             for block in blocks[cell.first_id]:
                 self._windows[block.deals.start // WINDOW * WINDOW].append((cell, block))
+        self.trainings = trainings_of(group.members)
         # What reading has shown so far.
         self.ends: set[str] = set()
         self.levels: set[float] = set()  # two of the values that games had, if they had two
@@ -248,11 +250,15 @@ class Totals:
 def estimate(*arms: Totals, kind: str = "") -> Estimate:
     """One arm's ratio, or the first of two less the second, deal by deal."""
     moments, kind = Moments(2 * len(arms), len(arms[0].keys)), kind or arms[0].metric.kind
+    trainings = math.gcd(*(arm.trainings for arm in arms))
+    trained = np.zeros((2 * len(arms), trainings, len(arms[0].keys)))
     for start in sorted({start for arm in arms for start in arm.starts}):
         windows = [arm.window(start) for arm in arms]
         played = int(np.logical_or.reduce([window[0] for window in windows]).sum())
         totals = [total for window in windows for total in window[1:]]
         moments.add(played, *totals)
+        if trainings:
+            trained += [by_training(total, start, trainings) for total in totals]
         if kind != "rate" or len(arms) == 2:
             moments.add_shape(played, *totals)
     # Seats may differ and still add up to a constant, as chips do. Two arms that agree may not.
@@ -264,4 +270,4 @@ def estimate(*arms: Totals, kind: str = "") -> Estimate:
         raise InputError(
             f"{arms[0].query.name} is declared as a rate, but lies outside 0 to 1. Make it a mean."
         )
-    return found
+    return found.across(trained) if trainings else found

@@ -20,6 +20,7 @@ class Tuning:
     games: int  # played in all
     grid_games: int  # what the whole grid would take at the search's precision
     targets: list[Target]
+    advice: str = ""  # what it would take to tell, where the trainings are too few
 
     def __repr__(self) -> str:
         changes = ", ".join(f"{name} = {label(value)}" for name, value in self.changes.items())
@@ -33,6 +34,7 @@ class Tuning:
             )
         if may_be_met(self.table[self.table["rules"] == "current"], self.targets):
             verdict += " The current rules may meet the targets, but lie too near an edge to tell."
+        verdict += f" {self.advice}" * bool(self.advice)
         knobs = [name for name in self.tried if name in self.table]
         table = self.table.drop(columns=[*knobs, "n"], errors="ignore").astype(object)
         shown = table.map(lambda v: "" if pd.isna(v) else f"{v:.4g}" if isinstance(v, float) else v)

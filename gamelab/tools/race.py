@@ -3,8 +3,8 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from gamelab.analysis.targets import Target
 from gamelab.engine.knobs import label
 from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment
+from gamelab.runs.plan import Cell, Plan
 from gamelab.tools.sweeps import run_experiment
 
 _ROUNDS = 7  # each has twice the deals of the one before
@@ -31,8 +32,9 @@ class Candidate:
     values: dict[str, Any]  # of every varied knob
     changes: int
     distance: float
+    stage: int = 0  # the last that it raced in, of which the rest tell
     deals: int = 0
-    worst: list[float] = field(default_factory=list)  # each target's row that is furthest out
+    worst: dict[str, float] = field(default_factory=dict)  # each target's row that is furthest out
     doubt: float = math.inf  # how far out the worst target is, in widths of its interval
     ruled_out: bool = False
     meets: bool = False
@@ -67,10 +69,29 @@ def _distances(values: list[Any], current: Any) -> dict[Any, float]:
     return {v: round(float(np.abs(np.subtract(v, current)).sum() / scale), 12) for v in values}
 
 
+def stages(targets: list[Target], plan: Plan) -> list[list[Target]]:
+    """Training costs far more than play, so the targets that need none come first."""
+    trained = [one for one in targets if any(cell.trainings for cell in one.cells(plan))]
+    plain = [one for one in targets if one not in trained]
+    return [stage for stage in (plain, trained) if stage]
+
+
+def narrowed(experiment: Experiment, kept: Container[Cell]) -> Experiment:
+    """Only these cells, and their bots."""
+    plan = experiment.plan
+    cells = [cell for cell in plan.cells if cell in kept]
+    labels = {label for cell in cells for label in cell.lineup}
+    return replace(
+        experiment,
+        bots={label: bot for label, bot in experiment.bots.items() if label in labels},
+        plan=replace(plan, cells=cells, bots={k: v for k, v in plan.bots.items() if k in labels}),
+    )
+
+
 @dataclass
 class Race:
     experiment: Callable[[list[dict[str, Any]]], Experiment]  # for these settings
-    targets: list[Target]
+    stages: list[list[Target]]  # a setting goes on to the next only if it meets these
     level: float
     jobs: int | None
     played: Callable[[int], None]  # is told of the games as they are played
@@ -88,12 +109,19 @@ class Race:
             for size in sizes[:_ROUNDS_TOGETHER]:
                 self.measure([one for one in heat if not one.ruled_out], size)
             for candidate in sorted(heat, key=lambda one: (one.distance, one.doubt)):
-                for size in sizes[_ROUNDS_TOGETHER:]:
-                    if not candidate.ruled_out and not candidate.surely_meets:
-                        self.measure([candidate], size)
-                candidate.blocks = []
+                self._alone(candidate, sizes[_ROUNDS_TOGETHER:], 0)
+                for stage in range(1, len(self.stages)):
+                    if candidate.meets:
+                        candidate.surely_meets = False
+                        self._alone(candidate, sizes, stage)
                 if candidate.meets:
                     yield candidate
+
+    def _alone(self, candidate: Candidate, sizes: list[int], stage: int) -> None:
+        for size in sizes:
+            if not candidate.ruled_out and not candidate.surely_meets:
+                self.measure([candidate], size, stage)
+        candidate.blocks = []
 
     def run(self, experiment: Experiment, blocks: list[Block]) -> Run:
         before = sum(len(block.deals) for block in blocks)
@@ -102,21 +130,21 @@ class Race:
         self.played(len(run) - before)
         return run
 
-    def measure(self, candidates: list[Candidate], deals: int) -> None:
+    def measure(self, candidates: list[Candidate], deals: int, stage: int = 0) -> None:
         if not candidates:
             return
         experiment = self.experiment([one.values for one in candidates]).with_deals(deals)
-        plan = experiment.plan
+        plan, targets = experiment.plan, self.stages[stage]
+        if len(self.stages) > 1:
+            experiment = narrowed(experiment, {cell for one in targets for cell in one.cells(plan)})
         blocks = [block for candidate in candidates for block in candidate.blocks]
         run = self.run(experiment, blocks)
-        figures: dict[tuple[Any, ...], list[list[Any]]] = defaultdict(
-            lambda: [[] for _ in self.targets]
-        )
-        for place, target in enumerate(self.targets):
+        figures: dict[tuple[Any, ...], list[list[Any]]] = defaultdict(lambda: [[] for _ in targets])
+        for place, target in enumerate(targets):
             for rows in summary.estimates(run, target.query(plan)):
                 figures[tuple(rows.labels[name] for name in plan.varied)][place].append(rows.found)
         for candidate in candidates:
-            candidate.deals, candidate.blocks = deals, []
+            candidate.stage, candidate.deals, candidate.blocks = stage, deals, []
             self._judge(
                 candidate, figures[tuple(label(candidate.values[name]) for name in plan.varied)]
             )
@@ -125,19 +153,22 @@ class Race:
                 candidates[cell.setting].blocks += run.blocks[cell.first_id]
 
     def _judge(self, candidate: Candidate, figures: list[list[Any]]) -> None:
-        candidate.worst, doubts, meets, ruled_out, sure = [], [], [], [], []
-        for target, found in zip(self.targets, figures, strict=True):
+        doubts, meets, ruled_out, sure = [], [], [], []
+        for target, found in zip(self.stages[candidate.stage], figures, strict=True):
             value = np.concatenate([one.value for one in found] or [[np.nan]])
             low, high = _ends(found, each_of(self.level, len(value)))
-            floor, ceiling = _ends(found, each_of(_RULING_OUT, len(value)))
+            # More deals only bring it nearer to what these very trainings give. If that is out of
+            # the band it can never meet it, however unsure we are of other trainings.
+            by_deal, strict = [one.by_deal for one in found], each_of(_RULING_OUT, len(value))
+            floor, ceiling = _ends(by_deal, strict)
             outside = target.outside(value)
-            candidate.worst.append(float(value[outside.argmax()]))
+            candidate.worst[target.metric] = float(value[outside.argmax()])
             with np.errstate(invalid="ignore"):
                 width = np.nan_to_num(np.fmax(ceiling - floor, 1e-9), nan=1e-9)
             doubts.append((outside / np.minimum(width, 1e9)).max())
             meets.append(target.holds(low, high).all())
-            trusted = not any(one.caution(self.level) for one in found)
-            sure.append(trusted and target.holds(floor, ceiling).all())
+            trusted = not any(one.caution(self.level) for one in by_deal)
+            sure.append(trusted and target.holds(*_ends(found, strict)).all())
             ruled_out.append(trusted and ((ceiling < target.low) | (floor > target.high)).any())
         candidate.surely_meets, candidate.meets = all(sure), all(meets)
         candidate.doubt, candidate.ruled_out = max(doubts), any(ruled_out)

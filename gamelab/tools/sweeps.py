@@ -9,10 +9,11 @@ from typing import Any, TypedDict, Unpack
 from gamelab.analysis import precision as sizing
 from gamelab.analysis import summary
 from gamelab.analysis.run import Run
+from gamelab.analysis.trainings import needs_more
 from gamelab.engine.bots import Bots, Lineups
 from gamelab.engine.knobs import KnobValues
 from gamelab.games import GameLike
-from gamelab.inputs.errors import Caution, InputError
+from gamelab.inputs.errors import InputError
 from gamelab.inputs.files import as_path
 from gamelab.kit.variants import Variant
 from gamelab.runs import playing as playing
@@ -153,10 +154,15 @@ def run_experiment(
             _leave_on(error, Run(experiment.plan, blocks, experiment, folder))
             raise
         run = Run(experiment.plan, blocks, experiment, folder)
-        if (needed := sizing.deals_needed(run, goals)) <= run.plan.deals:
-            found = [rows for goal in goals for rows in summary.estimates(run, goal.query)]
-            for note in summary.cautions(run, found, 0.95):
-                warnings.warn(note, Caution, stacklevel=3)
+        needs = sizing.needs(run, goals)
+        done = (needed := needs.deals) <= run.plan.deals
+        if done or (top_ups == sizing.MAX_TOP_UPS and needs.held_back):
+            notes = [
+                f"After {run.plan.deals:,} deals the interval of {name} is wider than asked, "
+                f"because the learner's trainings differ. It {needs_more(run.plan.cells)}."
+                for name in needs.held_back
+            ]
+            summary.warn([*summary.cautions(run, needs.found, 0.95), *notes], 2)
             break
         if top_ups == sizing.MAX_TOP_UPS:
             warnings.warn(

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -12,8 +12,17 @@ import pandas as pd
 
 from gamelab import games
 from gamelab.analysis import precision, summary
+from gamelab.analysis.groups import Players
 from gamelab.analysis.run import Run
-from gamelab.analysis.targets import Target, may_be_met, read_targets
+from gamelab.analysis.targets import (
+    Target,
+    for_want_of_trainings,
+    goals_in,
+    may_be_met,
+    read_targets,
+    verdict_of,
+)
+from gamelab.analysis.trainings import needs_more
 from gamelab.analysis.tuning import Tuning
 from gamelab.engine.bots import Bots, Lineups
 from gamelab.engine.knobs import KnobValues, digest, label
@@ -25,7 +34,7 @@ from gamelab.runs.experiment import MAX_DEALS, Experiment, cast, prepare
 from gamelab.runs.grid import Grid
 from gamelab.runs.progress import bar, say
 from gamelab.tools.experiment_file import file_arguments
-from gamelab.tools.race import Candidate, Race, tiers
+from gamelab.tools.race import Candidate, Race, narrowed, stages, tiers
 from gamelab.tools.sweeps import Playing, run_experiment
 
 MAX_GRID = 200_000
@@ -33,6 +42,7 @@ _USUAL_DEALS = 2000, 100_000
 # A winner that only just passed would fail a second trial of the same size half the time.
 _CONFIRMATION = 4
 _SECOND_LOOKS = 2  # at the current rules, each that much larger again
+_HELD_BACK = "held back"  # a working column: whether a row is unsure for want of trainings
 
 
 class Targeting(Playing, total=False):
@@ -65,7 +75,8 @@ def tune(
         game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         vary: The values that each knob may move to.
         targets: A band for each metric: `{"guest_win_rate": (0.49, 0.51)}`, or `{"win_rate": {"by":
-            "bot", "band": (None, 0.6)}}`.
+            "bot", "band": (None, 0.6)}}`. A metric may have a list of goals, and a goal its own
+            players: `{"band": (10, 15), "bots": ["learner"]}`.
         knobs: The current rules, where they are not the defaults.
         bots: Play every ordered line-up of these. The default is the game's usual bots.
         lineups: Or play only these. The last bot of a short one fills the remaining seats.
@@ -96,12 +107,13 @@ def tune_file(path: str | Path, **changes: Unpack[Targeting]) -> Tuning:
 
 
 class _Space:
-    """The current rules, and the values that each knob may move to."""
+    """The current rules, and the values that each knob may move to, and who plays for each goal."""
 
     def __init__(
         self,
         game: Any,
         vary: Any,
+        targets: Any,
         knobs: Any = None,
         bots: Any = None,
         lineups: Any = None,
@@ -110,9 +122,16 @@ class _Space:
     ) -> None:
         rules = self.rules = games.rulebook(game, folder)
         players, listed = cast(rules, bots, lineups, folder)
-        self.bots = list(players.values())
-        seating = {"lineups": [[players[name] for name in one] for one in listed]}
-        self.design = design | (seating if listed else {"bots": self.bots})
+        self.usual, self.goals = Players(tuple(players), tuple(listed)), goals_in(targets)
+        self.casts: list[Players] = []  # for each goal
+        everyone = list(players.values())
+        for place, goal in enumerate(self.goals):
+            own = cast(rules, goal.bots, None, folder)[0] if goal.bots else {}
+            self.goals[place] = replace(goal, bots=list(own.values()))
+            self.casts.append(Players(tuple(own)) if own else self.usual)
+            everyone += own.values()
+        self.players = cast(rules, everyone, None, folder)[0]
+        self.bots, self.design = list(self.players.values()), design
         vary = grid.flattened(vary, rules, self.bots)
         if not isinstance(vary, Mapping) or not vary:
             raise InputError(f"vary must map knobs to their values, not {brief(vary)}.")
@@ -123,6 +142,7 @@ class _Space:
             name: setting.get(name, rules.knob(name, self.bots).default) for name in self.axes
         }
         self.fixed = {name: value for name, value in given.items() if name not in self.axes}
+        self.seats = None if rules.seat_count in self.axes else rules.seats(setting)
 
     def size(self, max_changes: int) -> int:
         counts = [1]  # of the settings with each number of changes
@@ -135,7 +155,23 @@ class _Space:
         return grid.playable(self.rules, self.fixed | candidate.values, self.bots)
 
     def experiment(self, settings: list[dict[str, Any]], **changes: Any) -> Experiment:
-        return prepare(self.rules, vary=settings, knobs=self.fixed, **self.design | changes)
+        casts, design = dict.fromkeys([self.usual, *self.casts]), self.design | changes
+        if len(casts) == 1 and self.usual.listed:
+            design["lineups"] = self._seated(self.usual.listed)
+        elif len(casts) > 1 and self.seats:
+            design["lineups"] = self._seated(
+                one for own in casts for one in own.lineups(self.seats)
+            )
+        else:  # no one list suits every number of seats
+            design["bots"] = self.bots
+        experiment = prepare(self.rules, vary=settings, knobs=self.fixed, **design)
+        cells = experiment.plan.cells
+        return narrowed(
+            experiment, {cell for own in {*self.casts} for cell in filter(own.play, cells)}
+        )
+
+    def _seated(self, lineups: Iterable[tuple[str, ...]]) -> Lineups:
+        return [[self.players[name] for name in lineup] for lineup in lineups]
 
 
 def _tune(
@@ -148,9 +184,9 @@ def _tune(
     progress: bool = True,
     **rules: Any,
 ) -> Tuning:
-    space = _Space(**rules)
+    space = _Space(targets=targets, **rules)
     now = space.experiment([space.current])
-    goals, level = read_targets(now.plan, targets), summary.checked_level(level)
+    goals, level = read_targets(now.plan, space.goals, space.usual), summary.checked_level(level)
     most = len(space.axes) if max_changes is None else whole("max_changes", max_changes, 0, 1000)
     if (size := space.size(most)) > MAX_GRID:
         raise InputError(
@@ -165,8 +201,10 @@ def _tune(
     if progress:
         say(f"{space.rules.name}: tuning over {size:,} settings, on up to {deals:,} deals each")
     with bar(None, pilot, shown=progress) as played:
-        race = Race(space.experiment, goals, level, jobs, played.update)
-        fresh = _Confirmation(space, race, int(digest([now.plan.seed, "fresh deals"])[:15], 16))
+        race = Race(space.experiment, stages(goals, now.plan), level, jobs, played.update)
+        fresh = _Confirmation(
+            space, race, goals, int(digest([now.plan.seed, "fresh deals"])[:15], 16)
+        )
         fields = (list(filter(space.playable, tier)) for tier in tiers(space.axes, space.current))
         answer = current = next(fields)[0]
         list(race.contenders([current], deals))  # for its place among those tried
@@ -175,17 +213,34 @@ def _tune(
         if not before["met"].all():
             fields_allowed = itertools.islice(fields, most)
             answer, after = _search(race, fresh, fields_allowed, tried, deals, after)
-    met = bool((after if answer.changes else before)["met"].all())
+    figures = after if answer.changes else before
+    met, advice = bool(figures["met"].all()), ""
+    if held_back := _held_back(figures, goals) or _held_back(before, goals):
+        whose = "nearest" if answer.changes and _held_back(figures, goals) else "current"
+        advice = (
+            f"For the {whose} rules the learner's trainings differ too much to judge "
+            f"{' and '.join(held_back)}: that {needs_more(now.plan.cells)}."
+        )
     table = pd.concat([before, after.assign(rules="best" if met else "nearest")], ignore_index=True)
     return Tuning(
         space.fixed | answer.values if met else None,
         {name: value for name, value in answer.values.items() if value != space.current[name]},
-        table,
+        table.drop(columns=_HELD_BACK),
         _tried_table([one for one in tried if one.deals], goals),
         pilot + race.games,
         size * len(now.plan.cells) * deals,
         goals,
+        advice,
     )
+
+
+def _held_back(figures: pd.DataFrame, goals: list[Target]) -> list[str]:
+    """The targets that are unsure for want of trainings, unless another is surely missed."""
+    if any(
+        verdict_of(one, figures[figures["metric"] == one.metric])[0] == "missed" for one in goals
+    ):
+        return []
+    return list(dict.fromkeys(figures["metric"][figures[_HELD_BACK]]))
 
 
 def _search(
@@ -204,7 +259,9 @@ def _search(
             checked[contender] = fresh.figures(contender, deals * _CONFIRMATION, [])
             if checked[contender]["met"].all():
                 return contender, checked[contender]
-    nearest = min(tried, key=lambda one: (-one.deals, one.doubt, one.changes, one.distance))
+    nearest = min(
+        tried, key=lambda one: (-one.stage, -one.deals, one.doubt, one.changes, one.distance)
+    )
     if nearest not in checked:
         checked[nearest] = fresh.figures(nearest, deals * _CONFIRMATION, [])
     return nearest, checked[nearest]
@@ -216,6 +273,7 @@ class _Confirmation:
 
     space: _Space
     race: Race
+    targets: list[Target]
     seed: int
 
     def of_current(self, current: Candidate, deals: int) -> pd.DataFrame:
@@ -223,17 +281,17 @@ class _Confirmation:
         blocks: list[Block] = []
         for look in range(_SECOND_LOOKS + 1):
             table = self.figures(current, min(deals * _CONFIRMATION**look, MAX_DEALS), blocks)
-            if not may_be_met(table, self.race.targets):
+            if not may_be_met(table, self.targets) or (table["met"] | table[_HELD_BACK]).all():
                 break
         return table
 
     def figures(self, candidate: Candidate, deals: int, blocks: list[Block]) -> pd.DataFrame:
         experiment = self.space.experiment([candidate.values], seed=self.seed, deals=deals)
         run, parts = self.race.run(experiment, blocks), []
-        for goal in self.race.targets:
-            rows = run.summary(
-                goal.metric, **goal.options, level=self.race.level, simultaneous=True
-            )
+        for goal in self.targets:
+            found = summary.estimates(run, goal.query(run.plan))
+            rows = summary.cautioned_table(run, found, self.race.level, True)
+            rows["metric"], rows[_HELD_BACK] = goal.metric, for_want_of_trainings(goal, found, rows)
             rows.insert(0, "rules", "current")
             parts.append(rows.assign(target=str(goal), met=goal.holds(rows["low"], rows["high"])))
         table, last = pd.concat(parts, ignore_index=True), [*summary.FIGURES, "target", "met"]
@@ -241,19 +299,22 @@ class _Confirmation:
 
 
 def _deals_for(pilot: Run, goals: list[Target]) -> int:
-    """Enough for each interval to take up two fifths of its band. A rate's ends at 0 and 1."""
+    """Enough for each interval to take up two fifths of its band. A rate's ends at 0 and 1.
+
+    What a learner's trainings add to an interval is left out, as no deals would narrow it.
+    """
     widths = []
     for goal in goals:
         low, high = (max(goal.low, 0), min(goal.high, 1)) if goal.is_rate else (goal.low, goal.high)
         if 0 < high - low < math.inf and not goal.is_quantile:
             widths.append(precision.Width(goal.query(pilot.plan), (high - low) * 0.4))
-    return int(np.clip(precision.deals_needed(pilot, widths), *_USUAL_DEALS))
+    return int(np.clip(precision.needs(pilot, widths, by_deal=True).deals, *_USUAL_DEALS))
 
 
 def _tried_table(tried: list[Candidate], goals: list[Target]) -> pd.DataFrame:
     return pd.DataFrame(
         {name: label(value) for name, value in candidate.values.items()}
         | {"knobs_changed": candidate.changes, "deals_played": candidate.deals}
-        | {goal.metric: worst for goal, worst in zip(goals, candidate.worst, strict=True)}
+        | {goal.metric: candidate.worst.get(goal.metric, math.nan) for goal in goals}
         for candidate in tried
     )

@@ -1,6 +1,5 @@
 """Bots on trial: what a mechanic is worth, what effort is worth, and how far one can be beaten."""
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +15,7 @@ from gamelab.engine.knobs import KnobValues
 from gamelab.engine.metrics import SHARED_METRICS
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
-from gamelab.inputs.errors import Caution, InputError, find, listed
+from gamelab.inputs.errors import InputError, find, listed
 from gamelab.runs import grid
 from gamelab.tools.sweeps import sweep
 
@@ -71,8 +70,8 @@ def _table(
         for name, arms in zip(labels, found, strict=True)
     ]
     table = summary.table(rows, level, together).drop(columns="metric")
-    for note in {one.found.caution(level) for one in rows} - {""}:
-        warnings.warn(f"Do not rely on these intervals: each {note}.", Caution, stacklevel=3)
+    notes = {one.found.caution(level) for one in rows} - {""}
+    summary.warn((f"Do not rely on these intervals: each {note}." for note in notes), 2)
     table.attrs = {"level": level}
     return table
 

@@ -110,5 +110,7 @@ def card_worth(
         found = estimate(dealt, dealt.of("won and not dealt", "not dealt"))
         rows.append(summary.Rows(query, group.labels, dealt.keys, found))
     table = summary.table(rows, level, True).drop(columns="metric")
+    if trained := [one for one in rows if one.found.trainings]:
+        summary.warn(summary.cautions(run, trained, level), 1)
     table.attrs = {"level": level}
     return table

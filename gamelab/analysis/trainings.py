@@ -1,0 +1,69 @@
+"""The luck of training. A learner's training n % K plays deal n, so its deals are one unit."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import chdtri, stdtrit
+
+from gamelab.runs.plan import Cell
+
+Array = np.ndarray[Any, Any]
+
+
+def trainings_of(cells: Iterable[Cell]) -> int:
+    """How many sets of deals share no training, in any of these cells; 0 with no learner."""
+    return math.gcd(*(cell.trainings for cell in cells))
+
+
+def by_training(totals: Array, start: int, trainings: int) -> Array:
+    """The totals of the deals from `start` on, added up for each training."""
+    return np.stack([totals[(k - start) % trainings :: trainings].sum(0) for k in range(trainings)])
+
+
+def too_few(trainings: int, deals: int) -> str:
+    """Why an interval cannot cover the luck of training, if it cannot."""
+    if trainings == 1:
+        return (
+            "leaves out the luck of training, for which its learners need a number of trainings "
+            "in common, 2 or more"
+        )
+    return f"rests on fewer deals than its {trainings} trainings" if deals < trainings else ""
+
+
+def needs_more(cells: Iterable[Cell]) -> str:
+    most = max(cell.trainings for cell in cells)
+    return f"needs more trainings, as in learner(trainings={max(20, 2 * most)})"
+
+
+def student(units: Any, level: float) -> Any:
+    return stdtrit(np.where(units > 1, units - 1, np.nan), (1 + level) / 2)
+
+
+@dataclass
+class Spread:
+    """An estimate's standard error with the training as the unit. Missing where it has only one."""
+
+    trainings: int
+    error: Array
+    contributing: Array
+    tilt: Array  # how fast the error grows with the estimate, as a share of itself
+
+    def margin(self, level: float) -> Array:
+        return student(self.contributing, level) * self.error
+
+    def stretched(self, level: float) -> Array:
+        """The margins below and above. Near 0, trainings' rates differ by factors, and a few tend
+        to miss the large ones. So that side is lengthened."""
+        margin = self.margin(level)
+        pull = self.tilt * margin
+        return margin * (1 + np.maximum([-pull, pull], 0))
+
+    def lasting(self, deal_error: Array) -> Array:
+        """The share of the error that surely stays, however many deals these trainings play."""
+        freedom = np.maximum(self.contributing - 1, 1)
+        chance = deal_error * np.sqrt(chdtri(freedom, 0.05) / freedom)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.fmax(1 - chance / self.error, 0)
