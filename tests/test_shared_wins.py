@@ -123,7 +123,7 @@ def test_a_table_lists_its_winners_and_the_game_passes_its_checks():
         (None, [0, 2]),
         (1, [1]),
     ]
-    assert gl.check_game(ending([0, 2], metrics={}), deals=1).ok
+    assert gl.check_game(ending([0, 2], seats=3), deals=1).ok
 
 
 @pytest.mark.parametrize("winner", [[0, 4], [-1], [None], "01", [True, False], [[0, 1]], 0.5])

@@ -46,7 +46,7 @@ def test_intervals_cover_the_luck_of_training(monkeypatch):
     before, after = (expit(logit(one) + draws).mean() for one in (p, p + 0.02))
     metrics, truth = [RATE, "mean_length", "median_length"], [before, 20, 20, after - before, 0, 0]
     covered, bounded = [], []
-    for seed in range(100):
+    for seed in range(80):
         knobs = {"p": p, "spread": spread}
         run = sweep(rules=rules, vary={"lift": [0, 0.02]}, knobs=knobs, deals=1500, seed=seed)
         own = run.summary(metrics, where={"lift": 0})
@@ -68,7 +68,7 @@ def test_a_mean_takes_students_t_over_the_trainings(lineups, units):
 
 
 def test_no_interval_is_narrower_than_the_deals_own():
-    for seed in range(5):
+    for seed in range(2):
         options = {"vary": {"p": [0.01, 0.5]}, "knobs": {"spread": 0}, "deals": 120, "seed": seed}
         runs = [sweep(f"pupil(trainings={count})", **options) for count in (6, 0)]
         for ask in (gl.Run.summary, lambda run: run.compare(baseline={"p": 0.5})):

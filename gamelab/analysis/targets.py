@@ -1,6 +1,7 @@
 """Target bands, and how a setting's figures stand against them."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -64,7 +65,7 @@ class Goal:
 
     metric: str
     given: Any
-    bots: list[Any] | None
+    bots: list[Any]
 
 
 def goals_in(targets: Any) -> list[Goal]:
@@ -80,14 +81,14 @@ def goals_in(targets: Any) -> list[Goal]:
         )
         for goal in given if several else [given]:
             if not isinstance(goal, Mapping):
-                found.append(Goal(metric, goal, None))
+                found.append(Goal(metric, goal, []))
                 continue
             named = [value for key, value in goal.items() if str(key).lower() == "bots"]
             if named and (isinstance(named[0], Mapping) or not listed(named[0])):
                 raise InputError(f"The bots of {metric} must be a list, not {brief(named[0])}.")
             rest = {key: value for key, value in goal.items() if str(key).lower() != "bots"}
             is_band = all(str(key).lower() in ("low", "high") for key in rest)
-            bots = listed(named[0]) if named else None
+            bots = listed(named[0]) if named else []
             found.append(Goal(metric, {"band": rest} if is_band else rest, bots))
     return found
 
@@ -142,7 +143,7 @@ def _label_of(bot: Any) -> Any:
     if isinstance(bot, Denied):
         return f"{_label_of(bot.bot)}(without={'+'.join(bot.mechanics)})"
     if isinstance(bot, str):
-        return bot.rpartition(".py:")[2]
+        return re.sub(r"^[^=]*\.py:", "", bot)
     return bot.label if isinstance(bot, Bot) else bot_from(bot).label if callable(bot) else bot
 
 

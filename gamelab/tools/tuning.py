@@ -126,7 +126,9 @@ class _Space:
         self.casts: list[Players] = []  # for each goal
         everyone = list(players.values())
         for place, goal in enumerate(self.goals):
-            own = cast(rules, goal.bots, None, folder)[0] if goal.bots else {}
+            # A label may stand for one of the user's functions that plays already.
+            named = [players.get(one, one) if isinstance(one, str) else one for one in goal.bots]
+            own = cast(rules, named, None, folder)[0] if named else {}
             self.goals[place] = replace(goal, bots=list(own.values()))
             self.casts.append(Players(tuple(own)) if own else self.usual)
             everyone += own.values()
