@@ -222,9 +222,8 @@ class Suite:
 
     def replays_equal_rows(self) -> None:
         self.place = ""
-        names = [
-            f"{b.name}(budget=4)" if b.kind == "search" else b.name for b in self.game.bots.values()
-        ]
+        hurried = {"search": "(budget=4)", "learner": "(practice=200, trainings=1)"}
+        names = [bot.name + hurried.get(bot.kind, "") for bot in self.game.bots.values()]
         names = [n for n in names if not (n.startswith("search(") and self.game.leak(self.setting))]
         lineups = list(zip(names, names[1:] + names[:1], strict=True))
         options: Any = {"knobs": self.knobs, "seed": self.seed, "jobs": 1, "progress": False}
