@@ -53,6 +53,15 @@ def test_the_card_grid_puts_each_card_in_its_place_at_the_default_rules(run):
     assert (grid[0, 1], grid[1, 4], grid[3, 2]) == (rates["2S"], rates["5H"], rates["3C"])
 
 
+def test_each_candidate_gets_a_grid_of_cards():
+    candidates = {"usual": {}, "tight": {"hand_limit": 3}}
+    run = gl.sweep("lien", candidates=candidates, bots=["turtle"], deals=20, progress=False)
+    ax = gl.plot.cards(run)
+    rates = run.summary("dead_card_rate", where={"card": "2S"})["estimate"]
+    assert list(ax.collections[0].get_array()[[1, 6], 1]) == list(rates)
+    assert [text.get_text() for text in ax.texts[-3:-1]] == list(candidates)
+
+
 def test_the_match_up_grid_has_bots_down_and_opponents_across(run):
     grid = gl.plot.matchups(run).collections[0].get_array()
     where = DEFAULTS | {"bot": "builder", "opponent": "turtle"}
@@ -61,6 +70,11 @@ def test_the_match_up_grid_has_bots_down_and_opponents_across(run):
 
 def test_lengths_are_drawn_against_the_target(run):
     assert "target, 10 to 15" in gl.plot.lengths(run).get_legend().get_texts()[0].get_text()
+
+
+def test_a_target_far_from_every_row_is_still_on_the_chart():
+    run = gl.sweep("dilemma", bots=["pavlov"], deals=5, progress=False)
+    assert gl.plot.sweep(run, "mean_length", band=(900, 950)).get_xlim()[1] >= 950
 
 
 def test_users_text_is_never_read_as_mathematics():

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
@@ -15,6 +16,9 @@ from gamelab.charts import source, style
 from gamelab.charts.rows import bars
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import InputError, find
+
+_MARKS = {"median_length": "median", "p90_length": "90th percentile"}
+Shares = tuple[np.ndarray, np.ndarray]  # the lengths seen, and the share of games of each
 
 
 def sweep(
@@ -52,6 +56,8 @@ def sweep(
         ax = bars(run, query.name, by=by, where=where, pool=pool, level=level, ax=ax)
         if band := band or query.metric.target:  # type: ignore[assignment]
             shade = ax.axvspan(band[0], band[1], color=style.BAND, zorder=0)
+            ends = [*ax.get_xlim(), *filter(np.isfinite, band)]
+            ax.set_xlim(min(ends), max(ends))
             if not ax.get_legend():
                 style.legend(ax, [(shade, "target")], beside=True)
         return ax
@@ -59,13 +65,10 @@ def sweep(
     ax = style.canvas(ax)
     numeric = is_numeric_dtype(table[x]) and not is_bool_dtype(table[x])
     ticks = list(dict.fromkeys(table[x]))
-    lines = list(source.series(table, [name for name in columns if name != x]))
+    others = [name for name in columns if name != x]
+    lines, looks = list(source.series(table, others)), source.looks(table, others, joined=numeric)
     entries: list[tuple[Any, str]] = []
-    for index, (name, rows) in enumerate(lines):
-        others = [column for column in columns if column != x]
-        look = style.look(
-            source.series_of(run.plan, rows.iloc[0].to_dict(), others, index), joined=numeric
-        )
+    for index, ((name, rows), look) in enumerate(zip(lines, looks, strict=True)):
         if numeric:
             rows = rows.sort_values(x)
             places = rows[x].to_numpy(float)
@@ -118,6 +121,8 @@ def lengths(
 ) -> Axes:
     """How long games last, with the median and 90th percentile, against the target band.
 
+    Candidates, or a list of settings, get a row each.
+
     Args:
         run: The games to read, from `gl.sweep` or `gl.load`.
         where: Keep one value, or a list, of a knob or of anything that `by` takes.
@@ -128,40 +133,96 @@ def lengths(
     """
     query = source.ask(run, "median_length", None, where, pool)
     source.pin(query)
-    values, counts = histogram(Totals(run, query, query.groups()[0]))
-    if not len(values):
+    groups, spreads = query.groups(), {}
+    for group in groups:
+        values, counts = histogram(Totals(run, query, group))
+        if len(values):
+            name = style.naming({key: group.labels[key] for key in source.side_by_side(query)})
+            spreads[name] = values, counts / counts.sum()
+    if not spreads:
         raise InputError("This run has no games yet at that setting.")
-    ax = style.canvas(ax)
-    shares = counts / counts.sum()
-    last = values[np.searchsorted(shares.cumsum(), 0.99 - 1e-9)]
-    band = band or query.metric.target  # type: ignore[assignment]
-    gap = np.diff(values * 1.0).min(initial=1)
-    step = max(gap, np.ceil((last - values[0]) / 70))
-    step = 1 if 1 / 2 <= step < 1 and last > 20 else step
-    edges = np.arange(values[0] - gap / 2, last + step, step)
-    heights = ax.hist(values, edges, weights=shares, color="#9ebfd9", rwidth=0.9)[0]  # type: ignore[arg-type]
-    entries: list[tuple[Any, str]] = []
-    if band:
+    edges = _edges(list(spreads.values()))
+    table = run.summary(list(_MARKS), where=query.where, pool=pool, level=level)
+    table = source.with_listing(table, run.plan)
+    if len(groups) == 1:
+        ax = style.canvas(ax)
+        entries = _alone(ax, next(iter(spreads.values())), edges, table)
+    else:
+        ax = style.canvas(ax, (8.4, 1.9 + 0.8 * len(spreads)))
+        entries = _in_rows(ax, spreads, edges, table, source.side_by_side(query))
+    if band := band or query.metric.target:  # type: ignore[assignment]
         shade = ax.axvspan(band[0], band[1], color=style.BAND, zorder=0)
-        entries.append((shade, f"target, {band[0]:g} to {band[1]:g}"))
-    table = run.summary(["median_length", "p90_length"], where=query.where, pool=pool, level=level)
-    for index, name in enumerate(("median", "90th percentile")):
-        row, look = table.iloc[[index]], style.look(index)
-        value, low, high = row[["estimate", "low", "high"]].iloc[0]
-        ax.axvline(value, color=look["color"], ls=look["linestyle"])
-        drawn = ax.errorbar(
-            [value], [np.max(heights) * 1.06], xerr=style.errors(row), capsize=4, **look
-        )
-        entries.append((drawn, f"{name} {value:g} ({low:g} to {high:g})"))
-    style.percent(ax.yaxis)
-    ax.set(xlabel=style.literal(query.plan.outline.length_unit), ylabel="share of games")
-    style.legend(ax, entries)
+        entries.insert(0, (shade, f"target, {band[0]:g} to {band[1]:g}"))
+    ax.set_xlabel(style.literal(query.plan.outline.length_unit))
+    style.legend(ax, entries, beside=len(groups) > 1)
+    off = max(shares[values > edges[-1]].sum() for values, shares in spreads.values())
     cut = (
-        f"The longest {shares[values > edges[-1]].sum():.1%} are off the chart."
-        if values[-1] > edges[-1]
-        else ""
+        f"The longest {off:.1%}{', at most,' * (len(groups) > 1)} are off the chart." if off else ""
     )
     style.heading(
         ax, "Length of a game", source.scope(query), style.sureness(level, table["deals"]), cut
     )
     return ax
+
+
+def _edges(spreads: list[Shares]) -> np.ndarray:
+    """Of bars that hold 99% of each."""
+    last = max(own[np.searchsorted(shares.cumsum(), 0.99 - 1e-9)] for own, shares in spreads)
+    values = np.unique(np.concatenate([own for own, _ in spreads]))
+    gap = np.diff(values * 1.0).min(initial=1)
+    step = max(gap, np.ceil((last - values[0]) / 70))
+    step = 1 if 1 / 2 <= step < 1 and last > 20 else step
+    return np.arange(values[0] - gap / 2, last + step, step)
+
+
+def _with_interval(row: pd.DataFrame) -> str:
+    return "{:g} ({:g} to {:g})".format(*row[["estimate", "low", "high"]].iloc[0])
+
+
+def _alone(ax: Axes, spread: Shares, edges: Any, table: pd.DataFrame) -> list[tuple[Any, str]]:
+    places = source.listed_places(table)
+    fill: Any = {"color": "#9ebfd9"}
+    if places is not None:
+        fill = {"color": style.look(places.iloc[0])["color"], "alpha": 0.45}
+    heights = ax.hist(spread[0], edges, weights=spread[1], rwidth=0.9, **fill)[0]
+    entries = []
+    for index, (metric, name) in enumerate(_MARKS.items()):
+        row, look = table[table["metric"] == metric], style.look(index)
+        look |= {} if places is None else {"color": style.INK}  # colours stand for settings
+        ax.axvline(row["estimate"].item(), color=look["color"], ls=look["linestyle"])
+        drawn = ax.errorbar(
+            row["estimate"], [np.max(heights) * 1.06], xerr=style.errors(row), capsize=4, **look
+        )
+        entries.append((drawn, f"{name} {_with_interval(row)}"))
+    style.percent(ax.yaxis)
+    ax.set_ylabel("share of games")
+    return entries
+
+
+def _in_rows(
+    ax: Axes, spreads: dict[str, Shares], edges: Any, table: pd.DataFrame, columns: list[str]
+) -> list[tuple[Any, str]]:
+    """A histogram for each, all to one scale, over its median and 90th percentile."""
+    heights = {
+        name: np.histogram(values, edges, weights=shares)[0]
+        for name, (values, shares) in spreads.items()
+    }
+    scale, names = 0.68 / max(map(max, heights.values())), list[str]()
+    looks = source.looks(table, columns, joined=False)
+    for (name, rows), look in zip(source.series(table, columns), looks, strict=True):
+        if name not in spreads:  # an unfinished run has not reached it
+            continue
+        floor, fill = -0.25 - len(names), {"color": look["color"], "alpha": 0.6}
+        middles, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges) * 0.9
+        ax.bar(middles, heights[name] * scale, widths, floor, **fill)
+        marks = [rows[rows["metric"] == metric] for metric in _MARKS]
+        for index, row in enumerate(marks):
+            own: Any = style.look(index, joined=False) | {"color": look["color"], "markersize": 5}
+            under = [floor - 0.08 - 0.09 * index]  # the two may be equal
+            ax.errorbar(row["estimate"], under, xerr=style.errors(row), capsize=2, **own)
+        names.append(f"{name}\nmedian {_with_interval(marks[0])}")
+    ax.set_yticks(-np.arange(len(names)), names)
+    ax.set_ylim(0.5 - len(names), 0.5)
+    ax.tick_params(axis="y", length=0)
+    ax.grid(axis="x", alpha=0.3)
+    return [(style.key(index), name) for index, name in enumerate(_MARKS.values())]

@@ -13,10 +13,8 @@ from gamelab.analysis.tuning import Tuning
 from gamelab.charts import source, style
 from gamelab.charts.grids import card_squares
 from gamelab.charts.rows import dots
-from gamelab.engine.knobs import label
+from gamelab.engine.knobs import CANDIDATE, label
 from gamelab.inputs.errors import InputError, find
-
-_FIGURES = ("estimate", "low", "high", "n", "deals")
 
 
 def _checked(table: Any, column: str, maker: str) -> pd.DataFrame:
@@ -51,12 +49,14 @@ def worth(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax: The Axes to draw on. The default is a new figure.
     """
     table = _checked(table, "low", "gl.mechanic_worth or gl.card_worth")
-    columns = [name for name in table if name not in _FIGURES]
+    columns = [name for name in table if name not in source.FIGURES]
     split = source.splitting(table, columns) or columns[-1:]
-    if split == ["card"]:
+    if split[-1:] == ["card"]:
         ax = card_squares(table, ax, centre=0)
     else:
         ranked = table.sort_values("estimate", ascending=False)
+        if CANDIDATE in table:  # ranking would shuffle their colours
+            ranked.attrs["listing"] = (CANDIDATE,), [(name,) for name in table[CANDIDATE].unique()]
         ax = dots(ranked, split, [], ax, is_rate=True, line=0, signed=True)
         ax.set_xlabel("win rate (percentage points)")
     if "mechanic" in table:

@@ -11,7 +11,6 @@ from gamelab.analysis.run import Names, Run, Where
 from gamelab.charts import source, style
 from gamelab.charts.text import figure_text
 from gamelab.inputs.errors import InputError
-from gamelab.runs.plan import Plan
 
 
 def dots(
@@ -23,27 +22,39 @@ def dots(
     is_rate: bool,
     line: float | None,
     signed: bool = False,
-    plan: Plan | None = None,
 ) -> Axes:
     """Any table of estimate, low and high. `rows` and `series` name its other columns."""
     names = list(dict.fromkeys(source.row_names(table, rows)))
     groups = list(source.series(table, series))
     ax = style.canvas(ax, style.tall(round(len(names) * max(1, len(groups) / 2.5))))
-    entries = []
-    for index, (name, part) in enumerate(groups):
+    entries, listed = [], source.listed_places(table)
+    looks = source.looks(table, series, joined=False)
+    # Where each row is of one listed setting, the rows take the colours and the series do not.
+    pairs = (
+        set() if listed is None else set(zip(source.row_names(table, rows), listed, strict=True))
+    )
+    by_row = len(pairs) == len(names) and len({place for _, place in pairs}) > 1
+    for index, ((name, part), look) in enumerate(zip(groups, looks, strict=True)):
         dodge = (index - (len(groups) - 1) / 2) * min(0.25, 0.75 / len(groups))
-        places = [names.index(row) + dodge for row in source.row_names(part, rows)]
-        own = [
-            source.series_of(plan, row, [*series] or [*rows], index)
-            for row in part.to_dict("records")
-        ]
+        places = np.array([names.index(row) + dodge for row in source.row_names(part, rows)])
+        own = (
+            np.zeros(len(part), int)
+            if listed is None or not by_row
+            else listed[part.index].to_numpy()
+        )
         for number in dict.fromkeys(own):
-            alike = np.equal(own, number)
-            look: dict[str, Any] = style.look(number, joined=False) | {
-                "capsize": 3,
-                "xerr": style.errors(part[alike]),
-            }
-            drawn = ax.errorbar(part["estimate"][alike], np.array(places)[alike], **look)
+            if by_row:
+                look = style.look(index if series else number, joined=False, colour=number)
+            alike = part[own == number]
+            drawn: Any = ax.errorbar(
+                alike["estimate"],
+                places[own == number],
+                xerr=style.errors(alike),
+                capsize=3,
+                **look,
+            )
+        if by_row:
+            drawn = style.key(index)
         entries += [(drawn, name)] if name else []
         if len(groups) == 1:
             _write_figures(ax, part, places, is_rate, signed)
@@ -60,7 +71,7 @@ def dots(
     return ax
 
 
-def _write_figures(ax: Axes, table: Any, places: list[float], is_rate: bool, signed: bool) -> None:
+def _write_figures(ax: Axes, table: Any, places: Any, is_rate: bool, signed: bool) -> None:
     look: Any = {"textcoords": "offset points", "va": "center", "size": 8.5}
     for place, value, high in zip(places, table["estimate"], table["high"], strict=True):
         if np.isfinite(value):
@@ -108,9 +119,7 @@ def bars(
     table = source.figures(run, query, level, simultaneous)
     rows, series = _rows_and_series(table, query.columns, query.by)
     is_rate = query.metric.kind == "rate"
-    ax = dots(
-        table, rows, series, ax, is_rate=is_rate, line=source.even_share(query), plan=run.plan
-    )
+    ax = dots(table, rows, series, ax, is_rate=is_rate, line=source.even_share(query))
     ax.set_xlabel(style.words(query.name))
     title = style.words(query.name + (f" by {' and '.join(rows)}" if 0 < len(rows) < 3 else ""))
     source.caption(ax, title, query, level, table, simultaneous)
@@ -146,9 +155,7 @@ def mirrors(
     table = source.figures(run, query, level, simultaneous=True)
     series = source.splitting(table, [name for name in query.columns if name != "bot"])
     is_rate = query.metric.kind == "rate"
-    ax = dots(
-        table, ["bot"], series, ax, is_rate=is_rate, line=source.even_share(query), plan=run.plan
-    )
+    ax = dots(table, ["bot"], series, ax, is_rate=is_rate, line=source.even_share(query))
     ax.set_xlabel(style.words(query.name))
     del query.where["mirror"]
     sureness = style.sureness(level, table["deals"], together=True)
@@ -188,9 +195,9 @@ def forest(
     fixed = {query.column(name, "baseline"): value for name, value in baseline.items()}
     others = ~np.logical_and.reduce([table[k] == query.value(k, v) for k, v in fixed.items()])
     columns = source.splitting(table, list(dict.fromkeys([*query.columns, *fixed]))) or list(fixed)
-    table = table[others] if others.any() else table
+    table = source.with_listing(table[others] if others.any() else table, run.plan)
     is_rate = query.metric.kind == "rate"
-    ax = dots(table, columns, [], ax, is_rate=is_rate, line=0, signed=True, plan=run.plan)
+    ax = dots(table, columns, [], ax, is_rate=is_rate, line=0, signed=True)
     ax.set_xlabel(f"change in {style.words(query.name)}" + " (percentage points)" * is_rate)
     style.heading(
         ax,

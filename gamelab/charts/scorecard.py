@@ -54,14 +54,13 @@ def scorecard(
             va="center",
             size=8,
         )
-    order = table.attrs.get("colours", {})
-    for place, name in enumerate(down):
-        ax.plot(-0.56, place, clip_on=False, **style.look(order.get(name, place), joined=False))
     bands = table.attrs.get("targets", {})
     ax.set_xticks(range(len(across)), [f"{style.words(m)}\n{bands.get(m, '')}" for m in across])
     ax.set_yticks(range(len(down)), [style.literal(name) for name in down])
-    ax.set(xlim=(-0.62, len(across) - 0.5), ylim=(len(down) - 0.5, -0.5), frame_on=False)
+    ax.set(xlim=(-0.5, len(across) - 0.5), ylim=(len(down) - 0.5, -0.5), frame_on=False)
     ax.tick_params(length=0)
+    for place, name in enumerate(down):
+        style.mark(ax, place, table.attrs.get("colours", {}).get(name, place))
     passed = [
         name
         for name, rows in table.groupby(CANDIDATE, sort=False)

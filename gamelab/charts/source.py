@@ -1,6 +1,6 @@
 """Getting a chart's figures out of a run."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,9 +10,12 @@ from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Run
 from gamelab.charts import style
 from gamelab.charts.style import naming
-from gamelab.engine.knobs import label
+from gamelab.engine.knobs import CANDIDATE, label
 from gamelab.inputs.errors import InputError, brief
 from gamelab.runs.plan import Plan
+
+FIGURES = ("estimate", "low", "high", "n", "deals")
+_ROOM = 12  # listed settings that a chart will give a grid or a histogram each
 
 
 def ask(run: Run, metric: str | None, by: Any = None, where: Any = None, pool: Any = None) -> Query:
@@ -24,12 +27,39 @@ def ask(run: Run, metric: str | None, by: Any = None, where: Any = None, pool: A
 
 
 def figures(run: Run, query: Query, level: float, simultaneous: bool = False) -> pd.DataFrame:
-    return run.summary(query.name, **query.options, level=level, simultaneous=simultaneous)
+    table = run.summary(query.name, **query.options, level=level, simultaneous=simultaneous)
+    return with_listing(table, run.plan)
 
 
-def pin(query: Query, *, but: Sequence[str] = ()) -> None:
-    """Narrow a query to the setting nearest the default rules."""
-    plan = query.plan
+def with_listing(table: pd.DataFrame, plan: Plan) -> pd.DataFrame:
+    """So that a listed setting keeps its look, whichever others are left out."""
+    table.attrs["listing"] = plan.listing
+    return table
+
+
+def side_by_side(query: Query, but: Sequence[str] = ()) -> list[str]:
+    """The columns that tell listed settings apart, if a chart has room to show them all."""
+    columns = list(query.plan.listing[0])
+    if set(columns) & {*query.pool, *but}:
+        return []
+    return columns if len(_listed_kept(query)) <= _ROOM else []
+
+
+def _listed_kept(query: Query) -> list[tuple[Any, ...]]:
+    columns, rows = query.plan.listing
+    return [
+        row
+        for row in rows
+        if all(v in query.where.get(k, [v]) for k, v in zip(columns, row, strict=True))
+    ]
+
+
+def pin(query: Query, *, but: Sequence[str] = (), listed: bool = False) -> None:
+    """Narrow a query to the setting nearest the default rules.
+
+    Listed settings all stay if there is room, unless `listed` asks for one of those too.
+    """
+    plan, but = query.plan, [*but, *([] if listed else side_by_side(query, but))]
     loose = [name for name in plan.varied if name not in (*query.pool, *but)]
     wanted = {name: values for name, values in query.where.items() if name in plan.settings[0]}
     options = [
@@ -47,7 +77,10 @@ def scope(query: Query) -> str:
     """What a chart leaves out or merges."""
     kept = {name: "/".join(map(str, v)) for name, v in query.where.items() if len(v) <= 6}
     pooled = [name for name in query.pool if name in query.plan.varied]
-    notes = [f"For {naming(kept)}."] if kept else []
+    shown, (columns, rows) = len(_listed_kept(query)), query.plan.listing
+    kind = "candidates" if columns == (CANDIDATE,) else "settings"
+    some = f" ({shown} of {len(rows)} {kind})" if shown < len(rows) else ""
+    notes = [f"For {naming(kept) or 'some'}{some}."] if kept or some else []
     return " ".join(notes + [f"Over every value of {name}." for name in pooled])
 
 
@@ -84,10 +117,34 @@ def caption(
     style.heading(ax, title, style.literal(query.metric.doc), scope(query), sureness)
 
 
-def series_of(
-    plan: Plan | None, row: Mapping[Any, Any], columns: Sequence[str], otherwise: int
-) -> int:
-    """Which look a row gets. Where these columns name a listed setting and no more, its own."""
-    if plan is None or not plan.listing[0]:
-        return otherwise
-    return plan.series(row, otherwise) if set(columns) == set(plan.listing[0]) else otherwise
+def _listing(table: pd.DataFrame) -> tuple[Sequence[str], list[tuple[Any, ...]]]:
+    """A table from elsewhere has its candidates in order."""
+    return table.attrs.get("listing", ((CANDIDATE,), []))
+
+
+def listed_places(table: pd.DataFrame) -> pd.Series | None:
+    """Each row's place among the listed settings, which gives it one colour in every chart."""
+    columns, rows = _listing(table)
+    if not columns or not set(columns) <= set(table):
+        return None
+    own = list(table[list(columns)].itertuples(index=False, name=None))
+    rows = rows or list(dict.fromkeys(own))
+    return pd.Series([rows.index(one) for one in own], table.index, dtype=int)
+
+
+def looks(table: pd.DataFrame, columns: Sequence[str], *, joined: bool) -> list[dict[str, Any]]:
+    """For each of `series`. Where each is of one listed setting, it has that one's colour, and
+    marker and dash are left to tell apart those that share it."""
+    parts, places = [rows for _, rows in series(table, columns)], listed_places(table)
+    own = [set() if places is None else set(places[rows.index]) for rows in parts]
+    if any(len(one) != 1 for one in own) or (len(own) > 1 and len(set().union(*own)) == 1):
+        return [style.look(index, joined=joined) for index in range(len(parts))]
+    colours = [min(one) for one in own]
+    if len(set(colours)) == len(colours):
+        return [style.look(colour, joined=joined) for colour in colours]
+    rest = [name for name in columns if name not in _listing(table)[0]]
+    kinds = [row_names(rows, rest)[0] for rows in parts]
+    return [
+        style.look(list(dict.fromkeys(kinds)).index(kind), joined=joined, colour=colour)
+        for kind, colour in zip(kinds, colours, strict=True)
+    ]

@@ -8,7 +8,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
+from matplotlib.transforms import ScaledTranslation
 
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import InputError, brief
@@ -20,12 +22,25 @@ _MARKERS = "osD^vPX*<>"
 _DASHES = ("-", "--", "-.", ":")
 
 
-def look(series: int, *, joined: bool = True) -> dict[str, Any]:
+def look(series: int, *, joined: bool = True, colour: int | None = None) -> dict[str, Any]:
     return {
-        "color": COLOURS[series % len(COLOURS)],
+        "color": COLOURS[(series if colour is None else colour) % len(COLOURS)],
         "marker": _MARKERS[series % len(_MARKERS)],
         "linestyle": _DASHES[series % len(_DASHES)] if joined else "none",
     }
+
+
+def key(series: int) -> Line2D:
+    """For a legend: a marker alone, where colours stand for something else."""
+    return Line2D([], [], color=FAINT, marker=look(series)["marker"], linestyle="none")
+
+
+def mark(ax: Axes, y: float, series: int) -> None:
+    """A series' marker, between its name and its row."""
+    figure: Any = ax.get_figure()
+    beside = ax.get_yaxis_transform() + ScaledTranslation(-0.11, 0, figure.dpi_scale_trans)
+    ax.add_artist(Line2D([0], [y], transform=beside, clip_on=False, **look(series, joined=False)))
+    ax.tick_params(axis="y", length=0, pad=16)
 
 
 def literal(text: object) -> str:

@@ -89,7 +89,20 @@ def _charts(run: Run) -> Iterator[Callable[[], Axes]]:
     own = any(metric.keys for metric in metrics.values()) and offered(
         plan.outline.family, "report", None
     )
-    yield from own(run, query) if own else [partial(lengths, run)]
+    if not own:
+        yield partial(lengths, run)
+        return
+    source.pin(one := source.ask(run, None), listed=True)
+    for every, alone in zip(own(run, query), own(run, one), strict=True):
+        yield partial(_if_room, every, alone)
+
+
+def _if_room(every: Callable[[], Axes], alone: Callable[[], Axes]) -> Axes:
+    """A game's own chart may have no room for every candidate with every line-up."""
+    try:
+        return every()
+    except InputError:
+        return alone()
 
 
 def _candidates(plan: Plan, fixed: list[str]) -> pd.DataFrame:

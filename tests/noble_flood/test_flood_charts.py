@@ -30,6 +30,13 @@ def test_the_ladder_marks_each_player_count_or_line_up(designers_run):
         ]
 
 
+def test_a_report_has_a_ladder_though_its_candidates_and_line_ups_do_not_fit(tmp_path):
+    candidates = {f"penalty {share}": {"penalty": share / 10} for share in range(6)}
+    lineups = [["random"], ["planner"]]
+    run = gl.sweep("noble_flood", candidates=candidates, lineups=lineups, deals=2, progress=False)
+    assert 'alt="Contract chance"' in gl.report(run, tmp_path / "page.html").read_text("utf-8")
+
+
 def test_a_contracts_name_stays_text(designers_run):
     scores = gl.score_contracts(designers_run).head(1).assign(contract=r"$\oops$")
     ax = gl.plot.contracts(scores)

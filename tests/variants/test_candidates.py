@@ -3,6 +3,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import gamelab as gl
+from gamelab.charts.style import COLOURS
 
 CALL = {"bots": ["pavlov", "defector"], "deals": 40, "progress": False, "jobs": 1}
 
@@ -52,9 +53,47 @@ def test_a_candidate_keeps_its_colour_when_others_are_left_out(run):
     assert len(set(every)) == 3 and some == every[1:]
 
 
-def test_a_plain_list_of_settings_gets_a_row_each():
-    run = gl.sweep("dilemma", vary=[{}, {"noise": 0.3}, {"bar": 1}], **CALL)
-    assert len(gl.plot.sweep(run, "mean_score").get_yticklabels()) == 3
+def test_a_candidate_has_one_colour_whatever_else_splits_the_chart():
+    candidates = {"usual": {}, "noisy": {"noise": 0.3}}
+    run = gl.sweep("dilemma", candidates=candidates, vary={"bar": [1, 2]}, **CALL)
+    lines = gl.plot.sweep(run, "mean_score", by="bot")
+    assert colours(lines) == [COLOURS[0]] * 2 + [COLOURS[1]] * 2
+    assert (
+        len({(bar.lines[0].get_color(), bar.lines[0].get_marker()) for bar in lines.containers})
+        == 4
+    )
+    assert colours(gl.plot.bars(run, "mean_score")) == COLOURS[:2]
+    assert colours(gl.plot.forest(run, "mean_score", baseline={"candidate": "usual"})) == [
+        COLOURS[1]
+    ]
+    assert [mark.get_color() for mark in gl.plot.heatmap(run, "mean_score").lines] == COLOURS[:2]
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_charts_of_one_setting_show_every_one_that_is_listed(named):
+    settings = {"usual": {}, "long": {"min_rounds": 60, "max_rounds": 90}, "noisy": {"noise": 0.3}}
+    listing = {"candidates": settings} if named else {"vary": list(settings.values())}
+    run = gl.sweep("dilemma", **listing, **CALL)
+    names = [label.get_text() for label in gl.plot.sweep(run, "mean_score").get_yticklabels()]
+    assert len(set(names)) == 3
+
+    ax = gl.plot.lengths(run)
+    assert [label.get_text().split("\n")[0] for label in ax.get_yticklabels()] == names
+    medians = [drawn.lines[0] for drawn in ax.containers if hasattr(drawn, "lines")][::2]
+    assert [dot.get_xdata()[0] for dot in medians] == list(run.summary("median_length").estimate)
+    assert [dot.get_color() for dot in medians] == COLOURS[:3]
+
+    ax = gl.plot.matchups(run, "mean_score")
+    assert [text.get_text() for text in ax.texts if text.get_text() in names] == names
+    assert [marker.get_color() for marker in ax.lines] == COLOURS[:3]
+    scores = run.summary("mean_score", by=["bot", "opponent"]).estimate
+    assert list(ax.collections[0].get_array().compressed()) == list(scores)
+
+
+def test_a_chart_that_has_no_room_for_all_says_which_it_shows():
+    candidates = {f"bar {bar}": {"bar": bar} for bar in range(13)}
+    ax = gl.plot.lengths(gl.sweep("dilemma", candidates=candidates, **CALL))
+    assert "For bar 2 (1 of 13 candidates)." in ax.texts[-1].get_text()
 
 
 def test_candidates_and_setups_are_stored_and_extended(tmp_path):
