@@ -1,15 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lab bench
+# The install leaves bytecode to the first import. If none were kept, each process that a test
+# starts would spend seconds compiling pandas and numba again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test lint suite lab bench
 
 run: .venv/installed
 	$(BIN)/gamelab run experiments/lien_guest_bias.toml
 
-test: .venv/installed-dev
+test: lint suite
+
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+suite: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lab: .venv/installed

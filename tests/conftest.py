@@ -1,9 +1,11 @@
+import gc
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
+gc.set_threshold(50_000)  # the compiler makes millions of objects that live too long to collect
 
 settings.register_profile(
     "seeded",

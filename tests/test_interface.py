@@ -51,9 +51,10 @@ def test_every_argument_has_a_real_type_and_is_explained(api):
 
 def test_mypy_catches_slips_in_a_users_script(tmp_path):
     (tmp_path / "mine.py").write_text(SCRIPT)
-    command = [sys.executable, "-m", "mypy", "mine.py"]
-    said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert re.findall(r"(?m)^(\S+):(\d+): error", said) == [
+    # From the project's folder, whose cache has already read pandas and matplotlib.
+    command = [sys.executable, "-m", "mypy", tmp_path / "mine.py"]
+    said = subprocess.run(command, cwd=DOCS.parent, capture_output=True, text=True).stdout
+    assert re.findall(r"(?m)([\w.]+):(\d+): error", said) == [
         ("mine.py", str(n)) for n in range(11, 17)
     ]
     assert 'Unexpected keyword argument "dealz" for "sweep"; did you mean "deals"?' in said

@@ -1,6 +1,7 @@
 """Intervals where events or deals are few, and runs that were cut short."""
 
 import warnings
+from functools import cache
 
 import numpy as np
 import pytest
@@ -70,20 +71,20 @@ def test_a_rare_mean_is_covered_or_warned_of(deals):
 
 @pytest.mark.parametrize("deals", [2, 100, 250])
 def test_a_difference_that_seldom_shows_is_covered_or_warned_of(deals):
+    run = cache(lambda n: sweep(vary={"chance": [0.3, 0.31]}, deals=deals, seed=n))
+
     def difference(metric):
-        vary = {"chance": [0.3, 0.31]}
-        return lambda n: sweep(vary=vary, deals=deals, seed=n).compare(
-            metric, baseline={"chance": 0.3}
-        )
+        return lambda n: run(n).compare(metric, baseline={"chance": 0.3})
 
     assert outcomes(difference("prize_rate"), 0.01, 100)[0] >= 0.93
     assert outcomes(difference("mean_prize"), 0.1, 100)[1] <= 0.06
 
 
 @pytest.mark.parametrize("deals", [3, 10, 30, 45])
-@pytest.mark.parametrize(("metric", "truth"), [("p90_length", 0.9), ("median_length", 0.5)])
-def test_a_quantile_on_few_deals_is_covered(deals, metric, truth):
-    assert outcomes(lambda n: sweep(deals=deals, seed=n).summary(metric), truth, 120)[0] >= 0.9
+def test_a_quantile_on_few_deals_is_covered(deals):
+    run = cache(lambda n: sweep(deals=deals, seed=n))
+    assert outcomes(lambda n: run(n).summary("p90_length"), 0.9, 120)[0] >= 0.9
+    assert outcomes(lambda n: run(n).summary("median_length"), 0.5, 120)[0] >= 0.9
 
 
 def test_precision_does_not_stop_on_a_pilot_that_saw_nothing():

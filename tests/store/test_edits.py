@@ -165,6 +165,7 @@ def test_a_bot_may_call_a_library_that_pip_put_in_the_users_own_folder(tmp_path)
         "import gamelab as gl, locky\ndef mine(view, actions, rng): return locky.pick(actions)\n"
         "assert gl.sweep('forecast', bots=[mine], deals=2, jobs=2).finished"
     )
+    path = os.pathsep.join(map(str, [site, Path(gl.__file__).parents[1]]))
     subprocess.run(
-        [sys.executable, "-c", program], env=os.environ | {"PYTHONPATH": str(site)}, check=True
+        [sys.executable, "-c", program], env=os.environ | {"PYTHONPATH": path}, check=True
     )

@@ -26,9 +26,10 @@ expect = playwright.expect
 
 SCREENSHOTS = os.environ.get("SCREENSHOTS") and Path(os.environ["SCREENSHOTS"]).absolute()
 FLAGS = "gpu quic background-networking component-update sync"
+DEALS = 10_000 if SCREENSHOTS else 2_000  # where the explorer comes to rest
 CELLS = [
     'gl.play("lien", against="Hattie Mae Pruitt", name="you", buy_in=300, seed=11)',
-    'gl.explore("lien")',
+    'gl.explore("lien")' if SCREENSHOTS else f'gl.explore("lien", deals={DEALS})',
     'gl.play("noble_flood", knobs={"players": 3}, seed=2)',
     'gl.play("holdem", against="caller", name="<i>me</i>", seed=1)',
 ]
@@ -177,7 +178,7 @@ def test_a_whole_lien_sitting_by_clicks(page, folder):
 def test_the_explorer_redraws_as_a_slider_moves_and_tightens_at_rest(page):
     cell = run_cell(page, 1, ".gl-figures")
     status, image = cell.locator(".gl-status"), cell.locator(".gl-explore img")
-    expect(status).to_contain_text("10,000 deals")
+    expect(status).to_contain_text(f"{DEALS:,} deals")
     median = cell.locator(".gl-figures tr", has_text="median_length").locator("b")
     at_first, drawn = float(median.inner_text()), image.get_attribute("src")
     handle = cell.locator(".widget-slider", has_text="chips").first.locator(".noUi-handle")
@@ -190,7 +191,7 @@ def test_the_explorer_redraws_as_a_slider_moves_and_tightens_at_rest(page):
         page.mouse.move(spot["x"] + spot["width"] / 2 + shift, spot["y"] + 5)
         expect(status.locator("b")).not_to_have_text(before)
     page.mouse.up()
-    expect(status).to_contain_text("10,000 deals")
+    expect(status).to_contain_text(f"{DEALS:,} deals")
     late = cell.evaluate("cell => cell.seen.at(-1)")
     rules = status.locator("b").inner_text()
     early = cell.evaluate("(cell, rules) => cell.seen.find(s => s[0].startsWith(rules))", rules)

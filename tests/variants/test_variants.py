@@ -1,4 +1,3 @@
-import os
 import random
 import subprocess
 import sys
@@ -187,16 +186,14 @@ def test_a_bad_rule_is_named(rules, cause):
         gl.sweep(gl.variant("dilemma", "bad", rules=rules), bots=["pavlov"], deals=2, **QUIET)
 
 
-def test_a_new_process_loads_a_variant_from_disk(tmp_path):
-    (tmp_path / "mine.py").write_text(DONATION.replace("GIFT", "3"))
-    code = (
-        "import gamelab as gl; gl.sweep('mine.py:mine', bots=['pavlov'], deals=2, progress=False)"
+def test_a_new_process_loads_a_variant_from_disk():
+    call = "gl.sweep(loose.donation, bots=['pavlov'], deals=2, progress=False).seats.to_csv()"
+    here = eval(call)
+    there = subprocess.run(
+        [sys.executable, "-c", f"import gamelab as gl, loose; print({call}, end='')"],
+        cwd=Path(loose.__file__).parent,
+        capture_output=True,
+        text=True,
+        check=True,
     )
-    env = os.environ | {"GAMELAB_CACHE": str(tmp_path / "cache")}
-    first, second = (
-        subprocess.run(
-            [sys.executable, "-c", code], cwd=tmp_path, env=env, capture_output=True, check=True
-        )
-        for _ in range(2)
-    )
-    assert b"Compiling mine" in first.stderr and b"Compiling" not in second.stderr
+    assert there.stdout == here and "Compiling" not in there.stderr
