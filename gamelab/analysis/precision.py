@@ -77,10 +77,9 @@ def needs(run: Results, goals: list[Width], *, by_deal: bool = False) -> Needs:
         found = summary.estimates(run, goal.query)
         ratios = []
         for one in (rows.found.by_deal if by_deal else rows.found for rows in found):
-            low, high = one.interval(0.95)
-            spans = (high - low) / goal.width
-            held_back += [goal.query.name] * bool(((spans > 1) & (one.lasting > 0)).any())
-            ratios += _growth(spans, one.lasting if one.trainings > 1 else None).tolist()
+            growth, held = _growth(one, goal.width)
+            ratios += growth[~np.isnan(growth)].tolist()
+            held_back += [goal.query.name] * bool(held.any())
         ratio = max(ratios, default=4.0)
         if deals < _PATIENCE and any(rows.found.by_deal.caution(0.95) for rows in found):
             ratio = max(ratio, 4.0)
@@ -91,10 +90,15 @@ def needs(run: Results, goals: list[Width], *, by_deal: bool = False) -> Needs:
     return Needs(wanted, every, list(dict.fromkeys(held_back)))
 
 
-def _growth(spans: Array, lasting: Array | None) -> Array:
-    """How many times the deals each row calls for, whose interval is `spans` times too wide."""
-    ratios = spans**2
-    if lasting is not None:
-        ratios = np.where(spans > 1, ratios.clip(*_STEPS), ratios)
-        ratios[np.where(lasting > 0, spans, 0) * lasting > 1] = 0  # no number of deals would do
-    return ratios[~np.isnan(ratios)]
+def _growth(found: Any, width: float) -> tuple[Array, Array]:
+    """How many times the deals each row calls for, and whether its trainings keep it too wide."""
+    spans = np.diff(found.interval(0.95), axis=0)[0] / width
+    if found.trainings < 2:
+        return spans**2, np.zeros(len(spans), bool)
+    # Once the deals' own interval is half the width, little is left for more of them to do.
+    useful = (2 * np.diff(found.by_deal.interval(0.95), axis=0)[0] / width) ** 2
+    hopeless = np.where(found.lasting > 0, spans, 0) * found.lasting > 1
+    growth = np.where(hopeless, 0, np.minimum((spans**2).clip(*_STEPS), useful))
+    return np.where(spans > 1, growth, spans**2), (spans > 1) & (
+        (found.lasting > 0) | (useful <= 1)
+    )
