@@ -60,7 +60,7 @@ def lien() -> Iterator[Row]:
     )
     searcher = "search(playout=learner)"
     yield contest(
-        f"Lien: `{searcher}` against the learner", "lien", searcher, ["learner"], 4000, None
+        f"Lien: `{searcher}` against the learner", "lien", searcher, ["learner"], 1500, None
     )
 
 
@@ -77,7 +77,7 @@ def no_features() -> Iterator[Row]:
     small.pig_holds(100)
     title = "Pig, {}: the learner against optimal play"
     yield contest(title.format("compiled"), small.FastPig, "learner", [small.optimal], 6000, 0.45)
-    yield contest(title.format("plain"), small.Pig, "learner", [small.optimal], 6000, 0.45, jobs=-1)
+    yield contest(title.format("plain"), small.Pig, "learner", [small.optimal], 3000, 0.45, jobs=-1)
     title = "deck-builder, plain: the learner against buying only money"
     yield contest(title, small.Market, "learner", [small.only_money], 1000, 0.5, jobs=-1)
 
@@ -85,7 +85,7 @@ def no_features() -> Iterator[Row]:
 def noughts() -> Iterator[Row]:
     searcher = "search(budget=10000)"
     lineups = [(searcher, small.perfect), (small.perfect, searcher)]
-    run = gl.sweep(small.Noughts, lineups=lineups, deals=500, progress=False)
+    run = gl.sweep(small.Noughts, lineups=lineups, deals=150, progress=False)
     drawn = run.summary("no_winner_rate").estimate.item()
     work = f"noughts and crosses: `{searcher}` against perfect play"
     yield Row(work, f"{round(drawn * len(run)):,} drawn", "games", f"{len(run):,}", drawn, 1)
@@ -115,7 +115,7 @@ def connect_four() -> Iterator[Row]:
         spent[0], started = 0.0, time.process_time()
         title = f"Connect Four: `search(budget={budget})` against `MCTSBot` at {SIMULATIONS}"
         rival = partial(mcts, simulations=SIMULATIONS)
-        row = contest(title, small.ConnectFour, f"search(budget={budget})", [rival], 400, 0.5)
+        row = contest(title, small.ConnectFour, f"search(budget={budget})", [rival], 200, 0.5)
         return row, (time.process_time() - started) / spent[0] - 1
 
     gl.sweep(

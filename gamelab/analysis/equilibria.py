@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from gamelab.analysis.intervals import Array
+from gamelab.analysis.trainings import Array
 
 _GENERATIONS = 4000
 

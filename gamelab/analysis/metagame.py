@@ -15,12 +15,12 @@ from gamelab.analysis.equilibria import (
     settle,
 )
 from gamelab.analysis.groups import Group, Query
-from gamelab.analysis.intervals import FEW_DEALS, Array, each_of
+from gamelab.analysis.intervals import FEW_DEALS, each_of
 from gamelab.analysis.quantiles import resampling_weights
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.summary import checked_level, warn
 from gamelab.analysis.totals import Totals
-from gamelab.analysis.trainings import student, too_few, trainings_of
+from gamelab.analysis.trainings import Array, student, too_few, trainings_of
 from gamelab.engine.metrics import PAYOUT
 from gamelab.inputs.errors import InputError, brief
 

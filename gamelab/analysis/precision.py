@@ -9,7 +9,7 @@ import numpy as np
 
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Query
-from gamelab.analysis.intervals import Array
+from gamelab.analysis.trainings import Array
 from gamelab.inputs.errors import InputError, brief, find
 from gamelab.inputs.numbers import read_number
 from gamelab.runs.plan import Plan

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from gamelab.analysis.intervals import FEW_DEALS, Array, wilson
+from gamelab.analysis.intervals import FEW_DEALS, wilson
 from gamelab.analysis.totals import Totals, estimate
-from gamelab.analysis.trainings import student, too_few
+from gamelab.analysis.trainings import Array, student, too_few
 
 # Deals are resampled in this many bundles at most, so that memory does not grow with the run.
 _BUNDLES = 1000

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from gamelab.analysis.groups import Players, Query
-from gamelab.analysis.intervals import Array
 from gamelab.analysis.precision import split_goal
 from gamelab.analysis.summary import Rows
+from gamelab.analysis.trainings import Array
 from gamelab.engine.bots import Bot, Denied, bot_from
 from gamelab.inputs.errors import InputError, brief, find, listed
 from gamelab.inputs.numbers import read_number

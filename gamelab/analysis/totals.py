@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from gamelab.analysis.groups import Group, Query
-from gamelab.analysis.intervals import Array, Estimate, Moments
-from gamelab.analysis.trainings import by_training, trainings_of
+from gamelab.analysis.intervals import Estimate, Moments
+from gamelab.analysis.trainings import Array, by_training, trainings_of
 from gamelab.engine.batch import Batch
 from gamelab.engine.formulas import evaluate, is_linear, names_in
 from gamelab.engine.state import MAX_SEATS, NOBODY, is_among

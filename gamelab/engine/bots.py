@@ -66,7 +66,9 @@ class Bot:
 
     @property
     def full_version(self) -> str:
-        return self.version if not self.helper else f"{self.version[0]}+{self.helper.full_version}"
+        """With a helper, its own leaves out the game's, so that the helper's parts come last."""
+        own = self.version.partition(".")[0]
+        return f"{own}+{self.helper.full_version}" if self.helper else self.version
 
     @property
     def needs_python(self) -> bool:

@@ -223,15 +223,21 @@ class Rulebook(ABC):
 
         return choose
 
-    def moves(self, table: Table, bots: Sequence[Bot]) -> Iterator[tuple[int, str]]:
-        """Let the bots play a table out, giving each seat and move after it is made."""
+    def moves(
+        self, table: Table, bots: Sequence[Bot], *, trusted: bool = False
+    ) -> Iterator[tuple[int, str]]:
+        """Let the bots play a table out, giving each seat and move after it is made.
+
+        `trusted` bots make only listed moves, which need no second check.
+        """
+        play = table.make if trusted else table.play
         players = [self.player(bot, table, seat) for seat, bot in enumerate(bots)]
         for _ in range(MAX_DECISIONS):
             if (seat := table.to_act) is None:
                 return
             action = players[seat]()
             try:
-                table.play(action)
+                play(action)
             except IllegalAction as error:
                 if isinstance(action, str) and self.users_code and action in table.legal_actions():
                     raise RuntimeError(f"a listed move was refused: {error}") from error

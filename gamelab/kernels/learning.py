@@ -35,7 +35,7 @@ def learner(kernels: Any) -> Kernel:
             return desk.moves[0]
         keeping = chair.notes != 0 and not noting.is_full(noting.notes_at(chair.notes, 0))
         notes = noting.notes_at(chair.notes, 0) if keeping else desk.notes
-        noting.begin_position(notes)
+        noting.begin_position(notes, keeping)
         note_position(chair.sees, chair.knobs, chair.mind, notes)
         noting.end_part(notes, 0)
         first_feature = notes.next_feature
@@ -50,8 +50,6 @@ def learner(kernels: Any) -> Kernel:
                 chosen = place if surely_wins(chair, desk.trial, desk.moves[place]) else chosen
         if keeping:
             noting.keep(notes, chair.sees.seat)
-        else:
-            noting.forget(notes)
         return desk.moves[chosen]
 
     return choose

@@ -42,7 +42,7 @@ from gamelab.players.learner import SHARP, WARY, Schooling
 from gamelab.players.notes import FEATURES, note_which
 
 SEARCH_BUDGET = 200
-SCHOOLING = Schooling(practice=600_000, rereads=2)
+SCHOOLING = Schooling(practice=600_000, lesson=2048)
 _ENDS = ("win", "draw")
 _NOT_SHOWN = ("rng", "over_", "winner_", "moves_")
 

@@ -34,8 +34,7 @@ from gamelab.players.learner import SHARP, WARY, Schooling, learner_bot
 from gamelab.players.plain import random, searcher
 
 SEARCH_BUDGET = 60
-# Moves cost far more than lessons here, so it makes fewer and learns more from each.
-SCHOOLING = Schooling(practice=120_000, lesson=1024, rereads=2)
+SCHOOLING = Schooling(practice=160_000)
 
 
 class PlainRulebook(Rulebook):

@@ -90,9 +90,9 @@ def _describe_all(items: Any, place: int, seat: int, seats: int, parts: list[Any
 
 
 @lru_cache(maxsize=1 << 14)
-def move_described(action: str) -> tuple[float, ...]:
+def move_described(action: str, listed_at: int) -> tuple[float, ...]:
     """Each text is a kind of move. Its words let what is learnt of one carry over to others."""
-    parts: list[Any] = [WORD, place_of(-1, action), 1]
+    parts: list[Any] = [WORD, place_of(-1, action), 1, WORD, place_of(-1, (listed_at,)), 1]
     if len(words := re.findall(r"\d+|[^\W\d]+", action)) > 1 or action.isdigit():
         for index, word in enumerate(words):
             parts += WORD, place_of(-2 - index, word), 1

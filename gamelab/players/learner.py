@@ -35,11 +35,10 @@ class Schooling:
     sharpness: float = SHARP  # of its choices once trained. A game of bluff needs them left at 1.
     foresight: float = 0.7
     curiosity: float = 0.2  # at first
-    last_curiosity: float = 0.005
+    last_curiosity: float = 0.01
     pace: float = 0.008
-    lesson: int = 2048  # decisions
-    step_size: int = 256
-    rereads: int = 1
+    lesson: int = 1024  # decisions
+    rereads: int = 2
 
 
 def learner_bot(schooling: Schooling, version: object) -> Bot:
@@ -123,7 +122,7 @@ def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
     luck = lineup_luck(bot.seed, ["training", str(number)])
     brain, notes, pupil = np.zeros(1, dtype_of(Brain)), blank(Notes), blank(lessons.Pupil)
     pupil.rng.state, pupil.foresight = branch(luck, -NOISE), plan.foresight
-    pupil.rereads, pupil.step_size, pupil.is_new = plan.rereads, plan.step_size, True
+    pupil.rereads, pupil.is_new = plan.rereads, True
     learning, seats = replace(bot, learned=Learning(brain, notes)), range(game.seats(setting))
     lineups = [[learning for _ in seats]]
     if bot.helper:

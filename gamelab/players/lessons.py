@@ -16,6 +16,7 @@ from gamelab.players.brain import ROWS, Brain, Row, Thoughts, add_scaled, exp
 from gamelab.players.notes import CUT_SHORT, FEATURES, LAST, Decision, Notes, Part
 
 _UNLIKELY = 0.002  # a move with less chance teaches too little to be worth the time
+_STEP = 192  # decisions
 _START = 0.3  # the size of the first weights
 _TRUST = 0.2  # how far one lesson may move a chance, as a share of it
 
@@ -37,7 +38,6 @@ class Pupil(Record):
     curiosity: float
     foresight: float  # how much of the next decision's gain is credited to this one
     rereads: int  # times over the notes
-    step_size: int  # in decisions
     is_new: bool  # whether its weights are yet to be given a start
     lessons: int
     usual: float  # outcome
@@ -223,7 +223,7 @@ def study(pupil: Pupil, brain: Brain, notes: Notes) -> int:
     _take_stock(pupil, notes)
     for _ in range(pupil.rereads):
         usual_gain = _find_gains(pupil, brain, notes)
-        steps, first = max(count // pupil.step_size, 1), below(pupil.rng, count)
+        steps, first = max(count // _STEP, 1), below(pupil.rng, count)
         for step in range(steps):
             for place in range(step, count, steps):
                 decision = notes.decisions[(first + place) % count]

@@ -85,7 +85,9 @@ def note_which(notes: Notes, which: int, among: int) -> None:
 
 
 @inlined
-def begin_position(notes: Notes) -> None:
+def begin_position(notes: Notes, keeping: bool) -> None:
+    if not keeping:
+        notes.noted_count = notes.part_count = 0
     notes.decisions[notes.decision_count].position = notes.part_count
     notes.noted_limit = notes.noted_count + MOST_NOTED
     notes.parts[notes.part_count].start = notes.noted_count
@@ -111,13 +113,6 @@ def keep(notes: Notes, seat: int) -> None:
     notes.latest[seat] = notes.decision_count
 
 
-@inlined
-def forget(notes: Notes) -> None:
-    """Take back the decision just made."""
-    notes.part_count = notes.decisions[notes.decision_count].position
-    notes.noted_count = notes.parts[notes.part_count].start
-
-
 @kernel
 def conclude(notes: Notes, seat: int, outcome: float) -> None:
     """Say what a seat's decisions came to."""
@@ -135,9 +130,8 @@ def start_afresh(notes: Notes) -> None:
 
 @kernel
 def is_full(notes: Notes) -> bool:
-    """Whether there is only room for the decisions of bots that keep none."""
     return (
-        notes.decision_count + 2 >= _DECISIONS
-        or notes.part_count + 2 * MOST_MOVES + 4 >= _PARTS
-        or notes.noted_count + 2 * MOST_NOTED >= _NOTED
+        notes.decision_count + 1 >= _DECISIONS
+        or notes.part_count + MOST_MOVES + 2 >= _PARTS
+        or notes.noted_count + MOST_NOTED >= _NOTED
     )

@@ -27,6 +27,8 @@ from gamelab.players.notes import FEATURES, MOST_MOVES, Notes
 from gamelab.players.plain import winning_move
 from gamelab.players.tree import NONE
 
+_FEW = 4  # moves, whose order may then mean more than their words
+
 
 class Head(Record):
     """What compiled code needs of one seat's learner."""
@@ -53,7 +55,7 @@ def decide(head_address: int, scratch_address: int, parts: Any) -> int:
     head, scratch = _head_at(head_address, 0), _scratch_at(scratch_address, 0)
     keeping = head.keeps_notes and not noting.is_full(noting.notes_at(head.notes, 0))
     notes = noting.notes_at(head.notes, 0) if keeping else scratch.notes
-    noting.begin_position(notes)
+    noting.begin_position(notes, keeping)
     for at in range(0, len(parts), 3):
         place = int(parts[at + 1])
         if parts[at] == END:
@@ -68,8 +70,6 @@ def decide(head_address: int, scratch_address: int, parts: Any) -> int:
     hopeful = net.is_hopeful(net.brain_at(head.brain, 0), notes, scratch.thoughts)
     if keeping:
         noting.keep(notes, head.seat)
-    else:
-        noting.forget(notes)
     return 2 * chosen + hopeful
 
 
@@ -111,8 +111,8 @@ def player(game: Rulebook, bot: Bot, table: Table, seat: int) -> Player:
         parts: list[Any] = [WORD, place_of(0, seat), 1]
         describe(table.seen(seat), 1, seat, table.seats, parts)
         parts += END, 0, 0
-        for move in moves:
-            parts += move_described(move)
+        for place, move in enumerate(moves):
+            parts += move_described(move, place if len(moves) <= _FEW else _FEW)
         chosen, hopeful = divmod(step(address, _scratch(), np.array(parts, np.float64)), 2)
         others = moves[:chosen] + moves[chosen + 1 :] if hopeful and looks_ahead else []
         place = winning_move(table, others) if others else NONE
@@ -135,7 +135,7 @@ def practise(
     while max(notes["decision_count"], deal - first) < decisions and not noting.is_full(notes):
         table, lineup = game.table(setting, branch(luck, deal)), lineups[deal % len(lineups)]
         try:
-            for _ in game.moves(table, lineup):
+            for _ in game.moves(table, lineup, trusted=len(lineups) == 1):
                 pass
         except BotFailed as error:
             cause = explained(error.__cause__ or error)

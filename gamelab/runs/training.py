@@ -49,7 +49,8 @@ def _task(sent: Cast | Parcel, name: str, label: str, setting: Setting, number: 
     cast = opened(sent) if isinstance(sent, Parcel) else sent
     (training,) = trainings_of(cast.game, cast.bots[label], setting, [number])
     is_compiled = cast.game.runs_compiled(training.bot.with_helpers)
-    return name, interruptibly(training.done) if is_compiled else training.done()
+    found = training.recalled()  # another training may have needed it since
+    return name, found or (interruptibly(training.done) if is_compiled else training.done())
 
 
 def train(

@@ -31,6 +31,6 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     zero_sum=False,
     search_budget=200,
-    schooling=Schooling(practice=500_000, sharpness=2.0, foresight=0.9),
+    schooling=Schooling(practice=400_000, sharpness=2.0, foresight=0.9, lesson=4096),
     check=knobs.check,
 )

@@ -30,6 +30,6 @@ GAME = KernelRulebook(
     metrics=metrics.METRICS,
     mechanics=moves.MECHANICS,
     search_budget=400,
-    schooling=Schooling(practice=300_000, sharpness=1.5, foresight=0.9),
+    schooling=Schooling(practice=400_000, sharpness=3.0, foresight=0.9, lesson=4096, rereads=1),
     check=knobs.check,
 )

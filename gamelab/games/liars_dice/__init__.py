@@ -30,6 +30,6 @@ GAME = KernelRulebook(
     metrics=metrics.METRICS,
     mechanics=moves.MECHANICS,
     search_budget=400,
-    schooling=Schooling(practice=200_000, sharpness=1.5),
+    schooling=Schooling(practice=150_000, sharpness=1.0),
     check=knobs.check,
 )

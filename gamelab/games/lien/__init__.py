@@ -33,7 +33,7 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     seat_names=narration.SEATS,
     search_budget=300,
-    schooling=Schooling(practice=300_000),
+    schooling=Schooling(practice=180_000, pace=0.02, curiosity=0.1, last_curiosity=0.03),
     check=knobs.check,
     keys=metrics.keys,
 )
