@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 import gamelab as gl
 from gamelab.engine.batch import Batch
-from gamelab.kit.plain import PlainRulebook
+from gamelab.games import rulebook
 from gamelab.runs import experiment
 from gamelab.tools import sweeps, tuning
 
@@ -75,5 +75,5 @@ def stand_in(monkeypatch):
 
     for module in (sweeps, tuning):
         monkeypatch.setattr(module, "prepare", prepare)
-    monkeypatch.setattr(PlainRulebook, "play_deals", play_deals)
+    monkeypatch.setattr(type(rulebook(Drill)), "play_deals", play_deals)
     return played
