@@ -17,7 +17,7 @@ OTHERS = {
     "liars_dice": ["random", "honest", "odds", "bluffer"],
     "noble_flood": ["random", "planner"],
 }
-BEST = {"holdem": "learner", "liars_dice": "learner", "noble_flood": "search(playout=learner)"}
+BEST = {"holdem": "learner", "liars_dice": "learner", "noble_flood": "search"}
 SIMULATIONS = 400
 
 
@@ -67,7 +67,7 @@ def lien() -> Iterator[Row]:
 def other_games() -> Iterator[Row]:
     for game, rivals in OTHERS.items():
         for rival in rivals:
-            deals = 10_000 if BEST[game] == "learner" else 150
+            deals = 10_000 if BEST[game] == "learner" else 60
             yield contest(
                 f"{game}: `{BEST[game]}` against `{rival}`", game, BEST[game], [rival], deals, None
             )

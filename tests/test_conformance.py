@@ -19,17 +19,18 @@ def test_search_beats_the_weakest_play(game):
     assert wins[0] > wins[1:].max()
 
 
+@pytest.mark.parametrize("bot", ["search(budget=30)", "learner(practice=2000)"])
 @pytest.mark.parametrize("game", games.NAMES)
-def test_hidden_things_never_change_the_move_of_search(game):
+def test_hidden_things_never_change_a_strong_bots_move(game, bot):
     rules = games.rulebook(game)
-    search, table, redealt = rules.bot("search(budget=30)"), gl.start(game, seed=2), 0
+    strong, table, redealt = rules.bot(bot), gl.start(game, seed=2), 0
     for number in range(12):
         if table.over:
             break
         seat = table.to_act
         other = table.imagined(seat, number)
         redealt += other.snapshot() != table.snapshot()
-        move = rules.player(search, table, seat)()
-        assert rules.player(search, other, seat)() == move
+        move = rules.player(strong, table, seat)()
+        assert rules.player(strong, other, seat)() == move
         table.play(move)
     assert redealt

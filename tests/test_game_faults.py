@@ -284,7 +284,7 @@ def test_every_seat_and_the_ends_of_the_knobs_are_checked():
     assert re.search(r"ZeroDivisionError.* in hit\) \(at piles = 0\)", failures(Thin))
 
 
-@pytest.mark.parametrize("bot", ["random", "search"])
+@pytest.mark.parametrize("bot", ["random", "search", "learner"])
 @pytest.mark.parametrize("method", ["view", "legal_actions", "play"])
 def test_an_error_in_the_rules_is_blamed_on_them_at_their_own_line(method, bot):
     def broken(self, *given):
@@ -292,11 +292,9 @@ def test_an_error_in_the_rules_is_blamed_on_them_at_their_own_line(method, bot):
 
     game = type("Odd", (HighCard,), {method: broken})
     line = broken.__code__.co_firstlineno + 1
-    if (method, bot) != ("view", "search"):  # search never looks at a view
-        with pytest.raises(
-            gl.PlayError, match=rf"The rules of odd.*faults.py, line {line}, in broken"
-        ):
-            sweep(game, bots=[bot])
+    blamed = "learner could not practise odd" if bot == "learner" else "The rules of odd"
+    with pytest.raises(gl.PlayError, match=rf"{blamed}.*faults.py, line {line}, in broken"):
+        sweep(game, bots=[bot])
     assert f"line {line}, in broken" in failures(game)
 
 

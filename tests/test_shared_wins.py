@@ -158,7 +158,7 @@ def test_an_objective_is_checked():
     assert [rulebook(one).objective for one in ("lien", Partners, QuickPartners)] == [
         *("win", "win", "score")
     ]
-    with pytest.raises(gl.InputError, match="Unknown objective 'scores' of Ends"):
+    with pytest.warns(UserWarning, match="Unknown objective 'scores' of Ends"):
         rulebook(ending(0, objective="scores"))
 
 

@@ -32,13 +32,14 @@ def ladder(table: pd.DataFrame, ax: Axes | None) -> None:
     ax.errorbar(rows["budget"], rows["estimate"], style.errors(rows), capsize=3, **style.look(0))
     if table.attrs["even"]:
         ax.axhline(table.attrs["even"], color=style.FAINT, lw=1, zorder=1)
-    ax.set(xscale="log", xlabel="playouts for each decision", ylabel="win rate of search")
+    ax.set(xscale="log", xlabel=table.attrs["effort"])
+    ax.set_ylabel(style.literal(f"win rate of {table.attrs['bot']}"))
     ax.set_xticks(rows["budget"], [f"{budget:,}" for budget in rows["budget"]])
     ax.minorticks_off()
     ax.grid(axis="y", alpha=0.3)
     style.percent(ax.yaxis)
     opponents = style.literal(f"Against {', '.join(table.attrs['against'])}, from every seat.")
-    style.heading(ax, "What thinking longer is worth", opponents, _sureness(table, together=False))
+    style.heading(ax, "What skill is worth", opponents, _sureness(table, together=False))
 
 
 def worth(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:

@@ -1,11 +1,12 @@
 """Random streams (SplitMix64), each fixed by seed, line-up, deal and purpose."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from gamelab.engine.knobs import digest
-from gamelab.engine.records import Record
+from gamelab.engine.records import Record, dtype_of
 from gamelab.jit.compiler import inlined, kernel
 from gamelab.jit.machine import (
     count_bits,
@@ -16,6 +17,7 @@ from gamelab.jit.machine import (
     wrapping_add,
     wrapping_multiply,
 )
+from gamelab.jit.record_types import RecordType, give_methods
 
 # A stream's purpose. Seat n's bot has BOTS + n.
 DECK, NOISE, BOTS = 0, 1, 2
@@ -90,3 +92,23 @@ def shuffle(stream: Stream, items: list[int], count: int) -> None:
 def generator(luck: int, purpose: int) -> np.random.Generator:
     """The stream that plain-Python bots and games draw from."""
     return np.random.Generator(np.random.PCG64(branch(luck, purpose) % 2**64))
+
+
+class StreamType(RecordType):
+    """A stream, with those methods of NumPy's Generator that games need."""
+
+
+def _integers(rng: Any, low: int, high: Any = None) -> int:
+    first, last = (0, low) if high is None else (low, high)
+    if last <= first:
+        raise ValueError("rng.integers was given an empty range")
+    return first + below(rng, last - first)
+
+
+RNG_METHODS: dict[str, Any] = {
+    "random": lambda rng: uniform(rng),
+    "integers": _integers,
+    "choice": lambda rng, items: items[below(rng, len(items))],
+    "shuffle": lambda rng, items: shuffle(rng, items, len(items)),
+}
+give_methods(dtype_of(Stream), StreamType, RNG_METHODS)

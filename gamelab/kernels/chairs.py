@@ -85,9 +85,9 @@ class Chairs:
         if looks_ahead(self._game, bot, notation.setting):
             self._give_calls(chair, "imagine")
         if bot.learned:  # or it is only being compiled
-            seating.kept_alive = [brains := bot.learned.array, notes := bot.learned.notes]
+            seating.kept_alive = [brains := bot.learned.array, bot.learned]
             chair["brains"], chair["trainings"] = address_of(brains[0]), len(brains)
-            chair["notes"] = address_of(notes) if bot.is_practising else 0
+            chair["notes"] = bot.learned.notes_address
             chair["sharpness"] = sharpness_of(bot)
 
     def _give_calls(self, chair: Any, *steps: str) -> None:

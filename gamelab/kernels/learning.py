@@ -63,7 +63,7 @@ def practice_loop(settled: Kernel, appraise: Kernel) -> Kernel:
         """`fresh` has each line-up's chairs in turn, the first of them a learner's."""
         own, seats, games = fresh[0], len(chairs), 0
         notes, calls, knobs = noting.notes_at(own.notes, 0), own.calls, own.knobs
-        while max(notes.decision_count, games) < decisions and not noting.is_full(notes):
+        while noting.practised(notes, games) < decisions and not noting.is_full(notes):
             deal_luck = branch(luck, first + games)
             if not len(starts):
                 call_at(calls.start, (state, knobs, deal_luck))

@@ -134,10 +134,8 @@ def _is_random(thing: Any) -> bool:
 
 def in_numbers(rule: Rule, code: Any, knobs: Knobs) -> Kernel:
     """As a kernel, where a choice or a suit is a number. Text would never equal one."""
-    words, copies = _words(rule, list(_steps(code, set())), knobs), dict[int, Any]()
-    own = as_kernel(code, words, copies)
-    for copy in list(copies.values()):
-        copy.__defaults__ = tuple(as_kernel(one, words) for one in copy.__defaults__ or ())
+    words = _words(rule, list(_steps(code, set())), knobs)
+    own = as_kernel(code, words)
     for step in _steps(own, set()):
         if left := [text for text in _texts(step.value) if text in words]:
             raise InputError(

@@ -77,7 +77,6 @@ class KernelTable(Table):
 
     def imagined(self, seat: int, luck: int) -> "KernelTable":
         twin = self.copy()
-        twin.luck = luck
         self._step("imagine")(self.observe(seat), self.knobs, twin.state, luck)
         return twin
 

@@ -9,12 +9,9 @@ from functools import lru_cache
 from typing import Any
 
 from gamelab.engine.bots import Bot
-from gamelab.engine.luck import Stream, below, shuffle, uniform
 from gamelab.engine.reach import Reach, contents, is_users, names_used
-from gamelab.engine.records import dtype_of
 from gamelab.inputs.errors import IllegalAction, InputError
 from gamelab.jit.compiler import Kernel, as_python, users_kernel
-from gamelab.jit.record_types import RecordType, give_methods
 from gamelab.kernels.notation import Notation
 
 
@@ -85,7 +82,8 @@ def as_kernel(function: Any, moves: Mapping[str, int], copies: dict[int, Any] | 
         scope = dict(function.__globals__)
         cells = tuple(types.CellType() for _ in function.__closure__ or ())
         code = _with_moves(function.__code__, moves)
-        copy = types.FunctionType(code, scope, None, function.__defaults__, cells)
+        defaults = tuple(as_kernel(one, moves, copies) for one in function.__defaults__ or ())
+        copy = types.FunctionType(code, scope, None, defaults, cells)
         # Numba imports a function's module to load it from disk, and a user's may have no name.
         copy.__doc__, copy.__module__ = function.__doc__, __name__
         copies[id(function)] = users_kernel(copy)
@@ -94,23 +92,3 @@ def as_kernel(function: Any, moves: Mapping[str, int], copies: dict[int, Any] | 
         for cell, old in zip(cells, function.__closure__ or (), strict=True):
             cell.cell_contents = as_kernel(contents(old), moves, copies)
     return copies[id(function)]
-
-
-class StreamType(RecordType):
-    """A stream, with those methods of NumPy's Generator that games need."""
-
-
-def _integers(rng: Any, low: int, high: Any = None) -> int:
-    first, last = (0, low) if high is None else (low, high)
-    if last <= first:
-        raise ValueError("rng.integers was given an empty range")
-    return first + below(rng, last - first)
-
-
-RNG_METHODS: dict[str, Any] = {
-    "random": lambda rng: uniform(rng),
-    "integers": _integers,
-    "choice": lambda rng, items: items[below(rng, len(items))],
-    "shuffle": lambda rng, items: shuffle(rng, items, len(items)),
-}
-give_methods(dtype_of(Stream), StreamType, RNG_METHODS)

@@ -10,7 +10,7 @@ from gamelab.engine.metrics import SHARED_METRICS, Metric
 from gamelab.engine.reach import Reach
 from gamelab.engine.records import knobs_of
 from gamelab.engine.state import MAX_SEATS
-from gamelab.inputs.errors import InputError, unknown, whole
+from gamelab.inputs.errors import InputError, caution, unknown, whole
 from gamelab.kit.game import Game
 from gamelab.kit.sheets import CsvKnob, sheet_of
 
@@ -30,7 +30,9 @@ def _objective(game: type[Game]) -> str:
         return word if isinstance(word, str) else "win"
     codes = (one for one in Reach(game).seen.values() if isinstance(one, CodeType))
     if word.isidentifier() and not any("objective" in code.co_names for code in codes):
-        raise unknown("objective", word, OBJECTIVES, f"of {game.__name__}")
+        caution(
+            f"{unknown('objective', word, OBJECTIVES, f'of {game.__name__}')} Bots play to win."
+        )
     return "win"
 
 

@@ -222,7 +222,7 @@ class PlainTable(Table):
         copier = self.copier or self._new_copier()
         twin.game, twin.copier = copier.copy(luck), None
         if luck is not None:
-            twin.luck, twin._one_luck = luck, copier.generators == 1  # noqa: SLF001
+            twin._one_luck = copier.generators == 1  # noqa: SLF001
             twin._first_mark = twin.luck_mark()  # noqa: SLF001
         return twin
 

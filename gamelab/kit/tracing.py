@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.engine.luck import DECK, NOISE, branch, generator
-from gamelab.kernels.users_code import RNG_METHODS
+from gamelab.engine.luck import DECK, NOISE, RNG_METHODS, branch, generator
 
 _PLAYOUTS, _MOVES = 50, 1000
 

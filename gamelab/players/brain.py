@@ -19,19 +19,19 @@ EXPECTED_OUT = ANY_OUT + 1
 ROWS = EXPECTED_OUT + 1
 
 
-class Row(Record):
+class Lanes(Record):
     lanes: Annotated[list[Number], LANES]
 
 
 class Brain(Record):
-    rows: Annotated[list[Row], ROWS]
+    rows: Annotated[list[Lanes], ROWS]
 
 
 class Thoughts(Record):
     """The hidden layer for a position and for each move, and each move's score or chance."""
 
-    position: Row
-    hidden: Annotated[list[Row], MOST_MOVES]
+    position: Lanes
+    hidden: Annotated[list[Lanes], MOST_MOVES]
     scores: Annotated[list[float], MOST_MOVES]
 
 
@@ -53,7 +53,7 @@ def exp(power: float) -> float:
 
 
 @kernel
-def take_in(brain: Brain, first_row: int, notes: Notes, part: Part, hidden: Row) -> None:
+def take_in(brain: Brain, first_row: int, notes: Notes, part: Part, hidden: Lanes) -> None:
     wipe(hidden)
     for place in range(part.start, part.stop):
         noted = notes.noted[place]
@@ -61,7 +61,7 @@ def take_in(brain: Brain, first_row: int, notes: Notes, part: Part, hidden: Row)
 
 
 @kernel
-def expectation(brain: Brain, notes: Notes, position: int, hidden: Row) -> float:
+def expectation(brain: Brain, notes: Notes, position: int, hidden: Lanes) -> float:
     """How well it expects things to end, in standard deviations from the usual."""
     take_in(brain, EXPECTING, notes, notes.parts[position], hidden)
     return weighed(hidden, brain.rows[EXPECTED_OUT], 0.0)
@@ -75,7 +75,7 @@ def is_hopeful(brain: Brain, notes: Notes, thoughts: Thoughts) -> bool:
 
 
 @kernel
-def score_of(brain: Brain, notes: Notes, move: Part, position: Row, hidden: Row) -> float:
+def score_of(brain: Brain, notes: Notes, move: Part, position: Lanes, hidden: Lanes) -> float:
     copy_into(hidden, position)
     add_scaled(hidden, brain.rows[KIND_IN + move.kind], 1.0)
     direct, score = brain.rows[DIRECT + move.kind], 0.0

@@ -67,8 +67,14 @@ def _word(value: Any) -> Any:
 
 def _fields(thing: Any) -> dict[str, Any]:
     """Only one level of an object, which may point back at the game."""
-    simple = (Real, str, list, tuple, np.ndarray)
-    return {name: part for name, part in vars(thing).items() if isinstance(part, simple)}
+
+    def shallow(part: Any) -> Any:
+        return part if isinstance(part, Real | np.ndarray) else _word(part)
+
+    return {
+        name: [*map(shallow, part)] if isinstance(part, list | tuple) else shallow(part)
+        for name, part in vars(thing).items()
+    }
 
 
 def _describe_all(items: Any, place: int, seat: int, seats: int, parts: list[Any]) -> None:

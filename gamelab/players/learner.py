@@ -16,11 +16,12 @@ from gamelab.jit.background import interruptibly
 from gamelab.jit.cache import SHARED_HASH
 from gamelab.jit.compiler import Kernel
 from gamelab.jit.entry_points import compile_entry
+from gamelab.jit.machine import address_of
 from gamelab.jit.record_types import numba_type
 from gamelab.jit.runaway import Runaway, asked_to_stop
 from gamelab.players import lessons
 from gamelab.players.brain import Brain
-from gamelab.players.notes import Notes, start_afresh
+from gamelab.players.notes import Notes, practised, start_afresh
 
 CACHE = "learner", SHARED_HASH * 2  # the game and sources that name its folder in the cache
 SHARP = 8.0
@@ -67,7 +68,7 @@ class Brains:
     """What some trainings learnt. Deal n is played by brain n, counting round and round."""
 
     packed: tuple[bytes, ...] = field(repr=False)
-    notes = None
+    notes, notes_address = None, 0
 
     @property
     def array(self) -> np.ndarray:
@@ -80,6 +81,7 @@ class Learning:
 
     array: np.ndarray
     notes: Any
+    notes_address: int
 
 
 @lru_cache(maxsize=16)
@@ -123,7 +125,10 @@ def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
     brain, notes, pupil = np.zeros(1, dtype_of(Brain)), blank(Notes), blank(lessons.Pupil)
     pupil.rng.state, pupil.foresight = branch(luck, -NOISE), plan.foresight
     pupil.rereads, pupil.is_new = plan.rereads, True
-    learning, seats = replace(bot, learned=Learning(brain, notes)), range(game.seats(setting))
+    learning, seats = (
+        replace(bot, learned=Learning(brain, notes, address_of(notes))),
+        range(game.seats(setting)),
+    )
     lineups = [[learning for _ in seats]]
     if bot.helper:
         lineups = [[learning if s == own else bot.helper for s in seats] for own in seats]
@@ -138,8 +143,7 @@ def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
         pupil.pace = plan.pace * (0.05 + 0.95 * left)
         pupil.curiosity = plan.last_curiosity + (plan.curiosity - plan.last_curiosity) * left * left
         study(pupil, brain[0], notes)
-        # Where there is seldom a choice to make, the games count instead.
-        deal, done = deal + played, done + max(int(notes.decision_count), played)
+        deal, done = deal + played, done + int(practised(notes, played))
         if asked_to_stop():
             raise Runaway("the training was interrupted")
     return zlib.compress(brain.tobytes(), 1)

@@ -12,7 +12,7 @@ from gamelab.jit.compiler import inlined, kernel
 from gamelab.jit.lanes import LANES, into_first, root
 from gamelab.jit.machine import copy_into, wipe
 from gamelab.players import brain as net
-from gamelab.players.brain import ROWS, Brain, Row, Thoughts, add_scaled, exp
+from gamelab.players.brain import ROWS, Brain, Lanes, Thoughts, add_scaled, exp
 from gamelab.players.notes import CUT_SHORT, FEATURES, LAST, Decision, Notes, Part
 
 _UNLIKELY = 0.002  # a move with less chance teaches too little to be worth the time
@@ -24,9 +24,9 @@ _TRUST = 0.2  # how far one lesson may move a chance, as a share of it
 class Progress(Record):
     """One row's slope in this step, and Adam's running means of it and of its square."""
 
-    slope: Row
-    drift: Row
-    spread: Row
+    slope: Lanes
+    drift: Lanes
+    spread: Lanes
     steps: int
     changed: bool
     largest: float  # value of its feature so far
@@ -44,8 +44,8 @@ class Pupil(Record):
     scale: float  # of outcomes about the usual
     changed_count: int
     changed: Annotated[list[int], ROWS]
-    back: Row
-    back_total: Row
+    back: Lanes
+    back_total: Lanes
     thoughts: Thoughts
     rows: Annotated[list[Progress], ROWS]
 
@@ -61,13 +61,13 @@ _steadied = into_first(lambda _, drift, spread: drift / (root(spread) + 1e-4))
 
 
 @kernel
-def _scatter(row: Row, rng: Stream, size: float) -> None:
+def _scatter(row: Lanes, rng: Stream, size: float) -> None:
     for lane in range(LANES):
         row.lanes[lane] = (2 * uniform(rng) - 1) * size
 
 
 @kernel
-def _slope(pupil: Pupil, row: int) -> Row:
+def _slope(pupil: Pupil, row: int) -> Lanes:
     progress = pupil.rows[row]
     if not progress.changed:
         progress.changed, pupil.changed[pupil.changed_count] = True, row
@@ -135,7 +135,7 @@ def _find_gains(pupil: Pupil, brain: Brain, notes: Notes) -> float:
 
 
 @kernel
-def _pass_back(pupil: Pupil, first_row: int, notes: Notes, part: Part, back: Row) -> None:
+def _pass_back(pupil: Pupil, first_row: int, notes: Notes, part: Part, back: Lanes) -> None:
     for place in range(part.start, part.stop):
         noted = notes.noted[place]
         add_scaled(_slope(pupil, first_row + noted.feature), back, noted.value)
@@ -151,7 +151,7 @@ def _learn_to_expect(pupil: Pupil, brain: Brain, notes: Notes, decision: Decisio
 
 
 @inlined
-def _favour(pupil: Pupil, brain: Brain, notes: Notes, move: Part, hidden: Row, by: float) -> None:
+def _favour(pupil: Pupil, brain: Brain, notes: Notes, move: Part, hidden: Lanes, by: float) -> None:
     _add_active(_slope(pupil, net.ANY_OUT), hidden, by)
     _add_active(_slope(pupil, net.KIND_OUT + move.kind), hidden, by)
     direct, back = _slope(pupil, net.DIRECT + move.kind), pupil.back

@@ -15,6 +15,7 @@ MOST_MOVES = 512  # weighed in one decision
 MOST_NOTED = 16_384  # in one decision; any more are left out
 
 _DECISIONS, _PARTS, _NOTED = 1 << 14, 1 << 18, 1 << 20
+_GAME = 4
 LAST, CUT_SHORT = -1, -2
 
 Index = Annotated[int, np.int32]
@@ -126,6 +127,12 @@ def start_afresh(notes: Notes) -> None:
     notes.noted_count = notes.part_count = notes.decision_count = 0
     for seat in range(MOST_SEATS):
         notes.latest[seat] = 0
+
+
+@inlined
+def practised(notes: Notes, games: int) -> int:
+    """In decisions. A game with few or none still takes time to deal, and counts as several."""
+    return max(notes.decision_count, _GAME * games)
 
 
 @kernel

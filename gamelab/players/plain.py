@@ -53,7 +53,8 @@ class _Desk:
 
     def imagine(self, luck: int) -> bool:
         self.restore()
-        self.world, self.luck = self.table.imagined(self.seat, luck), luck
+        self.world = self.table.imagined(self.seat, luck)
+        self.world.luck = luck  # for the playout bots
         self.dice: Any = None
         self.players: dict[int, Player] = {}
         self.in_tree = self.world.drew_no_luck()
@@ -91,7 +92,7 @@ class _Desk:
                     move
                 )  # which refuses it, unless it is one of too many to list
             return next((one for one in legal if one.lower() == move.lower()), move)
-        self.dice = self.dice or generator(self.luck, NOISE)
+        self.dice = self.dice or generator(self.world.luck, NOISE)
         return random(None, self._allowed(), self.dice)
 
     def key(self) -> int:
@@ -103,7 +104,7 @@ class _Desk:
         return len(self.moves)
 
     def sees_all(self) -> bool:
-        return self.world.imagined(self.to_act(), self.luck).drew_no_luck()
+        return self.world.imagined(self.to_act(), self.world.luck).drew_no_luck()
 
     def winning_move(self, count: int) -> int:
         return winning_move(self.world, self.moves)

@@ -34,8 +34,7 @@ class Head(Record):
     """What compiled code needs of one seat's learner."""
 
     brain: int  # an address, as `notes` is
-    notes: int
-    keeps_notes: bool
+    notes: int  # 0, unless it is practising
     seat: int
     sharpness: float
     rng: Stream
@@ -53,7 +52,7 @@ _own = threading.local()
 def decide(head_address: int, scratch_address: int, parts: Any) -> int:
     """Twice the move's place, plus 1 if it is hopeful. Addresses are far quicker to pass in."""
     head, scratch = _head_at(head_address, 0), _scratch_at(scratch_address, 0)
-    keeping = head.keeps_notes and not noting.is_full(noting.notes_at(head.notes, 0))
+    keeping = head.notes != 0 and not noting.is_full(noting.notes_at(head.notes, 0))
     notes = noting.notes_at(head.notes, 0) if keeping else scratch.notes
     noting.begin_position(notes, keeping)
     for at in range(0, len(parts), 3):
@@ -88,16 +87,11 @@ def ready() -> Any:
 
 def player(game: Rulebook, bot: Bot, table: Table, seat: int) -> Player:
     """A learner that has been taught, in its seat."""
-    head, brains, notes, step = blank(Head), bot.learned.array, bot.learned.notes, ready()
-    head["brain"], head["seat"] = address_of(brains[table.deal % len(brains)]), seat
-    head["notes"], head["keeps_notes"] = (
-        0 if notes is None else address_of(notes),
-        notes is not None,
-    )
-    head["sharpness"] = learner.sharpness_of(bot)
-    head["rng"]["state"] = branch(table.luck, BOTS + seat)
-
-    address, looks_ahead = address_of(head), learner.looks_ahead(game, bot, table.setting)
+    brains, step = bot.learned.array, ready()
+    brain = brains.ctypes.data + table.deal % len(brains) * brains.itemsize
+    fields = brain, bot.learned.notes_address, seat, learner.sharpness_of(bot)
+    head = np.array([(*fields, (branch(table.luck, BOTS + seat),))], dtype_of(Head))
+    address, looks_ahead = head.ctypes.data, learner.looks_ahead(game, bot, table.setting)
 
     def choose(_kept_alive: Any = brains) -> str:
         moves = legal = table.legal_actions()
@@ -106,7 +100,7 @@ def player(game: Rulebook, bot: Bot, table: Table, seat: int) -> Player:
         if len(moves) == 1:
             return moves[0]
         if len(moves) > MOST_MOVES:
-            rng = generator(int(head["rng"]["state"]), BOTS)
+            rng = generator(int(head["rng"]["state"][0]), BOTS)
             moves = [moves[place] for place in rng.choice(len(moves), MOST_MOVES, replace=False)]
         parts: list[Any] = [WORD, place_of(0, seat), 1]
         describe(table.seen(seat), 1, seat, table.seats, parts)
@@ -132,7 +126,7 @@ def practise(
     """As `Rulebook.practise`, for any game and bots."""
     notes = next(bot for bot in lineups[0] if bot.is_practising).learned.notes
     deal = first
-    while max(notes["decision_count"], deal - first) < decisions and not noting.is_full(notes):
+    while noting.practised(notes, deal - first) < decisions and not noting.is_full(notes):
         table, lineup = game.table(setting, branch(luck, deal)), lineups[deal % len(lineups)]
         try:
             for _ in game.moves(table, lineup, trusted=len(lineups) == 1):

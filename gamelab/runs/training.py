@@ -29,10 +29,9 @@ def _wanted(experiment: Experiment, cells: Iterable[Cell]) -> dict[tuple[int, st
 
 
 def recall(experiment: Experiment, folder: Path) -> None:
-    """Take up what a stored run's learners learnt."""
+    """Take up what a stored run's learners learnt. A training that is lost is left empty."""
     for pair, trainings in _wanted(experiment, experiment.plan.cells).items():
-        if all(found := [one.recalled(folder) for one in trainings]):
-            experiment.learned[pair] = Brains(tuple(filter(None, found)))
+        experiment.learned[pair] = Brains(tuple(one.recalled(folder) or b"" for one in trainings))
 
 
 def store(experiment: Experiment, folder: Path) -> None:
@@ -40,7 +39,7 @@ def store(experiment: Experiment, folder: Path) -> None:
         brains = experiment.learned.get(pair)
         for training, packed in zip(trainings, brains.packed if brains else (), strict=False):
             path = folder / FOLDER / f"{training.name}{SUFFIX}"
-            if not path.is_file() or path.read_bytes() != packed:
+            if packed and not (path.is_file() and path.read_bytes() == packed):
                 path.parent.mkdir(exist_ok=True)
                 write_whole(path, packed)
 
@@ -60,9 +59,11 @@ def train(
     shown: bool,
 ) -> None:
     """Fill `experiment.learned` for these cells. Only what is not cached is trained."""
-    wanted = {k: v for k, v in _wanted(experiment, cells).items() if k not in experiment.learned}
+    wanted, known = _wanted(experiment, cells), dict[str, bytes | None]()
     named = {one.name: (label, one) for (_, label), each in wanted.items() for one in each}
-    known = {name: one.recalled() for name, (_, one) in named.items()}
+    for pair, trainings in wanted.items():
+        had = experiment.learned.get(pair, Brains((b"",) * len(trainings))).packed
+        known |= {one.name: own or one.recalled() for one, own in zip(trainings, had, strict=True)}
     if untrained := {name: pair for name, pair in named.items() if not known[name]}:
         cast = Cast(experiment.game, experiment.bots)
         tasks = (

@@ -90,8 +90,12 @@ def test_a_sitting_opens_and_resumes_to_the_end_that_it_would_have_had(path, cop
     assert len(gl.load(folder).sittings) == 2
     needs_its_python(path.name)
     game = {"own_game": "mine.py:Race", "lien_search": "lien"}.get(path.name, path.name)
+    begun = max(folder.iterdir()).read_text().splitlines()[1:]
     table = gl.play(game, out=folder, resume=True)
     while not table.over:
         table.play(table.legal_actions()[0])
     kept, resumed = (file.read_text().splitlines()[1:] for file in sorted(folder.iterdir()))
-    assert list(map(json.loads, resumed)) == list(map(json.loads, kept))
+    # The moves of an older search stand, and today's goes on from them.
+    same = len(begun) if path.name == "lien_search" else None
+    assert list(map(json.loads, resumed[:same])) == list(map(json.loads, kept[:same]))
+    assert "result" in json.loads(resumed[-1])

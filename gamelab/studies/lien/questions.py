@@ -113,4 +113,4 @@ def card_worth(
     if trained := [one for one in rows if one.found.trainings]:
         summary.warn(summary.cautions(run, trained, level), 1)
     table.attrs = {"level": level}
-    return table
+    return source.with_listing(table, run.plan)

@@ -56,7 +56,7 @@ def contracts(
         asked = source.ask(run, metric, by, where)
         if pool is None and "players" not in asked.by and len(asked.where.get("players", ())) != 1:
             pool = ["players"]
-        table = chances(run, metric, pool, level, by=by, where=where)
+        table = source.with_listing(chances(run, metric, pool, level, by=by, where=where), run.plan)
         query = source.ask(run, metric, by, where, pool)
         title = style.words(query.name)
         notes = [query.metric.doc, source.scope(query), style.sureness(level, [run.plan.deals])]
@@ -69,7 +69,8 @@ def _ladder(table: pd.DataFrame, ax: Axes | None) -> Axes:
     spread = table.groupby("contract", sort=False)["estimate"].agg(["mean", "min", "max"])
     spread = spread.sort_values("mean", ascending=False, kind="stable")
     rung = {name: place for place, name in enumerate(spread.index)}
-    series = list(source.series(table, source.splitting(table, kept_apart(table))))
+    apart = source.splitting(table, kept_apart(table))
+    series, looks = list(source.series(table, apart)), source.looks(table, apart, joined=False)
     if len(series) > _MOST_SERIES:
         raise InputError(
             f"That is {len(series)} marks for each contract, and a ladder has room for "
@@ -86,7 +87,7 @@ def _ladder(table: pd.DataFrame, ax: Axes | None) -> Axes:
             rows["contract"].map(rung) + dodge,
             xerr=style.errors(rows),
             markersize=5,
-            **style.look(index, joined=False),
+            **looks[index],
         )
         entries.append((drawn, name.removeprefix("lineup ") or "measured"))
     if "published_points" in table:
