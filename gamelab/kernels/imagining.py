@@ -60,7 +60,7 @@ def searcher(kernels: Any, chair_type: Any) -> Kernel:
     def appraise(chair: Any, desk: Any) -> None:
         for seat in range(chair.seats):
             desk.tree.worths[seat] = appraise_for(
-                desk.state, chair.sees, seat, chair.seats, chair.aim
+                desk.state, chair.knobs, chair.sees, seat, chair.seats, chair.aim
             )
 
     @kernel

@@ -84,7 +84,9 @@ def practice_loop(settled: Kernel, appraise: Kernel) -> Kernel:
                     raise ValueError("a move was refused")
                 is_new_stage = state.to_act == NOBODY or settled(state, desk.stage)
                 for seat in range(seats if is_new_stage else 0):
-                    noting.conclude(notes, seat, appraise(state, desk.stage, seat, seats, own.aim))
+                    noting.conclude(
+                        notes, seat, appraise(state, knobs, desk.stage, seat, seats, own.aim)
+                    )
                 moves += 1
                 if moves % 256 == 0 and (moves > MAX_DECISIONS or asked_to_stop()):
                     raise Runaway(ENDLESS)

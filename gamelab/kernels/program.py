@@ -44,7 +44,7 @@ def _no_mark(state: Any) -> int:
 
 
 @kernel
-def by_result(state: Any, view: Any, seat: int, seats: int, aim: int) -> float:
+def by_result(state: Any, knobs: Any, view: Any, seat: int, seats: int, aim: int) -> float:
     result = state.result
     return worth_of(aim, has_won(result, seat), anyone_won(result), result.seats, seats, seat)
 
@@ -79,7 +79,7 @@ class Kernels:
     playout: Kernel  # (view, knobs, mind) -> move: quick, sound play; the mind starts at zero
     # For search and the learner, which look no further than the end of a stage: a hand, say.
     settled: Kernel = _never  # (state, view) -> whether the stage of that view is over
-    appraise: Kernel = by_result  # (state, view, seat, seats, aim) -> its worth, once settled
+    appraise: Kernel = by_result  # (state, knobs, view, seat, seats, aim) -> a settled worth
     note_position: Kernel  # (view, knobs, mind, notes): `note` its features
     note_move: Kernel  # (view, knobs, mind, move, notes) -> the kind of move, from 0 to 255
     hides: bool = True  # False if `luck_mark` shows when luck is drawn, so results can be proven

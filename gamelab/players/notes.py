@@ -15,7 +15,7 @@ MOST_MOVES = 512  # weighed in one decision
 MOST_NOTED = 16_384  # in one decision; any more are left out
 
 _DECISIONS, _PARTS, _NOTED = 1 << 14, 1 << 18, 1 << 20
-_GAME = 4
+_GAME = 4  # the least that a game counts for, in decisions
 LAST, CUT_SHORT = -1, -2
 
 Index = Annotated[int, np.int32]

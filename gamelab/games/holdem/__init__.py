@@ -30,6 +30,14 @@ GAME = KernelRulebook(
     metrics=metrics.METRICS,
     mechanics=moves.MECHANICS,
     search_budget=400,
-    schooling=Schooling(practice=600_000, sharpness=3.0, curiosity=0.05, lesson=2048, rereads=1),
+    schooling=Schooling(
+        practice=400_000,
+        sharpness=3.0,
+        foresight=0.9,
+        curiosity=0.12,
+        pace=0.005,
+        lesson=2048,
+        rereads=1,
+    ),
     check=knobs.check,
 )

@@ -5,6 +5,7 @@ from gamelab.games.holdem.knobs import Knobs
 from gamelab.games.holdem.moves import at_stake, pot_after_calling
 from gamelab.games.holdem.rules import all_in, button, least_raise, to_call
 from gamelab.games.holdem.state import CALL, REMEMBERED_MOVES, Mind, View
+from gamelab.games.holdem.views import lead_of, standing
 from gamelab.jit.compiler import kernel
 from gamelab.players.notes import Notes, note, note_which
 
@@ -25,6 +26,13 @@ def _note_raises(view: View, notes: Notes, seat: int) -> None:
 
 
 @kernel
+def _standing_after(view: View, knobs: Knobs, gain: float) -> float:
+    hand = view.hand
+    chips = all_in(hand, 0) + all_in(hand, 1) + hand.pot
+    return standing(knobs, lead_of(hand, view.seat) + gain, chips, knobs.hands - hand.number)
+
+
+@kernel
 def note_position(view: View, knobs: Knobs, mind: Mind, notes: Notes) -> None:
     hand, seat, pot = view.hand, view.seat, max(pot_after_calling(view), 1)
     if mind.sampled != 4 * hand.number + hand.street:
@@ -38,8 +46,9 @@ def note_position(view: View, knobs: Knobs, mind: Mind, notes: Notes) -> None:
     note(notes, 3 * to_call(hand, seat) / pot)
     note(notes, 2 * (pot / chips) ** 0.5)
     note(notes, pot / (pot + 2 * (at_stake(view) - hand.bets[1 - seat]) + 1))
-    note(notes, 2 * (all_in(hand, seat) - all_in(hand, 1 - seat)) / chips)
-    note(notes, 1 / (knobs.hands - hand.number + 1))
+    note(notes, 2 * _standing_after(view, knobs, 0))
+    note(notes, _standing_after(view, knobs, pot / 2) - _standing_after(view, knobs, -pot / 2))
+    note(notes, 1 / (knobs.hands - hand.number + 1) ** 0.5)
     _note_raises(view, notes, seat)
     _note_raises(view, notes, 1 - seat)
 
@@ -53,6 +62,13 @@ def note_move(view: View, knobs: Knobs, mind: Mind, move: int, notes: Notes) -> 
     note(notes, 4 * mind.chance - 2)
     note(notes, 3 * price / (pot + 2 * more))
     note(notes, 2 * (price / (all_in(hand, 0) + all_in(hand, 1) + hand.pot)) ** 0.5)
+    # What a showdown for this much would be worth, beside giving up now.
+    put_in = hand.pot / 2 + hand.bets[view.seat]
+    folded = _standing_after(view, knobs, -put_in)
+    gain = _standing_after(view, knobs, put_in + price) - folded
+    risk = folded - _standing_after(view, knobs, -put_in - price)
+    note(notes, 2 * risk / (gain + risk + 1e-9))
+    note(notes, 2 * (mind.chance * gain - (1 - mind.chance) * risk))
     if move < 0:
         return -1 - move
     if move >= at_stake(view):

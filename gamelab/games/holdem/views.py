@@ -1,14 +1,13 @@
 """What a seat sees of a match, a match imagined from that, and what it is worth."""
 
-from gamelab.engine.state import anyone_won, has_won
 from gamelab.games.holdem.knobs import Knobs
 from gamelab.games.holdem.layout import seen_by
 from gamelab.games.holdem.rules import all_in, deal
-from gamelab.games.holdem.state import State, View
+from gamelab.games.holdem.state import Hand, State, View
 from gamelab.jit.compiler import inlined, kernel
 from gamelab.jit.machine import copy_into
 
-_MATCH = 0.1
+_SWING = 6.0  # big blinds that a hand is taken to move
 
 
 @inlined
@@ -36,9 +35,22 @@ def settled(match: State, view: View) -> bool:
 
 
 @kernel
-def appraise(match: State, view: View, seat: int, seats: int, aim: int) -> float:
-    """The share of all the chips that a hand gained, and a little for winning the match."""
-    after = all_in(match.hand, seat) - all_in(match.hand, 1 - seat)
-    before = all_in(view.hand, seat) - all_in(view.hand, 1 - seat)
-    won = has_won(match.result, seat) - 0.5 if anyone_won(match.result) else 0.0
-    return (after - before) / 2 / (all_in(match.hand, 0) + all_in(match.hand, 1)) + _MATCH * won
+def standing(knobs: Knobs, lead: float, chips: int, hands_left: int) -> float:
+    """From -1 to 1, a guess at how a match will end, for a seat with `lead` over half the chips."""
+    if not hands_left or 2 * abs(lead) >= chips:
+        return 1.0 * (lead > 0) - 1.0 * (lead < 0)
+    swing = _SWING * knobs.big_blind
+    return lead / (lead * lead + swing * swing * hands_left) ** 0.5
+
+
+@kernel
+def appraise(match: State, knobs: Knobs, view: View, seat: int, seats: int, aim: int) -> float:
+    """What a hand did for the seat's chances in the match."""
+    chips, left = all_in(match.hand, 0) + all_in(match.hand, 1), knobs.hands - view.hand.number
+    after = standing(knobs, lead_of(match.hand, seat), chips, left)
+    return after - standing(knobs, lead_of(view.hand, seat), chips, left + 1)
+
+
+@inlined
+def lead_of(hand: Hand, seat: int) -> float:
+    return (all_in(hand, seat) - all_in(hand, 1 - seat)) / 2

@@ -28,6 +28,6 @@ def settled(match: State, view: View) -> bool:
 
 
 @kernel
-def appraise(match: State, view: View, seat: int, seats: int, aim: int) -> float:
+def appraise(match: State, knobs: Knobs, view: View, seat: int, seats: int, aim: int) -> float:
     """All the dice are rolled again after a call, so only who loses this die matters."""
     return 0.0 if match.table.last_call.loser == seat else 1.0

@@ -84,7 +84,7 @@ def settled(game: State, view: View) -> bool:
 
 
 @kernel
-def appraise(game: State, view: View, seat: int, seats: int, aim: int) -> float:
+def appraise(game: State, knobs: Knobs, view: View, seat: int, seats: int, aim: int) -> float:
     """The next round is a new deal, so a round is worth the points gained on the others."""
     lead = 0.0
     for other in range(seats):
