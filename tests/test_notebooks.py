@@ -19,7 +19,8 @@ def test_it_runs_at_a_small_size(path, workspace, monkeypatch):
     scope, sizes = {"__name__": "__main__", "display": repr}, 0
     for number, cell in enumerate(code_cells(path)):
         source, cut = re.subn(r"(?m)^(DEALS\w*) = .*", r"\1 = 40", cell.source)
-        source = re.sub(r"(?m)^MAX_CHANGES = .*", "MAX_CHANGES = 1", source)
+        source = re.sub(r"(?m)^PRACTICE = .*", "PRACTICE = 200", source)
+        source = re.sub(r"(?m)^(TRAININGS\w*|BUDGET) = .*", r"\1 = 2", source)
         sizes += cut
         exec(compile(source, f"{path.name}, cell {number}", "exec"), scope)
     assert sizes
