@@ -127,7 +127,10 @@ class PlainRulebook(Rulebook):
     def practise(
         self, setting: Setting, lineups: Sequence[Sequence[Bot]], luck: int, first: int, wanted: int
     ) -> int:
-        return stepping.practise(self, setting, lineups, luck, first, wanted)
+        try:
+            return stepping.practise(self, setting, lineups, luck, first, wanted)
+        finally:
+            self.class_state.restore()
 
 
 def _uncompiled(bot: Bot) -> Bot:

@@ -33,13 +33,13 @@ class Schooling:
     """How the learner is taught at a game."""
 
     practice: int
-    sharpness: float = SHARP  # of its choices once trained. A game of bluff needs them left at 1.
-    foresight: float = 0.7
-    curiosity: float = 0.2  # at first
+    sharpness: float = SHARP  # of its choices once trained. A game of bluff needs it near 1.
+    foresight: float = 0.7  # how far a move is judged by what followed, and not by expectation
+    curiosity: float = 0.2  # the bonus for staying unpredictable, at first
     last_curiosity: float = 0.01
-    pace: float = 0.008
+    pace: float = 0.008  # Adam's step, at first
     lesson: int = 1024  # decisions
-    rereads: int = 2
+    rereads: int = 2  # of each lesson's notes
 
 
 def learner_bot(schooling: Schooling, version: object) -> Bot:
@@ -56,9 +56,7 @@ def learner_bot(schooling: Schooling, version: object) -> Bot:
                 high=10**9,
                 doc="Decisions that one training learns from.",
             ),
-            "trainings": Knob(
-                6, low=1, high=1000, doc="Separate trainings, which share the deals."
-            ),
+            "trainings": Knob(6, low=1, high=200, doc="Separate trainings, which share the deals."),
         },
     )
 
@@ -84,7 +82,7 @@ class Learning:
     notes_address: int
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=8)
 def _unpacked(packed: tuple[bytes, ...]) -> np.ndarray:
     return np.frombuffer(bytearray().join(map(zlib.decompress, packed)), dtype_of(Brain))
 
@@ -98,7 +96,7 @@ def is_sound(packed: bytes) -> bool:
 
 def sharpness_of(bot: Bot) -> float:
     """A best response has nothing to hide."""
-    return 1.0 if bot.learned.notes is not None else SHARP if bot.helper else bot.code.sharpness
+    return 1.0 if bot.is_practising else SHARP if bot.helper else bot.code.sharpness
 
 
 def looks_ahead(game: Rulebook, bot: Bot, setting: Setting) -> bool:
@@ -125,10 +123,8 @@ def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
     brain, notes, pupil = np.zeros(1, dtype_of(Brain)), blank(Notes), blank(lessons.Pupil)
     pupil.rng.state, pupil.foresight = branch(luck, -NOISE), plan.foresight
     pupil.rereads, pupil.is_new = plan.rereads, True
-    learning, seats = (
-        replace(bot, learned=Learning(brain, notes, address_of(notes))),
-        range(game.seats(setting)),
-    )
+    learning = replace(bot, learned=Learning(brain, notes, address_of(notes)))
+    seats = range(game.seats(setting))
     lineups = [[learning for _ in seats]]
     if bot.helper:
         lineups = [[learning if s == own else bot.helper for s in seats] for own in seats]

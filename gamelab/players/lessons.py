@@ -33,11 +33,13 @@ class Progress(Record):
 
 
 class Pupil(Record):
+    """All that a training keeps besides the brain. `Schooling` explains the first few."""
+
     rng: Stream
     pace: float
     curiosity: float
-    foresight: float  # how much of the next decision's gain is credited to this one
-    rereads: int  # times over the notes
+    foresight: float
+    rereads: int
     is_new: bool  # whether its weights are yet to be given a start
     lessons: int
     usual: float  # outcome

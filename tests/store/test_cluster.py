@@ -70,9 +70,11 @@ def files(client, tmp_path, monkeypatch):
 
 def test_the_command_plays_a_users_game_and_bot_on_the_cluster(client, files, monkeypatch):
     (files / "race.toml").write_text(
-        'game = "race.py:Race"\nbots = ["bot.py:mine", "random"]\ndeals = 20\nvary.goal = [5, 9]'
+        'game = "race.py:Race"\nbots = ["bot.py:mine", "learner(practice=300)"]\n'
+        "deals = 20\nvary.goal = [5, 9]"
     )
     at_home = gl.sweep_file("race.toml", progress=False)
+    monkeypatch.setattr("gamelab.players.school.Training.recalled", lambda *given: None)
     monkeypatch.setenv("SWEEPS_PID", str(os.getpid()))
     monkeypatch.setattr("gamelab.cli._show", lambda run, path: None)
     assert main(["run", "race.toml", "--out", "run", "--scheduler", client.scheduler.address]) == 0

@@ -99,11 +99,12 @@ def candidates(view: View, knobs: Knobs, moves: list[int]) -> int:
     """Every move, but of the chains only the biggest from each lead; and never walking away."""
     if view.phase == state.START:
         return offer(moves, 0, move_of(state.STAY, 0))
-    count, leads = _all_but_chains(view, knobs, moves), _leads(view, knobs)
+    count = _all_but_chains(view, knobs, moves)
+    leads = pool = _leads(view, knobs)
     while leads:
         lead = lowest_bit(leads)
         leads &= leads - 1
-        cards = best_chain(knobs, view.me, lead, connected(only(lead), _leads(view, knobs)), 2)
+        cards = best_chain(knobs, view.me, lead, connected(only(lead), pool), 2)
         if cards:
             count = _offer_aims(view, knobs, moves, count, chain_move(lead, cards))
     return count
