@@ -1,10 +1,14 @@
 import gc
 import os
+import tempfile
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
+gc.set_threshold(200_000, 30, 100)  # numba leaves a large heap, which is slow to go over
 gc.set_threshold(50_000)  # the compiler makes millions of objects that live too long to collect
 
 settings.register_profile(
@@ -42,8 +46,10 @@ def pytest_sessionstart(session):
     if worker:
         from gamelab import games
 
-        number = int(worker["workerid"].removeprefix("gw"))
-        for name in games.NAMES[number :: worker["workercount"]]:
-            rules = games.rulebook(name)
-            rules.compile(list(rules.bots.values()), rules.setting())
-            rules.compile([rules.bot(lambda view, actions, rng: actions[0])], rules.setting())
+        claims = Path(tempfile.gettempdir(), f"gamelab-tests-{worker['testrunuid']}")
+        for name in games.NAMES:
+            with suppress(FileExistsError):
+                (claims / name).mkdir(parents=True)
+                rules = games.rulebook(name)
+                rules.compile(list(rules.bots.values()), rules.setting())
+                rules.compile([rules.bot(lambda view, actions, rng: actions[0])], rules.setting())

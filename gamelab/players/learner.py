@@ -24,6 +24,7 @@ from gamelab.players.brain import Brain
 from gamelab.players.notes import Notes, practised, start_afresh
 
 CACHE = "learner", SHARED_HASH * 2  # the game and sources that name its folder in the cache
+_FEWEST_LESSONS = 32
 SHARP = 8.0
 WARY = 2.0  # for a game that hides something, and so may be one of bluff
 
@@ -132,9 +133,10 @@ def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
             brain[:], pupil.is_new = bot.helper.learned.array, False
     study = compiled(lessons.study, lessons.Pupil, Brain, Notes)
     done = deal = 0
+    lesson = min(plan.lesson, max(practice // _FEWEST_LESSONS, _FEWEST_LESSONS))
     while done < practice:
         start_afresh(notes)
-        played = game.practise(setting, lineups, luck, deal, min(plan.lesson, practice - done))
+        played = game.practise(setting, lineups, luck, deal, min(lesson, practice - done))
         left = 1 - done / practice
         pupil.pace = plan.pace * (0.05 + 0.95 * left)
         pupil.curiosity = plan.last_curiosity + (plan.curiosity - plan.last_curiosity) * left * left

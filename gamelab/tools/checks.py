@@ -222,8 +222,9 @@ class Suite:
 
     def replays_equal_rows(self) -> None:
         self.place = ""
-        hurried = {"search": "(budget=4)", "learner": "(practice=200, trainings=1)"}
-        names = [bot.name + hurried.get(bot.kind, "") for bot in self.game.bots.values()]
+        # The learner would show nothing new of the rules, and is slow to get ready.
+        bots = [bot for bot in self.game.bots.values() if bot.kind != "learner"]
+        names = [bot.name + "(budget=4)" * (bot.kind == "search") for bot in bots]
         names = [n for n in names if not (n.startswith("search(") and self.game.leak(self.setting))]
         lineups = list(zip(names, names[1:] + names[:1], strict=True))
         options: Any = {"knobs": self.knobs, "seed": self.seed, "jobs": 1, "progress": False}

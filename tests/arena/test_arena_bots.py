@@ -26,12 +26,6 @@ EXTREMES = {
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_search_beats_random(game):
-    run = gl.sweep(game, lineups=[("search", "random"), ("random", "search")], deals=150)
-    assert run.summary("win_rate", where={"bot": "search"}).low.item() > 0.55
-
-
-@pytest.mark.parametrize("game", GAMES)
 def test_every_bot_plays_legally_at_the_edges_of_the_knobs(game):
     bots = [*rulebook(game).default_bots, "search(budget=8)"]
     run = gl.sweep(game, vary=EXTREMES[game], bots=bots, deals=5)

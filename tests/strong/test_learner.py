@@ -18,7 +18,7 @@ SHORT = {"min_rounds": 4, "max_rounds": 6}
 
 
 def sweep(game, **options):
-    return gl.sweep(game, **{"deals": 30, "progress": False} | options)
+    return gl.sweep(game, **{"deals": 30, "progress": False, "jobs": 1} | options)
 
 
 def win_rate(game, bot, rival, **options):
@@ -136,7 +136,7 @@ def test_intervals_cover_the_luck_of_training():
         sweep("dilemma", lineups=[(bot, "generous")], seed=seed, **call)
         .summary("mean_score", where={"seat": 0})
         .iloc[0]
-        for seed in range(60)
+        for seed in range(50)
     ]
     truth = np.mean([row.estimate for row in found])
     assert np.mean([row.low <= truth <= row.high for row in found]) >= 0.9

@@ -8,7 +8,7 @@ from gamelab.games import rulebook
 
 
 def sweep(game, **options):
-    return gl.sweep(game, **{"deals": 20, "progress": False} | options)
+    return gl.sweep(game, **{"deals": 20, "progress": False, "jobs": 1} | options)
 
 
 def game_of(actions, play, **members):
