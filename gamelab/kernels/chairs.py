@@ -88,7 +88,7 @@ class Chairs:
             seating.kept_alive = [brains := bot.learned.array, bot.learned]
             chair["brains"], chair["trainings"] = address_of(brains[0]), len(brains)
             chair["notes"] = bot.learned.notes_address
-            chair["sharpness"] = sharpness_of(bot)
+            chair["sharpness"] = sharpness_of(bot, notation.setting)
 
     def _give_calls(self, chair: Any, *steps: str) -> None:
         for name in steps:

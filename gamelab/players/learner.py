@@ -26,7 +26,7 @@ from gamelab.players.notes import Notes, practised, start_afresh
 CACHE = "learner", SHARED_HASH * 2  # the game and sources that name its folder in the cache
 _FEWEST_LESSONS = 32
 SHARP = 8.0
-WARY = 2.0  # for a game that hides something, and so may be one of bluff
+WARY = 2.0  # for a game that hides something
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,16 @@ class Schooling:
     pace: float = 0.008  # Adam's step, at first
     lesson: int = 1024  # decisions
     rereads: int = 2  # of each lesson's notes
+    averaged: bool = False  # whether it ends as the mean of its later selves
+
+
+def _schooling(bot: Bot, setting: Setting) -> Schooling:
+    """In a game of bluff, quick self-play goes round in circles. Slow and curious, it settles."""
+    if not bot.arguments(setting)["bluffs"]:
+        return bot.code
+    return replace(
+        bot.code, sharpness=1.5, curiosity=0.4, last_curiosity=0.2, pace=0.003, averaged=True
+    )
 
 
 def learner_bot(schooling: Schooling, version: object) -> Bot:
@@ -58,6 +68,7 @@ def learner_bot(schooling: Schooling, version: object) -> Bot:
                 doc="Decisions that one training learns from.",
             ),
             "trainings": Knob(6, low=1, high=200, doc="Separate trainings, which share the deals."),
+            "bluffs": Knob(False, doc="Learn slowly, and stay random, for a game of bluff."),
         },
     )
 
@@ -95,9 +106,9 @@ def is_sound(packed: bytes) -> bool:
         return False
 
 
-def sharpness_of(bot: Bot) -> float:
+def sharpness_of(bot: Bot, setting: Setting) -> float:
     """A best response has nothing to hide."""
-    return 1.0 if bot.is_practising else SHARP if bot.helper else bot.code.sharpness
+    return 1.0 if bot.is_practising else SHARP if bot.helper else _schooling(bot, setting).sharpness
 
 
 def looks_ahead(game: Rulebook, bot: Bot, setting: Setting) -> bool:
@@ -119,7 +130,7 @@ def compiled(function: Kernel, *arguments: Any) -> Kernel:
 
 def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
     """One training, which depends on nothing but the rules, the bot, its seed and `number`."""
-    plan, practice = bot.code, bot.arguments(setting)["practice"]
+    plan, practice = _schooling(bot, setting), bot.arguments(setting)["practice"]
     luck = lineup_luck(bot.seed, ["training", str(number)])
     brain, notes, pupil = np.zeros(1, dtype_of(Brain)), blank(Notes), blank(lessons.Pupil)
     pupil.rng.state, pupil.foresight = branch(luck, -NOISE), plan.foresight
@@ -132,7 +143,8 @@ def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
         if bot.helper.kind == "learner":  # it starts level with the one that it is to beat
             brain[:], pupil.is_new = bot.helper.learned.array, False
     study = compiled(lessons.study, lessons.Pupil, Brain, Notes)
-    done = deal = 0
+    weights, total = brain.view(np.float32), np.zeros(brain.itemsize // 4)
+    done = deal = summed = 0
     lesson = min(plan.lesson, max(practice // _FEWEST_LESSONS, _FEWEST_LESSONS))
     while done < practice:
         start_afresh(notes)
@@ -142,6 +154,10 @@ def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
         pupil.curiosity = plan.last_curiosity + (plan.curiosity - plan.last_curiosity) * left * left
         study(pupil, brain[0], notes)
         deal, done = deal + played, done + int(practised(notes, played))
+        if plan.averaged and not bot.helper and 2 * done > practice:
+            total, summed = np.add(total, weights, out=total), summed + 1
         if asked_to_stop():
             raise Runaway("the training was interrupted")
+    if summed:
+        weights[:] = total / summed
     return zlib.compress(brain.tobytes(), 1)

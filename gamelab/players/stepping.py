@@ -89,7 +89,7 @@ def player(game: Rulebook, bot: Bot, table: Table, seat: int) -> Player:
     """A learner that has been taught, in its seat."""
     brains, step = bot.learned.array, ready()
     brain = brains.ctypes.data + table.deal % len(brains) * brains.itemsize
-    fields = brain, bot.learned.notes_address, seat, learner.sharpness_of(bot)
+    fields = brain, bot.learned.notes_address, seat, learner.sharpness_of(bot, table.setting)
     head = np.array([(*fields, (branch(table.luck, BOTS + seat),))], dtype_of(Head))
     address, looks_ahead = head.ctypes.data, learner.looks_ahead(game, bot, table.setting)
 

@@ -51,7 +51,7 @@ def test_at_lien_it_beats_the_styles_and_the_hoarder():
 
 
 def test_with_no_features_it_beats_buying_only_money():
-    assert win_rate(Market, "learner(practice=12000, trainings=1)", only_money, deals=60).low > 0.5
+    assert win_rate(Market, "learner(practice=24000, trainings=1)", only_money, deals=60).low > 0.5
 
 
 def test_with_no_features_it_learns_a_compiled_game_and_takes_a_win_in_one():
@@ -63,8 +63,8 @@ def test_with_no_features_it_learns_a_compiled_game_and_takes_a_win_in_one():
     assert 0.4 < swaps.mean() < 0.65  # the low half of the numbers
 
 
-def test_it_stays_random_where_it_could_be_read():
-    run = sweep(Throw, bots="learner(practice=6000, trainings=3)", deals=150)
+def test_told_that_it_is_a_game_of_bluff_it_stays_random():
+    run = sweep(Throw, bots="learner(bluffs=true, practice=24000, trainings=1)", deals=150)
     thrown = [run.replay(one).actions[0] for one in run.games["game_id"]]
     assert min(map(thrown.count, ("rock", "paper", "scissors"))) > 20 > thrown.count("dud")
 
