@@ -47,7 +47,7 @@ def lien() -> Iterator[Row]:
     def learnt(seed: int = 0, deals: int = 30_000) -> float:
         return len(gl.sweep("lien", bots="learner", deals=deals, seed=seed, jobs=1, progress=False))
 
-    yield race("Lien sittings, the learner in both seats", learnt, "four styles", sittings, 1 / 6)
+    yield race("Lien sittings, the learner in both seats", learnt, "four styles", sittings, 0.167)
     before, started = rate(sittings, 3), time.perf_counter()
     learnt(seed=time.time_ns(), deals=1)  # a seed that no cache can have
     training = time.perf_counter() - started
