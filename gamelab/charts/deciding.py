@@ -9,6 +9,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from gamelab.analysis.summary import FIGURES
 from gamelab.analysis.tuning import Tuning
 from gamelab.charts import source, style
 from gamelab.charts.grids import card_squares
@@ -50,7 +51,7 @@ def worth(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax: The Axes to draw on. The default is a new figure.
     """
     table = _checked(table, "low", "gl.mechanic_worth or gl.card_worth")
-    columns = [name for name in table if name not in source.FIGURES]
+    columns = [name for name in table if name not in FIGURES]
     split = source.splitting(table, columns) or columns[-1:]
     if split[-1:] == ["card"]:
         ax = card_squares(table, ax, centre=0)

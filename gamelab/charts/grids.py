@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from gamelab.analysis.run import Names, Run, Where
+from gamelab.analysis.summary import FIGURES
 from gamelab.charts import source, style
 from gamelab.charts.text import figure_text
 from gamelab.engine.cards import SUIT_SYMBOLS, SUITS
@@ -179,9 +180,7 @@ def card_squares(table: pd.DataFrame, ax: Axes | None, centre: float | None = No
     symbols = dict(zip(SUITS, SUIT_SYMBOLS, strict=True))
     table = table.assign(rank=table["card"].str[:-1], suit=table["card"].str[-1].map(symbols))
     down = [symbol for symbol in "♠♥♦♣" if symbol in set(table["suit"])]
-    others = [
-        name for name in table if name not in (*source.FIGURES, "metric", "card", "rank", "suit")
-    ]
+    others = [name for name in table if name not in (*FIGURES, "metric", "card", "rank", "suit")]
     apart = source.splitting(table, others)
     ax = squares(table, "rank", "suit", ax, is_rate=True, centre=centre, order=down, apart=apart)
     ax.tick_params(axis="y", labelsize=18)

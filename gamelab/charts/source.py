@@ -14,7 +14,6 @@ from gamelab.engine.knobs import CANDIDATE, label
 from gamelab.inputs.errors import InputError, brief
 from gamelab.runs.plan import Plan
 
-FIGURES = ("estimate", "low", "high", "n", "deals")
 _ROOM = 12  # listed settings that a chart will give a grid or a histogram each
 
 

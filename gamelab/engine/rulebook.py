@@ -209,9 +209,8 @@ class Rulebook(ABC):
         code = bot.code if isroutine(bot.code) else deepcopy(bot.code)
 
         def choose() -> str:
-            actions = legal = table.legal_actions()
-            if bot.without:
-                actions = [a for a in legal if not table.uses(a, bot.without)] or legal
+            legal = table.legal_actions()
+            actions = table.allowed(legal, bot.without)
             view = table.view(seat)
             try:
                 action = code(view, list(actions), rng, **arguments)

@@ -98,6 +98,10 @@ class Table(ABC):
     def copy(self, luck: int | None = None) -> "Table":
         """With `luck`, a game in plain Python draws afresh from there on."""
 
+    def allowed(self, legal: list[str], denied: tuple[str, ...]) -> list[str]:
+        """The legal moves that use no denied mechanic, unless that leaves none."""
+        return [move for move in legal if not self.uses(move, denied)] or legal if denied else legal
+
     def make(self, action: str) -> None:
         """`play`, for a move that is known to be legal."""
         self._play(action)

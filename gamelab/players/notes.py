@@ -18,7 +18,6 @@ _DECISIONS, _PARTS, _NOTED = 1 << 14, 1 << 18, 1 << 20
 _GAME = 4  # the least that a game counts for, in decisions
 LAST, CUT_SHORT = -1, -2
 
-Index = Annotated[int, np.int32]
 Number = Annotated[float, np.float32]
 
 

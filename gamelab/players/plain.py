@@ -77,10 +77,8 @@ class _Desk:
         self.tree.worths = worth_at(self.world, self.tree.aim)
 
     def _allowed(self) -> list[str]:
-        legal = self.world.legal_actions()
-        if not self.bot.without or self.world.to_act != self.seat:
-            return legal
-        return [move for move in legal if not self.world.uses(move, self.bot.without)] or legal
+        denied = self.bot.without if self.world.to_act == self.seat else ()
+        return self.world.allowed(self.world.legal_actions(), denied)
 
     def suggest(self) -> str:
         if helper := self.bot.helper:

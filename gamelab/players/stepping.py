@@ -94,9 +94,7 @@ def player(game: Rulebook, bot: Bot, table: Table, seat: int) -> Player:
     address, looks_ahead = head.ctypes.data, learner.looks_ahead(game, bot, table.setting)
 
     def choose(_kept_alive: Any = brains) -> str:
-        moves = legal = table.legal_actions()
-        if bot.without:
-            moves = [move for move in legal if not table.uses(move, bot.without)] or legal
+        moves = table.allowed(table.legal_actions(), bot.without)
         if len(moves) == 1:
             return moves[0]
         if len(moves) > MOST_MOVES:
