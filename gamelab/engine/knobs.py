@@ -145,6 +145,20 @@ class Knob(Generic[T]):
             else str(label(self.default))
         )
 
+    @property
+    def declared(self) -> tuple[Any, ...]:
+        """What the version of a user's game takes from it."""
+        return self.default, self.low, self.high, self.choices
+
+    def afresh(self) -> "Knob[T]":
+        """The knob for a new rulebook, with its default checked or yet to be read."""
+        self.check(self.default)
+        return self
+
+    def in_game(self, value: Any) -> Any:
+        """A value as a `gl.Game` reads it."""
+        return value
+
     def default_in(self, setting: Mapping[str, Any]) -> Any:
         """Its value when nobody sets it, given the knobs declared before it."""
         return self.default
@@ -238,9 +252,18 @@ class ContentKnob(Knob[T]):
     def allowed(self) -> str:
         return self._allowed
 
+    def read_default(self) -> Content:
+        return self._read(self.default, None)
+
     @cached_property
     def _default(self) -> Content:
-        return self._read(self.default, None)
+        return self.read_default()
+
+    def afresh(self) -> "Knob[T]":
+        # Read only when it is wanted: a worker, or a stored run's replay, has no need of the file.
+        knob = copy(self)
+        vars(knob).pop("_default", None)
+        return knob
 
     def default_in(self, setting: Mapping[str, Any]) -> Content:
         return self._default

@@ -214,7 +214,7 @@ class Reach:
         elif isinstance(thing, np.ndarray):
             inner = tuple(thing.flat) if thing.dtype == object else (thing.shape, thing.tobytes())
         elif isinstance(thing, Knob):
-            inner = (thing.default, thing.low, thing.high, thing.choices)
+            inner = thing.declared
         elif hasattr(type(thing), "to_numpy"):  # a pandas table
             inner = (thing.to_numpy(), *map(list, getattr(thing, "axes", ())))
         else:

@@ -12,7 +12,6 @@ from gamelab.engine.records import knobs_of
 from gamelab.engine.state import MAX_SEATS
 from gamelab.inputs.errors import InputError, caution, unknown, whole
 from gamelab.kit.game import Game
-from gamelab.kit.sheets import CsvKnob, sheet_of
 
 OBJECTIVES = ("win", "score")
 # Games were free to use the name `objective` before gl.Game did, and still are.
@@ -52,7 +51,7 @@ class Declared:
                 raise InputError(
                     f"{game.__name__}: gl.Game uses the name {name}. Rename that knob."
                 )
-            knob.check(knob.default)
+            self.knobs[name] = knob.afresh()
         self.objective = _objective(game)
         seats = game.seats
         if isinstance(seats, str):
@@ -85,7 +84,5 @@ class Declared:
     def with_knobs(self, setting: Setting) -> Game:
         game = self._game()
         for name, knob in self.knobs.items():
-            setattr(
-                game, name, sheet_of(setting[name]) if isinstance(knob, CsvKnob) else setting[name]
-            )
+            setattr(game, name, knob.in_game(setting[name]))
         return game

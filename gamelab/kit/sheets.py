@@ -1,39 +1,107 @@
-"""A knob whose value is a user's CSV file."""
+"""A knob whose value is a user's table, and that table as a game reads it."""
 
 import os
 import re
-from functools import lru_cache
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 from gamelab.engine.knobs import Content, ContentKnob
-from gamelab.inputs.errors import InputError, brief, caution, find
+from gamelab.inputs.errors import InputError, brief, caution, find, listed
 from gamelab.inputs.files import locate
+from gamelab.inputs.named_rows import Value, copies_column, plain_number, typed_columns
 from gamelab.inputs.numbers import is_number
 from gamelab.inputs.tables import Row, column_name, read_table
 
+USUAL_KEY = "name"
 _TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|average|mean):?", re.IGNORECASE)
 
 
-class CsvKnob(ContentKnob["Sheet | None"]):
-    """A knob set to the path of a table: CSV, .xlsx or .ods. A game reads it as a Sheet, or None.
+class _Unchanging:
+    def __copy__(self) -> Self:
+        return self
 
-    A stored run keeps the file's contents, so it replays without the file.
-
-    Args:
-        doc: A line of help, for `gl.describe`.
-    """
-
-    def __init__(self, *, doc: str = "") -> None:
-        super().__init__("none", read=_read, allowed="a CSV file", doc=doc)
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
-class Sheet:
-    """The table that a `CsvKnob` is set to."""
+class Card(_Unchanging, str):
+    """A row of a sheet. It is its name, as text, and its columns are attributes: `card.cost`."""
+
+    def __new__(cls, name: str, columns: Mapping[str, Value]) -> Self:
+        card = super().__new__(cls, name)
+        vars(card).update(columns)  # so a column called `count` hides the method of that name
+        return card
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Card, (str(self), vars(self).copy())
+
+    def __setattr__(self, column: str, value: object = None) -> None:
+        raise AttributeError(
+            f"{self}.{column} cannot be changed, as every game shares the sheet's cards. "
+            "Keep what changes on self, such as in a dict by card"
+        )
+
+    __delattr__ = __setattr__
+
+    if TYPE_CHECKING:  # at run time, this would slow every look at a column
+
+        def __getattr__(self, column: str) -> Any: ...
+
+
+class Sheet(_Unchanging):
+    """The table that a `CsvKnob` is set to: `sheet["Forge"].cost`, or `for card in sheet`."""
 
     def __init__(self, content: Content) -> None:
-        self._name, self._data = content.label, content.data
+        self._content, self._name, self._data = content, content.label, content.data
         self._numbers: dict[tuple[str, bool], tuple[float, ...]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return sheet_of, (self._content,)
+
+    def __repr__(self) -> str:
+        return f"<Sheet {self._name}: {len(self):,} rows>"
+
+    def __len__(self) -> int:
+        return max(map(len, self._data["columns"].values()))
+
+    def __iter__(self) -> Iterator[Card]:
+        return iter(self._cards.values())
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and (name in self._cards or str.lower(name) in self._lowered)
+
+    def __getitem__(self, name: str) -> Card:
+        try:
+            return self._cards[name]
+        except (KeyError, TypeError):
+            return self._cards[find("row", name, self._cards, f"in {self._name}")]
+
+    @cached_property
+    def _named(self) -> dict[str, Any]:
+        return named_data(self._content)
+
+    @cached_property
+    def _cards(self) -> dict[str, Card]:
+        columns = dict(sorted(self._named["columns"].items()))
+        return {
+            name: Card(name, {column: cells[place] for column, cells in columns.items()})
+            for place, name in enumerate(columns[self._named["key"]])
+        }
+
+    @cached_property
+    def _lowered(self) -> set[str]:
+        return set(map(str.lower, self._cards))
+
+    @cached_property
+    def deck(self) -> tuple[Card, ...]:
+        """Each card as often as its column of copies says, or once if there is no such column."""
+        copies = self._named["copies"]
+        counts = self._named["columns"][copies] if copies else [1] * len(self)
+        return tuple(card for card, n in zip(self, counts, strict=True) for _ in range(n or 0))
 
     def numbers(self, column: str = "", *, ragged: bool = False) -> tuple[float, ...]:
         """A column's numbers, top first.
@@ -48,52 +116,159 @@ class Sheet:
         return self._numbers[column, ragged]
 
     def _column(self, given: str, ragged: bool) -> tuple[float, ...]:
-        columns = self._data["columns"]
+        columns, faults = self._data["columns"], self._data.get("faults", {})
+        numeric = [
+            name
+            for name, cells in columns.items()
+            if name in faults or any(type(cell) in (int, float) for cell in cells)
+        ]
         if not given:
-            found = [
-                name
-                for name, cells in columns.items()
-                if name in self._data["faults"] or any(type(c) is float for c in cells)
-            ]
-            found = found or list(columns)
-            if len(found) > 1:
+            given, *others = found = numeric or list(columns)
+            if others:
                 raise InputError(f"{self._name} has the columns {', '.join(found)}. Name one.")
-            given = found[0]
         name = find("column", column_name(given), columns, f"in {self._name}")
-        if name in self._data["faults"]:
-            raise InputError(self._data["faults"][name])
-        if not any(type(cell) is float for cell in columns[name]):
+        if name in faults:
+            raise InputError(faults[name])
+        if name not in numeric:
             raise InputError(f"{self._name}: the column {name} holds no numbers.")
-        if empty := max(map(len, columns.values())) - len(columns[name]):
-            cells = "cell is" if empty == 1 else f"{empty:,} cells are"
-            gap = f"{self._name}: in the column {name}, the last {cells} empty."
+        cells = list(columns[name])
+        while cells[-1] is None:
+            cells.pop()
+        if None in cells:
+            card = list(self)[cells.index(None)]
+            raise InputError(f"{self._name} ({card}), {name}: the cell is empty. Write a number.")
+        if empty := len(self) - len(cells):
+            last = "cell is" if empty == 1 else f"{empty:,} cells are"
+            gap = f"{self._name}: in the column {name}, the last {last} empty."
             if not ragged:
                 raise InputError(f"{gap} Write a number, such as 0, in every row.")
             caution(gap)
-        return tuple(columns[name])
+        return tuple(map(float, cells))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def sheet_of(content: Content) -> Sheet | None:
     return None if content.data is None else Sheet(content)
 
 
-def _read(value: Any, folder: Path | None) -> Content:
-    if value is None or (isinstance(value, str) and value.strip().lower() in ("", "none")):
-        return Content("none", None)
-    if not isinstance(value, str | os.PathLike):
-        raise InputError(f"Give the path of a CSV file, not {brief(value)}.")
-    path = locate(Path(value), folder)
-    rows = read_table(path)
-    if len(rows[-1].cells) > 1 and _TOTAL.fullmatch(last := next(iter(rows[-1].cells.values()))):
-        raise rows[-1].error(f"{last!r} looks like a total of the rows above. Delete that line.")
-    # Nothing of a sound file's layout is kept, so saving it another way leaves a run the same.
-    columns, faults = {}, {}
-    for name in rows[0].cells:
-        columns[name], fault = _cells(rows, name)
-        if fault:
-            faults[name] = fault
-    return Content(path.name, {"columns": columns, "faults": faults})
+class CsvKnob(ContentKnob[Sheet]):
+    """A knob set to the path of a table: CSV, .xlsx or .ods. A game reads it as a Sheet.
+
+    A stored run keeps the file's contents, so it replays without the file.
+
+    Args:
+        default: The usual file, beside the file that this is written in, or else in the working
+            folder. With no file, the game reads None.
+        key: The column that names each row. With it, every cell is checked as the file is read.
+        copies: The column that `deck` goes by. The default is `copies`, `count`, `qty` or
+            `quantity`.
+        text: Columns to read as text, though they hold numbers.
+        doc: A line of help, for `gl.describe`.
+    """
+
+    def __init__(
+        self,
+        default: str | os.PathLike[str] | None = None,
+        *,
+        key: str = "",
+        copies: str = "",
+        text: str | Sequence[str] = (),
+        doc: str = "",
+    ) -> None:
+        usual = "none" if default is None else os.fspath(default)
+        super().__init__(usual, read=self._read_file, allowed="a CSV file", doc=doc)
+        self._key = column_name(key or (USUAL_KEY if copies or text else ""))
+        self._copies, self._text = copies, listed(text)
+        # The class's module would not do: one named as `file.py:Class` is in no list of modules.
+        written_in = sys._getframe(1).f_globals.get("__file__")  # noqa: SLF001
+        self._home = Path(written_in).absolute().parent if written_in else None
+
+    def read_default(self) -> Content:
+        book = self.default.rpartition("#")[0]
+        is_beside = any(locate(one, self._home).is_file() for one in (self.default, book))
+        is_here = any(locate(one).is_file() for one in (self.default, book))
+        return self._read_file(self.default, None if is_here and not is_beside else self._home)
+
+    @property
+    def declared(self) -> tuple[Any, ...]:
+        if self.default == "none":
+            return (*super().declared, self._key) if self._key else super().declared
+        # What the file says, and not its bytes: saving it another way is no edit.
+        with suppress(InputError):
+            return (self.read_default().digest,)
+        return ()
+
+    def in_game(self, value: Content) -> Sheet | None:
+        return sheet_of(value)
+
+    def _read_file(self, value: Any, folder: Path | None) -> Content:
+        if value is None or (isinstance(value, str) and value.strip().lower() in ("", "none")):
+            return Content("none", None)
+        if not isinstance(value, str | os.PathLike):
+            raise InputError(f"Give the path of a CSV file, not {brief(value)}.")
+        path = locate(Path(value), folder)
+        rows = read_table(path, required=[self._key]) if self._key else _unnamed_rows(path)
+        if not rows:
+            raise InputError(f"{path.name} has no rows under its header.")
+        last = rows[-1][self._key or next(iter(rows[-1].cells))]
+        if len(rows[-1].cells) > 1 and _TOTAL.fullmatch(last):
+            raise rows[-1].error(
+                f"{last!r} looks like a total of the rows above. Delete that line."
+            )
+        # Nothing of a sound file's layout is kept, so saving it another way leaves a run the same.
+        if self._key:
+            return Content(path.name, _typed(rows, path.name, self._key, self._copies, self._text))
+        columns, faults = {}, {}
+        for name in rows[0].cells:
+            columns[name], fault = _cells(rows, name)
+            if fault:
+                faults[name] = fault
+        return Content(path.name, {"columns": columns, "faults": faults})
+
+
+def _unnamed_rows(path: Path) -> list[Row]:
+    try:
+        return read_table(path)
+    except InputError:
+        with suppress(InputError):  # with no numbers, only its names can show where the header is
+            return read_table(path, required=[USUAL_KEY])
+        raise
+
+
+def _typed(
+    rows: list[Row], file: str, key: str, copies: str = "", text: Sequence[str] = ()
+) -> dict[str, Any]:
+    header = rows[0].cells
+    copies = copies_column(header, copies, file)
+    text = [find("column", column_name(name), header, f"in {file}") for name in text]
+    return {"key": key, "copies": copies, "columns": typed_columns(rows, key, copies, text)}
+
+
+def named_data(content: Content) -> dict[str, Any]:
+    """Its `key`, its column of `copies`, and its `columns`, whether or not it was read by a key."""
+    if "key" in content.data:
+        return content.data
+    columns = content.data["columns"]
+    words = [name for name, cells in columns.items() if cells and float not in map(type, cells)]
+    if USUAL_KEY not in columns and len(words) != 1:
+        raise InputError(
+            f"Say which column of {content.label} names its rows, as in CsvKnob(key=...). "
+            f"It has {', '.join(sorted(columns))}."
+        )
+
+    def written(cells: list[float | str], place: int) -> str:
+        cell = cells[place] if place < len(cells) else ""
+        return cell if isinstance(cell, str) else str(plain_number(cell))
+
+    rows = [
+        Row(
+            f"{content.label}, row {place + 1} under the header",
+            {name: written(cells, place) for name, cells in columns.items()},
+            None,
+        )
+        for place in range(max(map(len, columns.values())))
+    ]
+    return _typed(rows, content.label, USUAL_KEY if USUAL_KEY in columns else words[0])
 
 
 def _cells(rows: list[Row], name: str) -> tuple[list[float | str], str]:
