@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from gamelab.engine.keyed import Keyed
 from gamelab.engine.metrics import Outline
 from gamelab.engine.state import NOBODY, as_winner, seats_in
 from gamelab.inputs.errors import IllegalAction, PlayError
 from gamelab.inputs.ownership import explained
 
-Columns = dict[str, np.ndarray]
+Columns = dict[str, Any]  # each an array, or Keyed
 
 
 @dataclass
@@ -48,8 +49,11 @@ class Batch:
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
 
+    def values(self, index: int) -> dict[str, Any]:
+        return {name: one[index : index + 1].tolist()[0] for name, one in self.columns.items()}
+
     def row(self, index: int) -> dict[str, Any]:
-        row = {name: column[index].tolist() for name, column in self.columns.items()}
+        row = self.values(index)
         return row | {"winner": shown_winner(row["winner"]), "end": self.ends[row["end"]]}
 
 
@@ -78,10 +82,19 @@ def narrowed(tallies: np.ndarray) -> np.ndarray:
     return tallies.astype(np.uint8 if tallies.max(initial=0) < 256 else np.uint16)
 
 
-def batch_of(rows: list[dict[str, Any]], outline: Outline, seats: int) -> Batch:
+def batch_of(
+    rows: list[dict[str, Any]], outline: Outline, seats: int, ready: Columns | None = None
+) -> Batch:
+    """The rows need not hold the columns that are `ready`."""
     ends = tuple(dict.fromkeys(row["end"] for row in rows))
     columns: Columns = {}
     for name, kind in column_kinds(outline, seats).items():
+        if ready and name in ready:
+            columns[name] = ready[name]
+            continue
+        if kind == "keyed":
+            columns[name] = Keyed.of_rows([row[name] for row in rows])
+            continue
         if name == "winner":
             values = [as_winner(winners_in(row)) for row in rows]
         else:

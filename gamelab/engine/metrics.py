@@ -3,9 +3,9 @@
 `counts` and `per` are formulas over a game's columns and knobs; `engine.formulas` reads them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from gamelab.engine.formulas import comparisons
+from gamelab.engine.formulas import comparisons, names_in
 
 PAYOUT = "mean_payout"  # where a game that is not zero-sum has this metric, seats play for it
 
@@ -21,6 +21,10 @@ class Metric:
     # A key that is a threshold in the formulas: its name, its usual value and its greatest.
     threshold: tuple[str, ...] = ()
     target: tuple[float, ...] = ()  # the band that the designer aims for, which charts shade
+
+    @property
+    def names(self) -> frozenset[str]:
+        return names_in(self.counts) | names_in(self.per)
 
     def texts(self, name: str) -> set[str]:
         """The words that its formulas compare `name` with."""
@@ -77,14 +81,21 @@ class Outline:
     max_seats: int
     length_unit: str
     zero_sum: bool
-    # Each column's kind: int, float, tally (a count for each key) or bits (a bit for each key).
+    # Each column's kind: int, float, tally (a count for each key), bits (a bit for each key) or
+    # keyed (a count for each key that its games came to).
     game_counts: dict[str, str]
     seat_counts: dict[str, str]
     metrics: dict[str, Metric]  # the first is the headline
     unwritten_ends: tuple[str, ...] = ()  # that metrics look for, but a user's rules do not spell
     base: str = ""  # of a variant: the built-in game. Where several are mixed, it is also the name.
     shares_wins: bool = False  # whether its rules are a user's, and so may name several winners
+    count_keys: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of each keyed count
 
     @property
     def family(self) -> str:
         return self.base or self.name
+
+    def with_keys(self, metric: Metric) -> Metric:
+        """A metric can be split on the keys of any count that it uses."""
+        own = (keys for name, keys in self.count_keys.items() if name in metric.names)
+        return replace(metric, keys=tuple(dict.fromkeys(sum(own, metric.keys))))

@@ -254,13 +254,20 @@ class Rulebook(ABC):
                 table.deal = deal
                 for _ in self.moves(table, bots):
                     pass
-                rows.append(table.row())
+                rows.append(self.result_of(table))
             except FAILURES as error:
                 fault = fault_at(table, error)
                 break
-        batch = batch_of(rows, self.outline, len(bots))
+        batch = self.batch(rows, len(bots))
         batch.fault = fault
         return batch
+
+    def result_of(self, table: Any) -> Any:
+        """What `batch` needs of a finished game."""
+        return table.row()
+
+    def batch(self, results: list[Any], seats: int) -> Batch:
+        return batch_of(results, self.outline, seats)
 
     def check_names(self) -> None:
         """Refuse a description whose names would collide in a table, or point at nothing."""

@@ -74,6 +74,10 @@ class Table(ABC):
     def snapshot(self) -> Data:
         """Everything, hidden or not, as plain JSON data."""
 
+    def logged(self) -> list[str]:
+        """The lines that the game gave to `self.log` in its last move, or else as it started."""
+        return []
+
     def __deepcopy__(self, memo: Any) -> "Table":
         return self.copy()
 

@@ -61,6 +61,11 @@ class CompiledRulebook(KernelRulebook):
                 f"A compiled game's view is never called. Give {game.__name__} hide(self, seat), "
                 "which blanks what that seat cannot see, and redeal."
             )
+        if declared.counts.calls:
+            raise InputError(
+                f"{game.__name__} calls self.count, which a compiled game that lists its `actions` "
+                "cannot. Drop `actions` and write legal_actions, or use seat_counts."
+            )
         self.users_code, (kernels, self._methods) = game, _kernels(game, declared, actions)
         super().__init__(
             declared.name,
@@ -172,6 +177,8 @@ def _bind_methods(game: type[Game], record: type, moves: dict[str, int]) -> dict
         "hide": users_kernel(lambda self, seat: None),
         "redeal": users_kernel(lambda self, seat: None),
     }
+    if "log" not in (dtype_of(record).names or ()):
+        methods["log"] = users_kernel(lambda self, text: None)
     for name, method in inspect.getmembers(game, inspect.isfunction):
         if rewrites(game, name) and name != "check" and not name.startswith("__"):
             methods[name] = as_kernel(method, moves)

@@ -11,11 +11,12 @@ from gamelab.engine.reach import Reach
 from gamelab.engine.records import knobs_of
 from gamelab.engine.state import MAX_SEATS
 from gamelab.inputs.errors import InputError, caution, unknown, whole
+from gamelab.kit.counting import Counts
 from gamelab.kit.game import Game
 
 OBJECTIVES = ("win", "score")
-# Games were free to use the name `objective` before gl.Game did, and still are.
-TAKEN = {*dir(Game), *Game.__annotations__} - {"objective"}
+# Games were free to use these three names before gl.Game did, and still are.
+TAKEN = {*dir(Game), *Game.__annotations__} - {"objective", "count", "log"}
 
 
 def rewrites(game: type[Game], method: str) -> bool:
@@ -53,6 +54,7 @@ class Declared:
                 )
             self.knobs[name] = knob.afresh()
         self.objective = _objective(game)
+        self.counts = Counts(game, offered=not rewrites(game, "count"))
         seats = game.seats
         if isinstance(seats, str):
             if seats not in self.knobs:

@@ -12,6 +12,7 @@ from gamelab.engine.metrics import Metric
 from gamelab.engine.table import Data
 from gamelab.inputs.errors import InputError, brief
 from gamelab.kit.copying import as_data
+from gamelab.kit.counting import pads
 
 T = TypeVar("T")
 
@@ -92,6 +93,27 @@ class Game:
             and name[0] != "_"
             and not isinstance(getattr(type(self), name, 0), Knob)
         }
+
+    def count(self, name: str, seat: int | None = None, amount: float = 1, **keys: object) -> None:
+        """Add to a count, which becomes a metric: `self.count("bought", seat, card="Forge")`.
+
+        Args:
+            name: One word, spelt out in the call.
+            seat: Whose it is. The default is the whole game's.
+            amount: How much to add.
+            keys: Text or whole numbers, which `by=` and `where=` then take.
+        """
+        if pad := pads.get(id(self)):
+            pad.count(name, seat, amount, keys)
+
+    def log(self, text: str) -> None:
+        """Say what happened, in transcripts and to everyone at the table.
+
+        Args:
+            text: A line, such as "draws two".
+        """
+        if pad := pads.get(id(self)):
+            pad.lines.append(text)
 
     def finish(self, winner: int | Iterable[int] | None, *, end: str = "") -> None:
         """End the game.

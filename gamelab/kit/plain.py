@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.engine.batch import Batch, shown_winner
+from gamelab.engine.batch import Batch, batch_of, shown_winner
 from gamelab.engine.bots import Bot, bot_from
 from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import DECK, generator
@@ -25,6 +25,7 @@ from gamelab.engine.table import Table
 from gamelab.inputs.errors import IllegalAction, brief, checked_keys
 from gamelab.kit.class_state import ClassState
 from gamelab.kit.copying import Copier, as_data, fresh
+from gamelab.kit.counting import Scorepad
 from gamelab.kit.declared import Declared, rewrites
 from gamelab.kit.game import Game, outcome_of
 from gamelab.kit.leaks import find_leak
@@ -51,7 +52,7 @@ class PlainRulebook(Rulebook):
             declared.with_knobs,
         )
         self.default_bots, self.mechanics = declared.default_bots, declared.mechanics
-        self.objective = declared.objective
+        self.objective, self.counts = declared.objective, declared.counts
         bots = [bot_from(random), *declared.bots]
         # With no way to forget the hidden things, search would see them.
         self.can_imagine = rewrites(game, "redeal") or not rewrites(game, "view")
@@ -60,7 +61,7 @@ class PlainRulebook(Rulebook):
         self.bots = {bot.name: _uncompiled(bot) for bot in bots}
         schooling = replace(SCHOOLING, sharpness=WARY if rewrites(game, "view") else SHARP)
         self.bots.setdefault("learner", learner_bot(schooling, version))
-        self.outline = Outline(
+        outline = Outline(
             self.name,
             version,
             declared.max_seats,
@@ -72,6 +73,7 @@ class PlainRulebook(Rulebook):
             declared.unwritten_ends(),
             shares_wins=not self.built_in,
         )
+        self.outline = self.counts.added_to(outline)
         self.check_names()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -105,6 +107,13 @@ class PlainRulebook(Rulebook):
             return super().play_deals(setting, bots, luck, deals)
         finally:
             self.class_state.restore()
+
+    def result_of(self, table: Any) -> Any:
+        return table.uncounted_row(), table.pad.events
+
+    def batch(self, results: list[Any], seats: int) -> Batch:
+        counted = self.counts.columns_of([events for _, events in results], seats)
+        return batch_of([row for row, _ in results], self.outline, seats, counted)
 
     def table(self, setting: Setting, luck: int, setup: Any = None) -> "PlainTable":
         setup = setup_in(setting, self) if setup is None else setup
@@ -151,6 +160,7 @@ class PlainTable(Table):
         game = self.game = rules.with_knobs(setting)
         game.rng, game.to_act = rng, 0
         game.scores, game.length = [0] * self.seats, 0
+        self.pad: Scorepad | None = Scorepad(game, rules.counts, self.seats)
         game.start()
         if setup is not None:
             vars(game).update(deepcopy(dict(checked_keys(setup, game.snapshot(), "setup"))))
@@ -212,9 +222,14 @@ class PlainTable(Table):
             self._rules.class_state.note_changes()
 
     def make(self, action: str) -> None:
+        if self.pad:
+            self.pad.lines.clear()
         self.game.play(action)
         self._moves += 1
         self._check_turn()
+
+    def logged(self) -> list[str]:
+        return self.pad.logged() if self.pad else []
 
     def uses(self, action: str, mechanics: tuple[str, ...]) -> bool:
         tests = self._rules.users_code.mechanics
@@ -224,6 +239,7 @@ class PlainTable(Table):
         twin = copy(self)
         copier = self.copier or self._new_copier()
         twin.game, twin.copier = copier.copy(luck), None
+        twin.pad = self.pad.copy_for(twin.game) if self.pad and luck is None else None
         if luck is not None:
             twin._one_luck = copier.generators == 1  # noqa: SLF001
             twin._first_mark = twin.luck_mark()  # noqa: SLF001
@@ -260,6 +276,10 @@ class PlainTable(Table):
         return list(seats)
 
     def row(self) -> dict[str, Any]:
+        return self.uncounted_row() | (self.pad.row() if self.pad else {})
+
+    def uncounted_row(self) -> dict[str, Any]:
+        """Without what `self.count` kept, which is quicker to add up for many games at once."""
         game = self.game
         counts = {name: getattr(game, name) for name in game.counts}
         counts["length"] = game.length or self._moves

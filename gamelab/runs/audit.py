@@ -5,6 +5,7 @@ from contextlib import closing
 import numpy as np
 
 from gamelab.engine.batch import Batch
+from gamelab.engine.keyed import Keyed
 from gamelab.inputs.errors import brief
 from gamelab.runs import progress, workers
 from gamelab.runs.blocks import Block, HeldBlock, by_cell, within
@@ -68,4 +69,7 @@ def _difference(stored: list[Block], block: HeldBlock) -> str | None:
 
 
 def _values(batch: Batch, name: str) -> np.ndarray:
-    return np.array(batch.ends)[batch.columns[name]] if name == "end" else batch.columns[name]
+    column = batch.columns[name]
+    if isinstance(column, Keyed):
+        return np.array(list(map(str, column.tolist())))
+    return np.array(batch.ends)[column] if name == "end" else column

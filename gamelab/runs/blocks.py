@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from gamelab.engine.batch import Batch
+from gamelab.engine.keyed import Keyed
 from gamelab.runs.plan import WINDOW
 
 
@@ -46,8 +47,12 @@ def _end_to_end(chain: list[HeldBlock]) -> HeldBlock:
     ends = tuple(dict.fromkeys(end for batch in batches for end in batch.ends))
     columns = {name: [batch.columns[name] for batch in batches] for name in batches[0].columns}
     columns["end"] = [np.array([*map(ends.index, b.ends)])[b.columns["end"]] for b in batches]
-    batch = Batch({name: np.concatenate(parts) for name, parts in columns.items()}, ends)
+    batch = Batch({name: _chained(parts) for name, parts in columns.items()}, ends)
     return HeldBlock(chain[0].first_id, range(chain[0].deals.start, chain[-1].deals.stop), batch)
+
+
+def _chained(parts: list[Any]) -> Any:
+    return Keyed.end_to_end(parts) if isinstance(parts[0], Keyed) else np.concatenate(parts)
 
 
 def by_cell(blocks: Iterable[Block]) -> dict[int, list[Block]]:

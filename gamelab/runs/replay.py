@@ -49,12 +49,14 @@ class Replay:
         before = table.snapshot()
         lines = [f"{game.name}, seed {match.seed}, deal {match.deal}{knobs}: {seats}"]
         lines += filter(None, [game.narration and game.narration.opening(before)])
+        lines += table.logged()
         width, name_width = min(max(map(len, ["", *self.actions])), 24), max(map(len, names))
         for number, action in enumerate(self.actions, 1):
             name = names[table.to_act or 0]
             table.play(action)
             after = table.snapshot()
             note = game.narration.narrate(before, action, after) if game.narration else ""
+            note = note or "; ".join(table.logged())
             lines.append(f"{number:>3} {name:<{name_width}}  {action:<{width}}  {note}".rstrip())
             before = after
         if table.over:

@@ -29,7 +29,7 @@ class Scene:
     def __init__(self, sitting: Sitting) -> None:
         self.sitting, self.seat = sitting, sitting.seat
         self.notice = ""
-        self._log: list[str] = []
+        self._log = list(sitting.opening)
         self._told = 0
 
     @property
@@ -67,7 +67,7 @@ class Scene:
 
     def log(self) -> list[str]:
         for event in self.sitting.events[self._told :]:
-            self._log += self.tell(event)
+            self._log += [*self.tell(event), *event.logged]
         self._told = len(self.sitting.events)
         return self._log
 

@@ -24,6 +24,7 @@ class Event:
     action: str
     before: Any
     after: Any
+    logged: tuple[str, ...] = ()
 
 
 class Sitting:
@@ -37,6 +38,7 @@ class Sitting:
         self.names = saved.heading.names
         self.table = game.table(setting, saved.luck)
         self.view = self.table.view(self.seat)
+        self.opening = self.table.logged()
         self.events: list[Event] = []
         self._players = {seat: game.player(bot, self.table, seat) for seat, bot in bots.items()}
         self._tried = 0  # moves begun, which outnumber those saved only if one broke off
@@ -108,7 +110,8 @@ class Sitting:
         except FAILURES as error:
             raise self._fault(None, f"raised {explained(error)}") from error
         before, self.view = self.view, self.table.view(self.seat)
-        self.events.append(Event(seat, " ".join(action.split()), before, self.view))
+        logged = tuple(self.table.logged())
+        self.events.append(Event(seat, " ".join(action.split()), before, self.view, logged))
 
     def _choice(self, seat: int) -> str:
         try:

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gamelab.engine.batch import Batch, column_kinds, narrowed
+from gamelab.engine.keyed import Keyed
 from gamelab.engine.knobs import label
 from gamelab.engine.state import NOBODY, is_among
 from gamelab.inputs.errors import InputError
@@ -27,6 +28,8 @@ _TYPES = {
     "bits": pa.int64(),
     "float": pa.float64(),
     "tally": pa.list_(pa.field("element", pa.int32(), nullable=False)),
+    # A key's values may be text or numbers, so a label is kept as JSON: ["Forge", 3].
+    "keyed": pa.list_(pa.struct({"keys": pa.string(), "amount": pa.float64()})),
 }
 _SEATS = pa.list_(pa.int64())
 _KNOB_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: _TEXT}
@@ -72,11 +75,13 @@ def encode(plan: Plan, cells: dict[int, Cell], blocks: list[HeldBlock]) -> tuple
     # Tallies are most of the work, and a dictionary for them takes twice as long to write.
     tallies = [f"{field.name}.list.element" for field in layout if field.type == _TYPES["tally"]]
     counters = ["game_id", "deal", *tallies]
+    keyed = [field.name for field in layout if field.type == _TYPES["keyed"]]
+    repeated = [f"{name}.list.element.{part}" for name in keyed for part in ("keys", "amount")]
     with pq.ParquetWriter(
         sink,
         layout,
         compression="zstd",
-        use_dictionary=[name for name in layout.names if name not in counters],
+        use_dictionary=[name for name in layout.names if name not in counters] + repeated,
         column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
         write_statistics=["game_id", *_knobs(plan)],
         write_page_checksum=True,
@@ -114,6 +119,8 @@ def _table(plan: Plan, cell: Cell, block: HeldBlock, layout: Any) -> Any:
             arrays[name] = pa.array(np.full(rows, constants[name]))
         elif name not in columns:
             arrays[name] = pa.nulls(rows, field.type)
+        elif isinstance(columns[name], Keyed):
+            arrays[name] = _from_keyed(columns[name])
         elif columns[name].ndim == 2:
             offsets = np.arange(rows + 1, dtype=np.int32) * columns[name].shape[1]
             arrays[name] = pa.ListArray.from_arrays(
@@ -122,6 +129,20 @@ def _table(plan: Plan, cell: Cell, block: HeldBlock, layout: Any) -> Any:
         else:
             arrays[name] = pa.array(columns[name], field.type)
     return pa.table([arrays[field.name] for field in layout], schema=layout)
+
+
+def _from_keyed(column: Keyed) -> Any:
+    labels = pa.array([json.dumps(label) for label in column.labels], pa.string())
+    parts = labels.take(column.places), pa.array(column.amounts)
+    entries = pa.StructArray.from_arrays(parts, fields=list(_TYPES["keyed"].value_type))
+    return pa.ListArray.from_arrays(column.starts.astype(np.int32), entries)
+
+
+def _as_keyed(array: Any) -> Keyed:
+    texts, amounts = array.flatten().flatten()
+    coded = texts.dictionary_encode()
+    labels = [tuple(json.loads(text)) for text in coded.dictionary.to_pylist()]
+    return Keyed(array.offsets.to_numpy(), coded.indices.to_numpy(), amounts.to_numpy(), labels)
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -155,7 +176,9 @@ class StoredBlock:
                 batch.ends, array = tuple(array.dictionary.to_pylist()), array.indices
             elif name == "winner":
                 array = array.fill_null(-1)
-            if pa.types.is_list(array.type):
+            if array.type == _TYPES["keyed"]:
+                batch.columns[name] = _as_keyed(array)
+            elif pa.types.is_list(array.type):
                 batch.columns[name] = narrowed(array.flatten().to_numpy()).reshape(len(array), -1)
             else:
                 batch.columns[name] = array.to_numpy()
