@@ -10,7 +10,7 @@ import gamelab as gl
 
 # Classes that users are handed, or extend, and those of their members that are public.
 MEMBERS = {
-    "analysis.run.Run": "games seats finished summary compare scorecard replay",
+    "analysis.run.Run": "games seats finished summary compare scorecard moves replay",
     "kit.game.Game": "start legal_actions play is_legal view redeal check snapshot finish",
     "engine.table.Table": "to_act over winner winners legal_actions play view snapshot",
     "runs.replay.Replay": "export",

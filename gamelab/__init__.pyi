@@ -26,6 +26,7 @@ from .studies.noble_flood.scores import export_contracts as export_contracts
 from .studies.noble_flood.scores import score_contracts as score_contracts
 from .studies.noble_flood.scores import settle_contracts as settle_contracts
 from .tools.conformance import check_game as check_game
+from .tools.drama import drama as drama
 from .tools.lookup import describe as describe
 from .tools.lookup import start as start
 from .tools.sensitivity import sensitivity as sensitivity

@@ -160,7 +160,7 @@ def test_a_class_name_has_one_meaning():
     classes = Counter(
         node.name for tree in TREES.values() for node in tree.body if isinstance(node, ast.ClassDef)
     )
-    in_every_game = {"Knobs", "State", "View", "Mind", "Result", "SeatResult"}
+    in_every_game = {"Knobs", "State", "View", "Mind", "Result", "SeatResult", "Detail"}
     assert {name for name, count in classes.items() if count > 1} == in_every_game
 
 

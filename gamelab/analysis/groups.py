@@ -146,6 +146,9 @@ class Query:
             return lineup[place] if place < len(lineup) else None
         return label(self.plan.settings[cell.setting][name])
 
+    def cells(self) -> set[Cell]:
+        return {cell for group in self.groups() for cell in group.members}
+
     def groups(self) -> list[Group]:
         columns = [name for name in self.columns if name not in self.keys]
         filters = {k: v for k, v in self.where.items() if k not in self.metric.keys}

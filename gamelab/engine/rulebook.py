@@ -8,12 +8,15 @@ from inspect import isroutine
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gamelab.engine.batch import Batch, Fault, batch_of
 from gamelab.engine.bots import HELPERS, Bot, Denied, bot_from, read_label, wants_memory
 from gamelab.engine.formulas import comparisons, names_in
 from gamelab.engine.knobs import CANDIDATE, Knob, Setting
 from gamelab.engine.luck import BOTS, branch, generator
 from gamelab.engine.metrics import RESERVED, Outline
+from gamelab.engine.recording import Recording, recorded
 from gamelab.engine.rules import Rule
 from gamelab.engine.setups import NO_SETUP, SETUP, setup_knob
 from gamelab.engine.table import Data, Table
@@ -47,12 +50,13 @@ class Rulebook(ABC):
     objective = "win"  # or "score": what bots play for
     seat_names: tuple[str, ...] = ()
     ends: tuple[str, ...] = ()  # the ways to end, where they are known beforehand
-    # For transcripts: a module with `opening(snapshot)` and `narrate(before, action, after)`.
+    # For transcripts: a module with `opening(table)` and `narrate(before, action, after) -> Told`.
     narration: Any = None
     source: str = ""  # a user's file, for the record
 
     sources = ""  # of a built-in game: a hash of its code
     can_imagine = True  # whether hidden things can be dealt again, as search needs
+    reshuffles = False  # whether `Table.reshuffled` also deals again whatever nobody has seen
     users_code: Any = None  # the class that a user wrote
     built_in = False  # or a variant of a game that is
     variants: tuple[Any, ...] = ()  # those that it is made of
@@ -268,6 +272,40 @@ class Rulebook(ABC):
 
     def batch(self, results: list[Any], seats: int) -> Batch:
         return batch_of(results, self.outline, seats)
+
+    def record(self, setting: Setting, bots: Sequence[Bot], luck: int, deals: range) -> Recording:
+        """As `play_deals`, keeping every move."""
+
+        def begun(deal: int) -> tuple[Table, Iterator[tuple[int, str]]]:
+            table = self.table(setting, branch(luck, deal))
+            table.deal = deal
+            return table, self.moves(table, bots)
+
+        return recorded(self.outline, map(begun, deals))
+
+    @property
+    def usual_playout(self) -> Bot:
+        return self.bots["random"]
+
+    def wins_from(
+        self, tables: Sequence[Table], bots: Sequence[Bot], lucks: Sequence[int], playouts: int
+    ) -> np.ndarray:
+        """For each position of a game, how often each seat wins when the bots play on from it, and
+        then how often nobody does. No playout may know the order of the deck, so a game that cannot
+        reshuffle is imagined from each seat in turn."""
+        wins = np.zeros((len(tables), len(bots) + 1), np.int64)
+        imagines = self.can_imagine and not self.reshuffles
+        for table, luck, own in zip(tables, lucks, wins, strict=True):
+            with table.left_as_it_is(checked=False) as restore:
+                for playout in range(playouts):
+                    restore()
+                    fresh, seat = branch(luck, playout), playout % len(bots)
+                    world = table.imagined(seat, fresh) if imagines else table.reshuffled(fresh)
+                    world.luck = fresh  # for the bots
+                    for _ in self.moves(world, bots):
+                        pass
+                    own[world.winners or -1] += 1
+        return wins
 
     def check_names(self) -> None:
         """Refuse a description whose names would collide in a table, or point at nothing."""

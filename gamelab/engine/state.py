@@ -59,6 +59,11 @@ def clear(state: BaseState, luck: int) -> None:
     """Empty the state, and give it a deal's luck."""
     wipe(state)
     state.result.winner = NOBODY
+    give_luck(state, luck)
+
+
+@inlined
+def give_luck(state: BaseState, luck: int) -> None:
     state.luck.state = branch(luck, DECK)
     state.noise.state = branch(luck, NOISE)
 

@@ -118,6 +118,14 @@ class Table(ABC):
         row = self.row()
         return [row[f"score_{seat}"] for seat in range(self.seats)]
 
+    def describer(self) -> Callable[[str], Data]:
+        """What gives the next move's columns in a table of moves, even once it has been made."""
+        return lambda action: {"move": " ".join(action.split()), "kind": kind_of(action)}
+
+    def reshuffled(self, luck: int) -> "Table":
+        """A copy in which the luck to come is drawn afresh."""
+        return self.copy(luck)
+
     def luck_mark(self) -> object:
         """Something that changes whenever luck is drawn; or None, if that cannot be told."""
         return None
@@ -138,6 +146,11 @@ class Table(ABC):
     @abstractmethod
     def row(self) -> dict[str, Any]:
         """The finished game's result, by column: winner, end, length, score_0 and the rest."""
+
+
+def kind_of(action: str) -> str:
+    """A move's verb, which is its first word unless it says otherwise."""
+    return getattr(action, "verb", None) or action.split()[0]
 
 
 def who_wins(names: Sequence[str]) -> str:

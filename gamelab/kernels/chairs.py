@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from gamelab.engine.bots import Bot, built_in
+from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import digest
 from gamelab.engine.records import blank
 from gamelab.engine.rulebook import Rulebook
@@ -39,7 +39,6 @@ class Chairs:
         self._program, self._game = program, game
         rules = self._kernels = program.kernels
         self._list_allowed = kernel(loop.allowed_candidates(rules.candidates, rules.uses))
-        self._usual_playout = built_in(rules.playout, name="(playout)")
         self._made: dict[bool, dict[tuple[Any, ...], Seating]] = {False: {}, True: {}}
 
     def fresh(self, bot: Bot, notation: Notation) -> Seating:
@@ -67,7 +66,7 @@ class Chairs:
             self._seat_learner(bot, seating, notation)
             return seating
         if bot.kind == "search":
-            helper = self.fresh(bot.helper or self._usual_playout, notation)
+            helper = self.fresh(bot.helper or self._game.usual_playout, notation)
             chair["helper"], seating.kept_alive = address_of(helper.chair), [helper]
             self._give_calls(chair, "play", "observe", "imagine")
         for place, (name, value) in enumerate(bot.arguments(notation.setting).items()):
@@ -81,9 +80,8 @@ class Chairs:
 
     def _seat_learner(self, bot: Bot, seating: Seating, notation: Notation) -> None:
         chair = seating.chair
-        self._give_calls(chair, "start", "play", "observe")
-        if looks_ahead(self._game, bot, notation.setting):
-            self._give_calls(chair, "imagine")
+        imagines = looks_ahead(self._game, bot, notation.setting)
+        self._give_calls(chair, "start", "play", "observe", *["imagine"] * imagines)
         if bot.learned:  # or it is only being compiled
             seating.kept_alive = [brains := bot.learned.array, bot.learned]
             chair["brains"], chair["trainings"] = address_of(brains[0]), len(brains)
@@ -91,9 +89,7 @@ class Chairs:
             chair["sharpness"] = sharpness_of(bot, notation.setting)
 
     def _give_calls(self, chair: Any, *steps: str) -> None:
-        for name in steps:
-            self._program.step(name)
-            chair["calls"][name] = self._program.entries[name].address
+        chair["calls"] = self._program.calls(*steps)
         build = partial(loop.short_list, self._list_allowed)
         chair["calls"]["short_list"] = self._address("short_list", build)
 

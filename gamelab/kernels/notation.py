@@ -1,6 +1,7 @@
 """How a compiled game turns its records and move numbers into text and plain data."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gamelab.engine.knobs import Setting
@@ -11,6 +12,8 @@ from gamelab.inputs.errors import InputError, brief
 
 class Notation(ABC):
     """One is made for each setting. Kernels called from here run as plain Python."""
+
+    words: Mapping[str, Sequence[str]] = {}  # for those fields of a move's detail that are text
 
     def __init__(self, setting: Setting, knobs: Any) -> None:
         self.setting = setting

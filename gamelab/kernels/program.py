@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.engine.knobs import Setting
-from gamelab.engine.records import Record, Spares, copy_of, dtype_of, make_dtype
+from gamelab.engine.records import Record, Spares, blank, copy_of, dtype_of, fields_of, make_dtype
 from gamelab.engine.state import BaseMind, anyone_won, has_won
 from gamelab.jit.background import interruptibly
 from gamelab.jit.compiler import Kernel, kernel
@@ -44,19 +44,30 @@ def _no_mark(state: Any) -> int:
 
 
 @kernel
+def _no_detail(state: Any, knobs: Any, move: int, detail: Any) -> None:
+    pass
+
+
+@kernel
+def _nothing_unseen(state: Any, knobs: Any) -> None:
+    pass
+
+
+@kernel
 def by_result(state: Any, knobs: Any, view: Any, seat: int, seats: int, aim: int) -> float:
     result = state.result
     return worth_of(aim, has_won(result, seat), anyone_won(result), result.seats, seats, seat)
 
 
 class Calls(Record):
-    """The addresses of the entry points that search and the learner call."""
+    """The addresses of the entry points that compiled code calls."""
 
     start: int
     play: int
     observe: int
     imagine: int
     short_list: int
+    reshuffle: int
 
 
 @dataclass(kw_only=True, eq=False)
@@ -85,6 +96,12 @@ class Kernels:
     hides: bool = True  # False if `luck_mark` shows when luck is drawn, so results can be proven
     luck_mark: Kernel = _no_mark  # (state) -> where its luck stands; at first, `luck.state`
     uses: Kernel = _uses_nothing  # (view, knobs, move) -> a bit for each mechanic used
+
+    # For tables of moves, and the chance of winning.
+    score: Kernel  # (state, knobs, seat) -> its score so far
+    detail: type = Record  # a move's own columns
+    describe: Kernel = _no_detail  # (state, knobs, move, detail): the state is a spare copy
+    reshuffle: Kernel = _nothing_unseen  # (state, knobs): deal again what nobody has seen
 
     # (setting, knobs), in Python: fill the fields of the knobs record that are not knobs.
     fill_knobs: Callable[[Setting, Any], None] = lambda setting, knobs: None
@@ -128,7 +145,18 @@ class Program:
         desk |= {"notes": dtype_of(Notes), "tree": dtype_of(Tree)}
         self.dtypes = {"knobs": knobs, "state": state, "view": view, "result": state["result"]}
         self.dtypes |= {"chair": make_dtype(chair), "desk": make_dtype(desk), "int": np.dtype("i8")}
+        entry = {"seat": np.int64, "move": np.int64, "scores": (np.float64, (max_seats,))}
+        self.dtypes["entry"] = make_dtype(entry | {"detail": dtype_of(kernels.detail)})
+        self.dtypes["calls"], self.detail_names = dtype_of(Calls), list(fields_of(kernels.detail))
         self.desks = Spares(self.dtypes["desk"])
+
+    def calls(self, *steps: str) -> Any:
+        """A `Calls` record, with the addresses of these."""
+        calls = blank(Calls)
+        for name in steps:
+            self.step(name)
+            calls[name] = self.entries[name].address
+        return calls
 
     def step(self, name: str) -> Kernel:
         """One of `entry_points`, to call from Python."""

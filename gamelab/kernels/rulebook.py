@@ -3,7 +3,7 @@
 import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -11,19 +11,21 @@ from typing import Any
 import numpy as np
 
 from gamelab.engine.batch import Batch, Fault
-from gamelab.engine.bots import Bot
+from gamelab.engine.bots import Bot, built_in
 from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import branch
 from gamelab.engine.metrics import SHARED_METRICS, Metric, Outline
+from gamelab.engine.recording import Recording
 from gamelab.engine.records import Bits, blank, fields_of, knobs_of
 from gamelab.engine.rulebook import ENDLESS, BotFailed, Player, Rulebook, setup_in
 from gamelab.engine.rules import rules_in
 from gamelab.engine.table import Data
 from gamelab.jit.cache import source_hash
 from gamelab.jit.runaway import Runaway, asked_to_stop
-from gamelab.kernels import loop
+from gamelab.kernels import loop, recording
 from gamelab.kernels.chairs import Chairs, Seating
 from gamelab.kernels.notation import Notation
+from gamelab.kernels.playouts import wins_from
 from gamelab.kernels.program import Kernels, Program
 from gamelab.kernels.table import KernelTable, batch_from
 from gamelab.players import learner, plain, school, search, stepping
@@ -86,6 +88,7 @@ class KernelRulebook(Rulebook):
             rules_in(replaceable) if replaceable else {},
             not self.users_code,
         )
+        self.reshuffles = self.built_in
         folder = Path(inspect.getfile(kernels.state)).parent
         self._equip(*(source_hash(folder), "") if self.built_in else ("", f"The game {name}"))
 
@@ -219,6 +222,28 @@ class KernelRulebook(Rulebook):
         if done < len(deals):
             batch.fault = self._fault(setting, bots, luck, deals[done], raised)
         return batch
+
+    def record(self, setting: Setting, bots: Sequence[Bot], luck: int, deals: range) -> Recording:
+        if self.runs_compiled(bots):
+            fresh, _kept_alive = self._seated(bots, setting)
+            starts = partial(self._starts, setting, luck)
+            batch = partial(batch_from, game=self, setting=setting)
+            notation = self.prepared(setting)
+            return recording.record(self.program, notation, fresh, luck, deals, starts, batch)
+        return super().record(setting, bots, luck, deals)
+
+    @property
+    def usual_playout(self) -> Bot:
+        return built_in(self.kernels.playout, name="(playout)")
+
+    def wins_from(
+        self, tables: Sequence[Any], bots: Sequence[Bot], lucks: Sequence[int], playouts: int
+    ) -> np.ndarray:
+        if not tables or not self.runs_compiled(bots):
+            return super().wins_from(tables, bots, lucks, playouts)
+        fresh, _kept_alive = self._seated(bots, tables[0].setting)
+        imagines = self.can_imagine and not self.reshuffles
+        return wins_from(self.program, tables, fresh, lucks, playouts, imagines)
 
     def _fault(
         self, setting: Setting, bots: Sequence[Bot], luck: int, deal: int, raised: Exception

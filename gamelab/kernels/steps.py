@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gamelab.engine.state import clear
+from gamelab.engine.state import clear, give_luck
 from gamelab.jit.compiler import Kernel
 from gamelab.jit.machine import call_at
 from gamelab.kernels import learning, loop
@@ -11,6 +11,7 @@ from gamelab.kernels import learning, loop
 def entry_points(kernels: Any) -> dict[str, tuple[Kernel, str]]:
     """Each one by name, with the types of its arguments. All run the same kernels."""
     deal, show, guess = kernels.start, kernels.observe, kernels.imagine
+    deal_again = kernels.reshuffle
 
     def start(state: Any, knobs: Any, luck: int) -> int:
         clear(state, luck)
@@ -25,6 +26,11 @@ def entry_points(kernels: Any) -> dict[str, tuple[Kernel, str]]:
     def imagine(view: Any, knobs: Any, state: Any, luck: int) -> int:
         clear(state, luck)
         guess(view, knobs, state)
+        return 0
+
+    def reshuffle(state: Any, knobs: Any, luck: int) -> int:
+        give_luck(state, luck)
+        deal_again(state, knobs)
         return 0
 
     def choose(chair: Any, desk: Any) -> int:
@@ -44,6 +50,7 @@ def entry_points(kernels: Any) -> dict[str, tuple[Kernel, str]]:
         "start": (start, "state knobs int"),
         "observe": (observe, "state knobs int view"),
         "imagine": (imagine, "view knobs state int"),
+        "reshuffle": (reshuffle, "state knobs int"),
         "choose": (choose, "chair desk"),
         "play": (as_it_is(kernels.play), "state knobs int"),
         "legal": (as_it_is(kernels.legal), "view knobs int[]"),

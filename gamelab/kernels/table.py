@@ -1,5 +1,6 @@
 """Stepping through a compiled game."""
 
+from collections.abc import Callable
 from copy import copy
 from typing import Any
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from gamelab.engine.batch import Batch, narrowed
 from gamelab.engine.knobs import Setting
+from gamelab.engine.recording import NO_WORD
 from gamelab.engine.records import blank, copy_of
 from gamelab.engine.rulebook import Rulebook
-from gamelab.engine.table import Table
+from gamelab.engine.table import Data, Table, kind_of
 from gamelab.inputs.errors import IllegalAction, InputError
 from gamelab.kernels.chairs import mechanic_bits
 from gamelab.kernels.notation import Notation, seat_or_none
@@ -23,7 +25,7 @@ class KernelTable(Table):
         self, game: Rulebook, program: Program, notation: Notation, luck: int, setup: Any
     ) -> None:
         super().__init__(game.name, game.seats(notation.setting), notation.setting, luck)
-        self._game, self._step, self._view_type = game, program.step, program.kernels.view
+        self._game, self._step, self._program = game, program.step, program
         self.notation, self.knobs = notation, notation.knobs
         self.state = blank(program.kernels.state)
         self._step("start")(self.state, self.knobs, luck)
@@ -38,7 +40,7 @@ class KernelTable(Table):
         return self.notation.snapshot(self.state)
 
     def observe(self, seat: int | None, view: Any = None) -> Any:
-        view = blank(self._view_type) if view is None else view
+        view = blank(self._program.kernels.view) if view is None else view
         self._step("observe")(self.state, self.knobs, seat, view)
         return view
 
@@ -79,6 +81,29 @@ class KernelTable(Table):
         twin = self.copy()
         self._step("imagine")(self.observe(seat), self.knobs, twin.state, luck)
         return twin
+
+    def reshuffled(self, luck: int) -> "KernelTable":
+        twin = self.copy()
+        self._step("reshuffle")(twin.state, self.knobs, luck)
+        return twin
+
+    def scores(self) -> list[float]:
+        score = self._program.kernels.score
+        return [float(score(self.state, self.knobs, seat)) for seat in range(self.seats)]
+
+    def describer(self) -> Callable[[str], Data]:
+        rules, before = self._program.kernels, self.as_array()[0]
+
+        def describe(action: str) -> Data:
+            move, detail = self.notation.read_move(" ".join(action.split())), blank(rules.detail)
+            rules.describe(before, self.knobs, move, detail)
+            text = self.notation.write_move(move)
+            found = {name: detail[name].item() for name in self._program.detail_names}
+            for name, words in self.notation.words.items():
+                found[name] = None if found[name] == NO_WORD else words[found[name]]
+            return {"move": text, "kind": kind_of(text)} | found
+
+        return describe
 
     def row(self) -> dict[str, Any]:
         return batch_from(self.as_array()["result"], self._game, self.setting).row(0)

@@ -310,6 +310,10 @@ def _kernels(
         settle(state)
 
     @kernel
+    def reshuffle(state: Any, knobs: Any) -> None:
+        state.own.rng.state = state.luck.state
+
+    @kernel
     def random(view: Any, knobs: Any, mind: Any) -> int:
         """Any legal action, each as likely as the next."""
         chosen, seen = -1, 0
@@ -335,6 +339,8 @@ def _kernels(
         legal=legal,
         candidates=legal,
         imagine=imagine,
+        reshuffle=reshuffle,
+        score=kernel(lambda state, knobs, seat: state.own.scores[seat]),
         playout=random,
         note_position=_position_noter(own, declared),
         note_move=note_move,

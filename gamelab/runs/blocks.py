@@ -98,6 +98,15 @@ def within(blocks: Iterable[Block], spans: Collection[range]) -> list[Block]:
     ]
 
 
+def first_deals(blocks: list[Block], count: int) -> list[Block]:
+    """Of one cell's blocks, in order."""
+    kept = []
+    for block in blocks:
+        kept += within([block], [block.deals[: max(count, 0)]])
+        count -= len(block.deals)
+    return kept
+
+
 def in_common(cells: dict[int, list[Block]]) -> dict[int, list[Block]]:
     """Each cell's blocks, cut down to the deals that all the cells have."""
     end = max((blocks[-1].deals.stop for blocks in cells.values() if blocks), default=0)

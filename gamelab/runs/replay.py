@@ -1,28 +1,36 @@
-"""One game of a run, played again."""
+"""Games of a run, played again."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gamelab import games
+from gamelab.engine.batch import Batch
 from gamelab.engine.bots import HELPERS, Bot, BotLike, read_label
-from gamelab.engine.knobs import label
+from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import branch
+from gamelab.engine.recording import Recording
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.rules import VARIANT
 from gamelab.engine.setups import NO_SETUP, SETUP
-from gamelab.engine.table import who_wins
 from gamelab.engine.versions import may_be_same
 from gamelab.games import GameLike
 from gamelab.inputs import python_file
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.files import as_path
+from gamelab.jit import runaway
+from gamelab.jit.background import interruptibly
 from gamelab.kit.variants import Variant
 from gamelab.players import school
+from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment, cell_luck
 from gamelab.runs.match_file import Match, export
 from gamelab.runs.plan import Cell, Plan
+from gamelab.runs.transcript import heading, passages
 
 Using = BotLike | GameLike | Sequence[BotLike | GameLike]
 
@@ -42,31 +50,22 @@ class Replay:
         export(replace(self._match, moves=self.actions), as_path("A match file", path))
 
     def __repr__(self) -> str:
-        match, game, table = self._match, self._match.game, self._match.new_table()
-        names = [game.seat_name(seat) for seat in range(len(match.lineup))]
-        seats = ", ".join(f"{name} {bot}" for name, bot in zip(names, match.lineup, strict=True))
-        knobs = "".join(f", {k}={label(v)}" for k, v in game.changed(match.setting).items())
-        before = table.snapshot()
-        lines = [f"{game.name}, seed {match.seed}, deal {match.deal}{knobs}: {seats}"]
-        lines += filter(None, [game.narration and game.narration.opening(before)])
-        lines += table.logged()
-        width, name_width = min(max(map(len, ["", *self.actions])), 24), max(map(len, names))
-        for number, action in enumerate(self.actions, 1):
-            name = names[table.to_act or 0]
-            table.play(action)
-            after = table.snapshot()
-            note = game.narration.narrate(before, action, after) if game.narration else ""
-            note = note or "; ".join(table.logged())
-            lines.append(f"{number:>3} {name:<{name_width}}  {action:<{width}}  {note}".rstrip())
-            before = after
-        if table.over:
-            row = table.row()
-            verdict = who_wins([names[seat] for seat in table.winners])
-            scores = ", ".join(f"{row[f'score_{seat}']:g}" for seat in range(len(names)))
-            how = "" if row["end"] in ("win", "draw") else f" ({row['end']})"
-            length = f"{game.outline.length_unit}: {row['length']:g}"
-            lines.append(f"{verdict}{how}; {length}; scores: {scores}")
-        return "\n".join(lines)
+        match = replace(self._match, moves=self.actions)
+        return "\n".join([heading(match), *(line for part in passages(match) for line in part)])
+
+
+@dataclass
+class Sample:
+    """Some games of one cell, played again."""
+
+    cell: Cell
+    deals: range
+    rows: Batch  # as the run holds them
+    game: Rulebook
+    setting: Setting
+    bots: list[Bot]  # none, if a person played
+    luck_of: Callable[[int], int]  # a deal
+    recording: Recording
 
 
 def replay_game(
@@ -79,23 +78,54 @@ def replay_game(
     folder: Path | None = None,
 ) -> Replay:
     game, bots = same_code(plan, cell, experiment, using)
-    stored = plan.settings[cell.setting]
-    # Knobs that the game has gained since take their defaults.
-    setting = game.setting({k: v for k, v in stored.items() if k in game.knobs})
-    setting |= {k: v for k, v in stored.items() if "." in k or (k == SETUP and v != NO_SETUP)}
-    luck = branch(cell_luck(plan, cell), deal)
+    setting, luck = _setting(game, plan.settings[cell.setting]), branch(cell_luck(plan, cell), deal)
     bots = [school.taught(game, bot, setting, [deal], folder) for bot in bots]
     table = game.table(setting, luck)
     table.deal = deal
     actions = [action for _, action in game.moves(table, bots)]
-    again = table.row()
+    _check_row(cell.first_id + deal, row, table.row())
+    return Replay(Match(game, setting, luck, actions, cell.lineup, plan.seed, deal))
+
+
+def replay_block(
+    plan: Plan,
+    cell: Cell,
+    block: Block,
+    experiment: Experiment | None,
+    using: Any,
+    folder: Path | None,
+) -> Sample:
+    setting, luck, rows = plan.settings[cell.setting], cell_luck(plan, cell), block.read()
+    if experiment and not using:  # a mixture of variants is compiled already, and its parts are not
+        game, bots = experiment.game, list(experiment.lineup(cell))
+    else:
+        game, bots = same_code(plan, cell, experiment, using)
+        setting = _setting(game, setting)
+    bots = [school.taught(game, bot, setting, None, folder) for bot in bots]
+    runaway.carry_on()
+    record = partial(game.record, setting, bots, luck, block.deals)
+    recording = interruptibly(record) if game.runs_compiled(bots) else record()
+    again = recording.results
+    for name, was in rows.columns.items():
+        if name != "end" and getattr(was, "ndim", 0) == 1 and name in again.columns:
+            for at in np.flatnonzero(was != again.columns[name])[:1]:
+                _check_row(cell.first_id + block.deals[at], rows.row(at), again.row(at))
+    return Sample(cell, block.deals, rows, game, setting, bots, partial(branch, luck), recording)
+
+
+def _setting(game: Rulebook, stored: Setting) -> Setting:
+    """Knobs that the game has gained since take their defaults."""
+    setting = game.setting({k: v for k, v in stored.items() if k in game.knobs})
+    return setting | {k: v for k, v in stored.items() if "." in k or (k == SETUP and v != NO_SETUP)}
+
+
+def _check_row(game_id: int, row: dict[str, Any], again: dict[str, Any]) -> None:
     if changed := [name for name in row if again.get(name) != row[name]]:
         raise InputError(
-            f"Game {cell.first_id + deal} went differently this time: {changed[0]} was "
+            f"Game {game_id} went differently this time: {changed[0]} was "
             f"{row[changed[0]]} and is now {again.get(changed[0])}. A bot or game must take all "
             "its luck from its rng, and keep nothing between games."
         )
-    return Replay(Match(game, setting, luck, actions, cell.lineup, plan.seed, deal))
 
 
 def same_code(
@@ -140,7 +170,7 @@ def _is_file(thing: Any) -> bool:
 def _not_given(kind: str, name: str) -> InputError:
     return InputError(
         f"The {kind} {name} is not built in, and a stored run never runs code. Pass it in: "
-        f"replay(game_id, using=[{name}]), or --using file.py:{name}."
+        f"using=[{name}], or --using file.py:{name}."
     )
 
 

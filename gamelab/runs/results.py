@@ -1,7 +1,7 @@
 """The games that a run has played, as blocks and as tables."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, SupportsInt
@@ -12,11 +12,12 @@ import pandas as pd
 from gamelab.engine.batch import Batch
 from gamelab.engine.knobs import label
 from gamelab.engine.state import is_among
-from gamelab.inputs.errors import InputError, brief
-from gamelab.runs.blocks import Block, by_cell, in_common
-from gamelab.runs.experiment import Experiment
+from gamelab.inputs.errors import InputError, brief, whole
+from gamelab.runs.blocks import Block, by_cell, first_deals, in_common
+from gamelab.runs.experiment import MAX_DEALS, Experiment
+from gamelab.runs.moves import moves_table
 from gamelab.runs.plan import Cell, Plan
-from gamelab.runs.replay import Replay, Using, replay_game
+from gamelab.runs.replay import Replay, Sample, Using, replay_block, replay_game
 
 _Part = dict[str, Any]  # some rows: each column an array, or one value for them all
 
@@ -97,15 +98,37 @@ class Results:
         return _joined(parts, ["game_id", "seat", "bot", "won", *counts])
 
     def _read(self, columns: Callable[[Cell], list[str]]) -> Iterator[tuple[Cell, Any, Batch]]:
-        """Every block, in an order that does not depend on how the grid was written."""
-        shown = [tuple(map(label, setting.values())) for setting in self.plan.settings]
-        for cell in sorted(self.plan.cells, key=lambda cell: (shown[cell.setting], cell.lineup)):
+        for cell in self._in_order(self.plan.cells):
             for block in self.blocks[cell.first_id]:
                 yield (
                     cell,
                     np.arange(block.deals.start, block.deals.stop),
                     block.read(columns(cell)),
                 )
+
+    def _in_order(self, cells: Iterable[Cell]) -> list[Cell]:
+        """One that does not depend on how the grid was written."""
+        shown = [tuple(map(label, setting.values())) for setting in self.plan.settings]
+        return sorted(cells, key=lambda cell: (shown[cell.setting], cell.lineup))
+
+    def moves(self, deals: int = 200, *, using: Using = ()) -> pd.DataFrame:
+        """A row for each move of some games, which are played again and checked against their rows.
+
+        Args:
+            deals: How many of each line-up's games, at each setting, from the first.
+            using: Your own bots or game, which a loaded run does not hold.
+        """
+        return moves_table(self.plan, self.samples(self.plan.cells, deals, using))
+
+    def samples(self, cells: Collection[Cell], deals: int, using: Using) -> Iterator[Sample]:
+        """The first deals of these cells, played again."""
+        deals = whole("deals", deals, 1, MAX_DEALS)
+        for cell in self._in_order(cells):
+            for block in first_deals(self.blocks[cell.first_id], deals):
+                yield self._sample(cell, block, using)
+
+    def _sample(self, cell: Cell, block: Block, using: Any) -> Sample:
+        return replay_block(self.plan, cell, block, self._experiment, using, self.folder)
 
     def replay(self, game_id: SupportsInt | str, *, using: Using = ()) -> Replay:
         """Play one game again, and check it against its row. It prints as a transcript.

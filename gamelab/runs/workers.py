@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any
 
 import joblib
@@ -121,16 +122,17 @@ def _results(parallel: joblib.Parallel, tasks: Iterable[Any]) -> Generator[Any, 
             results.close()
 
 
+def shared_out(tasks: Iterable[Any], compiled: bool, jobs: int | None) -> Iterator[Any]:
+    """The results of some `joblib.delayed` tasks, in no fixed order."""
+    with _pool(jobs, compiled) as parallel:
+        yield from _results(parallel, tasks)
+
+
 def get_ready(experiment: Experiment, cells: list[Cell], jobs: int | None, *, shown: bool) -> None:
     """Compile, and train the learners of these cells."""
-
-    def shared_out(tasks: Iterable[Any], compiled: bool) -> Iterator[Any]:
-        with _pool(jobs, compiled) as parallel:
-            yield from _results(parallel, tasks)
-
     runaway.carry_on()
     experiment.game.compile(list(experiment.bots.values()), experiment.plan.settings[0])
-    training.train(experiment, cells, shared_out, shown)
+    training.train(experiment, cells, partial(shared_out, jobs=jobs), shown)
 
 
 def share_out(

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,13 +16,14 @@ from gamelab.engine.batch import Batch, batch_of, winners_in
 from gamelab.engine.bots import read_label
 from gamelab.engine.knobs import Content, Setting, digest
 from gamelab.engine.metrics import Outline
+from gamelab.engine.recording import recorded
 from gamelab.engine.registry import offered
 from gamelab.engine.versions import latest, predates
 from gamelab.inputs.errors import Caution, IllegalAction, InputError, brief
 from gamelab.runs.blocks import Block, HeldBlock
 from gamelab.runs.match_file import Match
 from gamelab.runs.plan import Cell, Plan
-from gamelab.runs.replay import Replay, same_code
+from gamelab.runs.replay import Replay, Sample, same_code
 from gamelab.sittings import sitting_file
 from gamelab.sittings.house import House
 from gamelab.sittings.sitting import setting_of
@@ -154,6 +155,26 @@ class Sittings(Run):
         saved = self._sources[cell.first_id]
         if not isinstance(saved, Saved):
             return saved.replay(cell.first_id + deal, using=using)
+        return Replay(self._match(saved, cell, row, using))
+
+    def _sample(self, cell: Cell, block: Block, using: Any) -> Sample:
+        source, rows = self._sources[cell.first_id], block.read()
+        if not isinstance(source, Saved):
+            own = next(one for one in source.plan.cells if one.first_id == cell.first_id)
+            return replace(source._sample(own, block, using), cell=cell)  # noqa: SLF001
+        match = self._match(source, cell, rows.row(0), using)
+        table = match.new_table()
+
+        def moves() -> Iterator[tuple[int, str]]:
+            for seat, action in source.moves:
+                table.play(action)
+                yield seat, action
+
+        recording = recorded(match.game.outline, [(table, moves())])
+        played = match.game, match.setting, list[Any](), lambda deal: match.luck, recording
+        return Sample(cell, block.deals, rows, *played)
+
+    def _match(self, saved: Saved, cell: Cell, row: dict[str, Any], using: Any) -> Match:
         game = same_code(self.plan, replace(cell, lineup=()), None, using)[0]
         setting, actions = setting_of(game, saved), [action for _, action in saved.moves]
         table = game.table(setting, saved.luck)
@@ -164,7 +185,7 @@ class Sittings(Run):
             raise InputError(f"{saved.path} holds an illegal move: {error}") from None
         if not table.over or table.row() != row:
             raise InputError(f"{saved.path}: its moves do not give the result that it records.")
-        return Replay(Match(game, setting, saved.luck, actions, cell.lineup, saved.heading.seed, 0))
+        return Match(game, setting, saved.luck, actions, cell.lineup, saved.heading.seed, 0)
 
 
 def open_sittings(folder: Path) -> Run:

@@ -2,6 +2,7 @@
 
 from gamelab.games.dilemma import (
     bots,
+    detail,
     features,
     knobs,
     metrics,
@@ -20,7 +21,7 @@ GAME = KernelRulebook(
     "dilemma",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(knobs, state, rules, views, moves, bots, features),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots, features, detail),
     narration=narration,
     replaceable=rules,
     notation=DilemmaNotation,

@@ -1,13 +1,18 @@
 """What happened between two snapshots of a match, in a few words."""
 
-from gamelab.engine.table import Data
+from gamelab.engine.recording import Told
+from gamelab.engine.table import Data, Table
 
 
-def opening(snapshot: Data) -> str:
-    return f"the match will last {snapshot['length']} rounds, which neither seat knows"
+def opening(table: Table) -> list[str]:
+    return [f"the match will last {table.snapshot()['length']} rounds, which neither seat knows"]
 
 
-def narrate(before: Data, action: str, after: Data) -> str:
+def narrate(before: Table, action: str, after: Table) -> Told:
+    return Told(_note(before.snapshot(), action, after.snapshot()))
+
+
+def _note(before: Data, action: str, after: Data) -> str:
     if before["pending"] is None:
         return ""
     sent = (before["pending"], action.strip().lower())

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from gamelab.engine.rules import is_replaced
+from gamelab.games.dilemma.detail import WORDS
 from gamelab.games.dilemma.rules import bar, payoff, points
 from gamelab.games.dilemma.state import MOVES, PAGE
 from gamelab.inputs.errors import IllegalAction, checked_keys, whole
@@ -14,6 +15,8 @@ _NOT_A_MOVE = "that is not a move. Write cooperate or defect."
 
 
 class DilemmaNotation(Notation):
+    words = WORDS
+
     def read_move(self, text: str) -> int:
         if text.lower() not in MOVES:
             raise IllegalAction(_NOT_A_MOVE)

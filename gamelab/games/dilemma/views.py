@@ -48,6 +48,11 @@ def imagine(view: View, knobs: Knobs, match: State) -> None:
 
 
 @kernel
+def reshuffle(match: State, knobs: Knobs) -> None:
+    draw_length(match, knobs)
+
+
+@kernel
 def appraise(match: State, knobs: Knobs, view: View, seat: int, seats: int, aim: int) -> float:
     """A forfeit loses the ante just as a loss does."""
     return 0.5 if match.result.end == DRAW else 1.0 * (match.result.winner == seat)

@@ -1,17 +1,22 @@
 """What happened between two snapshots of a match, in a few words."""
 
 from gamelab.engine.cards import card_set, read_cards
-from gamelab.engine.table import Data
+from gamelab.engine.recording import Told
+from gamelab.engine.table import Data, Table
 from gamelab.games.holdem.ranking import KINDS, kind_of, strength
 from gamelab.games.holdem.rules import button
 from gamelab.inputs.errors import InputError
 
 
-def opening(snapshot: Data) -> str:
-    return "; ".join(_since(0, snapshot))
+def opening(table: Table) -> list[str]:
+    return ["; ".join(_since(0, table.snapshot()))]
 
 
-def narrate(before: Data, action: str, after: Data) -> str:
+def narrate(before: Table, action: str, after: Table) -> Told:
+    return Told(_note(before.snapshot(), after.snapshot()))
+
+
+def _note(before: Data, after: Data) -> str:
     if after["settled"]:
         return "; ".join(_since(before["hand"], after))
     if new := after["board"][len(before["board"]) :]:

@@ -5,6 +5,7 @@ from typing import Any
 from gamelab.engine.cards import NAMES
 from gamelab.games.arena import read_amount
 from gamelab.games.holdem import positions, rules
+from gamelab.games.holdem.detail import WORDS as DETAIL_WORDS
 from gamelab.games.holdem.layout import BOARD, PLACES, UNKNOWN, board_size, card_at
 from gamelab.games.holdem.state import REMEMBERED_MOVES, STREETS, WORDS
 from gamelab.inputs.errors import IllegalAction
@@ -14,6 +15,8 @@ _MOVES = {word: move for move, word in WORDS.items()}
 
 
 class HoldemNotation(Notation):
+    words = DETAIL_WORDS
+
     def read_move(self, text: str) -> int:
         match text.lower().split():
             case [word] if word in _MOVES:

@@ -30,6 +30,12 @@ def imagine(view: View, knobs: Knobs, match: State) -> None:
 
 
 @kernel
+def reshuffle(match: State, knobs: Knobs) -> None:
+    street = match.hand.street
+    deal(match, seen_by(match.cards, 0, street) | seen_by(match.cards, 1, street))
+
+
+@kernel
 def settled(match: State, view: View) -> bool:
     return match.hand.number != view.hand.number
 

@@ -2,6 +2,7 @@
 
 from gamelab.games.liars_dice import (
     bots,
+    detail,
     features,
     knobs,
     metrics,
@@ -20,7 +21,9 @@ GAME = KernelRulebook(
     "liars_dice",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(knobs, state, rules, views, moves, bots, features, playout=bots.honest),
+    kernels=Kernels.of(
+        knobs, state, rules, views, moves, bots, features, detail, playout=bots.honest
+    ),
     narration=narration,
     replaceable=rules,
     notation=DiceNotation,

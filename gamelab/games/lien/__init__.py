@@ -2,6 +2,7 @@
 
 from gamelab.games.lien import (
     bots,
+    detail,
     features,
     knobs,
     metrics,
@@ -21,7 +22,7 @@ GAME = KernelRulebook(
     "lien",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(knobs, state, rules, views, moves, bots, positions, features),
+    kernels=Kernels.of(knobs, state, rules, views, moves, bots, positions, features, detail),
     narration=narration,
     replaceable=rules,
     notation=LienNotation,

@@ -1,33 +1,106 @@
-"""What happened between two snapshots of a sitting, in a few words."""
+"""What a move did, with its arithmetic. The figures come from the rules, run on a copy."""
 
-from gamelab.engine.table import Data
+from typing import Any
+
+from gamelab.engine.cards import HEARTS, NAMES, SPADES, members, names, of_suit, only, rank, suit
+from gamelab.engine.recording import Told
+from gamelab.engine.records import blank, copy_of
+from gamelab.games.lien import rules, state
+from gamelab.games.lien.detail import ANSWERS, JOBS, STANDS, Detail, describe
+from gamelab.games.lien.piles import less, players
+from gamelab.kernels.table import KernelTable
 
 SEATS = ("guest", "host")
 
 
-def opening(snapshot: Data) -> str:
-    return "; ".join(
+def opening(table: KernelTable) -> list[str]:
+    hands = "; ".join(
         f"{name} has {seat['stack']} chips and {' '.join(seat['hand']) or 'no cards'}"
-        for name, seat in zip(SEATS, snapshot["seats"], strict=True)
+        for name, seat in zip(SEATS, table.snapshot()["seats"], strict=True)
     )
+    return [hands, "chips are shown as stack+take pile"]
 
 
-def narrate(before: Data, action: str, after: Data) -> str:
-    """The changes up to the next decision, which include the next turn's board and draw."""
-    notes = []
-    for name, old, new in zip(SEATS, before["seats"], after["seats"], strict=True):
-        changes = []
-        for laid in ("guards", "raises"):
-            total = sum(stack["value"] for stack in new[laid])
-            if total != sum(stack["value"] for stack in old[laid]):
-                changes.append(f"{laid} {total}")
-        changes += [f"loses {card}" for card in old["board"] if card not in new["board"]]
-        if (old["stack"], old["take_pile"]) != (new["stack"], new["take_pile"]):
-            changes.append(f"chips {new['stack']}+{new['take_pile']}")
-        if drawn := [card for card in new["hand"] if card not in old["hand"]]:
-            changes.append(f"draws {' '.join(drawn)}")
-        if changes:
-            notes.append(f"{name} {', '.join(changes)}")
-    if after["phase"] == "break_through":
-        notes.append("breaks through")
-    return "; ".join(notes)
+def narrate(before: KernelTable, action: str, after: KernelTable) -> Told:
+    """A move runs on to the next decision, so the next turn's board and draw are told apart."""
+    move, table = before.notation.read_move(action), before.copy()
+    verb, notes = state.verb_of(move), []
+    if verb != state.STAY:
+        pausing = copy_of(before.knobs)[0]
+        pausing.may_walk = True  # which stops the rules at the start of the next turn
+        rules.play(table.state, pausing, move)
+    if verb in (state.PLAY, state.CHAIN):
+        notes = [_job(before, move), *_changes(before, table)]
+        notes += ["breaks through"] * int(after.state.phase == state.BREAK_THROUGH)
+    told, seat = Told("; ".join(notes)), table.state.to_act
+    if table.state.phase == state.START and after.state.phase != state.START:
+        told.below = _board_acts(table)
+        if drawn := less(after.state.seats[seat].hand, table.state.seats[seat].hand):
+            told.next_up = f"draws {' '.join(names(drawn))}"
+    return told
+
+
+def _job(before: KernelTable, move: int) -> str:
+    knobs, lead, detail = before.knobs, state.lead_of(move), blank(Detail)
+    describe(before.copy().state, knobs, move, detail)
+    if detail.job == STANDS:
+        return f"stands, worth {rules.face_value(knobs, rank(lead), suit(lead))}"
+    if detail.job == ANSWERS:
+        return "answers a face"
+    me = before.state.seats[before.state.to_act]
+    own, raised = rules.value(knobs, lead), rules.raises_for(knobs, me, lead)
+    sums, length = f"{own} + {raised} raised" if raised else str(own), detail.chain_length
+    if length and detail.total == (own + raised) * length:
+        sums = f"({sums}) x {length}" if raised else f"{sums} x {length}"
+    elif length:  # a variant's own sum
+        sums += f" leading {length} cards"
+    sums += f" = {detail.total}" * bool(raised or length)
+    aim = state.aim_of(move)
+    needed = f", of {rules.value(knobs, aim)} needed" if aim != state.NO_AIM else ""
+    return f"{JOBS[detail.job]} {sums}{_landing(lead, detail.total, detail.landed)}{needed}"
+
+
+def _landing(card: int, total: int, landed: int) -> str:
+    if suit(card) == SPADES and landed < total:
+        return f", less {total - landed} soaked: {landed} lands"
+    if suit(card) == HEARTS and landed < total:
+        return f", but the take pile has {f'only {landed}' if landed else 'nothing'}"
+    return ""
+
+
+def _board_acts(table: KernelTable) -> list[str]:
+    """Let the board of the player to act do so, a face at a time, with a line for each."""
+    knobs, lines = table.knobs, []
+    me, rival = players(table.state, table.state.to_act)
+    for face in members(int(me.board) & (of_suit(SPADES) | of_suit(HEARTS))):
+        if not rules.chips(rival):
+            break
+        me.board, total = only(face), rules.face_value(knobs, rank(face), suit(face))
+        before, trial = table.copy(), table.copy().state
+        if suit(face) == SPADES:
+            landed = rules.soak(trial, knobs, trial.seats[1 - trial.to_act], total)
+        else:
+            landed = rules.won_back(rival, total)
+        rules.board_acts(table.state, knobs, me, rival)
+        job = f"{JOBS[suit(face)]} {total}{_landing(face, total, landed)}"
+        whose = f"{SEATS[table.state.to_act]}'s {NAMES[face]}"
+        lines.append(f"{whose} acts: {'; '.join([job, *_changes(before, table)])}")
+    return lines
+
+
+def _changes(before: KernelTable, after: KernelTable) -> list[str]:
+    old, new, notes = before.state.seats, after.state.seats, []
+    for name, was, now in zip(SEATS, old, new, strict=True):
+        if drawn := less(now.hand, was.hand):
+            notes.append(f"draws {' '.join(names(drawn))}")
+        notes += [f"{name} loses {card}" for card in names(less(was.board, now.board))]
+        if was.guards.total and now.guards.total != was.guards.total:
+            notes.append(f"{name}'s guards now {now.guards.total}")
+        if was.raises.total and now.raises.total > was.raises.total:
+            notes.append(f"{name}'s raises now {now.raises.total}")
+    return notes + [f"chips: {_chips(new)}"] * (_chips(old) != _chips(new))
+
+
+def _chips(seats: Any) -> str:
+    pairs = zip(SEATS, seats, strict=True)
+    return ", ".join(f"{name} {seat.stack}+{seat.take_pile}" for name, seat in pairs)

@@ -9,6 +9,7 @@ from gamelab.engine.rules import is_replaced
 from gamelab.engine.table import Data
 from gamelab.games.lien import positions, rules
 from gamelab.games.lien.chains import is_chain, matching
+from gamelab.games.lien.detail import WORDS
 from gamelab.games.lien.state import (
     BREAK_THROUGH,
     CHAIN,
@@ -35,6 +36,8 @@ _FORMS = "play 9S, play 9S at KH, hold 4H, chain 9S 9H 4H, discard 2D, pass, wal
 
 
 class LienNotation(Notation):
+    words = WORDS
+
     def read_move(self, text: str) -> int:
         return _read_move(text)
 

@@ -276,11 +276,16 @@ def soak(table: State, knobs: Knobs, defender: Seat, amount: int) -> int:
 def hearts_win_back(table: State, me: Seat, rival: Seat, amount: int, or_draw: int) -> None:
     """Only out of the other's take pile. If that is empty, draw (reading 7)."""
     if rival.take_pile:
-        won = min(amount, rival.take_pile)
+        won = won_back(rival, amount)
         rival.take_pile -= won
         me.stack += won
     else:
         draw(table, table.to_act, or_draw)
+
+
+@inlined
+def won_back(rival: Seat, amount: int) -> int:
+    return min(amount, rival.take_pile)
 
 
 @inlined

@@ -1,6 +1,7 @@
 """What a player sees of a sitting, and a sitting imagined from that."""
 
 from gamelab.engine.cards import only
+from gamelab.engine.luck import shuffle
 from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.piles import players, refill_deck, top_card
 from gamelab.games.lien.state import Laid, Seat, State, View
@@ -71,3 +72,8 @@ def imagine(view: View, knobs: Knobs, table: State) -> None:
     refill_deck(table, knobs.deck & ~(view.discards | _seen(me) | _seen(rival)))
     rival.hand = _off_the_top(table, view.rival_hand_size)
     rival.hold = _off_the_top(table, view.rival_hold_size)
+
+
+@kernel
+def reshuffle(table: State, knobs: Knobs) -> None:
+    shuffle(table.luck, table.deck, table.deck_size)

@@ -64,3 +64,19 @@ def write_map(table: Any, frame: int) -> list[str]:
             if filled & just(cell := cell_at(row, column)):
                 grid[row][column] = NAMES[cards[cell]] if face_up & just(cell) else FACE_DOWN
     return [" ".join(words) for words in grid]
+
+
+def spans(lines: list[str], margin: int) -> list[range]:
+    """The rows and columns of a written map that its cards span, and a margin round them."""
+    return [
+        range(max(span.start - margin, 0), min(span.stop + margin, len(lines)))
+        for span in bounds(read_map(lines)[0])
+    ]
+
+
+def drawn_map(lines: list[str], margin: int) -> list[str]:
+    """A written map for people to read, with its rows and columns numbered."""
+    rows, columns = spans(lines, margin)
+    grid: list[list[object]] = [["", *columns]]
+    grid += [[row, *(lines[row].split()[column] for column in columns)] for row in rows]
+    return ["".join(f"{cell!s:>4}" for cell in row) for row in grid]

@@ -50,6 +50,7 @@ class FloodNotation(Notation):
         super().__init__(setting, knobs)
         self.contracts = contracts_in(setting["contracts"])
         self.ids = [contract.id for contract in self.contracts]
+        self.words = {"contract": self.ids, "card": NAMES}
         self._card = lru_cache(maxsize=1024)(self._write_card)
 
     def read_move(self, text: str) -> int:

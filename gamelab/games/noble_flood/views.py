@@ -79,6 +79,17 @@ def imagine(view: View, knobs: Knobs, game: State) -> None:
 
 
 @kernel
+def reshuffle(game: State, knobs: Knobs) -> None:
+    """The face-down start cards go back in the deck, and are drawn again."""
+    deck, hidden, game.imagined = game.deck, game.layout.start_cards, True
+    for place in range(hidden.count):
+        deck.cards[deck.count] = hidden.cards[place]
+        deck.count += 1
+    for place in range(hidden.count):
+        hidden.cards[place] = draw(deck, game.luck)
+
+
+@kernel
 def settled(game: State, view: View) -> bool:
     return game.public.rounds != view.public.rounds
 

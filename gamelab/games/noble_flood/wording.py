@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gamelab.engine.cards import RANKS, SUIT_WORDS, SUITS
+from gamelab.engine.table import Data
 from gamelab.games.noble_flood import contracts
 from gamelab.games.noble_flood.contracts import ANY, RUN, WHOLE_LINE, Contract, Pool
 
@@ -69,6 +70,11 @@ def text_of(card: Filled) -> str:
         order = "in order " if contract.numbers == RUN else "in any order " * mixed
         where = "sharing an edge" if total == 2 else f"{order}along a path"
     return f"{what[0].upper()}{what[1:]}, {where}."
+
+
+def offer_text(offer: Data) -> str:
+    """A contract of a view or a snapshot, as one line of a list."""
+    return f"  {offer['id']} (+{offer['points']}/-{offer['penalty']}): {offer['text']}"
 
 
 def _listed(words: Sequence[str], joiner: str) -> str:

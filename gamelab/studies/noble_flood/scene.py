@@ -10,8 +10,8 @@ from markupsafe import Markup
 
 from gamelab.engine.cards import NAMES, SUIT_SYMBOLS, SUITS
 from gamelab.games.noble_flood.contract_sets import contracts_in
-from gamelab.games.noble_flood.maps import bounds, read_map
-from gamelab.games.noble_flood.wording import Filled, filled
+from gamelab.games.noble_flood.maps import drawn_map, read_map, spans
+from gamelab.games.noble_flood.wording import Filled, filled, offer_text
 from gamelab.sittings.house import House
 from gamelab.sittings.parts import Area, Button, Part, box, card, face, pretty
 from gamelab.sittings.scene import Scene, plain, words
@@ -54,16 +54,16 @@ class FloodScene(Scene):
         view = self.view
         lines = [self._heading()]
         if view["last_round"] and view["phase"] != "place":
-            lines += ["The last finished map:", *_map_text(view["last_round"]["map"], 0)]
+            lines += ["The last finished map:", *drawn_map(view["last_round"]["map"], 0)]
         if view["phase"] == "over":
             return "\n".join(lines)
-        lines += ["The map:", *_map_text(view["map"], 1)]
+        lines += ["The map:", *drawn_map(view["map"], 1)]
         if view["phase"] == "pick":
-            lines += ["On offer:", *map(_contract_text, view["row"])]
+            lines += ["On offer:", *map(offer_text, view["row"])]
         for seat, own in enumerate(view["seats"]):
             hand = plain(own["hand"]) if seat == self.seat else f"{own['hand']} cards"
             lines.append(f"{self.who(seat)}: score {own['score']}, hand {hand}")
-            lines += map(_contract_text, own["contracts"])
+            lines += map(offer_text, own["contracts"])
         return "\n".join(lines)
 
     def prompt(self) -> str:
@@ -126,7 +126,7 @@ class FloodScene(Scene):
 
     def _map(self, lines: list[str], moves: list[str], margin: int) -> Area:
         cells = read_map(lines)[0]
-        rows, columns = _spans(lines, margin if moves and self.chosen else 0)
+        rows, columns = spans(lines, margin if moves and self.chosen else 0)
 
         def cell(row: int, column: int) -> Part:
             if (move := f"place {self.chosen} {row} {column}") in moves:
@@ -175,23 +175,6 @@ def _wild(name: str) -> str:
 
 def _verdict(one: dict[str, Any]) -> str:
     return f"met, +{one['points']}" if one["met"] else f"failed, -{one['penalty']}"
-
-
-def _spans(lines: list[str], margin: int) -> list[range]:
-    return [
-        range(max(span.start - margin, 0), min(span.stop + margin, len(lines)))
-        for span in bounds(read_map(lines)[0])
-    ]
-
-
-def _map_text(lines: list[str], margin: int) -> list[str]:
-    rows, columns = _spans(lines, margin)
-    grid = [["", *columns], *([row, *(lines[row].split()[c] for c in columns)] for row in rows)]
-    return ["".join(f"{cell!s:>4}" for cell in row) for row in grid]  # type: ignore[attr-defined]
-
-
-def _contract_text(one: dict[str, Any]) -> str:
-    return f"  {one['id']} (+{one['points']}/-{one['penalty']}): {one['text']}"
 
 
 @lru_cache(maxsize=256)

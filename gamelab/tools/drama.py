@@ -1,0 +1,52 @@
+"""How close a game stays, and for how long."""
+
+import pandas as pd
+
+from gamelab.analysis import summary
+from gamelab.analysis.run import Names, Run, Where
+from gamelab.inputs.errors import InputError, brief, whole
+from gamelab.runs.experiment import MAX_DEALS
+from gamelab.runs.replay import Using
+from gamelab.runs.watching import DRAMA, PLAYOUTS, Watcher
+from gamelab.runs.workers import checked_jobs
+
+
+def drama(
+    run: Run,
+    *,
+    deals: int | None = None,
+    playouts: int = PLAYOUTS,
+    by: Names = None,
+    where: Where = None,
+    pool: Names = None,
+    level: float = 0.95,
+    using: Using = (),
+    jobs: int | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """`lead_changes`, `drama`, `decisiveness` and `biggest_swing`, as `Run.summary` gives metrics.
+
+    The lead is the chance of winning, found by letting the same bots play on from each position.
+
+    Args:
+        run: The games to watch again, from `gl.sweep` or `gl.load`.
+        deals: How many of each line-up's to watch. The default makes about 300 games a setting,
+            or 60 in plain Python.
+        playouts: From each position that a measure rests on. Fewer are quicker, and inflate it.
+        by: Split on `bot`, `mirror`, `bot_0`, ..., as in a summary.
+        where: Keep one value, or a list, of a knob or of anything that `by` takes.
+        pool: Merge the settings of these knobs, which are otherwise kept apart.
+        level: How sure each interval is.
+        using: Your own bots or game, which a loaded run does not hold.
+        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        progress: Show a progress bar.
+    """
+    if not isinstance(run, Run):
+        raise InputError(f"drama needs a run, from gl.sweep or gl.load, not {brief(run)}.")
+    level, playouts = summary.checked_level(level), whole("playouts", playouts, 8, 10**6)
+    deals = None if deals is None else whole("deals", deals, 1, MAX_DEALS)
+    queries = summary.queries(DRAMA.added_to(run.plan), None, by, where, pool)
+    watcher = Watcher(DRAMA, playouts, using, checked_jobs(jobs), progress, deals)
+    watched = watcher.watched(run, queries[0].cells())
+    found = [rows for query in queries for rows in summary.estimates(watched, query)]
+    return summary.cautioned_table(watched, found, level, False)
