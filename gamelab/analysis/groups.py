@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
+from gamelab.analysis import written
+from gamelab.analysis.splits import Bin, Split, splits_of
 from gamelab.engine.cards import NAMES, SUITS, read_card, read_suit
-from gamelab.engine.formulas import names_in
 from gamelab.engine.knobs import label, rounded
 from gamelab.engine.metrics import Metric
 from gamelab.inputs.errors import InputError, brief, find, listed, unknown
@@ -23,6 +24,7 @@ class Group:
 
     labels: dict[str, Any]
     members: dict[Cell, list[int]] = field(default_factory=dict)
+    parts: dict[str, Bin] = field(default_factory=dict)  # of the splits on how its games went
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,19 @@ class Query:
         self, plan: Plan, metric: Any, by: Any = None, where: Any = None, pool: Any = None
     ) -> None:
         self.plan, outline = plan, plan.outline
-        self.name = find("metric", metric, outline.metrics, f"of {outline.name}")
-        self.metric: Metric = outline.metrics[self.name]
+        self.name, self.metric = written.named(plan, metric)
         if not isinstance(where, Mapping | None):
             raise InputError(f"where must map names to values, not {brief(where)}.")
         knobs = list(plan.settings[0])
         seats = max(len(cell.lineup) for cell in plan.cells)
         self._of_a_lineup = ["mirror", *(f"bot_{seat}" for seat in range(seats))]
         self.known = [*self.metric.keys, *_OF_A_SEAT, *self._of_a_lineup, *knobs]
+        self.every_split = splits_of(outline)
+        self._splittable = [name for name in self.every_split if name not in self.known]
+        self.known += self._splittable
+        # The keys whose values only the games can tell, and what `where` asks for that none had.
+        self.counted = set(self.metric.keys) if outline.count_keys else set()
+        self.unseen: list[InputError] = []
         self.by = list(dict.fromkeys(self.column(name, "by") for name in listed(by)))
         self.pool = [find("knob", name, knobs, "in pool") for name in listed(pool)]
         if both := set(self.by) & set(self.pool):
@@ -66,15 +73,40 @@ class Query:
         self.where = {}
         for given, values in (where or {}).items():
             name = self.column(given, "where")
-            self.where[name] = [self.value(name, value) for value in self._values(name, values)]
+            self.where[name] = (
+                self.every_split[name].wanted(values)
+                if name in self._splittable
+                else [self.value(name, value) for value in self._values(name, values)]
+            )
+        self.splits = {
+            k: self.every_split[k] for k in self._splittable if k in (*self.by, *self.where)
+        }
         threshold = self.metric.threshold[:1]
         if threshold and len(self.where.get(threshold[0], ())) > 1 and threshold[0] not in self.by:
             self.by.append(threshold[0])  # its values overlap, so they cannot be added up
         self.keys = [name for name in self.by if name in self.metric.keys]
         apart = [name for name in plan.varied if name not in self.pool]
         self.columns = list(dict.fromkeys([*apart, *self.by]))
-        used = names_in(self.metric.counts) | names_in(self.metric.per)
-        self.per_seat = bool(used & {"won", "seat", *outline.seat_counts})
+        self.per_seat = bool(self.metric.names & {"won", "seat", *outline.seat_counts})
+
+    @property
+    def asked(self) -> dict[str, Metric]:
+        """The metric, as `Run.summary` takes one whether or not the game has it."""
+        return {self.name: self.metric}
+
+    def splits_on(self, name: str) -> bool:
+        """Whether the name tells how a game went."""
+        return name in self._splittable
+
+    def filters(self, group: Group) -> list[tuple[Split, list[Bin]]]:
+        """What a game must have come to, to count in this group."""
+        found = [(self.splits[name], [part]) for name, part in group.parts.items()]
+        wanted = ((self.splits[k], own) for k, own in self.where.items() if k in self.splits)
+        return found + [(split, list(map(split.part, own))) for split, own in wanted]
+
+    def keeps(self, keys: tuple[str, ...], label: tuple[Any, ...]) -> bool:
+        """Whether `where` lets in this label of a count with these keys."""
+        return all(v in self.where.get(k, [v]) for k, v in zip(keys, label, strict=True))
 
     @property
     def options(self) -> dict[str, Any]:
@@ -82,6 +114,13 @@ class Query:
         return {"by": self.by, "where": self.where, "pool": self.pool}
 
     def column(self, name: Any, argument: str) -> str:
+        owners = [count for count, keys in self.plan.outline.count_keys.items() if name in keys]
+        if owners and name not in self.known:
+            raise InputError(
+                f"{name} is a key of {' and '.join(owners)}, and {self.name} uses none of them. "
+                f"Write a metric that does, such as gl.rate('won and {owners[0]} > 0', "
+                f"per='{owners[0]} > 0')."
+            )
         return find("name", name, self.known, f"in {argument} for {self.name}")
 
     def _values(self, name: str, values: Any) -> list[Any]:
@@ -98,6 +137,10 @@ class Query:
                 return int(given) if float(given).is_integer() else float(given)
             except (TypeError, ValueError):
                 raise InputError(f"{name} must be a number, not {brief(given)}.") from None
+        if name in self.counted:
+            if not isinstance(given, str | Real):
+                raise InputError(f"{name} is text or a number, not {brief(given)}.")
+            return given
         options = self._options(name)
         wanted = label(given)
         if name == "card" and options[:1] == [NAMES[0]]:
@@ -115,7 +158,7 @@ class Query:
                 for item in listed(given)
             )
         for option in options:
-            if option == wanted or _spelling(option) == _spelling(wanted):
+            if option == wanted or spelling(option) == spelling(wanted):
                 return option
         raise unknown(f"value of {name}", given, options, "in this run")
 
@@ -150,12 +193,15 @@ class Query:
         return {cell for group in self.groups() for cell in group.members}
 
     def groups(self) -> list[Group]:
-        columns = [name for name in self.columns if name not in self.keys]
-        filters = {k: v for k, v in self.where.items() if k not in self.metric.keys}
+        """Before any split on how the games went, which takes a `Survey` of them."""
+        later = {*self.metric.keys, *self.splits}
+        columns = [name for name in self.columns if name not in later]
+        filters = {k: v for k, v in self.where.items() if k not in later}
         named = {*columns, *filters} & {*_OF_A_SEAT, *self._of_a_lineup}
         # A bot wins half of its mirrors, whatever its strength.
         no_mirrors = self.name == "win_rate" and named == {"bot"}
-        each_seat = self.per_seat or bool(named & set(_OF_A_SEAT))
+        all_seats = self.per_seat or any(split.per_seat for split in self.splits.values())
+        each_seat = all_seats or bool(named & set(_OF_A_SEAT))
         found: dict[tuple[Any, ...], Group] = {}
         for cell in filter(self.players.play, self.plan.cells) if self.players else self.plan.cells:
             for seat in range(len(cell.lineup) if each_seat else 1):
@@ -165,7 +211,7 @@ class Query:
                 group = found.setdefault(labels, Group(dict(zip(columns, labels, strict=True))))
                 if not (no_mirrors and len(cell.lineup) > 1 and len(set(cell.lineup)) == 1):
                     seats = group.members.setdefault(cell, [])
-                    if self.per_seat or not seats:  # a game counts once, however many seats match
+                    if all_seats or not seats:  # a game counts once, however many seats match
                         seats.append(seat)
         if not found:
             raise InputError(f"No game in this run has {self.where}.")
@@ -181,5 +227,5 @@ class Query:
         return sorted(found.values(), key=place)
 
 
-def _spelling(value: Any) -> str:
+def spelling(value: Any) -> str:
     return str(value).lower().replace(" ", "")

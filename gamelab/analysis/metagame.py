@@ -18,9 +18,11 @@ from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.intervals import FEW_DEALS, each_of
 from gamelab.analysis.quantiles import resampling_weights
 from gamelab.analysis.run import Names, Run, Where
+from gamelab.analysis.splits import NO_EXPERIMENT
 from gamelab.analysis.summary import checked_level, warn
 from gamelab.analysis.totals import Totals
 from gamelab.analysis.trainings import Array, student, too_few, trainings_of
+from gamelab.analysis.written import MetricLike
 from gamelab.engine.metrics import PAYOUT
 from gamelab.inputs.errors import InputError, brief
 
@@ -31,7 +33,7 @@ _BUNDLES = 200
 def metagame(
     run: Run,
     *,
-    metric: str | None = None,
+    metric: MetricLike | None = None,
     where: Where = None,
     pool: Names = None,
     level: float = 0.95,
@@ -58,7 +60,7 @@ def metagame(
         raise InputError(
             f"{query.name} is not a payoff to one seat, as win_rate and mean_score are."
         )
-    parts, notes = [], set()
+    parts, notes = [], {NO_EXPERIMENT} if query.splits else set()
     for group in query.groups():
         bots = list(dict.fromkeys(bot for cell in group.members for bot in cell.lineup))
         deals, trainings = _deals(run, group), trainings_of(group.members)

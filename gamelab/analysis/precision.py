@@ -31,15 +31,19 @@ class Width:
     width: float
 
 
-def split_goal(plan: Plan, metric: str, goal: Any, key: str, *others: str) -> tuple[Query, Any]:
-    """A goal is its value, or a dict of `key`, and any of by, where, pool and `others`."""
+def split_goal(plan: Plan, metric: Any, goal: Any, key: str, *others: str) -> tuple[Query, Any]:
+    """A goal is its value, or a dict of `key`, and any of by, where, pool and `others`.
+
+    Its `metric`, if it has one, is written out under the goal's name.
+    """
     parts = {key: goal}
     if isinstance(goal, Mapping):
-        known = (key, "by", "where", "pool", *others)
+        known = (key, "metric", "by", "where", "pool", *others)
         parts = {find("key", name, known, f"for {metric}"): value for name, value in goal.items()}
         if key not in parts:
             raise InputError(f"{metric} needs a {key}.")
     value = parts.pop(key)
+    metric = {metric: parts.pop("metric")} if "metric" in parts else metric
     query = Query(plan, metric, **{k: v for k, v in parts.items() if k not in others})
     query.groups()  # which refuses a filter that no game meets
     return query, value

@@ -1,6 +1,7 @@
 """Quantiles, with Woodruff's interval, and their paired differences by resampling deals."""
 
 import math
+from collections.abc import Iterator
 from copy import copy
 from functools import lru_cache
 
@@ -15,12 +16,19 @@ _BUNDLES = 1000
 _STEPS = 4000  # likewise, of the values that a resample of trainings may take
 
 
+def _each_game(totals: Totals, start: int) -> Iterator[tuple[Array, Array]]:
+    """The deals in a window whose games count, and their values."""
+    for _, _, rows, (value,) in totals.values(start, totals.metric.counts, left_out=np.nan):
+        kept = np.flatnonzero(~np.isnan(value))
+        yield start + rows.start + kept, value.ravel()[kept]
+
+
 def histogram(totals: Totals) -> tuple[Array, Array]:
     """Each value that occurs, in order, and how often."""
     values: Array = np.empty(0)
     counts: Array = np.empty(0)
     for start in totals.starts:
-        seen = [value.ravel() for *_, (value,) in totals.values(start, totals.metric.counts)]
+        seen = [value for _, value in _each_game(totals, start)]
         new_values, new_counts = np.unique(np.concatenate(seen), return_counts=True)
         values, place = np.unique(np.concatenate([values, new_values]), return_inverse=True)
         counts = np.bincount(place, np.concatenate([counts, new_counts]))
@@ -82,17 +90,16 @@ class Quantile:
         """The quantile under each row of weights for the bundles of deals, or the trainings."""
         totals, bundles = self._totals, weights.shape[1]
         # No resample strays this far, so the values beyond can share one place at each end.
-        reach = 5 / np.sqrt(self.deals)
+        reach = 5 / np.sqrt(self.below.contributing[0])
         first, last = np.searchsorted(self._shares, totals.metric.share + np.array([-reach, reach]))
         near = self._values[max(first - 1, 0) : last + 2]
         if trainings:  # these may stray anywhere
             near = np.unique(self._at(np.linspace(0, 1, _STEPS + 1)))
         counts = np.zeros(bundles * len(near))
         for start in totals.starts:
-            for _, _, rows, (value,) in totals.values(start, totals.metric.counts):
-                bundle = np.arange(start + rows.start, start + rows.stop) % bundles
-                place = np.searchsorted(near, value.ravel()).clip(max=len(near) - 1)
-                counts += np.bincount(bundle * len(near) + place, minlength=len(counts))
+            for deals, value in _each_game(totals, start):
+                place = np.searchsorted(near, value).clip(max=len(near) - 1)
+                counts += np.bincount(deals % bundles * len(near) + place, minlength=len(counts))
         below = weights @ counts.reshape(bundles, -1).cumsum(1)
         return near[(below >= totals.metric.share * below[:, -1:] - 1e-9).argmax(1)]
 
@@ -106,7 +113,7 @@ class QuantileDifference:
         self.n, self.deals = self._arms[0].n, max(arm.deals for arm in self._arms)
 
     def interval(self, level: float) -> tuple[Array, Array]:
-        if min(arm.deals for arm in self._arms) < 2:
+        if min(arm.below.contributing[0] for arm in self._arms) < 2:
             return np.array([np.nan]), np.array([np.nan])
         if not all(arm.is_bounded(level) for arm in self._arms):
             return np.array([-np.inf]), np.array([np.inf])

@@ -6,6 +6,7 @@ import pandas as pd
 
 from gamelab.analysis import summary
 from gamelab.analysis.scorecard import scorecard
+from gamelab.analysis.written import Metrics
 from gamelab.runs.results import Results
 
 Names = str | Sequence[str] | None
@@ -17,7 +18,7 @@ class Run(Results):
 
     def summary(
         self,
-        metrics: Names = None,
+        metrics: Metrics = None,
         *,
         by: Names = None,
         where: Where = None,
@@ -28,8 +29,9 @@ class Run(Results):
         """Each metric with its interval, a row for each setting.
 
         Args:
-            metrics: One name or several. The default is all that the game has.
-            by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+            metrics: One name or several, or new ones: `{"long": gl.rate("length > 20")}`. The
+                default is all that the game has.
+            by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., a key, a count or `end`.
             where: Keep one value, or a list, of a knob or of anything that `by` takes.
             pool: Merge the settings of these knobs, which are otherwise kept apart.
             level: How sure each interval is.
@@ -38,11 +40,12 @@ class Run(Results):
         level = summary.checked_level(level)
         queries = summary.queries(self.plan, metrics, by, where, pool)
         found = [rows for query in queries for rows in summary.estimates(self, query)]
+        summary.refuse_unseen(queries)
         return summary.cautioned_table(self, found, level, simultaneous)
 
     def compare(
         self,
-        metrics: Names = None,
+        metrics: Metrics = None,
         *,
         baseline: Mapping[str, object],
         by: Names = None,
@@ -54,9 +57,10 @@ class Run(Results):
         """As `summary`, but each estimate is the difference from a baseline, deal by deal.
 
         Args:
-            metrics: One name or several. The default is all that the game has.
+            metrics: One name or several, or new ones: `{"long": gl.rate("length > 20")}`. The
+                default is all that the game has.
             baseline: The knob values, bot or seat to compare with. The rest is matched row by row.
-            by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+            by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., a key, a count or `end`.
             where: Keep one value, or a list, of a knob or of anything that `by` takes.
             pool: Merge the settings of these knobs, which are otherwise kept apart.
             level: How sure each interval is.
@@ -65,6 +69,7 @@ class Run(Results):
         level = summary.checked_level(level)
         queries = summary.queries(self.plan, metrics, by, where, pool)
         found = [rows for query in queries for rows in summary.differences(self, query, baseline)]
+        summary.refuse_unseen(queries)
         return summary.cautioned_table(self, found, level, simultaneous)
 
     def scorecard(self, targets: Mapping[str, object], *, level: float = 0.95) -> pd.DataFrame:

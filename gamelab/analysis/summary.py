@@ -11,9 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gamelab.analysis import written
 from gamelab.analysis.groups import Query
 from gamelab.analysis.intervals import each_of
 from gamelab.analysis.quantiles import Quantile, QuantileDifference
+from gamelab.analysis.splits import NO_EXPERIMENT
+from gamelab.analysis.survey import Survey
 from gamelab.analysis.totals import Totals, estimate
 from gamelab.inputs.errors import Caution, InputError, brief, listed
 from gamelab.runs.plan import Plan
@@ -40,9 +43,9 @@ class Rows:
 def queries(plan: Plan, metrics: Any, by: Any, where: Any, pool: Any) -> list[Query]:
     """With no metrics named, all those that can be split and filtered as asked."""
     if metrics is not None:
-        if not listed(metrics):
+        if not (named := written.all_named(plan, metrics)):
             raise InputError("Name at least one metric, or leave the list out for all of them.")
-        return [Query(plan, name, by, where, pool) for name in listed(metrics)]
+        return [Query(plan, {name: metric}, by, where, pool) for name, metric in named]
     every = plan.outline.metrics
     keys = {key for metric in every.values() for key in metric.keys}
     asked = {name for name in [*listed(by), *listed(where)] if isinstance(name, str)} & keys
@@ -51,11 +54,12 @@ def queries(plan: Plan, metrics: Any, by: Any, where: Any, pool: Any) -> list[Qu
 
 
 def estimates(run: Results, query: Query) -> list[Rows]:
-    found = []
-    for group in query.groups():
-        totals = Totals(run, query, group)
+    found, survey = [], Survey(run, query, groups := query.groups())
+    for group in survey.parted(groups):
+        totals = Totals(run, query, group, survey.keys)
         value = Quantile(totals) if query.metric.kind == "quantile" else estimate(totals)
-        found.append(Rows(query, group.labels, totals.keys, value, ends=totals.ends))
+        if totals.met or not group.parts:
+            found.append(Rows(query, group.labels, totals.keys, value, ends=totals.ends))
     return found
 
 
@@ -67,29 +71,32 @@ def differences(run: Results, query: Query, baseline: Any) -> list[Rows]:
     fixed = {}
     for given, value in baseline.items():
         name = query.column(given, "baseline")
-        if name in query.metric.keys or name in query.pool:
+        if name in (*query.metric.keys, *query.pool) or query.splits_on(name):
             raise InputError(
                 f"A baseline names knobs, bots or seats that are kept apart, not {name}."
             )
         fixed[name] = query.value(name, value)
     query.columns = list(dict.fromkeys([*query.columns, *fixed]))
+    survey = Survey(run, query, groups := query.groups())
     from_baseline = copy(query)
     from_baseline.where = query.where | {name: [value] for name, value in fixed.items()}
-    baselines = {tuple(group.labels.values()): group for group in from_baseline.groups()}
+    baselines = {
+        tuple(group.labels.values()): group for group in survey.parted(from_baseline.groups())
+    }
     found = []
-    for group in query.groups():
+    for group in survey.parted(groups):
         wanted = group.labels | fixed
         if (other := baselines.get(tuple(wanted.values()))) is None:
             raise InputError(
                 f"This run has no games at {wanted} to compare {group.labels} with. "
                 "Name more knobs in the baseline."
             )
-        totals = Totals(run, query, group, among=other.members)
+        totals = Totals(run, query, group, survey.keys, other.members)
         arms = totals, Totals(run, query, other, totals.keys, group.members)
         value = QuantileDifference(*arms) if query.metric.kind == "quantile" else estimate(*arms)
-        found.append(
-            Rows(query, group.labels, totals.keys, value, wanted == group.labels, totals.ends)
-        )
+        if totals.met or not group.parts:
+            is_baseline = wanted == group.labels
+            found.append(Rows(query, group.labels, totals.keys, value, is_baseline, totals.ends))
     return found
 
 
@@ -116,6 +123,13 @@ def table(found: list[Rows], level: float, simultaneous: bool) -> pd.DataFrame:
     return frame
 
 
+def refuse_unseen(queries: list[Query]) -> None:
+    """A run that is still to grow, as the tuner's are, is only cautioned."""
+    for query in queries:
+        for error in query.unseen:
+            raise error
+
+
 def cautions(run: Results, found: list[Rows], level: float) -> list[str]:
     """What a reader must know before trusting these rows."""
     doubted: dict[str, dict[str, None]] = defaultdict(dict)
@@ -127,12 +141,28 @@ def cautions(run: Results, found: list[Rows], level: float) -> list[str]:
         for why, names in doubted.items()
     ]
     ends = {end for rows in found for end in rows.ends}
-    for name, metric in {rows.query.name: rows.query.metric for rows in found}.items():
-        for end in sorted(metric.texts("end") & set(run.plan.outline.unwritten_ends) - ends):
+    outline, asked = run.plan.outline, dict.fromkeys(rows.query for rows in found)
+    for name, metric in {query.name: query.metric for query in asked}.items():
+        if metric != outline.metrics.get(name) and ends:
+            notes += [
+                f"{name} looks for the end {end!r}, which no game had. "
+                f"These had: {', '.join(sorted(ends))}."
+                for end in sorted(metric.texts("end") - ends - {*outline.unwritten_ends})
+            ]
+        for end in sorted(metric.texts("end") & set(outline.unwritten_ends) - ends):
             notes.append(
                 f"{name} looks for the end {end!r}, which the rules never spell out, and no game "
                 f"had. These had: {', '.join(sorted(ends))}."
             )
+    notes += dict.fromkeys(
+        f"{rows.query.name} divides by zero in some games. Put what it divides by in per=."
+        for rows in found
+        if "/" in rows.query.metric.counts
+        and (~np.isfinite(rows.found.value) & (rows.found.n > 0)).any()
+    )
+    notes += dict.fromkeys(str(error) for query in asked for error in query.unseen)
+    if any(query.splits for query in asked):
+        notes.append(NO_EXPERIMENT)
     if not run.finished:
         notes.append("The run is unfinished. A row counts only deals that its line-ups all played.")
     return notes

@@ -15,6 +15,7 @@ from gamelab.analysis.precision import split_goal
 from gamelab.analysis.summary import Rows
 from gamelab.analysis.trainings import Array
 from gamelab.engine.bots import Bot, Denied, bot_from
+from gamelab.engine.metrics import Metric
 from gamelab.inputs.errors import InputError, brief, find, listed
 from gamelab.inputs.numbers import read_number
 from gamelab.runs.plan import Cell, Plan
@@ -26,6 +27,7 @@ class Target:
 
     metric: str  # as tables show it, with whatever tells it from the metric's other targets
     measures: str  # the metric's own name
+    formula: Metric
     options: dict[str, Any]  # by, where and pool
     players: Players | None
     low: float
@@ -34,7 +36,7 @@ class Target:
     is_quantile: bool
 
     def query(self, plan: Plan) -> Query:
-        query = Query(plan, self.measures, **self.options)
+        query = Query(plan, {self.measures: self.formula}, **self.options)
         query.players = self.players
         return query
 
@@ -63,7 +65,7 @@ class Target:
 class Goal:
     """One target as it was written."""
 
-    metric: str
+    metric: str | Metric
     given: Any
     bots: list[Any]
 
@@ -117,6 +119,7 @@ def read_targets(plan: Plan, goals: list[Goal], usual: Players | None = None) ->
             Target(
                 name + f" #{names[name]}" * (names[name] > 1),
                 query.name,
+                query.metric,
                 {"by": query.by, "where": query.where},
                 query.players,
                 low,

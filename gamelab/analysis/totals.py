@@ -14,6 +14,7 @@ from gamelab.analysis.intervals import Estimate, Moments
 from gamelab.analysis.trainings import Array, by_training, trainings_of
 from gamelab.engine.batch import Batch
 from gamelab.engine.formulas import evaluate, is_linear, names_in
+from gamelab.engine.keyed import Keyed
 from gamelab.engine.state import MAX_SEATS, NOBODY, is_among
 from gamelab.inputs.errors import InputError
 from gamelab.runs.blocks import Block
@@ -72,6 +73,7 @@ class Totals:
         self.trainings = trainings_of(group.members)
         # What reading has shown so far.
         self.ends: set[str] = set()
+        self.met = False  # whether any game passed the filters
         self.levels: set[float] = set()  # two of the values that games had, if they had two
         self._chances: dict[tuple[Any, ...], Counter[tuple[Cell, int]]] = defaultdict(Counter)
         self._seats = sum(map(len, group.members.values()))
@@ -80,6 +82,7 @@ class Totals:
         self._threshold = next(iter(self.metric.threshold), None)
         self.keys: list[tuple[Any, ...]] = self._keys() if keys is None else keys
         self._sums_into: dict[int, Array | None] = {}
+        self._filters = query.filters(group)
 
     def of(self, counts: str, per: str) -> "Totals":
         """The same games, under other formulas."""
@@ -120,10 +123,10 @@ class Totals:
     def _projection(self, setting: int) -> Array | None:
         """The matrix that adds a tally's places up into keys; None for a metric with no tally."""
         if setting not in self._sums_into:
-            used = names_in(self.metric.counts) | names_in(self.metric.per)
-            tallied = any(self._kinds.get(name) in ("tally", "bits") for name in used)
+            tallied = any(self._kinds.get(name) in ("tally", "bits") for name in self.metric.names)
             matrix = None
-            if not self._sums_first and (tallied or (self.metric.keys and not self._threshold)):
+            placed = self.metric.keys and not self._threshold and not self.query.counted
+            if not self._sums_first and (tallied or placed):
                 places = self._places(setting)
                 matrix = np.array([[place == key for key in self.keys] for place in places], float)
             self._sums_into[setting] = matrix
@@ -146,6 +149,8 @@ class Totals:
         if name not in self._kinds:
             return {"seat": seat, "seats": len(cell.lineup), **setting}[name]
         column = batch.columns[self._stored_as(name, seat)]
+        if self._kinds[name] == "keyed":
+            return self._by_key(column, self.plan.outline.count_keys[name])
         if self._sums_first and self._kinds[name] == "bits":
             return np.bitwise_count(column.astype(np.uint64))[:, None]
         if self._sums_first and column.ndim == 2:
@@ -157,33 +162,66 @@ class Totals:
             return np.unpackbits(octets, bitorder="little").view(bool).reshape(-1, 64)[:, :width]
         return column if column.ndim == 2 else column[:, None]
 
+    def _by_key(self, column: Keyed, keys: tuple[str, ...]) -> Array:
+        """Added up over the keys that are not asked for, and repeated over those that it lacks."""
+        asked = self.query.keys
+        shared = [key for key in asked if key in keys]
+        rows = [tuple(row[asked.index(key)] for key in shared) for row in self.keys]
+        places = {row: place for place, row in enumerate(dict.fromkeys(rows))}
+        targets = [
+            places.get(tuple(label[keys.index(key)] for key in shared), -1)
+            if self.query.keeps(keys, label)
+            else -1
+            for label in column.labels
+        ]
+        sums = column.spread(targets, len(places))
+        return sums if len(places) == len(rows) else sums[:, [places[row] for row in rows]]
+
     def _stored_as(self, name: str, seat: int) -> str:
         if name in self.plan.outline.seat_counts:
             return f"{name}_{seat}"
         return "winner" if name == "won" else name
 
-    def values(self, start: int, *formulas: str) -> Iterator[tuple[Cell, int, slice, list[Any]]]:
-        """The formulas' values for each member's games in a window, and where in it they lie."""
+    def values(
+        self, start: int, *formulas: str, left_out: float = 0
+    ) -> Iterator[tuple[Cell, int, slice, list[Any]]]:
+        """The formulas' values for each member's games in a window, and where in it they lie.
+
+        A game that a split leaves out has the value `left_out`.
+        """
         names = {name for formula in formulas for name in names_in(formula)}
         names &= {*self._kinds, "winner", "won", "end"}
         for cell, block in self._windows.get(start, ()):
             seats = self._group.members[cell]
             columns = {self._stored_as(name, seat) for name in names for seat in seats}
+            columns |= {split.column(seat) for split, _ in self._filters for seat in seats}
             batch = block.read(columns or ["winner"])
             self.ends.update(batch.ends)
             rows = slice(block.deals.start - start, block.deals.stop - start)
-            for seat in seats:
+            for seat, kept in self._kept(batch, seats):
                 known = {
                     name: self._lookup(name, batch, cell, seat)
                     for f in formulas
                     for name in names_in(f)
                 }
-                yield (
-                    cell,
-                    seat,
-                    rows,
-                    [evaluate(formula, known.__getitem__) for formula in formulas],
-                )
+                values = [evaluate(formula, known.__getitem__) for formula in formulas]
+                if kept is not None:
+                    values = [np.where(kept[:, None], value, left_out) for value in values]
+                    self.met |= bool(kept.any())
+                yield cell, seat, rows, values
+
+    def _kept(self, batch: Batch, seats: list[int]) -> list[tuple[int, Any]]:
+        """Each seat, and which games count for it; None for all. A metric of the whole game
+        counts one once, however many of its seats match."""
+        if not self._filters:
+            return [(seat, None) for seat in seats]
+        kept = [
+            np.logical_and.reduce([one.holds(parts, batch, seat) for one, parts in self._filters])
+            for seat in seats
+        ]
+        if self.query.per_seat:
+            return list(zip(seats, kept, strict=True))
+        return [(seats[0], np.logical_or.reduce(kept))]
 
     @property
     def starts(self) -> list[int]:
@@ -263,8 +301,7 @@ def estimate(*arms: Totals, kind: str = "") -> Estimate:
             moments.add_shape(played, *totals)
     # Seats may differ and still add up to a constant, as chips do. Two arms that agree may not.
     differed = len(arms[0].levels) > 1 and (len(arms) == 1 or moments.is_steady())
-    formulas = names_in(arms[0].metric.counts) | names_in(arms[0].metric.per)
-    fixed = formulas <= {"seat", "seats", *arms[0].plan.settings[0]}
+    fixed = arms[0].metric.names <= {"seat", "seats", *arms[0].plan.settings[0]}
     found = Estimate.of(kind, moments, min(arm.lucks for arm in arms), differed or fixed)
     if found.kind == "rate" and ((found.value < 0) | (found.value > 1 + 1e-9)).any():
         raise InputError(

@@ -12,6 +12,7 @@ from gamelab.analysis.groups import Query
 from gamelab.analysis.quantiles import histogram
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.totals import Totals
+from gamelab.analysis.written import MetricLike
 from gamelab.charts import source, style
 from gamelab.charts.rows import bars
 from gamelab.engine.knobs import CANDIDATE
@@ -23,7 +24,7 @@ Shares = tuple[np.ndarray, np.ndarray]  # the lengths seen, and the share of gam
 
 def sweep(
     run: Run,
-    metric: str | None = None,
+    metric: MetricLike | None = None,
     *,
     x: str | None = None,
     by: Names = None,
@@ -37,23 +38,28 @@ def sweep(
 
     Args:
         run: The games to read, from `gl.sweep` or `gl.load`.
-        metric: A metric's name. The default is the game's first.
-        x: The knob along the bottom. The default is the first that varies.
-        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+        metric: A name, or a new metric as `summary` takes one. The default is the game's first.
+        x: The knob, key or count along the bottom. The default is the first that varies.
+        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., a key, a count or `end`.
         where: Keep one value, or a list, of a knob or of anything that `by` takes.
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         band: A range to shade. The default is the designer's target, if there is one.
         level: How sure each interval is.
         ax: The Axes to draw on. The default is a new figure.
     """
-    query = source.ask(run, metric, by, where, pool)
+    query = source.by_first_key(run, metric, by, where, pool)
     table = source.figures(run, query, level)
     columns = source.splitting(table, query.columns) or query.columns
     # Named or listed settings lie along no axis, so each gets a row.
     axes = [name for name in columns if name not in run.plan.listing[0]]
     listed = len(axes) < len(columns) and not set(axes) & {*run.plan.varied, *query.keys}
-    if not columns or (listed and x in (None, CANDIDATE)):
-        ax = bars(run, query.name, by=by, where=where, pool=pool, level=level, ax=ax)
+    # What the games counted makes a curve if it is a number, and otherwise a row for each value.
+    counted = [name for name in columns if name in (*query.counted, *query.splits)]
+    along = [name for name in counted if _is_number(table[name])]
+    x = along[0] if x is None and along else x
+    worded = x is None and bool(axes) and axes[0] in counted
+    if not columns or worded or (listed and x in (None, CANDIDATE)):
+        ax = bars(run, query.asked, by=by, where=where, pool=pool, level=level, ax=ax)
         if band := band or query.metric.target:  # type: ignore[assignment]
             shade = ax.axvspan(band[0], band[1], color=style.BAND, zorder=0)
             ends = [*ax.get_xlim(), *filter(np.isfinite, band)]
@@ -63,7 +69,7 @@ def sweep(
         return ax
     x = (axes or columns)[0] if x is None else find("column", x, query.columns, "for x")
     ax = style.canvas(ax)
-    numeric = is_numeric_dtype(table[x]) and not is_bool_dtype(table[x])
+    numeric = _is_number(table[x])
     ticks = list(dict.fromkeys(table[x]))
     others = [name for name in columns if name != x]
     lines, looks = list(source.series(table, others)), source.looks(table, others, joined=numeric)
@@ -105,6 +111,10 @@ def sweep(
     return ax
 
 
+def _is_number(column: pd.Series) -> bool:
+    return is_numeric_dtype(column) and not is_bool_dtype(column)
+
+
 def _measure(query: Query) -> str:
     unit = f" ({style.literal(query.plan.outline.length_unit)})"
     return style.words(query.name) + (unit if query.metric.counts == "length" else "")
@@ -142,7 +152,8 @@ def lengths(
     if not spreads:
         raise InputError("This run has no games yet at that setting.")
     edges = _edges(list(spreads.values()))
-    table = run.summary(list(_MARKS), where=query.where, pool=pool, level=level)
+    with source.captioned():
+        table = run.summary(list(_MARKS), where=query.where, pool=pool, level=level)
     table = source.with_listing(table, run.plan)
     if len(groups) == 1:
         ax = style.canvas(ax)

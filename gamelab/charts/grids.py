@@ -12,6 +12,7 @@ from matplotlib.ticker import PercentFormatter
 
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.summary import FIGURES
+from gamelab.analysis.written import MetricLike
 from gamelab.charts import source, style
 from gamelab.charts.text import figure_text
 from gamelab.engine.cards import SUIT_SYMBOLS, SUITS
@@ -92,7 +93,7 @@ def _apart(table: pd.DataFrame, listing: Sequence[str]) -> Sequence[str]:
 
 def heatmap(
     run: Run,
-    metric: str | None = None,
+    metric: MetricLike | None = None,
     *,
     x: str | None = None,
     y: str | None = None,
@@ -106,10 +107,10 @@ def heatmap(
 
     Args:
         run: The games to read, from `gl.sweep` or `gl.load`.
-        metric: A metric's name. The default is the game's first.
+        metric: A name, or a new metric as `summary` takes one. The default is the game's first.
         x: What goes across. The default is the first thing that varies.
         y: What goes up. The default is the next.
-        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., a key, a count or `end`.
         where: Keep one value, or a list, of a knob or of anything that `by` takes.
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         level: How sure each interval is.
@@ -141,7 +142,7 @@ def heatmap(
 
 def matchups(
     run: Run,
-    metric: str = "win_rate",
+    metric: MetricLike = "win_rate",
     *,
     where: Where = None,
     pool: Names = None,

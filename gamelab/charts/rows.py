@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from gamelab.analysis.run import Names, Run, Where
+from gamelab.analysis.written import MetricLike
 from gamelab.charts import source, style
 from gamelab.charts.text import figure_text
 from gamelab.inputs.errors import InputError
@@ -94,7 +95,7 @@ def _rows_and_series(
 
 def bars(
     run: Run,
-    metric: str | None = None,
+    metric: MetricLike | None = None,
     *,
     by: Names = None,
     where: Where = None,
@@ -107,17 +108,18 @@ def bars(
 
     Args:
         run: The games to read, from `gl.sweep` or `gl.load`.
-        metric: A metric's name. The default is the game's first.
-        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+        metric: A name, or a new metric as `summary` takes one. The default is the game's first.
+        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., a key, a count or `end`.
         where: Keep one value, or a list, of a knob or of anything that `by` takes.
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         level: How sure each interval is.
         simultaneous: Make all the intervals hold together.
         ax: The Axes to draw on. The default is a new figure.
     """
-    query = source.ask(run, metric, by, where, pool)
+    query = source.by_first_key(run, metric, by, where, pool)
     table = source.figures(run, query, level, simultaneous)
     rows, series = _rows_and_series(table, query.columns, query.by)
+    table = source.ranked(table, query, rows[0]) if len(rows) == 1 else table
     is_rate = query.metric.kind == "rate"
     ax = dots(table, rows, series, ax, is_rate=is_rate, line=source.even_share(query))
     ax.set_xlabel(style.words(query.name))
@@ -128,7 +130,7 @@ def bars(
 
 def mirrors(
     run: Run,
-    metric: str | None = None,
+    metric: MetricLike | None = None,
     *,
     where: Where = None,
     pool: Names = None,
@@ -139,7 +141,7 @@ def mirrors(
 
     Args:
         run: The games to read, from `gl.sweep` or `gl.load`.
-        metric: A metric's name. The default is the first seat's win rate.
+        metric: A name, or a new metric. The default is the first seat's win rate.
         where: Keep one value, or a list, of a knob or of anything that `by` takes.
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         level: How sure each interval is.
@@ -165,7 +167,7 @@ def mirrors(
 
 def forest(
     run: Run,
-    metric: str | None = None,
+    metric: MetricLike | None = None,
     *,
     baseline: Mapping[str, object],
     by: Names = None,
@@ -179,9 +181,9 @@ def forest(
 
     Args:
         run: The games to read, from `gl.sweep` or `gl.load`.
-        metric: A metric's name. The default is the game's first.
+        metric: A name, or a new metric as `summary` takes one. The default is the game's first.
         baseline: The knob values, bot or seat to compare with. The rest is matched row by row.
-        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., a key, a count or `end`.
         where: Keep one value, or a list, of a knob or of anything that `by` takes.
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         level: How sure each interval is.
@@ -189,9 +191,10 @@ def forest(
         ax: The Axes to draw on. The default is a new figure.
     """
     query = source.ask(run, metric, by, where, pool)
-    table = run.compare(
-        query.name, baseline=baseline, level=level, simultaneous=simultaneous, **query.options
-    )
+    with source.captioned():
+        table = run.compare(
+            query.asked, baseline=baseline, level=level, simultaneous=simultaneous, **query.options
+        )
     fixed = {query.column(name, "baseline"): value for name, value in baseline.items()}
     others = ~np.logical_and.reduce([table[k] == query.value(k, v) for k, v in fixed.items()])
     columns = source.splitting(table, list(dict.fromkeys([*query.columns, *fixed]))) or list(fixed)

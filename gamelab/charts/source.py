@@ -1,23 +1,27 @@
 """Getting a chart's figures out of a run."""
 
+import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
+from pandas.api.types import is_numeric_dtype
 
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Run
+from gamelab.analysis.splits import NO_EXPERIMENT
 from gamelab.charts import style
 from gamelab.charts.style import naming
 from gamelab.engine.knobs import CANDIDATE, label
-from gamelab.inputs.errors import InputError, brief
+from gamelab.inputs.errors import Caution, InputError, brief
 from gamelab.runs.plan import Plan
 
 _ROOM = 12  # listed settings that a chart will give a grid or a histogram each
 
 
-def ask(run: Run, metric: str | None, by: Any = None, where: Any = None, pool: Any = None) -> Query:
+def ask(run: Run, metric: Any, by: Any = None, where: Any = None, pool: Any = None) -> Query:
     """A checked query; with no metric, for the game's headline."""
     if not isinstance(run, Run):
         raise InputError(f"This chart needs a run, from gl.sweep or gl.load, not {brief(run)}.")
@@ -25,9 +29,36 @@ def ask(run: Run, metric: str | None, by: Any = None, where: Any = None, pool: A
     return Query(run.plan, name, by, where, pool)
 
 
+@contextmanager
+def captioned() -> Iterator[None]:
+    """What a chart's caption says needs no warning too."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", NO_EXPERIMENT, Caution)
+        yield
+
+
 def figures(run: Run, query: Query, level: float, simultaneous: bool = False) -> pd.DataFrame:
-    table = run.summary(query.name, **query.options, level=level, simultaneous=simultaneous)
+    with captioned():
+        table = run.summary(query.asked, **query.options, level=level, simultaneous=simultaneous)
+    if table.empty:
+        raise InputError(f"No game in this run has a figure for {query.name} to draw.")
     return with_listing(table, run.plan)
+
+
+def by_first_key(run: Run, metric: Any, by: Any, where: Any, pool: Any) -> Query:
+    """`ask`, for a chart that would otherwise show a count with keys as a single dot."""
+    query = ask(run, metric, by, where, pool)
+    spare = [key for key in query.metric.keys if key in query.counted and key not in query.where]
+    return ask(run, metric, spare[0], where, pool) if spare and not query.columns else query
+
+
+def ranked(table: pd.DataFrame, query: Query, column: str) -> pd.DataFrame:
+    """Words that a game counted have no order of their own, so the greatest comes first."""
+    is_key = column in query.counted or getattr(query.splits.get(column), "kind", "") == "key"
+    if not is_key or is_numeric_dtype(table[column]):
+        return table
+    means = table.groupby(column, sort=False)["estimate"].transform("mean")
+    return table.loc[means.sort_values(ascending=False, kind="stable").index]
 
 
 def with_listing(table: pd.DataFrame, plan: Plan) -> pd.DataFrame:
@@ -80,7 +111,8 @@ def scope(query: Query) -> str:
     kind = "candidates" if columns == (CANDIDATE,) else "settings"
     some = f" ({shown} of {len(rows)} {kind})" if shown < len(rows) else ""
     notes = [f"For {naming(kept) or 'some'}{some}."] if kept or some else []
-    return " ".join(notes + [f"Over every value of {name}." for name in pooled])
+    notes += [f"Over every value of {name}." for name in pooled]
+    return " ".join(notes + [NO_EXPERIMENT] * bool(query.splits))
 
 
 def even_share(query: Query) -> float | None:

@@ -14,6 +14,10 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
     return sorted(set(labels), key=lambda label: [(isinstance(v, str), v) for v in label])
 
 
+def _used(places: np.ndarray) -> list[int]:
+    return np.flatnonzero(np.bincount(places)).tolist()
+
+
 @dataclass(frozen=True, eq=False)
 class Keyed:
     """Game g's entries are those from `starts[g]` to `starts[g + 1]`: each a place in `labels`,
@@ -27,7 +31,7 @@ class Keyed:
     @classmethod
     def of(cls, games: int, labels: Sequence[Label], game: Any, place: Any, amount: Any) -> "Keyed":
         """From events in any order, which are added up."""
-        kept = in_order(labels[one] for one in np.flatnonzero(np.bincount(place)))
+        kept = in_order(labels[one] for one in _used(place))
         places, width = {label: at for at, label in enumerate(kept)}, max(len(kept), 1)
         moved = np.array([places.get(label, 0) for label in labels], np.int64)[place]
         cells, cell = np.unique(np.asarray(game, np.int64) * width + moved, return_inverse=True)
@@ -70,7 +74,7 @@ class Keyed:
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
 
     def present(self) -> list[Label]:
-        return [self.labels[place] for place in np.flatnonzero(np.bincount(self.places))]
+        return [self.labels[place] for place in _used(self.places)]
 
     def totals(self) -> np.ndarray:
         return np.bincount(self.games, self.amounts, len(self)).astype(np.float64)

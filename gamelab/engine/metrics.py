@@ -3,9 +3,11 @@
 `counts` and `per` are formulas over a game's columns and knobs; `engine.formulas` reads them.
 """
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from gamelab.engine.formulas import comparisons, names_in
+from gamelab.inputs.errors import InputError, unknown
 
 PAYOUT = "mean_payout"  # where a game that is not zero-sum has this metric, seats play for it
 
@@ -94,6 +96,24 @@ class Outline:
     @property
     def family(self) -> str:
         return self.base or self.name
+
+    def check_metric(
+        self,
+        title: str,
+        metric: Metric,
+        knobs: Collection[str],
+        words: Mapping[str, Collection[str]],
+    ) -> None:
+        """`words` has the names that stand for text, and their values where those are known."""
+        known = [*knobs, *self.game_counts, *self.seat_counts]
+        known += ["winner", "end", "won", "seat", "seats"]
+        for name in sorted(metric.names - {*known, *metric.threshold[:1]}):
+            raise unknown("name", name, known, f"in the metric {title}")
+        for name, text in sorted(comparisons(metric.counts) | comparisons(metric.per)):
+            if name not in words:
+                raise InputError(f"The metric {title} compares {name}, a number, with text.")
+            if words[name] and text not in words[name]:
+                raise unknown(f"value of {name}", text, words[name], f"in the metric {title}")
 
     def with_keys(self, metric: Metric) -> Metric:
         """A metric can be split on the keys of any count that it uses."""

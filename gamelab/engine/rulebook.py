@@ -12,7 +12,6 @@ import numpy as np
 
 from gamelab.engine.batch import Batch, Fault, batch_of
 from gamelab.engine.bots import HELPERS, Bot, Denied, bot_from, read_label, wants_memory
-from gamelab.engine.formulas import comparisons, names_in
 from gamelab.engine.knobs import CANDIDATE, Knob, Setting
 from gamelab.engine.luck import BOTS, branch, generator
 from gamelab.engine.metrics import RESERVED, Outline
@@ -28,7 +27,6 @@ from gamelab.inputs.errors import (
     PlayError,
     brief,
     find,
-    unknown,
 )
 from gamelab.jit.runaway import Runaway
 
@@ -318,17 +316,9 @@ class Rulebook(ABC):
                 raise InputError(f"{self.name}: {name!r} is the name of a column. Rename it.")
             if own.count(name) > 1:
                 raise InputError(f"{self.name}: two knobs or counts are called {name!r}.")
-        known = [*self.knobs, *counts, "winner", "end", "won", "seat", "seats"]
+        words = {k: v.choices or () for k, v in self.knobs.items() if isinstance(v.default, str)}
         for title, metric in outline.metrics.items():
-            used = names_in(metric.counts) | names_in(metric.per)
-            for name in sorted(used - {*known, *metric.keys}):
-                raise unknown("name", name, known, f"in the metric {title}")
-            for name, text in sorted(comparisons(metric.counts) | comparisons(metric.per)):
-                knob = self.knobs.get(name)
-                if name != "end" and not (knob and isinstance(knob.default, str)):
-                    raise InputError(f"The metric {title} compares {name}, a number, with text.")
-                if (words := knob.choices if knob else self.ends) and text not in words:
-                    raise unknown(f"value of {name}", text, words, f"in the metric {title}")
+            outline.check_metric(title, metric, self.knobs, {"end": self.ends, **words})
 
 
 def setup_in(setting: Setting, game: Rulebook) -> Data | None:

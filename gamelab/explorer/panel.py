@@ -2,13 +2,15 @@
 
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets as widgets
 import jinja2
 
 from gamelab.analysis.run import Run
+from gamelab.analysis.written import Metrics, as_if_declared
 from gamelab.charts.text import figure_text
 from gamelab.engine.bots import Bots, Lineups
 from gamelab.engine.knobs import KnobValues, Setting, label
@@ -16,7 +18,7 @@ from gamelab.explorer.controls import Control
 from gamelab.explorer.figure import Charts, Measured
 from gamelab.explorer.sharpening import Sharpening
 from gamelab.games import GameLike
-from gamelab.inputs.errors import IllegalAction, InputError, PlayError, brief, find, listed
+from gamelab.inputs.errors import IllegalAction, InputError, PlayError, brief, listed
 from gamelab.runs.experiment import Experiment, prepare
 
 _USUAL_METRICS = 4
@@ -35,7 +37,7 @@ def explore(
     *,
     knobs: KnobValues | None = None,
     ranges: Mapping[str, tuple[float, float]] | None = None,
-    metrics: str | Sequence[str] | None = None,
+    metrics: Metrics = None,
     bots: Bots | None = None,
     lineups: Lineups | None = None,
     deals: int = 10_000,
@@ -47,7 +49,7 @@ def explore(
         game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         knobs: Where the controls start.
         ranges: A slider's ends, as `{"chips": (20, 100)}`.
-        metrics: Those in the table. The default is the game's first few.
+        metrics: Those in the table, as `summary` takes them. The default is the game's first few.
         bots: Play every ordered line-up of these. The default is the game's usual bots.
         lineups: Or play only these. The last bot of a short one fills the remaining seats.
         deals: Where a setting at rest stops.
@@ -56,14 +58,13 @@ def explore(
     if not isinstance(ranges, Mapping | None):
         raise InputError(f"ranges must map knobs to (lowest, highest), not {brief(ranges)}.")
     first = prepare(game, knobs=knobs, bots=bots, lineups=lineups, deals=deals, seed=seed)
-    known = first.plan.outline.metrics
-    wanted = listed(metrics) or [*list(known)[:_USUAL_METRICS], "median_length"]
-    shown = [find("metric", name, known, f"of {first.game.name}") for name in wanted]
+    usual = [*list(first.plan.outline.metrics)[:_USUAL_METRICS], "median_length"]
+    plan, shown = as_if_declared(first.plan, metrics if listed(metrics) else usual)
     # The bots themselves, so that a file or cell edited later cannot mix two versions in a chart.
     cast: dict[str, Any] = {"bots": list(first.bots.values())}
     if lineups is not None:
         cast = {"lineups": [[first.game.bot(bot) for bot in lineup] for lineup in lineups]}
-    return Explorer(first, cast, list(dict.fromkeys(shown)), ranges or {})
+    return Explorer(replace(first, plan=plan), cast, shown, ranges or {})
 
 
 class Explorer:
@@ -149,7 +150,8 @@ class Explorer:
 
     def _experiment(self, knobs: Setting) -> Experiment:
         game, plan = self._first.game, self._first.plan
-        return prepare(game, knobs=knobs, deals=plan.deals, seed=plan.seed, **self._cast)
+        made = prepare(game, knobs=knobs, deals=plan.deals, seed=plan.seed, **self._cast)
+        return replace(made, plan=replace(made.plan, outline=plan.outline))
 
     def _moved(self, name: str) -> None:
         control = self._controls[name]

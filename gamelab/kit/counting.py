@@ -54,7 +54,8 @@ class Counts:
                 "keyed" if call.keys else "float"
             )
             whose = "A seat's total in a game" if call.has_seat else "The total in a game"
-            metrics.setdefault(name, mean(name, doc=f"{whose}, on average."))
+            none = ", with 0 where nothing was counted" * bool(call.keys)
+            metrics.setdefault(name, mean(name, doc=f"{whose}, on average{none}."))
         keys = {name: call.keys for name, call in self.calls.items() if call.keys}
         outline = replace(
             outline, game_counts=game_counts, seat_counts=seat_counts, count_keys=keys

@@ -2,8 +2,10 @@
 
 import base64
 import io
+import itertools
 import warnings
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,34 +14,42 @@ import jinja2
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
+from pandas.api.types import is_numeric_dtype
 
 from gamelab.analysis.run import Run
+from gamelab.analysis.written import Metrics, as_if_declared
 from gamelab.charts import source
 from gamelab.charts.curves import lengths, sweep
 from gamelab.charts.grids import matchups
-from gamelab.charts.rows import mirrors
+from gamelab.charts.rows import bars, mirrors
 from gamelab.charts.text import readable
 from gamelab.engine.knobs import CANDIDATE, label
 from gamelab.engine.registry import offered
-from gamelab.inputs.errors import Caution, InputError
+from gamelab.inputs.errors import Caution, InputError, listed
 from gamelab.inputs.files import as_path, write_file
 from gamelab.runs.plan import Plan
 
 _MAX_ROWS = 2000
+_MAX_COUNTED, _MAX_SERIES = 12, 6
 
 
 _PAGES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
 _PAGES.filters["commas"] = "{:,}".format
 
 
-def report(run: Run, path: str | Path) -> Path:
+def report(run: Run, path: str | Path, *, metrics: Metrics = None) -> Path:
     """Write a run's tables and charts to one HTML file, and return its path.
 
     Args:
         run: The games to read, from `gl.sweep` or `gl.load`.
         path: The file to write.
+        metrics: Those to show, as `summary` takes them. The first is the headline. The default is
+            all that the game has.
     """
-    headline, plan = source.ask(run, None).name, run.plan
+    plan = source.ask(run, None).plan
+    plan, names = as_if_declared(plan, metrics if listed(metrics) else list(plan.outline.metrics))
+    run = copy(run)
+    run.plan, headline = plan, names[0]
     path = as_path("A report", path)
     fixed = [
         (name, str(label(value)))
@@ -48,9 +58,9 @@ def report(run: Run, path: str | Path) -> Path:
     ]
     with warnings.catch_warnings(record=True) as cautions:  # the page's reader must see them
         warnings.simplefilter("always", Caution)
-        figures = readable(run, run.summary())
+        figures = readable(run, run.summary(names))
     with warnings.catch_warnings(action="ignore", category=Caution):
-        charts = [_image(draw) for draw in (_charts(run) if len(run) else ())]
+        charts = [_image(draw) for draw in (_charts(run, names) if len(run) else ())]
     page = _PAGES.get_template("page.html").render(
         run=run,
         plan=plan,
@@ -67,15 +77,14 @@ def report(run: Run, path: str | Path) -> Path:
     return path
 
 
-def _charts(run: Run) -> Iterator[Callable[[], Axes]]:
+def _charts(run: Run, names: list[str]) -> Iterator[Callable[[], Axes]]:
     """Those that the run has the metrics and line-ups for."""
     plan = run.plan
-    metrics, lineups = plan.outline.metrics, [cell.lineup for cell in plan.cells]
-    query = source.ask(run, None)
+    lineups, query = [cell.lineup for cell in plan.cells], source.ask(run, names[0])
     if len(plan.settings) > 40 and not plan.listing[0]:
         source.pin(query, but=plan.varied[:2])
     where: Any = query.where
-    yield partial(sweep, run, where=where)
+    yield partial(sweep, run, query.name, where=where)
     if plan.varied and query.name != "median_length":
         yield partial(sweep, run, "median_length", where=where)
     if all(len(lineup) == 2 for lineup in lineups):
@@ -83,18 +92,33 @@ def _charts(run: Run) -> Iterator[Callable[[], Axes]]:
             yield partial(mirrors, run)
         if len(plan.bots) > 1:
             yield partial(matchups, run)
+    yield from itertools.islice(_counted_charts(run, names), _MAX_COUNTED)
     if len(plan.settings) > 8:
         source.pin(query)
-    # A user's game may share a built-in's name, but none of its metrics has keys.
-    own = any(metric.keys for metric in metrics.values()) and offered(
-        plan.outline.family, "report", None
-    )
+    # A user's game may share a built-in's name, but has no keys before it is played.
+    own = any(plan.keys) and offered(plan.outline.family, "report", None)
     if not own:
         yield partial(lengths, run)
         return
     source.pin(one := source.ask(run, None), listed=True)
     for every, alone in zip(own(run, query), own(run, one), strict=True):
         yield partial(_if_room, every, alone)
+
+
+def _counted_charts(run: Run, names: list[str]) -> Iterator[Callable[[], Axes]]:
+    """A ranking or a curve for each key of what the game counts, with a series for each bot."""
+    for name in names:
+        query = source.ask(run, name)
+        bots = ["bot"] * (query.per_seat and 1 < len(run.plan.bots) <= _MAX_SERIES)
+        if len(run.plan.settings) * (len(run.plan.bots) if bots else 1) > _MAX_SERIES:
+            source.pin(query, listed=True)
+        for key in query.metric.keys if query.counted else ():
+            yield partial(_by_key, run, name, [key, *bots], query.where)
+
+
+def _by_key(run: Run, name: str, by: list[str], where: Any) -> Axes:
+    values = run.summary(name, by=by[0], where=where)[by[0]]
+    return (sweep if is_numeric_dtype(values) else bars)(run, name, by=by, where=where)
 
 
 def _if_room(every: Callable[[], Axes], alone: Callable[[], Axes]) -> Axes:

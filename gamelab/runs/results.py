@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab.engine.batch import Batch
+from gamelab.engine.keyed import Keyed
 from gamelab.engine.knobs import label
 from gamelab.engine.state import is_among
 from gamelab.inputs.errors import InputError, brief, whole
@@ -69,7 +70,7 @@ class Results:
             part: _Part = {"game_id": cell.first_id + deals, "deal": deals}
             part |= {name: label(plan.settings[cell.setting][name]) for name in plan.varied}
             part |= dict.fromkeys(bots) | dict(zip(bots, cell.lineup, strict=False))
-            part |= {name: batch.columns[name] for name in ("winner", *counts)}
+            part |= {name: _whole(batch.columns[name]) for name in ("winner", *counts)}
             parts.append(part | {"end": np.array(batch.ends, object)[batch.columns["end"]]})
         table = _joined(parts, ["game_id", *plan.varied, "deal", *bots, "winner", "end", *counts])
         table["winner"] = table["winner"].astype("Int64").mask(table["winner"] < 0)
@@ -93,7 +94,9 @@ class Results:
                 "won": is_among(np.repeat(batch.columns["winner"], len(cell.lineup)), seats),
             }
             for name in counts:
-                part[name] = np.stack([batch.columns[c] for c in columns(cell, [name])], 1).ravel()
+                part[name] = np.stack(
+                    [_whole(batch.columns[c]) for c in columns(cell, [name])], 1
+                ).ravel()
             parts.append(part)
         return _joined(parts, ["game_id", "seat", "bot", "won", *counts])
 
@@ -158,7 +161,11 @@ class Results:
 
 
 def _plain_counts(kinds: dict[str, str]) -> list[str]:
-    return [name for name, kind in kinds.items() if kind in ("int", "float")]
+    return [name for name, kind in kinds.items() if kind in ("int", "float", "keyed")]
+
+
+def _whole(column: Any) -> Any:
+    return column.totals() if isinstance(column, Keyed) else column
 
 
 def _joined(parts: list[_Part], names: list[str]) -> pd.DataFrame:

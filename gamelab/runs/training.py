@@ -6,7 +6,9 @@ from typing import Any
 
 import joblib
 
+from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
+from gamelab.engine.rulebook import Rulebook
 from gamelab.inputs.files import write_whole
 from gamelab.jit.background import interruptibly
 from gamelab.players.learner import Brains
@@ -42,6 +44,16 @@ def store(experiment: Experiment, folder: Path) -> None:
             if packed and not (path.is_file() and path.read_bytes() == packed):
                 path.parent.mkdir(exist_ok=True)
                 write_whole(path, packed)
+
+
+def train_for_table(game: Rulebook, bots: Iterable[Bot], setting: Setting) -> None:
+    """Train, in view of the person who waits, the learners that will play one game."""
+    each = {one.name: one for bot in bots for one in trainings_of(game, bot, setting, [0])}
+    if untrained := [one for one in each.values() if not one.recalled()]:
+        with progress.bar(len(untrained), 0, shown=True, unit="trainings") as bar:
+            for training in untrained:
+                training.keep(training.done())
+                bar.update()
 
 
 def _task(sent: Cast | Parcel, name: str, label: str, setting: Setting, number: int) -> Any:

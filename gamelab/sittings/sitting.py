@@ -10,6 +10,7 @@ from gamelab.engine.versions import may_be_same
 from gamelab.inputs.errors import FAILURES, IllegalAction, InputError, PlayError
 from gamelab.inputs.ownership import explained
 from gamelab.runs import match_file
+from gamelab.runs.training import train_for_table
 from gamelab.sittings.sitting_file import Saved, SittingWriter
 
 # A hint can think for longer than a bot that must play thousands of games.
@@ -36,6 +37,7 @@ class Sitting:
         self.game, self.setting, self.saved = game, setting, saved
         self.seat = saved.heading.seat
         self.names = saved.heading.names
+        train_for_table(game, bots.values(), setting)
         self.table = game.table(setting, saved.luck)
         self.view = self.table.view(self.seat)
         self.opening = self.table.logged()

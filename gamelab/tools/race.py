@@ -95,6 +95,7 @@ class Race:
     level: float
     jobs: int | None
     played: Callable[[int], None]  # is told of the games as they are played
+    shown: bool = False  # whether training shows its progress
     games: int = 0
 
     def contenders(self, field: list[Candidate], deals: int) -> Iterator[Candidate]:
@@ -125,7 +126,7 @@ class Race:
 
     def run(self, experiment: Experiment, blocks: list[Block]) -> Run:
         before = sum(len(block.deals) for block in blocks)
-        run = run_experiment(experiment, blocks, jobs=self.jobs)
+        run = run_experiment(experiment, blocks, jobs=self.jobs, trainings_shown=self.shown)
         self.games += len(run) - before
         self.played(len(run) - before)
         return run

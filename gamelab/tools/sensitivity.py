@@ -1,14 +1,14 @@
 """Which knob moves which metric."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from gamelab import games
 from gamelab.analysis import summary
-from gamelab.analysis.groups import Query
-from gamelab.analysis.run import Names
+from gamelab.analysis.written import Metrics, as_if_declared
 from gamelab.engine.bots import Bots, Lineups
 from gamelab.engine.knobs import Knob, KnobValues, label
 from gamelab.games import GameLike
@@ -23,7 +23,7 @@ def sensitivity(
     game: GameLike,
     *,
     vary: Grid | None = None,
-    metrics: Names = None,
+    metrics: Metrics = None,
     knobs: KnobValues | None = None,
     bots: Bots | None = None,
     lineups: Lineups | None = None,
@@ -41,7 +41,7 @@ def sensitivity(
         game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         vary: The values to try. By default a number moves a fifth each way, and a switch is
             flipped.
-        metrics: One name or several. The default is the game's main ones.
+        metrics: One or several, as `summary` takes them. The default is the game's main ones.
         knobs: The current rules, where they are not the defaults.
         bots: Play every ordered line-up of these. The default is the game's usual bots.
         lineups: Or play only these. The last bot of a short one fills the remaining seats.
@@ -72,9 +72,9 @@ def sensitivity(
         raise InputError("No knob has a value to move to.")
     settings = [given, *(given | {name: value} for name, value in moves)]
     experiment = prepare(rules, vary=settings, bots=bots, lineups=lineups, deals=deals, seed=seed)
-    plan = experiment.plan
-    names = [Query(plan, name).name for name in listed(metrics) or _headlines(plan.outline.metrics)]
-    run = run_experiment(experiment, jobs=jobs, progress=progress)
+    usual = _headlines(rules.outline.metrics)
+    plan, names = as_if_declared(experiment.plan, metrics if listed(metrics) else usual)
+    run = run_experiment(replace(experiment, plan=plan), jobs=jobs, progress=progress)
     baseline = {name: label(plan.settings[0][name]) for name in plan.varied}
     table = run.compare(names, baseline=baseline, level=level, simultaneous=True)
     now = run.summary(names, where={name: [value] for name, value in baseline.items()})

@@ -22,7 +22,7 @@ from gamelab.runs.experiment import Experiment, prepare
 from gamelab.runs.grid import Grid
 from gamelab.runs.playing import play_missing
 from gamelab.runs.store import manifest
-from gamelab.runs.workers import checked_jobs
+from gamelab.runs.workers import checked_jobs, get_ready
 from gamelab.tools.experiment_file import file_arguments
 
 
@@ -140,6 +140,7 @@ def run_experiment(
     jobs: object = None,
     out: object = None,
     progress: bool = False,
+    trainings_shown: bool = False,
 ) -> Run:
     """Play what `blocks` lacks of the experiment, adding to them, and more to reach `precision`."""
     blocks, workers = [] if blocks is None else blocks, checked_jobs(jobs)
@@ -147,6 +148,8 @@ def run_experiment(
     folder = None if out is None else as_path("A run's folder", out).absolute()
     if goals and folder and (folder / manifest.NAME).exists():
         experiment = experiment.with_deals(max(experiment.plan.deals, manifest.read(folder).deals))
+    if trainings_shown:  # by a caller that has its own bar for the games
+        get_ready(experiment, experiment.plan.cells, workers, shown=True)
     for top_ups in itertools.count():
         try:
             play_missing(experiment, blocks, folder, workers, progress)

@@ -197,13 +197,15 @@ def _tune(
         )
     pilot = 0
     if deals is None:
-        run = run_experiment(now.with_deals(precision.PILOT_DEALS), jobs=jobs)
+        run = run_experiment(
+            now.with_deals(precision.PILOT_DEALS), jobs=jobs, trainings_shown=progress
+        )
         pilot, deals = len(run), _deals_for(run, goals)
     deals = whole("deals", deals, 2, MAX_DEALS // _CONFIRMATION)
     if progress:
         say(f"{space.rules.name}: tuning over {size:,} settings, on up to {deals:,} deals each")
     with bar(None, pilot, shown=progress) as played:
-        race = Race(space.experiment, stages(goals, now.plan), level, jobs, played.update)
+        race = Race(space.experiment, stages(goals, now.plan), level, jobs, played.update, progress)
         fresh = _Confirmation(
             space, race, goals, int(digest([now.plan.seed, "fresh deals"])[:15], 16)
         )

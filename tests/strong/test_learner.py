@@ -89,6 +89,18 @@ def test_rows_depend_on_the_seed_and_not_on_workers_order_or_the_cache(forget):
     assert len({*first.learned.packed, *second.learned.packed}) == 6
 
 
+def test_training_is_shown_in_the_tuner_and_at_the_table(forget, capsys, tmp_path):
+    forget()
+    bot, band = "learner(practice=200, trainings=2)", {"mean_length": (1, 3)}
+    for progress, seed in [(False, 1), (True, 2)]:
+        options = {"bots": [bot], "deals": 12, "seed": seed, "progress": progress, "jobs": 1}
+        gl.tune(HighCard, vary={"top": [10]}, targets=band, **options)
+        assert ("2/2" in capsys.readouterr().err) == progress
+    for shown in (True, False):  # the second time it is cached
+        gl.play(HighCard, against=bot, out=tmp_path)
+        assert ("1/1" in capsys.readouterr().err) == shown
+
+
 def test_training_is_cached_shown_and_shared_by_a_larger_run(forget, capsys):
     made = forget()
     gl.sweep("dilemma", bots=QUICK, knobs=SHORT, deals=5)

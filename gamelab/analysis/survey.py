@@ -1,0 +1,121 @@
+"""The rows of a summary that only the games can tell: the keys counted, and a split's values."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gamelab.analysis.groups import Group, Query, spelling
+from gamelab.analysis.splits import Bin, binned
+from gamelab.analysis.trainings import Array
+from gamelab.engine.batch import Batch
+from gamelab.engine.keyed import Label, in_order
+from gamelab.inputs.errors import InputError, unknown
+from gamelab.runs.plan import Cell
+from gamelab.runs.results import Results
+
+_MOST_KEYS = 2000
+
+
+class Survey:
+    """It looks at all of a query's games, so that every setting and bot has the same rows.
+
+    It spells the query's `where` as the games do, and notes in `unseen` what none of them had.
+    """
+
+    def __init__(self, run: Results, query: Query, groups: list[Group]) -> None:
+        self._run, self._query, self._groups = run, query, groups
+        self._labels = self._counted() if query.counted & {*query.by, *query.where} else {}
+        words: dict[str, list[Any]] = defaultdict(list)
+        for name, labels in self._labels.items():
+            for place, key in enumerate(query.plan.outline.count_keys[name]):
+                words[key] += [label[place] for label in labels]
+        for name, split in query.splits.items():
+            if not split.is_number:
+                each = (split.words(*one) for one in self._read(split.column))
+                words[name] = list({word for own in each for word in own})
+        self._words = {k: [one for (one,) in in_order(zip(own))] for k, own in words.items()}
+        query.unseen = []
+        for name in query.where.keys() & self._words.keys():
+            query.where[name] = [self._spelt(name, given) for given in query.where[name]]
+        self.keys = self._keys() if query.keys and query.counted else None
+        self._parts = {name: self._parts_of(name) for name in query.by if name in query.splits}
+
+    def _read(self, *columns: Any) -> Iterator[tuple[Batch, int]]:
+        """Each of `columns` gives a column's name for a seat."""
+        members: dict[Cell, set[int]] = defaultdict(set)
+        for group in self._groups:
+            for cell, own in group.members.items():
+                members[cell].update(own)
+        for cell, seats in members.items():
+            for block in self._run.blocks[cell.first_id]:
+                batch = block.read({column(seat) for column in columns for seat in seats})
+                yield from ((batch, seat) for seat in seats)
+
+    def _counted(self) -> dict[str, set[Label]]:
+        found = {}
+        for name in self._query.plan.outline.count_keys:
+            if name in self._query.metric.names:
+                column = self._query.every_split[name].column
+                each = (batch.columns[column(seat)].present() for batch, seat in self._read(column))
+                found[name] = {label for own in each for label in own}
+        return found
+
+    def _spelt(self, name: str, given: Any) -> Any:
+        words = self._words[name]
+        if given in words:
+            return words[words.index(given)]
+        alike = [word for word in words if spelling(word) == spelling(given)]
+        if not alike:
+            self._query.unseen.append(unknown(f"value of {name}", given, words, "in this run"))
+        return alike[0] if alike else given
+
+    def _keys(self) -> list[Label]:
+        """Those that a count came to; or, if none has all the keys, every mixture."""
+        query, count_keys = self._query, self._query.plan.outline.count_keys
+        whole = [name for name in self._labels if {*query.keys} <= {*count_keys[name]}]
+        found: Any = (
+            tuple(label[count_keys[name].index(key)] for key in query.keys)
+            for name in whole
+            for label in self._labels[name]
+            if query.keeps(count_keys[name], label)
+        )
+        if not whole or all(key in query.where for key in query.keys):
+            found = itertools.product(*(query.where.get(k, self._words[k]) for k in query.keys))
+        if len(keys := in_order(found)) > _MOST_KEYS:
+            raise InputError(
+                f"{query.name} has {len(keys):,} values of {' and '.join(query.keys)}; the limit "
+                f"is {_MOST_KEYS:,}. Choose some with where."
+            )
+        return keys
+
+    def _parts_of(self, name: str) -> list[Bin]:
+        query, split = self._query, self._query.splits[name]
+        asked = [split.part(one) for one in dict.fromkeys(query.where.get(name, ()))]
+        if asked or not split.is_number:
+            return asked or [Bin(word) for word in self._words[name]]
+        values: Array = np.empty(0)
+        counts: Array = np.empty(0)
+        filters = query.filters(Group({}))
+        for batch, seat in self._read(*(one.column for one in query.splits.values())):
+            kept = [one.holds(parts, batch, seat) for one, parts in filters]
+            new = split.numbers(batch, seat)[np.logical_and.reduce(kept) if kept else slice(None)]
+            values, place = np.unique(np.concatenate([values, new]), return_inverse=True)
+            counts = np.bincount(place, np.concatenate([counts, np.ones(len(new))]))
+        return binned(values, counts)
+
+    def parted(self, groups: list[Group]) -> list[Group]:
+        """Each group as one for every part of the splits."""
+        return [
+            replace(
+                group,
+                labels=group.labels | {name: part.label for name, part in parts.items()},
+                parts=parts,
+            )
+            for group in groups
+            for each in itertools.product(*self._parts.values())
+            for parts in [dict(zip(self._parts, each, strict=True))]
+        ]

@@ -1,0 +1,64 @@
+"""Metrics as they are asked for: by name, or written out after the run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from gamelab.engine.metrics import Metric, mean
+from gamelab.inputs.errors import InputError, brief, find, listed
+from gamelab.runs.plan import Plan
+
+MetricLike = str | Metric | Mapping[str, Metric]
+Metrics = MetricLike | Sequence[MetricLike] | None
+
+_NUMBERS = ("int", "float")
+
+
+def one_by_one(metrics: object) -> list[object]:
+    found: list[object] = []
+    for one in [metrics] if isinstance(metrics, Mapping) else listed(metrics):
+        found += [{name: one[name]} for name in one] if isinstance(one, Mapping) else [one]
+    return found
+
+
+def named(plan: Plan, asked: object) -> tuple[str, Metric]:
+    """One metric, checked, and what tables call it."""
+    outline = plan.outline
+    kinds = outline.game_counts | outline.seat_counts
+    if isinstance(asked, str) and asked not in outline.metrics and kinds.get(asked) in _NUMBERS:
+        return asked, mean(asked)
+    if isinstance(asked, Metric):
+        asked = {asked.counts + (f" per {asked.per}" if asked.per != "1" else ""): asked}
+    if not isinstance(asked, Mapping):
+        name = find("metric", asked, outline.metrics, f"of {outline.name}")
+        return name, outline.metrics[name]
+    if len(asked) != 1:
+        raise InputError(f"This takes one metric, not {len(asked)}.")
+    ((name, metric),) = asked.items()
+    if not isinstance(name, str) or not isinstance(metric, Metric):
+        raise InputError(
+            "Write a metric as {'long_games': gl.rate('length > 20')}, with gl.rate or gl.mean, "
+            f"not as {brief(asked)}."
+        )
+    if metric == outline.metrics.get(name):
+        return name, metric
+    knobs = {k: v for k, v in plan.settings[0].items() if isinstance(v, int | float | str)}
+    words = {knob: () for knob, value in knobs.items() if isinstance(value, str)}
+    outline.check_metric(name, metric, knobs, {"end": (), **words})
+    if not metric.keys and any(kinds.get(one) in ("tally", "bits") for one in metric.names):
+        metric = replace(metric, keys=tuple(plan.keys[0]))
+    return name, outline.with_keys(metric)
+
+
+def all_named(plan: Plan, metrics: object) -> list[tuple[str, Metric]]:
+    found = [named(plan, one) for one in one_by_one(metrics)]
+    for name, metric in found:
+        if dict(found)[name] != metric:
+            raise InputError(f"Two different metrics are called {name}. Rename one.")
+    return found
+
+
+def as_if_declared(plan: Plan, metrics: object) -> tuple[Plan, list[str]]:
+    """The plan of a game that has these metrics too, and their names."""
+    found = dict(all_named(plan, metrics))
+    outline = replace(plan.outline, metrics=plan.outline.metrics | found)
+    return replace(plan, outline=outline), list(found)
