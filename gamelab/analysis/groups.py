@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from gamelab.analysis import written
 from gamelab.analysis.splits import Bin, Split, splits_of
 from gamelab.engine.cards import NAMES, SUITS, read_card, read_suit
@@ -124,11 +126,12 @@ class Query:
         return find("name", name, self.known, f"in {argument} for {self.name}")
 
     def _values(self, name: str, values: Any) -> list[Any]:
-        many = listed(values)
+        many = [None] if values is None and name in self.plan.varied else listed(values)
         if not many:
             raise InputError(f"where gives {name} no values.")
-        is_list_knob = isinstance(self.plan.settings[0].get(name), tuple)
-        return [many] if is_list_knob and not isinstance(many[0], Iterable) else many
+        if not isinstance(self.plan.settings[0].get(name), tuple):
+            return many
+        return [many] if not np.iterable(many[0]) or label(many) in self._options(name) else many
 
     def value(self, name: str, given: Any) -> Any:
         """`given` as the run spells it."""
@@ -149,14 +152,13 @@ class Query:
             wanted = SUITS[suit]
         elif name == "rank":
             wanted = {"1": "A", "T": "10"}.get(str(given).upper(), given)
-        if options and type(options[0]) in (int, float) and not isinstance(given, bool):
+        numbers = any(type(option) in (int, float) for option in options)
+        if numbers and not isinstance(given, bool) and wanted != label(None):
             wanted = read_number(given, what=name) if isinstance(given, str) else given
             wanted = rounded(wanted) if isinstance(wanted, Real) else wanted
         elif isinstance(self.plan.settings[0].get(name), tuple) and not isinstance(given, str):
-            wanted = "/".join(
-                f"{item:.0f}" if isinstance(item, float) and item.is_integer() else str(item)
-                for item in listed(given)
-            )
+            lists = (setting[name] for setting in self.plan.settings)
+            wanted = label(next((one for one in lists if list(one) == listed(given)), wanted))
         for option in options:
             if option == wanted or spelling(option) == spelling(wanted):
                 return option

@@ -4,8 +4,10 @@ import hashlib
 import json
 import math
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,7 +17,7 @@ from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
-from gamelab.inputs.errors import InputError, brief, find, listed, whole
+from gamelab.inputs.errors import InputError, brief, find, listed, unknown, whole
 from gamelab.inputs.numbers import read_number
 
 T = TypeVar("T")
@@ -67,7 +69,22 @@ def label(value: Any) -> Any:
         return value.label
     if isinstance(value, tuple | list):
         return "/".join(str(item) for item in value)
-    return value
+    return "none" if value is None else value
+
+
+def order_of(value: Any) -> tuple[bool, Any]:
+    """For sorting a knob's values or labels, among which a blank may stand beside numbers."""
+    shown = label(value)
+    return not isinstance(shown, str), shown
+
+
+def _plain(value: Any) -> Any:
+    """With NumPy's values as Python's, a list as a tuple, and its numbers of one kind."""
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    if not isinstance(value, list | tuple | range):
+        return str(value) if isinstance(value, str) else value
+    items = tuple(map(_plain, value))
+    return tuple(map(float, items)) if set(map(type, items)) == {int, float} else items
 
 
 class Knob(Generic[T]):
@@ -75,12 +92,14 @@ class Knob(Generic[T]):
 
     Args:
         default: Its usual value, which also gives its kind: a whole number, a number, true or
-            false, a list of whole numbers, or text.
+            false, text, or a list of one of those.
         low: The least that a number may be.
         high: The most that a number may be.
-        choices: The only values that text may take.
+        choices: The only values that it, or each place of its list, may take.
         doc: A line of help, for `gl.describe`.
     """
+
+    _sized = False  # whether its list must be as long as the default
 
     def __init__(
         self,
@@ -88,14 +107,15 @@ class Knob(Generic[T]):
         *,
         low: float | None = None,
         high: float | None = None,
-        choices: Sequence[str] | None = None,
+        choices: Sequence[str] | Sequence[float] | None = None,
         doc: str = "",
     ) -> None:
-        plain = default.tolist() if isinstance(default, np.ndarray | np.generic) else default
-        self.default: Any = tuple(plain) if isinstance(plain, list) else plain
+        self.default: Any = _plain(default)
         self.low = -_LARGEST if low is None else low
         self.high = _LARGEST if high is None else high
-        self.choices = tuple(str(c) if isinstance(c, str) else c for c in listed(choices)) or None
+        self.choices: tuple[Any, ...] | None = _plain(listed(choices)) or None
+        if type(self.default) is int and self.choices and type(self.choices[0]) is float:
+            self.default = float(self.default)
         self.doc = doc
         self.name = "the knob's default"
 
@@ -115,27 +135,54 @@ class Knob(Generic[T]):
     def __get__(self, record: object, owner: type) -> Any:
         return self
 
+    def sized(self) -> "Knob[T]":
+        """For compiled code, which has room for a list of just one length."""
+        if not isinstance(self.default, tuple):
+            return self
+        knob = copy(self)
+        knob._sized = True  # noqa: SLF001
+        return knob
+
+    @property
+    def has_words(self) -> bool:
+        """Whether its choices are text, which compiled code knows by their places."""
+        return bool(self.choices and isinstance(self.choices[0], str))
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it moves in whole steps."""
+        return type(self.default) is int
+
+    def item(self, like: Any = 0) -> "Knob[Any]":
+        """The knob for any one place of its list. An empty list takes its kind from `like`."""
+        usual = (*self.default, *(self.choices or ()), like)[0]
+        return Knob(usual, low=self.low, high=self.high, choices=self.choices).named(self.name)
+
     @property
     def dtype(self) -> np.dtype[Any] | None:
-        """Its field in compiled code, where a choice is its place in `choices`."""
+        """Its field in compiled code, where a choice of text is its place in `choices`."""
         if isinstance(self.default, tuple):
-            return np.dtype((np.int64, (len(self.default),)))
+            if not self.default or isinstance(self.default[0], str):
+                return None
+            return np.dtype((self.item().dtype, (len(self.default),)))
         if isinstance(self.default, str) and not self.choices:
             return None
         return np.dtype(np.float64 if isinstance(self.default, float) else np.int64)
 
     @property
     def allowed(self) -> str:
+        if isinstance(self.default, tuple):
+            each = self.item().allowed if self.default or self.choices else "text or numbers"
+            return f"{len(self.default)} of {each}" if self._sized else f"a list of {each}"
         if self.choices:
-            return ", ".join(self.choices)
+            return ", ".join(map(str, self.choices))
         if isinstance(self.default, bool):
             return "true or false"
         if isinstance(self.default, str):
             return "text"
-        span = f"{self.low:,} to {self.high:,}"
         if (self.low, self.high) == (-_LARGEST, _LARGEST):
-            span = "any number"
-        return f"{len(self.default)} of {span}" if isinstance(self.default, tuple) else span
+            return "any number"
+        return f"{self.low:,} to {self.high:,}"
 
     @property
     def default_text(self) -> str:
@@ -163,10 +210,15 @@ class Knob(Generic[T]):
         """Its value when nobody sets it, given the knobs declared before it."""
         return self.default
 
+    def is_usual(self, value: Any, setting: Mapping[str, Any]) -> bool:
+        return value == self.default_in(setting)
+
     def check(self, value: Any, folder: Path | None = None) -> Any:
         """`value` in its one true form. A relative path is read from `folder`."""
+        if isinstance(self.default, tuple):
+            return self._list(value)
         if self.choices:
-            return find(f"value of {self.name}", value, self.choices)
+            return self._choice(value, self.choices)
         if isinstance(self.default, str):
             if isinstance(value, str):
                 return str(value)
@@ -175,17 +227,59 @@ class Knob(Generic[T]):
                 return bool(value)
             if isinstance(value, str) and value.strip().lower() in ("true", "false"):
                 return value.strip().lower() == "true"
-        elif isinstance(self.default, tuple):
-            items = value.split("/") if isinstance(value, str) else value
-            if isinstance(items, Sequence | np.ndarray) and len(items) == len(self.default):
-                return tuple(self._number(item, whole_only=True) for item in items)
-            raise InputError(
-                f"{self.name} must be a list of {len(self.default)} whole numbers, such as "
-                f"{list(self.default)}, not {brief(value)}."
-            )
         else:
             return self._number(value, whole_only=not isinstance(self.default, float))
         raise InputError(f"{self.name} must be {self.allowed}, not {brief(value)}.")
+
+    def _choice(self, value: Any, choices: tuple[Any, ...]) -> Any:
+        if len(set(map(type, choices))) > 1 or not isinstance(choices[0], str | Real):
+            raise InputError(f"The choices of {self.name} must be all numbers or all text.")
+        if self.has_words:
+            return find(f"value of {self.name}", value, choices)
+        with suppress(InputError, ValueError):
+            kind = Knob(choices[0] if isinstance(choices[0], bool) else 0.0)
+            return choices[[kind.check(one) for one in choices].index(kind.check(value))]
+        raise unknown(f"value of {self.name}", value, choices)
+
+    def _list(self, value: Any) -> tuple[Any, ...]:
+        items = _plain(value)
+        if isinstance(value, str):  # as its label, or as it is typed
+            marks = "[/,]" if isinstance(self.item("").default, str) else "/"
+            items = [one.strip() for one in re.split(marks, value)] if value.strip() else []
+        if (
+            not isinstance(items, Sequence)
+            or any(isinstance(one, tuple) for one in items)
+            or (self._sized and len(items) != len(self.default))
+        ):
+            size = f" of {len(self.default)} {'whole ' * (type(self.item().default) is int)}numbers"
+            raise InputError(
+                f"{self.name} must be a list{size * self._sized}, such as "
+                f"{brief(list(self.default))}, not {brief(value)}."
+            )
+        item = self.item(*items[:1])
+        return tuple(item.check(one) for one in items)
+
+    @property
+    def has_parts(self) -> bool:
+        return isinstance(self.default, tuple)
+
+    def part(self, path: str, value: Any) -> "Knob[Any]":
+        """The knob for one part of `value`. Its default is what `value` has there."""
+        if not path.isdecimal() or int(path) >= len(value):
+            places = f"{self.name}.0 to {self.name}.{len(value) - 1}" if value else "no places"
+            raise InputError(f"There is no {self.name}.{path}: {brief(list(value))} has {places}.")
+        knob = self.item(value[0]).named(f"{self.name}.{int(path)}")
+        knob.default, knob.doc = value[int(path)], self.doc
+        return knob
+
+    def parts(self, path: str, value: Any) -> list["Knob[Any]"]:
+        """Those that one name stands for, where it may stand for several."""
+        paths = map(str, range(len(value))) if path == "*" else [path]
+        return [self.part(one, value) for one in paths]
+
+    def edited(self, value: Any, changes: Mapping[str, Any]) -> Any:
+        """`value` with some parts changed, each given by its path."""
+        return tuple(changes.get(str(place), item) for place, item in enumerate(value))
 
     def _number(self, value: Any, *, whole_only: bool) -> float:
         if isinstance(value, str):
@@ -202,14 +296,14 @@ class Knob(Generic[T]):
 
     def extremes(self) -> list[Any]:
         """The ends of its range, where it declares any, or all its choices."""
+        if isinstance(self.default, tuple):
+            return [(end,) * len(self.default) for end in self.item().extremes()]
         if self.choices or isinstance(self.default, bool | str):
             return list(self.choices or ([] if isinstance(self.default, str) else [False, True]))
-        ends = [end for end in (self.low, self.high) if abs(end) < _LARGEST]
-        is_list = isinstance(self.default, tuple)
-        return [self.check([end] * len(self.default) if is_list else end) for end in ends]
+        return [self.check(end) for end in (self.low, self.high) if abs(end) < _LARGEST]
 
     def compiled(self, value: Any) -> Any:
-        return self.choices.index(value) if self.choices else value
+        return self.choices.index(value) if self.choices and self.has_words else value
 
 
 class FollowingKnob(Knob[int]):
@@ -267,6 +361,11 @@ class ContentKnob(Knob[T]):
 
     def default_in(self, setting: Mapping[str, Any]) -> Content:
         return self._default
+
+    def is_usual(self, value: Any, setting: Mapping[str, Any]) -> bool:
+        with suppress(InputError):  # a default file need not be there when another is used
+            return value == self._default
+        return False
 
     def check(self, value: Any, folder: Path | None = None) -> Content:
         if isinstance(value, Content):

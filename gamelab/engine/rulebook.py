@@ -12,6 +12,7 @@ import numpy as np
 
 from gamelab.engine.batch import Batch, Fault, batch_of
 from gamelab.engine.bots import HELPERS, Bot, Denied, bot_from, read_label, wants_memory
+from gamelab.engine.knob_parts import changed_parts, whole_of, with_parts
 from gamelab.engine.knobs import CANDIDATE, Knob, Setting
 from gamelab.engine.luck import BOTS, branch, generator
 from gamelab.engine.metrics import RESERVED, Outline
@@ -118,16 +119,46 @@ class Rulebook(ABC):
     def seat_name(self, seat: int) -> str:
         return self.seat_names[seat] if self.seat_names else f"seat {seat}"
 
-    def knob(self, name: object, bots: Sequence[Bot] = ()) -> Knob[Any]:
-        """One of the game's knobs, or a bot's parameter named as `builder.chain`."""
+    def knob(
+        self, name: object, bots: Sequence[Bot] = (), setting: Setting | None = None
+    ) -> Knob[Any]:
+        """One of the game's knobs, a bot's parameter named as `builder.chain`, or a part of a
+        knob, such as `cards.Forge.cost`, as it is in `setting` or else by default."""
         known: dict[str, Knob[Any]] = {SETUP: setup_knob(self.full_setup)} if name == SETUP else {}
         known |= self.knobs
         for bot in bots:
             known |= {f"{bot.name}.{param}": bot.param(param) for param in bot.params}
+        whole, path = whole_of(self.knobs, name)
+        if whole and name not in known:
+            return whole.part(path, _value_in(setting, whole))
         owner = str(name).partition(".")[0]
         if "." in str(name) and owner in self.bots and all(bot.name != owner for bot in bots):
             raise InputError(f"{name} is a parameter of {owner}, which is in no line-up.")
         return known[find("knob", name, known, f"of {self.name}")]
+
+    def knobs_called(self, name: object, bots: Sequence[Bot], setting: Setting) -> list[Knob[Any]]:
+        """As `knob`, but a column of a sheet stands for each of its cells."""
+        whole, path = whole_of(self.knobs, name)
+        if whole is None or whole.name in (bot.name for bot in bots):
+            return [self.knob(name, bots, setting)]
+        return whole.parts(path, _value_in(setting, whole))
+
+    def checked(
+        self,
+        values: Mapping[str, Any],
+        bots: Sequence[Bot],
+        folder: Path | None,
+        around: Setting | None = None,
+    ) -> Setting:
+        """Some knobs' values, checked. A part's whole is among them, or else in `around`."""
+        checked: Setting = {}
+        names = {}
+        for name in sorted(values, key=lambda name: whole_of(self.knobs, name)[0] is not None):
+            knob = self.knob(name, bots, (around or {}) | checked)
+            if knob.name in checked:
+                raise InputError(f"{knob.name} is set twice.")
+            names[name], checked[knob.name] = knob.name, knob.check(values[name], folder)
+        return {names[name]: checked[names[name]] for name in values}
 
     def setting(
         self, values: Any = None, *, bots: Sequence[Bot] = (), folder: Path | None = None
@@ -135,30 +166,29 @@ class Rulebook(ABC):
         """A checked value for every knob: those given, and the defaults."""
         if not isinstance(values, Mapping | None):
             raise InputError(f"knobs must map names to values, not {brief(values)}.")
-        given = {}
-        for name, value in (values or {}).items():
-            knob = self.knob(name, bots)
-            given[knob.name] = knob.check(value, folder)
+        given = self.checked(values or {}, bots, folder)
         setting: Setting = {}
         for name, knob in self.knobs.items():
             setting[name] = given.pop(name) if name in given else knob.default_in(setting)
-        self.check(setting)
         setting |= dict(sorted(given.items()))
+        played = with_parts(self.knobs, setting)
+        self.check({name: played[name] for name in self.knobs})
         if setup_in(setting, self) is not None:
             self.table(setting, 0)
         return setting
 
     def changed(self, setting: Setting) -> Setting:
-        """The knobs that differ from their defaults."""
-        return {
-            name: value
-            for name, value in setting.items()
-            if (
-                value != self.knobs[name].default_in(setting)
-                if name in self.knobs
-                else name != CANDIDATE and value != NO_SETUP
-            )
-        }
+        """The knobs that differ from their defaults, and parts that differ from their wholes."""
+        parts = changed_parts(self.knobs, setting)
+
+        def differs(name: str, value: Any) -> bool:
+            if name in self.knobs:
+                return not self.knobs[name].is_usual(value, setting)
+            if whole_of(self.knobs, name)[0]:
+                return name in parts
+            return name != CANDIDATE and value != NO_SETUP
+
+        return {name: value for name, value in setting.items() if differs(name, value)}
 
     def bot(
         self, wanted: Any, folder: Path | None = None, others: Mapping[str, Bot] | None = None
@@ -319,6 +349,10 @@ class Rulebook(ABC):
         words = {k: v.choices or () for k, v in self.knobs.items() if isinstance(v.default, str)}
         for title, metric in outline.metrics.items():
             outline.check_metric(title, metric, self.knobs, {"end": self.ends, **words})
+
+
+def _value_in(setting: Setting | None, knob: Knob[Any]) -> Any:
+    return setting[knob.name] if setting and knob.name in setting else knob.default_in({})
 
 
 def setup_in(setting: Setting, game: Rulebook) -> Data | None:

@@ -15,7 +15,7 @@ from gamelab.analysis.quantiles import histogram
 from gamelab.analysis.run import Run
 from gamelab.analysis.totals import Totals
 from gamelab.charts import source, style
-from gamelab.engine.knobs import Setting
+from gamelab.engine.knobs import Setting, order_of
 
 _NOW: Any = style.look(0, joined=False) | {"markersize": 6, "capsize": 4, "zorder": 3}
 _EARLIER: Any = {"color": style.FAINT, "marker": "s", "mfc": "white", "capsize": 3}
@@ -90,8 +90,8 @@ class Charts:
         trail = {value: one for value, one in trail.items() if metric in one.figures.index}
         values, known = list(trail), list(trail.values())
         table = pd.DataFrame([one.figures.loc[metric] for one in known])
-        places = np.argsort(np.argsort(values))
-        if isinstance(values[0], str | bool):
+        places = np.array([sorted(values, key=order_of).index(value) for value in values])
+        if any(isinstance(value, str | bool) for value in values):
             ax.set_xticks(places, [style.literal(style.shown(v))[-20:] for v in values])
             ax.set_xlim(-0.5, len(values) - 0.5)
         else:

@@ -13,6 +13,7 @@ from gamelab.analysis.run import Run
 from gamelab.analysis.written import Metrics, as_if_declared
 from gamelab.charts.text import figure_text
 from gamelab.engine.bots import Bots, Lineups
+from gamelab.engine.knob_parts import usual_part, whole_of
 from gamelab.engine.knobs import KnobValues, Setting, label
 from gamelab.explorer.controls import Control
 from gamelab.explorer.figure import Charts, Measured
@@ -83,8 +84,16 @@ class Explorer:
             for name in bot.params
             if name not in bot.values
         }
-        spans = {game.knob(name, bots).name: span for name, span in ranges.items()}
         start = first.plan.settings[0]
+        # A sheet has too many cells to show them all, so only those that are named get controls.
+        asked = {name: None for name in start if whole_of(game.knobs, name)[0]} | dict(ranges)
+        named = [
+            (knob, span)
+            for name, span in asked.items()
+            for knob in game.knobs_called(name, bots, start)
+        ]
+        spans = {knob.name: span for knob, span in named}
+        knobs |= {knob.name: knob for knob, _ in named}
         self._controls = {
             name: Control(knob, start.get(name, knob.default), spans.get(name), self._moved)
             for name, knob in knobs.items()
@@ -136,7 +145,9 @@ class Explorer:
         self._status, self._table = widgets.HTML(), widgets.HTML()
         self._picture = widgets.Image(format="png", layout={"width": "100%"})
         key = widgets.HTML("<small>● and the solid line are now. □ and dashes are earlier.</small>")
-        controls = [part for control in self._controls.values() for part in control.parts]
+        # One place of a list may have a control of its own, which stands in for the list's.
+        parts = (part for control in self._controls.values() for part in control.parts)
+        controls = {part.description: part for part in parts}.values()
         left = widgets.VBox([*controls, reset], layout={"flex": "0 0 350px"})
         right = widgets.VBox(
             [self._status, self._table, self._metric, self._picture, key],
@@ -156,9 +167,16 @@ class Explorer:
     def _moved(self, name: str) -> None:
         control = self._controls[name]
         self._chosen[name], self._knob = control.value, name
-        if name not in self._first.game.knobs and control.value == control.knob.default:
+        if name not in self._first.game.knobs and control.value == self._usual(name, self._setting):
             del self._chosen[name]
         self._follow()
+
+    def _usual(self, name: str, setting: Setting) -> Any:
+        """The value of a knob that the setting leaves out."""
+        knobs = self._first.game.knobs
+        if whole_of(knobs, name)[0]:
+            return usual_part(knobs, name, setting)
+        return self._controls[name].knob.default if name else ""
 
     def _reset(self, button: Any) -> None:
         self._chosen = dict(self._given)
@@ -171,10 +189,11 @@ class Explorer:
             self._refuse(str(error))
             return
         # A knob's default may follow another knob.
+        setting = wanted.plan.settings[0]
         for name, control in self._controls.items():
             if reset or name not in self._chosen:
-                control.show(wanted.plan.settings[0].get(name, control.knob.default))
-        self._wanted, self._setting = wanted, wanted.plan.settings[0]
+                control.show(setting.get(name, self._usual(name, setting)))
+        self._wanted, self._setting = wanted, setting
         self._wake()
 
     def _refuse(self, why: str) -> None:
@@ -264,7 +283,7 @@ class Explorer:
         now, knob = self._read(run), self._knob
         start = now if _identity(now.setting) == self._start else self._measured[self._start]
         metric = self._metric.value if self._metric.value in now.figures.index else self._metrics[0]
-        usual = self._controls[knob].knob.default if knob else ""
+        usual = self._usual(knob, now.setting)
         trail = {
             label(one.setting.get(knob, usual)): one for one in [*self._trail(now.setting), now]
         }

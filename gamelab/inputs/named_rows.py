@@ -1,6 +1,7 @@
 """A table whose rows have names, such as a list of cards, with each column of one kind."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -78,11 +79,15 @@ def _names(rows: list[Row], key: str) -> list[str]:
 
 def _values(rows: list[Row], column: str, is_text: bool) -> list[Value]:
     filled = [row[column] for row in rows if not is_blank(row[column])]
+    # A workbook holds 3 where it shows $3, and the CSV file that is saved from it holds $3.
+    signs = {sign for sign in set("".join(filled)) if unicodedata.category(sign) == "Sc"}
+    currency = signs.pop() if len(signs) == 1 else ""
+    spellings: dict[str, str] = {}
 
     def mostly(count: int) -> bool:
         return not is_text and 2 * count >= len(filled)
 
-    numbers = mostly(sum(map(is_number, filled)))
+    numbers = mostly(sum(is_number(cell.replace(currency, "")) for cell in filled))
     truths = mostly(sum(cell.lower() in TRUTHS for cell in filled))
 
     def value(row: Row) -> Value:
@@ -91,8 +96,8 @@ def _values(rows: list[Row], column: str, is_text: bool) -> list[Value]:
             return None
         if _SPREADSHEET_ERROR.fullmatch(cell):
             raise InputError(f"{row.place}, {column}: the cell shows a spreadsheet's error.")
-        if numbers and is_number(cell):
-            return plain_number(row.number(column))
+        if numbers and is_number(bare := cell.replace(currency, "")):
+            return plain_number(replace(row, cells={column: bare}).number(column))
         if truths and cell.lower() in TRUTHS:
             return TRUTHS[cell.lower()]
         if numbers or truths:
@@ -101,6 +106,10 @@ def _values(rows: list[Row], column: str, is_text: bool) -> list[Value]:
                 f"{'a number' if numbers else 'true or false'}, as others in its column are. "
                 f"Correct it, or read the column as text with CsvKnob(..., text=[{column!r}])."
             )
+        cell = cell.replace("\N{NO-BREAK SPACE}", " ")
+        bare = unicodedata.normalize("NFKC", cell).lower().rstrip(".")
+        if " " not in cell and (first := spellings.setdefault(bare, cell)) != cell:
+            caution(f"{row.place}, {column}: a game tells {brief(cell)} from {brief(first)} above.")
         return cell
 
     return [value(row) for row in rows]

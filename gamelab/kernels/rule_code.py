@@ -151,7 +151,7 @@ def _words(rule: Rule, steps: list[_Step], knobs: Knobs) -> dict[str, int]:
     texts = [(step, text) for step in steps for text in _texts(step.value)]
     read = {step.name for step in steps if step.op == "LOAD_ATTR"} | {text for _, text in texts}
     owners = {
-        name: {choice: number for number, choice in enumerate(knob.choices or ())}
+        name: {choice: number for number, choice in enumerate(knob.choices or ()) if knob.has_words}
         for name, knob in knobs.items()
         if name in read
     }

@@ -12,6 +12,7 @@ import numpy as np
 
 from gamelab.engine.batch import Batch, Fault
 from gamelab.engine.bots import Bot, built_in
+from gamelab.engine.knob_parts import with_parts
 from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import branch
 from gamelab.engine.metrics import SHARED_METRICS, Metric, Outline
@@ -62,7 +63,7 @@ class KernelRulebook(Rulebook):
         keys: Callable[[Setting], dict[str, list[str]]] = lambda setting: {},
     ) -> None:
         self.name, self.doc, self.kernels, self.notation = name, doc, kernels, notation
-        self.knobs = knobs_of(kernels.knobs)
+        self.knobs = {name: knob.sized() for name, knob in knobs_of(kernels.knobs).items()}
         self.bots = {bot.name: bot for bot in (*bots, search.search_bot(search_budget, version))}
         self.bots.setdefault("learner", learner.learner_bot(schooling, version))
         self.default_bots = tuple(default_bots or (bot.name for bot in bots))
@@ -121,7 +122,7 @@ class KernelRulebook(Rulebook):
         return self._prepared(tuple(setting.items()))
 
     def _prepare(self, values: tuple[tuple[str, Any], ...]) -> Notation:
-        setting, knobs = dict(values), blank(self.kernels.knobs)
+        setting, knobs = with_parts(self.knobs, dict(values)), blank(self.kernels.knobs)
         for name, knob in self.knobs.items():
             if knob.dtype is not None:
                 knobs[name] = knob.compiled(setting[name])

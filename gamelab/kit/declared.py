@@ -5,6 +5,7 @@ from types import CodeType
 from typing import Any
 
 from gamelab.engine.bots import bot_from
+from gamelab.engine.knob_parts import with_parts
 from gamelab.engine.knobs import Knob, Setting
 from gamelab.engine.metrics import SHARED_METRICS, Metric
 from gamelab.engine.reach import Reach
@@ -53,13 +54,14 @@ class Declared:
                     f"{game.__name__}: gl.Game uses the name {name}. Rename that knob."
                 )
             self.knobs[name] = knob.afresh()
+        self._last_read: tuple[Setting | None, dict[str, Any]] = None, {}
         self.objective = _objective(game)
         self.counts = Counts(game, offered=not rewrites(game, "count"))
         seats = game.seats
         if isinstance(seats, str):
             if seats not in self.knobs:
                 raise InputError(f"{game.__name__}.seats is {seats!r}, but there is no such knob.")
-            seats = self.knobs[seats].high  # type: ignore[assignment]
+            seats = max(self.knobs[seats].choices or [self.knobs[seats].high])
         self.max_seats = whole(f"The most seats of {game.__name__}", seats, 1, MAX_SEATS)
         for listing in ("bots", "counts", "seat_counts"):
             if not isinstance(getattr(game, listing), list | tuple):
@@ -85,6 +87,11 @@ class Declared:
 
     def with_knobs(self, setting: Setting) -> Game:
         game = self._game()
-        for name, knob in self.knobs.items():
-            setattr(game, name, knob.in_game(setting[name]))
+        last, values = self._last_read  # as games come many to a setting
+        if setting != last:
+            played = with_parts(self.knobs, setting)
+            values = {name: knob.in_game(played[name]) for name, knob in self.knobs.items()}
+            self._last_read = dict(setting), values
+        for name, value in values.items():
+            setattr(game, name, value)
         return game

@@ -9,12 +9,13 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from gamelab.engine.knobs import Content, ContentKnob
+from gamelab.engine.knobs import Content, ContentKnob, Knob
 from gamelab.inputs.errors import InputError, brief, caution, find, listed
 from gamelab.inputs.files import locate
 from gamelab.inputs.named_rows import Value, copies_column, plain_number, typed_columns
 from gamelab.inputs.numbers import is_number
 from gamelab.inputs.tables import Row, column_name, read_table
+from gamelab.kit import sheet_cells
 
 USUAL_KEY = "name"
 _TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|average|mean):?", re.IGNORECASE)
@@ -82,7 +83,7 @@ class Sheet(_Unchanging):
 
     @cached_property
     def _named(self) -> dict[str, Any]:
-        return named_data(self._content)
+        return _named(self._content).data
 
     @cached_property
     def _cards(self) -> dict[str, Card]:
@@ -201,6 +202,24 @@ class CsvKnob(ContentKnob[Sheet]):
     def in_game(self, value: Content) -> Sheet | None:
         return sheet_of(value)
 
+    @property
+    def has_parts(self) -> bool:
+        return True
+
+    def part(self, path: str, value: Content) -> Knob[Any]:
+        return sheet_cells.cell_knob(self.name, self._named(value), path)
+
+    def parts(self, path: str, value: Content) -> list[Knob[Any]]:
+        return sheet_cells.cell_knobs(self.name, self._named(value), path)
+
+    def edited(self, value: Content, changes: Mapping[str, Value]) -> Content:
+        return sheet_cells.edited(self._named(value), changes)
+
+    def _named(self, value: Content) -> Content:
+        if value.data is None:
+            raise InputError(f"{self.name} has no cells until it is set to a file.")
+        return _named(value)
+
     def _read_file(self, value: Any, folder: Path | None) -> Content:
         if value is None or (isinstance(value, str) and value.strip().lower() in ("", "none")):
             return Content("none", None)
@@ -244,10 +263,11 @@ def _typed(
     return {"key": key, "copies": copies, "columns": typed_columns(rows, key, copies, text)}
 
 
-def named_data(content: Content) -> dict[str, Any]:
-    """Its `key`, its column of `copies`, and its `columns`, whether or not it was read by a key."""
+@lru_cache(maxsize=8)
+def _named(content: Content) -> Content:
+    """As if it had been read by a key."""
     if "key" in content.data:
-        return content.data
+        return content
     columns = content.data["columns"]
     words = [name for name, cells in columns.items() if cells and float not in map(type, cells)]
     if USUAL_KEY not in columns and len(words) != 1:
@@ -268,7 +288,8 @@ def named_data(content: Content) -> dict[str, Any]:
         )
         for place in range(max(map(len, columns.values())))
     ]
-    return _typed(rows, content.label, USUAL_KEY if USUAL_KEY in columns else words[0])
+    key = USUAL_KEY if USUAL_KEY in columns else words[0]
+    return Content(content.label, _typed(rows, content.label, key))
 
 
 def _cells(rows: list[Row], name: str) -> tuple[list[float | str], str]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from gamelab.engine.bots import Bot
+from gamelab.engine.knob_parts import with_parts
 from gamelab.engine.knobs import Content, Setting, digest
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.setups import SETUP
@@ -37,7 +38,8 @@ class Training:
     def name(self) -> str:
         """All that it depends on, so it is the same in any run that has it."""
         rules = self.game.played_at(self.setting)
-        own = {k: v for k, v in self.setting.items() if k in rules.knobs or k == SETUP}
+        played = with_parts(rules.knobs, self.setting)
+        own = {k: v for k, v in played.items() if k in rules.knobs or k == SETUP}
         knobs = {
             k: v.digest if isinstance(v, Content) else v for k, v in rules.changed(own).items()
         }

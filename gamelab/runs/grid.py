@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gamelab.engine.bots import Bot
+from gamelab.engine.knob_parts import usual_part, whole_of
 from gamelab.engine.knobs import CANDIDATE, Knob, Setting, label, told_apart
 from gamelab.engine.rulebook import Rulebook
 from gamelab.inputs.errors import InputError, brief, find
@@ -15,6 +16,7 @@ from gamelab.inputs.numbers import read_number
 from gamelab.runs.candidates import Named
 
 MAX_SETTINGS = 20_000
+_RANGE = ("from", "to", "step")
 
 Grid = Mapping[str, Iterable[object]]  # each knob's values, or its `from`, `to` and `step`
 
@@ -45,7 +47,7 @@ def _range(name: str, given: Mapping[str, Any]) -> list[Any]:
     """`{from = 20, to = 100, step = 30}` is 20, 50, 80. Decimals keep 0.06 from being missed."""
     parts = {"step": Decimal(1)}
     for key, value in given.items():
-        key = find("key", key, ("from", "to", "step"), f"in the range for {name}")
+        key = find("key", key, _RANGE, f"in the range for {name}")
         parts[key] = Decimal(repr(read_number(str(value), what=f"{name}'s {key}")))
     if "from" not in parts or "to" not in parts:
         raise InputError(f"The range for {name} needs from and to, and may have a step.")
@@ -66,53 +68,62 @@ def _within_limit(settings: int) -> None:
 
 
 def axes(
-    game: Rulebook, vary: Mapping[str, Any], bots: Sequence[Bot], folder: Path | None
+    game: Rulebook,
+    vary: Mapping[str, Any],
+    bots: Sequence[Bot],
+    folder: Path | None,
+    around: Setting | None = None,
 ) -> dict[str, list[Any]]:
+    """Each knob's values. A part's whole is varied too, or in `around`, or at its default."""
     found: dict[str, list[Any]] = {}
-    for name, values in vary.items():
-        knob = game.knob(name, bots)
+    around, names = dict(around or {}), {}
+    for name in sorted(vary, key=lambda name: _is_part(game, name)):
+        knob = game.knob(name, bots, around)
         if knob.name in found:
             raise InputError(f"vary names {knob.name} twice.")
-        found[knob.name] = values_of(knob, values, folder)
-    return found
+        names[name], found[knob.name] = knob.name, values_of(knob, vary[name], folder)
+        around[knob.name] = found[knob.name][0]
+    return {names[name]: found[names[name]] for name in vary}
+
+
+def _is_part(game: Rulebook, name: object) -> bool:
+    return whole_of(game.knobs, name)[0] is not None
 
 
 def flattened(knobs: Any, game: Rulebook, bots: Sequence[Bot]) -> Any:
-    """TOML reads `builder.chain = 4` as a table inside a table."""
+    """TOML reads `builder.chain = 4` or `cards.Forge.cost = 4` as tables inside a table."""
     if not isinstance(knobs, Mapping):
         return knobs
     flat: dict[str, Any] = {}
     owners = {name.lower() for name in (*game.bots, *(bot.name for bot in bots))}
     for name, value in knobs.items():
-        if str(name).lower() in owners and name not in game.knobs and isinstance(value, Mapping):
+        if not isinstance(value, Mapping):
+            flat[name] = value
+        elif str(name).lower() in owners and name not in game.knobs:
             flat |= {f"{name}.{param}": inner for param, inner in value.items()}
+        elif _is_part(game, f"{name}.") and not _is_range(value):
+            flat |= flattened({f"{name}.{key}": inner for key, inner in value.items()}, game, bots)
         else:
             flat[name] = value
     return flat
 
 
-def fixed_knobs(
-    game: Rulebook, knobs: Any, varied: Iterable[str], bots: Sequence[Bot], folder: Path | None
-) -> dict[str, Any]:
+def _is_range(table: Mapping[Any, Any]) -> bool:
+    keys = {str(key).lower() for key in table}
+    return keys <= set(_RANGE) and keys != {"step"}
+
+
+def _fixed(game: Rulebook, knobs: Any, bots: Sequence[Bot]) -> Mapping[str, Any]:
     knobs = flattened({} if knobs is None else knobs, game, bots)
     if not isinstance(knobs, Mapping):
         raise InputError(f"knobs must map names to values, not {brief(knobs)}.")
-    fixed = _checked(game, knobs, bots, folder)
-    if both := [name for name in varied if name in fixed]:
-        raise InputError(f"{both[0]} is in both vary and knobs. Keep it in one.")
-    return fixed
+    return knobs
 
 
-def _checked(
-    game: Rulebook, values: Mapping[str, Any], bots: Sequence[Bot], folder: Path | None
+def fixed_knobs(
+    game: Rulebook, knobs: Any, bots: Sequence[Bot], folder: Path | None
 ) -> dict[str, Any]:
-    knobs = [(game.knob(name, bots), value) for name, value in values.items()]
-    checked = {}
-    for knob, value in knobs:
-        if knob.name in checked:
-            raise InputError(f"{knob.name} is set twice.")
-        checked[knob.name] = knob.check(value, folder)
-    return checked
+    return game.checked(_fixed(game, knobs, bots), bots, folder)
 
 
 def settings(
@@ -128,14 +139,22 @@ def settings(
 
     `check_count` may refuse their number before the slow work of checking each.
     """
-    vary = flattened({} if vary is None else vary, game, bots)
+    vary, knobs = flattened({} if vary is None else vary, game, bots), _fixed(game, knobs, bots)
+    # Wholes come first, as a part is checked against the list or sheet that it is a part of.
+    parts = {name: value for name, value in knobs.items() if _is_part(game, name)}
+    fixed = game.checked({k: v for k, v in knobs.items() if k not in parts}, bots, folder)
+    own = {
+        name: game.checked(flattened(one.values, game, bots), bots, folder, fixed)
+        for name, one in candidates.items()
+    }
+    around = fixed | next(iter(own.values()), {})
     if isinstance(vary, Mapping):
-        grid = axes(game, vary, bots, folder)
+        grid = axes(game, vary, bots, folder, around)
         _within_limit(math.prod(map(len, grid.values())))
         changes = [dict(zip(grid, row, strict=True)) for row in itertools.product(*grid.values())]
     elif isinstance(vary, list | tuple) and vary and all(isinstance(v, Mapping) for v in vary):
         _within_limit(len(vary))
-        changes = [_checked(game, flattened(one, game, bots), bots, folder) for one in vary]
+        changes = [game.checked(flattened(one, game, bots), bots, folder, around) for one in vary]
     else:
         raise InputError(
             f"vary must be a grid, like {{'knob': [40, 50]}}, or a list of settings, "
@@ -146,25 +165,22 @@ def settings(
     varied = tuple(dict.fromkeys(name for change in changes for name in change))
     for name in varied:
         _tell_apart(changes, name)
-    fixed = fixed_knobs(game, knobs, varied, bots, folder)
-    own = {
-        name: _checked(game, flattened(one.values, game, bots), bots, folder)
-        for name, one in candidates.items()
-    }
+    fixed |= game.checked(parts, bots, folder, around | changes[0])
+    if both := [name for name in varied if name in fixed]:
+        raise InputError(f"{both[0]} is in both vary and knobs. Keep it in one.")
     for name in {knob for values in own.values() for knob in values}:
         if name in varied:
             raise InputError(f"{name} is in both vary and a candidate. Keep it in one.")
         _tell_apart(list(own.values()), name)
-    # Every setting has the same keys, so a bot's parameter that one sets is in them all.
-    extras = [name for name in (*varied, *itertools.chain(*own.values())) if name not in game.knobs]
-    fixed = {name: game.knob(name, bots).default for name in extras} | fixed
+    # Every setting has the same keys, so a part or a bot's parameter that one sets is in them all.
+    extras = dict.fromkeys(n for n in itertools.chain(varied, *own.values()) if n not in game.knobs)
+    unset = {name: game.knob(name, bots).default for name in extras if not _is_part(game, name)}
     varied = (CANDIDATE,) * bool(candidates) + varied
     found: dict[tuple[Any, ...], Setting] = {}
     for name, change in itertools.product(candidates or [""], changes):
-        values = (candidates[name].usual if name else {}) | fixed | own.get(name, {}) | change
-        setting = game.setting(values, bots=bots, folder=folder) | (
-            {CANDIDATE: name} if name else {}
-        )
+        values = (candidates[name].usual if name else {}) | unset | fixed | own.get(name, {})
+        setting = _with_all(game, game.setting(values | change, bots=bots, folder=folder), extras)
+        setting |= {CANDIDATE: name} if name else {}
         shown = tuple(label(setting[name]) for name in varied)
         if shown in found:
             raise InputError(
@@ -172,6 +188,12 @@ def settings(
             )
         found[shown] = setting
     return varied, list(found.values())
+
+
+def _with_all(game: Rulebook, setting: Setting, extras: Iterable[str]) -> Setting:
+    parts = {name: usual_part(game.knobs, name, setting) for name in extras if name not in setting}
+    names = [*game.knobs, *sorted({*setting, *parts} - set(game.knobs))]
+    return {name: setting[name] if name in setting else parts[name] for name in names}
 
 
 def _tell_apart(changes: list[dict[str, Any]], name: str) -> None:

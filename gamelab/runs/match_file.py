@@ -11,6 +11,7 @@ import msgspec
 
 from gamelab import games
 from gamelab.engine.bots import read_label
+from gamelab.engine.knob_parts import changed_parts
 from gamelab.engine.knobs import Content, ContentKnob, Setting
 from gamelab.engine.luck import branch, lineup_luck
 from gamelab.engine.registry import offered
@@ -216,7 +217,7 @@ def stored_setting(rules: Rulebook, knobs: dict[str, Any]) -> Setting:
             if not isinstance(value, dict) or set(value) != {"label", "data"}:
                 raise InputError(f"{name} must hold its label and data, not {brief(value)}.")
             values[name] = Content(value["label"], value["data"])
-    return rules.setting(values)
+    return rules.setting(values | changed_parts(rules.knobs, knobs | values))
 
 
 def _bad_move(rules: Rulebook, table: Table, moves: list[str]) -> str | None:

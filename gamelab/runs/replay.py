@@ -11,6 +11,7 @@ import numpy as np
 from gamelab import games
 from gamelab.engine.batch import Batch
 from gamelab.engine.bots import HELPERS, Bot, BotLike, read_label
+from gamelab.engine.knob_parts import changed_parts
 from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import branch
 from gamelab.engine.recording import Recording
@@ -115,7 +116,8 @@ def replay_block(
 
 def _setting(game: Rulebook, stored: Setting) -> Setting:
     """Knobs that the game has gained since take their defaults."""
-    setting = game.setting({k: v for k, v in stored.items() if k in game.knobs})
+    wholes = {k: v for k, v in stored.items() if k in game.knobs}
+    setting = game.setting(wholes | changed_parts(game.knobs, stored))
     return setting | {k: v for k, v in stored.items() if "." in k or (k == SETUP and v != NO_SETUP)}
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gamelab.engine.batch import Batch
 from gamelab.engine.keyed import Keyed
-from gamelab.engine.knobs import label
+from gamelab.engine.knobs import label, order_of
 from gamelab.engine.state import is_among
 from gamelab.inputs.errors import InputError, brief, whole
 from gamelab.runs.blocks import Block, by_cell, first_deals, in_common
@@ -111,7 +111,7 @@ class Results:
 
     def _in_order(self, cells: Iterable[Cell]) -> list[Cell]:
         """One that does not depend on how the grid was written."""
-        shown = [tuple(map(label, setting.values())) for setting in self.plan.settings]
+        shown = [tuple(map(order_of, setting.values())) for setting in self.plan.settings]
         return sorted(cells, key=lambda cell: (shown[cell.setting], cell.lineup))
 
     def moves(self, deals: int = 200, *, using: Using = ()) -> pd.DataFrame:

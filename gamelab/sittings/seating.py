@@ -59,7 +59,7 @@ def _begin(
 ) -> Sitting:
     seed = secrets.randbelow(2**32) if seed is None else whole("seed", seed, 0, MAX_SEED)
     house, setting = house_of(rules), rules.setting(knobs)
-    given = {rules.knob(knob).name for knob in knobs or ()}
+    given = {rules.knob(knob, (), setting).name for knob in knobs or ()}
     setting |= {knob: value for knob, value in house.knobs.items() if knob not in given}
     if house.buy_in:
         buy_in = _checked_buy_in(house.buy_in if buy_in is None else buy_in)

@@ -61,12 +61,18 @@ def tiers(axes: dict[str, list[Any]], current: dict[str, Any]) -> Iterator[list[
 def _distances(values: list[Any], current: Any) -> dict[Any, float]:
     """Each value's step as a share of the current one, and so whatever else is in the grid.
 
-    From 0, a step of 10 in a whole number, or of 1 in any other, counts 1. So does a switch.
+    From 0, a step of 10 in a whole number, or of 1 in any other, counts 1. So does a switch, and
+    any change that is not of numbers for numbers.
     """
-    if isinstance(current, bool) or not isinstance(current, int | float | tuple):
-        return dict.fromkeys(values, 1.0)
-    scale = np.abs(current).sum() or (1 if isinstance(current, float) else 10)
-    return {v: round(float(np.abs(np.subtract(v, current)).sum() / scale), 12) for v in values}
+
+    def distance(value: Any) -> float:
+        kinds = {np.asarray(one).dtype.kind for one in (value, current)}
+        if not kinds <= set("if") or np.shape(value) != np.shape(current):
+            return 1.0
+        scale = np.abs(current).sum() or (1 if isinstance(current, float) else 10)
+        return round(float(np.abs(np.subtract(value, current)).sum() / scale), 12)
+
+    return {value: distance(value) for value in values}
 
 
 def stages(targets: list[Target], plan: Plan) -> list[list[Target]]:

@@ -1,6 +1,6 @@
 """Which knob moves which metric."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,9 +8,11 @@ import pandas as pd
 
 from gamelab import games
 from gamelab.analysis import summary
+from gamelab.analysis.run import Names
 from gamelab.analysis.written import Metrics, as_if_declared
-from gamelab.engine.bots import Bots, Lineups
-from gamelab.engine.knobs import Knob, KnobValues, label
+from gamelab.engine.bots import Bot, Bots, Lineups
+from gamelab.engine.knobs import Knob, KnobValues, Setting, label
+from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, brief, listed
 from gamelab.runs import grid
@@ -22,7 +24,7 @@ from gamelab.tools.sweeps import run_experiment
 def sensitivity(
     game: GameLike,
     *,
-    vary: Grid | None = None,
+    vary: Grid | Names = None,
     metrics: Metrics = None,
     knobs: KnobValues | None = None,
     bots: Bots | None = None,
@@ -39,8 +41,9 @@ def sensitivity(
 
     Args:
         game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
-        vary: The values to try. By default a number moves a fifth each way, and a switch is
-            flipped.
+        vary: The knobs to move, or each with the values to try. Without values, a number moves a
+            fifth each way, and a switch is flipped. A sheet's column, as `"cards.cost"`, moves
+            each of its cells in turn. The default is every knob that the game declares.
         metrics: One or several, as `summary` takes them. The default is the game's main ones.
         knobs: The current rules, where they are not the defaults.
         bots: Play every ordered line-up of these. The default is the game's usual bots.
@@ -53,21 +56,8 @@ def sensitivity(
     """
     rules, level = games.rulebook(game), summary.checked_level(level)
     players = list(cast(rules, bots, lineups, None)[0].values())
-    given = grid.fixed_knobs(rules, knobs, (), players, None)
-    current = rules.setting(given, bots=players)
-    if vary is None:
-        axes = {name: _nudged(knob, current[name]) for name, knob in rules.knobs.items()}
-    elif isinstance(vary, Mapping):
-        axes = grid.axes(rules, vary, players, None)
-    else:
-        raise InputError(f"vary must map knobs to their values, not {brief(vary)}.")
-    moves = [
-        (name, value)
-        for name, values in axes.items()
-        for value in values
-        if value != current.get(name, rules.knob(name, players).default)
-        and (vary is not None or grid.playable(rules, given | {name: value}, players))
-    ]
+    given = grid.fixed_knobs(rules, knobs, players, None)
+    moves = _moves(rules, vary, given, players)
     if not moves:
         raise InputError("No knob has a value to move to.")
     settings = [given, *(given | {name: value} for name, value in moves)]
@@ -91,19 +81,49 @@ def sensitivity(
     return table.reset_index(drop=True)
 
 
+def _moves(rules: Rulebook, vary: Any, given: Setting, bots: list[Bot]) -> list[tuple[str, Any]]:
+    """Each knob with a value to move it to."""
+    current = rules.setting(given, bots=bots)
+    if not isinstance(vary, Mapping):
+        names: Sequence[Any] = list(rules.knobs) if vary is None else listed(vary)
+        if not all(isinstance(name, str) for name in names):
+            raise InputError(f"vary must name knobs, or give their values, not {brief(vary)}.")
+        vary = dict.fromkeys(names)
+    axes: dict[str, list[Any]] = {}
+    for name, wanted in grid.flattened(vary, rules, bots).items():
+        wanted = list(wanted) if isinstance(wanted, Iterator) else wanted  # it may serve many
+        for knob in rules.knobs_called(name, bots, current):
+            if knob.name in axes:
+                raise InputError(f"vary names {knob.name} twice.")
+            now = current.get(knob.name, knob.default)
+            if wanted is None:
+                values = [
+                    value
+                    for value in _nudged(knob, now)
+                    if grid.playable(rules, given | {knob.name: value}, bots)
+                ]
+            else:
+                values = grid.values_of(knob, wanted, None)
+            axes[knob.name] = [value for value in values if value != now]
+    return [(name, value) for name, values in axes.items() for value in values]
+
+
 def _nudged(knob: Knob[Any], value: Any) -> list[Any]:
+    if isinstance(value, tuple):
+        has_numbers = value and type(value[0]) in (int, float)
+        return [tuple(item + step for item in value) for step in (-1, 1)] if has_numbers else []
     if knob.choices:
         return list(knob.choices)
     if isinstance(value, bool):
         return [not value]
-    if isinstance(value, tuple):
-        return [tuple(item + step for item in value) for step in (-1, 1)]
-    if isinstance(value, int):
-        return [value + sign * max(round(abs(value) / 5), 1) for sign in (-1, 1)]
-    if isinstance(value, float):
+    if not isinstance(value, int | float):
+        return []
+    if knob.is_whole and isinstance(value, int):
+        values = [value + sign * max(round(abs(value) / 5), 1) for sign in (-1, 1)]
+    else:
         step = abs(value) / 5 or min(knob.high - knob.low, 1) / 20
-        return [float(f"{value + sign * step:.6g}") for sign in (-1, 1)]
-    return []
+        values = [float(f"{value + sign * step:.6g}") for sign in (-1, 1)]  # type: ignore[misc]
+    return [one for one in values if one >= knob.low]
 
 
 def _headlines(metrics: Mapping[str, Any]) -> list[str]:

@@ -137,11 +137,12 @@ class _Space:
         vary = grid.flattened(vary, rules, self.bots)
         if not isinstance(vary, Mapping) or not vary:
             raise InputError(f"vary must map knobs to their values, not {brief(vary)}.")
-        self.axes = grid.axes(rules, vary, self.bots, folder)
-        given = grid.fixed_knobs(rules, knobs, (), self.bots, folder)
+        given = grid.fixed_knobs(rules, knobs, self.bots, folder)
+        self.axes = grid.axes(rules, vary, self.bots, folder, given)
         setting = rules.setting(given, bots=self.bots)
         self.current = {
-            name: setting.get(name, rules.knob(name, self.bots).default) for name in self.axes
+            name: setting.get(name, rules.knob(name, self.bots, setting).default)
+            for name in self.axes
         }
         self.fixed = {name: value for name, value in given.items() if name not in self.axes}
         self.seats = None if rules.seat_count in self.axes else rules.seats(setting)

@@ -73,5 +73,5 @@ def _new_knob(base: Rulebook, name: Any, knob: Any) -> Knob[Any]:
     taken |= set(fields_of(base.kernels.knobs)) if isinstance(base, KernelRulebook) else set()
     if not isinstance(name, str) or not name.isidentifier() or name[0] == "_" or name in taken:
         raise InputError(f"A knob cannot be called {brief(name)}. Rename it.")
-    (knob := knob.named(name)).check(knob.default)
+    (knob := knob.named(name).sized()).check(knob.default)
     return knob

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from gamelab.engine.knobs import Setting, digest, label
+from gamelab.engine.knobs import Content, Setting, digest, label
 from gamelab.engine.versions import carried_on, latest, may_be_same
 from gamelab.inputs import json_file
 from gamelab.inputs.errors import InputError
@@ -85,6 +85,8 @@ def difference(old: Plan, stored: Sequence[Block], new: Plan) -> str | None:
         setting = old.settings[cell.setting]
         # An id leaves out the knobs at their defaults, and a default may have moved.
         options = [asked[cell.first_id]] if cell.first_id in asked else new.settings
+        if cell.first_id in asked:
+            setting = _parts_alike(setting, options[0])
         if lost := _lost_setting(setting, options):
             return lost
         if cell.first_id not in asked:
@@ -114,6 +116,16 @@ def carried(old: Plan, stored: Sequence[Block], new: Plan) -> tuple[Plan, bool]:
     newer = [name for name in new.settings[0] if played and name not in stored_knobs]
     unstored = tuple(name for name in newer if len({one[name] for one in new.settings}) == 1)
     return replace(new, outline=outline, bots=bots, unstored=unstored), changed
+
+
+def _parts_alike(stored: Setting, asked: Setting) -> Setting:
+    """Where two settings have one id, a part of a knob that only one of them sets is no change."""
+
+    def is_part(name: str) -> bool:
+        return "." in name and isinstance(stored.get(name.partition(".")[0]), tuple | Content)
+
+    kept = {name: value for name, value in stored.items() if not is_part(name)}
+    return kept | {name: value for name, value in asked.items() if is_part(name)}
 
 
 def _lost_setting(stored: Setting, asked: list[Setting]) -> str | None:

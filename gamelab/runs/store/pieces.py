@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from gamelab.engine.batch import Batch, column_kinds, narrowed
 from gamelab.engine.keyed import Keyed
-from gamelab.engine.knobs import label
+from gamelab.engine.knobs import Content, label
 from gamelab.engine.state import NOBODY, is_among
 from gamelab.inputs.errors import InputError
 from gamelab.runs.blocks import HeldBlock
@@ -39,6 +39,17 @@ def _knobs(plan: Plan) -> list[str]:
     return [name for name in plan.settings[0] if name not in plan.unstored]
 
 
+def _knob_type(plan: Plan, name: str) -> Any:
+    whole = plan.settings[0].get(name.partition(".")[0]) if "." in name else None
+    if whole is None:
+        return _KNOB_TYPES[type(label(plan.settings[0][name]))]
+    kinds = {type(one[name]) for one in plan.settings if one[name] is not None}
+    # A sheet's whole number may be given a fraction when the run is extended.
+    if kinds <= {int, float} and (isinstance(whole, Content) or kinds != {int}):
+        return _KNOB_TYPES[float]
+    return _KNOB_TYPES[kinds.pop() if len(kinds) == 1 else str]
+
+
 def _winners_column(plan: Plan) -> str:
     """A knob or count that has the name already keeps it."""
     taken, name = {*plan.settings[0], *plan.outline.game_counts}, "winners"
@@ -52,7 +63,7 @@ def schema(plan: Plan, shared: bool = False) -> Any:
     seats = plan.outline.max_seats
     return pa.schema(
         {"game_id": pa.int64()}
-        | {name: _KNOB_TYPES[type(label(plan.settings[0][name]))] for name in _knobs(plan)}
+        | {name: _knob_type(plan, name) for name in _knobs(plan)}
         | {"deal": pa.int64()}
         | {f"bot_{seat}": _TEXT for seat in range(seats)}
         | {name: _TYPES[kind] for name, kind in column_kinds(plan.outline, seats).items()}
@@ -95,7 +106,8 @@ def encode(plan: Plan, cells: dict[int, Cell], blocks: list[HeldBlock]) -> tuple
 def _table(plan: Plan, cell: Cell, block: HeldBlock, layout: Any) -> Any:
     rows, columns = len(block.deals), block.batch.columns
     deals = np.arange(block.deals.start, block.deals.stop)
-    constants = {name: label(value) for name, value in plan.settings[cell.setting].items()}
+    knobs = plan.settings[cell.setting]
+    constants = {name: label(value) for name, value in knobs.items() if value is not None}
     constants |= {f"bot_{seat}": bot for seat, bot in enumerate(cell.lineup)}
     arrays = {
         "game_id": pa.array(cell.first_id + deals),
@@ -113,10 +125,10 @@ def _table(plan: Plan, cell: Cell, block: HeldBlock, layout: Any) -> Any:
             arrays[name] = pa.ListArray.from_arrays(offsets, won.nonzero()[1], type=_SEATS)
         elif name in constants and field.type == _TEXT:
             arrays[name] = pa.DictionaryArray.from_arrays(
-                np.zeros(rows, np.int32), [constants[name]]
+                np.zeros(rows, np.int32), [str(constants[name])]
             )
         elif name in constants:
-            arrays[name] = pa.array(np.full(rows, constants[name]))
+            arrays[name] = pa.array(np.full(rows, constants[name]), field.type)
         elif name not in columns:
             arrays[name] = pa.nulls(rows, field.type)
         elif isinstance(columns[name], Keyed):
