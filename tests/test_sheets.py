@@ -336,3 +336,35 @@ def test_the_explorer_gives_named_cells_sliders():
     panel._reset(None)
     assert panel.knobs == {} and panel._controls["cards.Forge.cost"].parts[0].value == 4
     panel.close()
+
+
+def test_the_learner_learns_afresh_for_a_cell_an_edited_sheet_and_an_edited_default():
+    picking = """
+import gamelab as gl
+
+class Pick(gl.Game):
+    seats = 1
+    cards = gl.CsvKnob("cards.csv", key="name")
+    price = gl.Knob(4)
+
+    def start(self):
+        pass
+
+    def legal_actions(self):
+        return list(self.cards)
+
+    def play(self, action):
+        self.finish(0 if self.cards[action].cost == self.price else None)
+"""
+
+    def wins(source, **options):
+        game = save(source, "game/pick.py") + ":Pick"
+        return means(
+            sweep(game, bots=["learner(practice=600, trainings=1)"], **options), "win_rate"
+        )
+
+    swapped = {"cards.Forge.cost": 2, "cards.Well.cost": 4}
+    assert wins(picking, candidates={"usual": {}, "swapped": swapped}) == [1, 1]
+    assert wins(picking.replace("Knob(4)", "Knob(3)")) == [1]
+    save(CARDS.replace("Forge,4", "Forge,0").replace("Rat,0", "Rat,4"))
+    assert wins(picking) == [1]

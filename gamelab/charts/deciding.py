@@ -121,7 +121,7 @@ def sensitivity(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
             )
             shades[at] = row.estimate if row.low > 0 or row.high < 0 else 0
     shades /= np.abs(shades).max(0).clip(min=1e-12)
-    ax = style.canvas(ax, (3 + 1.35 * len(across), style.tall(len(down))[1]))
+    ax = style.canvas(ax, (max(3 + 1.35 * len(across), 6), style.tall(len(down))[1]))
     sns.heatmap(
         np.sign(shades) * np.sqrt(np.abs(shades)),
         annot=texts,

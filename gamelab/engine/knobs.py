@@ -68,7 +68,7 @@ def label(value: Any) -> Any:
     if isinstance(value, Content):
         return value.label
     if isinstance(value, tuple | list):
-        return "/".join(str(item) for item in value)
+        return "/".join(str(item) for item in value) or label(None)
     return "none" if value is None else value
 
 
@@ -192,10 +192,9 @@ class Knob(Generic[T]):
             else str(label(self.default))
         )
 
-    @property
-    def declared(self) -> tuple[Any, ...]:
-        """What the version of a user's game takes from it."""
-        return self.default, self.low, self.high, self.choices
+    def default_digest(self) -> str:
+        """Where its default is a user's file: a hash of what that says now."""
+        return ""
 
     def afresh(self) -> "Knob[T]":
         """The knob for a new rulebook, with its default checked or yet to be read."""
@@ -245,7 +244,8 @@ class Knob(Generic[T]):
         items = _plain(value)
         if isinstance(value, str):  # as its label, or as it is typed
             marks = "[/,]" if isinstance(self.item("").default, str) else "/"
-            items = [one.strip() for one in re.split(marks, value)] if value.strip() else []
+            is_empty = value.strip() in ("", label(()))
+            items = [] if is_empty else [one.strip() for one in re.split(marks, value)]
         if (
             not isinstance(items, Sequence)
             or any(isinstance(one, tuple) for one in items)

@@ -168,6 +168,8 @@ class Reach:
         else:
             yield getattr(thing, "__qualname__", "")
             yield from self._parts(getattr(thing, "__wrapped__", None), ())
+            if isinstance(thing, Knob) and (sheet := thing.default_digest()):
+                self._later.append(([sheet], ()))
             if inspect.isfunction(thing) and is_installed(thing.__code__.co_filename):
                 # An upgraded library is no edit, unless the games say so.
                 self._later.append(([thing.__code__.co_code, repr(thing.__code__.co_names)], ()))
@@ -213,8 +215,6 @@ class Reach:
             inner = tuple(sorted(thing, key=repr))
         elif isinstance(thing, np.ndarray):
             inner = tuple(thing.flat) if thing.dtype == object else (thing.shape, thing.tobytes())
-        elif isinstance(thing, Knob):
-            inner = thing.declared
         elif hasattr(type(thing), "to_numpy"):  # a pandas table
             inner = (thing.to_numpy(), *map(list, getattr(thing, "axes", ())))
         else:

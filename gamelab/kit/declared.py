@@ -61,7 +61,7 @@ class Declared:
         if isinstance(seats, str):
             if seats not in self.knobs:
                 raise InputError(f"{game.__name__}.seats is {seats!r}, but there is no such knob.")
-            seats = max(self.knobs[seats].choices or [self.knobs[seats].high])
+            seats = int(max(self.knobs[seats].choices or [self.knobs[seats].high]))
         self.max_seats = whole(f"The most seats of {game.__name__}", seats, 1, MAX_SEATS)
         for listing in ("bots", "counts", "seat_counts"):
             if not isinstance(getattr(game, listing), list | tuple):

@@ -190,14 +190,10 @@ class CsvKnob(ContentKnob[Sheet]):
         is_here = any(locate(one).is_file() for one in (self.default, book))
         return self._read_file(self.default, None if is_here and not is_beside else self._home)
 
-    @property
-    def declared(self) -> tuple[Any, ...]:
-        if self.default == "none":
-            return (*super().declared, self._key) if self._key else super().declared
-        # What the file says, and not its bytes: saving it another way is no edit.
-        with suppress(InputError):
-            return (self.read_default().digest,)
-        return ()
+    def default_digest(self) -> str:
+        with suppress(InputError):  # of the cells and not the bytes, so saving it again is no edit
+            return "" if self.default == "none" else self.read_default().digest
+        return ""
 
     def in_game(self, value: Content) -> Sheet | None:
         return sheet_of(value)

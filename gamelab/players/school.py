@@ -54,7 +54,10 @@ class Training:
 
     @property
     def _cached_as(self) -> str:
-        return self.name + self.game.played_at(self.setting).sources
+        rules = self.game.played_at(self.setting)
+        # Editing a knob's default changes neither the game's version nor this training's name.
+        defaults = digest([knob.default_text for knob in rules.knobs.values()])[:6]
+        return self.name + (rules.sources if rules.built_in else defaults)
 
     def recalled(self, folder: Path | None = None) -> bytes | None:
         """From a stored run's `folder` first, as that is what played its games."""
