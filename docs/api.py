@@ -22,6 +22,7 @@ MEMBERS = {
     "kit.sheets.Sheet": "deck numbers",
     "kit.sheets.Card": "",
     "sittings.panel.TablePanel": "path over view legal_actions play",
+    "sittings.stepping.ReplayPanel": "go_to",
     "sittings.as_run.Sittings": "sittings beside",
     "explorer.panel.Explorer": "knobs close",
     "studies.noble_flood.scores.Settled": "",

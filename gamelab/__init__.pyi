@@ -17,6 +17,7 @@ from .kit.sheets import CsvKnob as CsvKnob
 from .reports.page import report as report
 from .runs.match_file import verify as verify
 from .sittings.panel import play as play
+from .sittings.stepping import watch as watch
 from .studies.ledger import reproduce as reproduce
 from .studies.lien.questions import card_worth as card_worth
 from .studies.noble_flood.printing import print_contracts as print_contracts

@@ -3,6 +3,7 @@
 from gamelab.charts.curves import lengths, sweep
 from gamelab.charts.deciding import metagame, sensitivity, tradeoff, worth
 from gamelab.charts.grids import heatmap, matchups
+from gamelab.charts.play import moves, timeline
 from gamelab.charts.rows import bars, forest, mirrors
 from gamelab.charts.scorecard import scorecard
 from gamelab.studies.ledger_views import published
@@ -21,10 +22,12 @@ __all__ = [
     "matchups",
     "metagame",
     "mirrors",
+    "moves",
     "published",
     "scorecard",
     "sensitivity",
     "sweep",
+    "timeline",
     "tradeoff",
     "worth",
 ]

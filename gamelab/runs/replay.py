@@ -42,17 +42,21 @@ class Replay:
     def __init__(self, match: Match) -> None:
         self._match, self.actions = match, match.moves
 
+    @property
+    def match(self) -> Match:
+        return replace(self._match, moves=self.actions)
+
     def export(self, path: str | Path) -> None:
         """Save it as a match file for `gl.verify`.
 
         Args:
             path: A `.json` file; or, for poker hands, `.phh` or `.phhs`.
         """
-        export(replace(self._match, moves=self.actions), as_path("A match file", path))
+        export(self.match, as_path("A match file", path))
 
     def __repr__(self) -> str:
-        match = replace(self._match, moves=self.actions)
-        return "\n".join([heading(match), *(line for part in passages(match) for line in part)])
+        lines = (line for passage in passages(self.match) for line in passage)
+        return "\n".join([heading(self.match), *lines])
 
 
 @dataclass

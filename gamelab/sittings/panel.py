@@ -1,43 +1,27 @@
-"""The table in Jupyter: a scene's parts as plain ipywidgets."""
+"""The table in Jupyter."""
 
-import time
 from collections.abc import Callable
-from functools import partial
-from itertools import count
 from pathlib import Path
-from typing import Any
-
-import ipywidgets as widgets
-from markupsafe import Markup
 
 from gamelab.engine.bots import Bots
 from gamelab.engine.knobs import KnobValues
 from gamelab.engine.table import Data
 from gamelab.games import GameLike
-from gamelab.inputs.errors import IllegalAction, InputError, PlayError
 from gamelab.sittings.house import scene_for
-from gamelab.sittings.parts import Area, Button, Entry, Part, box, classes
+from gamelab.sittings.parts import Area, Button, Part, box
 from gamelab.sittings.seating import sit_down
 from gamelab.sittings.sitting import Sitting
+from gamelab.sittings.widgets import Panel
 
 _LOG_LINES = 60
-_NUMBERS = "".join(f'.gl-table .gl-nth-{n}::before {{ content: "{n}" }}' for n in range(1, 53))
 
 
-class TablePanel:
+class TablePanel(Panel):
     """A sitting in play, from `gl.play`. It shows as a table to click on."""
 
     def __init__(self, sitting: Sitting) -> None:
         self._sitting, self._scene = sitting, scene_for(sitting)
-        self._error, self._drawn = "", count()
-        self._submitted = 0.0
-        self._made: dict[tuple[Any, ...], list[Any]] = {}
-        self._parts: dict[Any, Part] = {}  # what each widget now stands for
-        sheets = filter(None, [Path(__file__).with_name("table.css"), self._scene.stylesheet])
-        sheet = "".join(path.read_text("utf-8") for path in sheets)
-        self._style = widgets.HTML(f"<style>{sheet}{_NUMBERS}</style>")
-        self._widget = widgets.VBox()
-        self._draw()
+        super().__init__(self._scene.stylesheet)
 
     @property
     def path(self) -> Path:
@@ -73,39 +57,17 @@ class TablePanel:
         state = "over" if self.over else "to play it, show it in JupyterLab or use gamelab play"
         return f"<{self._scene.title()}: {state}>"
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return self._widget._repr_mimebundle_(**options) | {"text/plain": repr(self)}
-
     def _act(self, work: Callable[[], object]) -> None:
-        # A widget's errors would go to a log that nobody reads, so they are shown on the table.
-        self._scene.notice = self._error = ""
-        try:
-            work()
-        except (IllegalAction, InputError, PlayError) as error:
-            self._error = str(error)
-        except Exception as error:
-            self._error = f"{type(error).__name__}: {error}"
-        self._draw()
+        self._scene.notice = ""
+        super()._act(work)
 
-    def _pressed(self, button: Any) -> None:
-        key = self._parts.get(button)
-        if isinstance(key, Button) and key.press:
-            if key.press == self._scene.hint:
-                button.description = "Thinking…"  # the first hint may have search to compile
-            self._act(key.press)
+    def _is_slow(self, key: Button) -> bool:
+        return key.press == self._scene.hint  # the first hint may have search to compile
 
-    def _entered(self, change: Any) -> None:
-        """A box sends its text when it loses focus too. Only Enter, heard just before, plays it."""
-        entry, by_enter = self._parts.get(change.owner), time.monotonic() - self._submitted < 2
-        if change.new:
-            change.owner.value, self._submitted = "", 0.0
-            if isinstance(entry, Entry) and by_enter:
-                self._act(partial(entry.send, change.new))
+    def _footnote(self) -> str:
+        return f"Saved as {Path(*self.path.parts[-2:])}"
 
-    def _heard_enter(self, *message: Any) -> None:
-        self._submitted = time.monotonic()
-
-    def _draw(self) -> None:
+    def _picture(self) -> list[Part]:
         scene, sitting = self._scene, self._sitting
         if sitting.over:
             below: list[Part] = [box("outcome", scene.outcome()), box("aside", scene.record())]
@@ -116,49 +78,8 @@ class TablePanel:
         lines = (box("line", scene.shown(line)) for line in reversed(scene.log()[-_LOG_LINES:]))
         log = box("log", box("label", "moves, newest first"), *lines)
         play = Area("play", [Area("felt", scene.felt()), Area("controls", [*below, notice])])
-        saved = f"Saved as {Path(*self.path.parts[-2:])}"
         head = box("head", box("title", scene.title()), box("aside", scene.terms()))
-        self._parts = {}
-        # Drawn last, and numbered, so that whatever drives the page can tell that it is current.
-        foot = Markup('<div class="gl-foot" data-drawn="{}">{}</div>').format(
-            next(self._drawn), saved
-        )
-        table = self._show(Area("table", [head, Area("body", [play, log]), foot]), ())
-        self._widget.children = (self._style, table)
-
-    def _show(self, part: Part, place: tuple[int, ...]) -> Any:
-        """The widget for a part. Widgets are used again, so that the table does not flicker."""
-        # A button keeps its meaning, so the second click of a double one cannot make another move.
-        name = (place[:-1], part.tip or part.label) if isinstance(part, Button) else place
-        kin = self._made.setdefault((type(part), name), [])
-        if (widget := next((one for one in kin if one not in self._parts), None)) is None:
-            kin.append(widget := self._new(part))
-        self._parts[widget] = part
-        with widget.hold_sync():
-            if isinstance(part, Markup):
-                widget.value = str(part)
-            elif isinstance(part, Entry):
-                widget.placeholder = part.example
-            else:
-                widget.set_trait("_dom_classes", tuple(classes(part.style).split()))
-            if isinstance(part, Button):
-                widget.description, widget.tooltip = part.label, part.tip
-                widget.disabled = part.press is None
-            elif isinstance(part, Area):
-                widget.children = [self._show(p, (*place, n)) for n, p in enumerate(part.parts)]
-        return widget
-
-    def _new(self, part: Part) -> Any:
-        if isinstance(part, Button):
-            button = widgets.Button()
-            button.on_click(self._pressed)
-            return button
-        if isinstance(part, Entry):
-            text = widgets.Text(continuous_update=False)
-            text.on_msg(self._heard_enter)
-            text.observe(self._entered, "value")
-            return text
-        return widgets.HTML() if isinstance(part, Markup) else widgets.Box()
+        return [head, Area("body", [play, log])]
 
 
 def play(

@@ -30,12 +30,21 @@ class Entry:
 
 
 @dataclass
+class Slider:
+    """A whole number from 0 up."""
+
+    value: int
+    most: int
+    send: Callable[[int], object]
+
+
+@dataclass
 class Area:
     style: str
     parts: Sequence["Part"]
 
 
-Part = Markup | Button | Entry | Area
+Part = Markup | Button | Entry | Slider | Area
 
 
 def box(style: str, *contents: object) -> Markup:

@@ -41,7 +41,7 @@ class Scene:
     def who(self, seat: int) -> str:
         names = self.sitting.names
         if seat == self.seat:
-            return "You"
+            return self.sitting.you
         return names[seat] + (f" (seat {seat})" if names.count(names[seat]) > 1 else "")
 
     def title(self) -> str:

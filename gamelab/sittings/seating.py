@@ -13,6 +13,7 @@ import numpy as np
 
 from gamelab import games
 from gamelab.engine.bots import Bot, read_label
+from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import MAX_SEED, branch, lineup_luck
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
@@ -66,10 +67,7 @@ def _begin(
     elif buy_in is not None:
         raise InputError(f"The table for {rules.name} has no buy-in.")
     seats = rules.seats(setting)
-    if isinstance(seat, str) and not seat.isdecimal():
-        known = [rules.seat_name(place) for place in range(seats)]
-        seat = known.index(find("seat", seat, known))
-    seat = whole("seat", int(seat) if isinstance(seat, str) else seat or 0, 0, seats - 1)
+    seat = seat_named(rules, seat, seats)
     others = _opponents(rules, _usual(rules, seed) if against is None else against, seats - 1)
     names = [shown for shown, _ in others]
     names.insert(seat, _checked_name(name, [*rules.bots, *names]))
@@ -77,25 +75,47 @@ def _begin(
         _check_same_game(rules, path)
     places = [place for place in range(seats) if place != seat]
     bots = {place: bot for place, (_, bot) in zip(places, others, strict=True)}
-    now, identity = datetime.now(UTC), secrets.token_hex(8)
-    heading = Heading(
-        id=identity,
-        started=now.isoformat(timespec="milliseconds"),
+    lineup = [bots[place].label if place in bots else names[place] for place in range(seats)]
+    luck = branch(lineup_luck(seed), 0)
+    heading = heading_of(rules, setting, seat, names, lineup, buy_in, seed, luck)
+    started = datetime.fromisoformat(heading.started)
+    path = folder / f"{started:%Y-%m-%d-%H%M%S}-{heading.id[:4]}{sitting_file.SUFFIX}"
+    return Sitting(rules, setting, Saved(path, heading), bots)
+
+
+def seat_named(rules: Rulebook, seat: Any, seats: int) -> int:
+    if isinstance(seat, str) and not seat.isdecimal():
+        known = [rules.seat_name(place) for place in range(seats)]
+        seat = known.index(find("seat", seat, known))
+    return whole("seat", int(seat) if isinstance(seat, str) else seat or 0, 0, seats - 1)
+
+
+def heading_of(
+    rules: Rulebook,
+    setting: Setting,
+    seat: int,
+    names: list[str],
+    lineup: list[str],
+    buy_in: float | None,
+    seed: int,
+    luck: int,
+) -> Heading:
+    return Heading(
+        id=secrets.token_hex(8),
+        started=datetime.now(UTC).isoformat(timespec="milliseconds"),
         game=rules.name,
         rules_version=rules.outline.version,
         seat=seat,
         names=names,
-        lineup=[bots[place].label if place in bots else names[place] for place in range(seats)],
+        lineup=lineup,
         buy_in=buy_in,
         seed=seed,
-        luck=luck_text(branch(lineup_luck(seed), 0)),
+        luck=luck_text(luck),
         knobs=stored_knobs(setting),
         changed=list(rules.changed(setting)),
         outline=rules.outline,
         keys=rules.keys(setting),
     )
-    path = folder / f"{now:%Y-%m-%d-%H%M%S}-{identity[:4]}{sitting_file.SUFFIX}"
-    return Sitting(rules, setting, Saved(path, heading), bots)
 
 
 def _usual(rules: Rulebook, seed: int) -> str:

@@ -31,6 +31,8 @@ class Event:
 class Sitting:
     """Whatever is shown to the person is drawn from `view` and `events`, never from the table."""
 
+    you = "You"  # what the scene calls this seat
+
     def __init__(
         self, game: Rulebook, setting: Setting, saved: Saved, bots: dict[int, Bot]
     ) -> None:

@@ -32,6 +32,8 @@ CELLS = [
     'gl.explore("lien")' if SCREENSHOTS else f'gl.explore("lien", deals={DEALS})',
     'gl.play("noble_flood", knobs={"players": 3}, seed=2)',
     'gl.play("holdem", against="caller", name="<i>me</i>", seed=1)',
+    'run = gl.sweep("lien", lineups=[("builder", "board")], deals=1, seed=4, progress=False)\n'
+    "gl.watch(run.replay(run.games.game_id[0]))",
 ]
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -235,3 +237,19 @@ def test_a_move_can_be_typed_and_a_name_stays_text(page):
     box.press("Enter")
     expect(cell.locator(".gl-log")).to_contain_text("You: raise 77")
     expect(box).to_have_value("")
+
+
+def test_a_replay_is_stepped_through_by_buttons_and_by_its_slider(page):
+    cell = run_cell(page, 4, ".gl-table")
+    hand = cell.locator(".gl-own button.gl-card")
+    expect(hand).to_have_count(5)
+    press(cell, key(cell, "End"))
+    expect(cell.locator(".gl-notice")).to_contain_text("take 13 x 6 = 78")
+    expect(cell.locator(".gl-log")).to_contain_text("play K♣")
+    picture(cell, "replay-end.png")
+    cell.locator(".noUi-handle").press("ArrowLeft")
+    expect(cell.locator(".gl-title")).to_have_text("Move 4 of 5")
+    expect(hand).to_have_count(7)
+    picture(cell, "replay.png")
+    press(cell, key(cell, "host"))
+    expect(card(cell, "JD")).to_be_disabled()

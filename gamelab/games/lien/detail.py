@@ -11,8 +11,8 @@ from gamelab.jit.compiler import kernel
 from gamelab.jit.machine import count_bits
 
 # A suit's job has the suit's number. A move that plays no card goes by its verb.
-JOBS = ("raise", "win back", "guard", "take", "stand a face", "answer a face", *state.VERBS)
-STANDS, ANSWERS, BY_VERB = range(4, 7)
+JOBS = ("raise", "win back", "guard", "take", "stand a face", "answer a face", "draw", *state.VERBS)
+STANDS, ANSWERS, DRAWS, BY_VERB = range(4, 8)
 WORDS = {"job": JOBS, "suit": SUITS, "phase": state.PHASES}
 
 
@@ -46,6 +46,7 @@ def describe(table: State, knobs: Knobs, move: int, detail: Detail) -> None:
             detail.landed = rules.soak(table, knobs, rival, detail.total)
         elif suit(lead) == HEARTS:
             detail.landed = rules.won_back(rival, detail.total)
+            detail.job = HEARTS if rival.take_pile else DRAWS
 
 
 @kernel

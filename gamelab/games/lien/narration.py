@@ -57,7 +57,7 @@ def _job(before: KernelTable, move: int) -> str:
     sums += f" = {detail.total}" * bool(raised or length)
     aim = state.aim_of(move)
     needed = f", of {rules.value(knobs, aim)} needed" if aim != state.NO_AIM else ""
-    return f"{JOBS[detail.job]} {sums}{_landing(lead, detail.total, detail.landed)}{needed}"
+    return f"{JOBS[suit(lead)]} {sums}{_landing(lead, detail.total, detail.landed)}{needed}"
 
 
 def _landing(card: int, total: int, landed: int) -> str:
