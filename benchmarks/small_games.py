@@ -199,3 +199,20 @@ class ConnectFour(gl.Game):
                 return
         if self.played == 42:
             self.finish(None)
+
+
+@gl.compiled
+class Tosses(gl.Game):
+    """Each toss of a coin gives a seat a point. All are tossed, and the most points win."""
+
+    tosses = gl.Knob(3, low=1, high=1001)
+    actions = ("toss",)
+
+    def start(self):
+        pass
+
+    def play(self, action):
+        self.scores[self.rng.integers(2)] += 1
+        self.to_act = 1 - self.to_act
+        if self.scores[0] + self.scores[1] == self.tosses:
+            self.finish(int(self.scores[1] > self.scores[0]))

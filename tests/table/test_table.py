@@ -279,3 +279,34 @@ def test_a_variants_total_and_hint_follow_its_rules_and_its_sitting_replays(scre
     shown = lien_at(screen, me, game=loose.lien, total="added")
     shown.click("9S", "9H", "4H")
     assert "leading 3 cards makes 21" in shown.html
+
+
+@pytest.mark.parametrize("game", games.NAMES)
+def test_a_replay_of_every_game_is_stepped_through_and_nothing_is_played_or_saved(
+    game, screen, tmp_path
+):
+    run = gl.sweep(game, bots=games.rulebook(game).default_bots[:1], deals=1, progress=False)
+    replay = run.replay(run.games["game_id"][0])
+    page = screen(panel := gl.watch(replay, seat=1))
+    start = page.html
+    page.click("Next", "Next", "Back")
+    assert f"Move 1 of {len(replay.actions)}" in page.html
+    assert len(page.buttons) == 4 + len(replay.match.lineup) - 1
+    panel.go_to(len(replay.actions))
+    assert str(replay).splitlines()[-1] in page.html and "gl-alarm" not in page.html
+    page.click("Start")
+    assert page.html.partition("data-drawn")[0] == start.partition("data-drawn")[0]
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(gl.InputError, match="needs a replay"):
+        gl.watch(run)
+
+
+def test_a_sittings_moves_are_tabled_and_judged_beside_the_bots(play_out):
+    table = play_out(gl.play("lien", against="builder", name="Ann", seed=11), "builder")
+    both = gl.load(table.path.parent).beside(deals=2)
+    moves = both.moves()
+    own = [event.action for event in table._sitting.events if event.seat == 0]
+    assert list(moves["move"][moves["bot"] == "Ann"]) == own
+    assert moves["game_id"].nunique() == len(both)
+    with pytest.warns(UserWarning, match="in place of people"):
+        assert list(gl.drama(both, where={"bot": "Ann"}, playouts=8)["deals"]) == [1] * 4
