@@ -103,7 +103,10 @@ def test_noise_makes_few_lead_changes_in_a_game_that_stays_level():
     found = [leads.course_of(noisy, np.array([1.0, 0]), 41, 256) for _ in range(200)]
     changes, _, _, swing, _ = np.mean(found, axis=0)
     assert changes < 0.03 and swing == pytest.approx(0.5, abs=0.01)
-    assert sum(spent) / 200 / 41 < 128
+    each = sum(spent) // 200 // 41
+    taken = (np.vstack([noisy(range(41), each), [1, 0]]) for _ in range(200))
+    plain = [leads.course_of(lambda at, _, c=c: c[at], c[-1], 41, 1)[0] for c in taken]
+    assert np.mean(plain) > 0.2
 
 
 def test_playouts_do_not_see_the_deck_or_go_by_the_score():
@@ -163,7 +166,7 @@ def test_a_stored_run_gives_the_same_figures_and_a_learners_trainings_count(tmp_
 def test_the_measures_are_targets_for_a_scorecard_and_the_tuner(tosses):
     targets = {"drama": (0.05, 0.2), "biggest_swing": (None, 0.3), "mean_length": (2, 4)}
     assert list(tosses.scorecard(targets)["verdict"]) == ["met", "missed", "met"]
-    # By hand, five tosses' biggest swing is 11/32 and one toss's is 1/2. Eleven's is under 0.3.
+    # By hand, five tosses' biggest swing is 21/64 and one toss's is 1/2. Eleven's is under 0.3.
     targets = {"biggest_swing": (None, 0.31), "mean_length": (None, 12)}
     vary = {"tosses": [1, 3, 5, 11, 41]}
     found = gl.tune(Tosses, vary=vary, targets=targets, deals=200, progress=False)
