@@ -1,4 +1,4 @@
-"""A game of each, as text. When one changes, raise the version of the rules or of the bot."""
+"""A game of each, as text. When its play changes, raise the version of the rules or of the bot."""
 
 from pathlib import Path
 
