@@ -1,6 +1,7 @@
 """What the bots did, and how the lead went. The run plays its own games again for these."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -86,7 +87,7 @@ def _last_turns(own: pd.DataFrame) -> pd.Series:
     return own.groupby(["game_id", "seat"])["turn"].max()
 
 
-def _colours(columns: list[pd.Series]) -> dict[object, object]:
+def _colours(columns: list[pd.Series]) -> dict[object, Any]:
     """For the values that are commonest in any bot's play; numbers stay in order."""
     shares = pd.concat([one.value_counts(normalize=True) for one in columns], axis=1)
     shown = shares.max(axis=1).sort_values(ascending=False, kind="stable").index
@@ -96,7 +97,7 @@ def _colours(columns: list[pd.Series]) -> dict[object, object]:
 
 
 def _mix(
-    ax: Axes, own: pd.DataFrame, column: str, colours: dict[object, object], step: int, floor: float
+    ax: Axes, own: pd.DataFrame, column: str, colours: dict[object, Any], step: int, floor: float
 ) -> bool:
     """One bot's row. Says whether it has any other moves than those with a colour."""
     bars = (own["turn"] - 1) // step
