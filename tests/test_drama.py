@@ -165,9 +165,9 @@ def test_a_stored_run_gives_the_same_figures_and_a_learners_trainings_count(tmp_
 
 def test_the_chart_of_moves_shows_each_bots_shares():
     run = sweep("lien", bots=["builder", "taker"], deals=20)
-    ax = gl.plot.moves(run, "job", where={"seat": 1})
+    ax = gl.plot.moves(run, "job", where={"seat": 1, "won": False})
     assert [tick.get_text() for tick in ax.get_yticklabels()] == ["builder", "taker"]
-    moves = run.moves().query("seat == 1 and bot == 'builder' and turn == 1")
+    moves = run.moves().query("seat == 1 and not won and bot == 'builder' and turn == 1")
     bottom, first_bar = ax.get_legend().get_texts()[-1].get_text().strip(), ax.patches[0]
     share = (moves["job"] == bottom).mean()
     assert share and first_bar.get_height() == pytest.approx(0.8 * share)
@@ -180,7 +180,7 @@ def test_the_chart_of_moves_shows_each_bots_shares():
         (lambda run: gl.drama(run, playouts=2), "playouts"),
         (lambda run: gl.drama(run, by="bott"), "bott"),
         (lambda run: gl.plot.moves(run, "knid"), "kind"),
-        (lambda run: gl.plot.moves(run, where={"length": 3}), "length"),
+        (lambda run: gl.plot.moves(run, where={"length": 4}), "such a move"),
         (lambda run: gl.plot.timeline(run, "points"), "chance"),
     ],
 )

@@ -1,6 +1,8 @@
 """What the bots did, and how the lead went. The run plays its own games again for these."""
 
+import itertools
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,14 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from gamelab.analysis import summary
+from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.run import Names, Run, Where
+from gamelab.analysis.survey import Survey
 from gamelab.charts import source, style
 from gamelab.inputs.errors import InputError, find, whole
 from gamelab.runs.experiment import MAX_DEALS
 from gamelab.runs.moves import moves_table
-from gamelab.runs.replay import Using
+from gamelab.runs.replay import Sample, Using
 from gamelab.runs.watching import MARKS, TIMELINES, Watcher
 
 _MOST_BARS = 30
@@ -39,7 +43,7 @@ def moves(
     Args:
         run: The games to play again, from `gl.sweep` or `gl.load`.
         column: The column of `run.moves` that tells moves apart.
-        where: Keep one value, or a list, of a knob, `bot`, `opponent`, `seat` or `mirror`.
+        where: Keep one value, or a list, as in a summary: of a knob, `bot`, `won`, a count, ....
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         deals: How many of each line-up's games to play again.
         using: Your own bots or game, which a loaded run does not hold.
@@ -47,17 +51,18 @@ def moves(
     """
     query = source.ask(run, "mean_score", "bot", where, pool)
     source.pin(query)
-    table = moves_table(run.plan, run.samples(query.cells(), deals, using))
+    Survey(run, query, groups := query.groups())  # which checks the words in `where`
+    summary.refuse_unseen([query])
+    samples = list(run.samples(query.cells(), deals, using))
+    table = moves_table(run.plan, samples)
     column = find("column", column, list(table), "of run.moves")
-    seated = pd.MultiIndex.from_arrays([table["game_id"] - table["deal"], table["seat"]])
-    rows = {}
-    for group in query.groups():
-        members = [(cell.first_id, s) for cell, seats in group.members.items() for s in seats]
-        if len(own := table[seated.isin(members)]):
+    seated, rows = pd.MultiIndex.from_arrays([table["game_id"], table["seat"]]), {}
+    for group in groups:
+        if len(own := table[seated.isin(list(_seats_in(query, group, samples)))]):
             names = [*source.side_by_side(query), "bot"]
             rows[style.naming({name: group.labels[name] for name in names})] = own
     if not rows:
-        raise InputError("This run has no moves yet at that setting.")
+        raise InputError(f"None of the first {deals:,} deals has such a move to draw.")
     last = max(int(_last_turns(own).quantile(_SHOWN, "higher")) for own in rows.values())
     step = math.ceil(last / _MOST_BARS)
     colours = _colours([own[column][own["turn"] <= last] for own in rows.values()])
@@ -81,6 +86,17 @@ def moves(
         f"{table['deal'].nunique():,} deals.",
     )
     return ax
+
+
+def _seats_in(query: Query, group: Group, samples: list[Sample]) -> Iterator[tuple[int, int]]:
+    """Each as its game's id and its seat."""
+    for sample in samples:
+        for seat in group.members.get(sample.cell, ()):
+            kept = np.ones(len(sample.deals), bool)
+            for split, parts in query.filters(group):
+                kept &= split.holds(parts, sample.rows, seat)
+            for deal in itertools.compress(sample.deals, kept):
+                yield sample.cell.first_id + deal, seat
 
 
 def _last_turns(own: pd.DataFrame) -> pd.Series:
