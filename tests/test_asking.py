@@ -1,5 +1,6 @@
 """Metrics written after the run, splits on how a game went, and counts with keys."""
 
+import re
 import warnings
 
 import numpy as np
@@ -9,6 +10,7 @@ from markets import PRICES, Stall, dearest
 from toys import Coin
 
 import gamelab as gl
+from gamelab.charts.text import headline_text
 from gamelab.inputs.errors import Caution
 
 pytestmark = pytest.mark.filterwarnings("ignore::gamelab.inputs.errors.Caution")
@@ -167,6 +169,23 @@ def test_words_make_a_ranking_and_numbers_a_curve(run, tmp_path):
     text = page.read_text("utf-8")
     assert all(f'alt="{t}"' in text for t in ("Rich by rounds", "Bought by card", "Bought by turn"))
     assert "rich" not in run.plan.outline.metrics
+    first = run.summary("bought", by="card", where={"rounds": 4}).nlargest(1, "estimate")
+    ranking = rf"bought by card\. For rounds 4\.\n.*\n +{first['card'].item()} .* #{{24}}\n"
+    assert re.search(ranking, headline_text(run))
+
+
+def test_the_explorer_sets_a_ranking_beside_the_one_at_the_start():
+    panel = gl.explore(Stall, bots=["random"], deals=40)
+    panel._metric.value = "bought", "card"
+    panel._controls["rounds"].parts[0].value = 12
+    while worker := panel._worker:
+        worker.join()
+    ax = panel._charts._axes[0]
+    panel.close()
+    start, now = (bars.lines[0].get_ydata() for bars in ax.containers)
+    assert [tick.get_text() for tick in ax.get_xticklabels()] == list(PRICES)
+    assert list(now) == sorted(panel.run.summary("bought", by="card")["estimate"], reverse=True)
+    assert sum(now) > 2 * sum(start)
 
 
 @pytest.mark.parametrize(
@@ -186,6 +205,12 @@ def test_words_make_a_ranking_and_numbers_a_curve(run, tmp_path):
 def test_a_bad_question_is_explained(run, metric, options, message):
     with pytest.raises(gl.InputError, match=message):
         run.summary(metric, **options)
+
+
+@pytest.mark.parametrize("ask", [gl.metagame, gl.plot.lengths])
+def test_an_end_that_no_game_had_is_refused_beyond_summaries_too(run, ask):
+    with pytest.raises(gl.InputError, match="Did you mean 'draw'"):
+        ask(run, where={"end": "drawn"})
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")

@@ -119,3 +119,11 @@ class Survey:
             for each in itertools.product(*self._parts.values())
             for parts in [dict(zip(self._parts, each, strict=True))]
         ]
+
+
+def surveyed(run: Results, query: Query) -> list[Group]:
+    """A query's groups in a run that will not grow, so a value that no game had is refused."""
+    survey = Survey(run, query, groups := query.groups())
+    for error in query.unseen:
+        raise error
+    return survey.parted(groups)

@@ -11,6 +11,7 @@ from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
 from gamelab.analysis.groups import Query
 from gamelab.analysis.quantiles import histogram
 from gamelab.analysis.run import Names, Run, Where
+from gamelab.analysis.survey import surveyed
 from gamelab.analysis.totals import Totals
 from gamelab.analysis.written import MetricLike
 from gamelab.charts import source, style
@@ -143,7 +144,7 @@ def lengths(
     """
     query = source.ask(run, "median_length", None, where, pool)
     source.pin(query)
-    groups, spreads = query.groups(), {}
+    groups, spreads = surveyed(run, query), {}
     for group in groups:
         values, counts = histogram(Totals(run, query, group))
         if len(values):

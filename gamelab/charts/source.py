@@ -1,7 +1,7 @@
 """Getting a chart's figures out of a run."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,7 +18,7 @@ from gamelab.engine.knobs import CANDIDATE, label
 from gamelab.inputs.errors import Caution, InputError, brief
 from gamelab.runs.plan import Plan
 
-_ROOM = 12  # listed settings that a chart will give a grid or a histogram each
+_ROOM = 12  # listed settings, or keys of counts, that can have a chart each
 
 
 def ask(run: Run, metric: Any, by: Any = None, where: Any = None, pool: Any = None) -> Query:
@@ -50,6 +50,12 @@ def by_first_key(run: Run, metric: Any, by: Any, where: Any, pool: Any) -> Query
     query = ask(run, metric, by, where, pool)
     spare = [key for key in query.metric.keys if key in query.counted and key not in query.where]
     return ask(run, metric, spare[0], where, pool) if spare and not query.columns else query
+
+
+def counted_keys(plan: Plan, metrics: Iterable[str]) -> list[tuple[str, str]]:
+    """Each of these metrics with each key of its counts, which has a ranking or a curve."""
+    own = plan.outline.metrics if plan.outline.count_keys else {}
+    return [(name, key) for name in metrics if name in own for key in own[name].keys][:_ROOM]
 
 
 def ranked(table: pd.DataFrame, query: Query, column: str) -> pd.DataFrame:

@@ -1,8 +1,17 @@
 """Tables as people read them: rates as percentages, and each interval beside its estimate."""
 
+import warnings
+
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from gamelab.analysis.run import Run
+from gamelab.charts import source
+from gamelab.inputs.errors import Caution
+
+_ENDS = 8  # of a long ranking, the places shown at each end
+_POINTS = 16  # of a long curve
+_LONGEST_BAR = 24
 
 
 def figure_text(value: float, is_rate: bool) -> str:
@@ -29,4 +38,27 @@ def headline_text(run: Run) -> str:
     name, metric = next(iter(run.plan.outline.metrics.items()))
     table = readable(run, run.summary(name)).drop(columns="metric")
     about = f"{name}: {metric.doc} Low and high bound a 95% interval."
-    return "\n".join(filter(None, [run.plan.title, about, table.to_string(index=False)]))
+    headline = "\n".join(filter(None, [run.plan.title, about, table.to_string(index=False)]))
+    counted = source.counted_keys(run.plan, run.plan.outline.metrics) if len(run) else []
+    return "\n\n".join([headline, *filter(None, (_by_key_text(run, *one) for one in counted))])
+
+
+def _by_key_text(run: Run, name: str, key: str) -> str:
+    """A ranking or a curve in bars of text, at one setting. The report has the cautions."""
+    query = source.ask(run, name, key)
+    source.pin(query, listed=True)
+    with warnings.catch_warnings(action="ignore", category=Caution):
+        table = source.ranked(run.summary(name, **query.options), query, key)
+    if not (size := len(table)):
+        return ""
+    if is_numeric_dtype(table[key]):
+        table = table.iloc[:: -(-size // _POINTS)]
+    elif size > 2 * _ENDS:
+        table = pd.concat([table.head(_ENDS), table.tail(_ENDS)])
+    some = f"{len(table)} of {size:,} values." * (len(table) < size)
+    title = " ".join(filter(None, [f"{name} by {key}.", source.scope(query), some]))
+    sizes = table["estimate"].clip(lower=0)
+    bars = (sizes / sizes.max() * _LONGEST_BAR).fillna(0).round().astype(int)
+    lines = readable(run, table)[[key, "estimate", "low", "high"]].to_string(index=False)
+    rows = zip(lines.splitlines(), [0, *bars], strict=True)
+    return "\n".join([title, *(f"{line}  {'#' * bar}".rstrip() for line, bar in rows)])

@@ -1,6 +1,7 @@
 """The explorer's charts, drawn without pyplot so that a side thread can draw them."""
 
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from pandas.api.types import is_numeric_dtype
 
 from gamelab.analysis import summary
 from gamelab.analysis.quantiles import histogram
@@ -19,6 +21,7 @@ from gamelab.engine.knobs import Setting, order_of
 
 _NOW: Any = style.look(0, joined=False) | {"markersize": 6, "capsize": 4, "zorder": 3}
 _EARLIER: Any = {"color": style.FAINT, "marker": "s", "mfc": "white", "capsize": 3}
+_RANKED = 16  # keys that there is room for
 
 
 @dataclass
@@ -30,9 +33,10 @@ class Measured:
     figures: pd.DataFrame  # by metric
     bots: pd.DataFrame  # win rates, by bot, or by seat when there is one bot
     lengths: tuple[Any, Any]
+    by_key: dict[tuple[str, str], pd.DataFrame]  # by a metric and a key of its counts
 
     @classmethod
-    def of(cls, run: Run, metrics: list[str]) -> "Measured":
+    def of(cls, run: Run, metrics: list[str], keys: Iterable[tuple[str, str]]) -> "Measured":
         plan, query = run.plan, source.ask(run, "median_length")
         mixed = any(len(set(cell.lineup)) > 1 for cell in plan.cells)
         by = "bot" if mixed else "seat"
@@ -42,6 +46,7 @@ class Measured:
             _figures(run, metrics).set_index("metric"),
             _figures(run, ["win_rate"], by).set_index(by),
             histogram(Totals(run, query, query.groups()[0])),
+            {(name, key): _figures(run, [name], key) for name, key in keys},
         )
 
 
@@ -53,6 +58,7 @@ def _figures(run: Run, metrics: list[str], by: str | None = None) -> pd.DataFram
     )
 
 
+Chart = str | tuple[str, str]  # a metric along the trail, or by a key of its counts
 Trail = dict[Any, Measured]  # by a knob's value
 
 
@@ -64,12 +70,15 @@ class Charts:
         self._views: dict[Any, tuple[float, float]] = {}
 
     def draw(
-        self, run: Run, metric: str, knob: str, now: Measured, start: Measured, trail: Trail
+        self, run: Run, chart: Chart, knob: str, now: Measured, start: Measured, trail: Trail
     ) -> bytes:
         for ax in self._axes:
             ax.clear()
             ax.tick_params(labelsize=9)
-        self._trail(self._axes[0], run, metric, knob, now, trail)
+        if isinstance(chart, str):
+            self._trail(self._axes[0], run, chart, knob, now, trail)
+        else:
+            _by_key(self._axes[0], run, *chart, now, start)
         self._bots(self._axes[1], now, start)
         _lengths(self._axes[2], run, now, start)
         self._figure.savefig(png := io.BytesIO(), format="png", pil_kwargs={"compress_level": 1})
@@ -130,6 +139,28 @@ class Charts:
         style.percent(ax.xaxis)
         ax.grid(axis="x", alpha=0.3)
         _title(ax, f"win rate by {by}")
+
+
+def _by_key(ax: Axes, run: Run, metric: str, key: str, now: Measured, start: Measured) -> None:
+    query = source.ask(run, metric, key)
+    table = source.ranked(now.by_key[metric, key], query, key).set_index(key)
+    first, title = start.by_key[metric, key].set_index(key), f"{style.words(metric)} by {key}"
+    if is_curve := is_numeric_dtype(table.index):
+        ax.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+        ax.set_xlabel(style.literal(key), size=9)
+    else:
+        title += f", the top {_RANKED} of {len(table)}" * (len(table) > _RANKED)
+        table = table.head(_RANKED)
+        first, names = first.reindex(table.index), [style.literal(str(k)[:12]) for k in table.index]
+        ax.set_xticks(range(len(table)), names, rotation=25, ha="right", size=7)
+    for one, look in [(first, _EARLIER)] * (start is not now) + [(table, _NOW)]:
+        places = one.index if is_curve else range(len(one))
+        line = {"linestyle": ("-" if one is table else "--") if is_curve else "none", "lw": 1}
+        ax.errorbar(places, one["estimate"], style.errors(one), **look | line)
+    if query.metric.kind == "rate":
+        style.percent(ax.yaxis)
+    ax.grid(axis="y", alpha=0.3)
+    _title(ax, title)
 
 
 def _lengths(ax: Axes, run: Run, now: Measured, start: Measured) -> None:

@@ -11,12 +11,13 @@ import jinja2
 
 from gamelab.analysis.run import Run
 from gamelab.analysis.written import Metrics, as_if_declared
+from gamelab.charts import source
 from gamelab.charts.text import figure_text
 from gamelab.engine.bots import Bots, Lineups
 from gamelab.engine.knob_parts import usual_part, whole_of
 from gamelab.engine.knobs import KnobValues, Setting, label
 from gamelab.explorer.controls import Control
-from gamelab.explorer.figure import Charts, Measured
+from gamelab.explorer.figure import Chart, Charts, Measured
 from gamelab.explorer.sharpening import Sharpening
 from gamelab.games import GameLike
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError, brief, listed
@@ -103,6 +104,7 @@ class Explorer:
         self._knob = next(iter(knobs), "")  # the one last moved, which the trail runs along
         self._measured: dict[Any, Measured] = {}
         self._charts = Charts()
+        self._keys = source.counted_keys(first.plan, first.plan.outline.metrics)
         self._lock = threading.Lock()
         self._worker: threading.Thread | None = None
         self._closed = False
@@ -133,8 +135,9 @@ class Explorer:
         return self._widget._repr_mimebundle_(**options) | {"text/plain": repr(self)}
 
     def _lay_out(self) -> None:
+        charts = [(f"{name} by {key}", (name, key)) for name, key in self._keys]
         self._metric = widgets.Dropdown(
-            options=list(self._first.plan.outline.metrics),
+            options=[*((name, name) for name in self._first.plan.outline.metrics), *charts],
             value=self._metrics[0],
             description="chart",
             style={"description_width": "50px"},
@@ -251,7 +254,7 @@ class Explorer:
         """Tighten the values that a slider only passed through."""
         deals, game = max(self._first.plan.deals // _TRAIL_SHARE, 1), self._first.game
         for one in self._trail(self.run.plan.settings[0]):
-            if one.deals < deals or self._metric.value not in one.figures.index:
+            if one.deals < deals or self._charted not in one.figures.index:
                 experiment = self._experiment(game.changed(one.setting))
                 trial = Sharpening(experiment.with_deals(max(deals, one.deals)))
                 while not trial.done:
@@ -260,9 +263,15 @@ class Explorer:
                 self._read(run)
                 self._show(self.run)
 
-    def _read(self, run: Run) -> Measured:
-        metric = self._metric.value
-        now = Measured.of(run, list(dict.fromkeys([*self._metrics, metric])))
+    @property
+    def _charted(self) -> str:
+        """The metric that the trail needs."""
+        return chart if isinstance(chart := self._metric.value, str) else self._metrics[0]
+
+    def _read(self, run: Run, chart: Chart = "") -> Measured:
+        metric, is_start = self._charted, _identity(run.plan.settings[0]) == self._start
+        keys = [one for one in self._keys if is_start or one == chart]
+        now = Measured.of(run, list(dict.fromkeys([*self._metrics, metric])), keys)
         kept = self._measured.get(key := _identity(now.setting), now)
         if now.deals >= kept.deals or metric not in kept.figures.index:
             self._measured[key] = now
@@ -280,14 +289,14 @@ class Explorer:
         return [one for one in others if rest(one.setting) == rest(setting)]
 
     def _show(self, run: Run) -> None:
-        now, knob = self._read(run), self._knob
+        now, knob = self._read(run, chart := self._metric.value), self._knob
         start = now if _identity(now.setting) == self._start else self._measured[self._start]
-        metric = self._metric.value if self._metric.value in now.figures.index else self._metrics[0]
         usual = self._usual(knob, now.setting)
+        chart = chart if chart in (*now.figures.index, *now.by_key) else self._metrics[0]
         trail = {
             label(one.setting.get(knob, usual)): one for one in [*self._trail(now.setting), now]
         }
-        picture = self._charts.draw(run, metric, knob, now, start, trail)
+        picture = self._charts.draw(run, chart, knob, now, start, trail)
         self.run, self._table.value, self._picture.value = run, _table(run, now, start), picture
         state = "." if now.deals == self._first.plan.deals else ", tightening…"
         self._say(now.setting, f"{now.deals:,} deals, {len(run):,} games{state}")

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import itertools
 import warnings
 from collections.abc import Callable, Iterator
 from copy import copy
@@ -30,7 +29,7 @@ from gamelab.inputs.files import as_path, write_file
 from gamelab.runs.plan import Plan
 
 _MAX_ROWS = 2000
-_MAX_COUNTED, _MAX_SERIES = 12, 6
+_MAX_SERIES = 6
 
 
 _PAGES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
@@ -92,7 +91,7 @@ def _charts(run: Run, names: list[str]) -> Iterator[Callable[[], Axes]]:
             yield partial(mirrors, run)
         if len(plan.bots) > 1:
             yield partial(matchups, run)
-    yield from itertools.islice(_counted_charts(run, names), _MAX_COUNTED)
+    yield from _counted_charts(run, names)
     if len(plan.settings) > 8:
         source.pin(query)
     # A user's game may share a built-in's name, but has no keys before it is played.
@@ -107,13 +106,12 @@ def _charts(run: Run, names: list[str]) -> Iterator[Callable[[], Axes]]:
 
 def _counted_charts(run: Run, names: list[str]) -> Iterator[Callable[[], Axes]]:
     """A ranking or a curve for each key of what the game counts, with a series for each bot."""
-    for name in names:
+    for name, key in source.counted_keys(run.plan, names):
         query = source.ask(run, name)
         bots = ["bot"] * (query.per_seat and 1 < len(run.plan.bots) <= _MAX_SERIES)
         if len(run.plan.settings) * (len(run.plan.bots) if bots else 1) > _MAX_SERIES:
             source.pin(query, listed=True)
-        for key in query.metric.keys if query.counted else ():
-            yield partial(_by_key, run, name, [key, *bots], query.where)
+        yield partial(_by_key, run, name, [key, *bots], query.where)
 
 
 def _by_key(run: Run, name: str, by: list[str], where: Any) -> Axes:

@@ -9,7 +9,9 @@ from matplotlib.axes import Axes
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Names, Run, Where
+from gamelab.analysis.survey import surveyed
 from gamelab.analysis.totals import Totals, estimate
+from gamelab.analysis.written import MetricLike
 from gamelab.charts import source, style
 from gamelab.charts.curves import lengths, sweep
 from gamelab.charts.grids import card_squares
@@ -29,7 +31,7 @@ def comebacks(
 
     Args:
         run: The games to read, from `gl.sweep` or `gl.load`.
-        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., a key, a count or `end`.
         where: Keep one value, or a list, of a knob or of anything that `by` takes.
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         level: How sure each interval is.
@@ -49,7 +51,7 @@ def comebacks(
 
 def cards(
     run: Run,
-    metric: str = "dead_card_rate",
+    metric: MetricLike = "dead_card_rate",
     *,
     where: Where = None,
     pool: Names = None,
@@ -105,12 +107,12 @@ def card_worth(
         )
     query, level = Query(run.plan, "dealt_win_rate", by, where, pool), summary.checked_level(level)
     rows = []
-    for group in query.groups():
+    for group in surveyed(run, query):
         dealt = Totals(run, query, group)
         found = estimate(dealt, dealt.of("won and not dealt", "not dealt"))
         rows.append(summary.Rows(query, group.labels, dealt.keys, found))
     table = summary.table(rows, level, True).drop(columns="metric")
-    if trained := [one for one in rows if one.found.trainings]:
-        summary.warn(summary.cautions(run, trained, level), 1)
+    if doubtful := [one for one in rows if one.found.trainings or query.splits]:
+        summary.warn(summary.cautions(run, doubtful, level), 1)
     table.attrs = {"level": level}
     return source.with_listing(table, run.plan)

@@ -39,7 +39,7 @@ def contracts(
     Args:
         run: A run of Noble Flood, or a table from `score_contracts`.
         metric: `contract_chance`, judged on every map, or `contract_success`, only when taken.
-        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., or a metric's own keys.
+        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., a key, a count or `end`.
         where: Keep one value, or a list, of a knob or of anything that `by` takes.
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         level: How sure each interval is.
