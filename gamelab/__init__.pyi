@@ -13,6 +13,7 @@ from .inputs.errors import InputError as InputError
 from .inputs.errors import PlayError as PlayError
 from .kit.game import Game as Game
 from .kit.game import compiled as compiled
+from .kit.openspiel import from_openspiel as from_openspiel
 from .kit.sheets import CsvKnob as CsvKnob
 from .reports.page import report as report
 from .runs.match_file import verify as verify

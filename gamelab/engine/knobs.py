@@ -306,26 +306,28 @@ class Knob(Generic[T]):
         return self.choices.index(value) if self.choices and self.has_words else value
 
 
-class FollowingKnob(Knob[int]):
-    """A whole-number knob whose default follows from the knobs before it."""
+class FollowingKnob(Knob[T]):
+    """A knob whose default follows from the knobs before it. `like` gives its kind."""
 
     def __init__(
         self,
-        follow: Callable[[Mapping[str, Any]], int],
+        follow: Callable[[Mapping[str, Any]], T],
         text: str,
         *,
-        low: int,
-        high: int,
-        doc: str,
+        like: Any = None,
+        low: int | None = None,
+        high: int | None = None,
+        doc: str = "",
     ) -> None:
-        super().__init__(low, low=low, high=high, doc=doc)
+        usual: Any = low if like is None else like
+        super().__init__(usual, low=low, high=high, doc=doc)
         self._follow, self._text = follow, text
 
     @property
     def default_text(self) -> str:
         return self._text
 
-    def default_in(self, setting: Mapping[str, Any]) -> int:
+    def default_in(self, setting: Mapping[str, Any]) -> T:
         return self._follow(setting)
 
 

@@ -1,0 +1,122 @@
+"""OpenSpiel's games, played as gamelab's."""
+
+import sys
+
+import pytest
+
+import gamelab as gl
+
+
+def sweep(name, **options):
+    return gl.sweep(gl.from_openspiel(name), **{"jobs": 1, "progress": False} | options)
+
+
+def covers(run, metric, truth):
+    (row,) = run.summary(metric).itertuples()
+    return row.low < truth < row.high and row.high - row.low < 0.06
+
+
+def test_random_tic_tac_toe_has_the_known_odds():
+    run = sweep("tic_tac_toe", deals=4_000)
+    # Of the 9! orders in which to fill the board: 58.5, 28.8 and 12.7%.
+    for winner, orders in {"== 0": 212_256, "== 1": 104_544, "< 0": 46_080}.items():
+        assert covers(run, {"share": gl.rate(f"winner {winner}")}, orders / 362_880)
+
+
+def test_chance_has_its_odds():
+    def roller(view, actions, rng):
+        return "stop" if "Turn total: 0" not in view["text"] else "roll"
+
+    # The first to bank anything wins, and five rolls in six can be banked.
+    run = sweep("pig", knobs={"winscore": 1}, bots=[roller], deals=1_500)
+    assert covers(run, "first_seat_win_rate", (5 / 6) / (1 - (1 / 6) ** 2))
+
+
+def test_a_sweep_is_the_same_in_workers_and_is_stored_extended_and_replayed(tmp_path):
+    vary = {"players": [2, 3]}
+    sweep("kuhn_poker", vary=vary, deals=10, out=tmp_path)
+    stored = sweep("kuhn_poker", vary=vary, deals=30, out=tmp_path, jobs=2)
+    assert stored.seats.equals(sweep("kuhn_poker", vary=vary, deals=30).seats)
+    assert list(stored.seats.groupby("seat").size()) == [60, 60, 30]
+    assert set(stored.seats.groupby("game_id").score.sum()) == {0}
+    replay = gl.load(tmp_path).replay(
+        stored.games.game_id[0], using=gl.from_openspiel("kuhn_poker")
+    )
+    assert "Pass" in str(replay) or "Bet" in str(replay)
+    assert "Deal" not in str(replay)
+
+
+def test_a_parameter_is_tuned_and_charted():
+    four = gl.from_openspiel("connect_four")
+    vary, targets = {"x_in_row": [3, 4, 5]}, {"mean_length": (8, 14)}
+    found = gl.tune(four, vary=vary, targets=targets, deals=100, jobs=1, progress=False)
+    assert found.changes == {"x_in_row": 3}
+    ax = gl.plot.sweep(sweep("connect_four", vary=vary, deals=20), "mean_length")
+    assert ax.get_xlabel().replace(" ", "_").lower() == "x_in_row"
+
+
+@pytest.mark.parametrize(
+    ("name", "knobs", "moves"),
+    [
+        ("hex", {"board_size": 4}, 16),
+        ("hex", {"board_size": 4, "num_cols": 11}, 44),
+        ("mnk", {"m": 3, "n_": 4}, 12),
+    ],
+)
+def test_parameters_reach_the_game(name, knobs, moves):
+    assert len(gl.start(gl.from_openspiel(name), knobs=knobs).legal_actions()) == moves
+
+
+def test_a_seat_sees_its_own_card_and_search_is_offered_only_where_nothing_is_hidden():
+    kuhn = gl.from_openspiel("kuhn_poker")
+    for seed in range(4):
+        table = gl.start(kuhn, seed=seed)
+        assert [table.view(seat)["text"] for seat in (0, 1)] == table.snapshot()["text"].split()
+    with pytest.raises(gl.InputError, match="search needs"):
+        sweep("kuhn_poker", bots=["search"], deals=1)
+    run = sweep("nim", knobs={"pile_sizes": "2;3"}, lineups=[("search", "random")], deals=12)
+    assert set(run.games.winner) == {0}
+
+
+def test_partners_share_a_win_and_nobody_wins_a_co_operative_game():
+    won = sweep("euchre", deals=6).seats.pivot(index="game_id", columns="seat", values="won")
+    assert won[0].equals(won[2]) and won[1].equals(won[3]) and won[0].any() and won[1].any()
+    run = sweep("tiny_hanabi", deals=20)
+    assert not run.seats.won.any() and run.summary().metric[0] == "mean_score"
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("goofspiel", "goofspiel cannot be played here: its players move at the same time"),
+        ("mfg_garnet", "mfg_garnet .* mean-field"),
+        ("tarok", "tarok .* draws its own luck"),
+        ("misere", "misere .* made from another game"),
+        ("crossword", "crossword .* does not list its moves"),
+        ("conect_four", "Did you mean 'connect_four'"),
+        ("pig(players=3)", "Its parameters are then knobs"),
+    ],
+)
+def test_what_does_not_fit_is_refused_by_name(name, message):
+    with pytest.raises(gl.InputError, match=message):
+        gl.from_openspiel(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "knobs", "message"),
+    [
+        ("backgammon", {"scoring_type": "x"}, r"refuses backgammon\(scoring_type='x'\): Unrecog"),
+        ("hanabi", {"colors": 9}, r"refuses hanabi\(colors=9\)"),  # which ends its process
+        ("connect_four", {"rows": 0}, r"refuses connect_four\(rows=0\): it crashes"),
+        ("oh_hell", {"players": 2}, "players must be a whole number from 3"),
+    ],
+)
+def test_a_bad_parameter_is_refused(name, knobs, message):
+    with pytest.raises(gl.InputError, match=message):
+        sweep(name, knobs=knobs, deals=1)
+
+
+def test_without_the_extra_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyspiel", None)
+    with pytest.raises(gl.InputError, match="Install gamelab with its extra, openspiel"):
+        gl.from_openspiel("tic_tac_toe")
