@@ -11,7 +11,8 @@ import gamelab as gl
 # Classes that users are handed, or extend, and those of their members that are public.
 MEMBERS = {
     "analysis.run.Run": "games seats finished summary compare scorecard moves replay",
-    "kit.game.Game": "start legal_actions play is_legal view redeal check snapshot finish",
+    "kit.game.Game": "start legal_actions play is_legal view redeal teammates check snapshot "
+    "finish",
     "engine.table.Table": "to_act over winner winners legal_actions play view snapshot",
     "runs.replay.Replay": "export",
     "runs.match_file.Verdict": "",
@@ -21,6 +22,9 @@ MEMBERS = {
     "tools.conformance.Findings": "",
     "kit.sheets.Sheet": "deck numbers",
     "kit.sheets.Card": "",
+    "kit.piles.Cards": "add shuffle draw deal move move_all peek reveal count kinds",
+    "kit.secrets.Secrets": "deal choose clear peek reveal holders count",
+    "kit.verbs.Move": "",
     "sittings.panel.TablePanel": "path over view legal_actions play",
     "sittings.stepping.ReplayPanel": "go_to",
     "sittings.as_run.Sittings": "sittings beside",

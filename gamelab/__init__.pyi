@@ -11,10 +11,13 @@ from .front import load as load
 from .inputs.errors import IllegalAction as IllegalAction
 from .inputs.errors import InputError as InputError
 from .inputs.errors import PlayError as PlayError
+from .kit.components import Pile as Pile
+from .kit.components import Secret as Secret
 from .kit.game import Game as Game
 from .kit.game import compiled as compiled
 from .kit.openspiel import from_openspiel as from_openspiel
 from .kit.sheets import CsvKnob as CsvKnob
+from .kit.verbs import verb as verb
 from .reports.page import report as report
 from .runs.match_file import verify as verify
 from .sittings.panel import play as play

@@ -3,6 +3,7 @@ import runpy
 from pathlib import Path
 
 import pytest
+
 from examples import run_examples
 
 ROOT = Path(__file__).parent.parent

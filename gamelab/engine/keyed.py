@@ -34,10 +34,13 @@ class Keyed:
         kept = in_order(labels[one] for one in _used(place))
         places, width = {label: at for at, label in enumerate(kept)}, max(len(kept), 1)
         moved = np.array([places.get(label, 0) for label in labels], np.int64)[place]
-        cells, cell = np.unique(np.asarray(game, np.int64) * width + moved, return_inverse=True)
+        cells, amount = np.asarray(game, np.int64) * width + moved, np.asarray(amount, np.float64)
+        if (cells[1:] <= cells[:-1]).any():
+            order = cells.argsort(kind="stable")  # quicker than unique, on the nearly sorted
+            is_new = np.diff(cells[order], prepend=-1) > 0
+            cells, amount = cells[order[is_new]], np.bincount(is_new.cumsum() - 1, amount[order])
         starts = np.searchsorted(cells, np.arange(games + 1) * width)
-        amounts = np.bincount(cell, amount, len(cells)).astype(np.float64)
-        return cls(starts, (cells % width).astype(np.int32), amounts, kept)
+        return cls(starts, (cells % width).astype(np.int32), amount, kept)
 
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[Sequence[Any]]]) -> "Keyed":

@@ -24,9 +24,9 @@ DECK, NOISE, BOTS = 0, 1, 2
 
 MAX_SEED = 2**63 - 1
 
-_STEP = signed(0x9E3779B97F4A7C15)
-_MIX_1 = signed(0xBF58476D1CE4E5B9)
-_MIX_2 = signed(0x94D049BB133111EB)
+STEP = signed(0x9E3779B97F4A7C15)
+MIX_1 = signed(0xBF58476D1CE4E5B9)
+MIX_2 = signed(0x94D049BB133111EB)
 
 
 class Stream(Record):
@@ -40,20 +40,20 @@ def lineup_luck(seed: int, names: Sequence[str] = ()) -> int:
 
 @inlined
 def _mix(bits: int) -> int:
-    bits = wrapping_multiply(bits ^ shift_right(bits, 30), _MIX_1)
-    bits = wrapping_multiply(bits ^ shift_right(bits, 27), _MIX_2)
+    bits = wrapping_multiply(bits ^ shift_right(bits, 30), MIX_1)
+    bits = wrapping_multiply(bits ^ shift_right(bits, 27), MIX_2)
     return bits ^ shift_right(bits, 31)
 
 
 @inlined
 def branch(luck: int, number: int) -> int:
     """Independent luck for each `number`: a line-up's deals, or a deal's purposes."""
-    return _mix(wrapping_add(luck, wrapping_multiply(number + 1, _STEP)))
+    return _mix(wrapping_add(luck, wrapping_multiply(number + 1, STEP)))
 
 
 @inlined
 def random_bits(stream: Stream) -> int:
-    stream.state = wrapping_add(stream.state, _STEP)
+    stream.state = wrapping_add(stream.state, STEP)
     return _mix(stream.state)
 
 
@@ -82,16 +82,32 @@ def shuffle(stream: Stream, items: list[int], count: int) -> None:
     """Shuffle the first `count` items."""
     # The stream's next draws, worked out apart from it so that none waits on the one before.
     luck, draws = stream.state, max(count - 1, 0)
-    stream.state = wrapping_add(luck, wrapping_multiply(draws, _STEP))
+    stream.state = wrapping_add(luck, wrapping_multiply(draws, STEP))
     for number in range(draws):
         last = draws - number
         other = high_product(branch(luck, number), last + 1)
         items[last], items[other] = items[other], items[last]
 
 
+class Dice(np.random.Generator):
+    """NumPy's, but its `choice` gives back a card or a move itself, and not just its text."""
+
+    def choice(self, a: Any, *more: Any, **options: Any) -> Any:
+        ours = isinstance(a, Sequence) and len(a) and type(a[0]).__module__.startswith("gamelab.")
+        if not ours:
+            return super().choice(a, *more, **options)
+        places: Any = super().choice(len(a), *more, **options) if more or options else None
+        if places is None:
+            return a[self.integers(len(a))]
+        return [a[place] for place in places] if np.ndim(places) else a[places]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Dice, (self.bit_generator,)
+
+
 def generator(luck: int, purpose: int) -> np.random.Generator:
     """The stream that plain-Python bots and games draw from."""
-    return np.random.Generator(np.random.PCG64(branch(luck, purpose) % 2**64))
+    return Dice(np.random.PCG64(branch(luck, purpose) % 2**64))
 
 
 class StreamType(RecordType):

@@ -77,7 +77,7 @@ class Reach:
         self.uses_sets = False
         self._package = _package_of(getattr(root, "func", root))  # pip may have installed it
         self._folders = {""}
-        self._assigned: set[str] = set()
+        self.assigned: set[str] = set()
         self._named: deque[tuple[str, Any, Used]] = deque()
         self._later: deque[tuple[Any, Used]] = deque()
         self.fixed, self.loose = list(self._parts(root, ())), list[object]()
@@ -98,7 +98,7 @@ class Reach:
         """Named values wait until the code is read, which shows the names that it assigns to."""
         while self._named:
             name, value, names = self._named.popleft()
-            if name in self._assigned:
+            if name in self.assigned:
                 self._later.append(([value], names))
             else:
                 parts += self._parts(value, names)
@@ -186,7 +186,7 @@ class Reach:
             if step.opname in ("STORE_GLOBAL", "STORE_ATTR") or (
                 step.opname == "STORE_DEREF" and value in code.co_freevars
             ):
-                self._assigned.add(value)
+                self.assigned.add(value)
             elif step.opname == "IMPORT_NAME" and (module := self._import(value)):
                 yield from self._parts(module, names)
             elif step.opname in ("BUILD_SET", "LOAD_GLOBAL"):

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from inspect import isroutine
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.engine.batch import Batch, Fault, batch_of
-from gamelab.engine.bots import HELPERS, Bot, Denied, bot_from, read_label, wants_memory
+from gamelab.engine.bots import HELPERS, Bot, Denied, bot_from, read_label, reads, wants_memory
 from gamelab.engine.knob_parts import changed_parts, whole_of, with_parts
 from gamelab.engine.knobs import CANDIDATE, Knob, Setting
 from gamelab.engine.luck import BOTS, branch, generator
@@ -197,9 +197,7 @@ class Rulebook(ABC):
         if isinstance(wanted, Bot):
             return wanted
         if isinstance(wanted, Denied):
-            return self.bot(wanted.bot, folder).varied(
-                {"without": wanted.mechanics}, self.mechanics
-            )
+            return self.varied(self.bot(wanted.bot, folder), {"without": wanted.mechanics})
         if isinstance(wanted, str):
             name, options = read_label(wanted)
             if name == "search" and not self.can_imagine:
@@ -228,27 +226,36 @@ class Rulebook(ABC):
         helpers = [name for name in options if name.lower() == HELPERS.get(bot.kind)]
         for name in helpers:
             bot = bot.helped_by(self.bot(options[name], folder, others))
-        return bot.varied({k: v for k, v in options.items() if k not in helpers}, self.mechanics)
+        denied = [n for k, v in options.items() if k.lower() == "without" for n in v.split("+")]
+        own = {k: v for k, v in options.items() if k not in helpers}
+        return bot.varied(own, self.deniable(denied))
+
+    def deniable(self, names: Iterable[str]) -> Mapping[str, str]:
+        """The mechanics that these may name."""
+        return self.mechanics
 
     def player(self, bot: Bot, table: Table, seat: int) -> Player:
         if bot.kind != "python":
             return self.own_player(bot, table, seat)
-        rng = generator(table.luck, BOTS + seat)
+        # A generator takes longer to make than a small game takes to play.
+        rng: Any = generator(table.luck, BOTS + seat) if bot.without or reads(bot.code, 2) else None
         arguments = bot.arguments(table.setting)
         if wants_memory(bot.code):
             arguments["memory"] = {}
         # An object could carry what it learnt into the next game, or tell its twin.
         code = bot.code if isroutine(bot.code) else deepcopy(bot.code)
+        denied, look = bot.without, table.own_view
 
         def choose() -> str:
-            legal = table.legal_actions()
-            actions = table.allowed(legal, bot.without)
-            view = table.view(seat)
+            actions = legal = table.legal_actions()
+            if denied:
+                actions = table.allowed(legal, denied)
+            view = look(seat)
             try:
-                action = code(view, list(actions), rng, **arguments)
+                action = code(view, list(actions) if denied else actions, rng, **arguments)
             except FAILURES as error:
                 raise BotFailed(seat) from error
-            if bot.without and _is_denied(table, action, bot) and len(actions) < len(legal):
+            if denied and _is_denied(table, action, bot) and len(actions) < len(legal):
                 return actions[rng.integers(len(actions))]
             return action
 

@@ -9,7 +9,7 @@ from gamelab.engine.records import Record
 from gamelab.jit.compiler import inlined
 from gamelab.jit.machine import wipe
 
-MAX_SEATS = 6
+MAX_SEATS = 12
 NOBODY = -1
 LEGAL = 0  # what `play` returns when it has made the move; any other number names a refusal
 

@@ -114,6 +114,15 @@ class Table(ABC):
         """`view`, for a reader that will not change it."""
         return self._view(seat)
 
+    @property
+    def own_view(self) -> Callable[[int], Any]:
+        """`view`, for a seat that is known to be one."""
+        return self._view
+
+    def noticed(self, seat: int) -> Any:
+        """What the learner is told of the position."""
+        return self.seen(seat)
+
     def scores(self) -> list[float]:
         row = self.row()
         return [row[f"score_{seat}"] for seat in range(self.seats)]

@@ -12,6 +12,7 @@ from gamelab.inputs import python_file
 from gamelab.inputs.errors import InputError, brief, find
 from gamelab.kit.class_state import undo_play
 from gamelab.kit.compiled import CompiledRulebook
+from gamelab.kit.components import Kit
 from gamelab.kit.game import Game
 from gamelab.kit.plain import PlainRulebook
 from gamelab.kit.variants import Variant, rulebook_of
@@ -51,5 +52,9 @@ def rulebook(game: Any, folder: Path | None = None) -> Rulebook:
 def _adapted(game: type[Game], version: str, bots_version: str) -> Rulebook:
     """The versions are in the key so that editing a helper of the game, or a bot, takes effect."""
     if getattr(game, COMPILED_MARK, False):
-        return CompiledRulebook(game, version)
+        if hasattr(game, "actions") and not Kit(game):
+            return CompiledRulebook(game, version)
+        from gamelab.kit.compiler.rulebook import KitRulebook  # built-in games never load it
+
+        return KitRulebook(game, version)
     return PlainRulebook(game, version)

@@ -27,7 +27,7 @@ FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))  # noqa: SL
 # The folders that a game may import, and so all that its kernels can reach besides its own.
 REACHABLE = ("inputs", "jit", "engine", "players", "kernels", "kit")
 
-_KEPT_DAYS, _KEPT_VERSIONS = 30, 8
+KEPT_DAYS, _KEPT_VERSIONS = 30, 8
 
 _announced: set[str] = set()
 
@@ -97,7 +97,7 @@ def _prune(current: Path) -> None:
         alike = sorted(
             (one for one in used if one.name.rpartition("-")[0] == game), key=used.__getitem__
         )
-        old = [one for one in used if time.time() - used[one] > _KEPT_DAYS * 86_400]
+        old = [one for one in used if time.time() - used[one] > KEPT_DAYS * 86_400]
         for folder in {*old, *alike[:-_KEPT_VERSIONS]} - {current}:
             shutil.rmtree(folder, ignore_errors=True)
 

@@ -79,3 +79,9 @@ def users_kernel(function: F) -> F:
 def as_python(thing: Any) -> Any:
     """The function under a user's `@numba.njit`; anything else as it is."""
     return thing.py_func if is_jitted(thing) else thing
+
+
+def pure(function: F) -> F:
+    """Its answer depends only on its arguments, so a compiled game need ask Python only once."""
+    function.is_pure = True  # type: ignore[attr-defined]
+    return function

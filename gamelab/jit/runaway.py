@@ -23,7 +23,7 @@ _LOOK_EVERY = 2**16
 _I64 = llvm.IntType(64)
 _asked = ctypes.c_int64(0)
 # By name, as cached code cannot hold an address.
-llvmlite.binding.add_symbol("gamelab_asked_to_stop", ctypes.addressof(_asked))
+llvmlite.binding.add_symbol("gamelab_asked_to_stop", ASKED_AT := ctypes.addressof(_asked))
 
 
 class Runaway(RuntimeError):

@@ -13,10 +13,11 @@ import numpy as np
 from gamelab.engine.knobs import Knob
 from gamelab.engine.metrics import Metric
 from gamelab.engine.reach import is_built_in, is_users
+from gamelab.kit.components import Pile
 from gamelab.kit.copying import parts_of
 
 _MISSING = object()
-_DECLARATIONS = types.FunctionType | Knob | Metric | staticmethod | classmethod | property
+_DECLARATIONS = types.FunctionType | Knob | Metric | Pile | staticmethod | classmethod | property
 
 # For each class, how to take back what the last game that was begun has done to it.
 _undo: WeakKeyDictionary[type, list[Callable[[], None]]] = WeakKeyDictionary()

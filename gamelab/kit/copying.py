@@ -13,9 +13,13 @@ import numpy as np
 
 from gamelab.engine.luck import DECK, branch, generator
 from gamelab.engine.reach import contents
+from gamelab.kit.piles import Box, Cards
+from gamelab.kit.secrets import Secrets
+from gamelab.kit.sheets import Card
+from gamelab.kit.verbs import Move
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
-_ATOMS = (str, int, float, bool, type(None))
+_ATOMS = frozenset({str, int, float, bool, type(None), Card, Move})
 _GENERATORS = np.random.Generator | np.random.RandomState | random.Random
 
 
@@ -27,7 +31,7 @@ def as_data(value: Any, inside: tuple[Any, ...] = ()) -> Any:
         return value.copy()
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    if isinstance(value, _ATOMS):
+    if isinstance(value, str | int | float):
         return value
     if any(value is outer for outer in inside):
         return f"<{type(value).__name__}>"
@@ -46,11 +50,20 @@ def as_data(value: Any, inside: tuple[Any, ...] = ()) -> Any:
 
 def fresh(value: Any) -> Any:
     """A copy, so that a bot cannot change the game through its view. Quicker than deepcopy."""
-    if type(value) in _ATOMS:
+    if (kind := type(value)) in _ATOMS:
         return value
-    if type(value) is dict:
-        return {key: fresh(item) for key, item in value.items()}
-    return [fresh(item) for item in value] if type(value) is list else deepcopy(value)
+    if kind is dict:
+        twin = value.copy()
+        for key, item in value.items():
+            if type(item) not in _ATOMS:
+                twin[key] = fresh(item)
+        return twin
+    if kind is list or kind is Cards or kind is Secrets:
+        for item in value:
+            if type(item) not in _ATOMS:
+                return [fresh(item) for item in value]
+        return list(value)
+    return tuple([fresh(item) for item in value]) if kind is tuple else deepcopy(value)
 
 
 def parts_of(roots: Iterable[Any], known: Iterable[int] = ()) -> Iterator[Any]:
@@ -76,7 +89,10 @@ class Copier:
 
     def __init__(self, game: Any, unchanging: Iterable[Any]) -> None:
         self._game, self._shared = game, {id(value): value for value in unchanging}
-        parts = list(parts_of([game], self._shared))
+        # Piles hold nothing that deepcopy needs help with, and are slow to look through.
+        piles = [part for part in vars(game).values() if type(part) is Box]
+        skipped = [id(part) for box in piles for part in (box, *box.piles)]
+        parts = list(parts_of([game], [*self._shared, *skipped]))
         self._shared |= {id(one): one for one in parts if isinstance(one, types.ModuleType)}
         self._functions = [one for one in parts if isinstance(one, types.FunctionType)]
         self._methods = [one for one in parts if isinstance(one, types.BuiltinMethodType)]

@@ -12,12 +12,14 @@ from gamelab.engine.reach import Reach
 from gamelab.engine.records import knobs_of
 from gamelab.engine.state import MAX_SEATS
 from gamelab.inputs.errors import InputError, caution, unknown, whole
+from gamelab.kit.components import Kit
 from gamelab.kit.counting import Counts
 from gamelab.kit.game import Game
 
 OBJECTIVES = ("win", "score")
-# Games were free to use these three names before gl.Game did, and still are.
-TAKEN = {*dir(Game), *Game.__annotations__} - {"objective", "count", "log"}
+# Games were free to use these names before gl.Game did, and still are.
+_FREE = {"objective", "count", "log", "teams", "teammates", "box_"}
+TAKEN = {*dir(Game), *Game.__annotations__} - _FREE
 
 
 def rewrites(game: type[Game], method: str) -> bool:
@@ -44,8 +46,11 @@ class Declared:
         self._game = game
         self.name = game.name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", game.__name__).lower()
         self.doc = " ".join((game.__doc__ or "").split("\n\n")[0].split())
+        self.kit = Kit(game)
+        for name in sorted({*self.kit.piles, *self.kit.verbs.methods} & TAKEN):
+            raise InputError(f"{game.__name__}: gl.Game uses the name {name}. Rename yours.")
         for method in methods:
-            if not rewrites(game, method):
+            if not rewrites(game, method) and not (method == "play" and self.kit.verbs.methods):
                 raise InputError(f"{game.__name__} needs a method called {method}.")
         self.knobs: dict[str, Knob[Any]] = knobs_of(game)
         for name, knob in self.knobs.items():

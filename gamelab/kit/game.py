@@ -11,8 +11,12 @@ from gamelab.engine.knobs import Knob
 from gamelab.engine.metrics import Metric
 from gamelab.engine.table import Data
 from gamelab.inputs.errors import InputError, brief
+from gamelab.jit.compiler import pure
+from gamelab.kit.components import teammates_of
 from gamelab.kit.copying import as_data
 from gamelab.kit.counting import pads
+from gamelab.kit.piles import Box
+from gamelab.kit.views import view_of
 
 T = TypeVar("T")
 
@@ -20,8 +24,9 @@ T = TypeVar("T")
 class Game:
     """One game in play. Declare knobs as `target = gl.Knob(50)`, and read them as `self.target`.
 
-    Write `start`, `legal_actions` and `play`. Set `self.to_act` as turns pass, take all luck from
-    `self.rng`, and call `self.finish` at the end. If anything is hidden, write `view` too.
+    Write `start`, `legal_actions`, and `play` or some `@gl.verb` methods. Set `self.to_act` as
+    turns pass, take all luck from `self.rng`, and call `self.finish` at the end. Keep what is
+    hidden in a `gl.Pile` or a `gl.Secret`, or else write `view` too.
     """
 
     name: str = ""  # the class's own, unless set
@@ -35,6 +40,8 @@ class Game:
     zero_sum: bool = True
     # Not annotated, so that a compiled game may have a field of this name.
     objective = "win"  # or "score": what bots play for
+    teams = None  # how many, seated in turn; or a list of seats for each
+    box_ = None  # in play, the piles of a game that has any, or has verbs
 
     # These are ready before `start`.
     rng: np.random.Generator
@@ -46,17 +53,20 @@ class Game:
         """Set the game up, as far as the first decision."""
         raise NotImplementedError
 
-    def legal_actions(self) -> list[str]:
-        """The moves open to `self.to_act`, as text."""
+    def legal_actions(self) -> Iterable[Any]:
+        """The moves open to `self.to_act`: as text or, with verbs, as `yield "buy", card`."""
         raise NotImplementedError
 
     def play(self, action: str) -> None:
         """Make a move, which has been checked, and go on to the next decision.
 
+        Unless this is rewritten, it calls the move's verb.
+
         Args:
             action: A move, as `legal_actions` writes it.
         """
-        raise NotImplementedError
+        box: Any = self.box_
+        box.kit.verbs.make(self, action)
 
     def is_legal(self, action: str) -> bool:
         """Write this if moves are too many to list. It may raise IllegalAction to say why not.
@@ -67,19 +77,33 @@ class Game:
         return action in self.legal_actions()
 
     def view(self, seat: int) -> object:
-        """What one seat may know. Unless this is rewritten, everything.
+        """What one seat may know. Unless this is rewritten, all but the secrets and hidden cards.
 
         Args:
             seat: Its number, from 0.
         """
+        if type(self.box_) is Box:
+            return view_of(self, seat)
         return {"seat": seat, **self.snapshot()}
 
     def redeal(self, seat: int) -> None:
         """Deal again, from `self.rng`, all that `seat` cannot see. The search bot needs it.
 
+        Unless this is rewritten, that is the cards and secrets which the seat does not know.
+
         Args:
             seat: The seat that is imagining.
         """
+        if type(box := self.box_) is Box:
+            box.redeal(seat)
+
+    def teammates(self, seat: int) -> list[int]:
+        """The seats of one's team, by `teams`, with its own.
+
+        Args:
+            seat: Its number, from 0.
+        """
+        return teammates_of(self, seat)
 
     def check(self) -> None:
         """Raise InputError if the knobs cannot be played together."""
@@ -91,6 +115,7 @@ class Game:
             for name, value in vars(self).items()
             if name != "rng"
             and name[0] != "_"
+            and type(value) is not Box
             and not isinstance(getattr(type(self), name, 0), Knob)
         }
 
@@ -127,6 +152,7 @@ class Game:
         self._outcome = seats, str(end or ("win" if seats else "draw"))
 
 
+@pure
 def _seats(winner: Any, count: int) -> tuple[int, ...]:
     several = np.iterable(winner) and not isinstance(winner, str | bytes | Mapping)
     seats = list(winner) if several else [] if winner is None else [winner]

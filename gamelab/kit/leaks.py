@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.engine.luck import DECK, NOISE, branch, generator
+from gamelab.engine.luck import DECK, NOISE, Dice, branch, generator
 from gamelab.engine.records import plain
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import FAILURES
@@ -27,7 +27,7 @@ Deal = Callable[[int, "Nudged"], Table]  # a new table, from its luck and its ge
 Insides = Callable[[Any], Any]  # a table's attributes, to read and set by name
 
 
-class Nudged(np.random.Generator):
+class Nudged(Dice):
     """A deal's generator, one of whose calls comes out a little differently."""
 
     def __init__(self, luck: int, call: int) -> None:

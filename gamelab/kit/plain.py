@@ -1,35 +1,32 @@
 """Running a `gl.Game` that is written in plain Python."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from copy import copy, deepcopy
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from numbers import Real
+from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from gamelab.engine.batch import Batch, batch_of, shown_winner
+from gamelab.engine.batch import Batch, batch_of
 from gamelab.engine.bots import Bot, bot_from
 from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import DECK, generator
 from gamelab.engine.metrics import Outline
-from gamelab.engine.reach import is_built_in
+from gamelab.engine.reach import Reach, is_built_in
 from gamelab.engine.rulebook import Player, Rulebook, setup_in
 from gamelab.engine.rules import rules_in
-from gamelab.engine.state import as_winner
-from gamelab.engine.table import Table
-from gamelab.inputs.errors import IllegalAction, brief, checked_keys
+from gamelab.inputs.errors import InputError, unknown
 from gamelab.kit.class_state import ClassState
-from gamelab.kit.copying import Copier, as_data, fresh
-from gamelab.kit.counting import Scorepad
+from gamelab.kit.components import Secret
 from gamelab.kit.declared import Declared, rewrites
-from gamelab.kit.game import Game, outcome_of
+from gamelab.kit.game import Game
 from gamelab.kit.leaks import find_leak
+from gamelab.kit.plain_table import PlainTable, lists_steadily
 from gamelab.kit.set_order import must_sort
+from gamelab.kit.sheets import CsvKnob, Sheet
 from gamelab.players import school, search, stepping
 from gamelab.players.learner import SHARP, WARY, Schooling, learner_bot
 from gamelab.players.plain import random, searcher
@@ -53,13 +50,24 @@ class PlainRulebook(Rulebook):
         )
         self.default_bots, self.mechanics = declared.default_bots, declared.mechanics
         self.objective, self.counts = declared.objective, declared.counts
+        self.kit = declared.kit
+        self.verbs = self.kit.verbs if self.kit.verbs.methods else None
+        self.views_are_copies = not rewrites(game, "view") and bool(
+            self.kit or not rewrites(game, "snapshot")
+        )
+        self.judges = rewrites(game, "is_legal")
+        if self.verbs and self.judges:
+            raise InputError(f"{game.__name__} has verbs, so it lists every move. Drop is_legal.")
+        # Whether a move that was listed needs no second check; None until that is known.
+        self.lists_once = False if self.judges else True if self.kit else None
         bots = [bot_from(random), *declared.bots]
         # With no way to forget the hidden things, search would see them.
         self.can_imagine = rewrites(game, "redeal") or not rewrites(game, "view")
         if self.can_imagine:
             bots.append(search.search_bot(SEARCH_BUDGET, version))
-        self.bots = {bot.name: _uncompiled(bot) for bot in bots}
-        schooling = replace(SCHOOLING, sharpness=WARY if rewrites(game, "view") else SHARP)
+        self.bots = {bot.name: self._as_run(bot) for bot in bots}
+        bluffs = rewrites(game, "view") or Secret in map(type, self.kit.piles.values())
+        schooling = replace(SCHOOLING, sharpness=WARY if bluffs else SHARP)
         self.bots.setdefault("learner", learner_bot(schooling, version))
         outline = Outline(
             self.name,
@@ -86,11 +94,38 @@ class PlainRulebook(Rulebook):
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         super().compile(bots, setting)
+        game = self.with_knobs(setting)
+        sheets = [one for one in vars(game).values() if isinstance(one, Sheet)]
+        for name in (name for bot in bots for one in bot.with_helpers for name in one.without):
+            if name not in self.mechanics and name not in (cards := [*chain(*sheets)]):
+                raise unknown("mechanic or card", name, [*self.mechanics, *cards])
         if any(bot.learner for bot in bots):
             stepping.ready()
 
     def leak(self, setting: Setting) -> str:
-        return self._leaks(tuple(setting.items())) if self.can_imagine else ""
+        return self._leaks(tuple(setting.items())) if self.can_imagine and self._may_leak else ""
+
+    @cached_property
+    def _may_leak(self) -> bool:
+        """Piles never do. What is kept beside them is in the view, unless it has an underscore."""
+        game = self.users_code
+        if not self.kit or rewrites(game, "view") or rewrites(game, "redeal"):
+            return True
+        return any(name[0] == "_" for name in Reach(game).assigned)
+
+    def deniable(self, names: Iterable[str]) -> Mapping[str, str]:
+        """Any card, too. Which there are depends on the setting, so `compile` checks them."""
+        has_sheet = any(isinstance(knob, CsvKnob) for knob in self.knobs.values())
+        usual = {name.lower() for name in self.mechanics}
+        return {n: "" for n in names if has_sheet and n.lower() not in usual} | self.mechanics
+
+    def unstarted(self, setting: Setting, rng: Any) -> Game:
+        game = self.with_knobs(setting)
+        game.rng, game.to_act = rng, 0
+        game.scores, game.length = [0] * self.seats(setting), 0
+        if self.kit:
+            self.kit.lay_out(game)
+        return game
 
     def _find_leak(self, knobs: tuple[tuple[str, Any], ...]) -> str:
         def deal(luck: int, rng: np.random.Generator) -> PlainTable:
@@ -104,6 +139,8 @@ class PlainRulebook(Rulebook):
 
     def play_deals(self, setting: Setting, bots: Sequence[Bot], luck: int, deals: range) -> Batch:
         try:
+            if self.lists_once is None:
+                self.lists_once = lists_steadily(self, setting)
             return super().play_deals(setting, bots, luck, deals)
         finally:
             self.class_state.restore()
@@ -115,16 +152,19 @@ class PlainRulebook(Rulebook):
         counted = self.counts.columns_of([events for _, events in results], seats)
         return batch_of([row for row, _ in results], self.outline, seats, counted)
 
-    def table(self, setting: Setting, luck: int, setup: Any = None) -> "PlainTable":
+    def table(self, setting: Setting, luck: int, setup: Any = None) -> PlainTable:
         setup = setup_in(setting, self) if setup is None else setup
         return PlainTable(self, setting, luck, setup, generator(luck, DECK))
 
     def bot(
         self, wanted: Any, folder: Path | None = None, others: Mapping[str, Bot] | None = None
     ) -> Bot:
-        return _uncompiled(super().bot(wanted, folder, others))
+        return self._as_run(super().bot(wanted, folder, others))
 
-    def own_player(self, bot: Bot, table: "PlainTable", seat: int) -> Player:
+    def _as_run(self, bot: Bot) -> Bot:
+        return replace(bot, kind="python") if bot.kind == "compiled" else bot
+
+    def own_player(self, bot: Bot, table: PlainTable, seat: int) -> Player:
         if bot.learner and not bot.learner.learned:
             with table.left_as_it_is():
                 bot = school.taught(self, bot, table.setting, [table.deal])
@@ -140,157 +180,3 @@ class PlainRulebook(Rulebook):
             return stepping.practise(self, setting, lineups, luck, first, wanted)
         finally:
             self.class_state.restore()
-
-
-def _uncompiled(bot: Bot) -> Bot:
-    return replace(bot, kind="python") if bot.kind == "compiled" else bot
-
-
-class PlainTable(Table):
-    _one_luck = False  # whether it is a copy that has no generator but `rng`
-    _first_mark: object = None
-
-    def __init__(
-        self, rules: PlainRulebook, setting: Setting, luck: int, setup: Any, rng: Any
-    ) -> None:
-        rules.class_state.restore()
-        super().__init__(rules.name, rules.seats(setting), setting, luck)
-        self._rules, self._moves = rules, 0
-        self.copier: Copier | None = None  # kept while search imagines this position
-        game = self.game = rules.with_knobs(setting)
-        game.rng, game.to_act = rng, 0
-        game.scores, game.length = [0] * self.seats, 0
-        self.pad: Scorepad | None = Scorepad(game, rules.counts, self.seats)
-        game.start()
-        if setup is not None:
-            vars(game).update(deepcopy(dict(checked_keys(setup, game.snapshot(), "setup"))))
-        rules.class_state.note_changes()
-        self._check_turn()
-
-    @property
-    def to_act(self) -> int | None:
-        return None if self.game.to_act is None else int(self.game.to_act)
-
-    def _check_turn(self) -> None:
-        seat, finished = self.game.to_act, outcome_of(self.game)
-        if finished:
-            self.game.to_act = None  # the turn may have been passed on after finish
-        elif seat is None:
-            raise ValueError("to_act is None, but finish was not called")
-        elif seat not in range(self.seats):
-            raise ValueError(f"to_act is {brief(seat)}, which is not one of {self.seats} seats")
-
-    def snapshot(self) -> dict[str, Any]:
-        return fresh(self.game.snapshot())
-
-    def _view(self, seat: int) -> Any:
-        return fresh(self.game.view(seat))
-
-    def seen(self, seat: int) -> Any:
-        return self.game.view(seat)
-
-    def scores(self) -> list[float]:
-        return list(self.game.scores)
-
-    def luck_mark(self) -> object:
-        return self.game.rng.bit_generator.state["state"]["state"] if self._one_luck else None
-
-    def drew_no_luck(self) -> bool:
-        return self._one_luck and self.luck_mark() == self._first_mark
-
-    def _legal_actions(self) -> list[str]:
-        actions = list(listed := self.game.legal_actions())
-        for action in actions:
-            if not isinstance(action, str):
-                raise TypeError(f"actions must be text, so write str({brief(action)})")
-        return (
-            sorted(actions) if self._rules.sorts or isinstance(listed, set | frozenset) else actions
-        )
-
-    def _play(self, action: str) -> None:
-        if not self.game.is_legal(action):
-            legal = self._legal_actions()
-            alike = [one for one in legal if " ".join(one.lower().split()) == action.lower()]
-            if len(alike) != 1 or not self.game.is_legal(alike[0]):
-                more = ", ..." if len(legal) > 20 else "."
-                raise IllegalAction(
-                    f"that is not legal now. Choose from: {', '.join(legal[:20])}{more}"
-                )
-            action = alike[0]
-        self.make(action)
-        if self.over:
-            self._rules.class_state.note_changes()
-
-    def make(self, action: str) -> None:
-        if self.pad:
-            self.pad.lines.clear()
-        self.game.play(action)
-        self._moves += 1
-        self._check_turn()
-
-    def logged(self) -> list[str]:
-        return self.pad.logged() if self.pad else []
-
-    def uses(self, action: str, mechanics: tuple[str, ...]) -> bool:
-        tests = self._rules.users_code.mechanics
-        return any(tests[name](self._view(self.to_act or 0), action) for name in mechanics)
-
-    def copy(self, luck: int | None = None) -> "PlainTable":
-        twin = copy(self)
-        copier = self.copier or self._new_copier()
-        twin.game, twin.copier = copier.copy(luck), None
-        twin.pad = self.pad.copy_for(twin.game) if self.pad and luck is None else None
-        if luck is not None:
-            twin._one_luck = copier.generators == 1  # noqa: SLF001
-            twin._first_mark = twin.luck_mark()  # noqa: SLF001
-        return twin
-
-    def _new_copier(self) -> Copier:
-        # Knobs never change, and may hold a whole file.
-        return Copier(self.game, map(vars(self.game).get, self._rules.knobs))
-
-    @contextmanager
-    def left_as_it_is(self, *, checked: bool = True) -> Iterator[Callable[[], None]]:
-        before, shared = as_data(vars(self.game)) if checked else {}, ClassState(type(self.game))
-        self.copier = self._new_copier()
-        try:
-            yield shared.restore
-        finally:
-            self.copier = None
-            shared.restore()
-        after = as_data(vars(self.game)) if checked else {}
-        if changed := [name for name in after if repr(after[name]) != repr(before.get(name))]:
-            raise RuntimeError(
-                f"playing on a copy of the game changed the real one's {changed[0]}, so search "
-                "cannot be used. Keep all of a game's state on self"
-            )
-
-    def imagined(self, seat: int, luck: int) -> "PlainTable":
-        twin = self.copy(luck)
-        twin.game.redeal(seat)
-        return twin
-
-    @property
-    def winners(self) -> list[int]:
-        seats, _ = outcome_of(self.game) or ((), "")
-        return list(seats)
-
-    def row(self) -> dict[str, Any]:
-        return self.uncounted_row() | (self.pad.row() if self.pad else {})
-
-    def uncounted_row(self) -> dict[str, Any]:
-        """Without what `self.count` kept, which is quicker to add up for many games at once."""
-        game = self.game
-        counts = {name: getattr(game, name) for name in game.counts}
-        counts["length"] = game.length or self._moves
-        for name in ("score", *game.seat_counts):
-            values = getattr(game, "scores" if name == "score" else name)
-            if not hasattr(values, "__len__") or len(values) != self.seats:
-                raise TypeError(f"{name} needs a number for each seat, but is {brief(values)}")
-            counts |= {f"{name}_{seat}": values[seat] for seat in range(self.seats)}
-        for name, value in counts.items():
-            if not isinstance(value, Real | np.bool_) or not abs(float(value)) < float("inf"):
-                raise TypeError(f"the count {name} must be a number, not {brief(value)}")
-        winner = shown_winner(as_winner(self.winners))
-        numbers = {name: float(value) for name, value in counts.items()}
-        return {"winner": winner, "end": outcome_of(game)[1]} | numbers

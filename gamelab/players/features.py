@@ -2,19 +2,23 @@
 
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import fields, is_dataclass
+from enum import Enum
 from functools import lru_cache
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from gamelab.jit.compiler import kernel
+from gamelab.engine.reach import is_users
+from gamelab.jit.compiler import kernel, pure
 from gamelab.players.notes import FEATURES, Notes, note_as
 
 _MARKS = 16  # 1, 2, 3, 4, 6, 8, 12, 16, 24, ...
 WIDTH = _MARKS + 2  # features that one number takes
 WORD, END = 1, 2  # in a description; 0 is a number
+_FEW = 4  # moves, whose order may then mean more than their words
 
 
 @kernel
@@ -36,58 +40,94 @@ def note_number(notes: Notes, place: int, value: float) -> None:
 @lru_cache(maxsize=1 << 16, typed=True)
 def place_of(within: int, key: object) -> int:
     """The same in every process, which Python's own hash is not."""
-    return zlib.crc32(f"{within} {key}".encode(errors="replace"))
+    return zlib.crc32(
+        f"{within} {key if type(key) in (str, int) else _word(key)}".encode(errors="replace")
+    )
+
+
+def description(view: Any, seat: int, seats: int, moves: list[str]) -> list[Any]:
+    """Three numbers for each thing in a decision: its sort, its place and its value.
+
+    This, and what it calls, also runs compiled.
+    """
+    parts: list[Any] = [WORD, place_of(0, seat), 1]
+    describe(view, 1, seat, seats, parts)
+    parts += END, 0, 0
+    for place, move in enumerate(moves):
+        parts += move_described(move, place if len(moves) <= _FEW else _FEW)
+    return parts
 
 
 def describe(value: Any, place: int, seat: int, seats: int, parts: list[Any]) -> None:
-    """Add to `parts` three numbers for each thing in a view: its sort, its place and its value."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind is int or kind is float or kind is bool:
-        parts += (0, place, min(max(value, -1e29), 1e29)) if value else ()
-    elif kind is str or value is None:
-        parts += WORD, place_of(place, value), 1
-    elif kind is dict or isinstance(value, Mapping):
-        for key, item in value.items():
-            describe(item, place_of(place, _word(key)), seat, seats, parts)
-    elif kind is list or isinstance(value, tuple | set | frozenset):
+        if value:
+            parts += 0, place, min(max(value, -1e29), 1e29) if kind is float else value
+    elif kind is dict:
+        for key in value:
+            describe(value[key], place_of(place, key), seat, seats, parts)
+    elif kind is list or kind is tuple:
         _describe_all(value, place, seat, seats, parts)
-    elif isinstance(value, np.ndarray | np.generic):
-        describe(value.tolist(), place, seat, seats, parts)
-    elif isinstance(value, Real):
-        describe(float(value), place, seat, seats, parts)
-    elif hasattr(value, "__dict__") and not hasattr(value, "_name_") and not callable(value):
-        describe(_fields(value), place, seat, seats, parts)
+    elif value is None or isinstance(value, str):
+        parts += WORD, place_of(place, value), 1
     else:
-        describe(_word(value), place, seat, seats, parts)
+        is_sequence = issubclass(kind, Sequence)
+        plainer = (
+            list(value) if is_sequence else _fields(value) if is_object(kind) else simpler(value)
+        )
+        describe(plainer, place, seat, seats, parts)
 
 
-def _word(value: Any) -> Any:
-    return value if type(value) in (str, int) else re.sub(r" at 0x\w+", "", str(value))
+@lru_cache(maxsize=1024)
+def is_object(kind: type) -> bool:
+    """Whether it is a class of the user's whose fields may change."""
+    held = issubclass(kind, Mapping | Sequence | Set | np.ndarray) or not kind.__dictoffset__
+    return is_users(kind) and not held and kind.__hash__ in (None, object.__hash__)
+
+
+@pure
+def simpler(value: Any) -> Any:
+    """Anything else, in lists, dicts, words and numbers."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Set):
+        return dict.fromkeys(sorted(map(_word, value)), 1) | {"how many": len(value)}
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, Real):
+        return float(value)
+    is_record = is_dataclass(value) and not isinstance(value, type | Enum)
+    return (
+        {one.name: getattr(value, one.name) for one in fields(value)} if is_record else _word(value)
+    )
+
+
+def _word(value: Any) -> str:
+    return re.sub(r" at 0x\w+", "", str(value))
 
 
 def _fields(thing: Any) -> dict[str, Any]:
-    """Only one level of an object, which may point back at the game."""
+    return {name: _shallow(part) for name, part in vars(thing).items()}
 
-    def shallow(part: Any) -> Any:
-        return part if isinstance(part, Real | np.ndarray) else _word(part)
 
-    return {
-        name: [*map(shallow, part)] if isinstance(part, list | tuple) else shallow(part)
-        for name, part in vars(thing).items()
-    }
+def _shallow(part: Any) -> Any:
+    """An object within an object is only named, as it may point back at the game."""
+    kind: Any = type(part)
+    if kind is list or kind is tuple:
+        return [_shallow(one) for one in part]
+    if kind is dict:
+        return {key: _shallow(one) for key, one in part.items()}
+    return kind.__name__ if is_object(kind) else part
 
 
 def _describe_all(items: Any, place: int, seat: int, seats: int, parts: list[Any]) -> None:
     """By place, from one's own if there is one for each seat. Words are also counted, as cards."""
-    ordered = not isinstance(items, set | frozenset)
-    items = list(items) if ordered else sorted(map(_word, items), key=str)
-    if len(items) == seats and ordered:
+    if len(items) == seats:
         items = items[seat:] + items[:seat]
     counts: dict[Any, int] = {}
     for index, item in enumerate(items):
-        if ordered:
-            describe(item, place_of(place, index), seat, seats, parts)
-        if type(item) is str or not ordered:
+        describe(item, place_of(place, index), seat, seats, parts)
+        if type(item) is not int and isinstance(item, str):
             counts[item] = counts.get(item, 0) + 1
     for item, count in counts.items():
         parts += 0, place_of(place + 1, item), count

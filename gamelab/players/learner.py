@@ -15,7 +15,7 @@ from gamelab.engine.rulebook import Rulebook
 from gamelab.jit.background import interruptibly
 from gamelab.jit.cache import SHARED_HASH
 from gamelab.jit.compiler import Kernel
-from gamelab.jit.entry_points import compile_entry
+from gamelab.jit.entry_points import EntryPoint, compile_entry
 from gamelab.jit.machine import address_of
 from gamelab.jit.record_types import numba_type
 from gamelab.jit.runaway import Runaway, asked_to_stop
@@ -119,12 +119,12 @@ def looks_ahead(game: Rulebook, bot: Bot, setting: Setting) -> bool:
 
 
 @cache
-def compiled(function: Kernel, *arguments: Any) -> Kernel:
+def compiled(function: Kernel, *arguments: Any) -> EntryPoint:
     """A part that is the same for every game, to call from Python."""
     kinds = [numba_type(dtype_of(one)) if isinstance(one, type) else one for one in arguments]
     game, sources = CACHE
     return interruptibly(
-        lambda: compile_entry(function, tuple(kinds), game=game, sources=sources, blame="").call
+        lambda: compile_entry(function, tuple(kinds), game=game, sources=sources, blame="")
     )
 
 
@@ -142,7 +142,7 @@ def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
         lineups = [[learning if s == own else bot.helper for s in seats] for own in seats]
         if bot.helper.kind == "learner":  # it starts level with the one that it is to beat
             brain[:], pupil.is_new = bot.helper.learned.array, False
-    study = compiled(lessons.study, lessons.Pupil, Brain, Notes)
+    study = compiled(lessons.study, lessons.Pupil, Brain, Notes).call
     weights, total = brain.view(np.float32), np.zeros(brain.itemsize // 4)
     done = deal = summed = 0
     lesson = min(plan.lesson, max(practice // _FEWEST_LESSONS, _FEWEST_LESSONS))

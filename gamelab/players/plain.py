@@ -3,6 +3,8 @@
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
+
 from gamelab.engine.bots import Bot
 from gamelab.engine.luck import BOTS, NOISE, branch, generator
 from gamelab.engine.rulebook import Player, Rulebook
@@ -37,7 +39,8 @@ def searcher(game: Rulebook, bot: Bot, table: Table, seat: int) -> Player:
     chair = SimpleNamespace(mind=SimpleNamespace(rng=rng, **bot.arguments(table.setting)))
 
     def choose() -> str:
-        with table.left_as_it_is() as restore:
+        # In the older style, a NumPy number is written as any other, and so gives the same key.
+        with table.left_as_it_is() as restore, np.printoptions(legacy="1.25"):
             desk = _Desk(game, bot, table, seat, restore)
             return _choose(chair, desk, seat, aim_of(game))
 

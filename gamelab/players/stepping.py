@@ -1,6 +1,7 @@
 """The learner at a game that is played a move at a time, from Python."""
 
 import threading
+from array import array
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -15,6 +16,7 @@ from gamelab.engine.rulebook import BotFailed, Player, Rulebook
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import PlayError
 from gamelab.inputs.ownership import explained
+from gamelab.jit.entry_points import EntryPoint
 from gamelab.jit.machine import address_of, records_at
 from gamelab.jit.record_types import numba_type
 from gamelab.players import brain as net
@@ -22,12 +24,10 @@ from gamelab.players import learner
 from gamelab.players import notes as noting
 from gamelab.players.aims import aim_of, worth_at
 from gamelab.players.brain import Thoughts
-from gamelab.players.features import END, WORD, describe, move_described, note_number, place_of
+from gamelab.players.features import END, WORD, description, note_number
 from gamelab.players.notes import FEATURES, MOST_MOVES, Notes
 from gamelab.players.plain import winning_move
 from gamelab.players.tree import NONE
-
-_FEW = 4  # moves, whose order may then mean more than their words
 
 
 class Head(Record):
@@ -45,24 +45,32 @@ class Scratch(Record):
     notes: Notes
 
 
+class Described(Record):
+    what: float
+    place: float
+    value: float
+
+
+_described_at = records_at(dtype_of(Described))
 _head_at, _scratch_at = records_at(dtype_of(Head)), records_at(dtype_of(Scratch))
 _own = threading.local()
 
 
-def decide(head_address: int, scratch_address: int, parts: Any) -> int:
+def decide(head_address: int, scratch_address: int, parts: int, numbers: int) -> int:
     """Twice the move's place, plus 1 if it is hopeful. Addresses are far quicker to pass in."""
     head, scratch = _head_at(head_address, 0), _scratch_at(scratch_address, 0)
     keeping = head.notes != 0 and not noting.is_full(noting.notes_at(head.notes, 0))
     notes = noting.notes_at(head.notes, 0) if keeping else scratch.notes
     noting.begin_position(notes, keeping)
-    for at in range(0, len(parts), 3):
-        place = int(parts[at + 1])
-        if parts[at] == END:
+    for at in range(numbers // 3):
+        part = _described_at(parts, at)
+        place = int(part.place)
+        if part.what == END:
             noting.end_part(notes, place)
-        elif parts[at] == WORD:
+        elif part.what == WORD:
             noting.note_as(notes, 1 + place % (FEATURES - 1), 1.0)
         else:
-            note_number(notes, place, parts[at + 2])
+            note_number(notes, place, part.value)
     chosen = net.choose(
         net.brain_at(head.brain, 0), notes, scratch.thoughts, head.sharpness, head.rng
     )
@@ -80,14 +88,13 @@ def _scratch() -> int:
 
 
 @cache
-def ready() -> Any:
-    number = numba_type(np.dtype(np.int64))
-    return learner.compiled(decide, number, number, numba_type(np.dtype(np.float64))[::1])
+def ready() -> EntryPoint:
+    return learner.compiled(decide, *[numba_type(np.dtype(np.int64))] * 4)
 
 
 def player(game: Rulebook, bot: Bot, table: Table, seat: int) -> Player:
     """A learner that has been taught, in its seat."""
-    brains, step = bot.learned.array, ready()
+    brains, step = bot.learned.array, ready().call
     brain = brains.ctypes.data + table.deal % len(brains) * brains.itemsize
     fields = brain, bot.learned.notes_address, seat, learner.sharpness_of(bot, table.setting)
     head = np.array([(*fields, (branch(table.luck, BOTS + seat),))], dtype_of(Head))
@@ -100,12 +107,8 @@ def player(game: Rulebook, bot: Bot, table: Table, seat: int) -> Player:
         if len(moves) > MOST_MOVES:
             rng = generator(int(head["rng"]["state"][0]), BOTS)
             moves = [moves[place] for place in rng.choice(len(moves), MOST_MOVES, replace=False)]
-        parts: list[Any] = [WORD, place_of(0, seat), 1]
-        describe(table.seen(seat), 1, seat, table.seats, parts)
-        parts += END, 0, 0
-        for place, move in enumerate(moves):
-            parts += move_described(move, place if len(moves) <= _FEW else _FEW)
-        chosen, hopeful = divmod(step(address, _scratch(), np.array(parts, np.float64)), 2)
+        parts = array("d", description(table.noticed(seat), seat, table.seats, moves))
+        chosen, hopeful = divmod(step(address, _scratch(), *parts.buffer_info()), 2)
         others = moves[:chosen] + moves[chosen + 1 :] if hopeful and looks_ahead else []
         place = winning_move(table, others) if others else NONE
         return moves[chosen] if place == NONE else others[place]

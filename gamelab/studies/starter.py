@@ -9,7 +9,7 @@ from gamelab.inputs.files import bundled, write_whole
 def copy_out(target: Path) -> tuple[int, int]:
     """Copy what `target` lacks. Gives the numbers of files copied, and left as they were."""
     copied = kept = 0
-    for name in ("experiments", "data", "notebooks"):
+    for name in ("experiments", "data", "notebooks", "examples"):
         for source in sorted(bundled(name).rglob("*")):
             inside = source.relative_to(bundled(name))
             hidden = any(part.startswith((".", "__")) for part in inside.parts)

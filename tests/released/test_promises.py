@@ -14,9 +14,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from examples import run_examples
 
 import gamelab as gl
+from examples import run_examples
 
 RELEASE = Path(__file__).with_name("ee840ae")
 SWEEPS = json.loads((RELEASE / "sweeps.json").read_text())

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from gamelab.engine.knobs import Content, ContentKnob, Knob, Setting
 from gamelab.engine.records import Record
-from gamelab.engine.state import MAX_SEATS
 from gamelab.games.noble_flood.contract_sets import MAX_CONTRACTS, contracts_in, read_set
 from gamelab.games.noble_flood.contracts import (
     ANYWHERE,
@@ -22,6 +21,7 @@ FIRST, SECOND, ALL = range(3)
 NO_WILDCARD, SUIT_ONLY, EITHER = range(3)
 RULEBOOK, DESIGNER = range(2)
 
+MAX_SEATS = 6
 MAX_DECKS = 4
 MAX_ROW_PER_PLAYER = 4
 

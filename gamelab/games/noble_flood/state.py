@@ -7,7 +7,6 @@ import numpy as np
 from gamelab.engine.luck import Stream
 from gamelab.engine.records import Record, Tally
 from gamelab.engine.state import (
-    MAX_SEATS,
     BaseMind,
     BaseResult,
     BaseSeatResult,
@@ -16,7 +15,7 @@ from gamelab.engine.state import (
 )
 from gamelab.games.noble_flood.contract_sets import MAX_CONTRACTS
 from gamelab.games.noble_flood.contracts import MAX_LINE
-from gamelab.games.noble_flood.knobs import MAX_DECKS, MAX_ROW_PER_PLAYER
+from gamelab.games.noble_flood.knobs import MAX_DECKS, MAX_ROW_PER_PLAYER, MAX_SEATS
 from gamelab.jit.compiler import inlined
 
 PHASES = ("call", "pick", "place", "over")

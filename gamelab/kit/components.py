@@ -1,0 +1,127 @@
+"""`gl.Pile` and `gl.Secret`: a game says who sees what, once."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from gamelab.engine.records import knobs_of
+from gamelab.inputs.errors import InputError, brief, find
+from gamelab.jit.compiler import pure
+from gamelab.kit.piles import Box, Cards
+from gamelab.kit.secrets import Secrets
+from gamelab.kit.sheets import CsvKnob
+from gamelab.kit.verbs import Verbs
+
+SEERS = ("everyone", "team", "owner", "nobody")
+
+
+class Pile:
+    """Declares a pile of cards, which starts empty. In play, it is a `Cards`.
+
+    Args:
+        each_seat: Give every seat one, as `self.hand[seat]`.
+        seen_by: `"everyone"`, `"nobody"`, its `"owner"`, or its owner's `"team"`.
+    """
+
+    def __init__(self, *, each_seat: bool = False, seen_by: str = "everyone") -> None:
+        self.each_seat, self.seen_by = each_seat, find("value of seen_by", seen_by, SEERS)
+        if self.seen_by in ("team", "owner") and not each_seat:
+            raise InputError(f"A pile that is seen by its {seen_by} needs each_seat=True.")
+
+    def _piles(self, box: Box, name: str, game: Any) -> list[Cards]:
+        def seers(seat: int) -> int:
+            if self.seen_by == "team":
+                return sum(1 << mate for mate in teammates_of(game, seat))
+            return {"everyone": box.everyone, "owner": 1 << seat, "nobody": 0}[self.seen_by]
+
+        seats = range(len(game.scores) if self.each_seat else 1)
+        return [Cards(box, name + f"[{seat}]" * self.each_seat, seers(seat)) for seat in seats]
+
+    def laid_out(self, box: Box, name: str, game: Any) -> Any:
+        piles = self._piles(box, name, game)
+        return tuple(piles) if self.each_seat else piles[0]
+
+
+class Secret(Pile):
+    """Declares one hidden value for each seat, such as a role or a vote. In play, it is `Secrets`.
+
+    Args:
+        seen_by: Its `"owner"`, its owner's `"team"`, or `"nobody"`.
+        allies: Roles whose holders are shown to each other as they are dealt.
+    """
+
+    def __init__(self, *, seen_by: str = "owner", allies: Iterable[Any] = ()) -> None:
+        super().__init__(each_seat=True, seen_by=seen_by)
+        self.allies = (allies,) if isinstance(allies, str) else tuple(allies)
+        if self.allies and self.seen_by == "nobody":
+            raise InputError("Allies must know their own roles. Leave out seen_by='nobody'.")
+
+    def laid_out(self, box: Box, name: str, game: Any) -> Any:
+        return Secrets(box, self._piles(box, name, game), self.allies)
+
+
+class Kit:
+    """A game's piles, secrets and verbs. One that has none is false."""
+
+    def __init__(self, game: type) -> None:
+        names = (name for parent in reversed(game.__mro__) for name in vars(parent))
+        self.piles = {
+            name: one for name in names if isinstance(one := getattr(game, name, 0), Pile)
+        }
+        self.verbs, knobs = Verbs(game), knobs_of(game)
+        # The attributes that are left out of a view, and out of what the learner notices.
+        self.unshown = (
+            "rng",
+            "box_",
+            *(name for name, one in knobs.items() if isinstance(one, CsvKnob)),
+        )
+        self.unnoticed = ("rng", "box_", "to_act", *knobs)
+
+    def __bool__(self) -> bool:
+        return bool(self.piles or self.verbs.methods)
+
+    def __deepcopy__(self, memo: Any) -> "Kit":
+        return self
+
+    def lay_out(self, game: Any) -> None:
+        game.box_ = box = Box(game.rng, len(game.scores), self)
+        for name, pile in self.piles.items():
+            setattr(game, name, pile.laid_out(box, name, game))
+
+
+def teammates_of(game: Any, seat: int) -> list[int]:
+    return _team_of(seat, len(game.scores), game.teams)
+
+
+@pure
+def _team_of(seat: int, seats: int, teams: Any) -> list[int]:
+    if isinstance(teams, int) and teams > 0:
+        return list(range(seat % teams, seats, teams))
+    if isinstance(teams, list | tuple):
+        for team in teams:
+            if seat in team:
+                return [mate for mate in team if mate < seats]
+    elif teams is not None:
+        raise ValueError(f"teams is a number, or a list of lists of seats, not {brief(teams)}")
+    return [seat]
+
+
+def set_up(box: Box, name: str, held: Any, wanted: Any) -> None:
+    """Fill a pile, or each seat's, as a `setup` asks. Hidden cards count as shuffled together."""
+    piles = [held] if isinstance(held, Cards) else getattr(held, "places", held)
+    wanted = [wanted] if isinstance(held, Cards) else wanted
+    if isinstance(held, Secrets) and isinstance(wanted, list | tuple):
+        wanted = [[] if value is None else [value] for value in wanted]
+    lists = isinstance(wanted, list | tuple) and all(isinstance(w, list | tuple) for w in wanted)
+    if not lists or len(wanted) != len(piles):
+        raise InputError(f"setup's {name} must be laid out as in a snapshot: {brief(held)}.")
+    known = {str(card): card for card in box.kinds}
+    pool = box.mixed([mark for pile in box.piles for mark in pile.marks if mark > box.everyone])
+    for pile, cards in zip(piles, wanted, strict=True):
+        pile.cards = [known[find("card", _named(c), known, f"in setup's {name}")] for c in cards]
+        pile.marks = [pool | pile.seers] * len(cards)
+    if isinstance(held, Secrets):
+        held.introduce_allies()
+
+
+def _named(card: Any) -> str:
+    return str(tuple(card) if isinstance(card, list) else card)

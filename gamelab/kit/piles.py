@@ -1,0 +1,314 @@
+"""Piles of cards, which know who has seen what.
+
+Beside each card is a mark: a bit for each seat that knows it, and the number of its pool. A pool
+is cards that were mixed together. Everyone knows what a pool holds, but not which card is where.
+This code also runs compiled.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
+from typing import Any
+
+from gamelab.engine.state import MAX_SEATS
+from gamelab.inputs.errors import brief
+from gamelab.jit.compiler import pure
+
+KNOWN = (1 << MAX_SEATS) - 1  # the seats' bits of a mark
+CHOSEN = 0  # the pool of secrets that were picked, and not dealt
+
+
+class Box:
+    """All the piles of one game in play."""
+
+    def __init__(self, rng: Any, seats: int, kit: Any) -> None:
+        self.rng, self.everyone, self.kit = rng, (1 << seats) - 1, kit
+        self.piles: list[Cards] = []
+        self.secrets: list[Any] = []
+        self.kinds: dict[Any, int] = {}  # every card, in the order that it first came
+        self.pools = CHOSEN
+        self.unshuffled: list[str] = []
+
+    def __repr__(self) -> str:
+        return "<piles>"
+
+    def mixed(self, marks: list[int]) -> int:
+        """One pool for these cards, and for all that any of them could be mistaken for."""
+        pools: list[int] = []
+        for mark in marks:
+            if mark & KNOWN != self.everyone and mark & ~KNOWN not in pools:
+                pools.append(mark & ~KNOWN)
+        if len(pools) == 1:
+            return pools[0]
+        self.pools += KNOWN + 1
+        if pools:
+            for pile in self.piles:
+                if pile.seers != self.everyone:
+                    pile.marks = [
+                        self.pools | mark & KNOWN if mark & ~KNOWN in pools else mark
+                        for mark in pile.marks
+                    ]
+        return self.pools
+
+    def check_shuffled(self) -> None:
+        if self.unshuffled:
+            raise ValueError(
+                f"cards were added to {self.unshuffled[0]}, which is hidden, and left as "
+                "they lay. Shuffle it next or, if everyone sees them go in, add with shown=True"
+            )
+
+    def unseen(self, seat: int) -> dict[int, list[Any]]:
+        """By pool, the cards that a seat has lost sight of, in an order that tells it nothing."""
+        pools: dict[int, list[Any]] = {}
+        for pile in self.piles:
+            if not pile.seers >> seat & 1:
+                for place in range(len(pile.marks)):
+                    mark = pile.marks[place]
+                    if not mark >> seat & 1 and mark & ~KNOWN != CHOSEN:
+                        if mark & ~KNOWN not in pools:
+                            pools[mark & ~KNOWN] = []
+                        pools[mark & ~KNOWN].append(pile.cards[place])
+        for cards in pools.values():
+            cards.sort(key=lambda card: self.kinds[card])
+        return pools
+
+    def redeal(self, seat: int) -> None:
+        """Who else has had a look is forgotten too, as it may depend on a secret."""
+        pools = self.unseen(seat)
+        for cards in pools.values():
+            self.rng.shuffle(cards)
+        for pile in self.piles:
+            if pile.seers == self.everyone:
+                continue
+            for place in range(len(pile.marks)):
+                pool, known = pile.marks[place] & ~KNOWN, pile.marks[place] & KNOWN
+                if not known >> seat & 1:
+                    among = pile.among
+                    pile.cards[place] = (
+                        among[self.rng.integers(len(among))]
+                        if pool == CHOSEN
+                        else pools[pool].pop()
+                    )
+                if known != self.everyone:
+                    pile.marks[place] = pool | pile.seers | known & 1 << seat
+        for secrets in self.secrets:
+            secrets.introduce_allies()
+
+
+class Cards(Sequence[Any]):
+    """A `gl.Pile` in play. It reads like a list, whose last card is the top one."""
+
+    def __init__(self, box: Box, name: str, seers: int) -> None:
+        self.box, self.name, self.seers = box, name, seers
+        self.cards: list[Any] = []
+        self.marks: list[int] = []
+        self.among: tuple[Any, ...] = ()  # what a secret was chosen from
+        box.piles.append(self)
+
+    def __len__(self) -> int:
+        return len(self.cards)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self.cards[place]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.cards.copy())  # so that a loop may move them
+
+    def __contains__(self, card: object) -> bool:
+        return card in self.cards
+
+    def __eq__(self, other: object) -> bool:
+        return self.cards == (other.cards if type(other) is Cards else other)
+
+    def __repr__(self) -> str:
+        return repr(self.cards)
+
+    def __deepcopy__(self, memo: Any) -> "Cards":
+        twin = memo[id(self)] = object.__new__(Cards)
+        vars(twin).update(vars(self), cards=self.cards.copy(), marks=self.marks.copy())
+        twin.box = deepcopy(self.box, memo)
+        return twin
+
+    def count(self, value: Any) -> int:
+        """How many of one card it holds.
+
+        Args:
+            value: The card, or its name.
+        """
+        return self.cards.count(value)
+
+    def index(self, value: Any) -> int:  # type: ignore[override]
+        if value not in self.cards:
+            raise ValueError(f"{self.name} has no {value}")
+        return self.cards.index(value)
+
+    def kinds(self) -> list[Any]:
+        """One of each card in it, from the bottom up."""
+        return list(dict.fromkeys(self.cards))
+
+    def add(self, cards: Iterable[Any], shown: bool = False) -> None:
+        """Bring cards into the game, on top. Everyone is told which they are.
+
+        Args:
+            cards: From a sheet, or text, numbers, tuples or enums.
+            shown: Let them stay known in a hidden pile. Without this, it must be shuffled next.
+        """
+        box = self.box
+        for card in [cards] if isinstance(cards, str) else cards:
+            if card not in box.kinds:
+                _check_card(card)
+                box.kinds[card] = len(box.kinds)
+            self.cards.append(card)
+            self.marks.append(box.everyone)
+            if self.seers != box.everyone and not shown and self.name not in box.unshuffled:
+                box.unshuffled.append(self.name)
+
+    def shuffle(self) -> None:
+        """Mix it. Only the seats that see the pile still know where any of its cards is."""
+        box = self.box
+        if self.name in box.unshuffled:
+            box.unshuffled.remove(self.name)
+        box.rng.shuffle(self.cards)
+        self.marks = [box.mixed(self.marks) | self.seers] * len(self.cards)
+
+    def draw(self, to: "Cards", count: int = 1, refill: "Cards | None" = None) -> list[Any]:
+        """Move cards from the top to another pile, one by one. Gives those that there were.
+
+        Args:
+            to: The pile that gets them.
+            count: How many.
+            refill: A pile to shuffle in, should this one run out.
+        """
+        drawn: list[Any] = []
+        if self.box.unshuffled and self.name in self.box.unshuffled:
+            self.box.check_shuffled()
+        while len(drawn) < count:
+            if not self.cards and refill is not None:
+                refill.move_all(self)
+                self.shuffle()
+            if not self.cards:
+                break
+            drawn.append(self.cards.pop())
+            to.cards.append(drawn[-1])
+            to.marks.append(self.marks.pop() | to.seers)
+        return drawn
+
+    def deal(self, to: "Sequence[Cards]", count: int = 1) -> None:
+        """Draw to each of some piles in turn, as far as the cards go.
+
+        Args:
+            to: The piles, such as `self.hand`.
+            count: Cards for each.
+        """
+        for _ in range(count):
+            for pile in to:
+                self.draw(pile)
+
+    def move(self, card: Any, to: "Cards", under: bool = False) -> None:
+        """Move one card, by name, to the top of another pile.
+
+        Args:
+            card: The card, or its name.
+            to: The pile that gets it.
+            under: Put it at the bottom instead.
+        """
+        place = self._picked(card, to.seers)
+        card, mark = self.cards.pop(place), self.marks.pop(place) | to.seers
+        if under:
+            to.cards, to.marks = [card, *to.cards], [mark, *to.marks]
+        else:
+            to.cards.append(card)
+            to.marks.append(mark)
+
+    def move_all(self, to: "Cards") -> None:
+        """Put the whole pile on top of another.
+
+        Args:
+            to: The pile that gets it.
+        """
+        if to is not self:
+            to.cards.extend(self.cards)
+            for mark in self.marks:
+                to.marks.append(mark | to.seers)
+            self.cards.clear()
+            self.marks.clear()
+
+    def peek(self, seat: int, count: int | None = None) -> list[Any]:
+        """Show cards to one seat, which remembers them. Gives them, top first.
+
+        Args:
+            seat: Its number, from 0.
+            count: How many, from the top. The default is all.
+        """
+        if not self.box.everyone >> seat & 1:
+            raise ValueError(f"peek was given the seat {seat}, and there is none")
+        return self._show(1 << seat, count)
+
+    def reveal(self, card: Any = None, count: int | None = None) -> list[Any]:
+        """Show cards to everyone, and leave them where they are. Gives them, top first.
+
+        Args:
+            card: One to show, by name.
+            count: Or how many, from the top. With neither, all are shown.
+        """
+        if card is None:
+            return self._show(self.box.everyone, count)
+        place = self._picked(card, self.box.everyone)
+        self.marks[place] |= self.box.everyone
+        return [self.cards[place]]
+
+    def seen(self, seat: int) -> list[Any]:
+        """With None for each card that the seat does not know."""
+        if self.seers >> seat & 1:
+            return self.cards.copy()
+        cards, marks = self.cards, self.marks
+        return [cards[at] if marks[at] >> seat & 1 else None for at in range(len(cards))]
+
+    def likely(self, seat: int, shares: dict[int, dict[Any, float]]) -> dict[Any, float]:
+        """How many of each card the seat should expect. `shares` are each pool's cards'."""
+        counts: dict[Any, float] = {}
+        unseen: dict[int, int] = {}
+        for place in range(len(self.cards)):
+            card, mark = self.cards[place], self.marks[place]
+            if mark >> seat & 1:
+                counts[card] = counts.get(card, 0) + 1
+            elif mark & ~KNOWN != CHOSEN:
+                unseen[mark & ~KNOWN] = unseen.get(mark & ~KNOWN, 0) + 1
+        for pool, size in unseen.items():
+            for card, share in shares[pool].items():
+                counts[card] = counts.get(card, 0) + size * share
+        return counts
+
+    def _show(self, seats: int, count: int | None) -> list[Any]:
+        size = len(self.cards)
+        places = range(size - 1, -1 if count is None else max(size - count, 0) - 1, -1)
+        for place in places:
+            self.marks[place] |= seats
+        return [self.cards[place] for place in places]
+
+    def _picked(self, card: Any, watchers: int) -> int:
+        """The place of a card that is named. Which copy it is must give nothing away."""
+        cards, box = self.cards, self.box
+        best = self.index(card)
+        if self.seers == box.everyone or len(cards) == 1:
+            return best
+        if self.marks[0] & KNOWN == self.seers and self.marks.count(self.marks[0]) == len(cards):
+            return best
+        copies = [place for place in range(best, len(cards)) if cards[place] == card]
+        for place in copies:
+            if (self.marks[place] & KNOWN).bit_count() > (self.marks[best] & KNOWN).bit_count():
+                best = place
+        blind, pool = box.everyone & ~self.seers, box.mixed(self.marks)
+        # Those who see it neither go nor come lose track of the whole pile.
+        self.marks = [pool | mark & KNOWN & ~(blind & ~watchers) for mark in self.marks]
+        for place in copies:
+            self.marks[place] &= ~(blind & ~self.marks[best])
+        return best
+
+
+@pure
+def _check_card(card: Any) -> None:
+    if card is None or deepcopy(card) != card:
+        raise TypeError(
+            "a card is a row of a sheet, text, a number, a tuple, an enum or a frozen dataclass, "
+            f"not {brief(card)}. Keep what changes in a dict on self"
+        )

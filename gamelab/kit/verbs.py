@@ -1,0 +1,108 @@
+"""Moves as verbs with arguments, which the rules never parse from text."""
+
+import enum
+import inspect
+import re
+from collections.abc import Callable
+from operator import is_
+from typing import Any, TypeVar
+
+from gamelab.inputs.errors import InputError, brief, unknown
+from gamelab.jit.compiler import pure
+
+F = TypeVar("F", bound=Callable[..., Any])
+_MARK = "_gamelab_verb"
+_KEPT = 1 << 14
+
+
+def verb(method: F) -> F:
+    """Make a game's method a kind of move. `legal_actions` offers it as `yield "buy", card`.
+
+    Args:
+        method: It makes the move, and is given whatever followed its name.
+    """
+    if not inspect.isfunction(method):
+        raise InputError(f"gl.verb goes above a method of a gl.Game, not {brief(method)}.")
+    setattr(method, _MARK, True)
+    return method
+
+
+class Move(str):
+    """A move's text, such as `buy Forge`, with its `verb` (`"buy"`) and its `arguments`."""
+
+    verb: str
+    arguments: tuple[Any, ...]
+
+    def __deepcopy__(self, memo: Any) -> "Move":
+        return self
+
+
+class Verbs:
+    """Those of one game. A child class may rewrite one without marking it again."""
+
+    def __init__(self, game: type) -> None:
+        self._game = game.__name__
+        self.methods = {
+            name: getattr(game, name)
+            for parent in reversed(game.__mro__)
+            for name, one in vars(parent).items()
+            if inspect.isfunction(one) and getattr(one, _MARK, False)
+        }
+        self._made: dict[Any, Move] = {}
+
+    def move(self, offer: Any) -> Move:
+        """From what `legal_actions` gave: a verb's name, or a tuple of that and its arguments."""
+        try:
+            move = self._made[offer]
+        except (KeyError, TypeError):
+            return self._new(offer)
+        # Cards of one name are equal, though their costs differ from setting to setting.
+        same = type(offer) is not tuple or all(map(is_, move.arguments, offer[1:]))
+        return move if same else self._new(offer)
+
+    def moves(self, offers: Any) -> list[Move]:
+        return [self.move(offer) for offer in offers]
+
+    def make(self, game: Any, move: Move) -> None:
+        self.methods[move.verb](game, *move.arguments)
+
+    def _new(self, offer: Any) -> Move:
+        if isinstance(offer, Move):
+            return offer
+        name, *arguments = offer if isinstance(offer, tuple) and offer else (offer,)
+        if not isinstance(name, str):
+            raise TypeError(f'a move starts with a verb, as in "buy", card, not {brief(name)}')
+        if (name := name.replace(" ", "_")) not in self.methods:
+            raise ValueError(str(unknown("verb", name, self.methods, f"of {self._game}")))
+        try:
+            inspect.signature(self.methods[name]).bind(None, *arguments)
+        except TypeError as error:
+            raise TypeError(f"the move {brief(offer)} does not fit its verb: {error}") from None
+        words = " ".join([name.replace("_", " "), *map(_word, arguments)])
+        move = Move(" ".join(words.split()))
+        move.verb, move.arguments = name, tuple(arguments)
+        if len(self._made) > _KEPT:
+            self._made.clear()
+        try:
+            self._made[offer] = move
+        except TypeError:
+            raise TypeError(
+                f"a move's arguments must never change, so use a tuple in {brief(offer)}"
+            ) from None
+        return move
+
+
+def _word(argument: Any) -> str:
+    if isinstance(argument, enum.Enum):
+        return argument.name
+    if type(argument) is tuple:
+        return ",".join(map(_word, argument)) or "none"
+    return str(argument)
+
+
+@pure
+def names_card(move: str, card: str) -> bool:
+    """As an argument; or, in a move that is only text, as whole words."""
+    if not isinstance(move, Move):
+        return re.search(rf"(?<!\w){re.escape(card)}(?!\w)", move) is not None
+    return any(one == card or (type(one) is tuple and card in one) for one in move.arguments)
