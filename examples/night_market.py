@@ -28,11 +28,14 @@ class NightMarket(gl.Game):
 
     cards = gl.CsvKnob("night_market.csv", key="name")
     players = gl.Knob(2, low=2, high=4)
-    nights = gl.Knob(12, low=1, high=30)
+    nights = gl.Knob(16, low=1, high=30)
     hand_size = gl.Knob(4, low=1, high=8)
+    on_sale = gl.Knob(4, low=1, high=12)
     stalls = gl.Knob(2, low=1, high=5, doc="Cards that may be played in a night. Some add more.")
 
+    stock = gl.Pile(seen_by="nobody")
     market = gl.Pile()
+    unsold = gl.Pile()
     deck = gl.Pile(each_seat=True, seen_by="nobody")
     hand = gl.Pile(each_seat=True, seen_by="owner")
     played = gl.Pile(each_seat=True)
@@ -43,7 +46,9 @@ class NightMarket(gl.Game):
     length_unit = "nights"
 
     def start(self):
-        self.market.add(self.cards.deck)
+        self.stock.add(self.cards.deck)
+        self.stock.shuffle()
+        self.stock.draw(self.market, self.on_sale)
         for seat in range(self.players):
             for card in self.cards:
                 self.deck[seat].add([card] * (card.start or 0))
@@ -82,6 +87,8 @@ class NightMarket(gl.Game):
         me = self.to_act
         self.count("takings", me, amount=self.coins, night=self.night)
         self.log(f"ends night {self.night} with {self.scores[me]} fame")
+        self.market.move_all(self.unsold)
+        self.stock.draw(self.market, self.on_sale, refill=self.unsold)
         self.played[me].move_all(self.discard[me])
         self.hand[me].move_all(self.discard[me])
         self.deck[me].draw(self.hand[me], self.hand_size, refill=self.discard[me])

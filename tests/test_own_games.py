@@ -177,7 +177,7 @@ def test_a_crash_in_the_rules_is_not_blamed_on_a_bot():
         ({"deal": gl.Knob(1)}, "'deal' is the name of a column"),
         ({"metrics": {"m": gl.mean("gamblez")}}, "Did you mean 'gambles'"),
         ({"metrics": {"m": gl.mean("open('x')")}}, "Cannot read the formula"),
-        ({"seats": 7}, "from 1 to 6"),
+        ({"seats": 13}, "from 1 to 12"),
         ({"goal": gl.Knob(99, high=50)}, "goal must be"),
         ({"play": gl.Game.play}, "needs a method called play"),
     ],

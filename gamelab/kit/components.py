@@ -27,7 +27,7 @@ class Pile:
         if self.seen_by in ("team", "owner") and not each_seat:
             raise InputError(f"A pile that is seen by its {seen_by} needs each_seat=True.")
 
-    def _piles(self, box: Box, name: str, game: Any) -> list[Cards]:
+    def _piles(self, box: Box, name: str, game: Any) -> list[Cards[Any]]:
         def seers(seat: int) -> int:
             if self.seen_by == "team":
                 return sum(1 << mate for mate in teammates_of(game, seat))
@@ -49,7 +49,7 @@ class Secret(Pile):
         allies: Roles whose holders are shown to each other as they are dealt.
     """
 
-    def __init__(self, *, seen_by: str = "owner", allies: Iterable[Any] = ()) -> None:
+    def __init__(self, *, seen_by: str = "owner", allies: Iterable[object] = ()) -> None:
         super().__init__(each_seat=True, seen_by=seen_by)
         self.allies = (allies,) if isinstance(allies, str) else tuple(allies)
         if self.allies and self.seen_by == "nobody":
@@ -63,10 +63,8 @@ class Kit:
     """A game's piles, secrets and verbs. One that has none is false."""
 
     def __init__(self, game: type) -> None:
-        names = (name for parent in reversed(game.__mro__) for name in vars(parent))
-        self.piles = {
-            name: one for name in names if isinstance(one := getattr(game, name, 0), Pile)
-        }
+        members = {name: one for base in game.__mro__[::-1] for name, one in vars(base).items()}
+        self.piles = {name: one for name, one in members.items() if isinstance(one, Pile)}
         self.verbs, knobs = Verbs(game), knobs_of(game)
         # The attributes that are left out of a view, and out of what the learner notices.
         self.unshown = (

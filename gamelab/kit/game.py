@@ -53,7 +53,7 @@ class Game:
         """Set the game up, as far as the first decision."""
         raise NotImplementedError
 
-    def legal_actions(self) -> Iterable[Any]:
+    def legal_actions(self) -> Iterable[str | tuple[object, ...]]:
         """The moves open to `self.to_act`: as text or, with verbs, as `yield "buy", card`."""
         raise NotImplementedError
 

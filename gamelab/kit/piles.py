@@ -7,12 +7,13 @@ This code also runs compiled.
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
-from typing import Any
+from typing import Any, TypeVar
 
 from gamelab.engine.state import MAX_SEATS
 from gamelab.inputs.errors import brief
 from gamelab.jit.compiler import pure
 
+C = TypeVar("C")  # a card
 KNOWN = (1 << MAX_SEATS) - 1  # the seats' bits of a mark
 CHOSEN = 0  # the pool of secrets that were picked, and not dealt
 
@@ -22,7 +23,7 @@ class Box:
 
     def __init__(self, rng: Any, seats: int, kit: Any) -> None:
         self.rng, self.everyone, self.kit = rng, (1 << seats) - 1, kit
-        self.piles: list[Cards] = []
+        self.piles: list[Cards[Any]] = []
         self.secrets: list[Any] = []
         self.kinds: dict[Any, int] = {}  # every card, in the order that it first came
         self.pools = CHOSEN
@@ -94,7 +95,7 @@ class Box:
             secrets.introduce_allies()
 
 
-class Cards(Sequence[Any]):
+class Cards(Sequence[C]):
     """A `gl.Pile` in play. It reads like a list, whose last card is the top one."""
 
     def __init__(self, box: Box, name: str, seers: int) -> None:
@@ -122,13 +123,13 @@ class Cards(Sequence[Any]):
     def __repr__(self) -> str:
         return repr(self.cards)
 
-    def __deepcopy__(self, memo: Any) -> "Cards":
+    def __deepcopy__(self, memo: Any) -> "Cards[C]":
         twin = memo[id(self)] = object.__new__(Cards)
         vars(twin).update(vars(self), cards=self.cards.copy(), marks=self.marks.copy())
         twin.box = deepcopy(self.box, memo)
         return twin
 
-    def count(self, value: Any) -> int:
+    def count(self, value: object) -> int:
         """How many of one card it holds.
 
         Args:
@@ -136,16 +137,16 @@ class Cards(Sequence[Any]):
         """
         return self.cards.count(value)
 
-    def index(self, value: Any) -> int:  # type: ignore[override]
+    def index(self, value: object) -> int:  # type: ignore[override]
         if value not in self.cards:
             raise ValueError(f"{self.name} has no {value}")
         return self.cards.index(value)
 
-    def kinds(self) -> list[Any]:
+    def kinds(self) -> list[C]:
         """One of each card in it, from the bottom up."""
         return list(dict.fromkeys(self.cards))
 
-    def add(self, cards: Iterable[Any], shown: bool = False) -> None:
+    def add(self, cards: Iterable[C], shown: bool = False) -> None:
         """Bring cards into the game, on top. Everyone is told which they are.
 
         Args:
@@ -170,7 +171,7 @@ class Cards(Sequence[Any]):
         box.rng.shuffle(self.cards)
         self.marks = [box.mixed(self.marks) | self.seers] * len(self.cards)
 
-    def draw(self, to: "Cards", count: int = 1, refill: "Cards | None" = None) -> list[Any]:
+    def draw(self, to: "Cards[C]", count: int = 1, refill: "Cards[C] | None" = None) -> list[C]:
         """Move cards from the top to another pile, one by one. Gives those that there were.
 
         Args:
@@ -192,7 +193,7 @@ class Cards(Sequence[Any]):
             to.marks.append(self.marks.pop() | to.seers)
         return drawn
 
-    def deal(self, to: "Sequence[Cards]", count: int = 1) -> None:
+    def deal(self, to: "Sequence[Cards[C]]", count: int = 1) -> None:
         """Draw to each of some piles in turn, as far as the cards go.
 
         Args:
@@ -203,7 +204,7 @@ class Cards(Sequence[Any]):
             for pile in to:
                 self.draw(pile)
 
-    def move(self, card: Any, to: "Cards", under: bool = False) -> None:
+    def move(self, card: object, to: "Cards[C]", under: bool = False) -> None:
         """Move one card, by name, to the top of another pile.
 
         Args:
@@ -219,7 +220,7 @@ class Cards(Sequence[Any]):
             to.cards.append(card)
             to.marks.append(mark)
 
-    def move_all(self, to: "Cards") -> None:
+    def move_all(self, to: "Cards[C]") -> None:
         """Put the whole pile on top of another.
 
         Args:
@@ -232,7 +233,7 @@ class Cards(Sequence[Any]):
             self.cards.clear()
             self.marks.clear()
 
-    def peek(self, seat: int, count: int | None = None) -> list[Any]:
+    def peek(self, seat: int, count: int | None = None) -> list[C]:
         """Show cards to one seat, which remembers them. Gives them, top first.
 
         Args:
@@ -243,7 +244,7 @@ class Cards(Sequence[Any]):
             raise ValueError(f"peek was given the seat {seat}, and there is none")
         return self._show(1 << seat, count)
 
-    def reveal(self, card: Any = None, count: int | None = None) -> list[Any]:
+    def reveal(self, card: object = None, count: int | None = None) -> list[C]:
         """Show cards to everyone, and leave them where they are. Gives them, top first.
 
         Args:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from gamelab.kit.piles import CHOSEN, Box, Cards
+from gamelab.kit.piles import CHOSEN, Box, C, Cards
 
 
-class Secrets(Sequence[Any]):
+class Secrets(Sequence[C]):
     """A `gl.Secret` in play. It reads like a list by seat, with None where there is none yet."""
 
-    def __init__(self, box: Box, places: list[Cards], allies: tuple[Any, ...]) -> None:
+    def __init__(self, box: Box, places: list[Cards[C]], allies: tuple[Any, ...]) -> None:
         self.box, self.places, self.allies = box, places, allies
         box.secrets.append(self)
 
@@ -29,7 +29,7 @@ class Secrets(Sequence[Any]):
     def __repr__(self) -> str:
         return repr(list(self))
 
-    def count(self, value: Any) -> int:
+    def count(self, value: object) -> int:
         """How many seats have it.
 
         Args:
@@ -37,7 +37,7 @@ class Secrets(Sequence[Any]):
         """
         return len(self.holders(value))
 
-    def holders(self, value: Any) -> list[int]:
+    def holders(self, value: object) -> list[int]:
         """The seats that have it.
 
         Args:
@@ -45,7 +45,7 @@ class Secrets(Sequence[Any]):
         """
         return [seat for seat in range(len(self.places)) if self[seat] == value]
 
-    def deal(self, values: Iterable[Any]) -> None:
+    def deal(self, values: Iterable[C]) -> None:
         """Shuffle some roles, and give each seat one. Everyone knows what they were dealt from.
 
         Args:
@@ -66,7 +66,7 @@ class Secrets(Sequence[Any]):
         first.marks[0] |= seers
         self.introduce_allies()
 
-    def choose(self, seat: int, value: Any, among: Iterable[Any]) -> None:
+    def choose(self, seat: int, value: C, among: Iterable[C]) -> None:
         """Note what a seat has picked, unseen.
 
         Args:
@@ -85,7 +85,7 @@ class Secrets(Sequence[Any]):
         for place in self.places:
             place.cards, place.marks = [], []
 
-    def peek(self, seat: int, of: int) -> Any:
+    def peek(self, seat: int, of: int) -> C | None:
         """Show one seat another's, which it remembers, and give it.
 
         Args:

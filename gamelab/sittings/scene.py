@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from enum import Enum
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
 from gamelab.engine.knobs import label
@@ -154,11 +157,17 @@ class Scene:
 
 
 def words(name: object) -> str:
-    return str(name).replace("_", " ")
+    return str(name.name if isinstance(name, Enum) else name).replace("_", " ")
 
 
 def plain(value: Any, *, inner: bool = False) -> str:
     """Any part of a view, on one line."""
+    if isinstance(value, Enum):
+        return words(value.name)
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    elif is_dataclass(value) and type(value).__str__ is object.__str__:
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, Mapping):
         text = ", ".join(f"{words(key)} {plain(part, inner=True)}" for key, part in value.items())
     elif isinstance(value, list | tuple):

@@ -1,10 +1,12 @@
 """The checks of `check_game`. Each raises Broken if the game breaks its promise."""
 
-import json
 import pickle
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -114,12 +116,11 @@ class Suite:
         for table in self.positions():
             views = [(f"view of seat {seat}", table.view(seat)) for seat in self.seats]
             for what, data in [("snapshot", table.snapshot()), *views]:
-                try:
-                    json.dumps(data)
-                except (TypeError, ValueError) as error:
+                if odd := _odd_parts(data):
                     raise Broken(
-                        f"a {what} must be dicts, lists, text and numbers: {error}."
-                    ) from None
+                        f"a {what} must be dicts, lists, text, numbers, enums, dataclasses and "
+                        f"NumPy values, not {type(odd[0]).__name__}."
+                    )
 
     def looking_changes_nothing(self) -> None:
         for table in self.positions():
@@ -146,7 +147,7 @@ class Suite:
             return "the game has no redeal method, so nothing says what is hidden."
         for table, seat in ((table, seat) for table in self.positions() for seat in self.seats):
             other = table.imagined(seat, int(self.rng.integers(2**62)))
-            view, changed = table.view(seat), other.view(seat)
+            view, changed = (_comparable(one.view(seat)) for one in (table, other))
             if view != changed:
                 parts = (
                     [k for k in view if view[k] != changed.get(k)] if isinstance(view, dict) else []
@@ -235,6 +236,29 @@ class Suite:
         str(replay)
         with warnings.catch_warnings(action="ignore", category=Caution):
             run.summary()
+
+
+def _odd_parts(data: Any) -> list[Any]:
+    """Those that could be neither compared nor shown."""
+    if isinstance(data, str | Real | Enum | np.ndarray | np.generic | None):
+        return []
+    if is_dataclass(data):
+        data = [getattr(data, field.name) for field in fields(data)]
+    if not isinstance(data, dict | list | tuple):
+        return [data]
+    parts = data.items() if isinstance(data, dict) else data
+    return [odd for part in parts for odd in _odd_parts(part)]
+
+
+def _comparable(view: Any) -> Any:
+    """`==` cannot judge an array, nor a dataclass that holds one."""
+    if is_dataclass(view):
+        view = {field.name: getattr(view, field.name) for field in fields(view)}
+    if isinstance(view, dict):
+        return {key: _comparable(part) for key, part in view.items()}
+    if isinstance(view, list | tuple):
+        return list(map(_comparable, view))
+    return view.tolist() if isinstance(view, np.ndarray) else view
 
 
 def _played_out(game: Rulebook, setting: Setting) -> list[Any]:

@@ -96,7 +96,7 @@ def mechanic_worth(
     Args:
         game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         bot: The bot to deny them to.
-        mechanics: One name or several. The default is all that `gl.describe` lists.
+        mechanics: One name or several, or cards. The default is all that `gl.describe` lists.
         against: The opponents. The default is the game's usual bots.
         knobs: Values for any knobs that should differ from their defaults.
         deals: Games for each line-up at each setting.
@@ -106,13 +106,12 @@ def mechanic_worth(
         progress: Show the size of the job, and a progress bar.
     """
     rules, level = games.rulebook(game), summary.checked_level(level)
-    names = [
-        find("mechanic", name, rules.mechanics) for name in listed(mechanics) or rules.mechanics
-    ]
+    known = rules.deniable(map(str, listed(mechanics)))
+    names = [find("mechanic", name, known) for name in listed(mechanics) or rules.mechanics]
     if not names:
         raise InputError(f"{rules.name} declares no mechanics.")
     whole = rules.bot(bot)
-    variants = [whole.varied({"without": name}, rules.mechanics) for name in names]
+    variants = [whole.varied({"without": name}, known) for name in names]
     options = {"deals": deals, "seed": seed, "jobs": jobs, "progress": progress}
     wins, *denied = _trials(rules, [whole, *variants], against, knobs, **options)
     table = _table("mechanic", names, [(wins, one) for one in denied], level, True)
