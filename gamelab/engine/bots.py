@@ -15,6 +15,7 @@ from gamelab.engine.versions import fingerprint
 from gamelab.inputs.errors import InputError, brief, find
 
 COMPILED_MARK = "_gamelab_compiled"
+EVERY_MOVE_MARK = "_gamelab_every_move"
 
 # An option may name another bot, with options of its own.
 _INNER = r"\((?:[^()]|\([^()]*\))*\)"

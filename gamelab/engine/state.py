@@ -52,6 +52,7 @@ class BaseMind(Record):
     rng: Stream
     denied: int  # a bit for each mechanic that it may not use
     budget: int  # playouts a decision, for search
+    remembered: int  # keys in a user's `memory`
 
 
 @inlined

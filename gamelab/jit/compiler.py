@@ -20,6 +20,7 @@ Kernel = Callable[..., Any]
 # Without bounds checks a bad index overwrites the next field. Kernels never allocate, so they
 # need no reference counts.
 OPTIONS = {"boundscheck": True, "_nrt": False}
+OURS = "gamelab: "  # marks a refusal of ours, to be picked out of numba's message
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):

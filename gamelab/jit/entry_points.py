@@ -12,7 +12,7 @@ import numba
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.ownership import is_users_file
 from gamelab.jit.cache import cache_folder, compile_cached
-from gamelab.jit.compiler import OPTIONS, Kernel
+from gamelab.jit.compiler import OPTIONS, OURS, Kernel
 from gamelab.jit.machine import UNCOMPILED
 
 
@@ -72,6 +72,7 @@ def _will_not_compile(what: str, message: str) -> InputError:
     noise += ("There are", "- Of which", "Overload in", "With argument", "Rejected as", "Typing")
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     cause = next((line for line in lines if not line.startswith(noise)), lines[0])
+    cause = next((line.partition(OURS)[2] for line in lines if OURS in line), cause)
     places = re.finditer(r'File "([^"<]+|<[^s][^"]*)", line (\d+)', text)
     place = next((one for one in places if is_users_file(os.path.abspath(one[1]))), None)
     where = f" ({Path(place[1]).name}, line {place[2]})" if place else ""

@@ -89,9 +89,10 @@ def high_product(a: int, b: int) -> int:
 
 
 def copy_into(target: Any, source: Any) -> None:
-    """Overwrite one record with another of its type."""
+    """Overwrite one record with another of its type, but for a last field called `uncopied`."""
     for name in target.dtype.names:
-        target[name] = source[name]
+        if name != "uncopied":
+            target[name] = source[name]
 
 
 def wipe(target: Any) -> None:
@@ -148,7 +149,8 @@ def _high_product(_: Any, a: Any, b: Any) -> Any:
 @intrinsic
 def _copy_into(_: Any, target: Any, source: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cgutils.raw_memcpy(builder, args[0], args[1], _I64(target.size), 1)
+        size = target.offset("uncopied") if "uncopied" in target.fields else target.size
+        cgutils.raw_memcpy(builder, args[0], args[1], _I64(size), 1)
         return context.get_dummy_value()
 
     return (types.none(target, source), emit) if target == source else None

@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import models, overload, overload_method, register_model
 
 from gamelab.inputs.errors import unknown
-from gamelab.jit.compiler import OPTIONS, Kernel, KernelCompiler
+from gamelab.jit.compiler import OPTIONS, OURS, Kernel, KernelCompiler
 from gamelab.jit.runaway import GuardedCompiler
 
 _WITH_METHODS: dict[np.dtype[Any], type] = {}
@@ -81,6 +81,7 @@ def _each_of(numbers: Any) -> Kernel:
         return lambda numbers: range(0)
     if isinstance(kind, kinds.UniTuple | kinds.RangeType | kinds.Array):
         return lambda numbers: numbers
-    raise numba.TypingError(  # on a line of its own, to be picked out of numba's message
-        "\ncompiled code cannot make a list or a set. Give whole numbers in a tuple, as in (0, 2)."
+    raise numba.TypingError(
+        f"{OURS}compiled code cannot make a list or a set. Give whole numbers in a tuple, "
+        "as in (0, 2)."
     )

@@ -104,7 +104,7 @@ class Chairs:
             code = self._game.bots.get(bot.name, bot).code
             return self._address(f"bot_{bot.name}", partial(loop.seated, code))
         moves = users_code.moves_named(bot, notation)
-        build = partial(users_code.seated, bot, moves, self._list_allowed)
+        build = partial(users_code.seated, bot, moves, rules, self._list_allowed)
         return self._address(
             f"user_{bot.version}_{digest(moves)[:8]}", build, f"The bot {bot.name}"
         )

@@ -15,6 +15,7 @@ from gamelab.engine.state import BaseMind, anyone_won, has_won
 from gamelab.jit.background import interruptibly
 from gamelab.jit.compiler import Kernel, kernel
 from gamelab.jit.entry_points import EntryPoint, compile_entry
+from gamelab.jit.memory import SLOT, SLOTS
 from gamelab.jit.record_types import numba_type
 from gamelab.kernels.steps import entry_points
 from gamelab.players.aims import worth_of
@@ -23,6 +24,7 @@ from gamelab.players.notes import Notes
 from gamelab.players.tree import Tree
 
 MAX_CANDIDATES = 256
+MAX_EVERY_MOVE = 100_000
 MAX_USER_PARAMS = 8
 _WITH_BOTS = ("play_deals", "practise", "choose")
 _compiling = threading.RLock()
@@ -139,10 +141,12 @@ class Program:
         # For search and the learner. `helper`, `brains` and `notes` are addresses.
         chair |= dict.fromkeys(["seats", "aim", "helper", "brains", "trainings", "notes"], np.int64)
         chair |= {"sharpness": np.float64, "calls": dtype_of(Calls)}
+        chair["uncopied"] = (SLOT, SLOTS)  # a user's `memory`, which would slow every new game
         # Scratch space for whichever bot is thinking. It never holds the real state.
         desk = {"moves": (np.int64, MAX_CANDIDATES), "state": state, "trial": state, "stage": view}
         desk |= {"chairs": (make_dtype(chair), max_seats), "thoughts": dtype_of(Thoughts)}
         desk |= {"notes": dtype_of(Notes), "tree": dtype_of(Tree)}
+        desk["every_move"] = (np.int64, MAX_EVERY_MOVE)
         self.dtypes = {"knobs": knobs, "state": state, "view": view, "result": state["result"]}
         self.dtypes |= {"chair": make_dtype(chair), "desk": make_dtype(desk), "int": np.dtype("i8")}
         entry = {"seat": np.int64, "move": np.int64, "scores": (np.float64, (max_seats,))}

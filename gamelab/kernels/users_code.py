@@ -8,11 +8,16 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from gamelab.engine.bots import Bot
+from gamelab.engine.bots import EVERY_MOVE_MARK, Bot
 from gamelab.engine.reach import Reach, contents, is_users, names_used
 from gamelab.inputs.errors import IllegalAction, InputError
-from gamelab.jit.compiler import Kernel, as_python, users_kernel
+from gamelab.jit.compiler import Kernel, as_python, kernel, users_kernel
+from gamelab.jit.memory import memory_of
+from gamelab.kernels.loop import allowed_candidates
 from gamelab.kernels.notation import Notation
+from gamelab.kernels.program import MAX_EVERY_MOVE, Kernels
+
+_TOO_MANY = f"over {MAX_EVERY_MOVE:,} moves are legal, too many for every_move. Use the short list"
 
 
 def moves_named(bot: Bot, notation: Notation) -> dict[str, int]:
@@ -30,27 +35,42 @@ def _texts(version: str, code: Any) -> set[str]:
     return {text for text in Reach(code).texts if text.strip() and len(text) < 100}
 
 
-def seated(bot: Bot, moves: Mapping[str, int], list_allowed: Kernel) -> Kernel:
-    """`actions` is the game's short list of move numbers, built only if the bot reads it."""
+def seated(bot: Bot, moves: Mapping[str, int], rules: Kernels, list_allowed: Kernel) -> Kernel:
+    """`actions` is a list of move numbers, built only if the bot reads it."""
     code = bot.code
     names = list(inspect.signature(code).parameters)
-    if names[3:] != list(bot.params) or any(
-        isinstance(k.default, str) for k in bot.params.values()
-    ):
+    passed = {
+        name: f"{type(knob.default).__name__}(chair.params[{place}])"
+        for place, (name, knob) in enumerate(bot.params.items())
+    } | {"memory": "memory_of(chair)"}
+    if {*names[3:]} - {*passed} or any(isinstance(k.default, str) for k in bot.params.values()):
         raise InputError(
             f"The compiled bot {bot.name} may take only numbers, with defaults, after "
-            "(view, actions, rng)."
+            "(view, actions, rng) and any memory."
         )
+    room = "desk.moves"
+    if getattr(code, EVERY_MOVE_MARK, False):
+        room, list_allowed = "desk.every_move", _every_move(rules)
     # Numba cannot spread a list into a call, so the call is written out.
-    params = "".join(
-        f", {type(knob.default).__name__}(chair.params[{place}])"
-        for place, knob in enumerate(bot.params.values())
-    )
-    count = "list_allowed(chair, desk.moves)" if _reads(code, names[1]) else "0"
-    scope: dict[str, Any] = {"bot": as_kernel(code, moves), "list_allowed": list_allowed}
-    call = f"bot(chair.sees, desk.moves[:{count}], chair.mind.rng{params})"
+    params = "".join(f", {passed[name]}" for name in names[3:])
+    count = f"list_allowed(chair, {room})" if _reads(code, names[1]) else "0"
+    scope = {"bot": as_kernel(code, moves), "list_allowed": list_allowed, "memory_of": memory_of}
+    call = f"bot(chair.sees, {room}[:{count}], chair.mind.rng{params})"
     exec(f"def choose(chair, desk): return {call}", scope)
     return scope["choose"]
+
+
+def _every_move(rules: Kernels) -> Kernel:
+    legal = rules.legal
+
+    @kernel
+    def listed(view: Any, knobs: Any, moves: Any) -> int:
+        count = legal(view, knobs, moves)
+        if count > len(moves):
+            raise ValueError(_TOO_MANY)
+        return count
+
+    return kernel(allowed_candidates(listed, rules.uses))
 
 
 def _reads(code: Any, argument: str) -> bool:

@@ -1,12 +1,13 @@
 """`gl.Game`, the class that a user's own game extends, and `gl.compiled`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
-from gamelab.engine.bots import COMPILED_MARK
+from gamelab.engine.bots import COMPILED_MARK, EVERY_MOVE_MARK
 from gamelab.engine.knobs import Knob
 from gamelab.engine.metrics import Metric
 from gamelab.engine.table import Data
@@ -173,12 +174,19 @@ def outcome_of(game: Game) -> Any:
     return vars(game).get("_outcome")
 
 
-def compiled(code: T) -> T:
+@overload
+def compiled(code: T, *, every_move: bool = False) -> T: ...
+@overload
+def compiled(*, every_move: bool) -> Callable[[T], T]: ...
+def compiled(code: T | None = None, *, every_move: bool | None = None) -> T | Callable[[T], T]:
     """Compile a bot, or a `gl.Game`, when it is first played, and again whenever it is edited.
 
     Args:
         code: The function or class.
+        every_move: Give a bot of a built-in game every legal move, and not the short list.
     """
+    if code is None and every_move is not None:
+        return partial(compiled, every_move=every_move)
     if not callable(code):
         raise InputError(f"gl.compiled goes above a function or a gl.Game, not {brief(code)}.")
     if isinstance(code, FunctionType):  # a copy, so that `gl.compiled(bot)` leaves `bot` plain
@@ -188,4 +196,6 @@ def compiled(code: T) -> T:
         twin.__kwdefaults__ = code.__kwdefaults__
         code = twin  # type: ignore[assignment]
     setattr(code, COMPILED_MARK, True)
+    if every_move:
+        setattr(code, EVERY_MOVE_MARK, True)
     return code

@@ -1,0 +1,179 @@
+"""A compiled bot's `memory`: a small dict of numbers, kept in its chair.
+
+`chair.mind.remembered` counts the slots in use, so a fresh mind has forgotten everything.
+"""
+
+import hashlib
+import operator
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.extending import intrinsic, models, overload, overload_method, register_model
+
+from gamelab.jit.compiler import OPTIONS, OURS, KernelCompiler, kernel
+
+SLOTS = 256
+SLOT = np.dtype([("key", np.int64), ("whole", np.int64), ("fraction", np.float64)])
+
+_FULL = f"a compiled bot's memory holds at most {SLOTS} keys"
+_OPTIONS: Any = {
+    "strict": False,
+    "prefer_literal": True,
+    "jit_options": OPTIONS | {"pipeline_class": KernelCompiler},
+}
+
+
+def memory_of(chair: Any) -> Any:
+    """Uncompiled, as under a debugger."""
+    if not chair.mind.remembered:
+        chair.mind.remembered = len(_UNCOMPILED)
+        _UNCOMPILED.append({})
+    return _UNCOMPILED[chair.mind.remembered]
+
+
+_UNCOMPILED: list[dict[Any, Any]] = [{}]
+
+
+class _Memory(types.Type):
+    """Its chair by another name, as numba would take `record["key"]` for a field."""
+
+    def __init__(self, chair: Any) -> None:
+        self.chair = chair
+        super().__init__("memory")
+
+    @property
+    def key(self) -> Any:
+        return self.chair
+
+
+register_model(_Memory)(models.OpaqueModel)
+
+
+def _recast(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.bitcast(args[0], context.get_value_type(signature.return_type))
+
+
+@intrinsic
+def _as_memory(_: Any, chair: Any) -> Any:
+    return _Memory(chair)(chair), _recast
+
+
+@intrinsic
+def _chair(_: Any, memory: Any) -> Any:
+    return memory.chair(memory), _recast
+
+
+overload(memory_of, **_OPTIONS)(lambda chair: lambda chair: _as_memory(chair))
+
+
+def _refusal(what: str) -> Exception:
+    return numba.TypingError(OURS + what)
+
+
+def _number(key: Any) -> int:
+    raise NotImplementedError("only for compiled code")
+
+
+@overload(_number, **_OPTIONS)
+def _number_of(key: Any) -> Any:
+    if isinstance(key, types.StringLiteral):
+        number = int.from_bytes(
+            hashlib.sha256(key.literal_value.encode()).digest()[:8], signed=True
+        )
+        return lambda key: number
+    return lambda key: key + 0
+
+
+def _check(key: Any, *values: Any) -> None:
+    if not isinstance(key, types.StringLiteral | types.Integer | types.Boolean):
+        raise _refusal("a key of memory must be a whole number, or text that is spelt out there.")
+    if not all(isinstance(one, types.Integer | types.Float | types.Boolean) for one in values):
+        raise _refusal("a compiled bot's memory holds only numbers. Use a key for each.")
+
+
+@kernel
+def _place(chair: Any, key: int) -> int:
+    """Its slot, or else the first that is free."""
+    for place in range(chair.mind.remembered):
+        if chair.uncopied[place].key == key:
+            return place
+    return chair.mind.remembered
+
+
+@kernel
+def _has(chair: Any, key: int) -> bool:
+    return _place(chair, key) < chair.mind.remembered
+
+
+@kernel
+def _slot(chair: Any, key: int) -> Any:
+    if not _has(chair, key):
+        raise KeyError("memory has no such key. Read it with memory.get(key, 0)")
+    return chair.uncopied[_place(chair, key)]
+
+
+@kernel
+def _as_whole(slot: Any) -> int:
+    if slot.fraction:
+        raise TypeError("memory holds a fraction there. Read it with memory.get(key, 0.0)")
+    return slot.whole
+
+
+@kernel
+def _as_fraction(slot: Any) -> float:
+    return slot.whole + slot.fraction
+
+
+@kernel
+def _keep(chair: Any, key: int, whole: int, fraction: float) -> None:
+    place = _place(chair, key)
+    if place == SLOTS:
+        raise MemoryError(_FULL)
+    chair.mind.remembered = max(chair.mind.remembered, place + 1)
+    slot = chair.uncopied[place]
+    slot.key, slot.whole, slot.fraction = key, whole, fraction
+
+
+@overload(operator.contains, **_OPTIONS)
+def _contains(memory: Any, key: Any) -> Any:
+    if isinstance(memory, _Memory):
+        _check(key)
+        return lambda memory, key: _has(_chair(memory), _number(key))
+
+
+@overload(operator.getitem, **_OPTIONS)
+def _getitem(memory: Any, key: Any) -> Any:
+    if isinstance(memory, _Memory):
+        _check(key)
+        return lambda memory, key: _as_whole(_slot(_chair(memory), _number(key)))
+
+
+@overload(operator.setitem, **_OPTIONS)
+def _setitem(memory: Any, key: Any, value: Any) -> Any:
+    if isinstance(memory, _Memory):
+        _check(key, value)
+        if isinstance(value, types.Float):
+            return lambda memory, key, value: _keep(_chair(memory), _number(key), 0, value)
+        return lambda memory, key, value: _keep(_chair(memory), _number(key), value + 0, 0.0)
+
+
+@overload(len, **_OPTIONS)
+def _len(memory: Any) -> Any:
+    if isinstance(memory, _Memory):
+        return lambda memory: _chair(memory).mind.remembered
+
+
+@overload_method(_Memory, "get", **_OPTIONS)
+def _get(memory: Any, key: Any, default: Any = None) -> Any:
+    if default is None:
+        raise _refusal("memory.get needs a number for its default, as in memory.get(key, 0).")
+    _check(key, default)
+    read = _as_fraction if isinstance(default, types.Float) else _as_whole
+
+    def get(memory: Any, key: Any, default: Any = None) -> Any:
+        chair, number = _chair(memory), _number(key)
+        return read(_slot(chair, number)) if _has(chair, number) else default + 0
+
+    return get
