@@ -16,6 +16,7 @@ from gamelab.jit.cache import KEPT_DAYS, cache_folder
 from gamelab.jit.entry_points import EntryPoint
 
 IS_OFF = bool(numba.config.DISABLE_JIT)
+_EFFORT = 2  # LLVM's level of optimisation
 
 
 def assembled(program: str, function: str, game: str) -> EntryPoint:
@@ -27,10 +28,8 @@ def assembled(program: str, function: str, game: str) -> EntryPoint:
         "features": llvm.get_host_cpu_features().flatten(),
     }
     target = llvm.Target.from_default_triple()
-    machine = target.create_target_machine(
-        **processor, opt=1, reloc="pic", codemodel="small", jit=True
-    )
-    key = _checksum(f"{llvmlite.__version__}{machine.triple}{processor}{program}".encode())
+    machine = target.create_target_machine(**processor, opt=_EFFORT, jit=True)
+    key = _checksum(f"{llvmlite.__version__}{machine.triple}{processor}{_EFFORT}{program}".encode())
     folder = cache_folder("games")
     path = folder and folder / f"{key.hex()}.code"
     if not (code := _read(path)):
@@ -38,13 +37,13 @@ def assembled(program: str, function: str, game: str) -> EntryPoint:
         module = llvm.parse_assembly(program)
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
-        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        options = llvm.create_pipeline_tuning_options(speed_level=_EFFORT)
         options.loop_unrolling = options.loop_vectorization = options.slp_vectorization = False
         passes = llvm.create_pass_builder(machine, options)
         passes.getModulePassManager().run(module, passes)
         code = machine.emit_object(module)
         _keep(path, code)
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine, use_lmm=True)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     return EntryPoint(NotImplemented, engine.get_function_address(function), engine)

@@ -35,9 +35,11 @@ class Box:
     def mixed(self, marks: list[int]) -> int:
         """One pool for these cards, and for all that any of them could be mistaken for."""
         pools: list[int] = []
+        last = -1
         for mark in marks:
-            if mark & KNOWN != self.everyone and mark & ~KNOWN not in pools:
+            if mark != last and mark & KNOWN != self.everyone and mark & ~KNOWN not in pools:
                 pools.append(mark & ~KNOWN)
+            last = mark
         if len(pools) == 1:
             return pools[0]
         self.pools += KNOWN + 1

@@ -176,11 +176,12 @@ class Linker:
                 raise Unfit(*(*error.args, place)[:2]) from None
 
     def _needs_guard(self, name: str) -> bool:
-        """Each circle of calls has a function that is never copied into another. Where it can be,
-        the guard is on one that is not RAW, as those that are get called most."""
-        if "noinline" not in self._written[name][0].partition("\n")[0]:
+        """Each circle of calls has a function that is slow or not RAW. Where it can be, the guard
+        is on one that is not RAW, as those that are get called most."""
+        routines = self.numbers["routines"]
+        cooked = {one.name for one in routines if not one.is_raw}
+        if name not in cooked and "noinline" not in self._written[name][0].partition("\n")[0]:
             return False
-        cooked = {one.name for one in self.numbers["routines"] if not one.is_raw}
         seen, waiting = set[str](), list(self._written[name][1])
         while waiting and name not in seen:
             if (called := waiting.pop()) not in seen and (name in cooked or called not in cooked):

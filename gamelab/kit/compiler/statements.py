@@ -41,7 +41,7 @@ class FunctionWriter(CallWriter):
         body = routine.node.body
         self.block(body if isinstance(body, list) else [ast.copy_location(ast.Return(body), body)])
         self.on_return(ast.Return())
-        is_slow = routine.is_users or routine.function in SLOW or not routine.is_raw
+        is_slow = routine.function in SLOW
         return self.finished(routine.name, len(arguments) + hidden, "noinline" * is_slow)
 
     def block(self, statements: Sequence[ast.stmt]) -> None:

@@ -112,6 +112,10 @@ def place_of(holder: Any, wanted: Any, step: int) -> int:
         if M[first + at] >> v.ALIKE == wanted >> v.ALIKE:
             return at
         at += step
+    while is_whole(wanted) and at < length and is_whole(M[first + at]):
+        if M[first + at] == wanted:
+            return at
+        at += step
     return _place_from(at, holder, wanted, step) if at < length else -1
 
 
