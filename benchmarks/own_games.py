@@ -1,0 +1,72 @@
+"""What a user's game costs: in a sweep beside a loop of their own, and compiled beside plain."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import small_games as small
+from harness import Row, Work, race, show
+
+import gamelab as gl
+from gamelab import games
+
+sys.path.append(str(Path(__file__).parents[1] / "examples"))
+from lighthouse import Lighthouse
+from night_market import NightMarket
+
+
+def steady(view, actions, rng):
+    return "hold" if view["pot"] >= 20 else "roll"
+
+
+class LeanPig(small.Pig):
+    """With the cheapest view that there could be, which leaves a sweep's costs the most bare."""
+
+    bots = [steady]
+
+    def view(self, seat):
+        return {"seat": seat, "pot": self.pot, "scores": self.scores}
+
+
+def uncompiled(game: Any) -> Any:
+    own = {name: one for name, one in vars(game).items() if not name.startswith("_")}
+    return type(game.__name__, (gl.Game,), own | {"__module__": game.__module__})
+
+
+def swept(game: Any, deals: int) -> Work:
+    return lambda: len(gl.sweep(game, deals=deals, jobs=1, progress=False))
+
+
+def bare_loop(game: Any, deals: int) -> Work:
+    """All games and bots share one generator. Nothing is checked, copied or kept."""
+    rules, rng = games.rulebook(game), np.random.default_rng(0)
+    setting, bot = rules.setting(), game.bots[0]
+    as_moves = rules.verbs.moves if rules.verbs else None
+
+    def play() -> float:
+        for _ in range(deals):
+            one = rules.unstarted(setting, rng)
+            one.start()
+            while (seat := one.to_act) is not None:
+                actions = as_moves(one.legal_actions()) if as_moves else one.legal_actions()
+                one.play(bot(one.view(seat), actions, rng))
+        return deals
+
+    return play
+
+
+def rows() -> Iterator[Row]:
+    market, lighthouse = uncompiled(NightMarket), uncompiled(Lighthouse)
+    for name, game, deals in (("Pig to 100", LeanPig, 4000), ("Night Market", market, 300)):
+        work = f"{name}, plain, in time a game"
+        row = race(work, swept(game, deals), "a bare loop", bare_loop(game, deals))
+        row.work, row.ratio, row.at_most = work, 1 / row.ratio, 2
+        yield row
+    yield race("Night Market, compiled", swept(NightMarket, 15_000), "plain", swept(market, 300), 50)
+    yield race("Lighthouse, compiled", swept(Lighthouse, 30_000), "plain", swept(lighthouse, 600))
+
+
+if __name__ == "__main__":
+    show(rows())
