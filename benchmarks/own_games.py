@@ -21,6 +21,11 @@ def steady(view, actions, rng):
     return "hold" if view["pot"] >= 20 else "roll"
 
 
+def fussy(view, actions, rng):
+    """`steady`, written so that gamelab cannot tell that it leaves its view alone."""
+    return steady(view, actions, rng)
+
+
 class LeanPig(small.Pig):
     """With the cheapest view that there could be, which leaves a sweep's costs the most bare."""
 
@@ -28,6 +33,10 @@ class LeanPig(small.Pig):
 
     def view(self, seat):
         return {"seat": seat, "pot": self.pot, "scores": self.scores}
+
+
+class CopiedPig(LeanPig):
+    bots = [fussy]
 
 
 def uncompiled(game: Any) -> Any:
@@ -59,12 +68,18 @@ def bare_loop(game: Any, deals: int) -> Work:
 
 def rows() -> Iterator[Row]:
     market, lighthouse = uncompiled(NightMarket), uncompiled(Lighthouse)
-    for name, game, deals in (("Pig to 100", LeanPig, 4000), ("Night Market", market, 300)):
-        work = f"{name}, plain, in time a game"
+    for name, game, deals in (
+        ("Pig to 100", LeanPig, 1500),
+        ("Pig to 100 with each view copied", CopiedPig, 1500),
+        ("Night Market", market, 150),
+    ):
+        work = f"{name}, plain, by time taken"
         row = race(work, swept(game, deals), "a bare loop", bare_loop(game, deals))
-        row.work, row.ratio, row.at_most = work, 1 / row.ratio, 2
+        row.ratio, row.at_most = 1 / row.ratio, 2
         yield row
-    yield race("Night Market, compiled", swept(NightMarket, 15_000), "plain", swept(market, 300), 50)
+    yield race(
+        "Night Market, compiled", swept(NightMarket, 15_000), "plain", swept(market, 300), 50
+    )
     yield race("Lighthouse, compiled", swept(Lighthouse, 30_000), "plain", swept(lighthouse, 600))
 
 

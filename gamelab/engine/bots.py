@@ -1,13 +1,11 @@
 """Bots, their variants and their labels."""
 
-import dis
 import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
-from types import CodeType, FunctionType
+from functools import partial
 from typing import Any, Literal
 
 from gamelab.engine.knobs import Knob, label
@@ -185,20 +183,6 @@ def without(bot: BotLike, mechanic: str) -> BotLike:
     denied = {mechanic, *filter(None, options.pop("without", "").split("+"))}
     listed = [*sorted(options.items()), ("without", "+".join(sorted(denied)))]
     return f"{name}({', '.join(f'{key}={value}' for key, value in listed)})"
-
-
-def reads(code: Any, argument: int) -> bool:
-    """Whether a bot may use one of its arguments, by place."""
-    return type(code) is not FunctionType or _reads(code.__code__, argument)
-
-
-@lru_cache(maxsize=256)
-def _reads(code: CodeType, argument: int) -> bool:
-    if argument >= code.co_argcount or {"locals", "vars", "eval"} & {*code.co_names}:
-        return True
-    name = code.co_varnames[argument]
-    values = (step.argval for step in dis.get_instructions(code))
-    return any(name in (one if isinstance(one, tuple) else (one,)) for one in values)
 
 
 def wants_memory(code: Callable[..., Any]) -> bool:

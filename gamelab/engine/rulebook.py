@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from gamelab.engine.batch import Batch, Fault, batch_of
-from gamelab.engine.bots import HELPERS, Bot, Denied, bot_from, read_label, reads, wants_memory
+from gamelab.engine.bots import HELPERS, Bot, Denied, bot_from, read_label, wants_memory
+from gamelab.engine.habits import reads
 from gamelab.engine.knob_parts import changed_parts, whole_of, with_parts
 from gamelab.engine.knobs import CANDIDATE, Knob, Setting
 from gamelab.engine.luck import BOTS, branch, generator
@@ -237,13 +238,7 @@ class Rulebook(ABC):
     def player(self, bot: Bot, table: Table, seat: int) -> Player:
         if bot.kind != "python":
             return self.own_player(bot, table, seat)
-        # A generator takes longer to make than a small game takes to play.
-        rng: Any = generator(table.luck, BOTS + seat) if bot.without or reads(bot.code, 2) else None
-        arguments = bot.arguments(table.setting)
-        if wants_memory(bot.code):
-            arguments["memory"] = {}
-        # An object could carry what it learnt into the next game, or tell its twin.
-        code = bot.code if isroutine(bot.code) else deepcopy(bot.code)
+        code, rng, arguments = seated(bot, table, seat)
         denied, look = bot.without, table.own_view
 
         def choose() -> str:
@@ -277,11 +272,13 @@ class Rulebook(ABC):
             try:
                 play(action)
             except IllegalAction as error:
-                if isinstance(action, str) and self.users_code and action in table.legal_actions():
-                    raise RuntimeError(f"a listed move was refused: {error}") from error
-                raise BotFailed(seat) from error
+                raise refusal(table, seat, action, error, bool(self.users_code)) from error
             yield seat, action
         raise Runaway(ENDLESS)
+
+    def play_out(self, table: Any, bots: Sequence[Bot]) -> None:
+        for _ in self.moves(table, bots):
+            pass
 
     def play_deals(self, setting: Setting, bots: Sequence[Bot], luck: int, deals: range) -> Batch:
         """Play one line-up's deals, as far as the first fault."""
@@ -291,8 +288,7 @@ class Rulebook(ABC):
             try:
                 table = self.table(setting, branch(luck, deal))
                 table.deal = deal
-                for _ in self.moves(table, bots):
-                    pass
+                self.play_out(table, bots)
                 rows.append(self.result_of(table))
             except FAILURES as error:
                 fault = fault_at(table, error)
@@ -337,8 +333,7 @@ class Rulebook(ABC):
                     fresh, seat = branch(luck, playout), playout % len(bots)
                     world = table.imagined(seat, fresh) if imagines else table.reshuffled(fresh)
                     world.luck = fresh  # for the bots
-                    for _ in self.moves(world, bots):
-                        pass
+                    self.play_out(world, bots)
                     own[world.winners or -1] += 1
         return wins
 
@@ -364,6 +359,24 @@ def _value_in(setting: Setting | None, knob: Knob[Any]) -> Any:
 
 def setup_in(setting: Setting, game: Rulebook) -> Data | None:
     return setting[SETUP].data if SETUP in setting and SETUP not in game.knobs else None
+
+
+def seated(bot: Bot, table: Table, seat: int) -> tuple[Any, Any, dict[str, Any]]:
+    """A plain-Python bot's code, generator and other arguments, for one game."""
+    # A generator takes longer to make than a small game takes to play.
+    rng = generator(table.luck, BOTS + seat) if bot.without or reads(bot.code, 2) else None
+    arguments = bot.arguments(table.setting)
+    if wants_memory(bot.code):
+        arguments["memory"] = {}
+    # An object could carry what it learnt into the next game, or tell its twin.
+    return bot.code if isroutine(bot.code) else deepcopy(bot.code), rng, arguments
+
+
+def refusal(table: Table, seat: int, action: Any, error: Exception, is_users: bool) -> Exception:
+    """The bot is blamed, unless a user's game had listed the move."""
+    if isinstance(action, str) and is_users and action in table.legal_actions():
+        return RuntimeError(f"a listed move was refused: {error}")
+    return BotFailed(seat)
 
 
 def _is_denied(table: Table, action: Any, bot: Bot) -> bool:

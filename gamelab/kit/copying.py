@@ -50,14 +50,20 @@ def as_data(value: Any, inside: tuple[Any, ...] = ()) -> Any:
 
 def fresh(value: Any) -> Any:
     """A copy, so that a bot cannot change the game through its view. Quicker than deepcopy."""
-    if (kind := type(value)) in _ATOMS:
-        return value
-    if kind is dict:
-        twin = value.copy()
-        for key, item in value.items():
-            if type(item) not in _ATOMS:
+    if (kind := type(value)) is dict:
+        twin = {**value}
+        for key in value:
+            if (kind := type(item := value[key])) is list:
+                twin[key] = item = item[:]
+                for inner in item:
+                    if type(inner) not in _ATOMS:
+                        twin[key] = fresh(item)
+                        break
+            elif kind not in _ATOMS:
                 twin[key] = fresh(item)
         return twin
+    if kind in _ATOMS:
+        return value
     if kind is list or kind is Cards or kind is Secrets:
         for item in value:
             if type(item) not in _ATOMS:

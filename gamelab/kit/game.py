@@ -43,6 +43,7 @@ class Game:
     objective = "win"  # or "score": what bots play for
     teams = None  # how many, seated in turn; or a list of seats for each
     box_ = None  # in play, the piles of a game that has any, or has verbs
+    _outcome = None  # the winners and the end, once `finish` is called
 
     # These are ready before `start`.
     rng: np.random.Generator
@@ -171,7 +172,7 @@ def _seats(winner: Any, count: int) -> tuple[int, ...]:
 
 def outcome_of(game: Game) -> Any:
     """The winners and the end that `finish` was given, if it has been called."""
-    return vars(game).get("_outcome")
+    return game._outcome  # noqa: SLF001
 
 
 @overload

@@ -16,7 +16,7 @@ from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import DECK, generator
 from gamelab.engine.metrics import Outline
 from gamelab.engine.reach import Reach, is_built_in
-from gamelab.engine.rulebook import Player, Rulebook, setup_in
+from gamelab.engine.rulebook import Player, Rulebook, seated, setup_in
 from gamelab.engine.rules import rules_in
 from gamelab.inputs.errors import InputError, unknown
 from gamelab.kit.class_state import ClassState
@@ -24,7 +24,7 @@ from gamelab.kit.components import Secret
 from gamelab.kit.declared import Declared, rewrites
 from gamelab.kit.game import Game
 from gamelab.kit.leaks import find_leak
-from gamelab.kit.plain_table import PlainTable, lists_steadily
+from gamelab.kit.plain_table import PlainTable, is_steady
 from gamelab.kit.set_order import must_sort
 from gamelab.kit.sheets import CsvKnob, Sheet
 from gamelab.players import school, search, stepping
@@ -140,10 +140,16 @@ class PlainRulebook(Rulebook):
     def play_deals(self, setting: Setting, bots: Sequence[Bot], luck: int, deals: range) -> Batch:
         try:
             if self.lists_once is None:
-                self.lists_once = lists_steadily(self, setting)
+                self.lists_once = is_steady(self, setting)
             return super().play_deals(setting, bots, luck, deals)
         finally:
             self.class_state.restore()
+
+    def play_out(self, table: PlainTable, bots: Sequence[Bot]) -> None:
+        if self.lists_once and all(bot.kind == "python" and not bot.without for bot in bots):
+            table.rush([seated(bot, table, seat) for seat, bot in enumerate(bots)])
+        else:
+            super().play_out(table, bots)
 
     def result_of(self, table: Any) -> Any:
         return table.uncounted_row(), table.pad.events

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy, deepcopy
+from enum import Enum
 from math import isfinite
 from numbers import Real
 from typing import Any
@@ -10,11 +11,14 @@ from typing import Any
 import numpy as np
 
 from gamelab.engine.batch import shown_winner
+from gamelab.engine.habits import only_looks
 from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import NOISE, generator
+from gamelab.engine.rulebook import ENDLESS, MAX_DECISIONS, BotFailed, refusal
 from gamelab.engine.state import as_winner
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import FAILURES, IllegalAction, brief, checked_keys
+from gamelab.jit.runaway import Runaway
 from gamelab.kit.class_state import ClassState
 from gamelab.kit.components import set_up
 from gamelab.kit.copying import Copier, as_data, fresh
@@ -57,7 +61,7 @@ class PlainTable(Table):
 
     def _check_turn(self) -> None:
         game = self.game
-        check_turn(game, "_outcome" in game.__dict__, self.seats)
+        check_turn(game, outcome_of(game) is not None, self.seats)
         self.to_act = None if game.to_act is None else int(game.to_act)
 
     def snapshot(self) -> dict[str, Any]:
@@ -95,7 +99,7 @@ class PlainTable(Table):
             actions = rules.verbs.moves(listed)
         else:
             for action in (actions := list(listed)):
-                if not isinstance(action, str):
+                if type(action) is not str and not isinstance(action, str):
                     raise TypeError(f"actions must be text, so write str({brief(action)})")
         if rules.sorts or (type(listed) is not list and isinstance(listed, set | frozenset)):
             actions.sort()
@@ -104,18 +108,51 @@ class PlainTable(Table):
         return actions
 
     def play(self, action: str) -> None:
-        if not (self._listed and type(action) in (str, Move) and action in self._listed):
-            return super().play(action)
-        try:
-            self.make(self._listed[self._listed.index(action)] if self._rules.verbs else action)
-        except IllegalAction as error:
-            raise IllegalAction(f"{action[:200]}: {error}") from None
-        if self.to_act is None:
-            self._rules.class_state.note_changes()
+        if self._listed and type(action) in (str, Move) and action in self._listed:
+            try:
+                self._play(self._listed[self._listed.index(action)], checked=True)
+            except IllegalAction as error:
+                raise IllegalAction(f"{action[:200]}: {error}") from None
+        else:
+            super().play(action)
 
-    def _play(self, action: str) -> None:
-        self.make(self._checked(action))
-        if self.over:
+    def rush(self, bots: list[tuple[Any, Any, dict[str, Any]]]) -> None:
+        """`Rulebook.moves` in one frame, as a small game's move costs less than a few calls do."""
+        game, rules, seat = self.game, self._rules, self.to_act
+        is_simple, is_safe = not (rules.kit or rules.sorts), rules.views_are_copies
+        players = {
+            at: (code, rng, more, is_safe or (is_simple and only_looks(code)))
+            for at, (code, rng, more) in enumerate(bots)
+        }
+        for made in range(self._moves, self._moves + MAX_DECISIONS):
+            if seat is None:
+                self.to_act, self._moves = None, made
+                return rules.class_state.note_changes()
+            code, rng, more, needs_no_copy = players[seat]
+            if not (is_simple and type(listed := game.legal_actions()) is list):
+                listed = self._legal_actions()
+            view = game.view(seat) if needs_no_copy else fresh(game.view(seat))
+            try:
+                action = code(view, [*listed], rng, **more) if more else code(view, [*listed], rng)
+            except FAILURES as error:
+                raise BotFailed(seat) from error
+            try:
+                if is_simple and type(action) is str and action in listed:
+                    self._listed = None
+                    game.play(action)
+                else:
+                    self.to_act = seat
+                    self.play(action)
+            except IllegalAction as error:
+                raise refusal(self, seat, action, error, True) from error
+            if type(seat := game.to_act) is not int or seat not in players or game._outcome:  # noqa: SLF001
+                self._check_turn()
+                seat = self.to_act
+        raise Runaway(ENDLESS)
+
+    def _play(self, action: str, *, checked: bool = False) -> None:
+        self.make(action if checked else self._checked(action))
+        if self.to_act is None:
             self._rules.class_state.note_changes()
 
     def _checked(self, action: str) -> str:
@@ -216,11 +253,17 @@ class PlainTable(Table):
         return {"winner": winner, "end": outcome_of(game)[1]} | numbers
 
 
-def lists_steadily(rules: Any, setting: Setting) -> bool:
-    """Whether listing a game's moves changes nothing, so that a move need not be checked twice."""
+def is_steady(rules: Any, setting: Setting) -> bool:
+    """Whether listing a game's moves changes nothing, so that a move need not be checked twice;
+    and whether reading a view changes nothing, as reading a defaultdict would."""
 
     def state(game: Game) -> str:
         return repr((as_data(vars(game)), game.rng.bit_generator.state))
+
+    def is_plain(part: Any) -> bool:
+        if type(part) in (dict, list, tuple):
+            return all(map(is_plain, part.values() if type(part) is dict else part))
+        return isinstance(part, str | Real | Enum | set | frozenset | np.ndarray | np.bool_ | None)
 
     with suppress(*FAILURES):  # the game's own turn to fail will come
         table, dice = rules.table(setting, 0), generator(0, NOISE)
@@ -228,7 +271,7 @@ def lists_steadily(rules: Any, setting: Setting) -> bool:
             if table.over:
                 table = rules.table(setting, int(dice.integers(2**31)))
             before, actions = state(table.game), table.legal_actions()
-            if state(table.game) != before:
+            if state(table.game) != before or not is_plain(table.game.view(table.to_act)):
                 return False
             table.make(actions[dice.integers(len(actions))])
         return True

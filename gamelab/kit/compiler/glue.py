@@ -6,7 +6,8 @@ from keyword import iskeyword
 from types import SimpleNamespace
 from typing import Any
 
-from gamelab.engine.bots import Bot, reads, wants_memory
+from gamelab.engine.bots import Bot, wants_memory
+from gamelab.engine.habits import reads
 from gamelab.kit.compiler.questions import Link
 from gamelab.kit.compiler.routines import Routine, keys_read, written
 from gamelab.kit.compiler.runtime import methods, playing
