@@ -3,15 +3,26 @@
 That process may lack the user's files, or have imported them before an edit.
 """
 
+import io
+import marshal
 import pickle
 import sys
 from collections.abc import Iterable
+from types import CodeType
 from typing import Any
 
 import cloudpickle
 
 from gamelab.engine.reach import Reach, is_built_in
 from gamelab.inputs.errors import InputError
+
+
+class _Packer(cloudpickle.Pickler):
+    def reducer_override(self, thing: Any) -> Any:
+        """cloudpickle drops the name of a function's file, which errors and compiling need."""
+        if type(thing) is CodeType:
+            return marshal.loads, (marshal.dumps(thing, 2),)  # later versions vary from run to run
+        return super().reducer_override(thing)
 
 
 def pack(thing: Any, codes: Iterable[Any]) -> bytes:
@@ -24,7 +35,8 @@ def pack(thing: Any, codes: Iterable[Any]) -> bytes:
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return cloudpickle.dumps((thing, imported))
+        _Packer(file := io.BytesIO()).dump((thing, imported))
+        return file.getvalue()
     except Exception as error:
         raise InputError(
             f"Your bot or game cannot be sent to other processes ({error}). Use jobs=1."

@@ -313,6 +313,9 @@ class Idioms(gl.Game):
     def view(self, seat):
         return {"turn": self.turn, "heroes": self.heroes}
 
+    def redeal(self, seat):
+        pass
+
     def play(self, action):
         if self.fault == "index":
             self.heroes[2].hurt()

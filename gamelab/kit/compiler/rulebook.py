@@ -51,11 +51,11 @@ class Build:
         game = rules.users_code
         self._linker = linker = Linker(game, rules.texts, methods.OWN_TWINS)
         linker.logs = not rewrites(game, "log")
-        linker.stand_ins[id(playing.GAME)] = glue.glue_for(rules, bots, self.entries)
         linker.kind_of(game, tuple(vars(rules.unplayed(setting))))
         for part in (Box, Cards, Secrets) if rules.kit else ():
             linker.kind_of(part)
         try:
+            linker.stand_ins[id(playing.GAME)] = glue.glue_for(rules, bots, self.entries)
             program = linker.program(playing.enter)
         except Unfit as error:
             place = f" ({error.args[1]})" if error.args[1:] and error.args[1] else ""
