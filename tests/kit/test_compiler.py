@@ -75,6 +75,19 @@ def test_every_kind_of_bot_plays_the_same_compiled(game, bots, deals, knobs):
     assert compiled == plain and compiled[0] != compiled[1]
 
 
+@pytest.mark.parametrize("game, bot", [(NightMarket, "showman"), (Lighthouse, "random")])
+def test_playing_on_from_a_position_is_the_same_compiled(game, bot, monkeypatch):
+    rules = rulebook(game)
+    table, tables = gl.start(game), []
+    bots = [rules.bot(bot)] * table.seats
+    for _ in rules.moves(table, bots):
+        tables += [table.copy()] * (not table.over)
+    given = tables[2::9], bots, range(len(tables[2::9])), 5
+    plain = PlainRulebook.wins_from(rules, *given)
+    monkeypatch.setattr(rules, "play_out", None)
+    assert rules.wins_from(*given).tolist() == plain.tolist()
+
+
 def test_a_sweep_gives_the_same_tables_compiled_plain_and_with_a_plain_bot(tmp_path):
     def first(view, actions, rng):
         return actions[0]

@@ -18,7 +18,7 @@ from gamelab.players.tree import Tree
 
 MOST_LISTED = 4096
 # What a game's entry point can be asked to do. The first are search's `Worlds`, in their order.
-JOBS = (*search.Worlds.__annotations__, "play", "practise")
+JOBS = (*search.Worlds.__annotations__, "play", "practise", "play_on")
 
 
 class Standing(Record):
@@ -65,7 +65,9 @@ def _asking(job: int, name: str) -> Any:
     return kernel(own.get(name, with_nothing))  # type: ignore[type-var]
 
 
-_worlds = search.Worlds(*(_asking(job, name) for job, name in enumerate(JOBS[:-2])))
+_worlds = search.Worlds(*map(_asking, range(JOBS.index("play")), JOBS))
+    *(_asking(job, name) for job, name in enumerate(JOBS[: JOBS.index("play")]))
+)
 _choose = kernel(search.searching(_worlds, kernel))
 
 

@@ -32,6 +32,7 @@ def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> Simp
     return SimpleNamespace(
         aim=aim_of(rules),
         sorts=bool(rules.sorts),
+        can_imagine=rules.can_imagine,
         judges=rules.judges,
         views_are_copies=rules.views_are_copies,
         is_derived=bool(rules.kit and rules.views_are_copies),

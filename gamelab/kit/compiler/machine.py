@@ -3,6 +3,7 @@
 import ctypes
 import dataclasses
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -71,9 +72,10 @@ class Machine:
         luck: int,
         *numbers: int,
     ) -> int:
+        """`unstarted` gives the game. It is kept for as long as there is the same `setting`."""
         words = self.words
         words[v.TOP], words[v.LIMIT] = v.HEAP, v.SPARE
-        if self._setting != setting:
+        if setting is None or self._setting != setting:
             self._game, self._floor = self._changing(unstarted(), {}), int(words[v.TOP])
         words[v.TOP], self._setting = self._floor, None
         words[v.ROWS_END], words[v.EVENTS_END], words[v.WHY], words[v.LINE] = v.ROWS, v.EVENTS, 0, 0
@@ -150,6 +152,8 @@ class Machine:
             if owner is tuple and not any(one in seen.values() for one in items):
                 del seen[id(value)]
                 return self.constant(value)
+        elif owner is FunctionType and value.__closure__:
+            raise Stopped("an inner function cannot be carried over from Python", "")
         else:
             return self.constant(value)
         seen[id(value)] = word

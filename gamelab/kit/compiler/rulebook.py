@@ -8,6 +8,8 @@ from functools import lru_cache, partial
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from gamelab.engine.batch import Batch, Fault
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
@@ -178,13 +180,15 @@ class KitRulebook(PlainRulebook):
         setting: Setting,
         lineups: Any,
         *numbers: int,
+        position: Game | None = None,
     ) -> int:
         brains: list[Any] = []
         chairs = tuple(
             tuple(self._chair(build, bot, setting, brains) for bot in one) for one in lineups
         )
-        unplayed = partial(self.unplayed, setting)
-        return machine.run(job, dict(setting), unplayed, _same(chairs, repr(chairs)), *numbers)
+        key, game = dict(setting), partial(self.unplayed, setting)
+        given = (key, game) if position is None else (None, lambda: position)
+        return machine.run(job, *given, _same(chairs, repr(chairs)), *numbers)
 
     def _is_compiled(self, setting: Setting, bots: Sequence[Bot]) -> bool:
         return self.runs_compiled(bots) and setup_in(setting, self) is None
@@ -230,6 +234,26 @@ class KitRulebook(PlainRulebook):
                 self._audit(batch, plain(deals[:_AUDITED]))
             self._audited.add(known_as)
         return batch
+
+    def wins_from(
+        self, tables: Sequence[Any], bots: Sequence[Bot], lucks: Sequence[int], playouts: int
+    ) -> np.ndarray:
+        if not (tables and self.runs_compiled(bots)):
+            return super().wins_from(tables, bots, lucks, playouts)
+        setting = tables[0].setting
+        taught = [school.taught(self, bot, setting, [tables[0].deal]) for bot in bots]
+        build, wins = self._build(taught, setting), []
+        try:
+            with build.machine(taught) as machine:
+                for table, luck in zip(tables, lucks, strict=True):
+                    orders = [taught], luck, table.deal, playouts
+                    self._run(machine, build, "play_on", setting, *orders, position=table.game)
+                    wins.append(machine.words[v.ROWS + 2 :][: len(bots) + 1].view(float).copy())
+        except Stopped as stopped:
+            if _is_endless(stopped):
+                raise PlayError(_explained(stopped)) from None
+            return super().wins_from(tables, bots, lucks, playouts)  # it explains its own errors
+        return np.array(wins, np.int64)
 
     def _audit(self, batch: Batch, plain: Batch) -> None:
         if plain.fault or any(batch.row(n) != plain.row(n) for n in range(len(plain))):

@@ -22,9 +22,8 @@ from gamelab.players.tree import NONE
 
 GAME: Any = SimpleNamespace()  # stands for the game that is being compiled: see `glue.py`
 FUNCTION, SEARCH, LEARNER = range(3)
-IMAGINE, MAKE, TO_ACT, HAS_WON, APPRAISE, SUGGEST, KEY, LIST, SEES_ALL, WINNING, PLAY, _ = range(
-    len(JOBS)
-)
+IMAGINE, MAKE, TO_ACT, HAS_WON, APPRAISE, SUGGEST, KEY, LIST, SEES_ALL, WINNING = range(10)
+PLAY, PRACTISE = map(JOBS.index, ("play", "practise"))
 _GARBAGE = 1 << 15  # words, which are let pile up while they fit the processor's cache
 
 
@@ -237,6 +236,10 @@ def _played(
     set_register(v.LAPS, 0)
     world.game.start()
     check_turn(world.game, world.game._outcome is not None, world.seats)
+    return _played_out(world, chairs, counts)
+
+
+def _played_out(world: World, chairs: Any, counts: bool) -> World:
     while world.game.to_act is not None:
         if world.moves >= MAX_DECISIONS:
             raise RuntimeError(ENDLESS)
@@ -271,6 +274,21 @@ def _practise(unstarted: Any, lineups: Any, luck: Any, first: int, decisions: in
     return games
 
 
+def _play_on(game: Any, lineups: Any, luck: Any, deal: int, playouts: int) -> int:
+    """As `Rulebook.wins_from`, for one position. Its answer is a row."""
+    seats = len(game.scores)
+    wins, floor = [0] * (seats + 1), register(v.TOP)
+    set_register(v.REAL, None)
+    for playout in range(playouts):
+        world = World(game, dice.branch(luck, playout), deal, floor)
+        if GAME.can_imagine:
+            world.game.redeal(playout % seats)
+        for seat in _played_out(world, lineups[0], False).winners() or (seats,):
+            wins[seat] += 1
+        set_register(v.TOP, floor)
+    return outside.write_row((), "", wins)
+
+
 def enter(job: int, word: Any) -> Any:
     if job < PLAY:
         return register(v.SEARCH).answer(job, word)
@@ -278,4 +296,6 @@ def enter(job: int, word: Any) -> Any:
     unstarted, lineups, luck, first, many = word
     if job == PLAY:
         return _play(unstarted, lineups, luck, first, many)
-    return _practise(unstarted, lineups, luck, first, many)
+    if job == PRACTISE:
+        return _practise(unstarted, lineups, luck, first, many)
+    return _play_on(unstarted, lineups, luck, first, many)
