@@ -66,8 +66,6 @@ def _asking(job: int, name: str) -> Any:
 
 
 _worlds = search.Worlds(*map(_asking, range(JOBS.index("play")), JOBS))
-    *(_asking(job, name) for job, name in enumerate(JOBS[: JOBS.index("play")]))
-)
 _choose = kernel(search.searching(_worlds, kernel))
 
 

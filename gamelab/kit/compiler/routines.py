@@ -91,7 +91,8 @@ def routine_of(function: Any, texts: dict[str, str]) -> Routine:
         raise Unfit(
             f"the source of {function.__name__} has changed since it was loaded. Load it again"
             if text
-            else f"the source of {function.__name__} is lost. Define it in a file or a notebook"
+            else f"the source of {function.__name__} is lost. Define it in a file, or in a "
+            "notebook's cell with no %% magic"
         )
     signature = inspect.signature(function, follow_wrapped=False)
     return Routine(found, function, signature, text.replace("\f", " ").splitlines())
