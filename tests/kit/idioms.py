@@ -262,7 +262,7 @@ def functions(game, a, b):
 
     add(a)
     add(b, times=1)
-    effects = {"double": lambda n: 2 * n, "factorial": factorial}
+    effects = {"double": lambda n: 2 * n, "next": lambda n: n + 1, "factorial": factorial}
     return total, [effects[name](abs(a)) for name in effects]
 
 
@@ -313,8 +313,7 @@ class Idioms(gl.Game):
     def view(self, seat):
         return {"turn": self.turn, "heroes": self.heroes}
 
-    def redeal(self, seat):
-        pass
+    def redeal(self, seat): pass  # fmt: skip
 
     def play(self, action):
         if self.fault == "index":

@@ -148,9 +148,14 @@ def _definition(code: types.CodeType, text: str) -> Definition | None:
         for node in nodes
         if min(one.lineno for one in [node, *getattr(node, "decorator_list", ())]) == line
         and getattr(node, "name", "<lambda>") == code.co_name
-        and (node.lineno, node.col_offset) <= last <= (node.end_lineno, node.end_col_offset)
     ]
-    return here[-1] if here else None
+    # Several lambdas may share a line.
+    around = [
+        node
+        for node in here
+        if (node.lineno, node.col_offset) <= last <= (node.end_lineno, node.end_col_offset)
+    ]
+    return (around or here or [None])[-1]
 
 
 def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
