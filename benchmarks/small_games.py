@@ -57,6 +57,11 @@ class Pig(gl.Game):
 
 
 @gl.compiled
+class CompiledPig(Pig):
+    pass
+
+
+@gl.compiled
 class FastPig(Pig):
     actions = ("roll", "hold")
     pot: int

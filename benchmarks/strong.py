@@ -60,7 +60,7 @@ def lien() -> Iterator[Row]:
     )
     searcher = "search(playout=learner)"
     yield contest(
-        f"Lien: `{searcher}` against the learner", "lien", searcher, ["learner"], 1500, None
+        f"Lien: `{searcher}` against the learner", "lien", searcher, ["learner"], 30_000, None
     )
 
 
@@ -76,8 +76,9 @@ def other_games() -> Iterator[Row]:
 def no_features() -> Iterator[Row]:
     small.pig_holds(100)
     title = "Pig, {}: the learner against optimal play"
-    yield contest(title.format("compiled"), small.FastPig, "learner", [small.optimal], 6000, 0.45)
-    yield contest(title.format("plain"), small.Pig, "learner", [small.optimal], 3000, 0.45, jobs=-1)
+    listing, plain = title.format("listing its actions"), title.format("plain or compiled")
+    yield contest(listing, small.FastPig, "learner", [small.optimal], 20_000, 0.45)
+    yield contest(plain, small.CompiledPig, "learner", [small.optimal], 20_000, 0.45)
     title = "deck-builder, plain: the learner against buying only money"
     yield contest(title, small.Market, "learner", [small.only_money], 1000, 0.5, jobs=-1)
 
@@ -110,12 +111,12 @@ def connect_four() -> Iterator[Row]:
         spent[0] += time.process_time() - started
         return str(move)
 
-    def match(budget: int) -> tuple[Row, float]:
+    def match(budget: int, deals: int) -> tuple[Row, float]:
         """And our CPU time over theirs. Ours is all the rest, the table's Python included."""
         spent[0], started = 0.0, time.process_time()
         title = f"Connect Four: `search(budget={budget})` against `MCTSBot` at {SIMULATIONS}"
         rival = partial(mcts, simulations=SIMULATIONS)
-        row = contest(title, small.ConnectFour, f"search(budget={budget})", [rival], 200, 0.5)
+        row = contest(title, small.ConnectFour, f"search(budget={budget})", [rival], deals, 0.5)
         return row, (time.process_time() - started) / spent[0] - 1
 
     gl.sweep(
@@ -124,9 +125,9 @@ def connect_four() -> Iterator[Row]:
         deals=1,
         progress=False,
     )
-    row, cost = match(SIMULATIONS)
+    row, cost = match(SIMULATIONS, 1500)
     yield row
-    row, cost = match(round(SIMULATIONS / cost))
+    row, cost = match(round(SIMULATIONS / cost), 200)
     row.work, row.at_least = f"{row.work}, in {cost:.2f} of its CPU time", None
     yield row
 

@@ -155,7 +155,7 @@ def _definition(code: types.CodeType, text: str) -> Definition | None:
         for node in here
         if (node.lineno, node.col_offset) <= last <= (node.end_lineno, node.end_col_offset)
     ]
-    return (around or here or [None])[-1]
+    return (around or here)[-1] if here else None
 
 
 def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
