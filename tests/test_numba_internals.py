@@ -38,13 +38,25 @@ def test_symbols_are_still_numbered_by_function_identity_unique_ids():
 
 
 def test_the_code_library_still_has_the_steps_that_kernels_skip(monkeypatch):
-    skipped, link_only = [], compiler._LinkOnlyLibrary
-    for step in ("_optimize_final_module", "_finalize_final_module", "get_pointer_to_function"):
+    for step in ("_optimize_functions", "_get_module_for_linking", "get_pointer_to_function"):
         assert hasattr(JITCodeLibrary, step), step
-    monkeypatch.setattr(link_only, "_optimize_final_module", lambda self: skipped.append(self.name))
+    optimised, library = [], compiler._EntryLibrary
+    monkeypatch.setattr(library, "_optimize_final_module", lambda self: optimised.append(self))
+    double = compiler.kernel(lambda a: 2 * abs(a))
+    fourfold = compiler.kernel(lambda a: double(double(a)))
+    assert entry(lambda a: fourfold(a) + double(a) + 1, INT).call(-4) == 25
+    assert len(optimised) == 1
+
+
+def test_a_kernel_is_still_compiled_once_for_callers_with_other_options(monkeypatch):
+    lowered, finalize = [], compiler._LinkOnlyLibrary.finalize
+    monkeypatch.setattr(
+        compiler._LinkOnlyLibrary, "finalize", lambda self: (lowered.append(self), finalize(self))
+    )
     double = compiler.kernel(lambda a: 2 * a)
-    assert entry(lambda a: double(a) + 1, INT).call(4) == 9
-    assert len(skipped) == 1
+    fourfold = compiler.kernel(lambda a: double(double(a)))
+    assert entry(lambda a: fourfold(a) + double(a), INT).call(1) == 6
+    assert len(lowered) == 2
 
 
 def test_the_option_nrt_still_turns_allocation_off():

@@ -1,4 +1,4 @@
-"""Kernels: functions for compiled code to call. Their pipeline halves a first compile.
+"""Kernels: functions for compiled code to call. Their pipeline shortens a first compile.
 
 Numba optimises and assembles every helper by itself, then again inside each caller. A kernel only
 ever runs inside an entry point, so that is the one place where the work is needed.
@@ -8,6 +8,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
+from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import is_jitted, register_jitable
@@ -19,19 +20,45 @@ Kernel = Callable[..., Any]
 
 # Without bounds checks a bad index overwrites the next field. Kernels never allocate, so they
 # need no reference counts.
-OPTIONS = {"boundscheck": True, "_nrt": False}
+OPTIONS = {"boundscheck": True, "_nrt": False, "no_cfunc_wrapper": True}
 OURS = "gamelab: "  # marks a refusal of ours, to be picked out of numba's message
 
 
-class _LinkOnlyLibrary(JITCodeLibrary):
-    codegen = SimpleNamespace(set_env=lambda name, env: None)
+class _EntryLibrary(JITCodeLibrary):
+    """Optimised once. Numba's two earlier rounds are there to remove reference counts."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout  # noqa: SLF001
 
     def _optimize_final_module(self) -> None:
-        pass
+        builder = self._codegen._pass_builder()  # noqa: SLF001
+        builder.getModulePassManager().run(self._final_module, builder)
 
-    def _finalize_final_module(self) -> None:
+
+class _LinkOnlyLibrary(_EntryLibrary):
+    codegen = SimpleNamespace(set_env=lambda name, env: None)
+
+    def finalize(self) -> None:
         self._finalize_dynamic_globals()
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """With all that it calls. Only an entry point asks, so the kernels between link nothing."""
+        called: list[Any] = [self]
+        for library in called:
+            if isinstance(library, _LinkOnlyLibrary):
+                inner = dict.fromkeys(library._linking_libraries)  # noqa: SLF001
+                called += [one for one in inner if one not in called]
+        whole = self._final_module.clone()
+        # Numba's own go last, as only what is already named is taken from them.
+        for library in sorted(called[1:], key=lambda one: not isinstance(one, _LinkOnlyLibrary)):
+            is_kernel = isinstance(library, _LinkOnlyLibrary)
+            part = library._final_module if is_kernel else library._get_module_for_linking()  # noqa: SLF001
+            whole.link_in(part, preserve=True)
+        for function in whole.functions:
+            if not function.is_declaration and function.linkage == Linkage.external:
+                function.linkage = "linkonce_odr"
+        return whole
 
     def get_pointer_to_function(self, name: str) -> int:
         self._ensure_finalized()
@@ -45,16 +72,32 @@ class _ApartLibrary(_LinkOnlyLibrary):
         super().add_ir_module(module)
 
 
-class KernelCompiler(Compiler):
-    library = _LinkOnlyLibrary
+class EntryCompiler(Compiler):
+    library = _EntryLibrary
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
         return super().compile_extra(function)
+
+
+class KernelCompiler(EntryCompiler):
+    library = _LinkOnlyLibrary
+    done: dict[tuple[Any, ...], Any] = {}
+
+    def compile_extra(self, function: Any) -> Any:
+        """Numba would compile it again for each caller whose options differ."""
+        key = function, self.state.args, self.state.flags.forceinline
+        if key not in self.done:
+            self.done[key] = super().compile_extra(function)
+        return self.done[key]._replace(metadata={})
 
 
 class _ApartCompiler(KernelCompiler):
     library = _ApartLibrary
+
+
+INLINED = OPTIONS | {"pipeline_class": KernelCompiler, "forceinline": True}
 
 
 def kernel(function: F) -> F:
@@ -64,7 +107,7 @@ def kernel(function: F) -> F:
 
 def inlined(function: F) -> F:
     """A kernel that is always written into its caller, where a call costs more than the work."""
-    return register_jitable(**OPTIONS, pipeline_class=KernelCompiler, forceinline=True)(function)
+    return register_jitable(**INLINED)(function)
 
 
 def apart(function: F) -> F:

@@ -1,5 +1,6 @@
 """Compiling a function that Python, or other compiled code, can call."""
 
+import gc
 import os
 import re
 from collections.abc import Callable
@@ -12,7 +13,7 @@ import numba
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.ownership import is_users_file
 from gamelab.jit.cache import cache_folder, compile_cached
-from gamelab.jit.compiler import OPTIONS, OURS, Kernel
+from gamelab.jit.compiler import OPTIONS, OURS, EntryCompiler, Kernel
 from gamelab.jit.machine import UNCOMPILED
 
 
@@ -36,9 +37,11 @@ def compile_entry(
     if numba.config.DISABLE_JIT:
         UNCOMPILED.append(function)
         return EntryPoint(function, len(UNCOMPILED) - 1)
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=EntryCompiler, **OPTIONS)(function)
     signature = numba.int64(*arguments)
     folder = cache_folder(re.sub(r"\W", "_", game) + f"-{sources}") if sources else None
+    was_collecting = gc.isenabled()
+    gc.disable()  # the compiler makes millions of objects, and nearly all outlive it
     try:
         if folder:
             compile_cached(dispatcher, signature, folder, game)
@@ -47,6 +50,9 @@ def compile_entry(
     except numba.NumbaError as error:
         message = _without_layouts(str(error))
         raise (_will_not_compile(blame, message) if blame else numba.TypingError(message)) from None
+    finally:
+        if was_collecting:
+            gc.enable()
     result = dispatcher.overloads[signature.args]
     address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
     return EntryPoint(result.entry_point, address, dispatcher)

@@ -12,6 +12,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
+from gamelab.jit.compiler import INLINED
+
 LANES = 32
 _ROW = ir.VectorType(ir.FloatType(), LANES)
 
@@ -70,8 +72,7 @@ def _compiled(formula: Callable[..., Any], twin: Any, gives: Any, finish: Any) -
     def native(_: Any, a: Any, b: Any, c: Any) -> Any:
         return gives(a, b, c), emit
 
-    options = {"forceinline": True}
-    overload(twin, strict=False, jit_options=options)(
+    overload(twin, strict=False, jit_options=INLINED)(
         lambda a, b, c: lambda a, b, c: native(a, b, c)
     )
     return twin

@@ -11,6 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
+from gamelab.jit.compiler import INLINED
 from gamelab.jit.record_types import numba_type
 
 _WORD = (1 << 64) - 1
@@ -31,7 +32,7 @@ def _unary(emit: Callable[..., Any]) -> Callable[[Any], Any]:
         def native(_: Any, a: Any) -> Any:
             return types.int64(types.int64), lambda c, builder, s, args: emit(builder, *args)
 
-        overload(twin, strict=False)(lambda a: lambda a: native(a))
+        overload(twin, strict=False, jit_options=INLINED)(lambda a: lambda a: native(a))
         return twin
 
     return register
@@ -44,7 +45,7 @@ def _unsigned(operation: Callable[..., Any]) -> Callable[[Any], Any]:
         return np.int64(operation(np.uint64(a), np.uint64(b)))
 
     def register(twin: Any) -> Any:
-        overload(twin, strict=False, jit_options={"forceinline": True})(lambda a, b: native)
+        overload(twin, strict=False, jit_options=INLINED)(lambda a, b: native)
         return twin
 
     return register
@@ -127,7 +128,7 @@ def records_at(dtype: np.dtype[Any]) -> Callable[[int, int], Any]:
     def native(_: Any, address: Any, number: Any) -> Any:
         return kind(types.int64, types.int64), emit
 
-    overload(record_at, strict=False)(lambda a, b: lambda a, b: native(a, b))
+    overload(record_at, strict=False, jit_options=INLINED)(lambda a, b: lambda a, b: native(a, b))
     return record_at
 
 
@@ -187,8 +188,10 @@ def _word_of(_: Any, record: Any, place: Any) -> Any:
     return types.int64(record, types.int64), emit
 
 
-overload(high_product, strict=False)(lambda a, b: lambda a, b: _high_product(a, b))
-overload(copy_into, strict=False)(lambda a, b: lambda a, b: _copy_into(a, b))
-overload(wipe, strict=False)(lambda a: lambda a: _wipe(a))
-overload(call_at, strict=False)(lambda a, b: lambda a, b: _call_at(a, b))
-overload(word_of, strict=False)(lambda a, b: lambda a, b: _word_of(a, b))
+overload(high_product, strict=False, jit_options=INLINED)(
+    lambda a, b: lambda a, b: _high_product(a, b)
+)
+overload(copy_into, strict=False, jit_options=INLINED)(lambda a, b: lambda a, b: _copy_into(a, b))
+overload(wipe, strict=False, jit_options=INLINED)(lambda a: lambda a: _wipe(a))
+overload(call_at, strict=False, jit_options=INLINED)(lambda a, b: lambda a, b: _call_at(a, b))
+overload(word_of, strict=False, jit_options=INLINED)(lambda a, b: lambda a, b: _word_of(a, b))

@@ -9,13 +9,16 @@ import numpy as np
 from numba.extending import models, overload, overload_method, register_model
 
 from gamelab.inputs.errors import unknown
-from gamelab.jit.compiler import OPTIONS, OURS, Kernel, KernelCompiler
+from gamelab.jit.compiler import INLINED, OPTIONS, OURS, Kernel, KernelCompiler
 from gamelab.jit.runaway import GuardedCompiler
 
 _WITH_METHODS: dict[np.dtype[Any], type] = {}
 
 
 class RecordType(numba.types.Record):
+    def __repr__(self) -> str:
+        return self.name  # numba writes out every field afresh, in each of its passes
+
     def typeof(self, key: str) -> Any:
         if key not in self.fields:  # numba's own answer is a bare KeyError
             shown = [name for name in self.fields if "_" not in (name[0], name[-1])]
@@ -63,8 +66,7 @@ def chosen_by_fields(function: Kernel, choose: Callable[[Iterable[str]], Kernel]
 
         return call
 
-    options = OPTIONS | {"pipeline_class": KernelCompiler, "forceinline": True}
-    overload(function, jit_options=options)(typed)
+    overload(function, jit_options=INLINED)(typed)
 
 
 def each_of(numbers: Any) -> Any:
