@@ -163,6 +163,17 @@ def test_a_stored_run_gives_the_same_figures_and_a_learners_trainings_count(tmp_
     assert found.equals(drama(gl.load(tmp_path), playouts=8, jobs=1))
 
 
+def test_the_measures_are_targets_for_a_scorecard_and_the_tuner(tosses):
+    targets = {"drama": (0.05, 0.2), "biggest_swing": (None, 0.3), "mean_length": (2, 4)}
+    assert list(tosses.scorecard(targets)["verdict"]) == ["met", "missed", "met"]
+    # By hand, five tosses' biggest swing is 21/64 and one toss's is 1/2. Eleven's is under 0.3.
+    targets = {"biggest_swing": (None, 0.31), "mean_length": (None, 12)}
+    vary = {"tosses": [1, 3, 5, 11, 41]}
+    found = gl.tune(Tosses, vary=vary, targets=targets, deals=200, progress=False)
+    assert found.best == {"tosses": 11}
+    assert found.tried.set_index("tosses")["biggest_swing"].isna()[41]  # it was never watched
+
+
 def test_the_chart_of_moves_shows_each_bots_shares():
     run = sweep("lien", bots=["builder", "taker"], deals=20)
     ax = gl.plot.moves(run, "job", where={"seat": 1, "won": False})
@@ -177,6 +188,9 @@ def test_the_chart_of_moves_shows_each_bots_shares():
     ("ask", "message"),
     [
         (lambda run: gl.drama("lien"), "needs a run"),
+        (lambda run: run.summary("drama"), r"gl.drama\(run\)"),
+        (lambda run: run.scorecard({"drama": {"band": (0, 1), "deals": 0}}), "deals of drama"),
+        (lambda run: run.scorecard({"mean_length": {"band": (0, 1), "deals": 9}}), "key 'deals'"),
         (lambda run: gl.drama(run, playouts=2), "playouts"),
         (lambda run: gl.drama(run, by="bott"), "bott"),
         (lambda run: gl.plot.moves(run, "knid"), "kind"),

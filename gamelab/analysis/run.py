@@ -7,6 +7,7 @@ import pandas as pd
 from gamelab.analysis import summary
 from gamelab.analysis.scorecard import scorecard
 from gamelab.analysis.written import Metrics
+from gamelab.runs.replay import Using
 from gamelab.runs.results import Results
 
 Names = str | Sequence[str] | None
@@ -72,7 +73,9 @@ class Run(Results):
         summary.refuse_unseen(queries)
         return summary.cautioned_table(self, found, level, simultaneous)
 
-    def scorecard(self, targets: Mapping[str, object], *, level: float = 0.95) -> pd.DataFrame:
+    def scorecard(
+        self, targets: Mapping[str, object], *, level: float = 0.95, using: Using = ()
+    ) -> pd.DataFrame:
         """Each candidate, or setting, against each target: `met`, `missed` or `unsure`.
 
         A verdict goes by the whole interval. A target with `by` shows the row that decides it.
@@ -81,7 +84,8 @@ class Run(Results):
             targets: Each metric's goals, as `gl.tune` takes them. A goal's `bots` picks line-ups
                 from the run.
             level: How sure each verdict is.
+            using: For a measure of `gl.drama`: your own bots or game, if the run was loaded.
         """
-        table, notes = scorecard(self, targets, summary.checked_level(level))
+        table, notes = scorecard(self, targets, summary.checked_level(level), using)
         summary.warn(notes, 1)
         return table

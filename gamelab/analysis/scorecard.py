@@ -9,16 +9,20 @@ from gamelab.analysis import summary
 from gamelab.analysis.targets import for_want_of_trainings, goals_in, read_targets, verdict_of
 from gamelab.analysis.trainings import needs_more
 from gamelab.engine.knobs import CANDIDATE
+from gamelab.runs.replay import Using
 from gamelab.runs.results import Results
+from gamelab.runs.watching import Watcher
 
 
-def scorecard(run: Results, targets: object, level: float) -> tuple[pd.DataFrame, list[str]]:
+def scorecard(
+    run: Results, targets: object, level: float, using: Using
+) -> tuple[pd.DataFrame, list[str]]:
     """The table, and its cautions."""
     plan, records, every, held_back = run.plan, [], [], []
-    goals = read_targets(plan, goals_in(targets))
+    goals, watcher = read_targets(plan, goals_in(targets)), Watcher(using=using, shown=True)
     cells: dict[tuple[Any, ...], dict[str, list[summary.Rows]]] = defaultdict(dict)
     for goal in goals:
-        for rows in summary.estimates(run, goal.query(plan)):
+        for rows in goal.estimates(run, watcher):
             setting = tuple(rows.labels[name] for name in plan.varied)
             cells[setting].setdefault(goal.metric, []).append(rows)
             every.append(rows)

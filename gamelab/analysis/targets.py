@@ -10,15 +10,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gamelab.analysis import written
 from gamelab.analysis.groups import Players, Query
 from gamelab.analysis.precision import split_goal
-from gamelab.analysis.summary import Rows
+from gamelab.analysis.summary import Rows, estimates
 from gamelab.analysis.trainings import Array
 from gamelab.engine.bots import Bot, Denied, bot_from
 from gamelab.engine.metrics import Metric
-from gamelab.inputs.errors import InputError, brief, find, listed
+from gamelab.inputs.errors import InputError, brief, find, listed, whole
 from gamelab.inputs.numbers import read_number
+from gamelab.runs.experiment import MAX_DEALS
 from gamelab.runs.plan import Cell, Plan
+from gamelab.runs.results import Results
+from gamelab.runs.watching import DRAMA, FEWEST_DEALS, Watcher
 
 
 @dataclass
@@ -34,14 +38,25 @@ class Target:
     high: float
     is_rate: bool
     is_quantile: bool
+    is_watched: bool  # a measure of drama, for which games are played again
+    sample: int | None  # the deals to watch, if not the usual number
 
     def query(self, plan: Plan) -> Query:
+        plan = DRAMA.added_to(plan) if self.is_watched else plan
         query = Query(plan, {self.measures: self.formula}, **self.options)
         query.players = self.players
         return query
 
     def cells(self, plan: Plan) -> set[Cell]:
-        return {cell for group in self.query(plan).groups() for cell in group.members}
+        return self.query(plan).cells()
+
+    def estimates(self, run: Results, watcher: Watcher, share: float = 1) -> list[Rows]:
+        """`share` scales its own number of deals to watch, for the rounds of a race."""
+        query, deals = self.query(run.plan), self.sample
+        if self.is_watched:
+            deals = deals and max(math.ceil(share * deals), min(deals, FEWEST_DEALS))
+            run = watcher.watched(run, query.cells(), deals)
+        return estimates(run, query)
 
     def outside(self, values: Any) -> Array:
         """How far each value lies outside the band; negative within it. Missing is endless."""
@@ -99,7 +114,13 @@ def read_targets(plan: Plan, goals: list[Goal], usual: Players | None = None) ->
     """A goal that names no bots is judged on `usual`, or else on all the plan's line-ups."""
     found, names = [], Counter[str]()
     for goal in goals:
-        query, band = split_goal(plan, goal.metric, goal.given, "band", "bots")
+        is_watched, sample = _is_of_drama(plan, goal), None
+        judged = DRAMA.added_to(plan) if is_watched else plan
+        others = ["bots"] + ["deals"] * is_watched
+        query, band = split_goal(judged, goal.metric, goal.given, "band", *others)
+        for key, value in goal.given.items() if isinstance(goal.given, Mapping) else ():
+            if key.strip().lower() == "deals":
+                sample = whole(f"The deals of {query.name}", value, 2, MAX_DEALS)
         low, high = _band(query.name, band)
         is_rate = query.metric.kind == "rate"
         if is_rate and any(math.isfinite(end) and end > 1 for end in (low, high)):
@@ -126,9 +147,19 @@ def read_targets(plan: Plan, goals: list[Goal], usual: Players | None = None) ->
                 high,
                 is_rate,
                 query.metric.kind == "quantile",
+                is_watched,
+                sample,
             )
         )
     return found
+
+
+def _is_of_drama(plan: Plan, goal: Goal) -> bool:
+    """A metric that is written out under such a name is not."""
+    is_written = isinstance(goal.given, Mapping) and "metric" in map(
+        str.lower, map(str, goal.given)
+    )
+    return not is_written and written.is_of_drama(plan, goal.metric)
 
 
 def _players(query: Query, bots: list[Any]) -> Players:

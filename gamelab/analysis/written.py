@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gamelab.engine.metrics import Metric, mean
 from gamelab.inputs.errors import InputError, brief, find, listed
+from gamelab.runs import leads
 from gamelab.runs.plan import Plan
 
 MetricLike = str | Metric | Mapping[str, Metric]
@@ -20,12 +21,20 @@ def one_by_one(metrics: object) -> list[object]:
     return found
 
 
+def is_of_drama(plan: Plan, asked: object) -> bool:
+    """Whether it names a measure of drama, and nothing of the game's own."""
+    own = {*plan.outline.metrics, *plan.outline.game_counts, *plan.outline.seat_counts}
+    return isinstance(asked, str) and asked.strip().lower() in leads.METRICS.keys() - own
+
+
 def named(plan: Plan, asked: object) -> tuple[str, Metric]:
     """One metric, checked, and what tables call it."""
     outline = plan.outline
     kinds = outline.game_counts | outline.seat_counts
     if isinstance(asked, str) and asked not in outline.metrics and kinds.get(asked) in _NUMBERS:
         return asked, mean(asked)
+    if is_of_drama(plan, asked):
+        raise InputError(f"{asked} needs the games played again, so it comes from gl.drama(run).")
     if isinstance(asked, Metric):
         asked = {asked.counts + (f" per {asked.per}" if asked.per != "1" else ""): asked}
     if not isinstance(asked, Mapping):

@@ -15,8 +15,7 @@ from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.survey import Survey
 from gamelab.charts import source, style
-from gamelab.inputs.errors import InputError, find, whole
-from gamelab.runs.experiment import MAX_DEALS
+from gamelab.inputs.errors import InputError, find
 from gamelab.runs.moves import moves_table
 from gamelab.runs.replay import Sample, Using
 from gamelab.runs.watching import MARKS, TIMELINES, Watcher
@@ -148,7 +147,7 @@ def timeline(
     Args:
         run: The games to play again, from `gl.sweep` or `gl.load`.
         lead: `chance`, of winning; or `score`, less the best of the other seats'.
-        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ....
+        by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., a count or `end`.
         where: Keep one value, or a list, of a knob or of anything that `by` takes.
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         deals: How many of each line-up's games to play again. The default is as for `gl.drama`.
@@ -159,11 +158,12 @@ def timeline(
     query = source.ask(run, "mean_score", by, where, pool)
     source.pin(query)
     lead, level = find("lead", lead, TIMELINES), summary.checked_level(level)
-    deals = None if deals is None else whole("deals", deals, 1, MAX_DEALS)
-    watcher = Watcher(TIMELINES[lead], _PLAYOUTS, using, deals=deals)
-    watched = watcher.watched(run, query.cells())
+    watched = Watcher(TIMELINES[lead], _PLAYOUTS, using).watched(run, query.cells(), deals)
     queries = summary.queries(watched.plan, None, **query.options)
     found = [rows for one in queries for rows in summary.estimates(watched, one)]
+    summary.refuse_unseen(queries)
+    if not found:
+        raise InputError("None of the games played again is such a game. Try more deals.")
     table = source.with_listing(summary.table(found, level, False), run.plan)
     columns = source.splitting(table, query.columns)
     ax, entries = style.canvas(ax), []

@@ -5,8 +5,8 @@ What comes back is a run with more counts, so that all that summarises a run ser
 
 import itertools
 import math
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -33,8 +33,7 @@ from gamelab.runs.results import Results
 PLAYOUTS = 256
 MARKS = 20  # steps of a timeline
 _GAMES, _GAMES_IN_PYTHON = 300, 60  # for each setting, by default
-_MOST_GAMES = 5000  # for each setting, in a tuning
-_FEWEST_DEALS = 12
+FEWEST_DEALS = 12
 _AT_ONCE = 4  # games in a task
 _PLAYOUT_LUCK = -100  # and below: purposes of a deal's luck that no game has
 
@@ -162,62 +161,58 @@ def _task(
 
 @dataclass
 class Watcher:
-    """It remembers the games that it has watched, so that a larger sample costs only the rest."""
+    """It remembers games by seed and id, so that a larger sample costs only the rest."""
 
     gauge: Gauge = DRAMA
     playouts: int = PLAYOUTS
     using: Using = ()
     jobs: int | None = None
     shown: bool = False
-    deals: int | None = None
-    share: float | None = None  # of a run's deals, in place of `deals`
-    _known: dict[int, Counts] = field(default_factory=dict)
+    _known: dict[int, dict[int, Counts]] = field(default_factory=lambda: defaultdict(dict))
 
-    def deals_of(self, run: Results, cells: Collection[Cell]) -> int:
-        if self.deals:
-            return self.deals
+    def usual_deals(self, run: Results, cells: Collection[Cell]) -> int:
         lineups = max(Counter(cell.setting for cell in cells).values(), default=1)
-        if self.share:
-            wanted = min(self.share * run.plan.deals, _MOST_GAMES / lineups)
-        else:
-            firsts = itertools.islice(run.samples(cells, 1, self.using), 1)
-            is_slow = any(not one.game.runs_compiled(one.bots) for one in firsts)
-            wanted = (_GAMES_IN_PYTHON if is_slow and self.gauge.plays_out else _GAMES) / lineups
-        return max(math.ceil(wanted), _FEWEST_DEALS)
+        firsts = itertools.islice(run.samples(cells, 1, self.using), 1)
+        is_slow = any(not one.game.runs_compiled(one.bots) for one in firsts)
+        games = _GAMES_IN_PYTHON if is_slow and self.gauge.plays_out else _GAMES
+        return max(math.ceil(games / lineups), FEWEST_DEALS)
 
-    def watched(self, run: Results, cells: Collection[Cell]) -> Results:
+    def watched(self, run: Results, cells: Collection[Cell], deals: int | None) -> Results:
         """The first deals of these cells, with the gauge's counts and metrics."""
-        samples = list(run.samples(cells, self.deals_of(run, cells), self.using))
+        deals = self.usual_deals(run, cells) if deals is None else deals
+        samples, known = list(run.samples(cells, deals, self.using)), self._known[run.plan.seed]
         if self.gauge.plays_out:
             for note in dict.fromkeys(note for sample in samples for note in _cautions(sample)):
                 caution(note)
-        tasks = [task for sample in samples for task in self._tasks(sample)]
+        tasks = [task for sample in samples for task in self._tasks(sample, known)]
         compiled = all(sample.game.runs_compiled(sample.bots) for sample in samples)
         with progress.bar(sum(len(task[-1]) for task in tasks), 0, shown=self.shown) as bar:
             waiting = itertools.starmap(joblib.delayed(_task), tasks)
             for found in workers.shared_out(waiting, compiled, self.jobs):
-                self._known |= found
+                known |= found
                 bar.update(len(found))
-        derived = Results(self.gauge.added_to(run.plan), map(self._block, samples), None)
+        blocks = (_with_counts(sample, known) for sample in samples)
+        derived = Results(self.gauge.added_to(run.plan), blocks, None)
         derived.finished = run.finished
         return derived
 
-    def _tasks(self, sample: Sample) -> Iterator[tuple[Any, ...]]:
+    def _tasks(self, sample: Sample, known: Container[int]) -> Iterator[tuple[Any, ...]]:
         cast = Cast(sample.game, {str(seat): bot for seat, bot in enumerate(sample.bots)})
         games = [
             (game_id, deal, sample.luck_of(deal), moves)
             for deal, moves in zip(sample.deals, sample.recording.actions(), strict=True)
-            if (game_id := sample.cell.first_id + deal) not in self._known
+            if (game_id := sample.cell.first_id + deal) not in known
         ]
         for first in range(0, len(games), _AT_ONCE):
             some = games[first : first + _AT_ONCE]
             yield cast, sample.setting, self.gauge.count, self.playouts, some
 
-    def _block(self, sample: Sample) -> HeldBlock:
-        rows = [self._known[sample.cell.first_id + deal] for deal in sample.deals]
-        added = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
-        batch = Batch(sample.rows.columns | added, sample.rows.ends)
-        return HeldBlock(sample.cell.first_id, sample.deals, batch)
+
+def _with_counts(sample: Sample, known: dict[int, Counts]) -> HeldBlock:
+    rows = [known[sample.cell.first_id + deal] for deal in sample.deals]
+    added = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
+    batch = Batch(sample.rows.columns | added, sample.rows.ends)
+    return HeldBlock(sample.cell.first_id, sample.deals, batch)
 
 
 def _cautions(sample: Sample) -> Iterator[str]:

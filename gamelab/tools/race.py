@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.analysis import summary
 from gamelab.analysis.intervals import each_of
 from gamelab.analysis.run import Run
 from gamelab.analysis.targets import Target
@@ -17,6 +16,7 @@ from gamelab.engine.knobs import label
 from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment
 from gamelab.runs.plan import Cell, Plan
+from gamelab.runs.watching import Watcher
 from gamelab.tools.sweeps import run_experiment
 
 _ROUNDS = 7  # each has twice the deals of the one before
@@ -76,10 +76,11 @@ def _distances(values: list[Any], current: Any) -> dict[Any, float]:
 
 
 def stages(targets: list[Target], plan: Plan) -> list[list[Target]]:
-    """Training costs far more than play, so the targets that need none come first."""
-    trained = [one for one in targets if any(cell.trainings for cell in one.cells(plan))]
-    plain = [one for one in targets if one not in trained]
-    return [stage for stage in (plain, trained) if stage]
+    """Training and watching cost far more than play, so targets that need neither come first."""
+    found = defaultdict(list)
+    for one in targets:
+        found[any(cell.trainings for cell in one.cells(plan)), one.is_watched].append(one)
+    return [found[cost] for cost in sorted(found)]
 
 
 def narrowed(experiment: Experiment, kept: Container[Cell]) -> Experiment:
@@ -101,6 +102,7 @@ class Race:
     level: float
     jobs: int | None
     played: Callable[[int], None]  # is told of the games as they are played
+    watcher: Watcher
     shown: bool = False  # whether training shows its progress
     games: int = 0
 
@@ -114,7 +116,7 @@ class Race:
         for first in range(0, len(field), _AT_ONCE):
             heat = field[first : first + _AT_ONCE]
             for size in sizes[:_ROUNDS_TOGETHER]:
-                self.measure([one for one in heat if not one.ruled_out], size)
+                self.measure([one for one in heat if not one.ruled_out], size, 0, size / deals)
             for candidate in sorted(heat, key=lambda one: (one.distance, one.doubt)):
                 self._alone(candidate, sizes[_ROUNDS_TOGETHER:], 0)
                 for stage in range(1, len(self.stages)):
@@ -127,7 +129,7 @@ class Race:
     def _alone(self, candidate: Candidate, sizes: list[int], stage: int) -> None:
         for size in sizes:
             if not candidate.ruled_out and not candidate.surely_meets:
-                self.measure([candidate], size, stage)
+                self.measure([candidate], size, stage, size / sizes[-1])
         candidate.blocks = []
 
     def run(self, experiment: Experiment, blocks: list[Block]) -> Run:
@@ -137,7 +139,9 @@ class Race:
         self.played(len(run) - before)
         return run
 
-    def measure(self, candidates: list[Candidate], deals: int, stage: int = 0) -> None:
+    def measure(
+        self, candidates: list[Candidate], deals: int, stage: int = 0, share: float = 1
+    ) -> None:
         if not candidates:
             return
         experiment = self.experiment([one.values for one in candidates]).with_deals(deals)
@@ -148,7 +152,7 @@ class Race:
         run = self.run(experiment, blocks)
         figures: dict[tuple[Any, ...], list[list[Any]]] = defaultdict(lambda: [[] for _ in targets])
         for place, target in enumerate(targets):
-            for rows in summary.estimates(run, target.query(plan)):
+            for rows in target.estimates(run, self.watcher, share):
                 figures[tuple(rows.labels[name] for name in plan.varied)][place].append(rows.found)
         for candidate in candidates:
             candidate.stage, candidate.deals, candidate.blocks = stage, deals, []

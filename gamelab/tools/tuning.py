@@ -32,7 +32,10 @@ from gamelab.runs import grid
 from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import MAX_DEALS, Experiment, cast, prepare
 from gamelab.runs.grid import Grid
+from gamelab.runs.plan import Plan
 from gamelab.runs.progress import bar, say
+from gamelab.runs.watching import Watcher
+from gamelab.runs.workers import checked_jobs
 from gamelab.tools.experiment_file import file_arguments
 from gamelab.tools.race import Candidate, Race, narrowed, stages, tiers
 from gamelab.tools.sweeps import Playing, run_experiment
@@ -42,6 +45,7 @@ _USUAL_DEALS = 2000, 100_000
 # A winner that only just passed would fail a second trial of the same size half the time.
 _CONFIRMATION = 4
 _SECOND_LOOKS = 2  # at the current rules, each that much larger again
+_MOST_WATCHED = 4  # times the usual sample for a measure of drama
 _HELD_BACK = "held back"  # a working column: whether a row is unsure for want of trainings
 
 
@@ -76,7 +80,8 @@ def tune(
         vary: The values that each knob may move to.
         targets: A band for each metric: `{"guest_win_rate": (0.49, 0.51)}`, or `{"win_rate": {"by":
             "bot", "band": (None, 0.6)}}`. A metric may have a list of goals, and a goal its own
-            players: `{"band": (10, 15), "bots": ["learner"]}`.
+            players: `{"band": (10, 15), "bots": ["learner"]}`. The measures of `gl.drama` are
+            metrics here.
         knobs: The current rules, where they are not the defaults.
         bots: Play every ordered line-up of these. The default is the game's usual bots.
         lineups: Or play only these. The last bot of a short one fills the remaining seats.
@@ -196,17 +201,21 @@ def _tune(
             f"That is {size:,} settings; the limit is {MAX_GRID:,}. "
             "Use fewer values, or max_changes."
         )
-    pilot = 0
-    if deals is None:
+    pilot, watcher = 0, Watcher(jobs=checked_jobs(jobs))
+    unsized = [goal for goal in goals if goal.is_watched and not goal.sample]
+    if deals is None or unsized:
         run = run_experiment(
             now.with_deals(precision.PILOT_DEALS), jobs=jobs, trainings_shown=progress
         )
-        pilot, deals = len(run), _deals_for(run, goals)
+        for goal in unsized:
+            goal.sample = _sample_for(run, goal, watcher)
+        pilot, deals = len(run), _deals_for(run, goals) if deals is None else deals
     deals = whole("deals", deals, 2, MAX_DEALS // _CONFIRMATION)
     if progress:
         say(f"{space.rules.name}: tuning over {size:,} settings, on up to {deals:,} deals each")
     with bar(None, pilot, shown=progress) as played:
-        race = Race(space.experiment, stages(goals, now.plan), level, jobs, played.update, progress)
+        staged = stages(goals, now.plan)
+        race = Race(space.experiment, staged, level, jobs, played.update, watcher, progress)
         fresh = _Confirmation(
             space, race, goals, int(digest([now.plan.seed, "fresh deals"])[:15], 16)
         )
@@ -294,7 +303,7 @@ class _Confirmation:
         experiment = self.space.experiment([candidate.values], seed=self.seed, deals=deals)
         run, parts = self.race.run(experiment, blocks), []
         for goal in self.targets:
-            found = summary.estimates(run, goal.query(run.plan))
+            found = goal.estimates(run, self.race.watcher, _CONFIRMATION)
             rows = summary.cautioned_table(run, found, self.race.level, True)
             rows["metric"], rows[_HELD_BACK] = goal.metric, for_want_of_trainings(goal, found, rows)
             rows.insert(0, "rules", "current")
@@ -308,12 +317,29 @@ def _deals_for(pilot: Run, goals: list[Target]) -> int:
 
     What a learner's trainings add to an interval is left out, as no deals would narrow it.
     """
+    widths = _widths(pilot.plan, [goal for goal in goals if not goal.is_watched])
+    deals = int(np.clip(precision.needs(pilot, widths, by_deal=True).deals, *_USUAL_DEALS))
+    return max(deals, *(goal.sample or 0 for goal in goals))
+
+
+def _sample_for(pilot: Run, goal: Target, watcher: Watcher) -> int:
+    """The same for a measure of drama, whose games cost thousands of times as much."""
+    cells = goal.cells(pilot.plan)
+    usual = watcher.usual_deals(pilot, cells)
+    if not (widths := _widths(pilot.plan, [goal])):
+        return usual
+    watched = watcher.watched(pilot, cells, usual)
+    growth = precision.needs(watched, widths, by_deal=True).deals / pilot.plan.deals
+    return int(np.clip(growth * min(usual, pilot.plan.deals), usual, _MOST_WATCHED * usual))
+
+
+def _widths(plan: Plan, goals: list[Target]) -> list[precision.Width]:
     widths = []
     for goal in goals:
         low, high = (max(goal.low, 0), min(goal.high, 1)) if goal.is_rate else (goal.low, goal.high)
         if 0 < high - low < math.inf and not goal.is_quantile:
-            widths.append(precision.Width(goal.query(pilot.plan), (high - low) * 0.4))
-    return int(np.clip(precision.needs(pilot, widths, by_deal=True).deals, *_USUAL_DEALS))
+            widths.append(precision.Width(goal.query(plan), (high - low) * 0.4))
+    return widths
 
 
 def _tried_table(tried: list[Candidate], goals: list[Target]) -> pd.DataFrame:
