@@ -80,7 +80,8 @@ def moves(
     style.heading(
         ax,
         f"Moves by turn and {style.words(column)}",
-        "Each bar is all of a turn's moves, and narrows as games end.",
+        f"A bar is all the moves of {f'{step} turns' if step > 1 else 'a turn'}, "
+        "and narrows as games end.",
         source.scope(query),
         f"{table['deal'].nunique():,} deals.",
     )

@@ -14,7 +14,7 @@ import joblib
 import numpy as np
 
 from gamelab.engine.batch import Batch
-from gamelab.engine.bots import Bot
+from gamelab.engine.bots import Bot, wants_memory
 from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import branch
 from gamelab.engine.metrics import Metric, mean
@@ -221,6 +221,9 @@ def _cautions(sample: Sample) -> Iterator[str]:
             f"{sample.game.name} has no redeal method, so playouts keep all that is hidden. If "
             "that includes the order of a deck, they foresee the result, and games look settled."
         )
+    for bot in sample.bots:
+        if bot.kind == "python" and wants_memory(bot.code):
+            yield f"{bot.label} starts each playout with no memory, which may shift its chances."
     if not sample.bots or any(bot.kind == "search" for bot in sample.bots):
         whom = "search" if sample.bots else "people and their opponents"
         yield f"The chance of winning is judged with a quick playout bot in place of {whom}."
