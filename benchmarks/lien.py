@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from harness import Row, openspiel_games, openspiel_rollouts, race, show
+from harness import Row, openspiel_games, openspiel_rollouts, race, rate, show
 
 import gamelab as gl
 from gamelab.kit.variants import Variant
@@ -22,6 +22,16 @@ def sittings(game: str | Variant = "lien") -> float:
     return len(gl.sweep(game, deals=10_000, jobs=1, progress=False))
 
 
+def searched() -> float:
+    lineups = [
+        ("search", "builder"),
+        ("turtle", "search"),
+        ("search", "board"),
+        ("taker", "search"),
+    ]
+    return len(gl.sweep("lien", lineups=lineups, deals=40, jobs=1, progress=False))
+
+
 def rows() -> Iterator[Row]:
     work = "Lien sittings, four styles"
     yield race(
@@ -34,6 +44,11 @@ def rows() -> Iterator[Row]:
     own, usual = (gl.sweep(game, deals=1000, progress=False).seats for game in (variant, "lien"))
     assert own.equals(usual), "the restated rules gave other rows"
     yield race("Lien with every rule restated", lambda: sittings(variant), "Lien", sittings, 0.8)
+    searched()
+    pace = rate(searched, 3)
+    yield Row(
+        "Lien sittings, `search` in one seat", f"{pace:.0f}/s", "the floor", "20/s", pace / 20, 1
+    )
 
 
 if __name__ == "__main__":

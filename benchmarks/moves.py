@@ -1,7 +1,13 @@
-"""What tables of moves cost, and how far the measures of drama are from the truth."""
+"""What tables of moves cost, and how far the measures of drama are from the truth.
 
+`python benchmarks/moves.py FOLDER` instead times plain sweeps beside another checkout's.
+"""
+
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 from harness import Row, show
@@ -12,6 +18,16 @@ import gamelab as gl
 from gamelab.games.lien import notation
 from gamelab.runs import leads
 
+# Plays a sweep for each line that it reads, and answers with the CPU time.
+SWEEPER = """
+import sys, time, gamelab as gl
+print(gl.__file__, flush=True)
+for game, deals in map(str.split, sys.stdin):
+    started = time.process_time()
+    gl.sweep(game, deals=int(deals), jobs=1, progress=False)
+    print(time.process_time() - started, flush=True)
+"""
+
 
 def tabling() -> Row:
     run = gl.sweep("lien", deals=1300, jobs=1, progress=False)
@@ -19,14 +35,35 @@ def tabling() -> Row:
     turns = []
     for _ in range(5):
         notation._write_move.cache_clear()  # noqa: SLF001 (or later turns would flatter it)
-        started = time.perf_counter()
+        started = time.process_time()
         count = len(run.moves(1300))
-        tabled = time.perf_counter()
+        tabled = time.process_time()
         gl.sweep("lien", deals=500_000 // 16, jobs=1, progress=False)
-        turns.append((tabled - started, time.perf_counter() - tabled))
+        turns.append((tabled - started, time.process_time() - tabled))
+    assert count >= 1_000_000, "too few moves for this target"
     ours, theirs = np.median(turns, axis=0)
     work, ratio = f"{count:,} Lien moves, tabled", np.median([a / b for a, b in turns])
     return Row(work, f"{ours:.2f} s", "500,000 sittings", f"{theirs:.2f} s", ratio, at_most=1)
+
+
+def sweeper(folder: Path) -> subprocess.Popen:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    process = subprocess.Popen([sys.executable, "-c", SWEEPER], cwd=folder, **pipes)
+    assert Path(process.stdout.readline()).is_relative_to(folder), f"no gamelab in {folder}"
+    return process
+
+
+def beside(other: Path) -> Iterator[Row]:
+    def seconds(process: subprocess.Popen, work: str) -> float:
+        print(work, file=process.stdin, flush=True)
+        return float(process.stdout.readline())
+
+    with sweeper(Path(gl.__file__).parents[1]) as ours, sweeper(other.resolve()) as theirs:
+        for game, deals in {"lien": 2000, "dilemma": 1500, "forecast": 150}.items():
+            turns = [[seconds(one, f"{game} {deals}") for one in (ours, theirs)] for _ in range(22)]
+            now, then = np.median(turns[1:], axis=0)  # the first may have compiled
+            ratio, work = np.median([a / b for a, b in turns[1:]]), f"a sweep of `{game}`"
+            yield Row(work, f"{now:.3f} s", "the other checkout", f"{then:.3f} s", ratio, at_most=1)
 
 
 def exact_course(points: np.ndarray) -> leads.Course:
@@ -41,11 +78,10 @@ def bias(tosses: int, deals: int = 2000) -> Iterator[Row]:
     run = gl.sweep(Tosses, knobs={"tosses": tosses}, deals=deals, progress=False)
     games = run.moves(deals).groupby("game_id")["score_0"]
     exact = np.mean([exact_course(points.to_numpy()) for _, points in games], axis=0)
-    for playouts in (256, 64):
-        found = gl.drama(run, deals=deals, playouts=playouts, progress=False)
-        for name, ours, truth in zip(found["metric"], found["estimate"], exact, strict=False):
-            work = f"`{name}`, {tosses} tosses, {playouts} playouts"
-            yield Row(work, f"{ours:.3f}", "exact chances", f"{truth:.3f}", ours / truth)
+    found = gl.drama(run, deals=deals, progress=False)
+    for name, ours, truth in zip(found["metric"], found["estimate"], exact, strict=False):
+        work = f"`{name}`, {tosses} tosses"
+        yield Row(work, f"{ours:.3f}", "exact chances", f"{truth:.3f}", ours / truth)
 
 
 def rows() -> Iterator[Row]:
@@ -55,4 +91,4 @@ def rows() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    show(rows())
+    show(beside(Path(sys.argv[1])) if sys.argv[1:] else rows())

@@ -193,6 +193,8 @@ def test_the_chart_of_moves_shows_each_bots_shares():
         (lambda run: run.scorecard({"mean_length": {"band": (0, 1), "deals": 9}}), "key 'deals'"),
         (lambda run: gl.drama(run, playouts=2), "playouts"),
         (lambda run: gl.drama(run, by="bott"), "bott"),
+        (lambda run: gl.drama(run, where={"end": "wim"}), "Did you mean 'win'"),
+        (lambda run: gl.plot.timeline(run, "score", where={"length": 4}), "such a game"),
         (lambda run: gl.plot.moves(run, "knid"), "kind"),
         (lambda run: gl.plot.moves(run, where={"length": 4}), "such a move"),
         (lambda run: gl.plot.timeline(run, "points"), "chance"),

@@ -130,6 +130,12 @@ def refuse_unseen(queries: list[Query]) -> None:
             raise error
 
 
+def check_where(run: Results, query: Query) -> None:
+    """Spell its words as the games do, or refuse them, before any costly work."""
+    Survey(run, query, query.groups())
+    refuse_unseen([query])
+
+
 def cautions(run: Results, found: list[Rows], level: float) -> list[str]:
     """What a reader must know before trusting these rows."""
     doubted: dict[str, dict[str, None]] = defaultdict(dict)

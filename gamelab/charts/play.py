@@ -13,7 +13,6 @@ from matplotlib.patches import Patch
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.run import Names, Run, Where
-from gamelab.analysis.survey import Survey
 from gamelab.charts import source, style
 from gamelab.inputs.errors import InputError, find
 from gamelab.runs.moves import moves_table
@@ -50,13 +49,12 @@ def moves(
     """
     query = source.ask(run, "mean_score", "bot", where, pool)
     source.pin(query)
-    Survey(run, query, groups := query.groups())  # which checks the words in `where`
-    summary.refuse_unseen([query])
+    summary.check_where(run, query)
     samples = list(run.samples(query.cells(), deals, using))
     table = moves_table(run.plan, samples)
     column = find("column", column, list(table), "of run.moves")
     seated, rows = pd.MultiIndex.from_arrays([table["game_id"], table["seat"]]), {}
-    for group in groups:
+    for group in query.groups():
         if len(own := table[seated.isin(list(_seats_in(query, group, samples)))]):
             names = [*source.side_by_side(query), "bot"]
             rows[style.naming({name: group.labels[name] for name in names})] = own
@@ -158,12 +156,12 @@ def timeline(
     """
     query = source.ask(run, "mean_score", by, where, pool)
     source.pin(query)
+    summary.check_where(run, query)
     lead, level = find("lead", lead, TIMELINES), summary.checked_level(level)
     watched = Watcher(TIMELINES[lead], _PLAYOUTS, using).watched(run, query.cells(), deals)
     queries = summary.queries(watched.plan, None, **query.options)
     found = [rows for one in queries for rows in summary.estimates(watched, one)]
-    summary.refuse_unseen(queries)
-    if not found:
+    if not any(rows.found.n.any() for rows in found):
         raise InputError("None of the games played again is such a game. Try more deals.")
     table = source.with_listing(summary.table(found, level, False), run.plan)
     columns = source.splitting(table, query.columns)

@@ -33,6 +33,7 @@ from gamelab.runs.results import Results
 PLAYOUTS = 256
 MARKS = 20  # steps of a timeline
 _GAMES, _GAMES_IN_PYTHON = 300, 60  # for each setting, by default
+_SHORT = 15  # moves
 FEWEST_DEALS = 12
 _AT_ONCE = 4  # games in a task
 _PLAYOUT_LUCK = -100  # and below: purposes of a deal's luck that no game has
@@ -172,9 +173,10 @@ class Watcher:
 
     def usual_deals(self, run: Results, cells: Collection[Cell]) -> int:
         lineups = max(Counter(cell.setting for cell in cells).values(), default=1)
-        firsts = itertools.islice(run.samples(cells, 1, self.using), 1)
-        is_slow = any(not one.game.runs_compiled(one.bots) for one in firsts)
-        games = _GAMES_IN_PYTHON if is_slow and self.gauge.plays_out else _GAMES
+        first, games = next(run.samples(cells, 1, self.using), None), float(_GAMES)
+        if first and self.gauge.plays_out and not first.game.runs_compiled(first.bots):
+            # The moves played out from a game grow as the square of its length.
+            games = _GAMES_IN_PYTHON / max(first.recording.lengths[0] / _SHORT, 1) ** 2
         return max(math.ceil(games / lineups), FEWEST_DEALS)
 
     def watched(self, run: Results, cells: Collection[Cell], deals: int | None) -> Results:
@@ -186,7 +188,8 @@ class Watcher:
                 caution(note)
         tasks = [task for sample in samples for task in self._tasks(sample, known)]
         compiled = all(sample.game.runs_compiled(sample.bots) for sample in samples)
-        with progress.bar(sum(len(task[-1]) for task in tasks), 0, shown=self.shown) as bar:
+        games = sum(len(task[-1]) for task in tasks)
+        with progress.bar(games, 0, shown=self.shown and games > 0) as bar:
             waiting = itertools.starmap(joblib.delayed(_task), tasks)
             for found in workers.shared_out(waiting, compiled, self.jobs):
                 known |= found

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from gamelab.analysis import summary
+from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.inputs.errors import InputError, brief, whole
 from gamelab.runs.replay import Using
@@ -30,7 +31,7 @@ def drama(
     Args:
         run: The games to watch again, from `gl.sweep` or `gl.load`.
         deals: How many of each line-up's to watch. The default makes about 300 games a setting,
-            or 60 in plain Python.
+            or up to 60 in plain Python.
         playouts: From each position that a measure rests on. Fewer are quicker, and inflate it.
         by: Split on `bot`, `mirror`, `bot_0`, ..., a count or `end`, as in a summary.
         where: Keep one value, or a list, of a knob or of anything that `by` takes.
@@ -43,9 +44,9 @@ def drama(
     if not isinstance(run, Run):
         raise InputError(f"drama needs a run, from gl.sweep or gl.load, not {brief(run)}.")
     level, playouts = summary.checked_level(level), whole("playouts", playouts, 8, 10**6)
+    summary.check_where(run, Query(run.plan, "mean_length", by, where, pool))
     queries = summary.queries(DRAMA.added_to(run.plan), None, by, where, pool)
     watcher = Watcher(DRAMA, playouts, using, checked_jobs(jobs), progress)
     watched = watcher.watched(run, queries[0].cells(), deals)
     found = [rows for query in queries for rows in summary.estimates(watched, query)]
-    summary.refuse_unseen(queries)
     return summary.cautioned_table(watched, found, level, False)

@@ -45,7 +45,7 @@ _USUAL_DEALS = 2000, 100_000
 # A winner that only just passed would fail a second trial of the same size half the time.
 _CONFIRMATION = 4
 _SECOND_LOOKS = 2  # at the current rules, each that much larger again
-_MOST_WATCHED = 4  # times the usual sample for a measure of drama
+_MOST_WATCHED = 2  # times the usual sample for a measure of drama
 _HELD_BACK = "held back"  # a working column: whether a row is unsure for want of trainings
 
 
@@ -294,16 +294,22 @@ class _Confirmation:
         """Rules that seem to meet the targets get more deals to show it, before any is changed."""
         blocks: list[Block] = []
         for look in range(_SECOND_LOOKS + 1):
-            table = self.figures(current, min(deals * _CONFIRMATION**look, MAX_DEALS), blocks)
+            # Watching is costly, so rules that plainly miss get no larger sample than the race's.
+            share = _CONFIRMATION if look else 1
+            table = self.figures(
+                current, min(deals * _CONFIRMATION**look, MAX_DEALS), blocks, share
+            )
             if not may_be_met(table, self.targets) or (table["met"] | table[_HELD_BACK]).all():
                 break
         return table
 
-    def figures(self, candidate: Candidate, deals: int, blocks: list[Block]) -> pd.DataFrame:
+    def figures(
+        self, candidate: Candidate, deals: int, blocks: list[Block], share: int = _CONFIRMATION
+    ) -> pd.DataFrame:
         experiment = self.space.experiment([candidate.values], seed=self.seed, deals=deals)
         run, parts = self.race.run(experiment, blocks), []
         for goal in self.targets:
-            found = goal.estimates(run, self.race.watcher, _CONFIRMATION)
+            found = goal.estimates(run, self.race.watcher, share)
             rows = summary.cautioned_table(run, found, self.race.level, True)
             rows["metric"], rows[_HELD_BACK] = goal.metric, for_want_of_trainings(goal, found, rows)
             rows.insert(0, "rules", "current")
