@@ -6,13 +6,14 @@
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from harness import Row, show
 from scipy.stats import binom
-from small_games import Tosses
+from small_games import Pig, Tosses
 
 import gamelab as gl
 from gamelab.games.lien import notation
@@ -44,6 +45,20 @@ def tabling() -> Row:
     ours, theirs = np.median(turns, axis=0)
     work, ratio = f"{count:,} Lien moves, tabled", np.median([a / b for a, b in turns])
     return Row(work, f"{ours:.2f} s", "500,000 sittings", f"{theirs:.2f} s", ratio, at_most=1)
+
+
+def watching() -> Iterator[Row]:
+    for game, deals in {"lien": 10, "holdem": 1, "noble_flood": 12, Pig: 2}.items():
+        run = gl.sweep(game, deals=deals, jobs=1, progress=False)
+        with warnings.catch_warnings(action="ignore"):  # of intervals, which are not used
+            gl.drama(run, deals=1, playouts=8, progress=False)
+            started = time.process_time()
+            gl.drama(run, deals=deals, jobs=1, progress=False)
+        watched = time.process_time()
+        played = len(gl.sweep(game, deals=200 * deals, jobs=1, progress=False))
+        ours, theirs = (watched - started) / len(run), (time.process_time() - watched) / played
+        work = f"`gl.drama`, a game of `{run.plan.outline.name}`"
+        yield Row(work, f"{ours:.2g} s", "playing one", f"{theirs * 1e6:,.0f} µs", ours / theirs)
 
 
 def sweeper(folder: Path) -> subprocess.Popen:
@@ -86,6 +101,7 @@ def bias(tosses: int, deals: int = 2000) -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     yield tabling()
+    yield from watching()
     for tosses in (3, 25, 101):
         yield from bias(tosses)
 

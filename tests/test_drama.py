@@ -118,8 +118,15 @@ def test_playouts_do_not_see_the_deck_or_go_by_the_score():
     )
     assert chance[10] == pytest.approx(0.5, abs=0.12) and chance[-1] == 1
     assert list(score) == [0] * 10 + [-1] * 10
-    with pytest.warns(Caution, match="no redeal"):
-        assert drama(sweep(TopCard, deals=12), playouts=8)["estimate"]["decisiveness"] == 1
+
+
+def test_what_playouts_cannot_allow_for_is_said():
+    def mindful(view, actions, rng, memory):
+        return "wait"
+
+    with pytest.warns(Caution, match="no redeal"), pytest.warns(Caution, match="no memory"):
+        found = drama(sweep(TopCard, bots=[mindful], deals=12), playouts=8)
+    assert found["estimate"]["decisiveness"] == 1
 
 
 def test_alone_the_game_itself_is_the_other_side():
@@ -164,12 +171,16 @@ def test_a_stored_run_gives_the_same_figures_and_a_learners_trainings_count(tmp_
 
 
 def test_the_measures_are_targets_for_a_scorecard_and_the_tuner(tosses):
-    targets = {"drama": (0.05, 0.2), "biggest_swing": (None, 0.3), "mean_length": (2, 4)}
+    targets = {
+        "drama": {"band": (0.05, 0.2), "deals": 250},
+        "biggest_swing": (None, 0.3),
+        "mean_length": (2, 4),
+    }
     assert list(tosses.scorecard(targets)["verdict"]) == ["met", "missed", "met"]
     # By hand, five tosses' biggest swing is 21/64 and one toss's is 1/2. Eleven's is under 0.3.
     targets = {"biggest_swing": (None, 0.31), "mean_length": (None, 12)}
     vary = {"tosses": [1, 3, 5, 11, 41]}
-    found = gl.tune(Tosses, vary=vary, targets=targets, deals=200, progress=False)
+    found = gl.tune(Tosses, vary=vary, targets=targets, deals=100, progress=False)
     assert found.best == {"tosses": 11}
     assert found.tried.set_index("tosses")["biggest_swing"].isna()[41]  # it was never watched
 

@@ -225,7 +225,7 @@ def _cautions(sample: Sample) -> Iterator[str]:
             "that includes the order of a deck, they foresee the result, and games look settled."
         )
     for bot in sample.bots:
-        if bot.kind == "python" and wants_memory(bot.code):
+        if bot.kind in ("python", "compiled") and wants_memory(bot.code):
             yield f"{bot.label} starts each playout with no memory, which may shift its chances."
     if not sample.bots or any(bot.kind == "search" for bot in sample.bots):
         whom = "search" if sample.bots else "people and their opponents"
