@@ -1,9 +1,10 @@
 """Lien beside the nearest card game in the fastest peer."""
 
+import time
 from collections.abc import Iterator
 from typing import Any
 
-from harness import Row, openspiel_games, openspiel_rollouts, race, rate, show
+from harness import Row, openspiel_games, openspiel_rollouts, race, show
 
 import gamelab as gl
 from gamelab.kit.variants import Variant
@@ -45,10 +46,10 @@ def rows() -> Iterator[Row]:
     assert own.equals(usual), "the restated rules gave other rows"
     yield race("Lien with every rule restated", lambda: sittings(variant), "Lien", sittings, 0.8)
     searched()
-    pace = rate(searched, 3)
-    yield Row(
-        "Lien sittings, `search` in one seat", f"{pace:.0f}/s", "the floor", "20/s", pace / 20, 1
-    )
+    started = time.process_time()
+    pace = sum(searched() for _ in range(3)) / (time.process_time() - started)
+    work = "Lien sittings, `search` in one seat, in CPU time"
+    yield Row(work, f"{pace:.0f}/s", "the floor", "20/s", pace / 20, 1)
 
 
 if __name__ == "__main__":
