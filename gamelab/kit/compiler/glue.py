@@ -1,6 +1,7 @@
 """What `runtime/playing.py` needs to know of one game. Some of it is code, written out here."""
 
 import inspect
+import threading
 from collections.abc import Sequence
 from keyword import iskeyword
 from types import SimpleNamespace
@@ -19,15 +20,15 @@ from gamelab.players.aims import aim_of
 
 def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> SimpleNamespace:
     """`entries` is filled with what the game counts, as that is met."""
-    verbs = rules.kit.verbs
+    verbs, numbering = rules.kit.verbs, threading.Lock()
 
     def entry(call: Link) -> int:
         keys = {}
         while isinstance(call.earlier, Link):
             keys[call.earlier.value], call = call.value, call.earlier.earlier
-        return entries.setdefault(
-            rules.counts.entry(call.earlier, not call.value, keys), len(entries)
-        )
+        found = rules.counts.entry(call.earlier, not call.value, keys)
+        with numbering:
+            return entries.setdefault(found, len(entries))
 
     return SimpleNamespace(
         aim=aim_of(rules),
