@@ -59,14 +59,14 @@ class Box:
                 "they lay. Shuffle it next or, if everyone sees them go in, add with shown=True"
             )
 
-    def unseen(self, seat: int) -> dict[int, list[Any]]:
-        """By pool, the cards that a seat has lost sight of, in an order that tells it nothing."""
+    def unseen(self, seats: int) -> dict[int, list[Any]]:
+        """By pool, the cards that none of these seats knows, in an order that tells nothing."""
         pools: dict[int, list[Any]] = {}
         for pile in self.piles:
-            if not pile.seers >> seat & 1:
+            if not pile.seers & seats:
                 for place in range(len(pile.marks)):
                     mark = pile.marks[place]
-                    if not mark >> seat & 1 and mark & ~KNOWN != CHOSEN:
+                    if not mark & seats and mark & ~KNOWN != CHOSEN:
                         if mark & ~KNOWN not in pools:
                             pools[mark & ~KNOWN] = []
                         pools[mark & ~KNOWN].append(pile.cards[place])
@@ -74,11 +74,23 @@ class Box:
             cards.sort(key=lambda card: self.kinds[card])
         return pools
 
-    def redeal(self, seat: int) -> None:
-        """Who else has had a look is forgotten too, as it may depend on a secret."""
-        pools = self.unseen(seat)
+    def _shuffled(self, seats: int) -> dict[int, list[Any]]:
+        pools = self.unseen(seats)
         for cards in pools.values():
             self.rng.shuffle(cards)
+        return pools
+
+    def reshuffle(self) -> None:
+        """Deal again the cards that nobody knows."""
+        pools = self._shuffled(self.everyone)
+        for pile in self.piles:
+            for place, mark in enumerate(pile.marks):
+                if mark in pools:
+                    pile.cards[place] = pools[mark].pop()
+
+    def redeal(self, seat: int) -> None:
+        """Who else has had a look is forgotten too, as it may depend on a secret."""
+        pools = self._shuffled(1 << seat)
         for pile in self.piles:
             if pile.seers == self.everyone:
                 continue

@@ -60,6 +60,9 @@ class PlainRulebook(Rulebook):
             raise InputError(f"{game.__name__} has verbs, so it lists every move. Drop is_legal.")
         # Whether a move that was listed needs no second check; None until that is known.
         self.lists_once = False if self.judges else True if self.kit else None
+        self.reshuffles = bool(self.kit) and not (
+            rewrites(game, "view") or rewrites(game, "redeal")
+        )
         bots = [bot_from(random), *declared.bots]
         # With no way to forget the hidden things, search would see them.
         self.can_imagine = rewrites(game, "redeal") or not rewrites(game, "view")
@@ -108,10 +111,9 @@ class PlainRulebook(Rulebook):
     @cached_property
     def _may_leak(self) -> bool:
         """Piles never do. What is kept beside them is in the view, unless it has an underscore."""
-        game = self.users_code
-        if not self.kit or rewrites(game, "view") or rewrites(game, "redeal"):
-            return True
-        return any(name[0] == "_" for name in Reach(game).assigned)
+        return not self.reshuffles or any(
+            name[0] == "_" for name in Reach(self.users_code).assigned
+        )
 
     def deniable(self, names: Iterable[str]) -> Mapping[str, str]:
         """Any card, too. Which there are depends on the setting, so `compile` checks them."""

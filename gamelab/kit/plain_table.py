@@ -226,6 +226,12 @@ class PlainTable(Table):
         twin.game.redeal(seat)
         return twin
 
+    def reshuffled(self, luck: int) -> "PlainTable":
+        twin: Any = self.copy(luck)
+        if self._rules.reshuffles:
+            twin.game.box_.reshuffle()
+        return twin
+
     @property
     def winners(self) -> list[int]:
         seats, _ = outcome_of(self.game) or ((), "")

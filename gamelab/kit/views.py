@@ -47,7 +47,7 @@ def is_public(name: str, unshown: tuple[str, ...]) -> bool:
 def noticed(game: Any, seat: int) -> dict[str, Any]:
     """The view, but with how many of each card to expect in each pile, and in all of a seat's."""
     box, shares = game.box_, {}
-    for pool, cards in box.unseen(seat).items():
+    for pool, cards in box.unseen(1 << seat).items():
         share: dict[Any, float] = {}
         for card in cards:
             share[card] = share.get(card, 0) + 1 / len(cards)

@@ -89,6 +89,15 @@ def test_cards_are_never_imagined_in_a_pile_that_they_cannot_have_reached():
     assert worlds(table, 0, lambda world: "".join(world.hand[1])) == {"XY", "YX"}
 
 
+def test_an_onlooker_keeps_all_that_anyone_knows_and_deals_the_rest_again():
+    table = gl.start(Bare)
+    table.game.deck.draw(table.game.hand[1])
+    table.game.deck.peek(2, 1)
+    others = [table.reshuffled(luck) for luck in range(20)]
+    assert all(one.view(seat) == table.view(seat) for one in others for seat in range(3))
+    assert {one.game.deck[0] for one in others} == set(table.game.deck[:4])
+
+
 def test_draw_shuffles_the_refill_in_and_stops_when_both_are_empty():
     game = gl.start(Bare).game
     game.deck.draw(game.row, 5)

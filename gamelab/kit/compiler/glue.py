@@ -34,6 +34,7 @@ def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> Simp
         aim=aim_of(rules),
         sorts=bool(rules.sorts),
         can_imagine=rules.can_imagine,
+        reshuffles=rules.reshuffles,
         judges=rules.judges,
         views_are_copies=rules.views_are_copies,
         is_derived=bool(rules.kit and rules.views_are_copies),

@@ -281,7 +281,9 @@ def _play_on(game: Any, lineups: Any, luck: Any, deal: int, playouts: int) -> in
     set_register(v.REAL, None)
     for playout in range(playouts):
         world = World(game, dice.branch(luck, playout), deal, floor)
-        if GAME.can_imagine:
+        if GAME.reshuffles:
+            world.game.box_.reshuffle()
+        elif GAME.can_imagine:
             world.game.redeal(playout % seats)
         for seat in _played_out(world, lineups[0], False).winners() or (seats,):
             wins[seat] += 1
