@@ -30,6 +30,7 @@ from .studies.noble_flood.scores import contract_holds as contract_holds
 from .studies.noble_flood.scores import export_contracts as export_contracts
 from .studies.noble_flood.scores import score_contracts as score_contracts
 from .studies.noble_flood.scores import settle_contracts as settle_contracts
+from .tools.card_report import card_report as card_report
 from .tools.conformance import check_game as check_game
 from .tools.drama import drama as drama
 from .tools.lookup import describe as describe

@@ -1,5 +1,6 @@
 """Charts. Each takes `ax=` and returns the matplotlib Axes that it drew on."""
 
+from gamelab.charts.card_report import card_report
 from gamelab.charts.curves import lengths, sweep
 from gamelab.charts.deciding import metagame, sensitivity, tradeoff, worth
 from gamelab.charts.grids import heatmap, matchups
@@ -12,6 +13,7 @@ from gamelab.studies.noble_flood.charts import contracts, flood_map
 
 __all__ = [
     "bars",
+    "card_report",
     "cards",
     "comebacks",
     "contracts",

@@ -51,6 +51,7 @@ class PlainRulebook(Rulebook):
         self.default_bots, self.mechanics = declared.default_bots, declared.mechanics
         self.objective, self.counts = declared.objective, declared.counts
         self.kit = declared.kit
+        self.sheet_knobs = [name for name, knob in self.knobs.items() if isinstance(knob, CsvKnob)]
         self.verbs = self.kit.verbs if self.kit.verbs.methods else None
         self.views_are_copies = not rewrites(game, "view") and bool(
             self.kit or not rewrites(game, "snapshot")
@@ -97,13 +98,16 @@ class PlainRulebook(Rulebook):
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         super().compile(bots, setting)
-        game = self.with_knobs(setting)
-        sheets = [one for one in vars(game).values() if isinstance(one, Sheet)]
+        sheets = [one.named for one in self.sheets_in(self.with_knobs(setting)).values()]
         for name in (name for bot in bots for one in bot.with_helpers for name in one.without):
             if name not in self.mechanics and name not in (cards := [*chain(*sheets)]):
                 raise unknown("mechanic or card", name, [*self.mechanics, *cards])
         if any(bot.learner for bot in bots):
             stepping.ready()
+
+    def sheets_in(self, game: Game) -> dict[str, Sheet]:
+        """By knob."""
+        return {name: sheet for name in self.sheet_knobs if (sheet := getattr(game, name))}
 
     def leak(self, setting: Setting) -> str:
         return self._leaks(tuple(setting.items())) if self.can_imagine and self._may_leak else ""
@@ -117,9 +121,10 @@ class PlainRulebook(Rulebook):
 
     def deniable(self, names: Iterable[str]) -> Mapping[str, str]:
         """Any card, too. Which there are depends on the setting, so `compile` checks them."""
-        has_sheet = any(isinstance(knob, CsvKnob) for knob in self.knobs.values())
         usual = {name.lower() for name in self.mechanics}
-        return {n: "" for n in names if has_sheet and n.lower() not in usual} | self.mechanics
+        return {
+            n: "" for n in names if self.sheet_knobs and n.lower() not in usual
+        } | self.mechanics
 
     def unstarted(self, setting: Setting, rng: Any) -> Game:
         game = self.with_knobs(setting)

@@ -187,7 +187,7 @@ class PlainTable(Table):
         return any(
             tests[name](self._view(self.to_act or 0), action)
             if name in tests
-            else names_card(action, name)
+            else names_card(action, name, *self._rules.sheets_in(self.game).values())
             for name in mechanics
         )
 

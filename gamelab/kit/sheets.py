@@ -94,6 +94,13 @@ class Sheet(_Unchanging):
         }
 
     @cached_property
+    def named(self) -> tuple[Card, ...]:
+        """Its cards, which a sheet of nameless numbers has none of."""
+        with suppress(InputError):
+            return tuple(self)
+        return ()
+
+    @cached_property
     def _lowered(self) -> set[str]:
         return set(map(str.lower, self._cards))
 

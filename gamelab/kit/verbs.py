@@ -101,8 +101,11 @@ def _word(argument: Any) -> str:
 
 
 @pure
-def names_card(move: str, card: str) -> bool:
-    """As an argument; or, in a move that is only text, as whole words."""
+def names_card(move: str, card: str, *sheets: Any) -> bool:
+    """As an argument; or, in a move that is only text, as whole words that are not part of a longer
+    name in the sheets."""
     if not isinstance(move, Move):
-        return re.search(rf"(?<!\w){re.escape(card)}(?!\w)", move) is not None
+        longer = [one for sheet in sheets if sheet for one in sheet.named if card in one]
+        names = "|".join(map(re.escape, sorted([card, *longer], key=len, reverse=True)))
+        return card in move and card in re.findall(rf"(?<!\w)(?:{names})(?!\w)", move)
     return any(one == card or (type(one) is tuple and card in one) for one in move.arguments)

@@ -18,6 +18,7 @@ from pandas.api.types import is_numeric_dtype
 from gamelab.analysis.run import Run
 from gamelab.analysis.written import Metrics, as_if_declared
 from gamelab.charts import source
+from gamelab.charts.card_report import card_report, who_played
 from gamelab.charts.curves import lengths, sweep
 from gamelab.charts.grids import matchups
 from gamelab.charts.rows import bars, mirrors
@@ -26,6 +27,7 @@ from gamelab.engine.knobs import CANDIDATE, label
 from gamelab.engine.registry import offered
 from gamelab.inputs.errors import Caution, InputError, listed
 from gamelab.inputs.files import as_path, write_file
+from gamelab.reports.cards import columns_of, table_for
 from gamelab.runs.plan import Plan
 
 _MAX_ROWS = 2000
@@ -34,9 +36,12 @@ _MAX_SERIES = 6
 
 _PAGES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
 _PAGES.filters["commas"] = "{:,}".format
+_PAGES.globals |= {"who_played": who_played, "columns_of": columns_of}
 
 
-def report(run: Run, path: str | Path, *, metrics: Metrics = None) -> Path:
+def report(
+    run: Run, path: str | Path, *, metrics: Metrics = None, cards: pd.DataFrame | bool = True
+) -> Path:
     """Write a run's tables and charts to one HTML file, and return its path.
 
     Args:
@@ -44,12 +49,15 @@ def report(run: Run, path: str | Path, *, metrics: Metrics = None) -> Path:
         path: The file to write.
         metrics: Those to show, as `summary` takes them. The first is the headline. The default is
             all that the game has.
+        cards: A table from `gl.card_report`, or False for none. By default, a game whose sheet has
+            a `key` gets a quick one, which plays more games and seeks no fair costs.
     """
     plan = source.ask(run, None).plan
     plan, names = as_if_declared(plan, metrics if listed(metrics) else list(plan.outline.metrics))
+    path = as_path("A report", path)
+    judged, no_cards = table_for(run, cards)
     run = copy(run)
     run.plan, headline = plan, names[0]
-    path = as_path("A report", path)
     fixed = [
         (name, str(label(value)))
         for name, value in plan.settings[0].items()
@@ -71,6 +79,9 @@ def report(run: Run, path: str | Path, *, metrics: Metrics = None) -> Path:
         fixed=pd.DataFrame(fixed, columns=["knob", "value"]),
         candidates=_candidates(plan, [name for name, _ in fixed]),
         most_rows=_MAX_ROWS,
+        cards=judged,
+        no_cards=no_cards,
+        cards_chart=None if judged is None else _image(partial(card_report, judged)),
     )
     write_file(path, page, ".html")
     return path

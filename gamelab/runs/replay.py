@@ -83,7 +83,10 @@ def replay_game(
     folder: Path | None = None,
 ) -> Replay:
     game, bots = same_code(plan, cell, experiment, using)
-    setting, luck = _setting(game, plan.settings[cell.setting]), branch(cell_luck(plan, cell), deal)
+    setting, luck = (
+        setting_for(game, plan.settings[cell.setting]),
+        branch(cell_luck(plan, cell), deal),
+    )
     bots = [school.taught(game, bot, setting, [deal], folder) for bot in bots]
     table = game.table(setting, luck)
     table.deal = deal
@@ -105,7 +108,7 @@ def replay_block(
         game, bots = experiment.game, list(experiment.lineup(cell))
     else:
         game, bots = same_code(plan, cell, experiment, using)
-        setting = _setting(game, setting)
+        setting = setting_for(game, setting)
     bots = [school.taught(game, bot, setting, None, folder) for bot in bots]
     runaway.carry_on()
     record = partial(game.record, setting, bots, luck, block.deals)
@@ -118,7 +121,7 @@ def replay_block(
     return Sample(cell, block.deals, rows, game, setting, bots, partial(branch, luck), recording)
 
 
-def _setting(game: Rulebook, stored: Setting) -> Setting:
+def setting_for(game: Rulebook, stored: Setting) -> Setting:
     """Knobs that the game has gained since take their defaults."""
     wholes = {k: v for k, v in stored.items() if k in game.knobs}
     setting = game.setting(wholes | changed_parts(game.knobs, stored))

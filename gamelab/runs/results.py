@@ -10,15 +10,25 @@ import numpy as np
 import pandas as pd
 
 from gamelab.engine.batch import Batch
+from gamelab.engine.bots import Bot
 from gamelab.engine.keyed import Keyed
-from gamelab.engine.knobs import label, order_of
+from gamelab.engine.knobs import Setting, label, order_of
+from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.state import is_among
 from gamelab.inputs.errors import InputError, brief, whole
 from gamelab.runs.blocks import Block, by_cell, first_deals, in_common
 from gamelab.runs.experiment import MAX_DEALS, Experiment
 from gamelab.runs.moves import moves_table
 from gamelab.runs.plan import Cell, Plan
-from gamelab.runs.replay import Replay, Sample, Using, replay_block, replay_game
+from gamelab.runs.replay import (
+    Replay,
+    Sample,
+    Using,
+    replay_block,
+    replay_game,
+    same_code,
+    setting_for,
+)
 
 _Part = dict[str, Any]  # some rows: each column an array, or one value for them all
 
@@ -129,6 +139,10 @@ class Results:
         for cell in self._in_order(cells):
             for block in first_deals(self.blocks[cell.first_id], deals):
                 yield self._sample(cell, block, using)
+
+    def code_of(self, cell: Cell, using: Using) -> tuple[Rulebook, Setting, list[Bot]]:
+        game, bots = same_code(self.plan, cell, self._experiment, using)
+        return game, setting_for(game, self.plan.settings[cell.setting]), bots
 
     def _sample(self, cell: Cell, block: Block, using: Any) -> Sample:
         return replay_block(self.plan, cell, block, self._experiment, using, self.folder)

@@ -30,7 +30,7 @@ def _opponents(rules: Rulebook, against: Any) -> list[Bot]:
     return [rules.bot(bot) for bot in (rules.default_bots if against is None else listed(against))]
 
 
-def _in_every_seat(bot: Bot, opponents: list[Bot], seats: int) -> list[tuple[int, list[Bot]]]:
+def in_every_seat(bot: Bot, opponents: list[Bot], seats: int) -> list[tuple[int, list[Bot]]]:
     """The bot in each seat in turn, with one opponent filling the others."""
     return [
         (seat, [bot if place == seat else opponent for place in range(seats)])
@@ -39,7 +39,7 @@ def _in_every_seat(bot: Bot, opponents: list[Bot], seats: int) -> list[tuple[int
     ]
 
 
-def _wins(run: Run, seatings: list[tuple[int, list[Bot]]]) -> Totals:
+def wins_of(run: Run, seatings: list[tuple[int, list[Bot]]]) -> Totals:
     """Only the seats on trial count, even where an opponent is the same bot."""
     cells = {cell.lineup: cell for cell in run.plan.cells}
     group = Group({})
@@ -55,9 +55,9 @@ def _trials(
     """Each bot's wins against the same opponents. Variants of one bot meet the same luck."""
     opponents = _opponents(rules, against)
     seats = rules.seats(rules.setting(knobs, bots=[*bots, *opponents]))
-    seatings = [_in_every_seat(bot, opponents, seats) for bot in bots]
+    seatings = [in_every_seat(bot, opponents, seats) for bot in bots]
     run = sweep(rules, knobs=knobs, lineups=[one for own in seatings for _, one in own], **options)
-    return [_wins(run, own) for own in seatings]
+    return [wins_of(run, own) for own in seatings]
 
 
 def _table(

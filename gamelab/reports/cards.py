@@ -1,0 +1,82 @@
+"""A card report, as the cells of a table in the page."""
+
+import math
+import warnings
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from gamelab.analysis.card_flags import MEANINGS
+from gamelab.analysis.run import Run
+from gamelab.charts.card_report import checked, is_in_wins
+from gamelab.charts.text import figure_text
+from gamelab.engine.knobs import Content
+from gamelab.inputs.errors import Caution, InputError
+from gamelab.runs.card_counts import METRICS
+from gamelab.tools.card_report import card_report, judge_of
+
+_DEALS = 240  # at most, when nobody asked for the wait
+_HOW = "Make the table with gl.card_report(run), and give it to gl.report as cards=."
+
+
+class CardEntry(NamedTuple):
+    text: str
+    order: object  # what it sorts by; empty for last
+    interval: str = ""
+
+
+def table_for(run: Run, cards: Any) -> tuple[pd.DataFrame | None, str]:
+    """The card report to show; or, for a game with cards, why there is none."""
+    if not isinstance(cards, bool):
+        return checked(cards), ""
+    sheets = [one.data for one in run.plan.settings[0].values() if isinstance(one, Content)]
+    if not (cards and len(run) and any(isinstance(s, dict) and "key" in s for s in sheets)):
+        return None, ""
+    if run.plan.bots[judge_of(run, run.plan.cells)]["kind"] == "search":
+        return None, f"Search would take too long to judge the cards here. {_HOW}"
+    try:
+        with warnings.catch_warnings(action="ignore", category=Caution):  # the page has them
+            return card_report(run, reprice=False, deals=min(max(run.plan.deals, 2), _DEALS)), ""
+    except InputError as error:
+        return None, f"The cards could not be judged. {error} {_HOW}"
+
+
+def columns_of(table: pd.DataFrame) -> list[tuple[str, str, list[CardEntry]]]:
+    """Each one's heading, its meaning and its entries. One with no figures is left out."""
+
+    def plain(name: str) -> list[CardEntry]:
+        if name in ("card", "flag"):
+            return [CardEntry(text, text) for text in table[name]]
+        return [CardEntry("", "") if math.isnan(v) else CardEntry(f"{v:g}", v) for v in table[name]]
+
+    def figures(name: str, is_rate: bool) -> list[CardEntry]:
+        return [
+            CardEntry("", "")
+            if math.isnan(value)
+            else CardEntry(
+                figure_text(value, is_rate),
+                value,
+                " to ".join(figure_text(end, is_rate) for end in ends),
+            )
+            for value, *ends in table[[name, f"{name}_low", f"{name}_high"]].to_numpy().tolist()
+        ]
+
+    lost = "The win rate" if is_in_wins(table) else "The score"
+    columns = [
+        ("card", "", plain("card")),
+        ("cost", "", plain("cost")),
+        (
+            "flag",
+            " ".join(
+                f"{k.capitalize()}: {v}" for k, v in MEANINGS.items() if k in {*table["flag"]}
+            ),
+            plain("flag"),
+        ),
+        ("fair cost", "The nearest cost at which it is a real choice.", plain("fair_cost")),
+        ("loss", f"{lost} that a player loses when denied it.", figures("loss", is_in_wins(table))),
+        *(
+            (name.replace("_", " "), metric.doc, figures(name, metric.kind == "rate"))
+            for name, metric in METRICS.items()
+        ),
+    ]
+    return [column for column in columns if any(entry.text for entry in column[2])]
