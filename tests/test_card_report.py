@@ -100,12 +100,19 @@ class Listed(gl.Game):
 
     def keep(self, card):
         self.owned[self.to_act].append(card)
-        self.count("kept", self.to_act, card=card)
+
+
+class Tallied(Listed):
+    def start(self):
+        self.owned = {seat: dict.fromkeys(self.cards, 0) for seat in (0, 1)}
+
+    def keep(self, card):
+        self.owned[self.to_act][card] += 1
 
 
 class Unlisted(Listed):
     def keep(self, card):
-        self.count("kept", self.to_act, card=card)
+        pass
 
 
 class Numbered(gl.Game):
@@ -187,18 +194,19 @@ def test_what_is_observed_equals_what_the_game_counts_itself(sheet):
 def test_a_card_that_cannot_be_afforded_or_is_not_in_the_game_was_never_offered(sheet):
     table = judged(sweep(sheet, deals=20, knobs={"cards.Well.cost": 9, "cards.Mine.copies": 0}))
     assert dict(table["seen"][table["flag"] == "never offered"]) == {"Mine": 0, "Well": 1}
+    assert list(table["offered"] > 0) == [True, True, False, False]
 
 
-@pytest.mark.parametrize("game", [Listed, Unlisted])
+@pytest.mark.parametrize("game", [Listed, Tallied, Unlisted])
 def test_moves_that_are_only_text_name_their_cards(sheet, game):
-    table = judged(run := sweep(sheet, game, ["random"], deals=300), deals=300)
+    table = judged(sweep(sheet, game, ["random"], deals=300), deals=300)
     assert list(table.index) == list(reversed(POINTS)) and table.loc["Well", "flag"] == "a trap"
     # With one card of four barred, a win rate of 1/2 becomes the mean of the other three's.
     for place, card in enumerate(POINTS):
         exact = 1 / 2 - (2 - (place + 0.5) / 4) / 3
         assert table.loc[card, "loss_low"] < exact < table.loc[card, "loss_high"]
     assert table["taken"].sum() == pytest.approx(1) and table["dead"].isna().all()
-    assert table.attrs["watched"] < run.plan.deals
+    assert table.attrs["taking"] == ["take"]
 
 
 def test_a_games_own_count_stands_in_where_no_move_names_a_card(sheet):
@@ -217,6 +225,12 @@ def test_a_stored_learner_is_denied_cards_with_no_new_training(sheet, tmp_path, 
     assert table.attrs["bot"] == bots[1] and table.index[0] == ODD
     page = gl.report(gl.load(tmp_path), tmp_path / "r.html", metrics="win_rate").read_text("utf-8")
     assert "The cards could not be judged" in page and "using=[listed]" in page
+
+
+def test_a_bot_that_cannot_do_without_a_card_does_not_stop_the_report(sheet, tmp_path):
+    run = sweep(sheet, Listed, [lambda view, actions, rng: actions[3]], deals=3)
+    page = gl.report(run, tmp_path / "r.html", metrics="win_rate").read_text("utf-8")
+    assert "The cards could not be judged" in page and "IndexError" in page
 
 
 def test_one_setting_is_judged_and_the_reader_is_told_which(sheet):

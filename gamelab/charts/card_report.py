@@ -4,14 +4,14 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from gamelab.analysis.card_flags import ALWAYS, CROWDED
 from gamelab.charts import style
 from gamelab.inputs.errors import InputError
 
 _SERIES = {"": 0, CROWDED: 0, ALWAYS: 1}
-_NEEDED = {"card", "cost", "flag", "fair_cost", "loss", "loss_low", "loss_high", "chosen"}
+_BESIDE = {"offered": ("offered to", 54), "chosen": ("chosen by", 110)}  # points from the axes
+_NEEDED = {"card", "cost", "flag", "fair_cost", "loss", "loss_low", "loss_high", *_BESIDE}
 
 
 def checked(table: Any) -> pd.DataFrame:
@@ -39,9 +39,10 @@ def card_report(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax: The Axes to draw on. The default is a new figure.
     """
     table = checked(table)
-    ax = style.canvas(ax, (8.4, style.tall(len(table))[1] + 0.3))
+    ax = style.canvas(ax, (9, style.tall(len(table))[1] + 0.3))
     beside: Any = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points", "size": 9}
-    ax.annotate("chosen by", (1, -0.6), (58, 0), ha="right", color=style.FAINT, **beside)
+    for heading, across in _BESIDE.values():
+        ax.annotate(heading, (1, -0.8), (across, -3), ha="right", color=style.FAINT, **beside)
     names = []
     for place, row in enumerate(table.to_dict("records")):
         series = _SERIES.get(row["flag"], 3)
@@ -51,19 +52,22 @@ def card_report(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         verdict, ink = row["flag"], look["color"] if row["flag"] == ALWAYS else style.INK
         if pd.notna(row["fair_cost"]):
             verdict += f"; fair at {row['fair_cost']:g}"
-        if pd.notna(row["chosen"]):
-            ax.annotate(f"{row['chosen']:.0%}", (1, place), (58, -3), ha="right", **beside)
-        elif not verdict:
+        if not verdict and pd.isna(row["chosen"]):
             verdict, ink = "not a choice", style.FAINT
+        else:
+            for name, (_, across) in _BESIDE.items():
+                share = "<1%" if 0 < row[name] < 0.01 else f"{row[name]:.0%}"
+                text = share if pd.notna(row[name]) else ""
+                ax.annotate(text, (1, place), (across, -3), ha="right", **beside)
         weight = "bold" if series else "normal"
-        ax.annotate(verdict, (1, place), (70, -3), color=ink, weight=weight, **beside)
+        ax.annotate(verdict, (1, place), (122, -3), color=ink, weight=weight, **beside)
         names.append(row["card"] + (f" ({row['cost']:g})" if pd.notna(row["cost"]) else ""))
     ax.axvline(0, color=style.FAINT, lw=1, zorder=1)
     ax.set_yticks(range(len(names)), list(map(style.literal, names)))
-    ax.set_ylim(len(names) - 0.5, -0.5)
+    ax.set_ylim(len(names) - 0.5, -1.1)
     ax.grid(alpha=0.3)
     if is_in_wins(table):
-        ax.xaxis.set_major_formatter(PercentFormatter(1, symbol=""))
+        ax.xaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6) + 0:g}")
     lost = "win rate (percentage points)" if is_in_wins(table) else "score"
     ax.set_xlabel(f"{lost} lost when denied the card")
     costs = "Costs are in brackets." * bool(table["cost"].notna().any())

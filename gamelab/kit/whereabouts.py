@@ -1,7 +1,7 @@
 """Where the cards of a game's sheets are, found with no help from its rules."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from typing import Any
 
 from gamelab.engine.knob_parts import with_parts
@@ -11,6 +11,8 @@ from gamelab.engine.table import Table
 from gamelab.inputs.errors import InputError
 from gamelab.kit.plain_table import PlainTable
 from gamelab.kit.sheets import CsvKnob, Sheet
+
+_MOST = 100  # copies in one place: a dict by card may hold prices, and not counts
 
 
 def sheets_of(game: Rulebook, setting: Setting) -> dict[str, Sheet]:
@@ -26,20 +28,21 @@ def sheets_of(game: Rulebook, setting: Setting) -> dict[str, Sheet]:
     return found
 
 
-def cards_in(value: Any, names: Collection[str], found: Counter[str]) -> Counter[str]:
-    """Add to `found` the cards named anywhere in a value. A dict may give how many of each."""
-    if isinstance(value, str):
-        if value in names:
-            found[value] += 1
-    elif isinstance(value, Mapping):
-        for key, item in value.items():
-            if key not in names or type(item) not in (int, bool):
-                cards_in(item, names, found)
-            elif item > 0:
-                found[key] += item
-    elif type(value) is not int and isinstance(value, Sequence | Set):
-        for item in value:
-            cards_in(item, names, found)
+def cards_in(values: Iterable[Any], names: Collection[str]) -> list[str]:
+    """The cards that are named anywhere in some values. A dict may give how many of each."""
+    found = []
+    for value in values:
+        if value is None or type(value) is int:  # the commonest, and the quickest to tell
+            continue
+        if isinstance(value, str):
+            if value in names:
+                found.append(value)
+        elif isinstance(value, list | Sequence | Set):
+            found += cards_in(value, names)
+        elif isinstance(value, Mapping):
+            found += cards_in(value.values(), names)
+            for key in filter(names.__contains__, value):
+                found += [key] * min(value[key], _MOST) if isinstance(value[key], int) else ()
     return found
 
 
@@ -58,4 +61,4 @@ def holdings(table: Table, names: Collection[str]) -> list[Counter[str]]:
             and len(each) == table.seats
             and all(isinstance(part, list | dict) for part in each)
         ]
-    return [cards_in([each[seat] for each in own], names, Counter()) for seat in range(table.seats)]
+    return [Counter(cards_in([each[seat] for each in own], names)) for seat in range(table.seats)]

@@ -11,11 +11,11 @@ from gamelab.analysis.run import Run
 from gamelab.charts.card_report import checked, is_in_wins
 from gamelab.charts.text import figure_text
 from gamelab.engine.knobs import Content
-from gamelab.inputs.errors import Caution, InputError
+from gamelab.inputs.errors import Caution, IllegalAction, InputError, PlayError
 from gamelab.runs.card_counts import METRICS
 from gamelab.tools.card_report import card_report, judge_of
 
-_DEALS = 240  # at most, when nobody asked for the wait
+_DEALS = 200  # at most, when nobody asked for the wait
 _HOW = "Make the table with gl.card_report(run), and give it to gl.report as cards=."
 
 
@@ -37,7 +37,7 @@ def table_for(run: Run, cards: Any) -> tuple[pd.DataFrame | None, str]:
     try:
         with warnings.catch_warnings(action="ignore", category=Caution):  # the page has them
             return card_report(run, reprice=False, deals=min(max(run.plan.deals, 2), _DEALS)), ""
-    except InputError as error:
+    except (InputError, IllegalAction, PlayError) as error:  # the rest of the page is still due
         return None, f"The cards could not be judged. {error} {_HOW}"
 
 
@@ -61,17 +61,12 @@ def columns_of(table: pd.DataFrame) -> list[tuple[str, str, list[CardEntry]]]:
             for value, *ends in table[[name, f"{name}_low", f"{name}_high"]].to_numpy().tolist()
         ]
 
+    flags = [f"{k.capitalize()}: {v}" for k, v in MEANINGS.items() if k in {*table["flag"]}]
     lost = "The win rate" if is_in_wins(table) else "The score"
     columns = [
         ("card", "", plain("card")),
         ("cost", "", plain("cost")),
-        (
-            "flag",
-            " ".join(
-                f"{k.capitalize()}: {v}" for k, v in MEANINGS.items() if k in {*table["flag"]}
-            ),
-            plain("flag"),
-        ),
+        ("flag", " ".join(flags), plain("flag")),
         ("fair cost", "The nearest cost at which it is a real choice.", plain("fair_cost")),
         ("loss", f"{lost} that a player loses when denied it.", figures("loss", is_in_wins(table))),
         *(

@@ -23,6 +23,7 @@ METRICS = {
     "chosen": rate(
         "picks > 0", per="offers > 0", doc="Of players who could choose it, those who ever did."
     ),
+    "offered": rate("offers > 0", doc="Players who could choose it at some time."),
     "seen": rate("sights > 0", doc="Players who saw it."),
     "taken": mean("takes", doc="Copies that a player gained after the start."),
     "played": mean("plays", doc="Times that a player played it."),
@@ -88,7 +89,7 @@ class CardCounts:
             self._add("holds", seat, deal, own)
         for action in actions:
             mover, legal = table.to_act or 0, table.legal_actions()
-            self._add("sights", mover, deal, cards_in(table.seen(mover), names, Counter()))
+            self._add("sights", mover, deal, {*cards_in([table.seen(mover)], names)})
             move = legal[legal.index(action)] if action in legal else action
             offers = Counter(card for one in legal for card in self._named(one))
             self._add("sights", mover, deal, offers)

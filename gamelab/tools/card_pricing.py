@@ -34,10 +34,8 @@ class Pricing:
 
     def mend(self, card: Card, flag: str) -> float:
         """The nearest cost at which the card is sound, or NaN with a note that says why not."""
-        ladder, fault = (
-            self._ladder(card, flag == ALWAYS),
-            _TOO_GOOD if flag == ALWAYS else _TOO_POOR,
-        )
+        fault = _TOO_GOOD if flag == ALWAYS else _TOO_POOR
+        ladder = self._ladder(card, fault == _TOO_GOOD)
         knob = f"{self._sheets[card]}.{card}.{self._columns[card]}"
         tried: dict[float, tuple[int, CardTrial]] = {}
 

@@ -179,7 +179,7 @@ def _verdicts(trial: CardTrial) -> pd.DataFrame:
 
 
 def _repriced(
-    table: pd.DataFrame, pricing: Pricing, asked: list[Card] | None, notes: list[str]
+    table: pd.DataFrame, pricing: Pricing, asked: list[str] | None, notes: list[str]
 ) -> pd.DataFrame:
     """The bargains first, as a card may look poor only because it is sold beside one."""
     cards: dict[Any, Any] = {card: card for card in pricing.costs}  # a table's index has only text
@@ -198,9 +198,9 @@ def _repriced(
         is_chosen = choices["estimate"].reindex(table.index) >= SELDOM
         table.loc[table["flag"].isin([NEVER, UNOFFERED]) & is_chosen, "flag"] = CROWDED
         table = ranked(table, choices)
+    elif ALWAYS in (raised := {*table["flag"]}) and raised & {NEVER, UNOFFERED}:
+        notes.append("Mend the cards that are always right first: they may crowd out the rest.")
     mend([*table.index[table["flag"].isin([TRAP, NEVER, UNOFFERED])][::-1]])
     if idle := [c for c in asked or () if c not in cards or table["flag"][c] in ("", CROWDED)]:
-        notes.append(
-            f"No fair cost was sought for {', '.join(idle)}: it needs a cost, and a fault."
-        )
+        notes.append(f"With no cost or no fault to mend, {', '.join(idle)} was not repriced.")
     return table
