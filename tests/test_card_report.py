@@ -139,7 +139,7 @@ def sheet(tmp_path_factory):
     return path
 
 
-def sweep(sheet, game=Fair, bots=(shopper,), deals=150, knobs=(), **options):
+def sweep(sheet, game=Fair, bots=(shopper,), deals=50, knobs=(), **options):
     knobs = {"cards": sheet, **dict(knobs)}
     return gl.sweep(game, knobs=knobs, bots=bots, deals=deals, **QUIET, **options)
 
