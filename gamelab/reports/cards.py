@@ -56,7 +56,7 @@ def columns_of(table: pd.DataFrame) -> list[tuple[str, str, list[CardEntry]]]:
             else CardEntry(
                 figure_text(value, is_rate),
                 value,
-                " to ".join(figure_text(end, is_rate) for end in ends),
+                " to ".join(figure_text(end, is_rate).rstrip("%") for end in ends),
             )
             for value, *ends in table[[name, f"{name}_low", f"{name}_high"]].to_numpy().tolist()
         ]
