@@ -34,7 +34,8 @@ MEMBERS = {
 # Short names that signatures use.
 ALIASES = (
     "games.GameLike engine.bots.BotLike engine.bots.Bots engine.bots.Lineups runs.replay.Using "
-    "engine.knobs.KnobValues runs.grid.Grid analysis.run.Names analysis.run.Where engine.table.Data"
+    "engine.knobs.KnobValues runs.grid.Grid analysis.run.Names analysis.run.Where "
+    "analysis.written.MetricLike analysis.written.Metrics engine.table.Data"
 )
 HEADING = """# API reference
 
