@@ -299,6 +299,7 @@ class Idioms(gl.Game):
     """Counts what each idiom gives. Its moves are text, and it has no piles."""
 
     bots = [remembering]
+    blows = gl.CsvKnob("blows.csv", key="name")  # one name is inside the other
     fault = gl.Knob("none", choices=["none", "index", "endless", "huge", "constant", "deep"])
 
     def start(self):

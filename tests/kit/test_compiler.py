@@ -68,6 +68,7 @@ def test_everyday_python_means_the_same_compiled():
         (Lighthouse, ["wary"] * 8 + ["random"], 25, {"players": 9}),
         (Lighthouse, ["search(budget=6)", LEARNER, *["wary"] * 3], 3, {"players": 5, "ships": 2}),
         (Idioms, ["search(budget=9)", LEARNER], 3, None),
+        (Idioms, ["random(without=hit)", "random"], 9, None),
     ],
 )
 def test_every_kind_of_bot_plays_the_same_compiled(game, bots, deals, knobs):

@@ -44,7 +44,7 @@ def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> Simp
         pair_move=lambda *offer: verbs.move(offer),
         moves=methods.verbs_moves if rules.verbs else methods.text_moves,
         make=_make(verbs.methods),
-        uses=_uses(rules.users_code.mechanics),
+        uses=_uses(rules.users_code.mechanics, rules.sheet_knobs),
         numbers=_numbers(rules.users_code),
         ask_bot=_ask_bot(rules, bots),
     )
@@ -69,13 +69,14 @@ def _make(verbs: dict[str, Any]) -> Routine:
     return _function("game, move", [*lines, "raise TypeError('this move has too many arguments')"])
 
 
-def _uses(mechanics: Any) -> Routine:
+def _uses(mechanics: Any, sheets: Sequence[str]) -> Routine:
     tests = {f"test_{place}": test for place, test in enumerate(mechanics.values())}
     choices = [
         f"{test}(look(game, game.to_act), move) if name == {name!r} else "
         for test, name in zip(tests, mechanics, strict=True)
     ]
-    line = f"return any({''.join(choices)}names_card(move, name) for name in denied)"
+    named = f"names_card(move, name{''.join(f', game.{sheet}' for sheet in sheets)})"
+    line = f"return any({''.join(choices)}{named} for name in denied)"
     return _function(
         "game, move, denied", [line], look=playing.look, names_card=names_card, **tests
     )
