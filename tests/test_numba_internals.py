@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import subprocess
+import sys
 import time
 from typing import Annotated
 
@@ -76,6 +78,19 @@ def test_function_cache_still_keys_on_index_key_and_honours_cache_dir(tmp_path, 
     assert list(tmp_path.glob("test-same/**/*.nbc"))
     assert entry(adding(5), INT, sources="same").call(1) == 2
     assert entry(adding(5), INT, sources="edited").call(1) == 6
+
+
+def test_cached_code_still_loads_without_the_compiler(tmp_path):
+    program = (
+        "import sys, numba; from gamelab.jit.entry_points import compile_entry\n"
+        "made = compile_entry(lambda a: a // 2 + int(a**0.5), (numba.int64,), game='test',"
+        " sources='same', blame='')\n"
+        "print(made.call(16), 'numba.np.linalg' in sys.modules)"
+    )
+    (tmp_path / "load.py").write_text(program)
+    command, cached = [sys.executable, tmp_path / "load.py"], {"GAMELAB_CACHE": str(tmp_path)}
+    said = [subprocess.check_output(command, env=os.environ | cached, text=True) for _ in range(2)]
+    assert said == ["12 True\n", "12 False\n"]
 
 
 def test_an_edit_to_a_game_or_what_games_share_changes_its_hash(tmp_path):

@@ -19,6 +19,7 @@ import platformdirs
 from filelock import FileLock
 from numba.core.bytecode import FunctionIdentity
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 # Numba numbers its symbols from 1 in every process, so code cached by two processes could give
 # one name to two different functions.
@@ -53,6 +54,12 @@ class _SourceKeyedCache(FunctionCache):
     # processor is left to tell apart.
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         return codegen.magic_tuple()
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first import its whole compiler, which takes a second."""
+        rtsys.initialize(target_context)
+        with suppress(OSError):
+            return self._load_overload(sig, target_context)
 
 
 def compile_cached(dispatcher: Any, signature: Any, folder: Path, game: str) -> None:

@@ -23,6 +23,18 @@ Kernel = Callable[..., Any]
 OPTIONS = {"boundscheck": True, "_nrt": False, "no_cfunc_wrapper": True}
 OURS = "gamelab: "  # marks a refusal of ours, to be picked out of numba's message
 
+# For what no kernel of ours has: `with`, inner functions, literal loops and array expressions.
+_IDLE_PASSES = {
+    "WithLifting",
+    "InlineClosureLikes",
+    "MakeFunctionToJitFunction",
+    "InlineInlinables",
+    "FindLiterallyCalls",
+    "LiteralUnroll",
+    "InlineOverloads",
+    "NopythonRewrites",
+}
+
 
 class _EntryLibrary(JITCodeLibrary):
     """Optimised once. Numba's two earlier rounds are there to remove reference counts."""
@@ -84,6 +96,11 @@ class EntryCompiler(Compiler):
 class KernelCompiler(EntryCompiler):
     library = _LinkOnlyLibrary
     done: dict[tuple[Any, ...], Any] = {}
+
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes[:] = [one for one in pipeline.passes if one[0].__name__ not in _IDLE_PASSES]
+        return [pipeline]
 
     def compile_extra(self, function: Any) -> Any:
         """Numba would compile it again for each caller whose options differ."""
