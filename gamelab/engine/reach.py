@@ -10,7 +10,7 @@ import types
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -64,6 +64,11 @@ def contents(cell: types.CellType) -> Any:
         return cell.cell_contents
     except ValueError:
         return None
+
+
+@lru_cache(maxsize=4096)
+def _instructions(code: types.CodeType) -> tuple[dis.Instruction, ...]:
+    return tuple(dis.get_instructions(code))
 
 
 class Reach:
@@ -176,7 +181,7 @@ class Reach:
 
     def _steps(self, code: types.CodeType, names: Used) -> Iterator[object]:
         """By instruction, which leaves out docstrings, comments and the names of variables."""
-        for step in dis.get_instructions(code):
+        for step in _instructions(code):
             value = step.argval
             yield step.opname
             if step.opcode in dis.hasconst:

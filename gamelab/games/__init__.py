@@ -43,18 +43,22 @@ def rulebook(game: Any, folder: Path | None = None) -> Rulebook:
             f"A game is a name, a variant, or a class that extends gl.Game, not {brief(game)}."
         )
     undo_play(game)
-    rules = _adapted(game, version_of(game), fingerprint(game.bots))  # type: ignore[arg-type]
+    adapt = _compiled if getattr(game, COMPILED_MARK, False) else _plain
+    rules = adapt(game, version_of(game), fingerprint(game.bots))  # type: ignore[arg-type]
     rules.source = source
     return rules
 
 
+# The versions are in the keys so that editing a helper of the game, or a bot, takes effect.
 @lru_cache(maxsize=16)
-def _adapted(game: type[Game], version: str, bots_version: str) -> Rulebook:
-    """The versions are in the key so that editing a helper of the game, or a bot, takes effect."""
-    if getattr(game, COMPILED_MARK, False):
-        if hasattr(game, "actions") and not Kit(game):
-            return CompiledRulebook(game, version)
-        from gamelab.kit.compiler.rulebook import KitRulebook  # built-in games never load it
-
-        return KitRulebook(game, version)
+def _plain(game: type[Game], version: str, bots_version: str) -> Rulebook:
     return PlainRulebook(game, version)
+
+
+@lru_cache(maxsize=128)  # these take seconds to make again
+def _compiled(game: type[Game], version: str, bots_version: str) -> Rulebook:
+    if hasattr(game, "actions") and not Kit(game):
+        return CompiledRulebook(game, version)
+    from gamelab.kit.compiler.rulebook import KitRulebook  # built-in games never load it
+
+    return KitRulebook(game, version)

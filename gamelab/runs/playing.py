@@ -10,10 +10,12 @@ from gamelab.engine.batch import Fault, column_kinds
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError
 from gamelab.runs import progress, training, workers
 from gamelab.runs.audit import first_difference
-from gamelab.runs.blocks import Block, HeldBlock, by_cell, gaps
+from gamelab.runs.blocks import Block, HeldBlock, by_cell, gaps, joined
 from gamelab.runs.experiment import Experiment
 from gamelab.runs.memory import free_memory
 from gamelab.runs.plan import Cell, Plan
+
+_SMALL_BLOCK = 1024
 
 
 def play_missing(
@@ -64,6 +66,11 @@ def _keeping(
     if out is None:
         _check_memory(plan, plan.games - sum(len(block.deals) for block in blocks))
         yield blocks, blocks.append
+        # Joining large ones would save little, and hold their games twice.
+        small: Any = [block for block in blocks if len(block.deals) < _SMALL_BLOCK]
+        blocks[:] = [block for block in blocks if len(block.deals) >= _SMALL_BLOCK] + [
+            *joined(small)
+        ]
         return
     from gamelab.runs.store.folder import writing
 

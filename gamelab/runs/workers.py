@@ -154,15 +154,21 @@ def share_out(
         quick = game.is_quick([experiment.bots[label] for label in cell.lineup])
         return 128 if quick else 1
 
+    def rounds() -> Iterator[range]:
+        """So that a run cut short has deals that every cell finished. Short rounds would only slow
+        the quickest bots, whose small runs are over at once."""
+        start, step = 0, WINDOW if game.is_quick(bots) else 2 ** max(plan.deals.bit_length() - 4, 3)
+        while start < plan.deals:
+            yield range(start, start := min(start + step, start // WINDOW * WINDOW + WINDOW))
+            if compiled and step < WINDOW:
+                seconds = sum(pace.get(kind(cell), math.inf) for cell in missing if missing[cell])
+                step = max(step, int(_CHUNK_SECONDS / max(seconds, 1e-9)))
+
     def chunks() -> Iterator[tuple[Cell, range]]:
-        # In rounds, so that a run cut short has deals that every cell finished. Short rounds would
-        # only slow the quickest bots, whose small runs are over at once.
-        brief_rounds = min(WINDOW, 2 ** max(plan.deals.bit_length() - 4, 3))
-        step = WINDOW if game.is_quick(bots) else brief_rounds
-        for window in range(0, plan.deals, step):
+        for one in rounds():
             for cell, gaps in missing.items():
                 for gap in gaps:
-                    deals = range(max(gap.start, window), min(gap.stop, window + step))
+                    deals = range(max(gap.start, one.start), min(gap.stop, one.stop))
                     while deals:
                         size = chunk_size(cell)
                         yield cell, deals[:size]
