@@ -8,8 +8,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
-gc.set_threshold(200_000, 30, 100)  # numba leaves a large heap, which is slow to go over
-gc.set_threshold(50_000)  # the compiler makes millions of objects that live too long to collect
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on other tests' cores
+gc.set_threshold(50_000, 30, 100)  # numba leaves a large heap, which is slow to go over
 
 settings.register_profile(
     "seeded",
@@ -53,3 +53,7 @@ def pytest_sessionstart(session):
                 rules = games.rulebook(name)
                 rules.compile(list(rules.bots.values()), rules.setting())
                 rules.compile([rules.bot(lambda view, actions, rng: actions[0])], rules.setting())
+
+
+def pytest_sessionfinish():
+    gc.freeze()  # or pytest goes over that heap five times as it leaves

@@ -140,7 +140,7 @@ def test_an_unknown_game_or_id_is_named():
 
 def test_editing_a_shared_helper_changes_the_next_run(tmp_path):
     package = Path(gl.__file__).parent
-    shutil.copytree(package, tmp_path / "gamelab", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(package, tmp_path / "gamelab")
     program = (
         "import gamelab as gl;"
         "print(gl.sweep('dilemma', bots=['random'], deals=50, progress=False).seats.score.tolist())"

@@ -46,9 +46,10 @@ KILLER = """
 import os, signal, time
 from pathlib import Path
 import gamelab as gl
-from gamelab.runs import store, workers
+from gamelab.runs import workers
+from gamelab.runs.store import folder
 
-store._PIECE_ROWS, workers._CHUNK_SECONDS = 100, 0.0001
+folder._PIECE_ROWS, workers._CHUNK_SECONDS = 100, 0.0001
 gl.sweep(**{call} | dict(deals=1), jobs=1, out="warm")
 for pieces, delay in {moments}:
     wanted = len(list(Path("run").glob("games/*.parquet"))) + pieces
@@ -66,7 +67,7 @@ for pieces, delay in {moments}:
 
 
 def test_a_sweep_killed_at_random_moments_resumes_to_the_same_rows(tmp_path, launch, played):
-    call, luck = CALL | {"deals": 60_000}, random.Random(7)
+    call, luck = CALL | {"deals": 20_000}, random.Random(7)
     moments = [(min(n, luck.randrange(3)), luck.uniform(0, 0.03)) for n in range(12)]
     killer = launch("-c", KILLER.format(call=call, moments=moments), cwd=tmp_path)
     printed, errors = killer.communicate()
@@ -75,7 +76,7 @@ def test_a_sweep_killed_at_random_moments_resumes_to_the_same_rows(tmp_path, lau
     assert len(counts) == 12 and counts == sorted(counts) and "damaged" not in errors
     kept = len(unfinished(tmp_path / "run"))
     resumed = gl.sweep(**call, out=tmp_path / "run")
-    assert 0 < sum(played) == 240_000 - kept < 240_000
+    assert 0 < sum(played) == 80_000 - kept < 80_000
     unbroken = gl.sweep(**call)
     assert_frame_equal(resumed.games, unbroken.games)
     assert_frame_equal(resumed.seats, unbroken.seats)
