@@ -55,7 +55,7 @@ class Throw(gl.Game):
             if first == second:
                 return self.finish(None)
             winner = 0 if second == "dud" or wins.get(first) == second else 1
-            upset = {first, second} == {"rock", "scissors"} and self.rng.random() > self.edge
+            upset = sorted(self.thrown) == ["rock", "scissors"] and self.rng.random() > self.edge
             self.finish(1 - winner if upset else winner)
 
 

@@ -19,6 +19,12 @@ def maximin(matrix: Array) -> tuple[Array, float]:
     return solved[:-1], solved[-1]
 
 
+def maximins(matrices: Array) -> Array:
+    """Each one's mix. Resamples of few deals are often alike, and are solved once."""
+    distinct, places = np.unique(matrices, axis=0, return_inverse=True)
+    return np.array([maximin(one)[0] for one in distinct])[places.ravel()]
+
+
 def maximin_range(matrix: Array) -> Array:
     """Each row's least and greatest share, over all the mixes that are as good as the best."""
     sure, aims = maximin(matrix)[1] - 1e-10, np.eye(len(matrix), len(matrix) + 1)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
+import scipy  # which loads `special` only when an interval is wanted
 
 from gamelab.analysis.trainings import Array as Array
 from gamelab.analysis.trainings import Spread, student, too_few
@@ -133,11 +133,11 @@ class Estimate:
             size = np.where(self.variance == 0, steady, each / self.variance)
             if self.spread is None:
                 return size
-            coarse = each * (ndtri((1 + level) / 2) / self.spread.margin(level)) ** 2
+            coarse = each * (scipy.special.ndtri((1 + level) / 2) / self.spread.margin(level)) ** 2
             return np.where((each > 0) & (coarse < size), coarse, size)
 
     def interval(self, level: float) -> tuple[Array, Array]:
-        z, error = ndtri((1 + level) / 2), self.variance**0.5
+        z, error = scipy.special.ndtri((1 + level) / 2), self.variance**0.5
         unseen = z**2 / (self.trials + z**2)  # the share of trials that could differ, yet not show
         if self.kind == "rate":
             low, high = wilson(self.value, self.effective_size(level), level)
@@ -186,7 +186,7 @@ class Estimate:
 
 def wilson(share: Any, size: Array, level: float) -> tuple[Array, Array]:
     with np.errstate(divide="ignore", invalid="ignore"):
-        pull = ndtri((1 + level) / 2) ** 2 / size
+        pull = scipy.special.ndtri((1 + level) / 2) ** 2 / size
         centre = (share + pull / 2) / (1 + pull)
         margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return np.clip(centre - margin, 0, share), np.clip(centre + margin, share, 1)

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+import scipy
 
 from gamelab.analysis.equilibria import (
     best_reply_gain,
     is_equilibrium,
     maximin,
     maximin_range,
+    maximins,
     settle,
 )
 from gamelab.analysis.groups import Group, Query
@@ -114,14 +115,16 @@ def _net(payoffs: Array, zero_sum: bool) -> Array:
 
 def _mixes(payoffs: Array, zero_sum: bool, level: float) -> tuple[Array, Array, Array]:
     """Each sample's equilibrium, and the interval of each bot's share."""
-    mixes = np.array([maximin(one)[0] for one in payoffs]) if zero_sum else settle(payoffs)
+    mixes = maximins(payoffs) if zero_sum else settle(payoffs)
     low, high = np.quantile(mixes[1:], [(1 - level) / 2, (1 + level) / 2], axis=0)
     return mixes, low, high
 
 
 def _widened(payoffs: Array, units: int, level: float) -> Array:
     """Resamples of a few units stray too little, so they are stretched to Student's t."""
-    stretch = student(units, level) / ndtri((1 + level) / 2) * np.sqrt(units / (units - 1))
+    stretch = (
+        student(units, level) / scipy.special.ndtri((1 + level) / 2) * np.sqrt(units / (units - 1))
+    )
     return payoffs[0] + (payoffs - payoffs[0]) * np.fmax(stretch, 1)
 
 
@@ -181,7 +184,7 @@ def _resampled(totals: Totals, weights: Array) -> Array:
 
 def _dominators(samples: list[Array], bots: list[str], level: float) -> list[str]:
     """Each of `samples` is [sample, bot, opposition]. Gains are taken at their lowest bounds."""
-    z = ndtri(level)
+    z = scipy.special.ndtri(level)
     found = []
     for me in range(len(bots)):
         others = [place for place in range(len(bots)) if place != me]

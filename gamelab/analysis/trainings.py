@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtri, stdtrit
+import scipy
 
 from gamelab.runs.plan import Cell
 
@@ -39,7 +39,7 @@ def needs_more(cells: Iterable[Cell]) -> str:
 
 
 def student(units: Any, level: float) -> Any:
-    return stdtrit(np.where(units > 1, units - 1, np.nan), (1 + level) / 2)
+    return scipy.special.stdtrit(np.where(units > 1, units - 1, np.nan), (1 + level) / 2)
 
 
 @dataclass
@@ -64,6 +64,6 @@ class Spread:
     def lasting(self, deal_error: Array) -> Array:
         """The share of the error that surely stays, however many deals these trainings play."""
         freedom = np.maximum(self.contributing - 1, 1)
-        chance = deal_error * np.sqrt(chdtri(freedom, 0.05) / freedom)
+        chance = deal_error * np.sqrt(scipy.special.chdtri(freedom, 0.05) / freedom)
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.fmax(1 - chance / self.error, 0)
