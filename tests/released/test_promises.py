@@ -54,7 +54,9 @@ def test_its_names_take_the_arguments_that_they_took():
     for name, kept in json.loads((RELEASE / "signatures.json").read_text()).items():
         now = inspect.signature(attrgetter(name)(gl)).parameters
         for place, (argument, kind, default) in enumerate(kept):
-            assert now[argument].kind.name == kind and repr(now[argument].default) == default, name
+            assert now[argument].kind.name == kind, name
+            # Every released call gives a required argument, so one may gain a default.
+            assert default in (repr(now[argument].default), repr(inspect.Parameter.empty)), name
             assert kind != "POSITIONAL_OR_KEYWORD" or list(now)[place] == argument, name
         added = set(now) - {argument for argument, *_ in kept}
         assert all(now[argument].default is not inspect.Parameter.empty for argument in added), name
