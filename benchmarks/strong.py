@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import small_games as small
@@ -83,6 +84,15 @@ def no_features() -> Iterator[Row]:
     yield contest(title, small.Market, "learner", [small.only_money], 1000, 0.5, jobs=-1)
 
 
+def night_market() -> Iterator[Row]:
+    game = f"{Path(__file__).parents[1]}/examples/night_market.py:NightMarket"
+    options = {"budgets": [160_000, 640_000], "against": "showman", "deals": 500}
+    for won in gl.ladder(game, bot="learner(trainings=3)", progress=False, **options).itertuples():
+        work = f"Night Market: the learner against `showman`, after {won.budget:,} decisions"
+        ours = f"{won.estimate:.1%} ({won.low:.1%} to {won.high:.1%})"
+        yield Row(work, ours, "one half", "50%", won.estimate / 0.5)
+
+
 def noughts() -> Iterator[Row]:
     searcher = "search(budget=10000)"
     lineups = [(searcher, small.perfect), (small.perfect, searcher)]
@@ -133,7 +143,7 @@ def connect_four() -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
-    for part in (lien, other_games, no_features, noughts, connect_four):
+    for part in (lien, other_games, no_features, night_market, noughts, connect_four):
         yield from part()
 
 
