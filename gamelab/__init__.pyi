@@ -1,6 +1,7 @@
 from . import plot as plot
 from .analysis.metagame import metagame as metagame
 from .analysis.run import Run as Run
+from .analysis.seats import seat_fairness as seat_fairness
 from .engine.bots import without as without
 from .engine.knobs import Knob as Knob
 from .engine.metrics import mean as mean

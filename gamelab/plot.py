@@ -7,6 +7,7 @@ from gamelab.charts.grids import heatmap, matchups
 from gamelab.charts.play import moves, timeline
 from gamelab.charts.rows import bars, forest, mirrors
 from gamelab.charts.scorecard import scorecard
+from gamelab.charts.seats import seats
 from gamelab.studies.ledger_views import published
 from gamelab.studies.lien.questions import cards, comebacks
 from gamelab.studies.noble_flood.charts import contracts, flood_map
@@ -27,6 +28,7 @@ __all__ = [
     "moves",
     "published",
     "scorecard",
+    "seats",
     "sensitivity",
     "sweep",
     "timeline",

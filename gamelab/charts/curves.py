@@ -101,6 +101,7 @@ def sweep(
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     if (even := source.even_share(query)) is not None:
         ax.axhline(even, color=style.FAINT, lw=1, zorder=1)
+    source.mark_even_shares(ax, query, upright=False)
     if band := band or query.metric.target:  # type: ignore[assignment]
         entries.append((ax.axhspan(band[0], band[1], color=style.BAND, zorder=0), "target"))
     if query.metric.kind == "rate":

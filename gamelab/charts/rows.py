@@ -122,6 +122,7 @@ def bars(
     table = source.ranked(table, query, rows[0]) if len(rows) == 1 else table
     is_rate = query.metric.kind == "rate"
     ax = dots(table, rows, series, ax, is_rate=is_rate, line=source.even_share(query))
+    source.mark_even_shares(ax, query, upright=True)
     ax.set_xlabel(style.words(query.name))
     title = style.words(query.name + (f" by {' and '.join(rows)}" if 0 < len(rows) < 3 else ""))
     source.caption(ax, title, query, level, table, simultaneous)

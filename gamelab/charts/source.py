@@ -122,11 +122,26 @@ def scope(query: Query) -> str:
 
 
 def even_share(query: Query) -> float | None:
-    """The value of a win rate in a fair game, if the run has one number of seats."""
-    seats = {len(cell.lineup) for cell in query.plan.cells}
+    """The value of a win rate in a fair game, if the games shown have one number of seats."""
+    seats = _fair_tables(query)
+    return 1 / seats[0] if len(seats) == 1 else None
+
+
+def _fair_tables(query: Query) -> list[int]:
     formula = query.metric.counts
     fair = formula == "winner == 0" or (formula == "won" and query.plan.outline.zero_sum)
-    return 1 / seats.pop() if fair and len(seats) == 1 else None
+    return sorted({len(cell.lineup) for cell in query.cells()}) if fair else []
+
+
+def mark_even_shares(ax: Axes, query: Query, *, upright: bool) -> None:
+    """Where a chart has tables of several sizes, a labelled line at 1 / players for each."""
+    tables = _fair_tables(query)
+    for seats in tables if len(tables) > 1 else ():
+        (ax.axvline if upright else ax.axhline)(1 / seats, color=style.FAINT, lw=0.8, ls=":")
+        at, within = ((1 / seats, 0), ("data", "axes fraction"))
+        flip = 1 if upright else -1
+        look: Any = {"textcoords": "offset points", "size": 8, "color": style.FAINT}
+        ax.annotate(f"1/{seats}", at[::flip], (2, 2), within[::flip], **look)  # type: ignore[arg-type]
 
 
 def splitting(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:

@@ -85,6 +85,50 @@ def test_a_bad_line_is_named_with_its_cause(saved, line, cause):
         read(saved(MINE + line))
 
 
+MORE = "contract,cards,from_numbers,where,sum,display_name,wording\n"
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["exactly 15", "15", "15.0", "=15"],
+        ["at least 20", "20+", ">= 20", "20 or more", "Over 19", "≥20"],
+        ["at most 6", "<=6", "6 or less", "under 7"],
+        ["10 to 12", "10-12", "10 – 12"],
+    ],
+)
+def test_a_sum_is_read_as_people_type_it(saved, spellings):
+    assert {read(saved(f"{MORE}x,3,,,{one}"))[0]["sum"] for one in spellings} == {spellings[0]}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("x,3,,,lots", "cannot read 'lots' in sum"),
+        ("x,3,,,12 to 10", "cannot read"),
+        ("x,3,A 2,,7", "add up to 3 to 6, never exactly 7"),
+        ("x,6,,,30", "at most 5 cards"),
+        ("x,no 7", "write none here and 7 in from_numbers"),
+        ("x,none", "what must be absent"),
+        ("x,none,7,path", "anywhere or corners"),
+        ("x,none,7,,7", "takes no sum"),
+        ("x,5,,block", "4, 6 or 9 cards"),
+        ("x,5,,corners", "at most 4 cards"),
+        ("pair,,,,,,Any pair of {number 1}s.", "must show every number slot"),
+        ("pair,,,,,,{numbers} of {suit}", "suit slot that it lacks"),
+        ("pair,,,,," + "x" * 41, "room for 40 letters"),
+    ],
+)
+def test_a_bad_sum_absence_shape_or_wording_is_named_with_its_cause(saved, line, cause):
+    with pytest.raises(gl.InputError, match=f"mine.csv, line 2.*{cause}"):
+        read(saved(MORE + line))
+
+
+def test_a_column_of_names_is_still_not_used_but_points_to_display_name(saved):
+    with pytest.warns(UserWarning, match="Did you mean 'display_name'"):
+        assert read(saved("contract,name\npair,Twins")) == read("pair")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -1,5 +1,6 @@
 import json
 import random
+from collections import defaultdict
 from itertools import combinations, pairwise, permutations, product
 
 import pandas as pd
@@ -10,6 +11,7 @@ from gamelab.engine.cards import RANKS, SUITS
 from gamelab.games.noble_flood.contract_sets import built_in, read_set
 from gamelab.games.noble_flood.contracts import read_contract
 from gamelab.games.noble_flood.implications import implies
+from gamelab.games.noble_flood.knobs import check_dealable
 from gamelab.games.noble_flood.slots import order_of, slots_of
 from gamelab.games.noble_flood.wording import filled, text_of
 
@@ -81,7 +83,7 @@ def test_royal_and_variety_follow_the_top_number():
     assert gl.contract_holds("variety_number", [], ["AH 2S 3S 4D 5C"], knobs={"top_number": 5})
 
 
-def random_contracts(rng, count):
+def random_contracts(rng, count, kinds):
     """Descriptions from all over the vocabulary."""
     found = []
     while len(found) < count:
@@ -95,17 +97,40 @@ def random_contracts(rng, count):
             "from_suits": rng.choice(["", "", "", "2 slots", "3 slots", "not 1 slot", "H S"]),
             "where": rng.choice(["anywhere", "path", "line", "whole line"]),
         }
+        if kinds == "sums, absences and shapes":
+            cells |= a_sum_an_absence_or_a_shape(rng)
         try:
-            found.append(read_contract(f"c{len(found)}", 5, cells))
+            check_dealable(contract := read_contract(f"c{len(found)}", 5, cells), TOP)
         except gl.InputError:
             continue
+        found.append(contract)
     return found
 
 
+def a_sum_an_absence_or_a_shape(rng):
+    loose = {"numbers": "any", "suits": "any"}
+    number = rng.randint(3, 18)
+    total = rng.choice([f"{number}", f"at least {number}", f"at most {number}", f"{number} to 19"])
+    block = {"where": "block", "cards": rng.choice(["4", "4", "2+2", "6", "3+2+1", "9"])}
+    changes = rng.choice(
+        [
+            {"sum": total},
+            {"sum": total, **loose},
+            {"cards": "none", "where": rng.choice(["anywhere", "corners"]), **loose},
+            {"where": "corners", "sum": rng.choice(["", total])},
+            block,
+            block | loose | {"sum": rng.choice(["", f"at least {2 * number}", total])},
+        ]
+    )
+    return changes | rng.choice([{}, {"from_numbers": "", "from_suits": ""}])
+
+
 def random_map(rng):
-    height, width = rng.choice([(3, 4), (4, 3), (2, 5), (2, 7)])
+    height, width = rng.choice([(3, 4), (4, 3), (2, 5), (2, 7), (3, 3), (5, 2), (1, 7)])
     deck = [(number, suit) for number in range(1, TOP + 1) for suit in range(4)] * 2
-    spots = rng.sample(list(product(range(height), range(width))), rng.randint(5, 9))
+    spots = rng.sample(
+        list(product(range(height), range(width))), min(rng.randint(5, 9), height * width)
+    )
     cards = dict(zip(spots, rng.sample(deck, len(spots)), strict=True))
     names = {spot: RANKS[number - 1] + SUITS[suit] for spot, (number, suit) in cards.items()}
     return cards, [" ".join(names.get((r, c), ".") for c in range(width)) for r in range(height)]
@@ -131,6 +156,9 @@ def slowly(card, cards):
             return False
         if card.latest_start and max(numbers) >= card.latest_start + total:
             return False
+        least, most = card.contract.total or (0, 999)
+        if not least <= sum(numbers) <= most:
+            return False
         if len(card.groups) == 1:
             return related(cells["numbers"], numbers) and related(cells["suits"], suits)
         key = 0 if cells["numbers"] == "alike" else 1
@@ -150,22 +178,29 @@ def slowly(card, cards):
     if cells["where"] == "whole line":
         return any(len(line) >= total and fits(line) for line in lines)
     places = lines if cells["where"] == "line" else [cards]
-    return any(
+    if cells["where"] == "corners":
+        ends = [(min(axis), max(axis)) for axis in zip(*cards, strict=True)]
+        places = [set(cards) & set(product(*ends))]
+    if cells["where"] == "block":
+        sizes = [(h, w) for h, w in product((2, 3), repeat=2) if h * w == total]
+        blocks = (product(range(r, r + h), range(c, c + w)) for r, c in cards for h, w in sizes)
+        places = [set(cards) & set(block) for block in blocks]
+    return (cells["cards"] != "none") == any(
         fits(spots) and (cells["where"] != "path" or any(map(is_path, permutations(spots))))
         for place in places
         for spots in combinations(place, total)
     )
 
 
-@pytest.fixture(scope="module")
-def trials(judge):
+@pytest.fixture(scope="module", params=["poker hands", "sums, absences and shapes"])
+def trials(judge, request):
     """Random contracts on random maps, with one order of slots for each map."""
     rng, found = random.Random(3), []
     every_slot = read_contract(
         "x", 5, {"cards": "1", "from_numbers": "6 slots", "from_suits": "3 slots"}
     )
-    for _ in range(20):
-        contracts = random_contracts(rng, 23)
+    for _ in range(16):
+        contracts = random_contracts(rng, 23, request.param)
         table = pd.DataFrame([c.cells() for c in (*contracts, built_in()["flush"])])
         knobs = {"contracts": read_set(table), "decks": 2, "top_number": TOP, "map_size": 7}
         for _ in range(12):
@@ -177,12 +212,16 @@ def trials(judge):
 
 
 def test_any_description_is_judged_as_brute_force_judges_it(trials):
-    met = 0
+    met, seen = 0, defaultdict(set)
     for contracts, slots, cards, rows, verdicts in trials:
         for contract in contracts:
             card = filled(contract, slots[contract.id], TOP)
             assert verdicts[contract.id] == slowly(card, cards), (contract.cells(), card, rows)
             met += verdicts[contract.id]
+            kind = contract.where, contract.absent, bool(contract.total)
+            seen[kind].add(verdicts[contract.id])
+    assert all(outcomes == {True, False} for outcomes in seen.values()), seen
+    assert len(seen) in (4, 10)  # the four places; or six with a sum, two shapes and two absences
     assert 0.2 < met / (23 * len(trials)) < 0.8
 
 
@@ -199,11 +238,16 @@ def test_a_stricter_contract_never_holds_without_the_one_it_implies(trials):
 @pytest.mark.parametrize(
     ("name", "slots", "text"),
     [
-        ("pair_adjacent", [7, 3], "Two cards of one number (3 or 7), sharing an edge."),
-        ("trio_with_suits_any", ["C"], "Three cards of one number, in diamonds, hearts and spades"),
-        ("straight_restricted", [5], "A run of four cards that starts at 5 or lower, anywhere."),
-        ("royal_flush_adjacent", [], "numbered 8, 9 and 10, of one suit, in order along a path."),
-        ("row_number", [1], "Two cards numbered A, in one row or column."),
+        ("pair_adjacent", [7, 3], "Two 3s or two 7s, sharing an edge."),
+        ("trio_with_suits_any", ["C"], "same number: a diamond, a heart and a spade, anywhere"),
+        ("straight_restricted", [5], "A run of four cards that starts at 5 or lower, anywhere"),
+        (
+            "royal_flush_adjacent",
+            [],
+            "An 8, a 9 and a 10, of the same suit, in order along a path.",
+        ),
+        ("row_number", [1], "Two aces, in one row or column."),
+        ("variety_both_row_lack", [], "A row or column with just one card in it"),
     ],
 )
 def test_a_cards_text_follows_from_its_description(name, slots, text):
@@ -214,3 +258,4 @@ def test_no_two_built_in_contracts_read_alike():
     order = order_of(built_in()["trio_any"], [], 10)
     texts = [text_of(filled(c, slots_of(c, order), 10)) for c in built_in().values()]
     assert len(set(texts)) == len(texts) == 53
+    assert len({contract.display_name for contract in built_in().values()} - {""}) == 53

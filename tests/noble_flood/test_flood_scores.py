@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 from pypdf import PdfReader
@@ -33,7 +35,7 @@ def test_points_round_halves_up_and_penalties_round_up_exactly():
 
 def test_scores_sit_beside_the_published_points(scores):
     columns = ["contract", "chance", "low", "high", "points", "penalty", "published_points", "flag"]
-    assert list(scores.columns) == columns
+    assert list(scores.columns) == [*columns, "severity", "flag_rank"]
     assert ((scores["points"] - scores["published_points"]).abs() <= 1).sum() == 42
     assert list(scores["penalty"]) == [penalty_for(points, 0.6) for points in scores["points"]]
 
@@ -49,6 +51,38 @@ def test_each_flag_is_raised_exactly_when_it_applies(designers_run, scores):
     apart = gl.score_contracts(designers_run, pool=[]).groupby("contract", sort=False)["points"]
     assert flagged("players") == list(apart.nunique() > 1)
     assert all(0 < sum(flagged(w)) < 43 for w in ("under", "over", "straddles", "players"))
+
+
+def test_flags_are_ranked_by_their_worse_fault(designers_run, scores):
+    each = gl.score_contracts(designers_run, pool=[])
+    ends = each.groupby("contract", sort=False)
+    ranked = scores.set_index("contract").sort_values("flag_rank")
+    assert ranked["severity"].is_monotonic_decreasing and ranked["flag_rank"].iloc[0] == 1
+    rare = ranked.loc["royal_flush_adjacent"]  # it holds on about one map in a hundred
+    assert rare["severity"] == pytest.approx(1 - rare["high"] / 0.1) and rare["flag_rank"] <= 3
+    swing = ends["low"].max() - ends["high"].min()
+    assert ranked.loc["flush_any", "severity"] == swing["flush_any"] > 0.5
+    # Scored for its own player count, a contract can only be too rare or too sure.
+    outside = (each["high"] < 0.1) | (each["low"] > 0.9)
+    assert list(each["flag_rank"].notna()) == list(outside)
+    assert list(each.groupby("players")["flag_rank"].min()) == [1] * 4
+    rungs = gl.plot.contracts(scores).get_yticklabels()
+    assert {r.get_text() for r in rungs if r.get_fontweight() == "bold"} == set(ranked.index[:5])
+
+
+def test_a_name_and_a_wording_reach_the_card_through_scores_and_an_export(tmp_path):
+    (tmp_path / "own.csv").write_text(
+        "contract,Display Name,cards,from_numbers,sum,wording\n"
+        "dry,<Dry> $pell$,none,1 slot,,Keep every {number} off {the} map.\n"
+        "pontoon,,3,,21,\ntrio,Triplets,,,,\n"
+    )
+    scores = gl.score_contracts(sweep(5, knobs={"contracts": ["base", tmp_path / "own.csv"]}))
+    gl.export_contracts(scores.iloc[[2, 9, -2, -1]], tmp_path / "scores.csv")
+    path = gl.print_contracts(tmp_path / "scores.csv", tmp_path / "c.pdf", playing_cards=False)
+    text = " ".join(PdfReader(path).pages[0].extract_text().split())
+    assert re.search(r"<Dry> \$pell\$ Keep every (A|\d+) off \{the\} map\.", text)
+    assert "Pontoon Three cards, adding up to exactly 21" in text
+    assert "Two-Suit Pair" in text and "Triplets" in text and "_" not in text
 
 
 def test_other_knobs_and_line_ups_are_kept_apart():
@@ -119,7 +153,7 @@ def test_sheets_are_of_their_paper_and_carry_the_cards_text(own_scores, tmp_path
     assert size == pytest.approx(inches, abs=0.01)
     text = " ".join(pages[0].extract_text().split())
     last = own_scores.iloc[-1]
-    assert f"=$a$_run A run of two cards, sharing an edge. +{last.points}" in text
+    assert f"=$a$ run A run of two cards, sharing an edge. +{last.points}" in text
 
 
 def test_the_seed_fills_the_slots(tmp_path):

@@ -10,7 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from gamelab.engine.knobs import Content, digest
-from gamelab.games.noble_flood.contracts import DESCRIPTION, MAX_POINTS, Contract, read_contract
+from gamelab.games.noble_flood.contracts import (
+    DESCRIPTION,
+    MAX_POINTS,
+    OPTIONAL,
+    Contract,
+    read_contract,
+    worded,
+)
 from gamelab.inputs.errors import InputError, brief, caution, unknown, whole
 from gamelab.inputs.files import bundled, locate
 from gamelab.inputs.tables import Row, read_table
@@ -24,7 +31,9 @@ _SCORED = (
     *("chance", "low", "high", "penalty", "flag", "measured_under", "lineup", "penalty_knob"),
     *("players", "hand_size", "placement", "wildcard", "top_number", "decks", "map_size"),
     *("row_per_player", "contracts", "protocol", "published_points"),
+    *("min_rounds", "reshuffle", "severity", "flag_rank"),
 )
+_MEANT = {"name": "display_name", "title": "display_name", "text": "wording", "total": "sum"}
 
 Known = Mapping[str, Contract]
 
@@ -33,7 +42,7 @@ def read_set(value: Any, folder: Path | None = None) -> Content:
     """The value of the knob `contracts`."""
     if hasattr(value, "columns"):
         contracts = from_scores(value)
-        label = "scored-" + digest([contract.cells() for contract in contracts])[:6]
+        label = "scored-" + digest(_as_data(contracts))[:6]
     else:
         items = [value] if isinstance(value, str | Path) else value
         if isinstance(items, str | bytes | Mapping | set) or not isinstance(items, Iterable):
@@ -48,12 +57,26 @@ def read_set(value: Any, folder: Path | None = None) -> Content:
             label = f"{parts[0][0]}/+{len(parts) - 1}-{digest(label)[:4]}"
     if not 0 < len(contracts) <= MAX_CONTRACTS:
         raise InputError(f"A set has 1 to {MAX_CONTRACTS} contracts, not {len(contracts)}.")
-    return Content(label, [contract.cells() for contract in contracts])
+    return Content(label, _as_data(contracts))
+
+
+def _as_data(contracts: Iterable[Contract]) -> list[dict[str, Any]]:
+    """Game ids come of this, so it leaves out the display names that `contracts_in` can restore."""
+    known = built_in()
+    return [
+        (replace(c, display_name="") if c.display_name == _usual_name(c, known) else c).cells()
+        for c in contracts
+    ]
+
+
+def _usual_name(contract: Contract, known: Known) -> str:
+    return known[contract.id].display_name if known.get(contract.id) == contract else ""
 
 
 @lru_cache(maxsize=64)
 def contracts_in(content: Content) -> tuple[Contract, ...]:
-    return tuple(read_contract(row["contract"], row["points"], row) for row in content.data)
+    read, known = (read_contract(r["contract"], r["points"], r) for r in content.data), built_in()
+    return tuple(replace(c, display_name=c.display_name or _usual_name(c, known)) for c in read)
 
 
 def published() -> dict[str, Contract]:
@@ -158,7 +181,8 @@ def _read_file(path: Path, known: Known) -> list[Contract]:
 def _check_header(header: Collection[str], source: str) -> None:
     """A column that nearly spells a missing one is a slip. Any other is passed over aloud."""
     missing = [name for name in ("points", *DESCRIPTION) if name not in header]
-    others = [name for name in header if name not in ("points", "published_points", *DESCRIPTION)]
+    used = ("points", "published_points", *DESCRIPTION, *OPTIONAL)
+    others = [name for name in header if name not in used]
     for name in others:
         for meant in get_close_matches(name, missing, n=1, cutoff=0.65):
             raise InputError(f"{source}: its header has {name!r}. Did you mean {meant!r}?")
@@ -166,7 +190,15 @@ def _check_header(header: Collection[str], source: str) -> None:
     known: tuple[str, ...] = ("contract", "id", "note", "notes")
     known += _SCORED if "chance" in header else ()
     if unused := [name for name in others if name not in known and "." not in name]:
-        caution(f"{source}: contracts have no {', '.join(unused)}, so that is not used in play.")
+        hints = "".join(
+            f" Did you mean {meant!r}?"
+            for name in unused
+            for meant in get_close_matches(_MEANT.get(name, name), OPTIONAL, n=1, cutoff=0.7)
+            if meant not in header
+        )
+        caution(
+            f"{source}: contracts have no {', '.join(unused)}, so that is not used in play.{hints}"
+        )
 
 
 def _read_row(row: Row, known: Known) -> Contract:
@@ -179,11 +211,11 @@ def _read_row(row: Row, known: Known) -> Contract:
                 f"not {brief(name)}."
             )
         points = None if number is None else whole("points", number, 1, MAX_POINTS)
-        if any(row[column] for column in DESCRIPTION):
+        if any(row[column] for column in (*DESCRIPTION, "sum")):
             return read_contract(name, points or UNSCORED, row.cells)
         if name not in known:
             near = "".join(f" Did you mean {n!r}?" for n in get_close_matches(name, known, n=1))
             raise InputError(f"{name} is not built in, so it needs the column cards.{near}")
-        return replace(known[name], points=points or known[name].points)
+        return worded(replace(known[name], points=points or known[name].points), row.cells)
     except InputError as error:
         raise row.error(error) from None

@@ -44,6 +44,23 @@ def line_cells(line: int) -> int:
     return row_cells(line) if line < SIDE else column_cells(line)
 
 
+@kernel
+def block_cells(row: int, column: int, height: int, width: int) -> int:
+    rows = columns = 0
+    for step in range(height):
+        rows |= row_cells(row + step)
+    for step in range(width):
+        columns |= column_cells(column + step)
+    return rows & columns
+
+
+@inlined
+def corner_cells(table: Map) -> int:
+    """Those of the smallest rectangle that holds the map."""
+    rows = row_cells(table.top) | row_cells(table.bottom)
+    return rows & (column_cells(table.left) | column_cells(table.right))
+
+
 @inlined
 def beside(cells: int) -> int:
     """The cells that share an edge with any of these."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gamelab.games.noble_flood import contracts
-from gamelab.games.noble_flood.contracts import ANY, PATH, WHOLE_LINE, Contract, Pool
+from gamelab.games.noble_flood.contracts import ANY, BLOCK, PATH, WHOLE_LINE, Contract, Pool
 
 
 def implies(strict: Contract, loose: Contract, top_number: int, *, as_simulated: bool) -> bool:
@@ -12,6 +12,13 @@ def implies(strict: Contract, loose: Contract, top_number: int, *, as_simulated:
     It says yes only when some of the cards that meet `strict` must meet `loose`.
     """
     strict, loose = (_as_judged(c, top_number, as_simulated) for c in (strict, loose))
+    if strict.absent or loose.absent:
+        # To forbid more cards, in more places, is stricter.
+        return (
+            strict.absent == loose.absent
+            and strict.where in (contracts.ANYWHERE, loose.where)
+            and _pools_follow(loose, strict)
+        )
     if strict.quirk == contracts.SHORT_LINES and loose.quirk != contracts.SHORT_LINES:
         return False
     if loose.quirk == contracts.SORTED_AS_TEXT and strict.quirk != contracts.SORTED_AS_TEXT:
@@ -19,8 +26,8 @@ def implies(strict: Contract, loose: Contract, top_number: int, *, as_simulated:
     return (
         _place_follows(strict, loose)
         and _cards_follow(strict, loose)
-        and _within(strict.from_suits, loose.from_suits)
-        and _within(strict.from_numbers, loose.from_numbers)
+        and _sum_follows(strict, loose)
+        and _pools_follow(strict, loose)
         and (loose.where != WHOLE_LINE or loose.from_numbers.kind not in ("top", "start"))
     )
 
@@ -38,6 +45,9 @@ def _as_judged(contract: Contract, top_number: int, as_simulated: bool) -> Contr
 def _place_follows(strict: Contract, loose: Contract) -> bool:
     if loose.where == contracts.ANYWHERE:
         return True
+    if loose.where >= BLOCK or strict.where >= BLOCK:
+        same_size = sum(strict.groups) == sum(loose.groups)
+        return strict.where == loose.where and (same_size or loose.where != BLOCK)
     if strict.where == PATH and len(strict.groups) > 1:
         # The groups may be mixed along the path, so no part of it need be alike.
         return loose.where == PATH and strict.groups == loose.groups
@@ -67,6 +77,23 @@ def _cards_follow(strict: Contract, loose: Contract) -> bool:
     return len(loose.groups) <= len(strict.groups) and all(
         fewer <= more for fewer, more in zip(loose.groups, strict.groups, strict=False)
     )
+
+
+def _sum_follows(strict: Contract, loose: Contract) -> bool:
+    """A sum carries over only to the very same cards."""
+    if not strict.total or not loose.total:
+        return not loose.total
+    return (
+        strict.groups == loose.groups
+        and (strict.where == WHOLE_LINE) == (loose.where == WHOLE_LINE)
+        and loose.total[0] <= strict.total[0]
+        and strict.total[1] <= loose.total[1]
+    )
+
+
+def _pools_follow(narrow: Contract, wide: Contract) -> bool:
+    suits = _within(narrow.from_suits, wide.from_suits)
+    return suits and _within(narrow.from_numbers, wide.from_numbers)
 
 
 def _within(narrow: Pool, wide: Pool) -> bool:

@@ -3,7 +3,16 @@
 from gamelab.engine.cards import only, rank, suit
 from gamelab.games.noble_flood import contracts
 from gamelab.games.noble_flood.contracts import ALIKE, ANY, DIFFERENT, RUN
-from gamelab.games.noble_flood.grid import LINES, beside, column_cells, just, line_cells, row_cells
+from gamelab.games.noble_flood.grid import (
+    LINES,
+    beside,
+    block_cells,
+    column_cells,
+    corner_cells,
+    just,
+    line_cells,
+    row_cells,
+)
 from gamelab.games.noble_flood.knobs import Terms
 from gamelab.games.noble_flood.slots import number_slot, start_slot, suit_slot
 from gamelab.games.noble_flood.state import Map
@@ -105,9 +114,26 @@ def _found(table: Map, terms: Terms, cells: int, wanted: int) -> int:
         cards >>= 4
 
 
+@kernel
+def _may_add_up(table: Map, terms: Terms, cells: int) -> bool:
+    """Whether these cards, with any that are still lacking, can make the contract's sum."""
+    total, lacking = 0, max(terms.cards - count_bits(cells), 0)
+    while cells:
+        total += rank(int(table.cards[lowest_bit(cells)]))
+        cells ^= just(lowest_bit(cells))
+    return terms.least_sum - lacking * terms.top_number <= total <= terms.most_sum - lacking
+
+
+@inlined
+def _after(cell: int) -> int:
+    return wrapping_multiply(just(cell), -2)
+
+
 @inlined
 def _next_steps(table: Map, terms: Terms, last: int) -> int:
     """The cells that may follow this one along a path, going by these two cards alone."""
+    if terms.where != contracts.PATH:
+        return _after(last)  # in any order, so each choice of cards is walked once
     card, steps = int(table.cards[last]), beside(just(last))
     if terms.group_count > 1:
         return steps
@@ -117,15 +143,19 @@ def _next_steps(table: Map, terms: Terms, last: int) -> int:
 
 
 @kernel
-def _longest_path(table: Map, terms: Terms, cells: int, enough: int) -> int:
-    """Walk every path, depth first. `trail` lists the cells walked, six bits each."""
+def _longest_walk(table: Map, terms: Terms, cells: int, enough: int) -> int:
+    """Walk every path, or choice of cards, depth first. `trail` has the cells, six bits each."""
     stepwise = terms.group_count == 1 and terms.numbers != DIFFERENT and terms.suits != DIFFERENT
+    if terms.where != contracts.PATH:
+        stepwise = terms.numbers == ANY and terms.suits == ANY
     path = trail = length = longest = 0
     steps = cells
     while longest < enough and (steps or length):
         if steps:
             cell = lowest_bit(steps)
             steps ^= just(cell)
+            if terms.most_sum and not _may_add_up(table, terms, path | just(cell)):
+                continue
             if (
                 stepwise
                 or not length
@@ -138,8 +168,29 @@ def _longest_path(table: Map, terms: Terms, cells: int, enough: int) -> int:
             cell = trail & 63
             path, trail, length = path ^ just(cell), trail >> 6, length - 1
             steps = _next_steps(table, terms, trail & 63) if length else cells
-            steps &= cells & ~path & wrapping_multiply(just(cell), -2)  # those not yet tried
+            steps &= cells & ~path & _after(cell)  # those not yet tried
     return longest
+
+
+@kernel
+def _supplied(table: Map, terms: Terms, cells: int) -> int:
+    """As `_found`, but minding the sum."""
+    found = _found(table, terms, cells, terms.cards)
+    return _longest_walk(table, terms, cells, found) if terms.most_sum else found
+
+
+@kernel
+def _best_block(table: Map, terms: Terms, cells: int, least: int) -> int:
+    short = 3 if terms.cards == 9 else 2
+    best, long = 0, terms.cards // short
+    for height in range(short, long + 1):
+        width = terms.cards // height
+        for row in range(table.top, max(table.top, table.bottom + 1 - height) + 1):
+            for column in range(table.left, max(table.left, table.right + 1 - width) + 1):
+                some = cells & block_cells(row, column, height, width)
+                if count_bits(some) >= max(least, best + 1):
+                    best = max(best, _supplied(table, terms, some))
+    return best
 
 
 @inlined
@@ -151,9 +202,11 @@ def _best_line(table: Map, terms: Terms, cells: int, least: int) -> int:
         if count < least or count <= best:
             continue
         if terms.where == contracts.LINE:
-            best = max(best, _found(table, terms, some, terms.cards))
+            best = max(best, _supplied(table, terms, some))
         elif some == table.filled & line_cells(line):
             every_card_counts = _found(table, terms, some, max(count, terms.cards)) == count
+            if terms.most_sum and not _may_add_up(table, terms, some):
+                continue
             best = count if every_card_counts else best
     return min(best, terms.cards)
 
@@ -176,17 +229,24 @@ def progress(table: Map, terms: Terms, order: int, side: int, least: int) -> int
     if terms.quirk == contracts.SHORT_LINES and _has_short_line(table, side):
         return terms.cards
     cells = _eligible(table, terms, order)
+    if terms.where == contracts.CORNERS:
+        cells &= corner_cells(table)
+    if terms.absent:
+        return 0 if cells else terms.cards
     if terms.quirk == contracts.SORTED_AS_TEXT:
         # As text, 10 sorts between 1 and 2: it follows no 9, and it parts the ace from the 2.
         tens = table.numbers[10] | table.numbers[11] | table.numbers[12] | table.numbers[13]
         cells &= ~(tens | table.numbers[1]) if tens else cells
     anywhere = _found(table, terms, cells, terms.cards)
-    if terms.where == contracts.ANYWHERE:
+    unordered = terms.where == contracts.ANYWHERE or terms.where == contracts.CORNERS
+    if unordered and not terms.most_sum:
         return anywhere
     if anywhere < least:
         return 0
-    if terms.where == contracts.PATH:
-        return _longest_path(table, terms, cells, anywhere)
+    if unordered or terms.where == contracts.PATH:
+        return _longest_walk(table, terms, cells, anywhere)
+    if terms.where == contracts.BLOCK:
+        return _best_block(table, terms, cells, least)
     return _best_line(table, terms, cells, least)
 
 

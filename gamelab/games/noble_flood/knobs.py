@@ -20,10 +20,12 @@ from gamelab.inputs.errors import InputError
 FIRST, SECOND, ALL = range(3)
 NO_WILDCARD, SUIT_ONLY, EITHER = range(3)
 RULEBOOK, DESIGNER = range(2)
+WHEN_SHORT, EACH_ROUND = range(2)
 
 MAX_SEATS = 6
 MAX_DECKS = 4
 MAX_ROW_PER_PLAYER = 4
+MAX_MIN_ROUNDS = 100  # a seat's takes of one contract are counted in a byte
 
 
 class Allowed(Record):
@@ -49,6 +51,10 @@ class Terms(Record):
     starts: int  # a bit for each number that a run's start slot may be
     where: int
     quirk: int
+    absent: bool  # it holds while no such card is there
+    least_sum: int
+    most_sum: int  # 0 if it asks for no sum
+    top_number: int
 
 
 class Knobs(Record):
@@ -78,6 +84,19 @@ class Knobs(Record):
         choices=("rulebook", "designer"),
         doc="Play by the rule book, or as the designer's simulation did.",
     )
+    min_rounds = Knob(
+        0,
+        low=0,
+        high=MAX_MIN_ROUNDS,
+        doc="Play this many rounds, and on until all have dealt equally often. "
+        "At 0, play until the contracts run out.",
+    )
+    reshuffle = Knob(
+        "when_short",
+        choices=("when_short", "each_round"),
+        doc="With min_rounds: used contracts go back when the row cannot be filled, "
+        "or all go back each round.",
+    )
 
     frame: int  # the side of the square that rows and columns are numbered in
     own_placement: bool  # a variant's, for which there is no short cut
@@ -96,6 +115,10 @@ def check(setting: Setting) -> None:
     if hand > setting["map_size"]:
         raise InputError(
             f"A start row of hand_size {hand} does not fit map_size {setting['map_size']}."
+        )
+    if setting["reshuffle"] == "each_round" and not setting["min_rounds"]:
+        raise InputError(
+            "With reshuffle each_round the contracts never run out, so set min_rounds too."
         )
     contracts = contracts_in(setting["contracts"])
     row = players * setting["row_per_player"] + (setting["protocol"] == "designer")
@@ -119,6 +142,8 @@ def write_terms(terms: Any, contract: Contract, top_number: int, *, as_simulated
     terms.points, terms.cards, terms.group_count = contract.points, sum(groups), len(groups)
     terms.groups[: len(groups)] = groups
     terms.numbers, terms.suits = contract.numbers, contract.suits
+    terms.absent, terms.top_number = contract.absent, top_number
+    terms.least_sum, terms.most_sum = contract.total or (0, 0)
     terms.quirk = contract.quirk if as_simulated else AS_WRITTEN
     terms.where = ANYWHERE if terms.quirk == PLACE_IGNORED else contract.where
     if pool.kind == "start":

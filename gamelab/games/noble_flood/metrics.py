@@ -57,8 +57,8 @@ def survey(game: State, knobs: Knobs) -> None:
 @inlined
 def count_contract(game: State, offer: Offer, points: int) -> None:
     public, result = game.public, game.result
-    result.seats[offer.owner].taken[offer.contract] = 1
-    result.seats[offer.owner].met[offer.contract] = offer.met
+    result.seats[offer.owner].taken[offer.contract] += 1
+    result.seats[offer.owner].met[offer.contract] += offer.met
     if offer.owner == public.dealer:
         result.dealer_points += points
     else:

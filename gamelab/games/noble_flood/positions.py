@@ -96,15 +96,17 @@ def _contracts(
 ) -> None:
     public, ids = game.public, [contract.id for contract in contracts]
 
-    def turn_up(row: Any, given: Any, owner: int) -> None:
+    def turn_up(row: Any, given: Any, owner: int, *, judged: bool = False) -> None:
         given = {"id": given} if isinstance(given, str) else given
         given = checked_keys(given, _CONTRACT_KEYS, "each of setup's contracts")
         index = ids.index(find("contract", given.get("id"), ids, "in setup"))
-        if public.turned_up[index]:
+        # With min_rounds, last round's contracts may be back in the pile or the row already.
+        may_be_back = knobs.min_rounds and "pile" in setup and judged
+        if public.turned_up[index] and not (knobs.min_rounds and judged):
             raise InputError(f"setup has the contract {ids[index]} twice.")
         if row.count == MAX_ROW:
             raise InputError(f"setup has over {MAX_ROW} contracts in one round.")
-        public.turned_up[index] = 1
+        public.turned_up[index] |= not may_be_back
         offer = row.offers[row.count]
         offer.contract, offer.owner, offer.met = index, owner, bool(given.get("met"))
         offer.order = fresh_order(game.noise, int(knobs.top_number))
@@ -125,7 +127,8 @@ def _contracts(
         lay_out(public.last_map, cells, knobs.map_size)
         for given in checked_list(last.get("contracts", []), "contracts", MAX_ROW):
             seat = checked_keys(given, _CONTRACT_KEYS, "setup's last_round").get("seat")
-            turn_up(public.last_taken, given, whole("setup's seat", seat, 0, knobs.players - 1))
+            seat = whole("setup's seat", seat, 0, knobs.players - 1)
+            turn_up(public.last_taken, given, seat, judged=True)
     if "pile" in setup:
         pile = [
             find("contract", name, ids) for name in checked_list(setup["pile"], "pile", len(ids))
@@ -161,8 +164,8 @@ def _turn(game: Any, knobs: Any, setup: Mapping[str, Any], seats: list[Any]) -> 
     ):
         raise InputError("setup has a wildcard, or a call, that these knobs do not allow.")
     if phase == state.OVER:
-        idle = public.idle_rounds == rules.MAX_IDLE_ROUNDS
-        rules.finish(game, knobs, state.IDLE if idle else state.OUT_OF_CONTRACTS)
+        end = state.IDLE if public.idle_rounds == rules.MAX_IDLE_ROUNDS else state.OUT_OF_CONTRACTS
+        rules.finish(game, knobs, state.ALL_DEALT if rules.all_have_dealt(public, knobs) else end)
         return
     game.to_act = number("to_act", int(public.dealer), 0, last_seat)
     if phase == state.PLACING:

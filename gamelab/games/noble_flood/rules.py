@@ -16,6 +16,7 @@ from gamelab.games.noble_flood.grid import cell_at, just, occupy
 from gamelab.games.noble_flood.judging import holds
 from gamelab.games.noble_flood.knobs import (
     DESIGNER,
+    EACH_ROUND,
     EITHER,
     NO_WILDCARD,
     RULEBOOK,
@@ -127,6 +128,22 @@ def fill_row(game: State, knobs: Knobs) -> None:
             public.row.count += 1
 
 
+@inlined
+def runs_short(public: Public, knobs: Knobs) -> bool:
+    """Step 6: too few contracts are left to fill the row."""
+    return public.pile + public.row.count < row_size(knobs) + (knobs.protocol == DESIGNER)
+
+
+@kernel
+def put_back(public: Public, knobs: Knobs) -> None:
+    """Every contract that is not in the row returns to the pile."""
+    for contract in range(knobs.contract_count):
+        public.turned_up[contract] = 0
+    for place in range(public.row.count):
+        public.turned_up[public.row.offers[place].contract] = 1
+    public.pile = knobs.contract_count - public.row.count
+
+
 @kernel
 def count_owned(row: Offers, owner: int) -> int:
     count = 0
@@ -207,6 +224,12 @@ def finish(game: State, knobs: Knobs, end: int) -> None:
             result.winner = NOBODY
 
 
+@inlined
+def all_have_dealt(public: Public, knobs: Knobs) -> bool:
+    """The ending that `min_rounds` puts in place of step 6's."""
+    return 0 < knobs.min_rounds <= public.rounds and public.rounds % knobs.players == 0
+
+
 @kernel
 def end_round(game: State, knobs: Knobs) -> None:
     """Steps 5 and 6."""
@@ -216,11 +239,17 @@ def end_round(game: State, knobs: Knobs) -> None:
         survey(game, knobs)
     public.rounds += 1
     public.idle_rounds = 0 if public.last_taken.count else public.idle_rounds + 1
-    if public.pile + public.row.count < row_size(knobs) + (knobs.protocol == DESIGNER):
+    if all_have_dealt(public, knobs):
+        finish(game, knobs, state.ALL_DEALT)
+    elif runs_short(public, knobs) and not knobs.min_rounds:
         finish(game, knobs, state.OUT_OF_CONTRACTS)
     elif public.idle_rounds >= MAX_IDLE_ROUNDS:
         finish(game, knobs, state.IDLE)
     else:
+        if knobs.reshuffle == EACH_ROUND:
+            public.row.count = 0
+        if knobs.reshuffle == EACH_ROUND or runs_short(public, knobs):
+            put_back(public, knobs)
         if knobs.protocol == RULEBOOK:
             public.dealer = (public.dealer + 1) % knobs.players
         begin_round(game, knobs)

@@ -21,8 +21,8 @@ from gamelab.jit.compiler import inlined
 PHASES = ("call", "pick", "place", "over")
 CALLING, PICKING, PLACING, OVER = range(4)
 
-ENDS = ("contracts", "idle")
-OUT_OF_CONTRACTS, IDLE = range(2)
+ENDS = ("contracts", "idle", "rounds")
+OUT_OF_CONTRACTS, IDLE, ALL_DEALT = range(3)
 
 MAX_ROW = MAX_SEATS * MAX_ROW_PER_PLAYER
 NO_WILD = -1

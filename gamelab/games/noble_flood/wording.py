@@ -1,14 +1,29 @@
 """The text on a contract's card."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from gamelab.engine.cards import RANKS, SUIT_WORDS, SUITS
 from gamelab.engine.table import Data
 from gamelab.games.noble_flood import contracts
-from gamelab.games.noble_flood.contracts import ANY, RUN, WHOLE_LINE, Contract, Pool
+from gamelab.games.noble_flood.contracts import (
+    ALIKE,
+    ANY,
+    BLANK,
+    DIFFERENT,
+    RUN,
+    WHOLE_LINE,
+    Contract,
+    Pool,
+)
 
 _COUNTS = "no one two three four five six seven eight nine ten eleven twelve thirteen".split()  # noqa: SIM905
+_FACES = {1: "ace", 11: "jack", 12: "queen", 13: "king"}
+# Of a whole line's cards, by their relation.
+_NUMBER_TRAITS = ("", "all of the same number", "with no number twice", "that make a run")
+_SUIT_TRAITS = ("", "all of the same suit", "with no suit twice")
 
 Slots = Sequence[str | int]
 
@@ -22,6 +37,8 @@ class Filled:
     numbers: tuple[int, ...]  # empty for any
     suits: tuple[int, ...]
     latest_start: int  # of a run, or 0
+    barred: tuple[int, ...]  # the numbers that it may not have, if those are the shorter list
+    slots: tuple[str | int, ...]
 
 
 def filled(contract: Contract, slots: Slots, top_number: int) -> Filled:
@@ -34,7 +51,10 @@ def filled(contract: Contract, slots: Slots, top_number: int) -> Filled:
     else:
         allowed = _allowed(pool, numbers, every)
     start = numbers[0] if pool.kind == "start" else 0
-    return Filled(contract, groups, allowed, _allowed(contract.from_suits, suits, range(4)), start)
+    barred = tuple(number for number in every if number not in allowed)
+    barred = barred if pool.excluded and len(barred) < len(allowed) else ()
+    in_suits = _allowed(contract.from_suits, suits, range(4))
+    return Filled(contract, groups, allowed, in_suits, start, barred, tuple(slots))
 
 
 def _allowed(pool: Pool, slots: Sequence[int], every: range) -> tuple[int, ...]:
@@ -44,32 +64,17 @@ def _allowed(pool: Pool, slots: Sequence[int], every: range) -> tuple[int, ...]:
 
 
 def text_of(card: Filled) -> str:
-    contract, total = card.contract, sum(card.groups)
-    numbers = [RANKS[number - 1] for number in card.numbers]
-    suits = [SUIT_WORDS[suit] for suit in card.suits]
-    if total == 1 and contract.where != WHOLE_LINE:
-        number = f" numbered {_listed(numbers, 'or')}" if numbers else ""
-        suit = f" in {_listed(suits, 'or')}" if suits else ""
-        return f"A card{number}{suit}, anywhere."
-    if len(card.groups) > 1 and contract.numbers == ANY:
-        what = _groups(card.groups, "suit", suits)
-        what += f", each numbered {_listed(numbers, 'or')}" if numbers else ""
-    else:
-        what = _by_number(card, numbers)
-        if phrase := _by_suit(card, suits):
-            what += f"{',' if contract.numbers != ANY or numbers else ''} {phrase}"
+    """The designer's own wording if there is one, and otherwise a sentence from the description."""
+    contract = card.contract
+    if contract.wording:
+        return BLANK.sub(partial(_filled_in, card.slots), contract.wording)
+    if contract.absent:
+        where = "in any corner of" if contract.where == contracts.CORNERS else "anywhere on"
+        return f"No {_one_card(card)} {where} the map."
     if contract.where == WHOLE_LINE:
-        return f"A row or column that holds only this: {what}." + " One card will do." * (
-            total == 1
-        )
-    where = "anywhere"
-    if contract.where == contracts.LINE:
-        where = "in one row or column"
-    elif contract.where == contracts.PATH:
-        mixed = len(card.groups) > 1 or contracts.DIFFERENT in (contract.numbers, contract.suits)
-        order = "in order " if contract.numbers == RUN else "in any order " * mixed
-        where = "sharing an edge" if total == 2 else f"{order}along a path"
-    return f"{what[0].upper()}{what[1:]}, {where}."
+        return f"A row or column {_whole_line(card)}{_sum(card)}."
+    what = _cards(card)
+    return f"{what[0].upper()}{what[1:]}{_sum(card)}, {_place(card)}."
 
 
 def offer_text(offer: Data) -> str:
@@ -77,48 +82,164 @@ def offer_text(offer: Data) -> str:
     return f"  {offer['id']} (+{offer['points']}/-{offer['penalty']}): {offer['text']}"
 
 
+def _filled_in(slots: Slots, blank: re.Match[str]) -> str:
+    if blank[1].lower() == "suit":
+        words = [SUIT_WORDS[SUITS.index(slot)] for slot in slots if isinstance(slot, str)]
+    else:
+        words = [RANKS[slot - 1] for slot in slots if not isinstance(slot, str)]
+    return words[int(blank[2]) - 1] if blank[2] else _listed(words, "or")
+
+
 def _listed(words: Sequence[str], joiner: str) -> str:
     return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else words[0]
 
 
-def _groups(groups: Sequence[int], kind: str, allowed: Sequence[str]) -> str:
-    first = f"{_COUNTS[groups[0]]} card{'s' * (groups[0] > 1)} of one {kind}"
-    text = _listed([first, *(f"{_COUNTS[size]} of another" for size in groups[1:])], "and")
-    if len(allowed) == len(groups):
-        return f"{text} ({_listed(allowed, 'and')})"
-    return f"{text} (from {_listed(allowed, 'and')})" if allowed else text
+def _numbers(card: Filled, ending: str = "") -> list[str]:
+    return [_FACES.get(number, str(number)) + ending for number in card.numbers]
 
 
-def _by_number(card: Filled, numbers: Sequence[str]) -> str:
-    relation, size = card.contract.numbers, card.groups[0]
+def _suits(card: Filled) -> list[str]:
+    return [SUIT_WORDS[suit] for suit in card.suits]
+
+
+def _a(words: str) -> str:
+    return f"{'an' if words.startswith(('ace', '8')) else 'a'} {words}"
+
+
+def _one_card(card: Filled) -> str:
+    """`3 or 7 of hearts`, with no article."""
+    suits = _suits(card)
+    if not card.numbers:
+        return _listed([suit.removesuffix("s") for suit in suits] or ["card"], "or")
+    of_suits = f" of {_listed(suits, 'or')}" if suits else ""
+    if card.barred:
+        return f"card{of_suits} other than {_a(_barred(card))}"
+    return _listed(_numbers(card), "or") + of_suits
+
+
+def _barred(card: Filled) -> str:
+    return _listed(_numbers(replace(card, numbers=card.barred)), "or")
+
+
+def _choice(card: Filled, lead: str, joiner: str) -> str:
+    """In brackets, the numbers that may be used, or the few that may not."""
+    if card.barred:
+        return f" (with no {_barred(card)})"
+    return f" ({lead}{_listed(_numbers(card), joiner)})" if card.numbers else ""
+
+
+def _place(card: Filled) -> str:
+    contract, total = card.contract, sum(card.groups)
+    if contract.where == contracts.CORNERS:
+        some = {1: "a corner", 4: "the corners"}.get(total, f"any {_COUNTS[total]} corners")
+        return f"in {some} of the map"
+    if contract.where == contracts.BLOCK:
+        return "in a {} × {} block".format(*contracts.BLOCKS[total])
+    if contract.where == contracts.ANYWHERE or total == 1:
+        return "anywhere on the map"
+    if contract.where == contracts.LINE:
+        return "in one row or column"
+    mixed = len(card.groups) > 1 or DIFFERENT in (contract.numbers, contract.suits)
+    order = "in order " if contract.numbers == RUN else "in any order " * mixed
+    return "sharing an edge" if total == 2 else f"{order}along a path"
+
+
+def _sum(card: Filled) -> str:
+    if not card.contract.total:
+        return ""
+    several = sum(card.groups) > 1 or card.contract.where == WHOLE_LINE
+    least, most = card.contract.total
+    amount = contracts.sum_text(least, most)
+    if amount[0].isdigit():
+        amount = f"between {least} and {most}"
+    return f", adding up to {amount}" if several else f" worth {amount}"
+
+
+def _whole_line(card: Filled) -> str:
+    contract, size = card.contract, card.groups[0]
+    if len(card.groups) > 1 or not contract.groups:
+        return f"with {_cards(card)}, and no other card"
+    if size == 1 and contract.numbers == contract.suits == ALIKE:
+        return f"with just one {_one_card(card)} in it (copies of that card count as one)"
+    suits = _suits(card)
+    traits = [
+        trait + limit
+        for trait, limit in (
+            (_NUMBER_TRAITS[contract.numbers], _choice(card, "from ", "and")),
+            (_SUIT_TRAITS[contract.suits], f" (from {_listed(suits, 'and')})" if suits else ""),
+        )
+        if trait
+    ]
+    loose = replace(
+        card,
+        numbers=card.numbers if contract.numbers == ANY else (),
+        suits=card.suits if contract.suits == ANY else (),
+    )
+    if loose.numbers or loose.suits:
+        traits.append(f"each {_a(_one_card(loose))}")
+    if card.latest_start:
+        traits.append(f"none above {card.latest_start + size - 1}")
+    count = "any length" if size == 1 else f"{_COUNTS[size]} or more cards"
+    return ", ".join([f"of {count}", *traits])
+
+
+def _cards(card: Filled) -> str:
+    contract, suits = card.contract, _suits(card)
+    if card.groups == (1,):
+        return _a(_one_card(card))
+    if contract.numbers != ANY:
+        return _by_number(card) + _by_suit(card)
     if len(card.groups) > 1:
-        return _groups(card.groups, "number", numbers)
+        what = _groups(card.groups, "suit")
+        what += f" (from {_listed(suits, 'and')})" if suits else ""
+    elif len(suits) == 1:
+        what = f"{_COUNTS[card.groups[0]]} {suits[0]}"
+    else:
+        what = f"{_COUNTS[card.groups[0]]} cards{_by_suit(card).removeprefix(',')}"
+    if card.barred or not card.numbers:
+        return what + _choice(card, "", "or")
+    return f"{what}, each {_a(_listed(_numbers(card), 'or'))}"
+
+
+def _groups(groups: Sequence[int], kind: str) -> str:
+    first = f"{_COUNTS[groups[0]]} card{'s' * (groups[0] > 1)} of one {kind}"
+    return _listed([first, *(f"{_COUNTS[size]} of another" for size in groups[1:])], "and")
+
+
+def _by_number(card: Filled) -> str:
+    relation, size = card.contract.numbers, card.groups[0]
+    sets = [f"{_COUNTS[size]} {many}" for many in _numbers(card, "s")]
+    if len(card.groups) > 1:
+        if len(sets) == len(card.groups) and card.groups[-1] == size > 1:
+            return _listed(sets, "and")
+        return _groups(card.groups, "number") + _choice(card, "from ", "and")
     if not card.contract.groups:
         return "a card of every number"
-    cards = f"{_COUNTS[size]}{' or more' * (card.contract.where == WHOLE_LINE)} cards"
-    if len(numbers) == 1:
-        return f"{cards} numbered {numbers[0]}"
-    if relation == ANY:
-        return f"{cards} numbered {_listed(numbers, 'or')}" if numbers else cards
-    if relation == contracts.ALIKE:
-        return f"{cards} of one number" + (f" ({_listed(numbers, 'or')})" if numbers else "")
-    if len(numbers) == size:
-        return f"{cards} numbered {_listed(numbers, 'and')}"
-    text = (
-        f"{cards} of different numbers" if relation == contracts.DIFFERENT else f"a run of {cards}"
-    )
+    cards = f"{_COUNTS[size]} cards"
+    if relation == ALIKE:
+        few = 0 < len(sets) <= 2
+        return (
+            _listed(sets, "or") if few else f"{cards} of the same number{_choice(card, '', 'or')}"
+        )
+    if len(sets) == size:
+        return _listed([_a(number) for number in _numbers(card)], "and")
     if card.latest_start:
-        return f"{text} that starts at {RANKS[card.latest_start - 1]} or lower"
-    return f"{text} (from {_listed(numbers, 'and')})" if numbers else text
+        return f"a run of {cards} that starts at {RANKS[card.latest_start - 1]} or lower"
+    text = f"{cards} of different numbers" if relation == DIFFERENT else f"a run of {cards}"
+    return text + _choice(card, "from ", "and")
 
 
-def _by_suit(card: Filled, suits: Sequence[str]) -> str:
-    relation, grouped = card.contract.suits, len(card.groups) > 1
+def _by_suit(card: Filled) -> str:
+    relation, suits, grouped = card.contract.suits, _suits(card), len(card.groups) > 1
+    every = "both" if sum(card.groups) == 2 else "all"
     if relation == ANY or len(suits) == 1:
-        return f"in {_listed(suits, 'or')}" if suits else ""
-    each = "each group " if grouped else ""
-    if relation == contracts.ALIKE:
-        return f"{each}of one suit" + (f" ({_listed(suits, 'or')})" if suits else "")
+        return f", {every} {_listed(suits, 'or')}" if suits else ""
+    if relation == ALIKE:
+        choice = f" ({_listed(suits, 'or')})" if suits else ""
+        return f", {'each number in one' if grouped else 'of the same'} suit{choice}"
     if suits and set(card.groups) == {len(suits)}:
-        return f"{each}in {_listed(suits, 'and')}"
-    return f"{each}of different suits" + (f" (from {_listed(suits, 'and')})" if suits else "")
+        if grouped:
+            return f", each number in {'both ' * (len(suits) == 2)}{_listed(suits, 'and')}"
+        return ": " + _listed([_a(suit.removesuffix("s")) for suit in suits], "and")
+    choice = f" (from {_listed(suits, 'and')})" if suits else ""
+    return f", {'each number in' if grouped else 'of'} different suits{choice}"

@@ -19,6 +19,7 @@ from gamelab.studies.noble_flood.chances import BAND, chances, kept_apart
 from gamelab.studies.noble_flood.playing_cards import pen_on, small_card
 
 _MOST_SERIES = 10
+_WORST = 5  # flags that a ladder points out
 _CELL_HEIGHT = 1.3
 
 
@@ -61,8 +62,19 @@ def contracts(
         title = style.words(query.name)
         notes = [query.metric.doc, source.scope(query), style.sureness(level, [run.plan.deals])]
     ax = _ladder(table.rename(columns={"chance": "estimate"}), ax)
-    style.heading(ax, title, *notes)
+    style.heading(ax, title, *notes, _point_out_worst(table, ax))
     return ax
+
+
+def _point_out_worst(table: pd.DataFrame, ax: Axes) -> str:
+    """Set the worst flags of a table of scores in bold, and say so."""
+    if "severity" not in table:
+        return ""
+    worst = table[table["severity"] > 0].groupby("contract")["severity"].max().nlargest(_WORST)
+    for name in ax.get_yticklabels():
+        if name.get_text() in map(style.literal, worst.index):
+            name.set(fontweight="bold", color=style.COLOURS[1])
+    return f"The worst flags, in bold: {style.literal(', '.join(worst.index))}." * bool(len(worst))
 
 
 def _ladder(table: pd.DataFrame, ax: Axes | None) -> Axes:

@@ -2,15 +2,16 @@
 
 import re
 import textwrap
+from collections.abc import Collection
 from typing import Any
 
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from gamelab.games.noble_flood.contracts import ANYWHERE, LINE, PATH, WHOLE_LINE
+from gamelab.games.noble_flood.contracts import ANYWHERE, BLOCK, CORNERS, LINE, PATH, WHOLE_LINE
 from gamelab.games.noble_flood.wording import Filled, text_of
 from gamelab.studies.noble_flood.contract_icons import Mark, arranged, icon
-from gamelab.studies.noble_flood.playing_cards import FAINT, FONT, HEIGHT, INK, WIDTH, Pen
+from gamelab.studies.noble_flood.playing_cards import FONT, HEIGHT, INK, WIDTH, Pen
 
 MET, FAILED = "#1c6b45", "#a3262b"
 
@@ -23,6 +24,8 @@ _KEY = (
     (PATH, 3, "A path: each card shares an edge with the last. It may turn."),
     (LINE, 2, "One row or column. Gaps and other cards do not matter."),
     (WHOLE_LINE, 2, "A row or column with no other kind of card in it."),
+    (BLOCK, 4, "A block, either way up, with the cards in any order."),
+    (CORNERS, 4, "Corners of the smallest rectangle that holds the map."),
 )
 
 
@@ -34,8 +37,10 @@ def _write(pen: Pen, text: str, size: float, width: float, lines: int = 1, **sty
         widths = (text_to_path.get_text_width_height_descent(row, font, False)[0] for row in rows)
         return max(widths) / _POINTS_PER_MM
 
-    if lines > 1:  # a list in brackets stays on one line
-        text = re.sub(r"\([^()]{,24}\)", lambda found: found[0].replace(" ", _GLUE), text)
+    if lines > 1:  # a list in brackets stays on one line, and so does the usual ending
+        text = re.sub(
+            r"\([^()]{,24}\)|on the map\.$", lambda found: found[0].replace(" ", _GLUE), text
+        )
     rows = [text]
     for letters in range(int(2.2 * width * _POINTS_PER_MM / size), 8, -1) if lines > 1 else ():
         if len(narrower := textwrap.wrap(text, letters)) > lines and rows != [text]:
@@ -56,7 +61,7 @@ def _border(pen: Pen) -> None:
 
 def contract_card(pen: Pen, card: Filled, penalty: int) -> None:
     _border(pen)
-    _write(pen.at(0, 37.5), card.contract.id, 7.5, _TEXT_WIDTH, weight="bold", color=FAINT)
+    _write(pen.at(0, 37.5), card.contract.title, 10.5, _TEXT_WIDTH, weight="bold")
     icon(pen.at(0, 18), card)
     _write(pen.at(0, -11.5), text_of(card), 9.5, _TEXT_WIDTH, lines=5)
     stakes = (
@@ -69,12 +74,15 @@ def contract_card(pen: Pen, card: Filled, penalty: int) -> None:
         _write(pen.at(side, -36.6), when, 6.5, 21, color=colour)
 
 
-def key_card(pen: Pen) -> None:
+def key_card(pen: Pen, places: Collection[int]) -> None:
+    """It explains a shape only if one of the contracts' `places` is that shape."""
     _border(pen)
     _write(pen.at(0, 37.5), "Noble Flood, by Pandaqi", 7.5, _TEXT_WIDTH, weight="bold")
-    rows = [([Mark()] * count, where, text) for where, count, text in _KEY]
+    shown = (row for row in _KEY if row[0] < BLOCK or row[0] in places)
+    rows = [([Mark()] * count, where, text) for where, count, text in shown]
+    step = 74 / (len(rows) + 1)
     letters = "A letter is any one number, a shape any one suit. Different ones differ."
     for place, (marks, where, text) in enumerate([*rows, ([Mark("n", "★")], ANYWHERE, letters)]):
-        row = pen.at(0, 27 - 14.8 * place)
-        arranged(row.at(-17, 0), marks, where, 19, 12.5)
-        _write(row.at(-5.5, 0), text, 6.5, 32, lines=4, ha="left")
+        row = pen.at(0, 34.4 - step * (place + 0.5))
+        arranged(row.at(-17, 0), marks, where, 19, step - 1.5)
+        _write(row.at(-5.5, 0), text, 6.5, 30, lines=4, ha="left")

@@ -6,7 +6,19 @@ from dataclasses import dataclass
 from matplotlib.patches import Polygon
 
 from gamelab.engine.cards import RANKS, SUIT_SYMBOLS
-from gamelab.games.noble_flood.contracts import ALIKE, ANY, ANYWHERE, LINE, PATH, RUN
+from gamelab.games.noble_flood.contracts import (
+    ALIKE,
+    ANY,
+    ANYWHERE,
+    BLOCK,
+    BLOCKS,
+    CORNERS,
+    LINE,
+    PATH,
+    RUN,
+    WHOLE_LINE,
+    sum_text,
+)
 from gamelab.games.noble_flood.wording import Filled
 from gamelab.studies.noble_flood.playing_cards import FAINT, INK, SUIT_COLOURS, Pen
 
@@ -16,7 +28,7 @@ WIDTH, HEIGHT = 53, 31  # the room for an icon
 LETTERS = "nmkpqrstuvwxy"
 SHAPES = "★●▲■"
 
-BAND, TRAIL = "#dfe6f1", "#f0b849"
+BAND, TRAIL, BAN = "#dfe6f1", "#f0b849", "#a3262b"
 
 _CARD_WIDTH, _CARD_HEIGHT = 10, 14
 _LARGEST = 1.55
@@ -29,6 +41,7 @@ class Mark:
     number: str = ""
     suit: str = ""
     group: int = 0
+    banned: bool = False
 
 
 def marks_of(card: Filled) -> list[Mark]:
@@ -38,7 +51,7 @@ def marks_of(card: Filled) -> list[Mark]:
         for place in range(size):
             number = _number(card, group if contract.numbers == ALIKE else place)
             suit = _suit(card, group * by_suit if contract.suits == ALIKE else place)
-            marks.append(Mark(number, suit, group))
+            marks.append(Mark(number, suit, group, contract.absent))
     return marks
 
 
@@ -72,10 +85,13 @@ def caption_of(card: Filled, marks: list[Mark]) -> str:
         parts.append(f"n ≤ {RANKS[card.latest_start - 1]}")
     letters = dict.fromkeys(m.number[0] for m in marks if m.number and m.number not in RANKS)
     if letters and card.numbers:
-        parts.append(f"{', '.join(letters)}: {' / '.join(RANKS[n - 1] for n in card.numbers)}")
+        listed = " / ".join(RANKS[n - 1] for n in card.barred or card.numbers)
+        parts.append(f"{', '.join(letters)}: {'not ' * bool(card.barred)}{listed}")
     shapes = dict.fromkeys(mark.suit for mark in marks if mark.suit and mark.suit in SHAPES)
     if shapes and card.suits:
         parts.append(f"{''.join(shapes)}: {' / '.join(SUIT_SYMBOLS[s] for s in card.suits)}")
+    if card.contract.total:
+        parts.append(f"sum: {sum_text(*card.contract.total)}")
     return "    ".join(parts)
 
 
@@ -89,26 +105,43 @@ def icon(pen: Pen, card: Filled) -> None:
 
 
 def arranged(pen: Pen, marks: list[Mark], where: int, width: float, height: float) -> None:
-    """Loose and tilted for anywhere, edge to edge on a trail for a path, on a band for a line."""
+    """Loose and tilted for anywhere, edge to edge on a trail for a path, on a band for the rest."""
     if where == ANYWHERE:
         spots = _scattered(marks)
     elif where == PATH:
         spots = _winding(len(marks))
+    elif where == BLOCK:
+        cells = (divmod(place, BLOCKS[len(marks)][1]) for place in range(len(marks)))
+        spots = [(x * (_CARD_WIDTH + 0.3), -y * (_CARD_HEIGHT + 0.3), 0) for y, x in cells]
+    elif where == CORNERS:
+        spots = [(x, y, 0) for x, y in ((0, 0), (30, -17), (30, 0), (0, -17))]
+        marks = marks * 4 if marks[0].banned else marks
     else:
         spots = [(place * (13.5 if where == LINE else 11), 0, 0) for place in range(len(marks))]
     (left, right), (low, high) = (
         (min(axis), max(axis)) for axis in list(zip(*spots, strict=True))[:2]
     )
-    across = right - left + _CARD_WIDTH + (3 if where in (ANYWHERE, PATH) else 14)
+    across = (
+        right
+        - left
+        + _CARD_WIDTH
+        + (14 if where in (LINE, WHOLE_LINE) else 3.5 if where >= BLOCK else 3)
+    )
     scale = min(_LARGEST, width / across, height / (high - low + _CARD_HEIGHT + 3.5))
     pen = pen.at(0, 0, scale)
     spots = [(x - (left + right) / 2, y - (low + high) / 2, tilt) for x, y, tilt in spots]
     if where == PATH:
         for x, y, _ in spots:
             pen.at(x, y).box(_CARD_WIDTH + 2.6, _CARD_HEIGHT + 2.6, 1.8, facecolor=TRAIL, lw=0)
+    elif where >= BLOCK:
+        pen.box(across, high - low + _CARD_HEIGHT + 3.5, 1.2, facecolor=BAND, lw=0)
+        for x, y, _ in spots[len(marks) :]:
+            pen.at(x, y).box(
+                _CARD_WIDTH, _CARD_HEIGHT, 1.1, fill=False, color=FAINT, ls=":", lw=0.7
+            )
     elif where != ANYWHERE:
         _band(pen, across, closed=where != LINE)
-    for mark, (x, y, tilt) in zip(marks, spots, strict=True):
+    for mark, (x, y, tilt) in zip(marks, spots, strict=False):
         _mini_card(pen.at(x, y, tilt=tilt), mark)
 
 
@@ -159,3 +192,6 @@ def _mini_card(pen: Pen, mark: Mark) -> None:
         share = (_CARD_WIDTH - 1.5) / len(mark.suit)
         spot = pen.at((place - (len(mark.suit) - 1) / 2) * share, -apart)
         spot.glyphs(symbol, 6.4 if apart else 8, colour, most=min(share, 6.5))
+    if mark.banned:
+        pen.box(_CARD_WIDTH, _CARD_HEIGHT, 1.1, fill=False, edgecolor=BAN, lw=1.6)
+        pen.at(0, 0, tilt=-54).box(19, 0.7, 0.3, facecolor=BAN, lw=0)

@@ -92,7 +92,8 @@ def _cards(scores: Any, seed: int, playing_cards: bool, knobs: Any) -> list[Draw
         cards.append(partial(contract_card, card=card, penalty=penalty))
     deck = [card_of(number, suit) for suit in range(4) for number in range(1, top + 1)]
     copies = setting["decks"] if playing_cards else 0
-    return [*cards, key_card, *(partial(playing_card, card=card) for card in deck * copies)]
+    key = partial(key_card, places={contract.where for contract in contracts})
+    return [*cards, key, *(partial(playing_card, card=card) for card in deck * copies)]
 
 
 def _sheet(cards: list[Drawing], width: float, height: float) -> Figure:

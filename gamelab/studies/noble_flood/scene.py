@@ -14,7 +14,7 @@ from gamelab.games.noble_flood.maps import drawn_map, read_map, spans
 from gamelab.games.noble_flood.wording import Filled, filled, offer_text
 from gamelab.sittings.house import House
 from gamelab.sittings.parts import Area, Button, Part, box, card, face, pretty
-from gamelab.sittings.scene import Scene, plain, words
+from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event, Sitting
 
 _ASKS = {
@@ -148,7 +148,7 @@ class FloodScene(Scene):
         stakes = [stakes[not one["met"]]] if "met" in one else stakes
         text = box("text", one["text"])
         return box(
-            "contract", box("id", words(one["id"])), _icon(drawn), text, box("stakes", *stakes)
+            "contract", box("id", drawn.contract.title), _icon(drawn), text, box("stakes", *stakes)
         )
 
     def controls(self) -> list[Part]:

@@ -17,7 +17,13 @@ from gamelab.engine.knobs import KnobValues, Setting
 from gamelab.engine.records import blank
 from gamelab.games.noble_flood import GAME, contract_sets, judging
 from gamelab.games.noble_flood.contract_sets import contracts_in
-from gamelab.games.noble_flood.contracts import DESCRIPTION, MAX_LINE, Contract, points_for
+from gamelab.games.noble_flood.contracts import (
+    DESCRIPTION,
+    MAX_LINE,
+    OPTIONAL,
+    Contract,
+    points_for,
+)
 from gamelab.games.noble_flood.implications import implies
 from gamelab.games.noble_flood.knobs import Terms, check_dealable, write_terms
 from gamelab.games.noble_flood.maps import bounds, lay_out, read_map
@@ -27,7 +33,8 @@ from gamelab.games.noble_flood.state import Map
 from gamelab.inputs.errors import InputError, find, listed, whole
 from gamelab.inputs.tables import write_table
 from gamelab.studies.noble_flood import score_tables
-from gamelab.studies.noble_flood.chances import BAND, chances, kept_apart
+from gamelab.studies.noble_flood.chances import chances, kept_apart
+from gamelab.studies.noble_flood.flags import flags_of, ranks, severity_of
 from gamelab.studies.noble_flood.score_tables import checked_table
 from gamelab.tools.sweeps import sweep
 
@@ -75,7 +82,8 @@ def score_contracts(
 
     Varied knobs that are not in `pool`, and line-ups, are kept apart. `flag` warns of a chance
     outside 10 to 90%, an interval that straddles two point values, and points that change with
-    the player count. The table, or one setting's rows, can be played as the knob `contracts`.
+    the player count. `severity` says how badly, from 0 to 1, and `flag_rank` is 1 for the worst.
+    The table, or one setting's rows, can be played as the knob `contracts`.
 
     Args:
         run: The games to read, from `gl.sweep` or `gl.load`.
@@ -88,30 +96,32 @@ def score_contracts(
 
 def _scored(table: pd.DataFrame, run: Run, metric: str, pool: Names) -> pd.DataFrame:
     apart = [name for name in kept_apart(table) if name != "players"]
-    by_players: dict[tuple[Any, ...], dict[int, int]] = defaultdict(dict)
+    by_players: dict[tuple[Any, ...], list[Mapping[Any, Any]]] = defaultdict(list)
     if "players" in run.plan.varied:
         others = [name for name in listed(pool) if name.strip().lower() != "players"]
         for row in _chances(run, metric, others).dropna(subset="chance").to_dict("records"):
             key = tuple(row[name] for name in (*apart, "contract"))
-            by_players[key][row["players"]] = points_for(row["chance"])
+            by_players[key].append(row)
     scored, official = [], contract_sets.published()
     covered = score_tables.matcher(run.plan.settings, table.columns)
     for row in table.to_dict("records"):
         contract, share = _described(covered(row), row["contract"])
         points = None if pd.isna(row["chance"]) else points_for(row["chance"])
-        flags = _flags(row, by_players[tuple(row[name] for name in (*apart, "contract"))])
+        counts = by_players[tuple(row[name] for name in (*apart, "contract"))]
         as_published = official.get(contract.id) == contract
         scored.append(
             (
                 points,
                 points and penalty_for(points, share),
                 official[contract.id].points if as_published else None,
-                "; ".join(flags),
+                "; ".join(flags_of(row, counts)),
+                severity_of(row, counts),
             )
         )
-    for place, name in enumerate(("points", "penalty", "published_points", "flag")):
+    for place, name in enumerate(("points", "penalty", "published_points", "flag", "severity")):
         column = [cells[place] for cells in scored]
         table[name] = pd.array(column, "Int64") if None in column else column
+    table["flag_rank"] = ranks(table, kept_apart(table))
     score_tables.remember(table, run.plan.settings)
     return table
 
@@ -134,25 +144,6 @@ def _described(settings: Sequence[Setting], name: str) -> tuple[Contract, float]
             "Leave contracts and penalty out of pool."
         )
     return found.pop()
-
-
-def _flags(row: Mapping[Any, Any], by_players: Mapping[int, int]) -> list[str]:
-    if pd.isna(row["chance"]):
-        return ["never taken"]
-    flags = []
-    if row["chance"] < BAND[0]:
-        flags.append(f"under {BAND[0]:.0%}")
-    if row["chance"] > BAND[1]:
-        flags.append(f"over {BAND[1]:.0%}")
-    if pd.isna(row["low"]):
-        flags.append("too few deals for an interval")
-    elif (least := points_for(row["high"])) != (most := points_for(row["low"])):
-        flags.append(f"straddles {least} {'and' if most == least + 1 else 'to'} {most} points")
-    if len(set(by_players.values())) > 1:
-        counts = sorted(by_players)
-        points = "/".join(str(by_players[count]) for count in counts)
-        flags.append(f"{points} points at {'/'.join(map(str, counts))} players")
-    return flags
 
 
 def check_contracts(
@@ -296,7 +287,8 @@ def export_contracts(scores: pd.DataFrame, path: str | Path) -> None:
     """
     table = checked_table(scores)
     cells = [contract.cells() for contract in contract_sets.each_scored(table)]
-    columns = {name: [c[name] for c in cells] for name in DESCRIPTION}
+    used = [name for name in OPTIONAL if any(name in c for c in cells)]
+    columns = {name: [c.get(name, "") for c in cells] for name in (*DESCRIPTION, *used)}
     columns[score_tables.MEASURED_UNDER] = [
         json.dumps([{k: v for k, v in one.items() if v != GAME.knobs[k].default} for one in own])
         for own in score_tables.settings_of_rows(table)
