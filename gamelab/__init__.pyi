@@ -19,7 +19,7 @@ from .kit.game import compiled as compiled
 from .kit.openspiel import from_openspiel as from_openspiel
 from .kit.sheets import CsvKnob as CsvKnob
 from .kit.verbs import verb as verb
-from .reports.page import report as report
+from .reports.writing import report as report
 from .runs.match_file import verify as verify
 from .sittings.panel import play as play
 from .sittings.stepping import watch as watch

@@ -16,17 +16,16 @@ from typing import Any, NoReturn
 
 import gamelab as gl
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError, unknown
-from gamelab.inputs.files import refuse_overwriting
+from gamelab.inputs.files import as_path, refuse_overwriting
 from gamelab.inputs.numbers import read_number
 
 Arguments = argparse.Namespace
 
 
 def run(args: Arguments) -> None:
-    """Run an experiment, print its table and write its report."""
+    """Run an experiment, print its answer and write its report."""
     changes = _given(args, "out", "jobs", "deals", "seed")
-    if args.report:  # found out now, and not after the games
-        refuse_overwriting(Path(args.report).expanduser(), ".html", b"<!doctype html>")
+    _check_report(args)
     with _cluster(args.scheduler):
         played = gl.sweep_file(args.file, **changes)
     if args.report or played.folder:
@@ -37,7 +36,7 @@ def run(args: Arguments) -> None:
 
 
 def report(args: Arguments) -> None:
-    """Print a stored run's table and write its report."""
+    """Print a stored run's answer and write its report."""
     _show(gl.load(args.folder), args.report or Path(args.folder) / "report.html")
 
 
@@ -51,6 +50,7 @@ def reproduce(args: Arguments) -> None:
 
 def tune(args: Arguments) -> None:
     """Find the smallest change to the rules that meets a file's targets."""
+    _check_report(args)
     found = gl.tune_file(args.file, **_given(args, "jobs", "deals", "seed"))
     print(found)
     if args.chart or (found.best is None and len(found.targets) > 1):
@@ -64,6 +64,8 @@ def tune(args: Arguments) -> None:
             except (OSError, ValueError) as error:
                 raise InputError(f"Cannot write {path}: {error}") from None
         print(f"\nThe trade-off: {path}")
+    with nullcontext(Path(args.report)) if args.report else _own_output(args.file, ".html") as path:
+        print(f"\nReport: {gl.report(found, path)}")
 
 
 def describe(args: Arguments) -> None:
@@ -120,6 +122,12 @@ def init(args: Arguments) -> None:
     )
 
 
+def _check_report(args: Arguments) -> None:
+    """Now, and not after the games."""
+    if args.report:
+        refuse_overwriting(as_path("A report", args.report), ".html", b"<!doctype html>")
+
+
 def _given(args: Arguments, *names: str) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
@@ -140,10 +148,13 @@ def _own_output(experiment: str, suffix: str) -> Iterator[Path]:
 
 
 def _show(played: Any, path: Path) -> None:
-    from gamelab.charts.text import headline_text
+    from gamelab.charts.text import counts_text
+    from gamelab.reports.of_run import RunReport
 
-    print(headline_text(played), flush=True)
-    print(f"\nReport: {gl.report(played, path)}")
+    made, path = RunReport(played, {}), as_path("A report", path)
+    print(made.page, *counts_text(played), sep="\n\n", flush=True)
+    made.whole().write(path)
+    print(f"\nReport: {path}")
 
 
 @contextmanager
@@ -218,7 +229,7 @@ _COMMANDS: dict[Any, str] = {
     run: "file --out --jobs --deals --seed --report --scheduler",
     report: "folder --report",
     reproduce: "table --game --deals --out --experiment --jobs",
-    tune: "file --jobs --deals --seed --chart",
+    tune: "file --jobs --deals --seed --chart --report",
     describe: "game",
     play: "game --against --name --seat --knob --buy-in --seed --out --resume",
     replay: "folder game_id --export --using",

@@ -1,5 +1,6 @@
 """Run notebooks in place, so that they can be read without running: `refresh.py [NAME ...]`."""
 
+import os
 import re
 import sys
 from pathlib import Path
@@ -32,6 +33,7 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.environ.pop("MPLBACKEND", None)  # or the kernels would keep their charts to themselves
     named = [FOLDER / f"{Path(name).stem}.ipynb" for name in sys.argv[1:]]
     for path in named or sorted(FOLDER.glob("*.ipynb")):
         print(path.name, flush=True)

@@ -10,7 +10,7 @@ from markets import PRICES, Stall, dearest
 from toys import Coin
 
 import gamelab as gl
-from gamelab.charts.text import headline_text
+from gamelab.charts.text import counts_text
 from gamelab.inputs.errors import Caution
 
 pytestmark = pytest.mark.filterwarnings("ignore::gamelab.inputs.errors.Caution")
@@ -170,8 +170,8 @@ def test_words_make_a_ranking_and_numbers_a_curve(run, tmp_path):
     assert all(f'alt="{t}"' in text for t in ("Rich by rounds", "Bought by card", "Bought by turn"))
     assert "rich" not in run.plan.outline.metrics
     first = run.summary("bought", by="card", where={"rounds": 4}).nlargest(1, "estimate")
-    ranking = rf"bought by card\. For rounds 4\.\n.*\n +{first['card'].item()} .* #{{24}}\n"
-    assert re.search(ranking, headline_text(run))
+    ranking = rf"bought by card\. For 4 rounds\.\n.*\n +{first['card'].item()} .* #{{24}}\n"
+    assert re.search(ranking, "\n".join(counts_text(run)))
 
 
 def test_the_explorer_sets_a_ranking_beside_the_one_at_the_start():

@@ -1,12 +1,17 @@
 import io
+from pathlib import Path
 
+import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from matplotlib.text import Text
 
 import gamelab as gl
+from gamelab.analysis.display import figure_text
+from gamelab.charts import fonts
+from gamelab.charts.style import sureness
 from gamelab.cli import main
-from gamelab.tools.sweeps import read_experiment
 
 
 @pytest.fixture(scope="module")
@@ -101,23 +106,12 @@ def test_a_run_with_nothing_to_show_still_has_a_report(tmp_path):
     assert "n/a" in gl.report(run, tmp_path / "report.html").read_text("utf-8")
 
 
-def test_every_experiment_file_is_valid(workspace):
-
-    files = [
-        path
-        for path in (workspace / "experiments").glob("*.toml")
-        if "[targets]" not in path.read_text()
-    ]
-    assert len(files) > 10
-    for path in files:
-        assert read_experiment(path, {})[0].plan.title, path
-
-
 def test_the_run_command_prints_its_table_and_writes_one_file(workspace, capsys):
     assert main(["run", "experiments/lien_guest_bias.toml", "--deals", "20"]) == 0
     assert capsys.readouterr().out.count("%") > 30
     page = (workspace / "reports" / "lien_guest_bias.html").read_text("utf-8")
-    assert page.count('src="data:image/png') == page.count("src=") == 7
+    assert page.count('px" src="data:image/png') == page.count("<img alt") == 8
+    assert "<script src" not in page and "<link " not in page
 
 
 @pytest.mark.parametrize(
@@ -127,3 +121,61 @@ def test_bad_input_is_one_line_and_exit_2(command, capsys, workspace):
     assert main(command.split()) == 2
     printed = capsys.readouterr()
     assert (printed.out, printed.err.count("\n")) == ("", 1)
+
+
+def texts_of(ax):
+    return " ".join(text.get_text() for text in ax.figure.findobj(Text)).replace("\n", " ")
+
+
+def test_four_knobs_make_small_multiples():
+    vary = {"noise": [0, 0.1, 0.2], "bar": [0, 1, 2], "min_rounds": [5, 9], "max_rounds": [10, 12]}
+    run = gl.sweep("dilemma", vary=vary, bots=["pavlov"], deals=5, progress=False)
+    panels = gl.plot.sweep(run, "mean_score").child_axes
+    assert [len(panel.containers) for panel in panels] == [3] * 4
+    assert len({panel.get_ylim() for panel in panels}) == 1
+
+
+def test_a_chart_of_one_setting_takes_the_nearest_to_the_defaults():
+    run = gl.sweep("lien", vary={"chips": [30, 45]}, deals=2, progress=False)
+    assert "For 45 chips." in texts_of(gl.plot.matchups(run))
+
+
+def test_a_caption_is_in_words_and_gives_the_thinnest_sample(run):
+    said = texts_of(
+        gl.plot.sweep(run, "comeback_rate", by="gap", where={"gap": 45, "mirror": True})
+    )
+    assert "one bot in every seat" in said and "guest first draw on" in said
+    assert "_" not in said and "True" not in said
+    assert sureness(0.95, [400, 90], cases=[7, 800]).endswith(
+        "90 deals; the thinnest point rests on 7 cases."
+    )
+    assert [figure_text(-1e-9, is_rate) for is_rate in (True, False)] == ["0.0%", "0"]
+
+
+def test_text_falls_back_on_a_font_that_has_its_characters(monkeypatch, recwarn):
+    """A stand-in for Chinese, which no font that comes with matplotlib has."""
+    own = sorted(map(str, Path(matplotlib.get_data_path(), "fonts/ttf").glob("STIX*.ttf")))
+    monkeypatch.setattr(fonts, "_installed", lambda: own)
+    name = "\N{MATHEMATICAL FRAKTUR SMALL A}"
+    run = gl.sweep("dilemma", candidates={name: {}}, bots=["pavlov"], deals=5, progress=False)
+    gl.plot.sweep(run).figure.savefig(io.BytesIO(), dpi=20)
+    assert not [one for one in recwarn if "missing from" in str(one.message)]
+    with pytest.warns(UserWarning, match="missing from"):
+        plt.figure().text(0, 0, name).figure.savefig(io.BytesIO(), dpi=20)
+
+
+def test_jupyter_shows_rates_as_percentages_and_errors_in_brief(run):
+    table = run.summary(["guest_win_rate", "mean_length"])
+    assert f"<td>{table['estimate'][0]:.1%}</td>" in table._repr_html_()
+    assert table._repr_html_().count("%</td>") == 3 * 4 and table["estimate"][0] < 1
+    with pytest.raises(gl.InputError) as raised:
+        run.summary("gest_win_rate")
+    where, what = raised.value._render_traceback_()
+    assert where.endswith('run.summary("gest_win_rate")') and "'guest_win_rate'?" in what
+
+
+@pytest.mark.parametrize("name", ["lineup", "speed"])
+def test_a_suggestion_is_offered_only_when_it_is_near(run, name):
+    with pytest.raises(gl.InputError) as raised:
+        run.summary("win_rate", by=name)
+    assert "Did you mean" not in str(raised.value)

@@ -18,7 +18,12 @@ def test_the_wheel_holds_all_that_init_copies(tmp_path):
         held = {name.removeprefix("gamelab/_bundled/") for name in archive.namelist()}
     assert main(["init", str(tmp_path / "mine")]) == 0
     copied = files_in(tmp_path / "mine")
-    assert {name.split("/")[0] for name in copied} == {"data", "experiments", "notebooks"}
+    assert {name.split("/")[0] for name in copied} == {
+        "data",
+        "examples",
+        "experiments",
+        "notebooks",
+    }
     assert (
         copied | {"gamelab/py.typed", "gamelab/__init__.pyi", "gamelab/reports/page.html"} <= held
     )

@@ -191,6 +191,12 @@ class Query:
             return lineup[place] if place < len(lineup) else None
         return label(self.plan.settings[cell.setting][name])
 
+    @property
+    def leaves_out_mirrors(self) -> bool:
+        """A bot wins half of its mirrors, whatever its strength."""
+        named = {*self.columns, *self.where} - {*self.metric.keys, *self.splits}
+        return self.name == "win_rate" and named & {*_OF_A_SEAT, *self._of_a_lineup} == {"bot"}
+
     def cells(self) -> set[Cell]:
         return {cell for group in self.groups() for cell in group.members}
 
@@ -199,9 +205,7 @@ class Query:
         later = {*self.metric.keys, *self.splits}
         columns = [name for name in self.columns if name not in later]
         filters = {k: v for k, v in self.where.items() if k not in later}
-        named = {*columns, *filters} & {*_OF_A_SEAT, *self._of_a_lineup}
-        # A bot wins half of its mirrors, whatever its strength.
-        no_mirrors = self.name == "win_rate" and named == {"bot"}
+        named, no_mirrors = {*columns, *filters}, self.leaves_out_mirrors
         all_seats = self.per_seat or any(split.per_seat for split in self.splits.values())
         each_seat = all_seats or bool(named & set(_OF_A_SEAT))
         found: dict[tuple[Any, ...], Group] = {}

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from gamelab.analysis import summary
+from gamelab.analysis.background import background_of
 from gamelab.analysis.targets import for_want_of_trainings, goals_in, read_targets, verdict_of
 from gamelab.analysis.trainings import needs_more
 from gamelab.engine.knobs import CANDIDATE
@@ -51,13 +52,19 @@ def scorecard(
         "deals": min(rows.found.deals for rows in every),
         "targets": {goal.metric: str(goal) for goal in goals},
         "rates": [goal.metric for goal in goals if goal.is_rate],
+        "settings": {
+            _name(plan.varied, one): dict(zip(plan.varied, one, strict=True)) for one in cells
+        },
+        "scopes": {goal.metric: goal.scope for goal in goals},
     }
+    background_of(plan, goals).keep_with(table)
     notes = summary.cautions(run, every, level)
     if held_back:
         notes.append(
             f"Unsure because the learner's trainings differ: {'; '.join(held_back)}. "
             f"Each {needs_more(plan.cells)}."
         )
+    table.attrs["cautions"] = notes
     return table, notes
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab.analysis import written
+from gamelab.analysis.display import with_percentages
 from gamelab.analysis.groups import Query
 from gamelab.analysis.intervals import each_of
 from gamelab.analysis.quantiles import Quantile, QuantileDifference
@@ -63,7 +64,8 @@ def estimates(run: Results, query: Query) -> list[Rows]:
     return found
 
 
-def differences(run: Results, query: Query, baseline: Any) -> list[Rows]:
+def baseline_of(query: Query, baseline: Any) -> dict[str, Any]:
+    """Checked, and as the run spells it."""
     if not isinstance(baseline, Mapping) or not baseline:
         raise InputError(
             f"baseline must name what to compare with, like {{'knob': 50}}, not {brief(baseline)}."
@@ -76,6 +78,11 @@ def differences(run: Results, query: Query, baseline: Any) -> list[Rows]:
                 f"A baseline names knobs, bots or seats that are kept apart, not {name}."
             )
         fixed[name] = query.value(name, value)
+    return fixed
+
+
+def differences(run: Results, query: Query, baseline: Any) -> list[Rows]:
+    fixed = baseline_of(query, baseline)
     query.columns = list(dict.fromkeys([*query.columns, *fixed]))
     survey = Survey(run, query, groups := query.groups())
     from_baseline = copy(query)
@@ -183,4 +190,5 @@ def warn(notes: Iterable[str], depth: int) -> None:
 def cautioned_table(run: Results, found: list[Rows], level: float, together: bool) -> pd.DataFrame:
     """`table`, with a warning for each caution, aimed at the caller of the public function."""
     warn(cautions(run, found, level), 2)
-    return table(found, level, together)
+    rates = {rows.query.name for rows in found if rows.query.metric.kind == "rate"}
+    return with_percentages(table(found, level, together), rates)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab.analysis import written
+from gamelab.analysis.display import labels_text, spaced, value_text
 from gamelab.analysis.groups import Players, Query
 from gamelab.analysis.precision import split_goal
 from gamelab.analysis.summary import Rows, estimates
@@ -57,6 +58,16 @@ class Target:
             deals = deals and max(math.ceil(share * deals), min(deals, FEWEST_DEALS))
             run = watcher.watched(run, query.cells(), deals)
         return estimates(run, query)
+
+    @property
+    def scope(self) -> str:
+        """In words: what it measures, and of whom."""
+        kept = {k: "/".join(map(value_text, v)) for k, v in self.options["where"].items()}
+        parts = [spaced(self.measures) + f" for {labels_text(kept)}" * bool(kept)]
+        parts += [f"for each {spaced(name)}" for name in self.options["by"]]
+        if self.metric.startswith(f"{self.measures} (") and self.players:
+            parts.append(f"as played by {' and '.join(self.players.bots)}")
+        return ", ".join(parts)
 
     def outside(self, values: Any) -> Array:
         """How far each value lies outside the band; negative within it. Missing is endless."""

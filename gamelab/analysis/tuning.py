@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from gamelab.analysis.background import Background
 from gamelab.analysis.targets import Target, may_be_met
 from gamelab.engine.knobs import label
 
@@ -20,10 +21,12 @@ class Tuning:
     games: int  # played in all
     grid_games: int  # what the whole grid would take at the search's precision
     targets: list[Target]
+    background: Background  # of the current rules, and the values tried
+    level: float
     advice: str = ""  # what it would take to tell, where the trainings are too few
 
-    def __repr__(self) -> str:
-        changes = ", ".join(f"{name} = {label(value)}" for name, value in self.changes.items())
+    def verdict(self, changes: str) -> str:
+        """`changes` are its own, in words."""
         if self.best is None:
             verdict = f"Nothing met the targets. The nearest: {changes or 'the current rules'}."
         else:
@@ -34,7 +37,10 @@ class Tuning:
             )
         if may_be_met(self.table[self.table["rules"] == "current"], self.targets):
             verdict += " The current rules may meet the targets, but lie too near an edge to tell."
-        verdict += f" {self.advice}" * bool(self.advice)
+        return verdict + f" {self.advice}" * bool(self.advice)
+
+    def __repr__(self) -> str:
+        verdict = self.verdict(", ".join(f"{k} = {label(v)}" for k, v in self.changes.items()))
         knobs = [name for name in self.tried if name in self.table]
         table = self.table.drop(columns=[*knobs, "n"], errors="ignore").astype(object)
         shown = table.map(lambda v: "" if pd.isna(v) else f"{v:.4g}" if isinstance(v, float) else v)

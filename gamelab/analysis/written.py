@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gamelab.engine.metrics import Metric, mean
-from gamelab.inputs.errors import InputError, brief, find, listed
+from gamelab.inputs.errors import InputError, brief, checked_keys, find, listed
 from gamelab.runs import leads
 from gamelab.runs.plan import Plan
 
@@ -43,6 +43,7 @@ def named(plan: Plan, asked: object) -> tuple[str, Metric]:
     if len(asked) != 1:
         raise InputError(f"This takes one metric, not {len(asked)}.")
     ((name, metric),) = asked.items()
+    metric = _from_table(name, metric) if isinstance(metric, Mapping) else metric
     if not isinstance(name, str) or not isinstance(metric, Metric):
         raise InputError(
             "Write a metric as {'long_games': gl.rate('length > 20')}, with gl.rate or gl.mean, "
@@ -56,6 +57,18 @@ def named(plan: Plan, asked: object) -> tuple[str, Metric]:
     if not metric.keys and any(kinds.get(one) in ("tally", "bits") for one in metric.names):
         metric = replace(metric, keys=tuple(plan.keys[0]))
     return name, outline.with_keys(metric)
+
+
+def _from_table(name: object, table: Mapping[str, object]) -> Metric:
+    """A metric as TOML can write it."""
+    parts = checked_keys(table, ("rate", "mean", "per", "doc"), f"the metric {name}")
+    kinds = [kind for kind in ("rate", "mean") if kind in parts]
+    if len(kinds) != 1 or not all(isinstance(part, str) for part in parts.values()):
+        raise InputError(
+            f'Write the metric {name} as {{ rate = "length > 20" }} or {{ mean = "length" }}, '
+            f"with any per and doc in quotes too, not as {brief(table)}."
+        )
+    return Metric(kinds[0], parts[kinds[0]], parts.get("per", "1"), parts.get("doc", ""))
 
 
 def all_named(plan: Plan, metrics: object) -> list[tuple[str, Metric]]:

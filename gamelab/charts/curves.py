@@ -20,6 +20,7 @@ from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import InputError, find
 
 _MARKS = {"median_length": "median", "p90_length": "90th percentile"}
+_MOST_LINES, _MOST_PANELS = 6, 24
 Shares = tuple[np.ndarray, np.ndarray]  # the lengths seen, and the share of games of each
 
 
@@ -36,6 +37,8 @@ def sweep(
     ax: Axes | None = None,
 ) -> Axes:
     """A metric against one knob, with a line for each value of the rest.
+
+    Where the rest would make more than six lines, they get small charts on one scale.
 
     Args:
         run: The games to read, from `gl.sweep` or `gl.load`.
@@ -69,27 +72,64 @@ def sweep(
                 style.legend(ax, [(shade, "target")], beside=True)
         return ax
     x = (axes or columns)[0] if x is None else find("column", x, query.columns, "for x")
-    ax = style.canvas(ax)
-    numeric = _is_number(table[x])
-    ticks = list(dict.fromkeys(table[x]))
     others = [name for name in columns if name != x]
-    lines, looks = list(source.series(table, others)), source.looks(table, others, joined=numeric)
-    entries: list[tuple[Any, str]] = []
-    for index, ((name, rows), look) in enumerate(zip(lines, looks, strict=True)):
+    band = band or query.metric.target  # type: ignore[assignment]
+    apart = _panels_by(table, others)
+    others = [name for name in others if name not in apart]
+    names = [name for name, _ in source.series(table, others)]
+    looks = dict(zip(names, source.looks(table, others, joined=_is_number(table[x])), strict=True))
+    parts = list(source.series(table, apart))
+    if apart:
+        across = table[apart[-1]].nunique(dropna=False) if len(apart) > 1 else len(parts)
+        ax, panels = style.panels(ax, [name for name, _ in parts], across)
+    else:
+        panels = [ax := style.canvas(ax)]
+    entries: dict[str, Any] = {}
+    for panel, (_, rows) in zip(panels, parts, strict=True):
+        entries |= _lines(panel, rows, table[x], others, looks)
+        _guides(panel, query, x)
+        if band:
+            entries["target"] = panel.axhspan(band[0], band[1], color=style.BAND, zorder=0)
+    if apart:
+        style.outer_labels_only(panels)
+    style.legend(ax, [(drawn, name) for name, drawn in entries.items() if name], beside=True)
+    source.caption(ax, f"{style.words(query.name)} by {style.words(x)}", query, level, table)
+    return ax
+
+
+def _panels_by(table: pd.DataFrame, others: list[str]) -> list[str]:
+    """Where lines would tangle, one column keeps them and the rest make small multiples."""
+    if len(others) < 2 or len(table[others].drop_duplicates()) <= _MOST_LINES:
+        return []
+    sizes = {name: table[name].nunique(dropna=False) for name in reversed(others)}
+    lined = max(sizes, key=lambda name: sizes[name] if sizes[name] <= _MOST_LINES else -sizes[name])
+    apart = [name for name in others if name != lined]
+    return apart if len(table[apart].drop_duplicates()) <= _MOST_PANELS else []
+
+
+def _lines(
+    ax: Axes, table: pd.DataFrame, along: pd.Series, others: list[str], looks: dict[str, Any]
+) -> dict[str, Any]:
+    """A line for each value of `others`, by name. `along` is the whole chart's column for x."""
+    x, numeric, ticks = str(along.name), _is_number(along), list(dict.fromkeys(along))
+    drawn: dict[str, Any] = {}
+    for name, rows in source.series(table, others):
+        look = looks[name]
         if numeric:
             rows = rows.sort_values(x)
             places = rows[x].to_numpy(float)
         else:
-            dodge = (index - (len(lines) - 1) / 2) * min(0.12, 0.6 / len(lines))
+            dodge = (list(looks).index(name) - (len(looks) - 1) / 2) * min(0.12, 0.6 / len(looks))
             places = np.array([ticks.index(value) + dodge for value in rows[x]])
         if numeric and len(rows) > 25:
-            (drawn,) = ax.plot(
+            (drawn[name],) = ax.plot(
                 places, rows["estimate"], markevery=len(rows) // 6, markersize=5, **look
             )
             ax.fill_between(places, rows["low"], rows["high"], color=look["color"], alpha=0.2, lw=0)
         else:
-            drawn = ax.errorbar(places, rows["estimate"], style.errors(rows), capsize=3, **look)  # type: ignore[assignment]
-        entries += [(drawn, name)] if name else []
+            drawn[name] = ax.errorbar(
+                places, rows["estimate"], style.errors(rows), capsize=3, **look
+            )
     if not numeric:
         names = [style.literal(style.shown(tick)) for tick in ticks]
         slant: Any = {"rotation": 30, "ha": "right"} if sum(map(len, names)) > 60 else {}
@@ -97,20 +137,19 @@ def sweep(
         ax.set_xlim(-0.5, len(ticks) - 0.5)
     elif len(ticks) <= 8 and np.diff(np.sort(ticks) * 1.0).min(initial=np.inf) > np.ptp(ticks) / 16:
         ax.set_xticks(ticks, [style.shown(tick) for tick in ticks])
-    elif is_integer_dtype(table[x]):
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    elif is_integer_dtype(along):
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    return drawn
+
+
+def _guides(ax: Axes, query: Query, x: str) -> None:
     if (even := source.even_share(query)) is not None:
         ax.axhline(even, color=style.FAINT, lw=1, zorder=1)
     source.mark_even_shares(ax, query, upright=False)
-    if band := band or query.metric.target:  # type: ignore[assignment]
-        entries.append((ax.axhspan(band[0], band[1], color=style.BAND, zorder=0), "target"))
     if query.metric.kind == "rate":
         style.percent(ax.yaxis)
     ax.grid(axis="y", alpha=0.3)
-    ax.set(xlabel=style.literal(x), ylabel=_measure(query))
-    style.legend(ax, entries, beside=True)
-    source.caption(ax, f"{style.words(query.name)} by {style.words(x)}", query, level, table)
-    return ax
+    ax.set(xlabel=style.words(x), ylabel=_measure(query))
 
 
 def _is_number(column: pd.Series) -> bool:

@@ -9,6 +9,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from gamelab.analysis.display import figure_text, labels_text
 from gamelab.analysis.summary import FIGURES
 from gamelab.analysis.tuning import Tuning
 from gamelab.charts import source, style
@@ -97,10 +98,7 @@ def sensitivity(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """
     table = _checked(table, "knob", "gl.sensitivity")
     rates = table.attrs.get("rates", ())
-    moves = [
-        style.literal(f"{k} {style.shown(v)}")
-        for k, v in zip(table["knob"], table["value"], strict=True)
-    ]
+    moves = [style.naming({k: v}) for k, v in zip(table["knob"], table["value"], strict=True)]
     down, across = list(dict.fromkeys(moves)), list(dict.fromkeys(table["metric"]))
     shades, texts = (
         np.zeros((len(down), len(across))),
@@ -109,13 +107,13 @@ def sensitivity(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     headers = {}
     for move, row in zip(moves, table.itertuples(), strict=True):
         at, scale = (down.index(move), across.index(row.metric)), 100 if row.metric in rates else 1
-        now = f"{row.current:.1%}" if row.metric in rates else f"{row.current:.3g}"
+        now = figure_text(row.current, row.metric in rates)
         headers[row.metric] = f"{style.words(row.metric)}\nnow {now}"
         if np.isfinite(row.estimate):
             places = 1 if row.metric in rates or abs(row.current) >= 10 else 2
             margin = max(row.high - row.estimate, row.estimate - row.low) * scale
             texts[at] = (
-                f"{row.estimate * scale:+.{places}f} ±{margin:.{places}f}"
+                f"{row.estimate * scale:+z.{places}f} ±{margin:.{places}f}"
                 if row.estimate or margin
                 else "0"
             )
@@ -196,7 +194,7 @@ def tradeoff(
         drawn = ax.errorbar(
             points[0]["estimate"], points[1]["estimate"], capsize=3, **errors, **look
         )
-        changes = "".join(f"\n {k} {style.shown(label(v))}" for k, v in found.changes.items())
+        changes = "".join(f"\n {labels_text({k: label(v)})}" for k, v in found.changes.items())
         entries.append(
             (drawn, style.literal(f"{rules}, on fresh deals" + changes * (rules != "current")))
         )

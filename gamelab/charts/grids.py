@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
+from gamelab.analysis.display import figure_text
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.summary import FIGURES
 from gamelab.analysis.written import MetricLike
 from gamelab.charts import source, style
-from gamelab.charts.text import figure_text
 from gamelab.engine.cards import SUIT_SYMBOLS, SUITS
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import InputError, find, listed
@@ -73,7 +73,7 @@ def squares(
     )
     ax.tick_params(length=0)
     ax.tick_params(axis="y", labelrotation=0)
-    ax.set(xlabel=style.literal(x), ylabel=style.literal(y))
+    ax.set(xlabel=style.words(x), ylabel=style.words(y))
     if apart:
         looks = source.looks(table, apart, joined=False)
         for place, (name, look) in enumerate(zip(dict.fromkeys(grids), looks, strict=True)):

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from gamelab.analysis.display import figure_text
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.written import MetricLike
 from gamelab.charts import source, style
-from gamelab.charts.text import figure_text
 from gamelab.inputs.errors import InputError
 
 

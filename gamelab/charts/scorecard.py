@@ -1,14 +1,15 @@
 """Candidates down, targets across, and a verdict in each cell."""
 
+import textwrap
 from collections.abc import Mapping
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from gamelab.analysis.display import figure_text, labels_text, spaced
 from gamelab.analysis.run import Run
 from gamelab.charts import style
-from gamelab.charts.text import figure_text
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import InputError
 
@@ -55,14 +56,20 @@ def scorecard(
             size=8,
         )
     bands = table.attrs.get("targets", {})
-    ax.set_xticks(range(len(across)), [f"{style.words(m)}\n{bands.get(m, '')}" for m in across])
-    ax.set_yticks(range(len(down)), [style.literal(name) for name in down])
+    scopes = [table.attrs.get("scopes", {}).get(name) or spaced(name) for name in across]
+    heads = (
+        f"{textwrap.fill(s, 22)}\n{bands.get(m, '')}" for s, m in zip(scopes, across, strict=True)
+    )
+    ax.set_xticks(range(len(across)), list(map(style.literal, heads)))
+    settings = table.attrs.get("settings", {})
+    names = {name: labels_text(settings.get(name, {})) or name for name in down}
+    ax.set_yticks(range(len(down)), list(map(style.literal, names.values())))
     ax.set(xlim=(-0.5, len(across) - 0.5), ylim=(len(down) - 0.5, -0.5), frame_on=False)
     ax.tick_params(length=0)
     for place, name in enumerate(down):
         style.mark(ax, place, table.attrs.get("colours", {}).get(name, place))
     passed = [
-        name
+        names[name]
         for name, rows in table.groupby(CANDIDATE, sort=False)
         if (rows["verdict"] == "met").all()
     ]

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from pandas.api.types import is_numeric_dtype
 
+from gamelab.analysis.display import labels_text, spaced
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Run
 from gamelab.analysis.splits import NO_EXPERIMENT
@@ -99,25 +100,32 @@ def pin(query: Query, *, but: Sequence[str] = (), listed: bool = False) -> None:
     loose = [name for name in plan.varied if name not in (*query.pool, *but)]
     wanted = {name: values for name, values in query.where.items() if name in plan.settings[0]}
     options = [
-        (changes, index)
-        for index, changes in enumerate(plan.changes)
-        if all(label(plan.settings[index][name]) in values for name, values in wanted.items())
+        index
+        for index, setting in enumerate(plan.settings)
+        if all(label(setting[name]) in values for name, values in wanted.items())
     ]
     if not loose or not options:
         return
-    chosen = {name: label(plan.settings[min(options)[1]][name]) for name in loose}
+    nearest = plan.settings[plan.nearest_first(options)[0]]
+    chosen = {name: label(nearest[name]) for name in loose}
     query.where |= {name: [value] for name, value in chosen.items()}
 
 
 def scope(query: Query) -> str:
-    """What a chart leaves out or merges."""
-    kept = {name: "/".join(map(str, v)) for name, v in query.where.items() if len(v) <= 6}
+    return style.literal(scope_text(query))
+
+
+def scope_text(query: Query) -> str:
+    """What some figures leave out or merge."""
+    kept = {name: "/".join(map(style.shown, v)) for name, v in query.where.items() if len(v) <= 6}
     pooled = [name for name in query.pool if name in query.plan.varied]
     shown, (columns, rows) = len(_listed_kept(query)), query.plan.listing
     kind = "candidates" if columns == (CANDIDATE,) else "settings"
     some = f" ({shown} of {len(rows)} {kind})" if shown < len(rows) else ""
-    notes = [f"For {naming(kept) or 'some'}{some}."] if kept or some else []
-    notes += [f"Over every value of {name}." for name in pooled]
+    notes = [f"For {labels_text(kept) or 'some'}{some}."] if kept or some else []
+    notes += [f"Over every value of {spaced(name)}." for name in pooled]
+    if query.leaves_out_mirrors and any(len(set(one.lineup)) == 1 for one in query.plan.cells):
+        notes.append("Games of a bot against itself are left out.")
     return " ".join(notes + [NO_EXPERIMENT] * bool(query.splits))
 
 
@@ -165,7 +173,7 @@ def caption(
     ax: Axes, title: str, query: Query, level: float, table: pd.DataFrame, together: bool = False
 ) -> None:
     """A title, over what the metric means, what is left out, and how sure the figures are."""
-    sureness = style.sureness(level, table["deals"], together)
+    sureness = style.sureness(level, table["deals"], together, table["n"])
     style.heading(ax, title, style.literal(query.metric.doc), scope(query), sureness)
 
 

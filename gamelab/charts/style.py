@@ -12,7 +12,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import ScaledTranslation
 
-from gamelab.engine.knobs import CANDIDATE
+from gamelab.analysis.display import labels_text, spaced, value_text
+from gamelab.charts import fonts
 from gamelab.inputs.errors import InputError, brief
 
 _PALETTE = sns.color_palette("colorblind")
@@ -49,25 +50,14 @@ def literal(text: object) -> str:
 
 
 def words(name: str) -> str:
-    return literal(name.replace("_", " "))
+    return literal(spaced(name))
 
 
-def shown(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:g}"
-    return str(value).lower() if str(value) in ("True", "False") else str(value)
+shown = value_text
 
 
 def naming(labels: Mapping[str, Any]) -> str:
-    """`builder, chips 40`: a bot or a key speaks for itself, and a knob needs its name."""
-    return literal(
-        ", ".join(
-            shown(value)
-            if name in (CANDIDATE, "bot", "card", "contract", "mechanic")
-            else f"{name} {shown(value)}"
-            for name, value in labels.items()
-        )
-    )
+    return literal(labels_text(labels))
 
 
 def canvas(ax: Axes | None, size: tuple[float, float] = (7.2, 4.4)) -> Axes:
@@ -78,6 +68,30 @@ def canvas(ax: Axes | None, size: tuple[float, float] = (7.2, 4.4)) -> Axes:
     sns.despine(ax=ax)
     ax.set_axisbelow(True)
     return ax
+
+
+def panels(ax: Axes | None, titles: Sequence[str], across: int) -> tuple[Axes, list[Axes]]:
+    """Small multiples on one scale, inside an Axes that takes their heading and legend."""
+    across = across if across <= 3 else 2 if across == 4 else 3
+    down = -(-len(titles) // across)
+    ax = canvas(ax, (8.4, 1.6 + 2.1 * down))
+    ax.set_axis_off()
+    found: list[Axes] = []
+    for place, title in enumerate(titles):
+        row, column = divmod(place, across)
+        box = column / across, 1 - (row + 1) / down, 0.92 / across, 0.78 / down
+        shared: Any = {"sharex": found[0], "sharey": found[0]} if found else {}
+        found.append(canvas(ax.inset_axes(box, **shared)))
+        found[-1].set_title(title.replace(", ", ",\n", len(title) > 75 // across), size=9, pad=3)
+        found[-1].tick_params(labelleft=not column, labelbottom=place + across >= len(titles))
+        found[-1].tick_params(labelsize=9)
+    return ax, found
+
+
+def outer_labels_only(panels: Sequence[Axes]) -> None:
+    for panel in panels:
+        for axis in (panel.xaxis, panel.yaxis):
+            axis.label.set_visible(axis.majorTicks[0].label1.get_visible())
 
 
 def tall(rows: int) -> tuple[float, float]:
@@ -104,11 +118,19 @@ def heading(ax: Axes, title: str, *notes: str) -> None:
         fontsize=8.5,
         color=FAINT,
     )
+    fonts.cover(figure)  # a chart's heading is the last of its text
 
 
-def sureness(level: float, deals: Iterable[int], together: bool = False) -> str:
+def sureness(
+    level: float, deals: Iterable[int], together: bool = False, cases: Iterable[float] = ()
+) -> str:
+    """The sample is that of the point that has the least. `cases` are the points' denominators."""
     kind = "simultaneous intervals" if together else "intervals"
-    return f"{level * 100:g}% {kind}, {max(deals, default=0):,} deals."
+    sizes = set(map(int, deals)) - {0} or {0}
+    sample = f"{'at least ' * (len(sizes) > 1)}{min(sizes):,} deal{'s' * (min(sizes) != 1)}"
+    if (fewest := min((one for one in cases if one >= 1), default=np.inf)) < min(sizes):
+        sample += f"; the thinnest point rests on {fewest:,.0f} case{'s' * (round(fewest) != 1)}"
+    return f"{level * 100:g}% {kind}, {sample}."
 
 
 def percent(axis: Any) -> None:

@@ -5,6 +5,7 @@ import warnings
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from gamelab.analysis.display import figure_text
 from gamelab.analysis.run import Run
 from gamelab.charts import source
 from gamelab.inputs.errors import Caution
@@ -12,14 +13,6 @@ from gamelab.inputs.errors import Caution
 _ENDS = 8  # of a long ranking, the places shown at each end
 _POINTS = 16  # of a long curve
 _LONGEST_BAR = 24
-
-
-def figure_text(value: float, is_rate: bool) -> str:
-    if value != value:
-        return "n/a"
-    if is_rate:
-        return f"{value:.1%}"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
 
 
 def readable(run: Run, summary: pd.DataFrame) -> pd.DataFrame:
@@ -34,13 +27,10 @@ def readable(run: Run, summary: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def headline_text(run: Run) -> str:
-    name, metric = next(iter(run.plan.outline.metrics.items()))
-    table = readable(run, run.summary(name)).drop(columns="metric")
-    about = f"{name}: {metric.doc} Low and high bound a 95% interval."
-    headline = "\n".join(filter(None, [run.plan.title, about, table.to_string(index=False)]))
+def counts_text(run: Run) -> list[str]:
+    """A ranking or a curve for each key of what the game counts."""
     counted = source.counted_keys(run.plan, run.plan.outline.metrics) if len(run) else []
-    return "\n\n".join([headline, *filter(None, (_by_key_text(run, *one) for one in counted))])
+    return list(filter(None, (_by_key_text(run, *one) for one in counted)))
 
 
 def _by_key_text(run: Run, name: str, key: str) -> str:

@@ -57,9 +57,9 @@ def mean(counts: str, *, per: str = "1", doc: str = "") -> Metric:
 
 
 SHARED_METRICS = {
-    "win_rate": rate("won", doc="Wins per game played. By bot alone, mirrors are left out."),
+    "win_rate": rate("won", doc="Wins per game played."),
     "first_seat_win_rate": rate(
-        "winner == 0", per="winner >= 0", doc="Seat 0's wins per game with a winner."
+        "winner == 0", per="winner >= 0", doc="The first seat's wins per game with a winner."
     ),
     "no_winner_rate": rate("winner < 0", doc="Games that nobody won."),
     "mean_score": mean("score", doc="A seat's final score."),

@@ -9,10 +9,10 @@ from typing import Any
 import ipywidgets as widgets
 import jinja2
 
+from gamelab.analysis.display import figure_text
 from gamelab.analysis.run import Run
 from gamelab.analysis.written import Metrics, as_if_declared
 from gamelab.charts import source
-from gamelab.charts.text import figure_text
 from gamelab.engine.bots import Bots, Lineups
 from gamelab.engine.knob_parts import usual_part, whole_of
 from gamelab.engine.knobs import KnobValues, Setting, label

@@ -1,21 +1,40 @@
 """The errors that users meet, and the wording that they share."""
 
+import traceback
 import warnings
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 
-class InputError(ValueError):
+class _Explained(Exception):
+    """Its message names the cause, so the frames inside gamelab would only bury it."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows: the user's last line on the way here, and the message."""
+        package = Path(__file__).parents[1]
+        frames = traceback.extract_tb(self.__traceback__)
+        own = [one for one in frames if _is_users(Path(one.filename), package) and one.line]
+        place = [f"Line {one.lineno}: {one.line}" for one in own[-1:]]
+        return [*place, f"{type(self).__name__}: {self}", *getattr(self, "__notes__", ())]
+
+
+def _is_users(file: Path, package: Path) -> bool:
+    libraries = (package, Path(traceback.__file__).parent)
+    return "site-packages" not in file.parts and not any(map(file.is_relative_to, libraries))
+
+
+class InputError(_Explained, ValueError):
     """A knob, name or file is wrong. The message names the cause."""
 
 
-class IllegalAction(ValueError):
+class IllegalAction(_Explained, ValueError):
     """A move is illegal or unreadable. The message names the rule, and nothing has changed."""
 
 
-class PlayError(RuntimeError):
+class PlayError(_Explained, RuntimeError):
     """A bot, or a user's game, raised an error in the middle of a game."""
 
 
@@ -38,10 +57,14 @@ def brief(value: object, most: int = 60) -> str:
 
 
 def unknown(kind: str, name: object, valid: Iterable[object], where: str = "") -> InputError:
-    """The error for a name that is not among `valid`, with the nearest one that is."""
+    """The error for a name that is not among `valid`, with one that is, if any is near."""
     names = {str(option).lower(): str(option) for option in valid}
     message = f"Unknown {kind} {brief(name)}{f' {where}' if where else ''}."
-    if near := get_close_matches(str(name).lower()[:100], names, n=1, cutoff=0.5):
+    typed = str(name).lower()[:100]
+    # About one slip in four letters, or one in a word of three; or the start of just one name.
+    near = get_close_matches(typed, names, n=1, cutoff=0.75 if len(typed) > 3 else 0.65)
+    near = near or [option for option in names if len(typed) > 2 and option.startswith(typed)]
+    if len(near) == 1:
         message += f" Did you mean {names[near[0]]!r}?"
     listed = list(names.values())
     more = f" and {len(listed) - 30} more" if len(listed) > 30 else ""

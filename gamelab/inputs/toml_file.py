@@ -21,11 +21,15 @@ _THOUSANDS = re.compile(r"(?<![\w.])[1-9]\d{0,2}\.000(?![\w.]| ?%)")
 def read_toml(path: Path, known: Collection[str]) -> tuple[dict[str, Any], str]:
     """A file's tables, and its text. `known` are the keys that may stand at its top."""
     text = read_text(path)
+    return parse_toml(text, path, known), text
+
+
+def parse_toml(text: str, path: Path, known: Collection[str]) -> dict[str, Any]:
     _refuse_ambiguous(text, path)
     with suppress(tomllib.TOMLDecodeError, RecursionError):
-        return tomllib.loads(text), text
+        return tomllib.loads(text)
     try:
-        return tomllib.loads(_mended(text, known, path)), text
+        return tomllib.loads(_mended(text, known, path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.{_hint(text, error)}") from None
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from gamelab.analysis.card_flags import MEANINGS
+from gamelab.analysis.display import figure_text
 from gamelab.analysis.run import Run
 from gamelab.charts.card_report import checked, is_in_wins
-from gamelab.charts.text import figure_text
 from gamelab.engine.knobs import Content
 from gamelab.inputs.errors import Caution, IllegalAction, InputError, PlayError
 from gamelab.runs.card_counts import METRICS

@@ -1,160 +1,141 @@
-"""A run as one HTML file that needs nothing else."""
+"""A report's parts, and the one HTML file that holds them."""
 
 import base64
 import io
+import re
+import textwrap
 import warnings
-from collections.abc import Callable, Iterator
-from copy import copy
-from functools import partial
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
-from pandas.api.types import is_numeric_dtype
+from matplotlib.figure import FigureBase
 
+from gamelab.analysis.background import Background
+from gamelab.analysis.display import spaced, value_text
 from gamelab.analysis.run import Run
-from gamelab.analysis.written import Metrics, as_if_declared
-from gamelab.charts import source
-from gamelab.charts.card_report import card_report, who_played
-from gamelab.charts.curves import lengths, sweep
-from gamelab.charts.grids import matchups
-from gamelab.charts.rows import bars, mirrors
-from gamelab.charts.text import readable
-from gamelab.engine.knobs import CANDIDATE, label
-from gamelab.engine.registry import offered
-from gamelab.inputs.errors import Caution, InputError, listed
-from gamelab.inputs.files import as_path, write_file
-from gamelab.reports.cards import columns_of, table_for
-from gamelab.runs.plan import Plan
+from gamelab.charts import fonts
+from gamelab.charts.card_report import who_played
+from gamelab.inputs.errors import Caution, InputError, brief, listed
+from gamelab.inputs.files import write_file
+from gamelab.reports.cards import columns_of
+from gamelab.reports.controls import library
+from gamelab.reports.sentences import Finding
+from gamelab.runs.replay import Replay
 
 _MAX_ROWS = 2000
-_MAX_SERIES = 6
-
+_DPI = 110
 
 _PAGES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
-_PAGES.filters["commas"] = "{:,}".format
-_PAGES.globals |= {"who_played": who_played, "columns_of": columns_of}
+_PAGES.filters |= {"commas": "{:,}".format, "spaced": spaced}
+_PAGES.filters |= {"shown": lambda cell: "" if pd.isna(cell) else value_text(cell)}
+_PAGES.filters |= {"paragraphs": lambda text: re.split(r"\n\s*\n", text.strip())}
+_PAGES.tests["off_default"] = lambda knob: knob[2] not in ("", knob[1])
+_PAGES.globals |= {"library": library}
+_PAGES.globals |= {"who_played": who_played, "columns_of": columns_of, "most_rows": _MAX_ROWS}
 
 
-def report(
-    run: Run, path: str | Path, *, metrics: Metrics = None, cards: pd.DataFrame | bool = True
-) -> Path:
-    """Write a run's tables and charts to one HTML file, and return its path.
-
-    Args:
-        run: The games to read, from `gl.sweep` or `gl.load`.
-        path: The file to write.
-        metrics: Those to show, as `summary` takes them. The first is the headline. The default is
-            all that the game has.
-        cards: A table from `gl.card_report`, or False for none. By default, a game whose sheet has
-            a `key` gets a quick one, which plays more games and seeks no fair costs.
-    """
-    plan = source.ask(run, None).plan
-    plan, names = as_if_declared(plan, metrics if listed(metrics) else list(plan.outline.metrics))
-    path = as_path("A report", path)
-    judged, no_cards = table_for(run, cards)
-    run = copy(run)
-    run.plan, headline = plan, names[0]
-    fixed = [
-        (name, str(label(value)))
-        for name, value in plan.settings[0].items()
-        if all(setting[name] == value for setting in plan.settings)
-    ]
-    with warnings.catch_warnings(record=True) as cautions:  # the page's reader must see them
-        warnings.simplefilter("always", Caution)
-        figures = readable(run, run.summary(names))
-    with warnings.catch_warnings(action="ignore", category=Caution):
-        charts = [_image(draw) for draw in (_charts(run, names) if len(run) else ())]
-    page = _PAGES.get_template("page.html").render(
-        run=run,
-        plan=plan,
-        title=plan.title or f"A sweep of {plan.outline.name}",
-        headline=headline,
-        metrics=dict(iter(figures.groupby("metric", sort=False))),
-        charts=charts,
-        cautions=[one.message for one in cautions if one.category is Caution],
-        fixed=pd.DataFrame(fixed, columns=["knob", "value"]),
-        candidates=_candidates(plan, [name for name, _ in fixed]),
-        most_rows=_MAX_ROWS,
-        cards=judged,
-        no_cards=no_cards,
-        cards_chart=None if judged is None else _image(partial(card_report, judged)),
-    )
-    write_file(path, page, ".html")
-    return path
+class Picture(NamedTuple):
+    about: str  # its title, or else why it could not be drawn
+    png: str = ""  # in base 64
+    width: int = 0
+    caption: str = ""
 
 
-def _charts(run: Run, names: list[str]) -> Iterator[Callable[[], Axes]]:
-    """Those that the run has the metrics and line-ups for."""
-    plan = run.plan
-    lineups, query = [cell.lineup for cell in plan.cells], source.ask(run, names[0])
-    if len(plan.settings) > 40 and not plan.listing[0]:
-        source.pin(query, but=plan.varied[:2])
-    where: Any = query.where
-    yield partial(sweep, run, query.name, where=where)
-    if plan.varied and query.name != "median_length":
-        yield partial(sweep, run, "median_length", where=where)
-    if all(len(lineup) == 2 for lineup in lineups):
-        if any(first == second for first, second in lineups):
-            yield partial(mirrors, run)
-        if len(plan.bots) > 1:
-            yield partial(matchups, run)
-    yield from _counted_charts(run, names)
-    if len(plan.settings) > 8:
-        source.pin(query)
-    # A user's game may share a built-in's name, but has no keys before it is played.
-    own = any(plan.keys) and offered(plan.outline.family, "report", None)
-    if not own:
-        yield partial(lengths, run)
-        return
-    source.pin(one := source.ask(run, None), listed=True)
-    for every, alone in zip(own(run, query), own(run, one), strict=True):
-        yield partial(_if_room, every, alone)
+@dataclass
+class Page:
+    """What every report has. `template` may add to it, from `more`."""
+
+    title: str
+    findings: list[Finding]
+    background: Background
+    tables: dict[str, pd.DataFrame]  # the figures behind the findings, as text
+    drawings: list[Callable[[], Axes]]
+    cautions: list[str] = field(default_factory=list)
+    level: float = 0.95
+    notes: str = ""
+    figures: list[Picture] = field(default_factory=list)  # the user's own
+    replays: list[tuple[str, str]] = field(default_factory=list)
+    template: str = "page.html"
+    more: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def sureness(self) -> str:
+        who = (
+            "People played some or all of these games"
+            if self.background.has_people
+            else ("Bots played these games, not people")
+        )
+        return (
+            f"{who}. A range in brackets is a {self.level * 100:g}% interval: "
+            "how far luck may have moved the figure."
+        )
+
+    def __str__(self) -> str:
+        """For a terminal."""
+        said = [*map(str, self.findings), self.sureness, *self.cautions]
+        said += [self.notes] * bool(self.notes)
+        wrap = textwrap.TextWrapper(100, subsequent_indent="  ", break_on_hyphens=False).fill
+        paragraphs = ("\n".join(map(wrap, text.splitlines())) for text in said)
+        tables = (f"{name}\n{rows.to_string(index=False)}" for name, rows in self.tables.items())
+        return "\n\n".join([self.title, *paragraphs, *tables])
+
+    def write(self, path: Path) -> None:
+        with warnings.catch_warnings(action="ignore", category=Caution):  # the page has them
+            charts = [drawn(draw) for draw in self.drawings]
+        text = _PAGES.get_template(self.template).render(page=self, charts=charts, **self.more)
+        write_file(path, text, ".html")
 
 
-def _counted_charts(run: Run, names: list[str]) -> Iterator[Callable[[], Axes]]:
-    """A ranking or a curve for each key of what the game counts, with a series for each bot."""
-    for name, key in source.counted_keys(run.plan, names):
-        query = source.ask(run, name)
-        bots = ["bot"] * (query.per_seat and 1 < len(run.plan.bots) <= _MAX_SERIES)
-        if len(run.plan.settings) * (len(run.plan.bots) if bots else 1) > _MAX_SERIES:
-            source.pin(query, listed=True)
-        yield partial(_by_key, run, name, [key, *bots], query.where)
-
-
-def _by_key(run: Run, name: str, by: list[str], where: Any) -> Axes:
-    values = run.summary(name, by=by[0], where=where)[by[0]]
-    return (sweep if is_numeric_dtype(values) else bars)(run, name, by=by, where=where)
-
-
-def _if_room(every: Callable[[], Axes], alone: Callable[[], Axes]) -> Axes:
-    """A game's own chart may have no room for every candidate with every line-up."""
-    try:
-        return every()
-    except InputError:
-        return alone()
-
-
-def _candidates(plan: Plan, fixed: list[str]) -> pd.DataFrame:
-    """What each name stands for."""
-    knobs = [name for name in plan.settings[0] if name not in (*fixed, *plan.varied)]
-    named = [one for one in plan.settings if CANDIDATE in plan.varied]
-    return pd.DataFrame(
-        [{name: label(one[name]) for name in (CANDIDATE, *knobs)} for one in named]
-    ).drop_duplicates()
-
-
-def _image(draw: Callable[[], Axes]) -> tuple[str, str]:
-    """A chart's title, and its PNG in base 64."""
+def drawn(draw: Callable[[], Axes]) -> Picture:
     try:
         ax = draw()
     except InputError as error:  # an unfinished run may have nothing yet for one chart
-        return str(error), ""
-    figure: Any = ax.get_figure()
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=110)
-    plt.close(figure)
-    return ax.get_title(loc="left").replace(r"\$", "$"), base64.b64encode(png.getvalue()).decode()
+        return Picture(str(error))
+    picture = _picture(ax)
+    plt.close(ax.figure.figure)
+    return picture
+
+
+def _picture(chart: Any, caption: str = "") -> Picture:
+    figure, png = chart.figure.figure, io.BytesIO()
+    figure.savefig(png, format="png", dpi=_DPI)
+    titles = (ax.get_title(side) for ax in figure.axes for side in ("left", "center"))
+    about = next(filter(None, [caption, figure.get_suptitle(), *titles]), "A figure")
+    data = base64.b64encode(png.getvalue()).decode()
+    return Picture(about.replace(r"\$", "$"), data, round(figure.get_figwidth() * _DPI), caption)
+
+
+def _captioned(given: Any) -> list[tuple[str, Any]]:
+    """One thing, a list, or a mapping from captions to things."""
+    if isinstance(given, Mapping):
+        return [(str(caption), thing) for caption, thing in given.items()]
+    return [("", thing) for thing in listed(given)]
+
+
+def own_figures(given: Any) -> list[Picture]:
+    found = []
+    for caption, chart in _captioned(given):
+        if not isinstance(chart, Axes | FigureBase):
+            raise InputError(
+                f"figures takes matplotlib figures, or Axes such as gl.plot returns, not "
+                f"{brief(chart)}."
+            )
+        fonts.cover(chart.figure)
+        found.append(_picture(chart, caption))
+    return found
+
+
+def own_replays(given: Any, run: Run | None) -> list[tuple[str, str]]:
+    found = []
+    for caption, game in _captioned(given):
+        if not isinstance(game, Replay) and run is None:
+            raise InputError(f"With no run to find {brief(game)} in, give run.replay(game_id).")
+        replay = run.replay(game) if run is not None and not isinstance(game, Replay) else game
+        found.append((caption, str(replay)))
+    return found

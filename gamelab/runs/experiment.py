@@ -20,6 +20,7 @@ from gamelab.inputs.errors import InputError, brief, whole
 from gamelab.players.learner import Brains
 from gamelab.runs import grid
 from gamelab.runs.candidates import read_candidates
+from gamelab.runs.glossary import glossary_of
 from gamelab.runs.plan import Cell, Plan
 
 MAX_CELLS = 400_000
@@ -156,6 +157,7 @@ def prepare(
             for label, bot in players.items()
         },
         {what: text for what, text in {**(files or {}), **sources}.items() if text},
+        glossary=glossary_of(rules, players, settings[0]),
     )
     return Experiment(rules, players, plan).with_deals(deals)
 

@@ -1,7 +1,7 @@
 """What a run is meant to hold, as plain data: all that analysis needs besides the rows."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 from typing import Any
@@ -10,6 +10,7 @@ from gamelab.engine.knobs import CANDIDATE, Content, Setting, digest, label
 from gamelab.engine.metrics import Outline
 from gamelab.engine.versions import stamped
 from gamelab.inputs import json_file
+from gamelab.runs.glossary import Glossary, built_in_glossary, numbers_in
 
 # Work is cut, and read back, in windows of this many deals. No block crosses one.
 WINDOW = 16_384
@@ -40,6 +41,21 @@ class Plan:
     bots: dict[str, dict[str, str]]  # by label: its plain name, version and kind
     files: dict[str, str] = field(default_factory=dict)  # what the user wrote, by what it is
     unstored: tuple[str, ...] = ()  # knobs newer than the stored run, which have no column
+    glossary: Glossary | None = None
+
+    @cached_property
+    def described(self) -> Glossary:
+        return self.glossary or built_in_glossary(self.outline.family, self.settings[0])
+
+    def nearest_first(self, settings: Iterable[int]) -> list[int]:
+        """By how many knobs are off their defaults, and then by how far."""
+        far = [0.0] * len(self.settings)
+        for name, origin in self.described.origins.items():
+            values = (numbers_in(setting.get(name)) for setting in self.settings)
+            gaps = [sum(abs(a - b) for a, b in zip(own, origin, strict=False)) for own in values]
+            if widest := max(gaps):
+                far = [total + gap / widest for total, gap in zip(far, gaps, strict=True)]
+        return sorted(settings, key=lambda index: (self.changes[index], far[index], index))
 
     @property
     def games(self) -> int:
@@ -117,6 +133,7 @@ class Plan:
             "contents": contents,
             "files": self.files,
             "unstored": self.unstored,
+            "glossary": self.glossary and asdict(self.glossary),
         }
 
     @classmethod

@@ -120,7 +120,7 @@ def _at_one_setting(run: Run, where: Where) -> tuple[list[Cell], list[str]]:
     for name in query.where.keys() - plan.settings[0].keys():
         raise InputError(f"where picks a setting by its knobs, and {name} is not one.")
     kept = query.cells()
-    first, *others = sorted({cell.setting for cell in kept}, key=lambda n: (plan.changes[n], n))
+    first, *others = plan.nearest_first({cell.setting for cell in kept})
     knobs = ", ".join(f"{name}={label(plan.settings[first][name])}" for name in plan.varied)
     notes = [f"The cards are judged at {knobs}. Pick another setting with where."] * bool(others)
     return [cell for cell in plan.cells if cell.setting == first and cell in kept], notes

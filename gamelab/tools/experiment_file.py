@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gamelab import games
+from gamelab.analysis.question import REPORT
 from gamelab.engine.setups import SETUP
 from gamelab.inputs.errors import InputError, find
 from gamelab.inputs.files import as_path, locate
@@ -36,7 +37,8 @@ def file_arguments(given: object, changes: Mapping[str, Any], known: list[str]) 
     for pair in (("deals", "precision"), ("bots", "lineups")):
         if any(changes.get(name) is not None for name in pair):
             arguments = {name: value for name, value in arguments.items() if name not in pair}
-    arguments |= {find("argument", name, known): value for name, value in changes.items()}
+    settable = [name for name in known if name != REPORT]
+    arguments |= {find("argument", name, settable): value for name, value in changes.items()}
     return arguments | {"folder": path.parent, "files": {"experiment": text}}
 
 

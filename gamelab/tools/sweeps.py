@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from gamelab.analysis import precision as sizing
-from gamelab.analysis import summary
+from gamelab.analysis import question, summary
 from gamelab.analysis.run import Run
 from gamelab.analysis.trainings import needs_more
 from gamelab.engine.bots import Bots, Lineups
@@ -24,6 +24,9 @@ from gamelab.runs.playing import play_missing
 from gamelab.runs.store import manifest
 from gamelab.runs.workers import checked_jobs, get_ready
 from gamelab.tools.experiment_file import file_arguments
+
+# Arguments that may leave a file's [report] asking for what was not played.
+_DESIGN = {"game", "vary", "candidates", "knobs", "bots", "lineups"}
 
 
 class Playing(TypedDict, total=False):
@@ -119,11 +122,15 @@ def sweep_file(path: str | Path, **changes: Unpack[Sweeping]) -> Run:
 
 def read_experiment(path: object, changes: Mapping[str, Any]) -> tuple[Experiment, dict[str, Any]]:
     """What a file would play, checked, and the rest of its arguments."""
-    design = file_arguments(path, changes, list(Sweeping.__annotations__))
+    design = file_arguments(path, changes, [*Sweeping.__annotations__, question.REPORT])
+    asked = design.pop(question.REPORT, {})
     usual = {"precision": None, "jobs": None, "out": None, "progress": True}
     options = {key: design.pop(key, value) for key, value in usual.items()}
     design["deals"] = _first_deals(design.get("deals"), options["precision"])
-    return prepare(**design), options
+    experiment = prepare(**design)
+    if not changes.keys() & _DESIGN:  # found out now, and not after the games
+        question.checked(experiment.plan, asked)
+    return experiment, options
 
 
 def _first_deals(deals: object, precision: object) -> object:

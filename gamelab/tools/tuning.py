@@ -12,6 +12,7 @@ import pandas as pd
 
 from gamelab import games
 from gamelab.analysis import precision, summary
+from gamelab.analysis.background import background_of
 from gamelab.analysis.groups import Players
 from gamelab.analysis.run import Run
 from gamelab.analysis.targets import (
@@ -104,8 +105,7 @@ def tune_file(path: str | Path, **changes: Unpack[Targeting]) -> Tuning:
         **changes: Arguments of `tune`, which override the file's.
     """
     arguments = file_arguments(path, changes, list(Targeting.__annotations__))
-    for name in ("title", "files"):
-        arguments.pop(name, None)
+    del arguments["files"]
     if missing := [name for name in ("vary", "targets") if name not in arguments]:
         raise InputError(f"{path} needs a table [{missing[0]}].")
     return _tune(**arguments)
@@ -244,6 +244,10 @@ def _tune(
         pilot + race.games,
         size * len(now.plan.cells) * deals,
         goals,
+        background_of(now.plan, goals).trying(
+            {k: [space.current[k], *v] for k, v in space.axes.items()}
+        ),
+        level,
         advice,
     )
 

@@ -26,7 +26,7 @@ METRICS = {
         "mean",
         f"({MAX_POINTS} * length - {MAX_POINTS - 1} * held) * players",
         "length * players",
-        "The points that contract_chance earns, before rounding.",
+        "The points that a contract's chance earns, before rounding.",
         ("contract",),
     ),
     "moves_per_turn": mean("moves", per="turns", doc="Legal pairs of a card and a cell, a turn."),

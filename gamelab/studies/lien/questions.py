@@ -38,13 +38,15 @@ def comebacks(
         ax: The Axes to draw on. The default is a new figure.
     """
     by = [*listed(by), "gap"]
-    ax = sweep(run, "comeback_rate", x="gap", by=by, where=where, pool=pool, level=level, ax=ax)
     table = source.figures(run, source.ask(run, "comeback_rate", by, where, pool), level)
     # The deepest deficits are too rare to read, and their intervals would swamp the rest.
     readable = table[table["n"] >= 30]
-    if len(readable) > 1:
-        ax.set_xlim(0, readable["gap"].max() + 1)
-        ax.set_ylim(0, min(1, readable["high"].max() * 1.1))
+    if len(gaps := list(dict.fromkeys(readable["gap"]))) > 1:
+        where = {**(where or {}), "gap": gaps}
+    ax = sweep(run, "comeback_rate", x="gap", by=by, where=where, pool=pool, level=level, ax=ax)
+    if len(gaps) > 1:
+        for panel in ax.child_axes or [ax]:
+            panel.set(xlim=(0, max(gaps) + 1), ylim=(0, min(1, readable["high"].max() * 1.1)))
     ax.set(xlabel="behind by at least this much at the end of a round", ylabel="went on to win")
     return ax
 

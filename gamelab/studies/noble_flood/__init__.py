@@ -6,5 +6,7 @@ register(
     "noble_flood",
     house="gamelab.studies.noble_flood.scene:HOUSE",
     report="gamelab.studies.noble_flood.charts:in_report",
+    answer="gamelab.studies.noble_flood.reporting:answer",
+    table_report="gamelab.studies.noble_flood.reporting:page_of",
     measures="gamelab.studies.noble_flood.figures:MEASURES",
 )

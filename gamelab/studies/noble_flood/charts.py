@@ -70,7 +70,8 @@ def _point_out_worst(table: pd.DataFrame, ax: Axes) -> str:
     """Set the worst flags of a table of scores in bold, and say so."""
     if "severity" not in table:
         return ""
-    worst = table[table["severity"] > 0].groupby("contract")["severity"].max().nlargest(_WORST)
+    faulty = table[table["severity"] > 0]
+    worst = faulty.groupby("contract", sort=False)["severity"].max().nlargest(_WORST)
     for name in ax.get_yticklabels():
         if name.get_text() in map(style.literal, worst.index):
             name.set(fontweight="bold", color=style.COLOURS[1])

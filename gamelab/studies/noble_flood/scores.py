@@ -10,7 +10,9 @@ from typing import Any
 
 import pandas as pd
 
+from gamelab.analysis.background import background_of
 from gamelab.analysis.run import Names, Run
+from gamelab.charts import source
 from gamelab.engine.bots import BotLike
 from gamelab.engine.cards import NAMES, rank
 from gamelab.engine.knobs import KnobValues, Setting
@@ -91,10 +93,12 @@ def score_contracts(
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         level: How sure each interval is.
     """
-    return _scored(_chances(run, metric, pool, level), run, metric, pool)
+    return _scored(_chances(run, metric, pool, level), run, metric, pool, level)
 
 
-def _scored(table: pd.DataFrame, run: Run, metric: str, pool: Names) -> pd.DataFrame:
+def _scored(
+    table: pd.DataFrame, run: Run, metric: str, pool: Names, level: float = 0.95
+) -> pd.DataFrame:
     apart = [name for name in kept_apart(table) if name != "players"]
     by_players: dict[tuple[Any, ...], list[Mapping[Any, Any]]] = defaultdict(list)
     if "players" in run.plan.varied:
@@ -123,6 +127,8 @@ def _scored(table: pd.DataFrame, run: Run, metric: str, pool: Names) -> pd.DataF
         table[name] = pd.array(column, "Int64") if None in column else column
     table["flag_rank"] = ranks(table, kept_apart(table))
     score_tables.remember(table, run.plan.settings)
+    background_of(run.plan).keep_with(table)
+    table.attrs |= {"measure": source.ask(run, metric).metric.doc, "level": level}
     return table
 
 

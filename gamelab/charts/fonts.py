@@ -1,0 +1,51 @@
+"""Fonts for the characters that matplotlib's own lacks, such as those of Chinese names."""
+
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from matplotlib import font_manager
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
+
+
+def cover(figure: Any) -> None:
+    """Let all of a figure's text fall back on installed fonts that have what its own lacks."""
+    texts = figure.findobj(Text)
+    lacking: set[str] = set()
+    for text in texts:
+        if not text.get_text().isascii():
+            own = _characters(font_manager.findfont(text.get_fontproperties()))
+            lacking |= {one for one in text.get_text() if one.isprintable() and one not in own}
+    if families := _families_with(frozenset(lacking)):
+        for text in texts:  # all, as a tick that is made later copies the first
+            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *families])))
+
+
+@cache
+def _families_with(wanted: frozenset[str]) -> list[str]:
+    families = []
+    while wanted:
+        # Not matplotlib's list, which is cached and so misses a font that was installed since.
+        path = max(_installed(), key=lambda one: len(wanted & _characters(one)), default="")
+        if not wanted & _characters(path):
+            break
+        font_manager.fontManager.addfont(path)
+        families.append(FT2Font(path).family_name)
+        wanted -= _characters(path)
+    return families
+
+
+@cache
+def _installed() -> list[str]:
+    return sorted(font_manager.findSystemFonts())
+
+
+@cache
+def _characters(path: str) -> frozenset[str]:
+    with suppress(OSError, RuntimeError):  # not a font that FreeType can read
+        font = FT2Font(path)
+        # Bitmaps cannot be scaled, and a font of last resort has only a box for each character.
+        if font.scalable and "lastresort" not in font.family_name.lower().replace(" ", ""):
+            return frozenset(map(chr, font.get_charmap()))
+    return frozenset()
