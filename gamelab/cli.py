@@ -76,23 +76,26 @@ def describe(args: Arguments) -> None:
 def play(args: Arguments) -> None:
     """Sit down at a game against bots. Every move is saved as it is made."""
     from gamelab.sittings import terminal
-    from gamelab.sittings.seating import sit_down
+    from gamelab.sittings.seating import sit_down, waiting_beside
 
     if loose := [knob for knob in args.knob if "=" not in knob]:
         raise InputError(f"Write a knob as NAME=VALUE, not {loose[0]!r}.")
     knobs = dict(knob.split("=", 1) for knob in args.knob) or None
     options = _given(args, "against", "name", "seat", "buy_in", "seed", "out", "resume")
     sitting = sit_down(args.game, knobs=knobs, **options)
+    own = [word for bot in args.against or () if ".py:" in bot for word in ("--against", bot)]
+
+    def again(path: str) -> str:
+        return f"To go on: {shlex.join(['gamelab', 'play', args.game, *own, '--resume', path])}"
+
+    if not args.resume and (waiting := waiting_beside(sitting, args.against)):
+        terminal.say(f"{waiting} {again(waiting.saved.shown_path)}", "")
     try:
         terminal.play(sitting)
     finally:
-        path = sitting.saved.path
-        shown = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-        own = [word for bot in args.against or () if ".py:" in bot for word in ("--against", bot)]
-        again = shlex.join(["gamelab", "play", args.game, *own, "--resume", shown])
-        print(f"\n{sitting.trouble or f'Saved in {shown}'}")
+        print(f"\n{sitting.trouble or f'Saved in {sitting.saved.shown_path}'}")
         if not sitting.over:
-            print(f"To go on: {again}")
+            print(again(sitting.saved.shown_path))
 
 
 def replay(args: Arguments) -> None:

@@ -11,6 +11,7 @@ from gamelab.analysis.run import Run
 from gamelab.engine.bots import BotLike, Bots
 from gamelab.engine.knobs import KnobValues
 from gamelab.games import GameLike
+from gamelab.inputs.errors import InputError
 from gamelab.inputs.files import as_path
 from gamelab.runs.store import manifest
 from gamelab.runs.store.folder import open_folder
@@ -32,6 +33,12 @@ def load(path: str | Path) -> Run:
         from gamelab.sittings.as_run import open_sittings
 
         return open_sittings(folder)
+    if folder.is_dir() and not (folder / manifest.NAME).exists():
+        inside = [
+            one for one in folder.glob("*/") if (one / manifest.NAME).exists() or paths_in(one)
+        ]
+        if names := [repr(str(Path(path, one.name))) for one in sorted(inside)[:10]]:
+            raise InputError(f"{path} is not a run itself. Did you mean {' or '.join(names)}?")
     run = Run(*open_folder(folder), None, folder)
     if not run.finished:
         warnings.warn(

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, Generic, Self, TypeVar, overload
 
 import numpy as np
 
@@ -100,6 +100,7 @@ class Knob(Generic[T]):
     """
 
     _sized = False  # whether its list must be as long as the default
+    words: tuple[str, ...] = ()  # for people: a name for each place of its list, or values to offer
 
     def __init__(
         self,
@@ -133,6 +134,10 @@ class Knob(Generic[T]):
     @overload
     def __get__(self, record: object, owner: type) -> T: ...
     def __get__(self, record: object, owner: type) -> Any:
+        return self
+
+    def worded(self, *words: str) -> Self:
+        self.words = words
         return self
 
     def sized(self) -> "Knob[T]":

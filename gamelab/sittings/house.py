@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from gamelab.engine.knobs import KnobValues
 from gamelab.engine.registry import offered
 from gamelab.engine.rulebook import Rulebook
+from gamelab.sittings.pile_scene import PileScene, piles_of
 from gamelab.sittings.scene import Scene
 from gamelab.sittings.sitting import Sitting
 from gamelab.sittings.sitting_file import Saved
@@ -23,7 +24,9 @@ class House:
 
 def house_of(game: Rulebook) -> House:
     """A user's game may share its name with a built-in one, but not its views."""
-    return offered(game.outline.family, "house", House()) if game.built_in else House()
+    if game.built_in:
+        return offered(game.outline.family, "house", House())
+    return House(PileScene if piles_of(game) else Scene)
 
 
 def scene_for(sitting: Sitting) -> Scene:

@@ -1,15 +1,17 @@
 """The table in Jupyter."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from gamelab.engine.bots import Bots
 from gamelab.engine.knobs import KnobValues
 from gamelab.engine.table import Data
 from gamelab.games import GameLike
+from gamelab.sittings import sitting_file
 from gamelab.sittings.house import scene_for
 from gamelab.sittings.parts import Area, Button, Part, box
-from gamelab.sittings.seating import sit_down
+from gamelab.sittings.seating import Waiting, sit_down, waiting_beside
 from gamelab.sittings.sitting import Sitting
 from gamelab.sittings.widgets import Panel
 
@@ -19,8 +21,8 @@ _LOG_LINES = 60
 class TablePanel(Panel):
     """A sitting in play, from `gl.play`. It shows as a table to click on."""
 
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting, self._scene = sitting, scene_for(sitting)
+    def __init__(self, sitting: Sitting, waiting: Waiting | None = None) -> None:
+        self._sitting, self._scene, self._waiting = sitting, scene_for(sitting), waiting
         super().__init__(self._scene.stylesheet)
 
     @property
@@ -65,7 +67,22 @@ class TablePanel(Panel):
         return key.press == self._scene.hint  # the first hint may have search to compile
 
     def _footnote(self) -> str:
-        return f"Saved as {Path(*self.path.parts[-2:])}"
+        return f"Saved as {self._sitting.saved.shown_path}"
+
+    def _moves_made(self) -> int:
+        return self._sitting.own_moves
+
+    def _go_back(self, waiting: Waiting) -> None:
+        unplayed, self._sitting = self._sitting, waiting.resume()
+        self._scene, self._waiting = scene_for(self._sitting), None
+        if not sitting_file.read(unplayed.saved.path).has_begun:
+            unplayed.saved.path.unlink()
+
+    def _offer(self) -> list[Part]:
+        if self._waiting is None or self._sitting.own_moves:
+            return []
+        key = Button("Go on with it", partial(self._go_back, self._waiting), "main")
+        return [Area("offer-to-resume", [box("name", self._waiting), key])]
 
     def _picture(self) -> list[Part]:
         scene, sitting = self._scene, self._sitting
@@ -79,7 +96,7 @@ class TablePanel(Panel):
         log = box("log", box("label", "moves, newest first"), *lines)
         play = Area("play", [Area("felt", scene.felt()), Area("controls", [*below, notice])])
         head = box("head", box("title", scene.title()), box("aside", scene.terms()))
-        return [head, Area("body", [play, log])]
+        return [head, *self._offer(), Area("body", [play, log])]
 
 
 def play(
@@ -106,5 +123,7 @@ def play(
         seed: Fixes the deal, which is otherwise new each time.
         out: The folder to save in, which `gl.load` opens as a run. The default is `sittings/GAME`.
         resume: True goes on with the latest unfinished sitting; a file's path, with that one.
+            Any other arguments must be those that it was begun with.
     """
-    return TablePanel(sit_down(**locals()))
+    sitting = sit_down(**locals())
+    return TablePanel(sitting, None if resume else waiting_beside(sitting, against))

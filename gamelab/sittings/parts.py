@@ -79,3 +79,12 @@ def face(name: str) -> str:
 
 def zone(title: str, *contents: object) -> Markup:
     return box("zone", box("label", title), box("cards", *contents))
+
+
+def result(verdict: str, *contents: object) -> Markup:
+    """Something that has just been settled. It stays until the person's next move."""
+    return box("result", box("verdict", verdict), *contents)
+
+
+def count(number: float, noun: str, nouns: str = "") -> str:
+    return f"{number:,g} {noun if number == 1 else nouns or noun + 's'}"

@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from markupsafe import Markup
 
 from gamelab.engine.knobs import label
 from gamelab.engine.table import who_wins
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.tables import aligned
 from gamelab.sittings import sitting_file
-from gamelab.sittings.parts import Area, Button, Entry, Part, box, cards, pretty
+from gamelab.sittings.parts import Area, Button, Entry, Part, box, pretty
 from gamelab.sittings.sitting import Event, Sitting
 
 _MOST_KEYS = 120
@@ -46,6 +45,13 @@ class Scene:
         if seat == self.seat:
             return self.sitting.you
         return names[seat] + (f" (seat {seat})" if names.count(names[seat]) > 1 else "")
+
+    def does(self, seat: int, verb: str) -> str:
+        """`You win`, or `planner wins`."""
+        return f"{self.who(seat)} {verb}{'s' * (self.who(seat) != 'You')}"
+
+    def whose(self, seat: int) -> str:
+        return "your" if self.who(seat) == "You" else f"{self.who(seat)}'s"
 
     def title(self) -> str:
         game, others = self.sitting.game, dict.fromkeys(self.sitting.saved.opponents)
@@ -135,12 +141,8 @@ class Scene:
         return Button(text or self.shown(action), partial(self.play, action), style, action)
 
     def felt(self) -> list[Part]:
-        rows = [box("fact", box("label", name), self._drawn(value)) for name, value in self.facts()]
+        rows = (box("fact", box("label", k), box("value", plain(v))) for k, v in self.facts())
         return [box("facts", *rows)]
-
-    def _drawn(self, value: Any) -> Markup:
-        is_cards = self.has_cards and isinstance(value, list) and value
-        return cards(value, "medium") if is_cards else box("value", plain(value))
 
     def controls(self) -> list[Part]:
         moves = self.moves()

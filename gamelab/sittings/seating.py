@@ -3,8 +3,12 @@
 import math
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
+from itertools import filterfalse
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -13,7 +17,7 @@ import numpy as np
 
 from gamelab import games
 from gamelab.engine.bots import Bot, read_label
-from gamelab.engine.knobs import Setting
+from gamelab.engine.knobs import Setting, label
 from gamelab.engine.luck import MAX_SEED, branch, lineup_luck
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
@@ -22,6 +26,7 @@ from gamelab.inputs.files import as_path
 from gamelab.runs.match_file import luck_text, stored_knobs
 from gamelab.sittings import sitting_file
 from gamelab.sittings.house import house_of
+from gamelab.sittings.parts import count
 from gamelab.sittings.sitting import Sitting, setting_of
 from gamelab.sittings.sitting_file import Heading, Saved
 
@@ -41,10 +46,11 @@ def sit_down(
     resume = bool(resume) if isinstance(resume, np.bool_) else resume
     if resume is False or resume is None:
         return _begin(rules, against, "person" if name is None else name, folder, **terms)
-    if given := [term for term, value in terms.items() if value is not None]:
-        raise InputError(f"A resumed sitting keeps its own {given[0]}. Leave that out.")
-    saved = _unfinished(folder, name) if resume is True else _named(resume, folder)
-    return Sitting(rules, setting_of(rules, saved), saved, _same_bots(rules, saved, against))
+    if resume is True:
+        saved = _unfinished(folder, name, partial(_difference, rules, against, terms))
+    elif why := _difference(rules, against, terms, saved := _named(resume, folder)):
+        raise InputError(why)
+    return _resumed(rules, saved, against)
 
 
 def _begin(
@@ -59,9 +65,7 @@ def _begin(
     seed: Any = None,
 ) -> Sitting:
     seed = secrets.randbelow(2**32) if seed is None else whole("seed", seed, 0, MAX_SEED)
-    house, setting = house_of(rules), rules.setting(knobs)
-    given = {rules.knob(knob, (), setting).name for knob in knobs or ()}
-    setting |= {knob: value for knob, value in house.knobs.items() if knob not in given}
+    house, setting = house_of(rules), _setting(rules, knobs)
     if house.buy_in:
         buy_in = _checked_buy_in(house.buy_in if buy_in is None else buy_in)
     elif buy_in is not None:
@@ -81,6 +85,12 @@ def _begin(
     started = datetime.fromisoformat(heading.started)
     path = folder / f"{started:%Y-%m-%d-%H%M%S}-{heading.id[:4]}{sitting_file.SUFFIX}"
     return Sitting(rules, setting, Saved(path, heading), bots)
+
+
+def _setting(rules: Rulebook, knobs: Any) -> Setting:
+    setting = rules.setting(knobs)
+    given = {rules.knob(knob, (), setting).name for knob in knobs or ()}
+    return setting | {k: v for k, v in house_of(rules).knobs.items() if k not in given}
 
 
 def seat_named(rules: Rulebook, seat: Any, seats: int) -> int:
@@ -124,16 +134,16 @@ def _usual(rules: Rulebook, seed: int) -> str:
     return usual[seed % len(usual)]
 
 
-def _opponents(rules: Rulebook, against: Any, count: int) -> list[tuple[str, Bot]]:
+def _opponents(rules: Rulebook, against: Any, seats: int) -> list[tuple[str, Bot]]:
     """For each other seat, the name that it goes by and its bot."""
     wanted = list(against) if isinstance(against, list | tuple) else [against]
-    if not 0 < len(wanted) <= max(count, 1):
+    if not 0 < len(wanted) <= max(seats, 1):
         raise InputError(
-            f"against names {len(wanted)} bots, but {rules.name} has {count} other "
-            f"seat{'s' * (count != 1)} here."
+            f"against names {len(wanted)} bots, but {rules.name} has "
+            f"{count(seats, 'other seat')} here."
         )
     found = [_opponent(rules, one) for one in wanted]
-    return (found + found[-1:] * count)[:count]
+    return (found + found[-1:] * seats)[:seats]
 
 
 def _opponent(rules: Rulebook, wanted: Any) -> tuple[str, Bot]:
@@ -173,38 +183,97 @@ def _check_same_game(rules: Rulebook, path: Path) -> None:
         raise InputError(f"{path.parent} holds sittings of {there}. Give each game its own folder.")
 
 
+# Going on with a saved sitting
+
+
+def _resumed(rules: Rulebook, saved: Saved, against: Any) -> Sitting:
+    return Sitting(rules, setting_of(rules, saved), saved, _same_bots(rules, saved, against))
+
+
 def _named(given: Any, folder: Path) -> Saved:
     path = as_path("resume", given).absolute()
-    return sitting_file.read(
-        path if path.exists() or not (folder / given).exists() else folder / given
-    )
+    places = (path, folder / given, folder.parent / given)
+    return sitting_file.read(next(filter(Path.exists, places), path))
 
 
-def _unfinished(folder: Path, name: str | None) -> Saved:
+def _difference(rules: Rulebook, against: Any, terms: dict[str, Any], saved: Saved) -> str:
+    """How the sitting was begun otherwise than these arguments say; nothing if it was not."""
+    heading, given = saved.heading, {k: v for k, v in terms.items() if v is not None}
+    begun = {"seat": heading.seat, "seed": heading.seed, "buy_in": heading.buy_in}
+    try:
+        if against is not None:
+            _same_bots(rules, saved, against)
+        if "seat" in given:
+            given["seat"] = seat_named(rules, given["seat"], len(heading.names))
+        if "knobs" in given:
+            begun |= setting_of(rules, saved)
+            given |= _setting(rules, given.pop("knobs"))
+    except InputError as error:
+        return str(error)
+    for term in (term for term, value in given.items() if value != begun[term]):
+        was, now = label(begun[term]), label(given[term])
+        return f"{saved.path.name} was begun with {term} {was}, not {now}."
+    return ""
+
+
+def _by_claim(folder: Path, name: str | None) -> tuple[list[Saved], list[str]]:
+    """The unfinished sittings, with the likeliest to be wanted first, and the folder's faults."""
     found, faults = sitting_file.read_all(folder)
-    waiting = [one for one in found if not one.ending and name in (None, one.person)]
+    waiting = [one for one in reversed(found) if not one.ending and name in (None, one.person)]
+    # A table that was opened and never played at must not hide the one that was interrupted.
+    waiting.sort(key=lambda one: (one.has_begun, one.path.stat().st_mtime_ns), reverse=True)
+    return waiting, faults
+
+
+def _unfinished(folder: Path, name: str | None, difference: Callable[[Saved], str]) -> Saved:
+    waiting, faults = _by_claim(folder, name)
     if not waiting:
         whose = f" of {name}'s" if name else ""
         raise InputError(" ".join([f"There is no unfinished sitting{whose} in {folder}.", *faults]))
+    for saved in filterfalse(difference, waiting):
+        return saved
+    raise InputError(difference(waiting[0]))
 
-    # A table that was opened and never played at must not hide the one that was interrupted.
-    def claim(one: Saved) -> tuple[bool, int]:
-        return any(seat == one.heading.seat for seat, _ in one.moves), one.path.stat().st_mtime_ns
 
-    return max(reversed(waiting), key=claim)
+@dataclass
+class Waiting:
+    """An unfinished sitting, to offer to someone who sits down afresh."""
+
+    rules: Rulebook
+    saved: Saved
+    against: Any
+
+    def __str__(self) -> str:
+        others = ", ".join(dict.fromkeys(self.saved.opponents))
+        against = f" against {others}" * bool(others)
+        return (
+            f"You left a sitting{against} unfinished, after {count(len(self.saved.moves), 'move')}."
+        )
+
+    def resume(self) -> Sitting:
+        return _resumed(self.rules, sitting_file.read(self.saved.path), self.against)
+
+
+def waiting_beside(fresh: Sitting, against: Any) -> Waiting | None:
+    for saved in _by_claim(fresh.saved.path.parent, fresh.saved.person)[0]:
+        for bots in (None, against) if saved.has_begun else ():
+            with suppress(InputError):  # it cannot be played on here
+                setting_of(fresh.game, saved), _same_bots(fresh.game, saved, bots)
+                return Waiting(fresh.game, saved, bots)
+    return None
 
 
 def _same_bots(rules: Rulebook, saved: Saved, against: Any) -> dict[int, Bot]:
     labels = dict(enumerate(saved.heading.lineup))
     del labels[saved.heading.seat]
     if against is None:
-        for label in labels.values():
-            if read_label(label)[0] not in rules.bots:
+        for bot in labels.values():
+            if read_label(bot)[0] not in rules.bots:
                 raise InputError(
-                    f"The bot {label} is not built in, and a saved sitting never runs code. "
+                    f"The bot {bot} is not built in, and a saved sitting never runs code. "
                     "Name it again with against."
                 )
-        return {seat: rules.bot(label) for seat, label in labels.items()}
+        return {seat: rules.bot(bot) for seat, bot in labels.items()}
     bots = [bot for _, bot in _opponents(rules, against, len(labels))]
     if [bot.label for bot in bots] != list(labels.values()):
         raise InputError(f"{saved.path.name} was begun against {', '.join(labels.values())}.")

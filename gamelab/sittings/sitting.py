@@ -5,7 +5,9 @@ from typing import Any
 
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
+from gamelab.engine.registry import offered
 from gamelab.engine.rulebook import MAX_DECISIONS, BotFailed, Rulebook
+from gamelab.engine.table import Table
 from gamelab.engine.versions import may_be_same
 from gamelab.inputs.errors import FAILURES, IllegalAction, InputError, PlayError
 from gamelab.inputs.ownership import explained
@@ -26,6 +28,16 @@ class Event:
     before: Any
     after: Any
     logged: tuple[str, ...] = ()
+    witnessed: Any = None  # what the person saw happen on the way, where the game's study says
+
+
+def played(game: Rulebook, table: Table, action: str, watcher: int, before: Any) -> Event:
+    """Make a move, as seen from the seat `watcher`, whose view is `before`."""
+    witness = offered(game.outline.family, "witness", None) if game.built_in else None
+    seat, earlier = table.to_act or 0, witness and table.copy()
+    table.play(action)
+    action, seen = " ".join(action.split()), witness and witness(earlier, action, table)
+    return Event(seat, action, before, table.view(watcher), tuple(table.logged()), seen)
 
 
 class Sitting:
@@ -52,7 +64,7 @@ class Sitting:
                     raise IllegalAction(f"it was not seat {seat}'s turn.")
                 if seat in bots:
                     self._choice(seat)  # so that its memory and its luck are where they were
-                self._step(seat, action)
+                self._step(action)
             except IllegalAction as error:
                 raise InputError(f"{saved.path}: move {number} cannot be made: {error}") from None
         self._writer = (
@@ -68,6 +80,16 @@ class Sitting:
     def trouble(self) -> str:
         return self._writer.trouble
 
+    @property
+    def own_moves(self) -> int:
+        return sum(event.seat == self.seat for event in self.events)
+
+    @property
+    def recent(self) -> list[Event]:
+        """The person's last move and all since, whose results stay on show until their next."""
+        own = [place for place, event in enumerate(self.events) if event.seat == self.seat]
+        return self.events[own[-1] if own else 0 :]
+
     def legal_actions(self) -> list[str]:
         return self.table.legal_actions() if self.table.to_act == self.seat else []
 
@@ -82,7 +104,7 @@ class Sitting:
     def play(self, action: str) -> None:
         """Make the person's move, and let the bots answer."""
         self._check_turn()
-        self._step(self.seat, action)
+        self._step(action)
         self._save({"seat": self.seat, "move": self.events[-1].action})
         self._let_bots_play()
 
@@ -104,18 +126,17 @@ class Sitting:
         if self._tried != len(self.saved.moves) or self.table.to_act not in (self.seat, None):
             raise InputError(f"A move broke off. Resume {self.saved.path.name} to go on.")
 
-    def _step(self, seat: int, action: str) -> None:
+    def _step(self, action: str) -> None:
         self._tried += 1
         try:
-            self.table.play(action)
+            event = played(self.game, self.table, action, self.seat, self.view)
         except IllegalAction:
             self._tried -= 1
             raise
         except FAILURES as error:
             raise self._fault(None, f"raised {explained(error)}") from error
-        before, self.view = self.view, self.table.view(self.seat)
-        logged = tuple(self.table.logged())
-        self.events.append(Event(seat, " ".join(action.split()), before, self.view, logged))
+        self.view = event.after
+        self.events.append(event)
 
     def _choice(self, seat: int) -> str:
         try:
@@ -135,7 +156,7 @@ class Sitting:
             if len(self.events) > MAX_DECISIONS:
                 raise self._fault(seat, f"is still playing after {MAX_DECISIONS:,} moves.")
             try:
-                self._step(seat, self._choice(seat))
+                self._step(self._choice(seat))
             except IllegalAction as error:
                 raise self._fault(seat, f"made an illegal move: {error}") from None
             self._save({"seat": seat, "move": self.events[-1].action})

@@ -63,6 +63,16 @@ class Saved:
         seat, names = self.heading.seat, self.heading.names
         return names[:seat] + names[seat + 1 :]
 
+    @property
+    def has_begun(self) -> bool:
+        """Whether the person has made a move."""
+        return any(seat == self.heading.seat for seat, _ in self.moves)
+
+    @property
+    def shown_path(self) -> str:
+        here = Path.cwd()
+        return str(self.path.relative_to(here) if self.path.is_relative_to(here) else self.path)
+
     def add(self, line: Any) -> bool:
         """Take in a line after the heading, unless it is of no known kind or out of place."""
         match None if self.ending else line:

@@ -12,7 +12,7 @@ from gamelab.runs.transcript import heading, passages
 from gamelab.sittings.house import house_of, scene_for
 from gamelab.sittings.parts import Area, Button, Part, Slider, box
 from gamelab.sittings.seating import heading_of, seat_named
-from gamelab.sittings.sitting import Sitting
+from gamelab.sittings.sitting import Sitting, played
 from gamelab.sittings.sitting_file import Saved
 from gamelab.sittings.widgets import Panel
 
@@ -22,10 +22,15 @@ _PASSAGES = 30  # of the transcript, beside the table
 class _Still(Sitting):
     """One position as a scene reads it. Nothing is played from it, or saved."""
 
-    def __init__(self, match: Match, table: Table, seat: int) -> None:
+    def __init__(self, match: Match, tables: list[Table], number: int, seat: int) -> None:
+        table = tables[number]
         self.game, self.setting, self.table, self.seat = match.game, match.setting, table, seat
         self.names = [f"{bot} ({self.game.seat_name(n)})" for n, bot in enumerate(match.lineup)]
         self.view, self.you, self.opening = table.view(seat), self.names[seat], []
+        self.events = []
+        if number:  # so that the last move's result is drawn
+            before, action = tables[number - 1], match.moves[number - 1]
+            self.events = [played(self.game, before.copy(), action, seat, before.view(seat))]
         seated = seat, self.names, list(match.lineup), house_of(self.game).buy_in
         self.saved = Saved(
             Path(), heading_of(self.game, self.setting, *seated, match.seed, match.luck)
@@ -42,7 +47,7 @@ class ReplayPanel(Panel):
         for action in match.moves:
             table.play(action)
             self._tables.append(table.copy())
-        super().__init__(scene_for(_Still(match, table, seat)).stylesheet)
+        super().__init__(scene_for(_Still(match, self._tables, 0, seat)).stylesheet)
 
     def go_to(self, number: int) -> None:
         """Show the table after this many moves.
@@ -58,7 +63,7 @@ class ReplayPanel(Panel):
 
     def _picture(self) -> list[Part]:
         match, now = self._match, self._made_so_far
-        scene = scene_for(_Still(match, self._tables[now], self._seat))
+        scene = scene_for(_Still(match, self._tables, now, self._seat))
         told = [scene.shown("\n".join(one)) for one in self._passages[: now + 1][-_PASSAGES:]]
         latest = box("notice told" + " alarm" * bool(self._error), self._error or told.pop())
         log = box("log", box("label", "earlier moves"), *(box("line told", t) for t in told[::-1]))

@@ -23,16 +23,16 @@ def play(sitting: Sitting) -> None:
     with suppress(ImportError):
         import readline  # noqa: F401  (it gives input() its arrow keys)
     scene = scene_for(sitting)
-    _say(scene.title(), scene.terms(), "Type help for the commands.")
+    say(scene.title(), scene.terms(), "Type help for the commands.")
     told = max(len(scene.log()) - _RECAP, 0)
     while True:
-        _say("", *scene.log()[told:], sitting.trouble or None)
-        _say("" if scene.log()[told:] else None, scene.text(), "")
+        say("", *scene.log()[told:], sitting.trouble or None)
+        say("" if scene.log()[told:] else None, scene.text(), "")
         told = len(scene.log())
         if sitting.over:
-            _say(scene.outcome(), scene.record())
+            say(scene.outcome(), scene.record())
             return
-        _say(scene.prompt())
+        say(scene.prompt())
         if not _take_turn(scene):
             return
 
@@ -56,9 +56,9 @@ def _take_turn(scene: Scene) -> bool:
             if reply is None:
                 scene.play(line)
             elif reply:
-                _say(reply)
+                say(reply)
         except IllegalAction as error:
-            _say(f"{error} Try again, or type help.")
+            say(f"{error} Try again, or type help.")
     return True
 
 
@@ -78,7 +78,7 @@ def _command(scene: Scene, command: str) -> str:
     return "\n".join([scene.prompt(), *commands])
 
 
-def _say(*lines: str | None) -> None:
+def say(*lines: str | None) -> None:
     """Names come from files, and a control character in one must not reach the terminal."""
     for line in lines:
         if line is not None:

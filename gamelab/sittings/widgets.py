@@ -22,7 +22,7 @@ class Panel(ABC):
 
     def __init__(self, stylesheet: Path | None) -> None:
         self._error, self._drawn = "", count()
-        self._submitted = 0.0
+        self._submitted, self._moves = 0.0, 0
         self._made: dict[tuple[Any, ...], list[Any]] = {}
         self._parts: dict[Any, Part] = {}  # what each widget now stands for
         sheets = filter(None, [Path(__file__).with_name("table.css"), stylesheet])
@@ -36,6 +36,9 @@ class Panel(ABC):
 
     @abstractmethod
     def _footnote(self) -> str: ...
+
+    def _moves_made(self) -> int:
+        return 0
 
     def _is_slow(self, key: Button) -> bool:
         return False
@@ -83,12 +86,17 @@ class Panel(ABC):
         foot = Markup('<div class="gl-foot" data-drawn="{}">{}</div>').format(
             next(self._drawn), self._footnote()
         )
-        self._widget.children = (self._style, self._show(Area("table", [*parts, foot]), ()))
+        # The second click of a double one must make no move. One that is already on its way finds
+        # its button gone, and one yet to come finds the new buttons deaf for a moment: see the CSS.
+        has_moved, self._moves = self._moves != self._moves_made(), self._moves_made()
+        table = Area("table" + " moved" * has_moved, [*parts, foot])
+        self._widget.children = (self._style, self._show(table, ()))
 
     def _show(self, part: Part, place: tuple[int, ...]) -> Any:
         """The widget for a part. Widgets are used again, so that the table does not flicker."""
-        # A button keeps its meaning, so the second click of a double one cannot make another move.
-        name = (place[:-1], part.tip or part.label) if isinstance(part, Button) else place
+        name: Any = place
+        if isinstance(part, Button):  # it keeps its meaning, and sits out every other move
+            name = place[:-1], part.tip or part.label, self._moves % 2
         kin = self._made.setdefault((type(part), name), [])
         if (widget := next((one for one in kin if one not in self._parts), None)) is None:
             kin.append(widget := self._new(part))

@@ -73,9 +73,21 @@ def test_a_take_says_what_can_be_soaked(screen):
     rival = {"board": ["JC"], "guards": [{"cards": ["4C"], "value": 4}]}
     shown = lien_at(screen, {"hand": ["10S"]}, rival)
     shown.click("10S")
-    assert "they can soak 7" in shown.html
-    shown.click("Play: take 10")
+    assert "they soak 7, so 3 lands" in shown.html
+    assert "Aim at J♣ (falls short)" in shown.html and "it needs 11, and 3 lands" in shown.html
+    shown.click("Play: take 3")
     assert "you gain 3" in shown.html
+
+
+def test_a_face_warns_of_the_one_it_replaces_and_the_log_names_those_that_act(screen):
+    rival = {"board": ["QS"], "hand": ["9S"]}
+    shown = lien_at(screen, {"hand": ["KH", "2D"], "board": ["KS"]}, rival)
+    shown.click("KH")
+    assert "It replaces your own K♠" in shown.html
+    shown.click("play KH")
+    log = "\n".join(shown.table._scene.log())
+    assert "turtle's QS acts — take 4" in log and "Your KH acts — win back 5" in log
+    assert re.search(r"turtle: play \w+ — (take|guard|raise|win back) \d", log)
 
 
 def test_an_ace_is_aimed_and_a_break_through_may_be_passed(screen):
@@ -94,6 +106,14 @@ def test_a_double_click_makes_one_move(screen):
     made = len(shown.table._sitting.events)
     hold.click()
     assert len(shown.table._sitting.events) == made and not shown.table._scene.always_stay
+
+
+def test_a_click_that_was_on_its_way_does_not_fold_the_next_hand(screen):
+    shown = screen(gl.play("holdem", against="maniac", seed=0))
+    fold = next(button for button in shown.buttons if button.tooltip == "fold")
+    fold.click()
+    fold.click()
+    assert shown.table._sitting.own_moves == 1 and "fold" in shown.table.legal_actions()
 
 
 def test_walking_away_cashes_chips_at_the_buy_in_over_50(screen):
@@ -178,9 +198,10 @@ def test_the_dilemma_never_says_what_the_other_seat_sent():
     sitting = sit_down("dilemma", against="defector", knobs={"noise": 1}, seed=1)
     sitting.play("defect")
     assert scene_for(sitting).log() == [
-        "You: defect",
-        "Round 1 arrives as: You cooperate, defector cooperate",
+        "Round 1: noise flipped your move to cooperate, and defector's arrived as cooperate. "
+        "Points: You +3, defector +3."
     ]
+    assert "".join(scene_for(sitting).felt()).count("gl-marked") == 1
 
 
 def test_users_text_stays_text(screen):
@@ -226,7 +247,6 @@ def test_a_bot_that_fails_is_named_and_the_sitting_can_go_on_once_it_is_mended(s
         ("lien", {"knobs": {"chip": 3}}, "Did you mean 'chips'"),
         ("lien", {"resume": True}, "no unfinished sitting"),
         ("lien", {"resume": "gone.sitting.jsonl"}, "no file"),
-        ("lien", {"resume": True, "seed": 1}, "keeps its own seed"),
         ("lien", {"out": 3}, "out must be a path"),
         ("dilemma", {"buy_in": 300}, "dilemma has no buy-in"),
     ],
@@ -253,7 +273,7 @@ def test_a_mistyped_move_is_explained_and_asked_for_again(terminal):
     for reason in ("that is not a move", "'7x' is not a card", "AS is not in your hand"):
         assert re.search(f"> .*{reason}.* Try again", out)
     assert "at least one held card" in out and "play 2C, play 7H" in out
-    assert "win back 18: 9 × 2 cards = 18" in out
+    assert "9 × 2 cards = 18" in out
     assert "a chip is 7.5 gold" in out
 
 

@@ -43,6 +43,11 @@ def kind_of(value: int) -> int:
     return value >> 57
 
 
+def ranks_in(value: int) -> tuple[int, int, int]:
+    """Its first rank, its second and its best kicker, counting from the two."""
+    return value >> 53 & 15, value >> 49 & 15, (value & (1 << 49) - 1 | 1).bit_length() - 1 >> 2
+
+
 @inlined
 def _value(kind: int, first: int, second: int, kickers: int) -> int:
     """`first` and `second` count by their highest rank, and `kickers` by all of theirs."""

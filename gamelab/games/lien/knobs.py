@@ -43,7 +43,9 @@ class Knobs(Record):
     draw_size = Knob(1, low=0, high=10, doc="Cards drawn a turn.")
     hand_limit = Knob(7, low=0, high=52, doc="Discard down to this.")
     hold_size = Knob(3, low=0, high=10, doc="Most cards held face down.")
-    face_values = Knob((3, 4, 5), low=0, high=100, doc="What a standing jack, queen and king do.")
+    face_values = Knob(
+        (3, 4, 5), low=0, high=100, doc="What a standing jack, queen and king do."
+    ).worded("jack", "queen", "king")
     heart_draw = Knob(2, low=0, high=10, doc="Cards that a heart draws with nothing to win back.")
     start_hand = Knob(5, low=0, high=26, doc="Cards dealt. It may exceed the hand limit.")
     guest_first_draw = Knob(False, doc="The guest draws on the first turn too.")

@@ -1,5 +1,6 @@
 """What a move did, with its arithmetic. The figures come from the rules, run on a copy."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from gamelab.engine.cards import HEARTS, NAMES, SPADES, members, names, of_suit, only, rank, suit
@@ -23,21 +24,32 @@ def opening(table: KernelTable) -> list[str]:
 
 def narrate(before: KernelTable, action: str, after: KernelTable) -> Told:
     """A move runs on to the next decision, so the next turn's board and draw are told apart."""
-    move, table = before.notation.read_move(action), before.copy()
-    verb, notes = state.verb_of(move), []
-    if verb != state.STAY:
-        pausing = copy_of(before.knobs)[0]
-        pausing.may_walk = True  # which stops the rules at the start of the next turn
-        rules.play(table.state, pausing, move)
-    if verb in (state.PLAY, state.CHAIN):
-        notes = [_job(before, move), *_changes(before, table)]
-        notes += ["breaks through"] * int(after.state.phase == state.BREAK_THROUGH)
+    job, table = made(before, action)
+    notes = [job, *_changes(before, table)] if job else []
+    notes += ["breaks through"] * int(bool(job) and after.state.phase == state.BREAK_THROUGH)
     told, seat = Told("; ".join(notes)), table.state.to_act
-    if table.state.phase == state.START and after.state.phase != state.START:
-        told.below = _board_acts(table)
+    if opens_a_turn(table, after):
+        told.below = [
+            f"{SEATS[seat]}'s {face} acts: {'; '.join([job, *_changes(earlier, table)])}"
+            for face, job, earlier in board_acts(table)
+        ]
         if drawn := less(after.state.seats[seat].hand, table.state.seats[seat].hand):
             told.next_up = f"draws {' '.join(names(drawn))}"
     return told
+
+
+def made(before: KernelTable, action: str) -> tuple[str, KernelTable]:
+    """The job that a move's cards do, and the table once it is done but no other turn begun."""
+    move, table = before.notation.read_move(action), before.copy()
+    if (verb := state.verb_of(move)) != state.STAY:
+        pausing = copy_of(before.knobs)[0]
+        pausing.may_walk = True  # which stops the rules at the start of the next turn
+        rules.play(table.state, pausing, move)
+    return _job(before, move) if verb in (state.PLAY, state.CHAIN) else "", table
+
+
+def opens_a_turn(paused: KernelTable, after: KernelTable) -> bool:
+    return bool(paused.state.phase == state.START and after.state.phase != state.START)
 
 
 def _job(before: KernelTable, move: int) -> str:
@@ -68,9 +80,9 @@ def _landing(card: int, total: int, landed: int) -> str:
     return ""
 
 
-def _board_acts(table: KernelTable) -> list[str]:
-    """Let the board of the player to act do so, a face at a time, with a line for each."""
-    knobs, lines = table.knobs, []
+def board_acts(table: KernelTable) -> Iterator[tuple[str, str, KernelTable]]:
+    """Let the board of the player to act do so: each face, its job, and the table before it."""
+    knobs = table.knobs
     me, rival = players(table.state, table.state.to_act)
     for face in members(int(me.board) & (of_suit(SPADES) | of_suit(HEARTS))):
         if not rules.chips(rival):
@@ -82,10 +94,7 @@ def _board_acts(table: KernelTable) -> list[str]:
         else:
             landed = rules.won_back(rival, total)
         rules.board_acts(table.state, knobs, me, rival)
-        job = f"{JOBS[suit(face)]} {total}{_landing(face, total, landed)}"
-        whose = f"{SEATS[table.state.to_act]}'s {NAMES[face]}"
-        lines.append(f"{whose} acts: {'; '.join([job, *_changes(before, table)])}")
-    return lines
+        yield NAMES[face], f"{JOBS[suit(face)]} {total}{_landing(face, total, landed)}", before
 
 
 def _changes(before: KernelTable, after: KernelTable) -> list[str]:

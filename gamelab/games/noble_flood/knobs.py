@@ -78,7 +78,7 @@ class Knobs(Record):
         read=read_set,
         allowed="base, all, retired, a file, a list or a table of scores",
         doc="The contracts in play, and their points.",
-    )
+    ).worded("base", "all", "retired")
     protocol = Knob(
         "rulebook",
         choices=("rulebook", "designer"),

@@ -5,5 +5,6 @@ from gamelab.engine.registry import register
 register(
     "holdem",
     house="gamelab.studies.holdem.scene:HOUSE",
+    witness="gamelab.studies.holdem.scene:settled",
     hand_histories="gamelab.studies.holdem.phh:file_text",
 )

@@ -2,41 +2,70 @@
 
 from typing import Any
 
+from markupsafe import Markup
+
+from gamelab.engine.table import Data, Table
+from gamelab.games.arena import read_amount
 from gamelab.sittings.house import House
+from gamelab.sittings.parts import Area, Entry, Part, box, card, count, result, zone
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event
+from gamelab.studies.holdem.hands import best_five, name_of
+
+
+def settled(before: Table, action: str, after: Table) -> list[Data]:
+    """The hands that a move ended: several, if blinds put a seat all in. A fold shows no cards."""
+    return [
+        hand if hand["showdown"] else hand | {"hole": None} for hand in after.snapshot()["settled"]
+    ]
 
 
 class HoldemScene(Scene):
     name = "Hold'em"
     has_cards = True
+    commands = {"all in": "put in every chip that you have"}
+
+    # In words
+
+    def said(self, event: Event) -> str:
+        return f"{self.who(event.seat)}: {_in_words(event.action, event.before, event.seat)}"
 
     def tell(self, event: Event) -> list[str]:
-        before, after = event.before, event.after
-        lines = [self.said(event)]
-        if (last := after["last_hand"]) != before["last_hand"]:
-            winner = last["winner"]
-            paid = "split" if winner is None else f"{last['won']} to {self.who(winner)}"
-            shown = f" Board {plain(last['board'])}; {self.each(last['hole'])}"
-            lines.append(f"Hand {last['hand']}: {paid}.{shown * last['showdown']}")
-        elif new := after["board"][len(before["board"]) :]:
+        before, after, lines = event.before, event.after, [self.said(event)]
+        for hand in event.witnessed:
+            lines.append(self._verdict(hand, event))
+            if hand["showdown"]:
+                lines[-1] += f" Board {plain(hand['board'])}; {self.each(hand['hole'])}."
+        if not event.witnessed and (new := after["board"][len(before["board"]) :]):
             lines.append(f"The {after['street']}: {plain(new)}")
         return lines
 
-    def facts(self) -> list[tuple[str, Any]]:
+    def _verdict(self, hand: Data, event: Event | None) -> str:
+        winner, start = hand["winner"], f"Hand {hand['hand']}: "
+        if event is None or hand["hand"] > event.before["hand"]:
+            start += "the blinds leave a player all in, so it is dealt out. "
+        if not hand["showdown"]:
+            folds, wins = self.does(1 - winner, "fold"), self.does(winner, "win")
+            return f"{start}{folds}. {wins} {hand['won']:,}."
+        names = [name_of(hole + hand["board"]) for hole in hand["hole"]]
+        if winner is None:
+            return f"{start}Both have {names[0]}, so the pot is split."
+        beaten = (
+            "and the better other cards" if len(set(names)) == 1 else f"against {names[1 - winner]}"
+        )
+        return f"{start}{self.does(winner, 'win')} {hand['won']:,} with {names[winner]}, {beaten}."
+
+    def _heading(self) -> str:
         view = self.view
-        stacks = [
-            ("hand", f"{view['hand']} of {view['hands']}"),
-            ("stacks", self.each(view["stacks"])),
-        ]
+        return "Hand {} of {}, blinds {}/{}".format(view["hand"], view["hands"], *view["blinds"])
+
+    def facts(self) -> list[tuple[str, Any]]:
+        view, stacks = self.view, ("stacks", self.each(self.view["stacks"]))
         if self.sitting.over:
-            return stacks
+            return [stacks]
         return [
-            *stacks,
-            (
-                "button",
-                f"{self.who(view['button'])}; blinds {view['blinds'][0]}/{view['blinds'][1]}",
-            ),
+            ("table", f"{self._heading()}; {self.whose(view['button'])} button"),
+            stacks,
             ("board", view["board"]),
             ("your cards", view["hole"]),
             ("pot", view["pot"]),
@@ -47,6 +76,96 @@ class HoldemScene(Scene):
     def prompt(self) -> str:
         raises = sum(move.startswith("raise") for move in self.moves())
         return super().prompt() + ", or any raise between" * (raises > 1)
+
+    def outcome(self) -> str:
+        stacks, winner = self.view["stacks"], self.view["winner"]
+        hands = count(self.view["hand"], "hand")
+        if winner is None:
+            return f"A draw: the stacks are level after {hands}."
+        how = f"{stacks[winner]:,} chips to {min(stacks):,}" if min(stacks) else "every chip"
+        return f"{self.does(winner, 'win')} the match, with {how} after {hands}."
+
+    # By clicks
+
+    def play(self, action: str) -> None:
+        if "".join(action.lower().replace("-", " ").split()) == "allin":
+            raises = [move for move in self.moves() if move.startswith("raise")]
+            action = raises[-1] if raises else "call"
+        super().play(action)
+
+    def felt(self) -> list[Part]:
+        view, recent = self.view, self.sitting.recent
+        hands = [(hand, event) for event in recent for hand in event.witnessed]
+        if not hands and view["last_hand"] and not self.sitting.events:  # the first deal settled it
+            hands = [(view["last_hand"], None)]  # type: ignore[list-item]
+        parts: list[Part] = [self._result(*one) for one in hands]
+        if self.sitting.over:
+            return [
+                *parts,
+                box("middle", f"Stacks: {self.each(map('{:,}'.format, view['stacks']))}"),
+            ]
+        board = [card(name, "medium") for name in view["board"]]
+        board += [box("card medium slot")] * (5 - len(board))
+        pot = box("zone", box("label", "pot"), box("verdict", f"{view['pot']:,}"))
+        return [
+            *parts,
+            box("middle", self._heading()),
+            self._seat(1 - self.seat, [card(None)] * 2),
+            box("own", zone(view["street"], *board), pot),
+            self._seat(self.seat, [card(name, "medium") for name in view["hole"]]),
+        ]
+
+    def _seat(self, seat: int, hole: list[Markup]) -> Markup:
+        view = self.view
+        stack, bet = view["stacks"][seat], view["bets"][seat]
+        notes = [f"{stack:,} chips" if stack else "all in"]
+        notes += [f"bet {bet:,}"] * bool(bet) + ["button"] * (view["button"] == seat)
+        own = [one for one in self.sitting.recent if one.seat == seat != self.seat]
+        if own and own[-1].before["hand"] == view["hand"]:
+            notes.append(f"last move: {_in_words(own[-1].action, own[-1].before, seat)}")
+        return box(
+            "seat", box("cards", *hole), box("zone", box("name", self.who(seat)), " · ".join(notes))
+        )
+
+    def _result(self, hand: Data, event: Event | None) -> Markup:
+        if not hand["showdown"]:
+            return result(self._verdict(hand, event))
+        best = best_five(hand["hole"][hand["winner"] or 0] + hand["board"])
+
+        def drawn(names: list[str]) -> list[Markup]:
+            won = hand["winner"] is not None
+            return [card(name, "small" + " marked" * (won and name in best)) for name in names]
+
+        holes = (
+            zone(f"{self.who(seat)}: {name_of(hole + hand['board'])}", *drawn(hole))
+            for seat, hole in enumerate(hand["hole"])
+        )
+        return result(
+            self._verdict(hand, event), box("seat", zone("board", *drawn(hand["board"])), *holes)
+        )
+
+    def controls(self) -> list[Part]:
+        keys = [
+            self.key(move, _in_words(move, self.view, self.seat).capitalize())
+            for move in self.moves()
+        ]
+        entry = Entry("or type raise 77, and Enter", self.play)
+        return [Area("keys", keys), Area("keys", [entry, *self.hint_key()])]
+
+
+def _in_words(action: str, view: Data, seat: int) -> str:
+    """`view` is from just before the move."""
+    verb, *amount = action.lower().split()
+    stack, bets = view["stacks"][seat], view["bets"]
+    if verb == "call":
+        owed = min(bets[1 - seat] - bets[seat], stack)
+        return f"call {owed:,}" + ", all in" * (owed == stack)
+    if verb == "raise":
+        total = read_amount(amount[0], stack + bets[seat])
+        if total == stack + bets[seat]:
+            return f"all in, for {total:,}"
+        return f"raise to {total:,}" if max(bets) else f"bet {total:,}"
+    return verb
 
 
 HOUSE = House(HoldemScene, opponent="equity")

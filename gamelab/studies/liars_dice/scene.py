@@ -1,47 +1,145 @@
 """The table for liar's dice."""
 
+from itertools import groupby, islice
+from pathlib import Path
 from typing import Any
+
+from markupsafe import Markup
 
 from gamelab.games.liars_dice.rules import die_counts
 from gamelab.sittings.house import House
+from gamelab.sittings.parts import Area, Entry, Part, box, count, result, zone
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event
+
+_NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_PIPS = ("", "4", "26", "246", "0268", "02468", "023568")  # places in a 3 x 3 grid
+_QUANTITIES = 5  # that get buttons; any other bid can be typed
 
 
 class DiceScene(Scene):
     name = "Liar's dice"
+    stylesheet = Path(__file__).with_name("table.css")
 
     def moves(self) -> list[str]:
         return sorted(super().moves(), key=lambda move: move != "liar")
 
+    def _counts(self, die: int, face: int) -> bool:
+        table: Any = self.sitting.table
+        return bool(die_counts(table.knobs, die, face))
+
+    # In words
+
     def tell(self, event: Event) -> list[str]:
         if event.after["rounds"] == event.before["rounds"]:
-            return [self.said(event)]
+            return [self._bid(event.seat, event.after["bids"][-1])]
+        dice = self.each(event.after["last_call"]["dice"])
+        return [f"{self._call(event)} The dice: {dice}. {self._verdict(event)}"]
+
+    def _bid(self, seat: int, bid: list[int]) -> str:
+        return f"{self.does(seat, 'bid')} {_in_words(*bid)}."
+
+    def _call(self, event: Event) -> str:
         call = event.after["last_call"]
-        return [
-            self.said(event),
-            f"{self.each(call['dice'])}: {call['showing']} showing. "
-            f"A die lost by {self.who(call['loser'])}.",
-        ]
+        bid = f"{self.whose(1 - call['caller'])} {_in_words(*call['bid'])}"
+        return f"{self.does(call['caller'], 'call')} liar on {bid}."
+
+    def _verdict(self, event: Event) -> str:
+        call, after = event.after["last_call"], event.after
+        (quantity, face), showing, loser = call["bid"], call["showing"], call["loser"]
+        wild = sum(die != face and self._counts(die, face) for cup in call["dice"] for die in cup)
+        text = (
+            f"There {'is' if showing == 1 else 'are'} {_in_words(showing, face)}"
+            + f", counting {count(wild, 'wild die', 'wild dice')}" * bool(wild)
+            + f", so the bid was {str(showing >= quantity).lower()}. "
+            + f"{self.does(loser, 'lose')} a die."
+        )
+        if after["games_won"] != event.before["games_won"]:
+            text += f" It was the last: {self.does(1 - loser, 'win')} game {event.before['game']}."
+        return text
+
+    def _bids(self) -> list[str]:
+        opener = self.view["opener"]
+        return [self._bid((opener + n) % 2, bid) for n, bid in enumerate(self.view["bids"])]
 
     def _wild(self) -> str:
-        table: Any = self.sitting.table
         faces = range(1, self.view["faces"] + 1)
-        wild = [die for die in faces if all(die_counts(table.knobs, die, face) for face in faces)]
-        return (
-            f" ({' and '.join(f'{die}s' if die > 1 else 'ones' for die in wild)} are wild)"
-            * bool(wild)
-        )
+        wild = [f"{die}s" for die in faces if all(self._counts(die, face) for face in faces)]
+        return f" {' and '.join(wild)} are wild." * bool(wild)
+
+    def _score(self) -> str:
+        needed = self.sitting.setting["games_to_win"]
+        return f"Games won: {self.each(self.view['games_won'])}. The first to {needed} wins."
 
     def facts(self) -> list[tuple[str, Any]]:
         view = self.view
-        bids = ", ".join(f"{quantity} × {face}s" for quantity, face in view["bids"])
         return [
-            ("games won", self.each(view["games_won"])),
+            ("match", self._score() + self._wild()),
             ("dice left", self.each(view["dice_left"])),
-            ("your dice", plain(view["dice"]) + self._wild()),
-            ("bids", bids or None),
+            ("your dice", plain(view["dice"])),
+            ("bids", " ".join(self._bids()) or None),
         ]
+
+    def outcome(self) -> str:
+        won = self.view["games_won"]
+        return (
+            f"{self.does(self.view['winner'], 'win')}, by {count(max(won), 'game')} to {min(won)}."
+        )
+
+    # By clicks
+
+    def felt(self) -> list[Part]:
+        view, rival = self.view, 1 - self.seat
+        calls = (one for one in self.sitting.recent if one.after["rounds"] > one.before["rounds"])
+        parts: list[Part] = [*map(self._reveal, calls), box("middle", self._score() + self._wild())]
+        if self.sitting.over:
+            return parts
+        hidden = [box("card die back")] * view["dice_left"][rival]
+        bids = [box("bid", text) for text in self._bids() or ["No bid yet."]]
+        return [
+            *parts,
+            box("seat", zone(f"{self.whose(rival)} dice", *hidden)),
+            box("bids", *bids),
+            box("seat", zone(f"{self.whose(self.seat)} dice", *map(_die, view["dice"]))),
+        ]
+
+    def _reveal(self, event: Event) -> Markup:
+        call = event.after["last_call"]
+        looks = {True: "marked", False: "dim"}
+        cups = (
+            zone(
+                f"{self.whose(seat)} dice",
+                *(_die(die, looks[self._counts(die, call["bid"][1])]) for die in cup),
+            )
+            for seat, cup in enumerate(call["dice"])
+        )
+        return result(f"{self._call(event)} {self._verdict(event)}", box("seat", *cups))
+
+    def controls(self) -> list[Part]:
+        moves = self.moves()
+        bids = {move: [*map(int, move.split()[1:])] for move in moves if move != "liar"}
+        rows: list[Part] = [
+            Area("keys", [self.key(move, _in_words(*bids[move])) for move in row])
+            for _, row in islice(groupby(bids, lambda move: bids[move][0]), _QUANTITIES)
+        ]
+        liar = [self.key("liar", "Liar!", "main")] * ("liar" in moves)
+        entry = Entry("or type bid 7 5, and Enter", self.play)
+        return [Area("keys", [*liar, entry, *self.hint_key()]), *rows]
+
+
+def _in_words(quantity: int, face: int) -> str:
+    number = _NUMBERS[quantity] if quantity < len(_NUMBERS) else f"{quantity} ×"
+    return f"{number} {face}{'s' * (quantity != 1)}"
+
+
+def _die(face: int, style: str = "") -> Markup:
+    if face >= len(_PIPS):
+        return box(f"card die {style}", face)
+    spots = (divmod(int(place), 3) for place in _PIPS[face])
+    pips = "".join(f'<circle cx="{x + 1}" cy="{y + 1}" r=".36"/>' for y, x in spots)
+    return box(
+        f"card die {style}", Markup(f'<svg viewBox="0 0 4 4" aria-label="{face}">{pips}</svg>')
+    )
 
 
 HOUSE = House(DiceScene, opponent="odds")

@@ -7,24 +7,38 @@ from typing import Any
 
 from markupsafe import Markup
 
-from gamelab.engine.cards import CLUBS, HEARTS, NAMES, SPADES, only, rank, read_card, suit
-from gamelab.games.lien import rules
+from gamelab.engine.cards import DIAMONDS, NAMES, members, of_suit, rank, read_card, suit
+from gamelab.games.lien import narration, rules
 from gamelab.games.lien.best_chains import may_try_a_chain
-from gamelab.games.lien.piles import ACES, FACES
 from gamelab.inputs.errors import IllegalAction
 from gamelab.sittings.house import House
 from gamelab.sittings.parts import Area, Button, Part, box, card, cards, face, pretty, zone
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event, Sitting
 from gamelab.sittings.sitting_file import Saved
+from gamelab.studies.lien.preview import Preview, preview
 
-_JOBS = {"S": "take", "H": "win back", "C": "guard", "D": "raise"}
 _ASKS = {
     "start": "Your turn. Stay, or walk away with what you have.",
     "action": "Play a card, hold one, or cash a chain.",
     "break_through": "You broke through: act again, or pass.",
     "discard": "Your hand is over the limit: discard a card.",
 }
+
+
+def jobs_done(before: Any, action: str, after: Any) -> tuple[str, list[tuple[int, str, str]]]:
+    """What the move's cards did, and then each face that acted, with its owner. All is face up."""
+    job, table = narration.made(before, action)
+    if not narration.opens_a_turn(table, after):
+        return job, []
+    seat = int(table.state.to_act)
+    raising = members(int(table.state.seats[seat].board) & of_suit(DIAMONDS))
+    acts = [
+        (NAMES[face], f"raise {rules.face_value(table.knobs, rank(face), DIAMONDS)} this turn")
+        for face in raising
+    ]
+    acts += [(face, done) for face, done, _ in narration.board_acts(table)]
+    return job, [(seat, *act) for act in acts]
 
 
 class LienScene(Scene):
@@ -56,33 +70,15 @@ class LienScene(Scene):
         table: Any = self.sitting.table
         return table.observe(self.seat), table.knobs
 
-    def effect(self, line: list[str]) -> tuple[str, str]:
-        """What these cards would do: in brief, and how that comes about."""
-        (view, knobs), name = self._seen(), line[0]
-        lead, job = NAMES.index(name), _JOBS[name[-1]]
-        if len(line) == 1 and only(lead) & FACES:
-            when = "soaks from every take" if suit(lead) == CLUBS else "each turn, from your board"
-            amount = rules.face_value(knobs, rank(lead), suit(lead))
-            return "stand", f"{amount} {when}" if suit(lead) == CLUBS else f"{job} {amount} {when}"
-        if len(line) == 1 and only(lead) & ACES and self.rival["board"]:
-            return "ace", "discards one of their faces"
-        if len(line) > 1 and not rules.helds_allowed(knobs, len(line), len(line)):
-            return job, f"{len(line)} cards"
-        total = rules.worth(knobs, view.me, lead, len(line))
-        raised = rules.raises_for(knobs, view.me, lead)
-        own, cards = rules.value(knobs, lead), f"{len(line)} card{'s' * (len(line) > 1)}"
-        sums = f"({own} + {raised} raised)" if raised else str(own)
-        multiplied = total == (own + raised) * len(line)
-        notes = [
-            f"{sums} × {cards} = {total}" if multiplied else f"{sums} leading {cards} makes {total}"
-        ]
-        if suit(lead) == SPADES:
-            if soaked := rules.faces_total(knobs, view.rival, CLUBS) + view.rival.guards.total:
-                notes.append(f"they can soak {soaked}")
-        elif suit(lead) == HEARTS and (pile := self.rival["take_pile"]) < total:
-            empty = f"their take pile is empty, so you draw {knobs.heart_draw}"
-            notes.append(f"their take pile has only {pile}" if pile else empty)
-        return f"{job} {total}", "; ".join(notes)
+    def _preview(self, line: list[str]) -> Preview:
+        table: Any = self.sitting.table
+        return preview(table, line)
+
+    def _short_of(self, aim: str, landed: int | None) -> str:
+        """A warning, if a take that is aimed at this face cannot knock it off."""
+        needed = rules.value(self._seen()[1], NAMES.index(aim))
+        is_short = landed is not None and landed < needed
+        return f"An aim at {aim} falls short: it needs {needed}, and {landed} lands." * is_short
 
     # In words
 
@@ -91,18 +87,18 @@ class LienScene(Scene):
         return f"{super().terms()} · buy-in {buy_in}, so a chip is {self.gold(1)}"
 
     def tell(self, event: Event) -> list[str]:
-        verb = event.action.replace(",", " ").split()[0].lower()
-        if verb == "hold" and event.seat != self.seat:
-            return [f"{self.who(event.seat)}: hold a card", *self._next_turn(event)]
-        if verb == "stay":
-            changes = self._changes(event)
-            whose = "Your" if event.seat == self.seat else f"{self.who(event.seat)}'s"
-            return [f"{whose} turn: {changes}"] if changes else []
+        verb, (job, acts) = event.action.replace(",", " ").split()[0].lower(), event.witnessed
+        hidden = verb == "hold" and event.seat != self.seat
+        said = f"{self.who(event.seat)}: hold a card" if hidden else self.said(event)
+        lines = [said + f" — {job}" * bool(job)] * (verb != "stay")
+        lines += [f"{self._whose(seat)} {face} acts — {job}" for seat, face, job in acts]
         changes = self._changes(event)
-        return [self.said(event) + f" — {changes}" * bool(changes)]
+        if lines and changes:
+            lines[-1] += f" · {changes}"
+        return lines or [f"{self._whose(event.seat)} turn: {changes}"] * bool(changes)
 
-    def _next_turn(self, event: Event) -> list[str]:
-        return [f"Your turn: {changes}"] if (changes := self._changes(event)) else []
+    def _whose(self, seat: int) -> str:
+        return "Your" if self.who(seat) == "You" else self.whose(seat)
 
     def _changes(self, event: Event) -> str:
         notes = []
@@ -163,7 +159,8 @@ class LienScene(Scene):
             raise IllegalAction("total needs the cards, like total 9S 9H 4H.")
         if not self._options(chosen):
             raise IllegalAction(self.sitting.refusal(_move(chosen)))
-        return "{}: {}".format(*self.effect(chosen))
+        seen = self._preview(chosen)
+        return f"{seen.brief}: {seen.how}. {seen.warning}".strip()
 
     def outcome(self) -> str:
         table, rival = self.sitting.table, self.who(1 - self.seat)
@@ -299,19 +296,23 @@ class LienScene(Scene):
         if self.view["phase"] == "discard" and first in self.me["hand"]:
             key = self.key(f"discard {first}", pretty(f"Discard {first}"), "main")
             return [key], box("ask", self._ask())
-        brief, how = self.effect(line)
+        seen = self._preview(line)
+        brief, how, warnings = seen.brief, seen.how, [seen.warning]
         keys: list[Button] = []
         for move in self._options(line):
             aim, verb = move.partition(" at ")[2], "Play" if len(line) == 1 else "Cash the chain"
             text = pretty(f"Aim at {aim}") if aim else f"{verb}: {brief}"
+            if aim and (short := self._short_of(aim, seen.landed)):
+                text, warnings = f"{text} (falls short)", [*warnings, short]
             keys.append(self.key(move, text, "" if keys else "main"))
         if len(line) == 1 and not self.sitting.refusal(f"hold {first}"):
             keys.append(self.key(f"hold {first}", "Hold face down"))
         if not keys:
             why = self.sitting.refusal(_move(line)).partition(": ")[2]
             how = f"{how}. Not yet: {pretty(why)}" if len(line) > 1 else pretty(why)
+        warning = box("warning", pretty(" ".join(warnings).strip()))
         total = [box("total", brief)] if keys or len(line) > 1 else []
-        return keys, box("ask", cards(line), *total, box("how", how))
+        return keys, box("ask", cards(line), *total, box("how", how, warning))
 
 
 def _rank_and_suit(name: str) -> tuple[int, int]:

@@ -2,6 +2,8 @@
 
 import base64
 import io
+import math
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -9,13 +11,17 @@ from typing import Any
 from markupsafe import Markup
 
 from gamelab.engine.cards import NAMES, SUIT_SYMBOLS, SUITS
+from gamelab.engine.records import copy_of
+from gamelab.games.noble_flood import rules
 from gamelab.games.noble_flood.contract_sets import contracts_in
-from gamelab.games.noble_flood.maps import drawn_map, read_map, spans
+from gamelab.games.noble_flood.maps import bounds, drawn_map, read_map, spans
+from gamelab.games.noble_flood.placement import open_cells
 from gamelab.games.noble_flood.wording import Filled, filled, offer_text
 from gamelab.sittings.house import House
-from gamelab.sittings.parts import Area, Button, Part, box, card, face, pretty
+from gamelab.sittings.parts import Area, Button, Part, box, card, count, face, pretty, result
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event, Sitting
+from gamelab.studies.noble_flood.verdicts import Hearing, Verdict
 
 _ASKS = {
     "call": "You deal: call a wildcard. It helps cards to be placed, and never scores.",
@@ -32,23 +38,78 @@ class FloodScene(Scene):
     def __init__(self, sitting: Sitting) -> None:
         super().__init__(sitting)
         self.chosen: str | None = None
+        self._verdicts: dict[tuple[Any, ...], Verdict] = {}
         self._contracts = {one.id: one for one in contracts_in(sitting.setting["contracts"])}
 
     # In words
 
+    def said(self, event: Event) -> str:
+        verb, _, name = event.action.lower().partition(" ")
+        taken = {key.lower(): one for key, one in self._contracts.items()}.get(name)
+        if verb == "take" and taken:
+            return f"{self.who(event.seat)}: take {taken.title}"
+        if verb == "call":
+            return f"{self.who(event.seat)}: call {_wild(name.upper())} wild"
+        return super().said(event)
+
     def tell(self, event: Event) -> list[str]:
-        lines, after = [self.said(event)], event.after
-        if after["round"] > event.before["round"] or after["phase"] == "over":
-            taken = (after["last_round"] or {"contracts": []})["contracts"]
-            lines += [f"{self.who(one['seat'])}: {one['id']} {_verdict(one)}" for one in taken]
-            scores = self.each(seat["score"] for seat in after["seats"])
-            lines.append(f"After round {event.before['round']}: {scores}")
+        lines = [self.said(event)]
+        if last := _judged(event):
+            lines += [
+                f"{self.who(one['seat'])}: {self._contracts[one['id']].title} "
+                f"{_verdict(one)}. {one['text']}"
+                for one in last["contracts"]
+            ]
+            lines.append(self._scores(event))
         return lines
+
+    def _scores(self, event: Event) -> str:
+        scores = self.each(seat["score"] for seat in event.after["seats"])
+        return f"After round {event.before['round']}: {scores}"
 
     def _heading(self) -> str:
         view = self.view
         wild = f", wildcard {_wild(view['wildcard'])}" if view["wildcard"] else ""
-        return f"Round {view['round']}, dealer: {self.who(view['dealer'])}{wild}"
+        return f"Round {view['round']}{self._left()}. Dealer: {self.who(view['dealer'])}{wild}"
+
+    def _left(self) -> str:
+        table: Any = self.sitting.table
+        public, knobs = copy_of(table.observe(self.seat).public)[0], table.knobs
+        done, pile = int(public.rounds), int(public.pile)
+        if self.sitting.over:
+            return ", the last"
+        if knobs.min_rounds:
+            public.rounds += 1
+            while not rules.all_have_dealt(public, knobs):
+                public.rounds += 1
+            return f" of {public.rounds}"
+        public.row.count = len(self.view["row"])  # those taken will leave it
+        while not rules.runs_short(public, knobs):
+            public.pile -= 1
+        if not (spare := pile - int(public.pile)):
+            return ", the last"
+        taken = knobs.contract_count - pile - len(self.view["row"])
+        rounds = done + (self.view["phase"] != "call")
+        left = f"{count(spare, 'more contract')} to take"
+        if taken and rounds:
+            more = count(math.ceil(spare * rounds / taken), "round")
+            return f": {left}, so at this pace {more} left"
+        return f": {left} before the game ends"
+
+    def _unplaceable(self) -> str:
+        """Why some cards of the hand fit nowhere, in the words of the rules' refusal."""
+        view, fitting = self.view, {move.split()[1] for move in self.moves() if "place" in move[:5]}
+        stuck = [name for name in view["seats"][self.seat]["hand"] if name not in fitting]
+        if view["phase"] != "place" or not stuck:
+            return ""
+        table: Any = self.sitting.table
+        is_full = not open_cells(table.observe(self.seat).map, table.knobs)
+        why = (
+            "the map is full."
+            if is_full
+            else table.notation.explain(rules.NO_MATCH, 0, table.state)
+        )
+        return f"{' and '.join(dict.fromkeys(stuck))} cannot be placed: {why}"
 
     def text(self) -> str:
         view = self.view
@@ -67,7 +128,8 @@ class FloodScene(Scene):
         return "\n".join(lines)
 
     def prompt(self) -> str:
-        return super().prompt() + " (card, row, column)" * self.moves()[0].startswith("place")
+        form = " (card, row, column)" * self.moves()[0].startswith("place")
+        return f"{super().prompt()}{form}\n{self._unplaceable()}".strip()
 
     # By clicks
 
@@ -86,54 +148,100 @@ class FloodScene(Scene):
         self.chosen = name
 
     def felt(self) -> list[Part]:
-        view, moves, last = self.view, self.moves(), self.view["last_round"]
+        view, moves = self.view, self.moves()
+        results = [self._result(event) for event in self.sitting.recent if _judged(event)]
+        if self.sitting.over:
+            return [*results]
         placeable = [move.split()[1] for move in moves if move.startswith("place")]
         self.chosen = self.chosen if self.chosen in placeable else next(iter(placeable), None)
         hand = [
             Button(
                 face(name),
                 partial(self._choose, name) if name in placeable else None,
-                f"card medium {name[-1]}" + " chosen" * (name == self.chosen),
+                f"card medium {name[-1]}"
+                + " chosen" * (name == self.chosen)
+                + " dim" * (view["phase"] == "place" and bool(moves) and name not in placeable),
                 name,
             )
             for name in view["seats"][self.seat]["hand"]
         ]
-        maps = [] if self.sitting.over else [_titled("the map", self._map(view["map"], moves, 1))]
-        if last and view["phase"] != "place":
-            maps.append(_titled("the last round's map", self._map(last["map"], [], 0)))
-        if hand and not self.sitting.over:
-            maps.append(_titled("your hand", Area("cards", hand)))
-        seats = []
-        for seat, own in enumerate(view["seats"]):
-            taken = own["contracts"]
-            if self.sitting.over and last:
-                taken = [one for one in last["contracts"] if one["seat"] == seat]
-            drawn = box("cards", *map(self._contract, taken))
-            seats.append(
-                box("zone", box("name", f"{self.who(seat)} · score {own['score']}"), drawn)
+        news = self._news()
+        title = "the map" + ", with the others' latest cards ringed" * bool(news)
+        maps = [_titled(title, self._map(view["map"], moves, news))]
+        maps += [_titled("your hand", Area("cards", hand))] * bool(hand)
+        seats = [
+            box(
+                "zone",
+                box("name", f"{self.who(seat)} · score {own['score']}"),
+                box("aside", pretty(self._latest(seat))),
+                box("cards", *map(self._contract, own["contracts"])),
             )
+            for seat, own in enumerate(view["seats"])
+        ]
         offers = [
             Area("offer", [self._contract(one), self.key(f"take {one['id']}", "Take")])
             for one in view["row"]
             if f"take {one['id']}" in moves
         ]
         return [
+            *results,
             box("middle", self._heading()),
             Area("own", maps),
             box("seat", *seats),
             *([_titled("on offer", Area("cards", offers))] if offers else []),
         ]
 
-    def _map(self, lines: list[str], moves: list[str], margin: int) -> Area:
+    def _others_moves(self) -> list[Event]:
+        """Since the person's last, in this round."""
+        return [
+            event
+            for event in self.sitting.recent
+            if event.seat != self.seat and event.before["round"] == self.view["round"]
+        ]
+
+    def _latest(self, seat: int) -> str:
+        own = (self.said(event) for event in self._others_moves() if event.seat == seat)
+        return "; ".join(text.removeprefix(f"{self.who(seat)}: ") for text in own)
+
+    def _news(self) -> set[tuple[int, ...]]:
+        moves = (event.action.split() for event in self._others_moves())
+        return {tuple(map(int, words[2:])) for words in moves if words[0] == "place"}
+
+    def _result(self, event: Event) -> Markup:
+        last = event.after["last_round"]
+        hearings = [self._heard(one, tuple(last["map"])) for one in last["contracts"]]
+        unclaimed = [_small_map(last["map"], set())]
+        return result(self._scores(event), box("hearings", *hearings or unclaimed))
+
+    def _heard(self, one: dict[str, Any], lines: tuple[str, ...]) -> Markup:
+        """A judged contract, beside the finished map with the cards that decided it."""
+        contract, key = self._contracts[one["id"]], (one["id"], *one["slots"], lines)
+        if key not in self._verdicts:
+            cells = read_map(lines)[0]
+            hearing = Hearing(contract, one["slots"], cells, self.sitting.setting, False)
+            self._verdicts[key] = hearing.verdict()
+        verdict = self._verdicts[key]
+        if verdict.holds:
+            why = "The ringed cards meet it." if verdict.cells else ""
+        elif contract.absent:
+            why = "The ringed card breaks it."
+        else:
+            why = f"The best on the map is {verdict.found} of its {count(verdict.needed, 'card')}."
+        name = box("name", f"{self.who(one['seat'])}: {_verdict(one)}")
+        shown = box("zone", name, _small_map(lines, verdict.cells), box("aside", why))
+        return box("hearing", self._contract(one), shown)
+
+    def _map(self, lines: list[str], moves: list[str], news: set[tuple[int, ...]]) -> Area:
         cells = read_map(lines)[0]
-        rows, columns = spans(lines, margin if moves and self.chosen else 0)
+        rows, columns = spans(lines, int(bool(moves and self.chosen)))
 
         def cell(row: int, column: int) -> Part:
             if (move := f"place {self.chosen} {row} {column}") in moves:
                 return self.key(move, "+", "card small open")
             if (row, column) not in cells:
                 return box("card small gap")
-            return card(None if (number := cells[row, column]) is None else NAMES[number])
+            style = "small" + " marked" * ((row, column) in news)
+            return card(None if (number := cells[row, column]) is None else NAMES[number], style)
 
         numbers = box("cards", box("rank"), *(box("file", column) for column in columns))
         grid = [
@@ -162,7 +270,29 @@ class FloodScene(Scene):
         ask = _ASKS.get(verb, _ASKS["pick"])
         if verb == "take" and "pass" not in moves:
             ask = "As the dealer, you must take a contract."
-        return [box("ask", ask), Area("keys", [*keys, *self.hint_key()])]
+        return [
+            box("ask", f"{ask} {pretty(self._unplaceable())}"),
+            Area("keys", [*keys, *self.hint_key()]),
+        ]
+
+
+def _judged(event: Event) -> dict[str, Any] | None:
+    """The round that this move ended, if it did."""
+    after = event.after
+    ended = after["round"] > event.before["round"] or after["phase"] == "over"
+    return after["last_round"] if ended else None
+
+
+def _small_map(lines: Sequence[str], marked: set[tuple[int, int]]) -> Markup:
+    cells = read_map(lines)[0]
+    rows, columns = bounds(cells)
+
+    def cell(at: tuple[int, int]) -> Markup:
+        if (number := cells.get(at)) is None:
+            return box("card tiny gap")
+        return card(NAMES[number], "tiny" + " marked" * (at in marked))
+
+    return box("map small-map", *(box("cards", *(cell((r, c)) for c in columns)) for r in rows))
 
 
 def _titled(title: str, part: Part) -> Area:
@@ -174,7 +304,7 @@ def _wild(name: str) -> str:
 
 
 def _verdict(one: dict[str, Any]) -> str:
-    return f"met, +{one['points']}" if one["met"] else f"failed, -{one['penalty']}"
+    return f"met, +{one['points']}" if one["met"] else f"failed, −{one['penalty']}"
 
 
 @lru_cache(maxsize=256)

@@ -16,28 +16,25 @@ from gamelab.charts import source
 from gamelab.engine.bots import BotLike
 from gamelab.engine.cards import NAMES, rank
 from gamelab.engine.knobs import KnobValues, Setting
-from gamelab.engine.records import blank
-from gamelab.games.noble_flood import GAME, contract_sets, judging
+from gamelab.games.noble_flood import GAME, contract_sets
 from gamelab.games.noble_flood.contract_sets import contracts_in
 from gamelab.games.noble_flood.contracts import (
     DESCRIPTION,
-    MAX_LINE,
     OPTIONAL,
     Contract,
     points_for,
 )
 from gamelab.games.noble_flood.implications import implies
-from gamelab.games.noble_flood.knobs import Terms, check_dealable, write_terms
-from gamelab.games.noble_flood.maps import bounds, lay_out, read_map
+from gamelab.games.noble_flood.knobs import check_dealable
+from gamelab.games.noble_flood.maps import read_map
 from gamelab.games.noble_flood.rules import penalty_for
-from gamelab.games.noble_flood.slots import order_of
-from gamelab.games.noble_flood.state import Map
 from gamelab.inputs.errors import InputError, find, listed, whole
 from gamelab.inputs.tables import write_table
 from gamelab.studies.noble_flood import score_tables
 from gamelab.studies.noble_flood.chances import chances, kept_apart
 from gamelab.studies.noble_flood.flags import flags_of, ranks, severity_of
 from gamelab.studies.noble_flood.score_tables import checked_table
+from gamelab.studies.noble_flood.verdicts import Hearing
 from gamelab.tools.sweeps import sweep
 
 
@@ -68,13 +65,7 @@ def contract_holds(
             raise InputError("Contracts are judged on a finished map, with no card face down.")
         if rank(card) > top:
             raise InputError(f"{NAMES[card]} is not in a deck whose top_number is {top}.")
-    down, across = bounds(cells)
-    table, terms = blank(Map), blank(Terms)
-    moved = {(row - down.start, col - across.start): card for (row, col), card in cells.items()}
-    lay_out(table, moved, MAX_LINE)
-    write_terms(terms, chosen, top, as_simulated=as_simulated or setting["protocol"] == "designer")
-    side = max(setting["map_size"], len(down), len(across))
-    return bool(judging.holds(table, terms, order_of(chosen, slots, top), side))
+    return Hearing(chosen, slots, cells, setting, as_simulated).holds()
 
 
 def score_contracts(
