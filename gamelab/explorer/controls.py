@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
@@ -13,20 +14,42 @@ from gamelab.inputs.errors import InputError, brief
 class Control:
     """Sliders for numbers, a box to tick for a switch, a list for choices, and else a text box."""
 
-    def __init__(self, knob: Knob[Any], value: Any, span: Any, moved: Callable[[str], None]):
-        self.knob, self.value, self._start, self._moved = knob, value, value, moved
-        self._showing = False
+    def __init__(
+        self,
+        knob: Knob[Any],
+        value: Any,
+        span: Any,
+        moved: Callable[[str], None],
+        refused: Callable[[str], None],
+    ) -> None:
+        self.knob, self.value, self._start = knob, value, value
+        self._moved, self._refused, self._showing = moved, refused, False
         # A list of numbers gets a slider for each place. Any other list is typed, as `mill/well`.
         self._by_place = isinstance(value, tuple) and knob.dtype is not None and bool(value)
         self._slides = span is not None or type(value) in (int, float)
-        each = knob.item() if self._by_place else knob
-        self.parts = [_widget(each, part, span) for part in self._parts(value)]
+        self._each = knob.item() if self._by_place else knob
+        self.parts = [_widget(self._each, part, span) for part in self._parts(value)]
+        self.rows: dict[str, Any] = {}  # by the name of the knob, or of its place
+        self.boxes: dict[int, Any] = {}  # to type in, beside a slider or a list that is not closed
         for place, part in enumerate(self.parts):
-            part.description = knob.name + f".{place}" * self._by_place
-            part.tooltip = knob.doc
-            part.style.description_width = "150px"
-            part.layout.width = "auto"
+            name = knob.name + f".{place}" * self._by_place
+            is_named = self._by_place and len(knob.words) == len(self.parts)
+            part.description = knob.words[place] if is_named else name
+            part.tooltip, part.style.description_width = f"{name}: {knob.doc}", "135px"
+            part.layout.width, part.layout.flex = "auto", "1 1 auto"
             part.observe(self._changed, "value")
+            self.rows[name] = widgets.HBox([part, *self._box(place, part)], layout={"flex": "none"})
+        self._fill_boxes()
+
+    def _box(self, place: int, part: Any) -> list[Any]:
+        """A slider's own readout would round and clip what is typed, without a word."""
+        if not hasattr(part, "max") and not self.knob.words:
+            return []
+        box = widgets.Text(continuous_update=False, layout={"flex": "none", "width": "72px"})
+        box.placeholder = "" if hasattr(part, "max") else "or a file"
+        box.observe(partial(self._typed, place), "value")
+        self.boxes[place] = box
+        return [box]
 
     def _parts(self, value: Any) -> tuple[Any, ...]:
         if value is None and self._slides:  # a blank cell
@@ -36,34 +59,59 @@ class Control:
     def _changed(self, change: Any) -> None:
         if self._showing:
             return
-        value = tuple(part.value for part in self.parts)
-        if not self._by_place:
-            # A browser snaps a slider to its steps unasked, which must not turn 1/3 into 0.33. And
-            # a knob that was read from a table has only a label, which could not be read again.
-            known = (self._start, self.value)
-            value = next((one for one in known if self._shows(one)), value[0])
+        # A browser snaps a slider to its steps unasked, which must not turn 1/3 into 0.33. And a
+        # knob that was read from a table has only a label, which could not be read again.
+        place, part = self.parts.index(change.owner), change.owner
+        known = [one for one in (self.value, self._start) if _shows(part, self._parts(one)[place])]
+        if known and not self._by_place:
+            self._move_to(known[0])
+        else:
+            self._move_to(self._with(place, known[0][place] if known else part.value))
+
+    def _typed(self, place: int, change: Any) -> None:
+        if self._showing or not change.new.strip():
+            return
+        try:
+            typed = self._each.check(change.new)
+        except InputError as error:
+            self._refused(str(error))
+            return
+        self.show(self._with(place, typed))
+        self._moved(self.knob.name)
+
+    def _with(self, place: int, own: Any) -> Any:
+        return (*self.value[:place], own, *self.value[place + 1 :]) if self._by_place else own
+
+    def _move_to(self, value: Any) -> None:
         if value != self.value:
             self.value = value
+            self._fill_boxes()
             self._moved(self.knob.name)
 
     def show(self, value: Any) -> None:
         """Set it from code, which does not count as moving it."""
-        if value == self.value:
-            return
-        self.value, self._showing = value, True
-        try:
+        if value != self.value:
+            self.value, self._showing = value, True
             for part, own in zip(self.parts, self._parts(value), strict=True):
                 if hasattr(part, "max"):
                     part.min, part.max = min(part.min, own), max(part.max, own)
+                elif hasattr(part, "options") and own not in part.options:
+                    part.options = (*part.options, own)
                 part.value = own
-        finally:
-            self._showing = False
+        self._fill_boxes()
 
-    def _shows(self, value: Any) -> bool:
-        widget, (shown,) = self.parts[0], self._parts(value)
-        if isinstance(widget, widgets.FloatSlider):
-            return abs(widget.value - shown) <= 0.501 * widget.step
-        return widget.value == shown
+    def _fill_boxes(self) -> None:
+        self._showing = True
+        for place, box in self.boxes.items():
+            is_number = hasattr(self.parts[place], "max") and self.value is not None
+            box.value = f"{self._parts(self.value)[place]:.12g}" if is_number else ""
+        self._showing = False
+
+
+def _shows(widget: Any, value: Any) -> bool:
+    if hasattr(widget, "step") and type(value) is float:
+        return abs(widget.value - value) <= 0.501 * widget.step
+    return widget.value == value
 
 
 def _widget(knob: Knob[Any], value: Any, span: Any) -> Any:
@@ -71,15 +119,15 @@ def _widget(knob: Knob[Any], value: Any, span: Any) -> Any:
         low, high = _usual_span(knob, value) if span is None else _checked(knob, span)
         low, high = min(low, value), max(high, value)
         if knob.is_whole and all(end == int(end) for end in (low, value, high)):
-            return widgets.IntSlider(value, int(low), int(high))
+            return widgets.IntSlider(value, int(low), int(high), readout=False)
         places = math.ceil(math.log10(50 / (high - low or 1)))
-        shown = f".{min(max(places, 0), 12)}f"
-        return widgets.FloatSlider(value, min=low, max=high, step=10**-places, readout_format=shown)
+        return widgets.FloatSlider(value, min=low, max=high, step=10**-places, readout=False)
     if span is not None:
         what = "has choices" if type(value) in (int, float) else "is not a number"
         raise InputError(f"{knob.name} {what}, so it has no range.")
-    if knob.choices and not isinstance(knob.default, tuple):
-        return widgets.Dropdown(options=knob.choices, value=value)
+    if (knob.choices or knob.words) and not isinstance(knob.default, tuple):
+        options = dict.fromkeys([*(knob.choices or knob.words), value])
+        return widgets.Dropdown(options=list(options), value=value)
     if isinstance(value, bool):
         return widgets.Checkbox(value)
     return widgets.Text(str(value), continuous_update=False)

@@ -16,6 +16,7 @@ from gamelab.charts import source
 from gamelab.engine.bots import Bots, Lineups
 from gamelab.engine.knob_parts import usual_part, whole_of
 from gamelab.engine.knobs import KnobValues, Setting, label
+from gamelab.explorer.cells import close_on_rerun
 from gamelab.explorer.controls import Control
 from gamelab.explorer.figure import Chart, Charts, Measured
 from gamelab.explorer.sharpening import Sharpening
@@ -96,10 +97,13 @@ class Explorer:
         spans = {knob.name: span for knob, span in named}
         knobs |= {knob.name: knob for knob, _ in named}
         self._controls = {
-            name: Control(knob, start.get(name, knob.default), spans.get(name), self._moved)
+            name: Control(
+                knob, start.get(name, knob.default), spans.get(name), self._moved, self._refuse
+            )
             for name, knob in knobs.items()
         }
         self._setting, self._given = start, game.changed(start)
+        self._on_show: Setting | None = None  # that the figures are of
         self._chosen = dict(self._given)
         self._knob = next(iter(knobs), "")  # the one last moved, which the trail runs along
         self._measured: dict[Any, Measured] = {}
@@ -107,19 +111,20 @@ class Explorer:
         self._keys = source.counted_keys(first.plan, first.plan.outline.metrics)
         self._lock = threading.Lock()
         self._worker: threading.Thread | None = None
-        self._closed = False
+        self._closed = self._hidden = False
         self._lay_out()
         self._wanted: Experiment | None = self._experiment(self._chosen)
         self._start, self._stale = _identity(self._wanted.plan.settings[0]), False
         self._playing, self._steps = self._wanted, self._sharpen(self._wanted)
         # The first step is taken here, so that a bad bot or game fails in the cell that named it.
+        close_on_rerun(self.close)
         next(self._steps)
         self._wake()
 
     @property
     def knobs(self) -> dict[str, Any]:
-        """The knobs that are off their defaults, ready for `sweep(knobs=...)`."""
-        return self._first.game.changed(self._setting)
+        """The knobs of `run` that are off their defaults, ready for `sweep(knobs=...)`."""
+        return self._first.game.changed(self.run.plan.settings[0])
 
     def close(self) -> None:
         """Stop playing, and take the panel away."""
@@ -149,18 +154,20 @@ class Explorer:
         self._picture = widgets.Image(format="png", layout={"width": "100%"})
         key = widgets.HTML("<small>● and the solid line are now. □ and dashes are earlier.</small>")
         # One place of a list may have a control of its own, which stands in for the list's.
-        parts = (part for control in self._controls.values() for part in control.parts)
-        controls = {part.description: part for part in parts}.values()
-        left = widgets.VBox([*controls, reset], layout={"flex": "0 0 350px"})
-        right = widgets.VBox(
-            [self._status, self._table, self._metric, self._picture, key],
-            layout={"flex": "1 1 420px", "max_width": "700px"},
-        )
-        self._widget = widgets.HBox([widgets.HTML(_HTML.style()), left, right]).add_class(
-            "gl-explore"
-        )
+        rows = {k: row for control in self._controls.values() for k, row in control.rows.items()}
+        left = widgets.VBox([*rows.values(), reset]).add_class("gl-knobs")
+        self._figures = widgets.VBox([self._table, self._metric, self._picture, key])
+        right = widgets.VBox([self._status, self._figures]).add_class("gl-results")
+        both = widgets.HBox([left, right]).add_class("gl-sides")
+        # Given a number, a browser keeps it at how many views of the panel it has.
+        self._widget = widgets.VBox([widgets.HTML(_HTML.style()), both], _view_count=0)
+        self._widget.add_class("gl-explore").observe(self._viewed, "_view_count")
 
     # On the notebook's side
+
+    def _viewed(self, change: Any) -> None:
+        self._hidden = not change.new
+        self._wake()
 
     def _experiment(self, knobs: Setting) -> Experiment:
         game, plan = self._first.game, self._first.plan
@@ -197,12 +204,14 @@ class Explorer:
             if reset or name not in self._chosen:
                 control.show(setting.get(name, self._usual(name, setting)))
         self._wanted, self._setting = wanted, setting
+        self._say("Playing…")
         self._wake()
 
     def _refuse(self, why: str) -> None:
         with self._lock:
             self._wanted = None
-            self._status.value = _HTML.refusal(why)
+            self._status.value = _HTML.refusal(why, self._named(self._on_show))
+            self._figures.add_class("gl-earlier")
 
     def _wake(self, *, stale: bool = False) -> None:
         with self._lock:
@@ -220,7 +229,7 @@ class Explorer:
             with self._lock:
                 wanted, stale, self._stale = self._wanted, self._stale, False
                 settled = wanted is self._playing and not more and not stale
-                if self._closed or wanted is None or settled:
+                if self._closed or self._hidden or wanted is None or settled:
                     self._worker = None
                     return
             try:
@@ -240,7 +249,7 @@ class Explorer:
         """It yields between short steps, so that a knob that moves is soon heard."""
         trial, enough, due = Sharpening(wanted), 0.0, 0.0
         if any(cell.trainings for cell in wanted.plan.cells):
-            self._say(wanted.plan.settings[0], "Training. Any figures below are from before.")
+            self._say("Training…", wanted.plan.settings[0])
         while not trial.done:
             run = trial.step()
             worth_drawing = trial.done or trial.deals >= enough or time.monotonic() > due
@@ -271,7 +280,9 @@ class Explorer:
     def _read(self, run: Run, chart: Chart = "") -> Measured:
         metric, is_start = self._charted, _identity(run.plan.settings[0]) == self._start
         keys = [one for one in self._keys if is_start or one == chart]
-        now = Measured.of(run, list(dict.fromkeys([*self._metrics, metric])), keys)
+        # Any metric may be asked for later, and set beside its value at the start.
+        more = run.plan.outline.metrics if is_start else [metric]
+        now = Measured.of(run, list(dict.fromkeys([*self._metrics, *more])), keys)
         kept = self._measured.get(key := _identity(now.setting), now)
         if now.deals >= kept.deals or metric not in kept.figures.index:
             self._measured[key] = now
@@ -297,25 +308,36 @@ class Explorer:
             label(one.setting.get(knob, usual)): one for one in [*self._trail(now.setting), now]
         }
         picture = self._charts.draw(run, chart, knob, now, start, trail)
-        self.run, self._table.value, self._picture.value = run, _table(run, now, start), picture
+        table = _table(run, list(dict.fromkeys([*self._metrics, self._charted])), now, start)
+        self.run, self._table.value, self._picture.value = run, table, picture
+        self._on_show = now.setting
         state = "." if now.deals == self._first.plan.deals else ", tightening…"
-        self._say(now.setting, f"{now.deals:,} deals, {len(run):,} games{state}")
+        self._say(f"{now.deals:,} deals, {len(run):,} games{state}", now.setting)
 
-    def _say(self, setting: Setting, state: str) -> None:
-        changed = self._first.game.changed(setting)
-        rules = ", ".join(f"{name} = {label(value)}" for name, value in changed.items())
+    def _say(self, state: str, of: Setting | None = None) -> None:
+        """`state` is that of the setting `of`, which the knobs may have left since."""
         with self._lock:
-            if self._wanted is not None:
-                self._status.value = _HTML.status(rules or "The default rules", state)
+            if self._wanted is None:
+                return
+            wanted = self._wanted.plan.settings[0]
+            is_earlier = self._on_show not in (None, wanted)
+            earlier = self._named(self._on_show) * is_earlier
+            state = state if of in (None, wanted) else "Playing…"
+            self._status.value = _HTML.status(self._named(wanted, "The"), state, earlier)
+            (self._figures.add_class if is_earlier else self._figures.remove_class)("gl-earlier")
+
+    def _named(self, setting: Setting | None, the: str = "the") -> str:
+        changed = self._first.game.changed(setting) if setting else {}
+        return ", ".join(f"{k} = {label(v)}" for k, v in changed.items()) or f"{the} default rules"
 
 
 def _identity(setting: Setting) -> tuple[Any, ...]:
     return tuple(setting.items())
 
 
-def _table(run: Run, now: Measured, start: Measured) -> str:
+def _table(run: Run, metrics: list[str], now: Measured, start: Measured) -> str:
     rows = []
-    for name, row in now.figures.iterrows():
+    for name, row in now.figures.reindex(metrics).iterrows():
         metric = run.plan.outline.metrics[str(name)]
         first = start.figures["estimate"].get(name, float("nan"))
         numbers = row["estimate"], row["low"], row["high"], first

@@ -34,6 +34,10 @@ CELLS = [
     'gl.play("holdem", against="caller", name="<i>me</i>", seed=1)',
     'run = gl.sweep("lien", lineups=[("builder", "board")], deals=1, seed=4, progress=False)\n'
     "gl.watch(run.replay(run.games.game_id[0]))",
+    'gl.play("holdem", against="maniac", seed=0, out="folds")',
+    'gl.explore("dilemma", bots=["pavlov"], deals=5_000_000)',
+    "import threading, time\ntime.sleep(1.5)\n"
+    'print("playing:", sum("_work" in one.name for one in threading.enumerate()))',
 ]
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -47,6 +51,7 @@ WATCH = """cell => {
     const status = cell.querySelector('.gl-status').parentNode
     new MutationObserver(keep).observe(status, {childList: true})
 }"""
+VIEWPORT = {"width": 1320, "height": 1250}
 COMPILING = 120_000  # milliseconds to wait, should the cache be cold
 
 
@@ -104,7 +109,7 @@ def page(address):
     with playwright.sync_playwright() as driver:
         flags = [f"--disable-{name}" for name in FLAGS.split()]
         browser = driver.chromium.launch(executable_path=CHROMIUM, args=flags)
-        page = browser.new_page(viewport={"width": 1320, "height": 1250})
+        page = browser.new_page(viewport=VIEWPORT)
         expect.set_options(timeout=60_000)
         page.goto(address)
         expect(page.get_by_role("button", name="| Idle")).to_be_visible()
@@ -196,7 +201,9 @@ def test_the_explorer_redraws_as_a_slider_moves_and_tightens_at_rest(page):
     expect(status).to_contain_text(f"{DEALS:,} deals")
     late = cell.evaluate("cell => cell.seen.at(-1)")
     rules = status.locator("b").inner_text()
-    early = cell.evaluate("(cell, rules) => cell.seen.find(s => s[0].startsWith(rules))", rules)
+    own = [one for one in cell.evaluate("cell => cell.seen") if one[0].startswith(f"{rules}\n")]
+    assert "The faded figures are for" in own[0][0]
+    early = next(one for one in own if "faded" not in one[0])
 
     def width(interval):
         low, high = map(float, re.findall(r"[\d.]+", interval))
@@ -207,6 +214,14 @@ def test_the_explorer_redraws_as_a_slider_moves_and_tightens_at_rest(page):
     assert float(median.inner_text()) > at_first
     assert image.get_attribute("src") != drawn
     picture(cell, "explore.png", after=8)
+    page.set_viewport_size({"width": 900, "height": 900})
+    last = cell.locator(".noUi-handle").last
+    cell.locator(".gl-results").evaluate("results => results.scrollIntoView()")
+    last.scroll_into_view_if_needed()
+    for part in (last, status, image):
+        expect(part).to_be_in_viewport(ratio=1)
+    picture(cell, "explore-narrow.png") if os.environ.get("NARROW") else None
+    page.set_viewport_size(VIEWPORT)
 
 
 def test_noble_flood_shows_contracts_and_takes_a_card_on_its_map(page):
@@ -220,6 +235,9 @@ def test_noble_flood_shows_contracts_and_takes_a_card_on_its_map(page):
     press(cell, cell.locator(".gl-open"))
     expect(cell.locator(".gl-log")).to_contain_text(f"You: {move[:7]}")
     expect(cell.locator(".gl-own button.gl-medium")).to_have_count(2)
+    while not cell.locator(".gl-result").count():
+        press(cell, cell.locator('.gl-open, button[title^="discard"]'))
+    expect(cell.locator(".gl-hearing .gl-marked").first).to_be_visible()
     picture(cell, "flood-table.png")
 
 
@@ -235,7 +253,7 @@ def test_a_move_can_be_typed_and_a_name_stays_text(page):
     expect(cell.locator(".gl-alarm")).to_contain_text("the least raise is to 40")
     box.fill("raise 77")
     box.press("Enter")
-    expect(cell.locator(".gl-log")).to_contain_text("You: raise 77")
+    expect(cell.locator(".gl-log")).to_contain_text("You: raise to 77")
     expect(box).to_have_value("")
 
 
@@ -252,3 +270,34 @@ def test_a_replay_is_stepped_through_by_buttons_and_by_its_slider(page):
     picture(cell.locator(".gl-table"), "replay.png")
     press(cell, key(cell, "host"))
     expect(card(cell, "JD")).to_be_disabled()
+
+
+@pytest.mark.parametrize("pause", [0, 250])
+def test_a_double_click_folds_one_hand(page, folder, pause):
+    cell = run_cell(page, 5, ".gl-table")
+    expect(cell.locator(".gl-line")).to_have_count(0)
+    key(cell, "Fold").hover()
+    for _ in range(2):
+        page.mouse.down()
+        page.mouse.up()
+        page.wait_for_timeout(pause)
+    expect(cell.locator(".gl-result")).to_contain_text("Hand 1: You fold")
+    press(cell, key(cell, "Hint"))  # which is heard after both clicks
+    expect(cell.locator(".gl-line", has_text="You: fold")).to_have_count(1)
+
+
+def test_a_panel_that_is_replaced_or_no_longer_shown_stops(page):
+    def playing():
+        cell = page.locator(".jp-CodeCell").nth(7)
+        before = cell.locator(".jp-InputPrompt").inner_text()
+        run_cell(page, 7, ".jp-OutputArea-output")
+        expect(cell.locator(".jp-InputPrompt")).not_to_have_text(before)
+        expect(cell.locator(".jp-InputPrompt")).not_to_have_text("[*]:")
+        return cell.locator(".jp-OutputArea-output").inner_text().strip()
+
+    for _ in range(3):
+        cell = run_cell(page, 6, ".gl-figures")
+    assert playing() == "playing: 1"
+    cell.locator(".jp-InputPrompt").click(button="right")
+    page.get_by_role("menuitem", name="Clear Cell Output").click()
+    assert playing() == "playing: 0"

@@ -93,6 +93,42 @@ def test_a_bot_that_fails_at_some_setting_is_named():
     assert "gl-refused" not in move(panel, "fussy.limit", 2)._status.value
 
 
+def test_figures_of_an_earlier_setting_are_marked_and_knobs_stay_with_them():
+    panel = rest(gl.explore("lien", bots=["taker"], deals=20))
+    panel._widget._view_count = 1
+    panel._widget._view_count = 0  # no longer shown, so nothing is played
+    move(panel, "chips", 30)
+    assert re.search(r"(?s)chips = 30.*figures are for the default rules", panel._status.value)
+    assert panel.knobs == {} and panel.run.plan.settings[0]["chips"] == 50
+    panel._widget._view_count = 1
+    assert rest(panel).knobs == {"chips": 30} and "faded" not in panel._status.value
+    assert "gl-earlier" not in panel._figures._dom_classes
+
+
+def test_a_typed_value_is_kept_whole_or_refused_aloud():
+    panel = rest(gl.explore("dilemma", bots=["pavlov"], deals=2))
+    for knob, text, value in (("noise", "0.0375", 0.0375), ("max_rounds", "900", 900)):
+        panel._controls[knob].boxes[0].value = text
+        assert rest(panel).knobs[knob] == value
+    move(panel, "noise", 0.04)  # as a browser would snap it
+    for text, cause in (("70.5", "whole number"), ("5000", "1,000")):
+        panel._controls["max_rounds"].boxes[0].value = text
+        assert re.search(f"gl-refused.*{cause}", rest(panel)._status.value)
+    assert panel.knobs == {"noise": 0.0375, "max_rounds": 900}
+
+
+def test_controls_use_the_games_words_and_any_metric_has_its_start():
+    panel = move(rest(gl.explore("lien", bots=["taker"], deals=20)), "chips", 30)
+    names = [part.description for part in panel._controls["face_values"].parts]
+    assert names == ["jack", "queen", "king"]
+    panel._metric.value = "mean_length"
+    start = gl.sweep("lien", bots=["taker"], deals=20, progress=False).summary("mean_length")
+    assert f"<td>{start['estimate'][0]:.3g}</td></tr>" in rest(panel)._table.value
+    panel = rest(gl.explore("noble_flood", deals=2))
+    assert panel._controls["contracts"].parts[0].options == ("base", "all", "retired")
+    assert move(panel, "contracts", "all").knobs["contracts"].label == "all"
+
+
 def test_closing_stops_the_play():
     panel = gl.explore("lien", bots=["taker"], deals=5_000_000, ranges={"chips": (20, 500)})
     panel.close()
