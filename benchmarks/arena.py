@@ -91,7 +91,7 @@ def rows() -> Iterator[Row]:
     )
     yield race(work, ours, rollouts, openspiel_rollouts(LIARS_DICE))
     work = "noisy dilemma matches, `tit_for_tat` against `pavlov`"
-    yield race(work, noisy_matches, "Axelrod `Match`", axelrod_matches(), 400)
+    yield race(work, noisy_matches, "Axelrod `Match`", axelrod_matches(), 700)
 
 
 if __name__ == "__main__":

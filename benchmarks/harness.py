@@ -48,6 +48,27 @@ def race(work: str, ours: Work, beside: str, theirs: Work, at_least: float | Non
     return Row(work, f"{mine:,.0f}/s", beside, f"{peers:,.0f}/s", ratio, at_least)
 
 
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def race_in_time(
+    work: str,
+    ours: Callable[[], object],
+    beside: str,
+    theirs: Callable[[], object],
+    at_most: float | None = None,
+) -> Row:
+    """As `race`, for work that is done once in a turn."""
+    ours(), theirs()
+    turns = [(seconds(ours), seconds(theirs)) for _ in range(5)]
+    mine, peers = (statistics.median(side) for side in zip(*turns, strict=True))
+    ratio = statistics.median(first / second for first, second in turns)
+    return Row(work, f"{mine:.2f} s", beside, f"{peers:.2f} s", ratio, at_most=at_most)
+
+
 def openspiel_games(name: str, batch: int = 200) -> Work:
     """Whole games in OpenSpiel's `evaluate_bots`, between its C++ uniform bots."""
     import pyspiel

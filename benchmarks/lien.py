@@ -36,7 +36,7 @@ def searched() -> float:
 def rows() -> Iterator[Row]:
     work = "Lien sittings, four styles"
     yield race(
-        work, sittings, "OpenSpiel crazy eights, `evaluate_bots`", openspiel_games(CRAZY_EIGHTS), 8
+        work, sittings, "OpenSpiel crazy eights, `evaluate_bots`", openspiel_games(CRAZY_EIGHTS), 12
     )
     yield race(
         work, sittings, "the same, `RandomRolloutEvaluator`", openspiel_rollouts(CRAZY_EIGHTS)

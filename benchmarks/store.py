@@ -3,6 +3,7 @@
 `python benchmarks/store.py 2000000` tries a smaller size.
 """
 
+import itertools
 import json
 import resource
 import statistics
@@ -12,8 +13,9 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
-from harness import Row, show
+from harness import Row, race_in_time, show
 
 import gamelab as gl
 
@@ -42,7 +44,36 @@ def measured(sittings: int) -> dict[str, float]:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
+def beside_memory() -> Iterator[Row]:
+    """What the disk adds, at a size that memory can hold too."""
+    grid: Any = {"vary": {"chips": [40, 50, 60]}, "deals": 10_000, "jobs": 1, "progress": False}
+
+    def read(run: gl.Run) -> float:
+        run.summary(), run.compare("guest_win_rate", baseline={"chips": 50})
+        return 1
+
+    with tempfile.TemporaryDirectory() as folder:
+        paths = (f"{folder}/{number}" for number in itertools.count())
+        yield race_in_time(
+            "a stored sweep of 480,000 Lien sittings",
+            lambda: gl.sweep("lien", **grid, out=next(paths)),
+            "the same in memory",
+            lambda: gl.sweep("lien", **grid),
+            1.4,
+        )
+        held, stored = gl.sweep("lien", **grid), gl.load(f"{folder}/0")
+        assert stored.summary().equals(held.summary())
+        for work, run, most in (
+            ("every metric's summary and a compare, of that stored run", lambda: stored, 3),
+            ("the same, with loading it afresh each time", lambda: gl.load(f"{folder}/0"), None),
+        ):
+            yield race_in_time(
+                work, lambda run=run: read(run()), "the same in memory", lambda: read(held), most
+            )
+
+
 def rows(sittings: int = SITTINGS) -> Iterator[Row]:
+    yield from beside_memory()
     gl.sweep("lien", deals=1, progress=False)  # so that neither run compiles
     # A machine's speed drifts over minutes, so small runs repeat beside the large one throughout.
     with ThreadPoolExecutor(1) as other_core:

@@ -5,10 +5,9 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from harness import Row, race, show
+from harness import Row, race, race_in_time, seconds, show
 
 import gamelab as gl
 from gamelab import games
@@ -20,12 +19,6 @@ run.summary("win_rate", by=["bot", "opponent"]), run.summary()
 """
 IMPORTS = "import numba, pandas, scipy.stats, pyarrow"
 DEALS = 16_000
-
-
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def process(program: str, **environment: str) -> float:
@@ -43,31 +36,28 @@ def rows() -> Iterator[Row]:
     )
 
     run = sittings(1)
-    turns = [(seconds(run.summary), seconds(lambda: sittings(1))) for _ in range(3)]
-    ours, theirs = map(statistics.median, zip(*turns, strict=True))
     work = f"summarising every metric of {len(run):,} sittings"
-    yield Row(work, f"{ours:.2f} s", "playing them", f"{theirs:.2f} s", ours / theirs, at_most=0.2)
-
-    process(TABLE), process(IMPORTS)
-    turns = [(process(TABLE), process(IMPORTS)) for _ in range(5)]
-    ours, theirs = map(statistics.median, zip(*turns, strict=True))
-    work, beside = (
+    yield race_in_time(work, run.summary, "playing them", lambda: sittings(1), 0.2)
+    yield race_in_time(
         "a new process, to the 32,000-sitting table",
+        lambda: process(TABLE),
         "importing numba, pandas, scipy.stats and pyarrow",
+        lambda: process(IMPORTS),
+        2,
     )
-    yield Row(work, f"{ours:.2f} s", beside, f"{theirs:.2f} s", ours / theirs, at_most=2)
-
     for game in games.NAMES:
         if games.rulebook(game).runs_compiled([]):
             program = f"import gamelab as gl; gl.sweep({game!r}, deals=1, progress=False)"
             with tempfile.TemporaryDirectory() as cache:
-                cold, warm = (process(program, GAMELAB_CACHE=cache) for _ in range(2))
+                cold, *later = (process(program, GAMELAB_CACHE=cache) for _ in range(4))
+            warm = statistics.median(later)
             yield Row(
                 f"first sweep of `{game}`, compiling",
                 f"{cold:.1f} s",
                 "the next",
                 f"{warm:.1f} s",
                 cold / warm,
+                at_most=5 if game == "lien" else None,
             )
 
 

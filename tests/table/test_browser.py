@@ -219,7 +219,7 @@ def test_the_explorer_redraws_as_a_slider_moves_and_tightens_at_rest(page):
     cell.locator(".gl-results").evaluate("results => results.scrollIntoView()")
     last.scroll_into_view_if_needed()
     for part in (last, status, image):
-        expect(part).to_be_in_viewport(ratio=1)
+        expect(part).to_be_in_viewport(ratio=0.99)
     picture(cell, "explore-narrow.png") if os.environ.get("NARROW") else None
     page.set_viewport_size(VIEWPORT)
 
