@@ -20,14 +20,17 @@ class Row:
     at_least: float | None = None
     at_most: float | None = None
 
+    @property
+    def miss(self) -> str:
+        if self.at_least is not None and self.ratio < self.at_least:
+            return f"{self.at_least:,g}x or more"
+        if self.at_most is not None and self.ratio >= self.at_most:
+            return f"under {self.at_most:g}x"
+        return ""
+
     def __str__(self) -> str:
-        target = "reported only"
-        if self.at_least is not None:
-            target = f"{self.at_least:,g}x: {'met' if self.ratio >= self.at_least else 'MISSED'}"
-        if self.at_most is not None:
-            target = f"under {self.at_most:g}x: {'met' if self.ratio < self.at_most else 'MISSED'}"
         ratio = f"{self.ratio:,.0f}x" if self.ratio >= 100 else f"{self.ratio:.3g}x"
-        return f"| {self.work} | {self.ours} | {self.beside} | {self.theirs} | {ratio} | {target} |"
+        return f"| {self.work} | {self.ours} | {self.beside} | {self.theirs} | {ratio} |"
 
 
 def rate(work: Work, seconds: float = 0.2) -> float:
@@ -106,7 +109,10 @@ def openspiel_rollouts(name: str, batch: int = 1000) -> Work:
 
 
 def show(rows: Iterable[Row]) -> None:
-    print("| work | gamelab | beside | its figure | ratio | target |")
-    print("| --- | --- | --- | --- | --- | --- |")
+    print("| work | gamelab | beside | its figure | ratio |")
+    print("| --- | --- | --- | --- | --- |")
+    misses = []
     for row in rows:
         print(row, flush=True)
+        misses += [f"\nShort of its aim, which is {row.miss}: {row.work}"] * bool(row.miss)
+    print(*misses, sep="")

@@ -1,5 +1,6 @@
 """Random streams (SplitMix64), each fixed by seed, line-up, deal and purpose."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from gamelab.engine.knobs import digest
 from gamelab.engine.records import Record, dtype_of
-from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.compiler import apart, inlined, kernel
 from gamelab.jit.machine import (
     count_bits,
     high_product,
@@ -27,6 +28,7 @@ MAX_SEED = 2**63 - 1
 STEP = signed(0x9E3779B97F4A7C15)
 MIX_1 = signed(0xBF58476D1CE4E5B9)
 MIX_2 = signed(0x94D049BB133111EB)
+TOSSES = 56
 
 
 class Stream(Record):
@@ -87,6 +89,19 @@ def shuffle(stream: Stream, items: list[int], count: int) -> None:
         last = draws - number
         other = high_product(branch(luck, number), last + 1)
         items[last], items[other] = items[other], items[last]
+
+
+@apart
+def tosses(stream: Stream, chance: float) -> int:
+    """`uniform(stream) < chance`, TOSSES times: a bit for each, lowest first, below one set bit.
+
+    It is several times quicker than one at a time.
+    """
+    luck, bound, heads = stream.state, math.ceil(chance * 2.0**53), 1 << TOSSES
+    stream.state = wrapping_add(luck, wrapping_multiply(TOSSES, STEP))
+    for number in range(TOSSES):
+        heads |= int(shift_right(branch(luck, number), 11) < bound) << number
+    return heads
 
 
 class Dice(np.random.Generator):

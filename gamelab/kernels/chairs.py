@@ -62,6 +62,8 @@ class Chairs:
             build = partial(loop.restricted, self._list_allowed, self._kernels.uses)
             chair["bot"] = self._address("restricted", build)
             chair["mind"]["denied"] = mechanic_bits(bot.without, self._game.mechanics)
+        elif bot.kind == "kernel" and bot.code in (inlined := self._kernels.inlined_bots):
+            chair["inlined"] = inlined.index(bot.code) + 1
         if bot.kind == "learner":
             self._seat_learner(bot, seating, notation)
             return seating

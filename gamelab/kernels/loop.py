@@ -1,9 +1,10 @@
 """The compiled play loop, written once and bound to each game's rules.
 
 Rules are called directly, so that small ones are inlined. Bots are called by address, so that a
-new line-up compiles nothing.
+new line-up compiles nothing. A game may have all its own bots inlined too.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from gamelab.engine.luck import BOTS, below, branch
@@ -22,7 +23,41 @@ def sit(chair: Any, fresh: Any, luck: int, seat: int, deal: int) -> None:
     chair.sees.seat, chair.deal = seat, deal
 
 
-def deals_loop(start: Kernel, observe: Kernel, play: Kernel) -> Kernel:
+@inlined
+def _by_address(chair: Any, desk: Any) -> int:
+    return call_at(chair.bot, (chair, desk))
+
+
+def _or_inlined(otherwise: Kernel, number: int, bot: Kernel) -> Kernel:
+    def choose(chair: Any, desk: Any) -> int:
+        if chair.inlined == number:
+            return bot(chair.sees, chair.knobs, chair.mind)
+        return otherwise(chair, desk)
+
+    return inlined(choose)
+
+
+def deals_loop(start: Kernel, observe: Kernel, play: Kernel, bots: Sequence[Kernel]) -> Kernel:
+    """A chair's `inlined` is its bot's place among `bots`, from 1, if it is there."""
+    choose = _by_address
+    for number, bot in enumerate(bots, 1):
+        choose = _or_inlined(choose, number, bot)
+
+    @inlined
+    def decide(state: Any, knobs: Any, chair: Any, desk: Any, seat: int) -> int:
+        observe(state, knobs, seat, chair.sees)
+        return play(state, knobs, choose(chair, desk))
+
+    def one_seat(state: Any, knobs: Any, chairs: Any, desk: Any) -> int:
+        return decide(state, knobs, chairs[state.to_act], desk, state.to_act)
+
+    def both_seats(state: Any, knobs: Any, chairs: Any, desk: Any) -> int:
+        if state.to_act == 0 and decide(state, knobs, chairs[0], desk, 0):
+            return 1
+        return decide(state, knobs, chairs[1], desk, 1) if state.to_act == 1 else 0
+
+    step = inlined(both_seats if bots else one_seat)
+
     def play_deals(
         state: Any, knobs: Any, chairs: Any, fresh: Any, desk: Any, luck: int, first: int,
         starts: Any, results: Any, finished: Any,
@@ -39,10 +74,8 @@ def deals_loop(start: Kernel, observe: Kernel, play: Kernel) -> Kernel:
                 sit(chairs[seat], fresh[seat], deal_luck, seat, first + game)
             decisions = 0
             while state.to_act != NOBODY:
-                chair = chairs[state.to_act]
-                observe(state, knobs, state.to_act, chair.sees)
                 decisions += 1
-                if play(state, knobs, call_at(chair.bot, (chair, desk))):
+                if step(state, knobs, chairs, desk):
                     return 1
                 if decisions % 256 == 0 and (decisions > MAX_DECISIONS or asked_to_stop()):
                     raise Runaway(ENDLESS)

@@ -85,6 +85,9 @@ class Kernels:
     play: Kernel  # (state, knobs, move) -> LEGAL, or a refusal with nothing changed
     observe: Kernel  # (state, knobs, seat, view): fill the view; `view.seat` is already set
     legal: Kernel  # (view, knobs, moves) -> count: `offer` each move that is listed
+    # For two seats that take turns at tiny rules, where calling a bot costs more than its work.
+    # The loop is written out for each seat with these bots inside, which is slower to compile.
+    inlined_bots: tuple[Kernel, ...] = ()
 
     # For search, `without` and users' compiled bots.
     candidates: Kernel  # as `legal`, but a short list: at most MAX_CANDIDATES are read
@@ -136,7 +139,13 @@ class Program:
         knobs, state, view, mind = map(
             dtype_of, (kernels.knobs, kernels.state, kernels.view, kernels.mind)
         )
-        chair = {"bot": np.int64, "unrestricted": np.int64, "sees": view, "mind": mind}
+        chair = {
+            "bot": np.int64,
+            "inlined": np.int64,
+            "unrestricted": np.int64,
+            "sees": view,
+            "mind": mind,
+        }
         chair |= {"knobs": knobs, "params": (np.float64, MAX_USER_PARAMS), "deal": np.int64}
         # For search and the learner. `helper`, `brains` and `notes` are addresses.
         chair |= dict.fromkeys(["seats", "aim", "helper", "brains", "trainings", "notes"], np.int64)

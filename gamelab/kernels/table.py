@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.engine.batch import Batch, narrowed
+from gamelab.engine.batch import Batch
 from gamelab.engine.knobs import Setting
 from gamelab.engine.recording import NO_WORD
 from gamelab.engine.records import blank, copy_of
@@ -113,13 +113,21 @@ def batch_from(results: np.ndarray, game: Rulebook, setting: Setting) -> Batch:
     """An array of result records, as columns."""
     width = len(next(iter(game.keys(setting).values()), ()))
 
-    def column(values: np.ndarray, kind: str) -> np.ndarray:
-        return narrowed(values[:, :width]) if kind == "tally" else values.copy()
+    # One pass over whole records finds every bit that is set, far sooner than one for each tally.
+    words = results.view(np.int64).reshape(len(results), results.itemsize // 8)
+    has_tallies = "tally" in (game.outline.game_counts | game.outline.seat_counts).values()
+    bits = np.bitwise_or.reduce(words[: len(words) * has_tallies]).view(results.dtype)[0]
+
+    def column(values: np.ndarray, kind: str, bits: Any) -> np.ndarray:
+        if kind != "tally":
+            return values.copy()
+        return values[:, :width].astype(np.uint8 if bits.max() < 256 else np.uint16)
 
     columns = {name: results[name].astype(np.int16) for name in ("winner", "end")}
     for name, kind in game.outline.game_counts.items():
-        columns[name] = column(results[name], kind)
+        columns[name] = column(results[name], kind, bits[name])
     for name, kind in game.outline.seat_counts.items():
+        own = results["seats"][name]
         for seat in range(game.seats(setting)):
-            columns[f"{name}_{seat}"] = column(results["seats"][name][:, seat], kind)
+            columns[f"{name}_{seat}"] = column(own[:, seat], kind, bits["seats"][name][seat])
     return Batch(columns, game.ends)

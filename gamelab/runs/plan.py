@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
+from gamelab.engine.batch import column_kinds
 from gamelab.engine.knobs import CANDIDATE, Content, Setting, digest, label
 from gamelab.engine.metrics import Outline
 from gamelab.engine.versions import stamped
@@ -56,6 +57,13 @@ class Plan:
             if widest := max(gaps):
                 far = [total + gap / widest for total, gap in zip(far, gaps, strict=True)]
         return sorted(settings, key=lambda index: (self.changes[index], far[index], index))
+
+    @cached_property
+    def bytes_a_game(self) -> int:
+        """In memory, roughly."""
+        width = max((len(labels) for keys in self.keys for labels in keys.values()), default=0)
+        kinds = column_kinds(self.outline, max(len(cell.lineup) for cell in self.cells))
+        return sum(width if kind == "tally" else 8 for kind in kinds.values())
 
     @property
     def games(self) -> int:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gamelab.engine.batch import Fault, column_kinds
+from gamelab.engine.batch import Fault
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError
 from gamelab.runs import progress, training, workers
 from gamelab.runs.audit import first_difference
@@ -99,9 +99,7 @@ def _error(plan: Plan, cell: Cell, deal: int, fault: Fault) -> Exception:
 
 
 def _check_memory(plan: Plan, games: int) -> None:
-    width = max((len(labels) for keys in plan.keys for labels in keys.values()), default=0)
-    kinds = column_kinds(plan.outline, max(len(cell.lineup) for cell in plan.cells))
-    needed = games * sum(width if kind == "tally" else 8 for kind in kinds.values())
+    needed = games * plan.bytes_a_game
     # Its tables take as much again. A small run is not worth the look.
     if needed > 10**7 and 2 * needed > (free := free_memory()):
         raise InputError(

@@ -54,7 +54,7 @@ class Sittings(Run):
     """People's games, in which a person's name stands where a bot's would."""
 
     def __init__(self, saved: list[Saved], beside: Sequence[Run] = ()) -> None:
-        self._saved, self._beside = saved, beside
+        self._saved = saved
         finished = [one for one in saved if one.ending]
         outline = finished[-1].heading.outline
         settings: dict[tuple[Any, ...], tuple[Setting, Any, int]] = {}

@@ -1,6 +1,6 @@
 """The rules of the noisy dilemma."""
 
-from gamelab.engine.luck import below, uniform
+from gamelab.engine.luck import below, tosses
 from gamelab.engine.rules import rule
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.dilemma.knobs import Knobs
@@ -60,9 +60,8 @@ def finish(match: State, knobs: Knobs) -> None:
 
 
 @inlined
-def send(match: State, knobs: Knobs, seat: int, move: int) -> int:
+def send(match: State, seat: int, move: int, flip: int) -> int:
     """Put a move through the noisy channel, and return what arrives."""
-    flip = int(uniform(match.noise) < knobs.noise)
     arrived = move ^ flip  # the other move, if it flips
     count_arrival(match, seat, arrived, flip)
     return arrived
@@ -87,7 +86,10 @@ def play(match: State, knobs: Knobs, move: int) -> int:
         match.pending, match.to_act = move, 1
         return LEGAL
     match.rounds += 1
-    match.both_defected += send(match, knobs, 0, match.pending) & send(match, knobs, 1, move)
+    flips = match.flips if match.flips > 1 else tosses(match.noise, knobs.noise)
+    match.flips = flips >> 2
+    first, second = send(match, 0, match.pending, flips & 1), send(match, 1, move, flips >> 1 & 1)
+    match.both_defected += first & second
     match.to_act = 0
     if match.rounds >= match.last_round:
         finish(match, knobs)

@@ -19,8 +19,8 @@ class Arrived(Record):
     """One seat's moves as they arrived, a bit each, with the latest in the lowest bit."""
 
     defections: int
-    recent: int
     pages: Annotated[list[int], MAX_ROUNDS // PAGE]  # `recent`, saved each time that it fills
+    recent: int  # not beside `defections`, or both are copied as one, which stalls the processor
 
 
 class SeatResult(BaseSeatResult):
@@ -40,15 +40,16 @@ class State(BaseState):
     pending: int  # seat 0's move, while seat 1 chooses
     both_defected: int
     imagined_rival: int  # in search's playouts, a bit for the seat that it is playing against
+    flips: int  # those to come, from `tosses`
     seats: Annotated[list[Arrived], 2]
 
 
 class View(BaseView):
     rounds: int
     both_defected: int
-    imagined_rival: int
     me: Arrived
     rival: Arrived
+    imagined_rival: int
 
 
 class Mind(BaseMind):

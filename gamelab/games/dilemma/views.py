@@ -4,24 +4,30 @@ from gamelab.engine.luck import Stream, uniform
 from gamelab.games.dilemma.knobs import Knobs
 from gamelab.games.dilemma.rules import draw_length
 from gamelab.games.dilemma.state import DRAW, PAGE, Arrived, State, View
-from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.compiler import apart, inlined, kernel
 from gamelab.jit.machine import count_bits, shift_right
 
 
-@inlined
-def _copy_arrived(target: Arrived, source: Arrived, rounds: int) -> None:
-    target.defections, target.recent = source.defections, source.recent
+@apart
+def _copy_pages(target: Arrived, source: Arrived, rounds: int) -> None:
     for page in range(rounds // PAGE):
         target.pages[page] = source.pages[page]
 
 
 @inlined
+def _copy_arrived(target: Arrived, source: Arrived, rounds: int) -> None:
+    target.defections, target.recent = source.defections, source.recent
+    if rounds >= PAGE:
+        _copy_pages(target, source, rounds)
+
+
+@inlined
 def observe(match: State, knobs: Knobs, seat: int, view: View) -> None:
     view.to_act, view.winner = match.to_act, match.result.winner
-    view.rounds, view.both_defected = match.rounds, match.both_defected
+    view.rounds, view.both_defected = (rounds := match.rounds), match.both_defected
     view.imagined_rival = match.imagined_rival
-    _copy_arrived(view.me, match.seats[seat], match.rounds)
-    _copy_arrived(view.rival, match.seats[1 - seat], match.rounds)
+    _copy_arrived(view.me, match.seats[seat], rounds)
+    _copy_arrived(view.rival, match.seats[1 - seat], rounds)
 
 
 @kernel
@@ -49,6 +55,7 @@ def imagine(view: View, knobs: Knobs, match: State) -> None:
 
 @kernel
 def reshuffle(match: State, knobs: Knobs) -> None:
+    match.flips = 0
     draw_length(match, knobs)
 
 

@@ -4,7 +4,7 @@ import json
 import re
 import zlib
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from gamelab.runs.blocks import HeldBlock
 from gamelab.runs.plan import Cell, Plan
 
 _INDEX = b"gamelab.blocks"
+_MOST_KEPT = 200_000_000  # bytes
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 _TYPES = {
     "int": pa.int64(),
@@ -83,24 +84,29 @@ def encode(plan: Plan, cells: dict[int, Cell], blocks: list[HeldBlock]) -> tuple
     shared = any((block.batch.columns["winner"] < NOBODY).any() for block in blocks)
     layout = schema(plan, shared).with_metadata({_INDEX: json.dumps(index)})
     sink = pa.BufferOutputStream()
-    # Tallies are most of the work, and a dictionary for them takes twice as long to write.
-    tallies = [f"{field.name}.list.element" for field in layout if field.type == _TYPES["tally"]]
-    counters = ["game_id", "deal", *tallies]
-    keyed = [field.name for field in layout if field.type == _TYPES["keyed"]]
+    with writer_for(sink, layout, _knobs(plan)) as writer:
+        for block in blocks:
+            writer.write_table(_table(plan, cells[block.first_id], block, layout))
+    data = sink.getvalue()
+    return f"{blocks[0].first_id + blocks[0].deals.start}-{zlib.crc32(data):08x}.parquet", data
+
+
+def writer_for(sink: Any, layout: Any, knobs: list[str]) -> Any:
+    # Differences take half as long to write as a dictionary, and tallies are most of the work.
+    counters = [one.name for one in layout if one.type == pa.int64()]
+    counters += [f"{one.name}.list.element" for one in layout if one.type == _TYPES["tally"]]
+    keyed = [one.name for one in layout if one.type == _TYPES["keyed"]]
     repeated = [f"{name}.list.element.{part}" for name in keyed for part in ("keys", "amount")]
-    with pq.ParquetWriter(
+    return pq.ParquetWriter(
         sink,
         layout,
         compression="zstd",
         use_dictionary=[name for name in layout.names if name not in counters] + repeated,
         column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
-        write_statistics=["game_id", *_knobs(plan)],
+        write_statistics=["game_id", *knobs],
         write_page_checksum=True,
-    ) as writer:
-        for block in blocks:
-            writer.write_table(_table(plan, cells[block.first_id], block, layout))
-    data = sink.getvalue()
-    return f"{blocks[0].first_id + blocks[0].deals.start}-{zlib.crc32(data):08x}.parquet", data
+        write_batch_size=2**16,
+    )
 
 
 def _table(plan: Plan, cell: Cell, block: HeldBlock, layout: Any) -> Any:
@@ -115,32 +121,32 @@ def _table(plan: Plan, cell: Cell, block: HeldBlock, layout: Any) -> Any:
         "winner": pa.array(columns["winner"].astype(np.int64), mask=columns["winner"] < 0),
         "end": pa.DictionaryArray.from_arrays(columns["end"].astype(np.int32), block.batch.ends),
     }
-    for field in layout:
-        name = field.name
+    for one in layout:
+        name = one.name
         if name in arrays:
             continue
-        if field.type == _SEATS:
+        if one.type == _SEATS:
             won = is_among(columns["winner"][:, None], np.arange(len(cell.lineup)))
             offsets = np.append(0, won.sum(1).cumsum()).astype(np.int32)
             arrays[name] = pa.ListArray.from_arrays(offsets, won.nonzero()[1], type=_SEATS)
-        elif name in constants and field.type == _TEXT:
+        elif name in constants and one.type == _TEXT:
             arrays[name] = pa.DictionaryArray.from_arrays(
                 np.zeros(rows, np.int32), [str(constants[name])]
             )
         elif name in constants:
-            arrays[name] = pa.array(np.full(rows, constants[name]), field.type)
+            arrays[name] = pa.array(np.full(rows, constants[name]), one.type)
         elif name not in columns:
-            arrays[name] = pa.nulls(rows, field.type)
+            arrays[name] = pa.nulls(rows, one.type)
         elif isinstance(columns[name], Keyed):
             arrays[name] = _from_keyed(columns[name])
         elif columns[name].ndim == 2:
             offsets = np.arange(rows + 1, dtype=np.int32) * columns[name].shape[1]
             arrays[name] = pa.ListArray.from_arrays(
-                offsets, columns[name].astype(np.int32).ravel(), type=field.type
+                offsets, columns[name].astype(np.int32).ravel(), type=one.type
             )
         else:
-            arrays[name] = pa.array(columns[name], field.type)
-    return pa.table([arrays[field.name] for field in layout], schema=layout)
+            arrays[name] = pa.array(columns[name], one.type)
+    return pa.table([arrays[one.name] for one in layout], schema=layout)
 
 
 def _from_keyed(column: Keyed) -> Any:
@@ -165,9 +171,19 @@ class StoredBlock:
     group: int
     plan: Plan
     seats: int
+    kept: Batch = field(default_factory=lambda: Batch({}, ()))
 
     def read(self, columns: Collection[str] | None = None) -> Batch:
+        """A small run keeps the columns that have been read. A large one keeps its memory flat."""
         names = list(columns or column_kinds(self.plan.outline, self.seats))
+        if self.plan.games * self.plan.bytes_a_game > _MOST_KEPT:
+            return self._from_disk(names)
+        if missing := [name for name in names if name not in self.kept.columns]:
+            new = self._from_disk(missing)
+            self.kept = Batch(self.kept.columns | new.columns, new.ends or self.kept.ends)
+        return Batch({name: self.kept.columns[name] for name in names}, self.kept.ends)
+
+    def _from_disk(self, names: list[str]) -> Batch:
         winners = _winners_column(self.plan)
         try:
             with pq.ParquetFile(

@@ -21,7 +21,7 @@ from gamelab.sittings.house import House
 from gamelab.sittings.parts import Area, Button, Part, box, card, count, face, pretty, result
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event, Sitting
-from gamelab.studies.noble_flood.verdicts import Hearing, Verdict
+from gamelab.studies.noble_flood.verdicts import Evidence, Hearing
 
 _ASKS = {
     "call": "You deal: call a wildcard. It helps cards to be placed, and never scores.",
@@ -38,7 +38,7 @@ class FloodScene(Scene):
     def __init__(self, sitting: Sitting) -> None:
         super().__init__(sitting)
         self.chosen: str | None = None
-        self._verdicts: dict[tuple[Any, ...], Verdict] = {}
+        self._verdicts: dict[tuple[Any, ...], Evidence] = {}
         self._contracts = {one.id: one for one in contracts_in(sitting.setting["contracts"])}
 
     # In words

@@ -16,7 +16,7 @@ from gamelab.games.noble_flood.wording import Slots
 
 
 @dataclass
-class Verdict:
+class Evidence:
     holds: bool
     found: int  # of the cards that it asks for
     needed: int
@@ -41,7 +41,7 @@ class Hearing:
     def holds(self) -> bool:
         return bool(judging.holds(self._map, self._terms, self._order, self._side))
 
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Evidence:
         """The cards that matter are those that cannot be turned face down without changing it."""
         table, cells, found = self._map, set(), self._found(self._map)
         for cell, place in self._moved.items():
@@ -53,7 +53,7 @@ class Hearing:
                 table = without
             else:
                 cells.add(cell)
-        return Verdict(found == self._terms.cards, found, int(self._terms.cards), cells)
+        return Evidence(found == self._terms.cards, found, int(self._terms.cards), cells)
 
     def _found(self, table: Any) -> int:
         return int(judging.progress(table, self._terms, self._order, self._side, 0))
