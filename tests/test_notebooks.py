@@ -1,4 +1,5 @@
 import re
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -12,18 +13,30 @@ def code_cells(path):
     return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
 
 
-@each_notebook
-def test_it_runs_at_a_small_size(path, workspace, monkeypatch):
-    # In this process, not a kernel each, which would spend minutes on imports alone.
-    monkeypatch.chdir(workspace / "notebooks")
+def run_small(path, edit=str):
+    """In this process, not a kernel each, which would spend minutes on imports alone."""
     scope, sizes = {"__name__": "__main__", "display": repr}, 0
     for number, cell in enumerate(code_cells(path)):
-        source, cut = re.subn(r"(?m)^(DEALS\w*) = .*", r"\1 = 40", cell.source)
+        source, cut = re.subn(r"(?m)^(DEALS\w*) = .*", r"\1 = 40", edit(cell.source))
         source = re.sub(r"(?m)^PRACTICE = .*", "PRACTICE = 200", source)
         source = re.sub(r"(?m)^(TRAININGS\w*|BUDGET) = .*", r"\1 = 2", source)
         sizes += cut
         exec(compile(source, f"{path.name}, cell {number}", "exec"), scope)
     assert sizes
+    return scope
+
+
+@each_notebook
+def test_it_runs_at_a_small_size(path, workspace, monkeypatch):
+    monkeypatch.chdir(workspace / "notebooks")
+    run_small(path)
+
+
+def test_the_tour_survives_a_change_to_its_first_knob(workspace, monkeypatch):
+    monkeypatch.chdir(workspace / "notebooks")
+    edit = partial(re.sub, r"(?m)^vary = .*", 'vary = {"hold_size": [1, 2]}')
+    assert list(run_small(Path("tour.ipynb"), edit)["run"].plan.varied) == ["hold_size"]
+    assert (workspace / "reports" / "tour.html").exists()
 
 
 @each_notebook

@@ -220,7 +220,6 @@ def test_the_explorer_redraws_as_a_slider_moves_and_tightens_at_rest(page):
     last.scroll_into_view_if_needed()
     for part in (last, status, image):
         expect(part).to_be_in_viewport(ratio=0.99)
-    picture(cell, "explore-narrow.png") if os.environ.get("NARROW") else None
     page.set_viewport_size(VIEWPORT)
 
 
@@ -238,7 +237,7 @@ def test_noble_flood_shows_contracts_and_takes_a_card_on_its_map(page):
     while not cell.locator(".gl-result").count():
         press(cell, cell.locator('.gl-open, button[title^="discard"]'))
     expect(cell.locator(".gl-hearing .gl-marked").first).to_be_visible()
-    picture(cell, "flood-table.png")
+    picture(cell.locator(".gl-result"), "flood-table.png")
 
 
 def test_a_move_can_be_typed_and_a_name_stays_text(page):
