@@ -5,7 +5,7 @@ BIN := .venv/bin
 # starts would spend seconds compiling pandas and numba again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint suite lab bench
+.PHONY: run test lint suite slow lab bench
 
 run: .venv/installed
 	$(BIN)/gamelab run experiments/lien_guest_bias.toml
@@ -19,6 +19,9 @@ lint: .venv/installed-dev
 
 suite: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+slow: .venv/installed-dev
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m slow
 
 lab: .venv/installed
 	$(BIN)/jupyter lab notebooks/tour.ipynb

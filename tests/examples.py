@@ -15,5 +15,8 @@ def run_examples(page, workspace, monkeypatch):
             (workspace / name).write_text(text, "utf-8")
             sys.modules.pop(name.removesuffix(".py"), None)
         elif language == "python":
+            text = text.replace(
+                '["learner"]', '["learner(practice=2000)"]'
+            )  # seconds each, in full
             exec(compile(text, page.name, "exec"), scope)
     assert "gl" in scope

@@ -97,6 +97,7 @@ def test_sensitivity_finds_which_knob_moves_which_metric():
     assert len(gl.plot.sensitivity(table).get_yticklabels()) == 5
 
 
+@pytest.mark.slow
 def test_a_mechanic_is_worth_what_theory_says():
     # With cards of 1 or 2, against one who keeps: swapping a 1 lifts the wins from 1/4 to 3/8.
     def keeper(view, actions, rng):
@@ -187,7 +188,9 @@ def tilt(vary, band=(0.45, 0.55), **options):
     )
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 5))]
+)
 def test_the_tuner_finds_the_nearest_answer_on_a_fine_grid_behind_many_near_misses(seed):
     near_misses = np.linspace(0.43, 0.449, 120).tolist()
     found = tilt({"p": near_misses + np.linspace(0.45, 0.7, 51).tolist()}, seed=seed)

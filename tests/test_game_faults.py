@@ -331,6 +331,7 @@ class Endless(gl.Game):
             self.laps += 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bot", "stuck", "cause"),
     [
@@ -354,6 +355,7 @@ def a_thread_is_playing():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_leaves_no_compiled_code_running(jobs, monkeypatch):
     monkeypatch.setattr(runaway, "MAX_LAPS", 2**62)

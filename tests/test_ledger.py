@@ -110,6 +110,7 @@ def test_a_row_shows_what_was_claimed_and_what_decided_it(grade):
     assert len(gl.plot.published(ledger).get_yticklabels()) == len(ledger)
 
 
+@pytest.mark.slow
 def test_the_bundled_verdicts_and_their_counts_in_the_manual():
     root, ledger = Path(__file__).parent.parent, gl.reproduce(progress=False)
     lines = [f"{row.game}, {row.basis}, {row.verdict}: {row.figure}" for row in ledger.itertuples()]

@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 NOTEBOOKS = sorted((Path(__file__).parent.parent / "notebooks").glob("*.ipynb"))
-each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+SLOW = ("lien_balance", "mispriced_card")  # at any size, as they compile games of their own
 
 
 def code_cells(path):
@@ -26,7 +26,11 @@ def run_small(path, edit=str):
     return scope
 
 
-@each_notebook
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(one, marks=[pytest.mark.slow] * (one.stem in SLOW)) for one in NOTEBOOKS],
+    ids=lambda path: path.stem,
+)
 def test_it_runs_at_a_small_size(path, workspace, monkeypatch):
     monkeypatch.chdir(workspace / "notebooks")
     run_small(path)
@@ -39,7 +43,7 @@ def test_the_tour_survives_a_change_to_its_first_knob(workspace, monkeypatch):
     assert (workspace / "reports" / "tour.html").exists()
 
 
-@each_notebook
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_it_is_committed_with_its_charts(path):
     cells = code_cells(path)
     outputs = [output for cell in cells for output in cell.outputs]

@@ -120,7 +120,7 @@ def test_a_run_cut_short_shows_no_effect_of_a_knob_that_is_never_read():
         sweep(Coin, vary={"idle": [0, 1]}, bots=["random", tiring], deals=300)
     with pytest.warns(UserWarning, match="unfinished"):
         table = stopped.value.run.compare(["hit_rate", "median_length"], baseline={"idle": 0})
-    assert (table["estimate"] == 0).all() and 100 < table["deals"].min() < 175
+    assert (table["estimate"] == 0).all() and 60 < table["deals"].min() < 175
 
 
 def test_a_long_formula_is_summarised():

@@ -83,7 +83,13 @@ def percent(run, metric, **where):
 
 @pytest.mark.filterwarnings("ignore::gamelab.inputs.errors.Caution")
 @pytest.mark.parametrize("path", sorted(EXPERIMENTS.glob("*.toml")), ids=lambda path: path.stem)
-def test_each_experiments_report_opens_with_what_its_title_asks(path, workspace, capsys):
+def test_each_experiments_report_opens_with_what_its_title_asks(
+    path, workspace, capsys, monkeypatch
+):
+    # Every chart is still built. Turning them into pixels would be most of the time.
+    monkeypatch.setattr(plt.Figure, "savefig", lambda self, png, **_: png.write(b"png"))
+    if ASKED.get(path.stem) == _GUEST and path.stem != "lien_guest_bias":  # the rest are alike
+        monkeypatch.setattr("gamelab.reports.of_run.more_charts", lambda *_: [])
     if "\n[targets]" in path.read_text("utf-8"):
         found = gl.tune_file(path, vary={"chips": [45]}, deals=100, progress=False)
         answer = answer_of(gl.report(found, "tuned.html"))

@@ -334,6 +334,8 @@ def test_the_explorer_gives_named_cells_sliders():
     assert panel.knobs == moves | {"stalls": ("inn", "well")}
     assert means(panel.run, "forge_is") == [7] and means(panel.run, "points_is") == [5.5]
     panel._reset(None)
+    if worker := panel._worker:
+        worker.join()
     assert panel.knobs == {} and panel._controls["cards.Forge.cost"].parts[0].value == 4
     panel.close()
 

@@ -41,7 +41,7 @@ def covered(tables, metric, truth):
     return np.mean([row["low"] <= truth <= row["high"] for row in rows])
 
 
-@pytest.mark.parametrize("duplicate", [False, True])
+@pytest.mark.parametrize("duplicate", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_intervals_cover_at_their_level(duplicate):
     # Under duplicate, the four line-ups play the very same game, and add nothing.
     truths = {

@@ -138,6 +138,7 @@ def test_an_unknown_game_or_id_is_named():
         sweep(deals=1).replay(7)
 
 
+@pytest.mark.slow
 def test_editing_a_shared_helper_changes_the_next_run(tmp_path):
     package = Path(gl.__file__).parent
     shutil.copytree(package, tmp_path / "gamelab")

@@ -21,7 +21,7 @@ def test_the_ladder_plots_the_scores_from_easiest_to_hardest(designers_run):
 
 def test_the_ladder_marks_each_player_count_or_line_up(designers_run):
     marks = legend(gl.plot.contracts(designers_run, by="players"))
-    assert marks == ["players 3", "players 4", "players 5", "players 6", "10 to 90%"]
+    assert marks == ["3 players", "4 players", "5 players", "6 players", "10 to 90%"]
     run = gl.sweep("noble_flood", lineups=[["random"], ["planner"]], deals=5, progress=False)
     for by in (None, "bot", "lineup"):
         assert legend(gl.plot.contracts(run, "contract_success", by=by))[:2] == [

@@ -94,6 +94,7 @@ def test_a_worker_process_that_dies_is_reported():
         gl.sweep("forecast", bots=[crash], deals=4, jobs=2, progress=False)
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_rows(client, files, monkeypatch):
     call = {"game": "dilemma", "bots": ["bot.py:mine", "pavlov"], "deals": 20, "progress": False}
     call["vary"] = {"noise": [0, 0.1]}
@@ -119,6 +120,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(client, files, monkey
     assert_frame_equal(run.seats, unbroken.seats)
 
 
+@pytest.mark.slow
 def test_a_bot_that_kills_every_worker_that_plays_it_ends_the_sweep():
     def crash(view, actions, rng):
         os._exit(1)
@@ -131,6 +133,7 @@ def test_a_bot_that_kills_every_worker_that_plays_it_ends_the_sweep():
         gl.sweep("forecast", bots=[crash], deals=1, progress=False)
 
 
+@pytest.mark.slow
 def test_a_variant_plays_on_the_cluster(client, files):
     (files / "high.py").write_text(
         "import gamelab as gl\n"

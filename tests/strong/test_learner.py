@@ -54,6 +54,7 @@ def test_with_no_features_it_beats_buying_only_money():
     assert win_rate(Market, "learner(practice=24000, trainings=1)", only_money, deals=60).low > 0.5
 
 
+@pytest.mark.slow
 def test_with_no_features_it_learns_a_compiled_game_and_takes_a_win_in_one():
     assert (
         win_rate(Noughts, "learner(practice=50000, trainings=2)", "random", deals=300).estimate

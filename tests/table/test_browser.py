@@ -114,6 +114,10 @@ def page(address):
         page.goto(address)
         expect(page.get_by_role("button", name="| Idle")).to_be_visible()
         expect(page.locator("#jupyterlab-splash")).to_have_count(0)
+        # Buttons are deaf for a moment after a move, which only one test needs to wait for.
+        page.add_style_tag(
+            content="body:not(.patient) .widget-button { animation: none !important }"
+        )
         yield page
         browser.close()
 
@@ -272,9 +276,10 @@ def test_a_replay_is_stepped_through_by_buttons_and_by_its_slider(page):
 
 
 @pytest.mark.parametrize("pause", [0, 250])
-def test_a_double_click_folds_one_hand(page, folder, pause):
+def test_a_double_click_folds_one_hand(page, pause):
     cell = run_cell(page, 5, ".gl-table")
     expect(cell.locator(".gl-line")).to_have_count(0)
+    page.evaluate("document.body.classList.add('patient')")
     key(cell, "Fold").hover()
     for _ in range(2):
         page.mouse.down()

@@ -56,6 +56,7 @@ def test_chips_and_cards_are_kept_and_every_listed_move_plays(knobs, seed):
         table.play(luck.choice(actions))
 
 
+@pytest.mark.slow
 @given(random_rules)
 def test_no_bot_is_refused(knobs):
     bots = [*games.rulebook("lien").default_bots, "random", "search(budget=5)"]

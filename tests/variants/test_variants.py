@@ -35,6 +35,7 @@ def test_a_variant_that_restates_the_rules_gives_the_games_own_rows(game, varian
     assert_frame_equal(rows(own, game), rows(usual, game))
 
 
+@pytest.mark.slow
 def test_the_code_that_describe_shows_is_the_usual_rule():
     forecast = gl.variant("forecast", "again", rules={"miss": loose.described("forecast")["miss"]})
     placements = {"placement": ["first", "second", "all"]}
@@ -63,6 +64,7 @@ def test_noble_floods_cards_go_where_the_variant_says():
     assert places("2C", wild="2") == by_five | between | by_seven
 
 
+@pytest.mark.slow
 def test_noble_floods_points_and_penalty_are_the_variants():
     seats = [
         {"hand": "4D", "contracts": [{"id": "pair", "slots": [3, 7]}]},
