@@ -26,7 +26,7 @@ LINEUPS = 16
 def store_and_summarise(sittings: int) -> dict[str, float]:
     """Every metric of a run on one core. Start-up is left out, as it would flatter the ratio."""
     with tempfile.TemporaryDirectory() as folder:
-        gl.sweep("lien", deals=2, out=f"{folder}/warm", progress=False).summary()
+        gl.sweep("lien", deals=100, out=f"{folder}/warm", progress=False).summary()
         wall, cpu = time.perf_counter(), time.process_time()
         gl.sweep("lien", deals=sittings // LINEUPS, jobs=1, out=f"{folder}/run", progress=False)
         run = gl.load(f"{folder}/run")

@@ -16,7 +16,7 @@ from gamelab.games.noble_flood.grid import (
 from gamelab.games.noble_flood.knobs import Terms
 from gamelab.games.noble_flood.slots import number_slot, start_slot, suit_slot
 from gamelab.games.noble_flood.state import Map
-from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.compiler import apart, inlined, kernel
 from gamelab.jit.machine import count_bits, lowest_bit, wrapping_multiply
 
 _DIAMONDS = 0x1111111111111  # in a set of cards: the first bit of each number's four
@@ -95,7 +95,7 @@ def _different_numbers(cards: int, relation: int) -> int:
     return most
 
 
-@kernel
+@apart
 def _found(table: Map, terms: Terms, cells: int, wanted: int) -> int:
     """The most of the `wanted` cards that these cells supply, wherever they lie."""
     if terms.numbers == ALIKE or terms.group_count > 1:
@@ -114,7 +114,7 @@ def _found(table: Map, terms: Terms, cells: int, wanted: int) -> int:
         cards >>= 4
 
 
-@kernel
+@apart
 def _may_add_up(table: Map, terms: Terms, cells: int) -> bool:
     """Whether these cards, with any that are still lacking, can make the contract's sum."""
     total, lacking = 0, max(terms.cards - count_bits(cells), 0)
@@ -142,7 +142,7 @@ def _next_steps(table: Map, terms: Terms, last: int) -> int:
     return steps & table.suits[suit(card)] if terms.suits == ALIKE else steps
 
 
-@kernel
+@apart
 def _longest_walk(table: Map, terms: Terms, cells: int, enough: int) -> int:
     """Walk every path, or choice of cards, depth first. `trail` has the cells, six bits each."""
     stepwise = terms.group_count == 1 and terms.numbers != DIFFERENT and terms.suits != DIFFERENT
@@ -172,14 +172,14 @@ def _longest_walk(table: Map, terms: Terms, cells: int, enough: int) -> int:
     return longest
 
 
-@kernel
+@apart
 def _supplied(table: Map, terms: Terms, cells: int) -> int:
     """As `_found`, but minding the sum."""
     found = _found(table, terms, cells, terms.cards)
     return _longest_walk(table, terms, cells, found) if terms.most_sum else found
 
 
-@kernel
+@apart
 def _best_block(table: Map, terms: Terms, cells: int, least: int) -> int:
     short = 3 if terms.cards == 9 else 2
     best, long = 0, terms.cards // short
@@ -220,7 +220,7 @@ def _has_short_line(table: Map, side: int) -> bool:
     return False
 
 
-@kernel
+@apart
 def progress(table: Map, terms: Terms, order: int, side: int, least: int) -> int:
     """How many of a contract's cards are in place. Under `least`, the count may be too low.
 
