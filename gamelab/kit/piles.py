@@ -167,20 +167,22 @@ class Cards(Sequence[C]):
             cards: From a sheet, or text, numbers, tuples or enums.
             shown: Let them stay known in a hidden pile. Without this, it must be shuffled next.
         """
-        box = self.box
+        box, before = self.box, len(self.cards)
+        last: object = box  # no card
         for card in [cards] if isinstance(cards, str) else cards:
-            if card not in box.kinds:
+            if card is not last and card not in box.kinds:
                 _check_card(card)
                 box.kinds[card] = len(box.kinds)
-            self.cards.append(card)
+            self.cards.append(last := card)
             self.marks.append(box.everyone)
-            if self.seers != box.everyone and not shown and self.name not in box.unshuffled:
-                box.unshuffled.append(self.name)
+        is_hidden = len(self.cards) > before and self.seers != box.everyone and not shown
+        if is_hidden and self.name not in box.unshuffled:
+            box.unshuffled.append(self.name)
 
     def shuffle(self) -> None:
         """Mix it. Only the seats that see the pile still know where any of its cards is."""
         box = self.box
-        if self.name in box.unshuffled:
+        if box.unshuffled and self.name in box.unshuffled:
             box.unshuffled.remove(self.name)
         box.rng.shuffle(self.cards)
         self.marks = [box.mixed(self.marks) | self.seers] * len(self.cards)
@@ -202,8 +204,8 @@ class Cards(Sequence[C]):
                 self.shuffle()
             if not self.cards:
                 break
-            drawn.append(self.cards.pop())
-            to.cards.append(drawn[-1])
+            drawn.append(card := self.cards.pop())
+            to.cards.append(card)
             to.marks.append(self.marks.pop() | to.seers)
         return drawn
 

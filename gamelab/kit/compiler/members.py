@@ -15,6 +15,7 @@ from gamelab.kit.compiler.writing import Word, Writer
 
 _getter = cache(operator.attrgetter)
 _MISSING = object()
+_EVERY_MOVE = ("verb", "arguments", "kind", "without", "number")  # of a move, or of a chair
 _ADVICE = {
     "integers": "Give it only low and high. For several numbers, use a list comprehension",
     "random": "Give it nothing. For several numbers, use a list comprehension",
@@ -71,7 +72,7 @@ class MemberWriter(Writer):
             else:
                 self.give(self.constant(usual[kind]))
         getter = self.constant(_getter(name))
-        if self._is_users or name in ("verb", "arguments"):
+        if self._is_users or name in _EVERY_MOVE:
             number = self.linker.numbered("columns", name)
             if number < v.MOST_COLUMNS:
                 self.give(

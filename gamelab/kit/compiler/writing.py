@@ -89,8 +89,10 @@ class Writer:
     def constant(self, value: Any, *, raw: bool = False) -> Word:
         if raw and isinstance(value, int):
             return str(((value + (1 << 63)) & (1 << 64) - 1) - (1 << 63))
-        word = v.word_of(value)
-        return self.load(self.memory(self.linker.constant(value))) if word is None else str(word)
+        if (word := v.word_of(value)) is not None:
+            return str(word)
+        place = self.memory(self.linker.constant(value))  # filled in once, before any play
+        return self.result(f"load i64, ptr {place}, !range !1, !invariant.load !{{}}")
 
     def run(self, name: str, *words: Word | int, checked: bool = True, rare: bool = False) -> Word:
         self.calls.add(name)
