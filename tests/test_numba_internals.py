@@ -114,6 +114,21 @@ def test_the_calling_convention_still_lets_an_address_be_called_and_raise():
         caller(bot.address, chair, desk)
 
 
+def test_a_blank_record_starts_at_zero_on_every_lap_and_leaves_its_model_alone():
+    def laps(pot):
+        total = 0
+        for lap in range(3):
+            spare = machine.blank_like(pot)
+            spare.bets[lap % 2] += pot.chips
+            total += spare.bets[0] + spare.bets[1] + spare.chips
+        return total
+
+    pot = blank(Pot)
+    pot.chips = 5
+    assert entry(laps, POT).call(pot) == laps(pot) == 15
+    assert list(pot.bets) == [0, 0]
+
+
 def test_a_record_is_still_a_pointer_to_its_bytes():
     def move(target, source):
         machine.copy_into(target, source)

@@ -9,7 +9,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, lower_builtin, overload, type_callable
 
 from gamelab.jit.compiler import INLINED
 from gamelab.jit.record_types import numba_type
@@ -101,6 +101,11 @@ def wipe(target: Any) -> None:
     copy_into(target, np.zeros(1, target.dtype)[0])
 
 
+def blank_like(record: Any) -> Any:
+    """A record of zeros that lasts until its caller returns. Fields never read cost nothing."""
+    return np.zeros(1, record.dtype)[0]
+
+
 def call_at(address: int, arguments: tuple[Any, ...]) -> int:
     """Call the entry point at `address`. An error that it raises passes through."""
     return UNCOMPILED[address](*arguments)
@@ -164,6 +169,18 @@ def _wipe(_: Any, target: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(target), emit
+
+
+# Not an overload, which is a function of its own, whose frame would be gone on its return.
+type_callable(blank_like)(lambda _: lambda record: record)
+
+
+@lower_builtin(blank_like, types.Record)
+def _blank_like(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    size = signature.return_type.size
+    words = cgutils.alloca_once(builder, ir.ArrayType(_I64, -(-size // 8)))
+    cgutils.memset(builder, words, _I64(size), 0)
+    return builder.bitcast(words, args[0].type)
 
 
 @intrinsic

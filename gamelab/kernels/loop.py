@@ -11,7 +11,7 @@ from gamelab.engine.luck import BOTS, below, branch
 from gamelab.engine.rulebook import ENDLESS, MAX_DECISIONS
 from gamelab.engine.state import NOBODY, clear
 from gamelab.jit.compiler import Kernel, inlined
-from gamelab.jit.machine import call_at, copy_into
+from gamelab.jit.machine import blank_like, call_at, copy_into
 from gamelab.jit.runaway import Runaway, asked_to_stop
 
 
@@ -23,30 +23,37 @@ def sit(chair: Any, fresh: Any, luck: int, seat: int, deal: int) -> None:
     chair.sees.seat, chair.deal = seat, deal
 
 
-@inlined
-def _by_address(chair: Any, desk: Any) -> int:
-    return call_at(chair.bot, (chair, desk))
-
-
-def _or_inlined(otherwise: Kernel, number: int, bot: Kernel) -> Kernel:
-    def choose(chair: Any, desk: Any) -> int:
-        if chair.inlined == number:
-            return bot(chair.sees, chair.knobs, chair.mind)
-        return otherwise(chair, desk)
+def _by_address(observe: Kernel) -> Kernel:
+    def choose(state: Any, knobs: Any, chair: Any, desk: Any, seat: int) -> int:
+        observe(state, knobs, seat, chair.sees)
+        return call_at(chair.bot, (chair, desk))
 
     return inlined(choose)
 
 
-def deals_loop(start: Kernel, observe: Kernel, play: Kernel, bots: Sequence[Kernel]) -> Kernel:
+def _or_inlined(otherwise: Kernel, number: int, glance: Kernel, bot: Kernel) -> Kernel:
+    def choose(state: Any, knobs: Any, chair: Any, desk: Any, seat: int) -> int:
+        if chair.inlined != number:
+            return otherwise(state, knobs, chair, desk, seat)
+        view = blank_like(chair.sees)
+        view.seat = seat
+        glance(state, knobs, seat, view)
+        return bot(view, chair.knobs, chair.mind)
+
+    return inlined(choose)
+
+
+def deals_loop(
+    start: Kernel, observe: Kernel, play: Kernel, glance: Kernel, bots: Sequence[Kernel]
+) -> Kernel:
     """A chair's `inlined` is its bot's place among `bots`, from 1, if it is there."""
-    choose = _by_address
+    choose = _by_address(observe)
     for number, bot in enumerate(bots, 1):
-        choose = _or_inlined(choose, number, bot)
+        choose = _or_inlined(choose, number, glance, bot)
 
     @inlined
     def decide(state: Any, knobs: Any, chair: Any, desk: Any, seat: int) -> int:
-        observe(state, knobs, seat, chair.sees)
-        return play(state, knobs, choose(chair, desk))
+        return play(state, knobs, choose(state, knobs, chair, desk, seat))
 
     def one_seat(state: Any, knobs: Any, chairs: Any, desk: Any) -> int:
         return decide(state, knobs, chairs[state.to_act], desk, state.to_act)

@@ -88,6 +88,7 @@ class Kernels:
     # For two seats that take turns at tiny rules, where calling a bot costs more than its work.
     # The loop is written out for each seat with these bots inside, which is slower to compile.
     inlined_bots: tuple[Kernel, ...] = ()
+    glance: Kernel | None = None  # as `observe`, but it need fill only what those bots read
 
     # For search, `without` and users' compiled bots.
     candidates: Kernel  # as `legal`, but a short list: at most MAX_CANDIDATES are read

@@ -39,7 +39,8 @@ def entry_points(kernels: Any) -> dict[str, tuple[Kernel, str]]:
     def as_it_is(rule: Kernel) -> Kernel:
         return lambda record, knobs, argument: rule(record, knobs, argument)
 
-    whole_games = loop.deals_loop(deal, show, kernels.play, kernels.inlined_bots)
+    glance = kernels.glance or kernels.observe
+    whole_games = loop.deals_loop(deal, show, kernels.play, glance, kernels.inlined_bots)
     practise = learning.practice_loop(kernels.settled, kernels.appraise)
     return {
         "play_deals": (

@@ -149,3 +149,10 @@ def test_the_edger_cooperates_until_the_bar_is_safe():
 def test_the_range_of_lengths_must_be_in_order():
     with pytest.raises(gl.InputError, match="min_rounds 70 is above max_rounds 60"):
         gl.start("dilemma", knobs={"min_rounds": 70})
+
+
+def test_a_bot_plays_a_long_match_in_a_sweep_as_it_does_with_its_whole_view():
+    knobs = {"min_rounds": 130, "max_rounds": 140, "noise": 0.2}
+    run = gl.sweep("dilemma", knobs=knobs, deals=1)
+    for game in run.games[run.games.bot_1 == "pavlov"].itertuples():
+        assert len(run.replay(game.game_id).actions) == 2 * game.length  # a replay checks its row

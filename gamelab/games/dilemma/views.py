@@ -15,19 +15,26 @@ def _copy_pages(target: Arrived, source: Arrived, rounds: int) -> None:
 
 
 @inlined
-def _copy_arrived(target: Arrived, source: Arrived, rounds: int) -> None:
+def _copy_latest(target: Arrived, source: Arrived) -> None:
     target.defections, target.recent = source.defections, source.recent
-    if rounds >= PAGE:
-        _copy_pages(target, source, rounds)
+
+
+@inlined
+def glance(match: State, knobs: Knobs, seat: int, view: View) -> None:
+    """All but the pages of older moves, which no built-in bot reads."""
+    view.to_act, view.winner = match.to_act, match.result.winner
+    view.rounds, view.both_defected = match.rounds, match.both_defected
+    view.imagined_rival = match.imagined_rival
+    _copy_latest(view.me, match.seats[seat])
+    _copy_latest(view.rival, match.seats[1 - seat])
 
 
 @inlined
 def observe(match: State, knobs: Knobs, seat: int, view: View) -> None:
-    view.to_act, view.winner = match.to_act, match.result.winner
-    view.rounds, view.both_defected = (rounds := match.rounds), match.both_defected
-    view.imagined_rival = match.imagined_rival
-    _copy_arrived(view.me, match.seats[seat], rounds)
-    _copy_arrived(view.rival, match.seats[1 - seat], rounds)
+    glance(match, knobs, seat, view)
+    if match.rounds >= PAGE:
+        _copy_pages(view.me, match.seats[seat], match.rounds)
+        _copy_pages(view.rival, match.seats[1 - seat], match.rounds)
 
 
 @kernel
@@ -47,8 +54,10 @@ def by_habit(rng: Stream, rounds: int, mover: Arrived, other: Arrived) -> int:
 def imagine(view: View, knobs: Knobs, match: State) -> None:
     match.to_act, match.rounds, match.both_defected = view.to_act, view.rounds, view.both_defected
     match.imagined_rival = 1 << (1 - view.seat)
-    _copy_arrived(match.seats[view.seat], view.me, view.rounds)
-    _copy_arrived(match.seats[1 - view.seat], view.rival, view.rounds)
+    for seat in range(2):
+        arrived = view.me if seat == view.seat else view.rival
+        _copy_latest(match.seats[seat], arrived)
+        _copy_pages(match.seats[seat], arrived, view.rounds)
     draw_length(match, knobs)
     match.pending = by_habit(match.luck, view.rounds, match.seats[0], match.seats[1])
 
