@@ -131,6 +131,14 @@ def test_a_wild_face_counts_as_every_face():
     assert table.snapshot()["last_call"]["showing"] == 3
 
 
+def test_a_variant_may_count_any_die():
+    setup = {"dice": [[5, 2], [5, 3]]}
+    table = gl.start(loose.dice, knobs={"opposites": True}, setup=setup)
+    table.play(next(action for action in table.legal_actions() if action.split()[1:] == ["3", "2"]))
+    table.play("liar")
+    assert table.snapshot()["last_call"]["showing"] == 3
+
+
 def test_a_file_of_it_runs_from_toml_and_its_version_follows_its_code(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("mine.py").write_text(DONATION.replace("GIFT", "3"))

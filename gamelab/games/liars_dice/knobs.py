@@ -15,6 +15,8 @@ class Knobs(ArenaKnobs):
     wild_ones = Knob(False, doc="Ones count as every face.")
     wild_face = Knob(0, low=0, high=MAX_FACES, doc="A face that counts as every face; 0 for none.")
 
+    own_wilds: bool  # a variant's, under which any die may count
+
 
 def check(setting: Setting) -> None:
     if setting["wild_face"] > setting["faces"]:

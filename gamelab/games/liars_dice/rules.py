@@ -1,13 +1,14 @@
 """The rules of liar's dice."""
 
+from gamelab.engine.knobs import Setting
 from gamelab.engine.luck import below, branch
-from gamelab.engine.rules import rule
+from gamelab.engine.rules import is_replaced, rule
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.liars_dice.knobs import MAX_DICE, Knobs
 from gamelab.games.liars_dice.metrics import count_bid, count_round
 from gamelab.games.liars_dice.state import LIAR, NO_BID, Cup, State, Tabletop, face_of, quantity_of
 from gamelab.jit.compiler import inlined, kernel
-from gamelab.jit.machine import copy_into, wipe
+from gamelab.jit.machine import copy_into, lowest_bit, wipe
 
 MUST_BID, NO_SUCH_FACE, NO_SUCH_QUANTITY, NOT_HIGHER = range(1, 5)
 
@@ -29,11 +30,19 @@ def caller_loses(knobs: Knobs, quantity: int, showing: int) -> bool:
     return showing >= quantity
 
 
+def fill_knobs(setting: Setting, knobs: Knobs) -> None:
+    knobs.own_wilds = is_replaced(knobs, die_counts)
+
+
 @inlined
 def counting_as(knobs: Knobs, cup: Cup, face: int) -> int:
-    total = 0
-    for die in range(1, knobs.faces + 1):
+    total, may_count = 0, (2 << knobs.faces) - 2  # a bit for each face
+    if not knobs.own_wilds:
+        may_count &= 1 << face | 1 << knobs.wild_face | knobs.wild_ones << 1
+    while may_count:
+        die = lowest_bit(may_count)
         total += int(cup.showing[die]) * die_counts(knobs, die, face)
+        may_count &= may_count - 1
     return total
 
 
