@@ -54,8 +54,15 @@ def test_bots_that_keep_their_seats_are_cautioned():
     def other(view, actions, rng):
         return actions[0]
 
+    def caption(run):
+        return " ".join(" ".join(one.get_text() for one in gl.plot.seats(run).texts).split())
+
+    run = sweep(20, lineups=[(other, "random")])
     with pytest.warns(UserWarning, match="mixes the bots' strength"):
-        gl.seat_fairness(sweep(20, lineups=[(other, "random")]))
+        gl.seat_fairness(run)
+    with pytest.warns(UserWarning, match="mixes the bots' strength"):
+        assert "had different bots" in caption(run)  # a report's reader sees no warning
+    assert "had different bots" not in caption(sweep(20))
 
 
 @pytest.mark.parametrize(
