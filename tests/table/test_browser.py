@@ -37,7 +37,7 @@ CELLS = [
     'gl.play("holdem", against="maniac", seed=0, out="folds")',
     'gl.explore("dilemma", bots=["pavlov"], deals=5_000_000)',
     "import threading, time\ntime.sleep(1.5)\n"
-    'print("playing:", sum("_work" in one.name for one in threading.enumerate()))',
+    'print("playing:", sum(one.name.endswith("(_work)") for one in threading.enumerate()))',
 ]
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
