@@ -51,6 +51,11 @@ WATCH = """cell => {
     const status = cell.querySelector('.gl-status').parentNode
     new MutationObserver(keep).observe(status, {childList: true})
 }"""
+# Buttons are deaf for a moment after a move. Only one test needs that, and it winds their clock
+# by hand, since a busy machine would stretch a double click into two.
+DEAFNESS = """body:not(.patient) .widget-button { animation: none !important }
+.widget-button { animation-play-state: paused !important }"""
+WIND = "(cell, ms) => cell.getAnimations({subtree: true}).forEach(one => one.currentTime = ms)"
 VIEWPORT = {"width": 1320, "height": 1250}
 COMPILING = 120_000  # milliseconds to wait, should the cache be cold
 
@@ -114,10 +119,7 @@ def page(address):
         page.goto(address)
         expect(page.get_by_role("button", name="| Idle")).to_be_visible()
         expect(page.locator("#jupyterlab-splash")).to_have_count(0)
-        # Buttons are deaf for a moment after a move, which only one test needs to wait for.
-        page.add_style_tag(
-            content="body:not(.patient) .widget-button { animation: none !important }"
-        )
+        page.add_style_tag(content=DEAFNESS)
         yield page
         browser.close()
 
@@ -281,10 +283,14 @@ def test_a_double_click_folds_one_hand(page, pause):
     expect(cell.locator(".gl-line")).to_have_count(0)
     page.evaluate("document.body.classList.add('patient')")
     key(cell, "Fold").hover()
-    for _ in range(2):
-        page.mouse.down()
-        page.mouse.up()
-        page.wait_for_timeout(pause)
+    page.mouse.down()
+    page.mouse.up()
+    if pause:
+        expect(cell.locator(".gl-result")).to_be_visible()
+        cell.evaluate(WIND, pause)
+    page.mouse.down()
+    page.mouse.up()
+    page.evaluate("document.body.classList.remove('patient')")
     expect(cell.locator(".gl-result")).to_contain_text("Hand 1: You fold")
     press(cell, key(cell, "Hint"))  # which is heard after both clicks
     expect(cell.locator(".gl-line", has_text="You: fold")).to_have_count(1)
