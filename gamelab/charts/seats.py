@@ -66,8 +66,8 @@ def seats(
     style.heading(
         ax,
         "Wins by seat",
-        "The gap is the best seat's share less the worst's, allowing for luck."
-        + " The seats had different bots, so it does not show whether they are fair." * len(notes),
+        "The gap is the best seat's share less the worst's, allowing for luck.",
+        "The seats had different bots, so it does not show whether they are fair." if notes else "",
         source.scope(found[0].query),
         style.sureness(level, [table["deals"].min()]),
     )

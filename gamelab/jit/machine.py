@@ -98,7 +98,7 @@ def copy_into(target: Any, source: Any) -> None:
 
 def wipe(target: Any) -> None:
     """Set every field of a record to zero."""
-    copy_into(target, np.zeros(1, target.dtype)[0])
+    copy_into(target, blank_like(target))
 
 
 def blank_like(record: Any) -> Any:
