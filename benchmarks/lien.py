@@ -7,7 +7,7 @@ from typing import Any
 from harness import Row, openspiel_games, openspiel_rollouts, race, show
 
 import gamelab as gl
-from gamelab.kit.variants import Variant
+from gamelab.backends.kernels.variants import Variant
 
 CRAZY_EIGHTS = "crazy_eights(players=2)"
 

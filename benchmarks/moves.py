@@ -1,14 +1,8 @@
-"""What tables of moves cost, and how far the measures of drama are from the truth.
+"""What tables of moves cost, and how far the measures of drama are from the truth."""
 
-`python benchmarks/moves.py FOLDER` instead times plain sweeps beside another checkout's.
-"""
-
-import subprocess
-import sys
 import time
 import warnings
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 from harness import Row, show
@@ -18,16 +12,6 @@ from small_games import Pig, Tosses
 import gamelab as gl
 from gamelab.games.lien import notation
 from gamelab.runs import leads
-
-# Plays a sweep for each line that it reads, and answers with the CPU time.
-SWEEPER = """
-import sys, time, gamelab as gl
-print(gl.__file__, flush=True)
-for game, deals in map(str.split, sys.stdin):
-    started = time.process_time()
-    gl.sweep(game, deals=int(deals), jobs=1, progress=False)
-    print(time.process_time() - started, flush=True)
-"""
 
 
 def tabling() -> Row:
@@ -57,28 +41,8 @@ def watching() -> Iterator[Row]:
         watched = time.process_time()
         played = len(gl.sweep(game, deals=200 * deals, jobs=1, progress=False))
         ours, theirs = (watched - started) / len(run), (time.process_time() - watched) / played
-        work = f"`gl.drama`, a game of `{run.plan.outline.name}`"
+        work = f"`gl.drama`, a game of `{run.plan.schema.name}`"
         yield Row(work, f"{ours:.2g} s", "playing one", f"{theirs * 1e6:,.0f} µs", ours / theirs)
-
-
-def sweeper(folder: Path) -> subprocess.Popen:
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    process = subprocess.Popen([sys.executable, "-c", SWEEPER], cwd=folder, **pipes)
-    assert Path(process.stdout.readline()).is_relative_to(folder), f"no gamelab in {folder}"
-    return process
-
-
-def beside(other: Path) -> Iterator[Row]:
-    def seconds(process: subprocess.Popen, work: str) -> float:
-        print(work, file=process.stdin, flush=True)
-        return float(process.stdout.readline())
-
-    with sweeper(Path(gl.__file__).parents[1]) as ours, sweeper(other.resolve()) as theirs:
-        for game, deals in {"lien": 2000, "dilemma": 1500, "forecast": 150}.items():
-            turns = [[seconds(one, f"{game} {deals}") for one in (ours, theirs)] for _ in range(22)]
-            now, then = np.median(turns[1:], axis=0)  # the first may have compiled
-            ratio, work = np.median([a / b for a, b in turns[1:]]), f"a sweep of `{game}`"
-            yield Row(work, f"{now:.3f} s", "the other checkout", f"{then:.3f} s", ratio, at_most=1)
 
 
 def exact_course(points: np.ndarray) -> leads.Course:
@@ -107,4 +71,4 @@ def rows() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    show(beside(Path(sys.argv[1])) if sys.argv[1:] else rows())
+    show(rows())

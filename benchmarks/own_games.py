@@ -81,8 +81,6 @@ def rows() -> Iterator[Row]:
         "Night Market, compiled", swept(NightMarket, 15_000), "plain", swept(market, 300), 50
     )
     yield race("Lighthouse, compiled", swept(Lighthouse, 30_000), "plain", swept(lighthouse, 600))
-    listing, written = (swept(game, 100_000) for game in (small.FastPig, small.CompiledPig))
-    yield race("Pig, compiled with its actions listed", listing, "compiled as written", written)
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ from harness import Row, race_in_time, show
 
 import gamelab as gl
 from gamelab import games
-from gamelab.engine.luck import branch
-from gamelab.runs.store.pieces import writer_for
+from gamelab.engine.rng import child_seed
+from gamelab.runs.store.shards import writer_for
 
 DEALS, REPEATS = 250, 40
 
@@ -47,7 +47,7 @@ def guessed_branches() -> Row:
     learn which way its branches go."""
     game = games.rulebook("lien")
     setting, styles = game.setting(), [game.bot(name) for name in game.default_bots]
-    tables = [game.table(setting, branch(1, deal)).as_array() for deal in range(DEALS)]
+    tables = [game.table(setting, child_seed(1, deal)).as_array() for deal in range(DEALS)]
     dealt = np.concatenate(tables, dtype=game.program.dtypes["state"])
 
     def play(order: np.ndarray) -> None:

@@ -1,7 +1,6 @@
 """Small games as a user would write them, with no features, and a known player for each."""
 
 from functools import cache
-from typing import Annotated
 
 import numpy as np
 
@@ -59,16 +58,6 @@ class Pig(gl.Game):
 @gl.compiled
 class CompiledPig(Pig):
     pass
-
-
-@gl.compiled
-class FastPig(Pig):
-    actions = ("roll", "hold")
-    pot: int
-    scores: Annotated[list[int], 2]
-
-    def is_legal(self, action):
-        return action == "roll" or self.pot > 0
 
 
 # Each card's cost, coins, cards drawn and points.
@@ -129,6 +118,7 @@ class Market(gl.Game):
         return {"seat": seat} | {name: getattr(self, name) for name in shown}
 
 
+PLACES = tuple("012345678")
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
 
 
@@ -136,19 +126,15 @@ LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4
 class Noughts(gl.Game):
     """Noughts and crosses. A cell is 0, or 1 more than the seat that has marked it."""
 
-    actions = tuple("012345678")
-    cells: Annotated[list[int], 9]
-    marks: int
-
     def start(self):
-        pass
+        self.cells, self.marks = [0] * 9, 0
 
-    def is_legal(self, action):
-        return self.cells[action] == 0
+    def legal_actions(self):
+        return [name for at, name in enumerate(PLACES) if not self.cells[at]]
 
     def play(self, action):
         me = self.to_act
-        self.cells[action], self.marks, self.to_act = me + 1, self.marks + 1, 1 - me
+        self.cells[int(action)], self.marks, self.to_act = me + 1, self.marks + 1, 1 - me
         for a, b, c in LINES:
             if self.cells[a] == self.cells[b] == self.cells[c] == me + 1:
                 self.finish(me)
@@ -180,23 +166,17 @@ def perfect(view, actions, rng):
 class ConnectFour(gl.Game):
     """A seat's discs are bits, seven to a column, of which the top one stays empty."""
 
-    actions = tuple("0123456")
-    discs: Annotated[list[int], 2]
-    heights: Annotated[list[int], 7]
-    played: int
-    last: int
-
     def start(self):
-        pass
+        self.discs, self.heights, self.played, self.last = [0, 0], [0] * 7, 0, 0
 
-    def is_legal(self, action):
-        return self.heights[action] < 6
+    def legal_actions(self):
+        return [PLACES[column] for column in range(7) if self.heights[column] < 6]
 
     def play(self, action):
-        me = self.to_act
-        self.discs[me] |= 1 << (7 * action + self.heights[action])
-        self.heights[action] += 1
-        self.played, self.last, self.to_act = self.played + 1, action, 1 - me
+        me, column = self.to_act, int(action)
+        self.discs[me] |= 1 << (7 * column + self.heights[column])
+        self.heights[column] += 1
+        self.played, self.last, self.to_act = self.played + 1, column, 1 - me
         for step in (1, 6, 7, 8):
             pairs = self.discs[me] & self.discs[me] >> step
             if pairs & pairs >> 2 * step:
@@ -211,10 +191,12 @@ class Tosses(gl.Game):
     """Each toss of a coin gives a seat a point. All are tossed, and the most points win."""
 
     tosses = gl.Knob(3, low=1, high=1001)
-    actions = ("toss",)
 
     def start(self):
         pass
+
+    def legal_actions(self):
+        return ["toss"]
 
     def play(self, action):
         self.scores[self.rng.integers(2)] += 1

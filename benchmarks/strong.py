@@ -76,10 +76,8 @@ def other_games() -> Iterator[Row]:
 
 def no_features() -> Iterator[Row]:
     small.pig_holds(100)
-    title = "Pig, {}: the learner against optimal play"
-    listing, plain = title.format("listing its actions"), title.format("plain or compiled")
-    yield contest(listing, small.FastPig, "learner", [small.optimal], 20_000, 0.45)
-    yield contest(plain, small.CompiledPig, "learner", [small.optimal], 20_000, 0.45)
+    title = "Pig: the learner against optimal play"
+    yield contest(title, small.CompiledPig, "learner", [small.optimal], 20_000, 0.45)
     title = "deck-builder, plain: the learner against buying only money"
     yield contest(title, small.Market, "learner", [small.only_money], 1000, 0.5, jobs=-1)
 

@@ -18,7 +18,7 @@ MEMBERS = {
     "runs.match_file.Verdict": "",
     "analysis.tuning.Tuning": "",
     "tools.worth.Exploit": "",
-    "kit.variants.Variant": "",
+    "backends.kernels.variants.Variant": "",
     "tools.conformance.Findings": "",
     "kit.sheets.Sheet": "deck numbers",
     "kit.sheets.Card": "",

@@ -2,6 +2,7 @@ from . import plot as plot
 from .analysis.metagame import metagame as metagame
 from .analysis.run import Run as Run
 from .analysis.seats import seat_fairness as seat_fairness
+from .backends.openspiel import from_openspiel as from_openspiel
 from .engine.bots import without as without
 from .engine.knobs import Knob as Knob
 from .engine.metrics import mean as mean
@@ -16,7 +17,6 @@ from .kit.components import Pile as Pile
 from .kit.components import Secret as Secret
 from .kit.game import Game as Game
 from .kit.game import compiled as compiled
-from .kit.openspiel import from_openspiel as from_openspiel
 from .kit.sheets import CsvKnob as CsvKnob
 from .kit.verbs import verb as verb
 from .reports.writing import report as report

@@ -40,6 +40,16 @@ def workspace(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.fixture(scope="session")
+def designers_run():
+    """Noble Flood, played as its designer measured it."""
+    import gamelab as gl
+
+    knobs = {"protocol": "designer", "contracts": "all"}
+    vary = {"players": [3, 4, 5, 6]}
+    return gl.sweep("noble_flood", vary=vary, knobs=knobs, deals=2000, seed=1, progress=False)
+
+
 def pytest_sessionstart(session):
     """Workers share out the first compile. Left to the tests, each would wait on the other."""
     worker = getattr(session.config, "workerinput", None)

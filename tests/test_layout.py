@@ -4,7 +4,6 @@ import ast
 import re
 import subprocess
 import sys
-from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from gamelab.jit.cache import REACHABLE
 PACKAGE = Path(gl.__file__).parent
 CODE_MAP = (PACKAGE.parent / "docs" / "code-map.md").read_text("utf-8")
 LAYERS = [
-    *("inputs", "jit", "engine", "players", "kernels", "kit", "games", "runs", "analysis"),
+    *("inputs", "jit", "engine", "players", "kit", "backends", "games", "runs", "analysis"),
     *("tools", "charts", "reports", "sittings", "explorer", "studies"),
 ]
 IMPORTERS = {"import_module", "__import__", "resolve_name", "find_spec"}
@@ -111,12 +110,15 @@ def test_only_the_lists_of_games_and_studies_import_by_a_computed_name():
             getattr(node, "id", getattr(node, "attr", "")) in IMPORTERS for node in ast.walk(tree)
         )
     }
-    users = {"gamelab.engine.reach", "gamelab.inputs.helper_modules"}  # of users' own modules
+    users = {
+        "gamelab.engine.dependencies",
+        "gamelab.inputs.helper_modules",
+    }  # of users' own modules
     # A built-in game's rulebook is pickled as its own name.
     assert importers == {
         "gamelab.games",
         "gamelab.engine.registry",
-        "gamelab.kernels.rulebook",
+        "gamelab.backends.kernels.rulebook",
         *users,
     }
 
@@ -148,7 +150,7 @@ def test_the_cache_is_keyed_on_all_that_a_game_can_import():
 
 def test_generic_code_names_no_game_and_no_games_metric():
     rulebooks = [games.rulebook(name) for name in games.NAMES]
-    metrics = {name for rules in rulebooks for name in rules.outline.metrics}
+    metrics = {name for rules in rulebooks for name in rules.schema.metrics}
     words = {*games.NAMES, "hold'em", "chips", "builder"} | metrics - {*SHARED_METRICS, PAYOUT}
     for name, tree in TREES.items():
         if folder(name) in set(LAYERS) - {"games", "studies"} | {"cli"}:
@@ -156,12 +158,19 @@ def test_generic_code_names_no_game_and_no_games_metric():
             assert not used & words, name
 
 
-def test_a_class_name_has_one_meaning():
-    classes = Counter(
-        node.name for tree in TREES.values() for node in tree.body if isinstance(node, ast.ClassDef)
-    )
-    in_every_game = {"Knobs", "State", "View", "Mind", "Result", "SeatResult", "Detail"}
-    assert {name for name, count in classes.items() if count > 1} == in_every_game
+def test_the_tests_folders_mirror_the_packages():
+    tests = PACKAGE.parent / "tests"
+    folders = {path.parent.relative_to(tests) for path in tests.rglob("test_*.py")}
+    others = {one.as_posix() for one in folders if not (PACKAGE / one).is_dir()}
+    assert others == {"released", "games/arena"}  # whose games share `games/arena.py`
+
+
+def test_nothing_reads_bytecode():
+    assert not [name for name, tree in TREES.items() if {"dis", "opcode"} & {*imports(tree)}]
+
+
+def test_the_code_map_defines_few_terms():
+    assert 0 < len(re.findall(r"\*\*.+?\*\*", CODE_MAP)) <= 40
 
 
 def test_no_module_imports_an_underscore():

@@ -1,7 +1,5 @@
 """Small games whose answers are known."""
 
-from typing import Annotated
-
 import gamelab as gl
 
 
@@ -13,21 +11,21 @@ class Coin(gl.Game):
     tilt = gl.Knob(0, low=0, high=9)
     span = gl.Knob(101, low=1, high=1000)
     idle = gl.Knob(0, low=0, high=100)
-    actions = ("toss",)
     bots = [gl.compiled(lambda view, actions, rng: "toss")]
-    tries: int
-    hits: int
     counts = ["tries", "hits"]
     metrics = {"hit_rate": gl.rate("hits", per="tries")}
 
     def start(self):
-        pass
+        self.tries = self.hits = 0
+
+    def legal_actions(self):
+        return ["toss"]
 
     def play(self, action):
         first_wins = self.rng.random() < 0.3 + self.lift / 20 + self.tilt / 100
         self.length = 1 + int(self.rng.random() * self.span)
         # All the tries of a game hit or miss together, so they are far from independent.
-        self.tries = self.rng.integers(1, 20)
+        self.tries = int(self.rng.integers(1, 20))
         self.hits = self.tries if first_wins else 0
         self.finish(0 if first_wins else 1)
 
@@ -72,17 +70,17 @@ class HighCard(gl.Game):
     """Each seat has a secret number, and may swap it once for a new one."""
 
     top = gl.Knob(10, low=2, high=100)
-    actions = ("keep", "swap")
-    cards: Annotated[list[int], 2]
-    swaps: Annotated[list[int], 2]
     seat_counts = ["swaps"]
     mechanics = {"swapping": lambda view, action: action == "swap"}
 
     def fresh(self):
-        return self.rng.integers(1, self.top + 1)
+        return int(self.rng.integers(1, self.top + 1))
 
     def start(self):
-        self.cards[0], self.cards[1] = self.fresh(), self.fresh()
+        self.cards, self.swaps = [self.fresh(), self.fresh()], [0, 0]
+
+    def legal_actions(self):
+        return ["keep", "swap"]
 
     def play(self, action):
         if action == "swap":
@@ -93,8 +91,9 @@ class HighCard(gl.Game):
             tie = self.cards[0] == self.cards[1]
             self.finish(None if tie else int(self.cards[1] > self.cards[0]))
 
-    def hide(self, seat):
-        self.cards[1 - seat] = 0
+    def view(self, seat):
+        cards = [card * (owner == seat) for owner, card in enumerate(self.cards)]
+        return {"seat": seat, "cards": cards, "swaps": self.swaps}
 
     def redeal(self, seat):
         self.cards[1 - seat] = self.fresh()

@@ -52,7 +52,7 @@ def kept_with(table: Any) -> Background | None:
 
 
 def background_of(plan: Plan, targets: Iterable[Target] = ()) -> Background:
-    glossary, outline = plan.described, plan.outline
+    glossary, schema = plan.described, plan.schema
     values = {
         name: list(dict.fromkeys(label(setting[name]) for setting in plan.settings))
         for name in plan.settings[0]
@@ -60,14 +60,14 @@ def background_of(plan: Plan, targets: Iterable[Target] = ()) -> Background:
     }
     rows = {name: _row(name, own, *glossary.entry(name)) for name, own in values.items()}
     return Background(
-        outline.name,
-        outline.family,
+        schema.name,
+        schema.family,
         plan.title,
         glossary.game,
         plan.size,
         plan.seed,
         any(bot["kind"] == "saved" for bot in plan.bots.values()),
-        outline.length_unit,
+        schema.length_unit,
         {name: glossary.bots.get(bot["name"], "") for name, bot in plan.bots.items()},
         [row for name, row in rows.items() if len(values[name]) > 1],
         [row for name, row in rows.items() if len(values[name]) == 1],

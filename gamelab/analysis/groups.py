@@ -54,7 +54,7 @@ class Query:
     def __init__(
         self, plan: Plan, metric: Any, by: Any = None, where: Any = None, pool: Any = None
     ) -> None:
-        self.plan, outline = plan, plan.outline
+        self.plan, schema = plan, plan.schema
         self.name, self.metric = written.named(plan, metric)
         if not isinstance(where, Mapping | None):
             raise InputError(f"where must map names to values, not {brief(where)}.")
@@ -62,11 +62,11 @@ class Query:
         seats = max(len(cell.lineup) for cell in plan.cells)
         self._of_a_lineup = ["mirror", *(f"bot_{seat}" for seat in range(seats))]
         self.known = [*self.metric.keys, *_OF_A_SEAT, *self._of_a_lineup, *knobs]
-        self.every_split = splits_of(outline)
+        self.every_split = splits_of(schema)
         self._splittable = [name for name in self.every_split if name not in self.known]
         self.known += self._splittable
         # The keys whose values only the games can tell, and what `where` asks for that none had.
-        self.counted = set(self.metric.keys) if outline.count_keys else set()
+        self.counted = set(self.metric.keys) if schema.count_keys else set()
         self.unseen: list[InputError] = []
         self.by = list(dict.fromkeys(self.column(name, "by") for name in listed(by)))
         self.pool = [find("knob", name, knobs, "in pool") for name in listed(pool)]
@@ -89,7 +89,7 @@ class Query:
         self.keys = [name for name in self.by if name in self.metric.keys]
         apart = [name for name in plan.varied if name not in self.pool]
         self.columns = list(dict.fromkeys([*apart, *self.by]))
-        self.per_seat = bool(self.metric.names & {"won", "seat", *outline.seat_counts})
+        self.per_seat = bool(self.metric.names & {"won", "seat", *schema.seat_counts})
 
     @property
     def asked(self) -> dict[str, Metric]:
@@ -116,7 +116,7 @@ class Query:
         return {"by": self.by, "where": self.where, "pool": self.pool}
 
     def column(self, name: Any, argument: str) -> str:
-        owners = [count for count, keys in self.plan.outline.count_keys.items() if name in keys]
+        owners = [count for count, keys in self.plan.schema.count_keys.items() if name in keys]
         if owners and name not in self.known:
             raise InputError(
                 f"{name} is a key of {' and '.join(owners)}, and {self.name} uses none of them. "

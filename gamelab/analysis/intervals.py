@@ -74,7 +74,7 @@ class Estimate:
     spread: Spread | None = None  # between the trainings, if a learner played
 
     @classmethod
-    def of(cls, kind: str, moments: Moments, lucks: int, varied: bool) -> "Estimate":
+    def of(cls, kind: str, moments: Moments, seeds: int, varied: bool) -> "Estimate":
         y, x, m = moments.sums[0::2], moments.sums[1::2], moments.deals
         with np.errstate(divide="ignore", invalid="ignore"):
             ratios = np.where(x != 0, y / x, np.nan)
@@ -87,7 +87,7 @@ class Estimate:
         variance = squares * (m / (m - 1) if m > 1 else np.nan)
         kind = "difference" if kind == "rate" and len(x) == 2 else kind
         deals = moments.contributing.min(0)
-        trials = np.maximum(deals, np.minimum(lucks, x.min(0)))
+        trials = np.maximum(deals, np.minimum(seeds, x.min(0)))
         value = (signs * ratios).sum(0)
         return cls(kind, value, variance, x[0], m, deals, trials, np.nan_to_num(skew), varied)
 

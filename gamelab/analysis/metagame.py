@@ -55,8 +55,8 @@ def metagame(
     """
     if not isinstance(run, Run):
         raise InputError(f"metagame needs a run, from gl.sweep or gl.load, not {brief(run)}.")
-    outline, level = run.plan.outline, checked_level(level)
-    usual = PAYOUT if not outline.zero_sum and PAYOUT in outline.metrics else "win_rate"
+    schema, level = run.plan.schema, checked_level(level)
+    usual = PAYOUT if not schema.zero_sum and PAYOUT in schema.metrics else "win_rate"
     query = Query(run.plan, metric or usual, None, where, pool)
     if not query.per_seat or query.metric.kind == "quantile":
         raise InputError(
@@ -67,7 +67,7 @@ def metagame(
         bots = list(dict.fromkeys(bot for cell in group.members for bot in cell.lineup))
         deals, trainings = _deals(run, group), trainings_of(group.members)
         payoffs = _payoffs(run, query, group, bots, min(max(deals, 1), _BUNDLES))
-        zero_sum = payoffs.ndim == 3 and outline.zero_sum and query.name == "win_rate"
+        zero_sum = payoffs.ndim == 3 and schema.zero_sum and query.name == "win_rate"
         payoffs = _net(payoffs, zero_sum)
         mixes, low, high = _mixes(payoffs, zero_sum, level)
         sure = each_of(level, len(bots) * (len(bots) - 1))
@@ -159,7 +159,7 @@ def _payoffs(run: Run, query: Query, group: Group, bots: list[str], bundles: int
             payoff is None
             and others == [me]
             and query.name == "win_rate"
-            and query.plan.outline.zero_sum
+            and query.plan.schema.zero_sum
         ):
             payoff = np.full(len(weights), 0.5)
         if payoff is None or np.isnan(payoff[0]):

@@ -51,11 +51,11 @@ def split_goal(plan: Plan, metric: Any, goal: Any, key: str, *others: str) -> tu
 
 def widths(plan: Plan, precision: Any) -> list[Width]:
     if isinstance(precision, float):
-        precision = {next(iter(plan.outline.metrics)): precision}
+        precision = {next(iter(plan.schema.metrics)): precision}
     if not isinstance(precision, Mapping) or not precision:
         raise InputError(
             "precision must map a metric to the width of its interval, like "
-            f"{{'{next(iter(plan.outline.metrics))}': 0.01}}, not {brief(precision)}."
+            f"{{'{next(iter(plan.schema.metrics))}': 0.01}}, not {brief(precision)}."
         )
     found = []
     for metric, goal in precision.items():

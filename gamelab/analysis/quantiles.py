@@ -49,9 +49,9 @@ class Quantile:
 
     @property
     def by_deal(self) -> "Quantile":
-        twin = copy(self)
-        twin.below = self.below.by_deal
-        return twin
+        clone = copy(self)
+        clone.below = self.below.by_deal
+        return clone
 
     @property
     def trainings(self) -> int:

@@ -37,7 +37,7 @@ def checked(plan: Plan, table: object) -> Inquiry:
     if not isinstance(table, Mapping):
         raise InputError(f"report must be a table, under [report], not {brief(table)}.")
     given = {find("key", key, KEYS, "under [report]"): value for key, value in table.items()}
-    metrics = given.get("metrics") or next(iter(plan.outline.metrics))
+    metrics = given.get("metrics") or next(iter(plan.schema.metrics))
     queries = summary.queries(plan, metrics, given.get("by"), given.get("where"), given.get("pool"))
     baseline = {}
     for query in queries:

@@ -10,9 +10,9 @@ from gamelab.analysis.background import background_of
 from gamelab.analysis.targets import for_want_of_trainings, goals_in, read_targets, verdict_of
 from gamelab.analysis.trainings import needs_more
 from gamelab.engine.knobs import CANDIDATE
+from gamelab.runs.observing import Observer
 from gamelab.runs.replay import Using
 from gamelab.runs.results import Results
-from gamelab.runs.watching import Watcher
 
 
 def scorecard(
@@ -20,10 +20,10 @@ def scorecard(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The table, and its cautions."""
     plan, records, every, held_back = run.plan, [], [], []
-    goals, watcher = read_targets(plan, goals_in(targets)), Watcher(using=using, shown=True)
+    goals, observer = read_targets(plan, goals_in(targets)), Observer(using=using, shown=True)
     cells: dict[tuple[Any, ...], dict[str, list[summary.Rows]]] = defaultdict(dict)
     for goal in goals:
-        for rows in goal.estimates(run, watcher):
+        for rows in goal.estimates(run, observer):
             setting = tuple(rows.labels[name] for name in plan.varied)
             cells[setting].setdefault(goal.metric, []).append(rows)
             every.append(rows)

@@ -11,7 +11,7 @@ import numpy as np
 from gamelab.analysis.trainings import Array
 from gamelab.engine.batch import Batch
 from gamelab.engine.keyed import Keyed
-from gamelab.engine.metrics import Outline
+from gamelab.engine.metrics import Schema
 from gamelab.engine.state import is_among
 from gamelab.inputs.errors import InputError, brief, find, listed
 from gamelab.inputs.numbers import read_number
@@ -109,15 +109,15 @@ class Split:
         return column.spread(sought, 1)[:, 0] != 0
 
 
-def splits_of(outline: Outline) -> dict[str, Split]:
+def splits_of(schema: Schema) -> dict[str, Split]:
     """A key is among them if only one count has it, so that it is plain what is meant."""
     found = [Split("end", "end", False, "end"), Split("won", "winner", True, "won")]
-    for per_seat, counts in enumerate((outline.game_counts, outline.seat_counts)):
+    for per_seat, counts in enumerate((schema.game_counts, schema.seat_counts)):
         found += [Split(name, name, bool(per_seat), kind) for name, kind in counts.items()]
-    every = [key for keys in outline.count_keys.values() for key in keys]
-    for name, keys in outline.count_keys.items():
+    every = [key for keys in schema.count_keys.values() for key in keys]
+    for name, keys in schema.count_keys.items():
         found += [
-            Split(key, name, name in outline.seat_counts, "key", place)
+            Split(key, name, name in schema.seat_counts, "key", place)
             for place, key in enumerate(keys)
             if every.count(key) == 1
         ]

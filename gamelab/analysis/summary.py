@@ -47,7 +47,7 @@ def queries(plan: Plan, metrics: Any, by: Any, where: Any, pool: Any) -> list[Qu
         if not (named := written.all_named(plan, metrics)):
             raise InputError("Name at least one metric, or leave the list out for all of them.")
         return [Query(plan, {name: metric}, by, where, pool) for name, metric in named]
-    every = plan.outline.metrics
+    every = plan.schema.metrics
     keys = {key for metric in every.values() for key in metric.keys}
     asked = {name for name in [*listed(by), *listed(where)] if isinstance(name, str)} & keys
     fitting = [name for name, metric in every.items() if asked <= set(metric.keys)]
@@ -154,15 +154,15 @@ def cautions(run: Results, found: list[Rows], level: float) -> list[str]:
         for why, names in doubted.items()
     ]
     ends = {end for rows in found for end in rows.ends}
-    outline, asked = run.plan.outline, dict.fromkeys(rows.query for rows in found)
+    schema, asked = run.plan.schema, dict.fromkeys(rows.query for rows in found)
     for name, metric in {query.name: query.metric for query in asked}.items():
-        if metric != outline.metrics.get(name) and ends:
+        if metric != schema.metrics.get(name) and ends:
             notes += [
                 f"{name} looks for the end {end!r}, which no game had. "
                 f"These had: {', '.join(sorted(ends))}."
-                for end in sorted(metric.texts("end") - ends - {*outline.unwritten_ends})
+                for end in sorted(metric.texts("end") - ends - {*schema.unwritten_ends})
             ]
-        for end in sorted(metric.texts("end") & set(outline.unwritten_ends) - ends):
+        for end in sorted(metric.texts("end") & set(schema.unwritten_ends) - ends):
             notes.append(
                 f"{name} looks for the end {end!r}, which the rules never spell out, and no game "
                 f"had. These had: {', '.join(sorted(ends))}."

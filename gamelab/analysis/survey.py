@@ -31,7 +31,7 @@ class Survey:
         self._labels = self._counted() if query.counted & {*query.by, *query.where} else {}
         words: dict[str, list[Any]] = defaultdict(list)
         for name, labels in self._labels.items():
-            for place, key in enumerate(query.plan.outline.count_keys[name]):
+            for place, key in enumerate(query.plan.schema.count_keys[name]):
                 words[key] += [label[place] for label in labels]
         for name, split in query.splits.items():
             if not split.is_number:
@@ -57,7 +57,7 @@ class Survey:
 
     def _counted(self) -> dict[str, set[Label]]:
         found = {}
-        for name in self._query.plan.outline.count_keys:
+        for name in self._query.plan.schema.count_keys:
             if name in self._query.metric.names:
                 column = self._query.every_split[name].column
                 each = (batch.columns[column(seat)].present() for batch, seat in self._read(column))
@@ -75,7 +75,7 @@ class Survey:
 
     def _keys(self) -> list[Label]:
         """Those that a count came to; or, if none has all the keys, every mixture."""
-        query, count_keys = self._query, self._query.plan.outline.count_keys
+        query, count_keys = self._query, self._query.plan.schema.count_keys
         whole = [name for name in self._labels if {*query.keys} <= {*count_keys[name]}]
         found: Any = (
             tuple(label[count_keys[name].index(key)] for key in query.keys)

@@ -21,9 +21,9 @@ from gamelab.engine.metrics import Metric
 from gamelab.inputs.errors import InputError, brief, find, listed, whole
 from gamelab.inputs.numbers import read_number
 from gamelab.runs.experiment import MAX_DEALS
+from gamelab.runs.observing import DRAMA, FEWEST_DEALS, Observer
 from gamelab.runs.plan import Cell, Plan
 from gamelab.runs.results import Results
-from gamelab.runs.watching import DRAMA, FEWEST_DEALS, Watcher
 
 
 @dataclass
@@ -39,11 +39,11 @@ class Target:
     high: float
     is_rate: bool
     is_quantile: bool
-    is_watched: bool  # a measure of drama, for which games are played again
+    is_observed: bool  # a measure of drama, for which games are played again
     sample: int | None  # the deals to watch, if not the usual number
 
     def query(self, plan: Plan) -> Query:
-        plan = DRAMA.added_to(plan) if self.is_watched else plan
+        plan = DRAMA.added_to(plan) if self.is_observed else plan
         query = Query(plan, {self.measures: self.formula}, **self.options)
         query.players = self.players
         return query
@@ -51,12 +51,12 @@ class Target:
     def cells(self, plan: Plan) -> set[Cell]:
         return self.query(plan).cells()
 
-    def estimates(self, run: Results, watcher: Watcher, share: float = 1) -> list[Rows]:
+    def estimates(self, run: Results, observer: Observer, share: float = 1) -> list[Rows]:
         """`share` scales its own number of deals to watch, for the rounds of a race."""
         query, deals = self.query(run.plan), self.sample
-        if self.is_watched:
+        if self.is_observed:
             deals = deals and max(math.ceil(share * deals), min(deals, FEWEST_DEALS))
-            run = watcher.watched(run, query.cells(), deals)
+            run = observer.observed(run, query.cells(), deals)
         return estimates(run, query)
 
     @property
@@ -125,9 +125,9 @@ def read_targets(plan: Plan, goals: list[Goal], usual: Players | None = None) ->
     """A goal that names no bots is judged on `usual`, or else on all the plan's line-ups."""
     found, names = [], Counter[str]()
     for goal in goals:
-        is_watched, sample = _is_of_drama(plan, goal), None
-        judged = DRAMA.added_to(plan) if is_watched else plan
-        others = ["bots"] + ["deals"] * is_watched
+        is_observed, sample = _is_of_drama(goal), None
+        judged = DRAMA.added_to(plan) if is_observed else plan
+        others = ["bots"] + ["deals"] * is_observed
         query, band = split_goal(judged, goal.metric, goal.given, "band", *others)
         for key, value in goal.given.items() if isinstance(goal.given, Mapping) else ():
             if key.strip().lower() == "deals":
@@ -158,19 +158,19 @@ def read_targets(plan: Plan, goals: list[Goal], usual: Players | None = None) ->
                 high,
                 is_rate,
                 query.metric.kind == "quantile",
-                is_watched,
+                is_observed,
                 sample,
             )
         )
     return found
 
 
-def _is_of_drama(plan: Plan, goal: Goal) -> bool:
+def _is_of_drama(goal: Goal) -> bool:
     """A metric that is written out under such a name is not."""
     is_written = isinstance(goal.given, Mapping) and "metric" in map(
         str.lower, map(str, goal.given)
     )
-    return not is_written and written.is_of_drama(plan, goal.metric)
+    return not is_written and written.is_of_drama(goal.metric)
 
 
 def _players(query: Query, bots: list[Any]) -> Players:

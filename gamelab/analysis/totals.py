@@ -77,8 +77,8 @@ class Totals:
         self.levels: set[float] = set()  # two of the values that games had, if they had two
         self._chances: dict[tuple[Any, ...], Counter[tuple[Cell, int]]] = defaultdict(Counter)
         self._seats = sum(map(len, group.members.values()))
-        outline = self.plan.outline
-        self._kinds = outline.game_counts | outline.seat_counts
+        schema = self.plan.schema
+        self._kinds = schema.game_counts | schema.seat_counts
         self._threshold = next(iter(self.metric.threshold), None)
         self.keys: list[tuple[Any, ...]] = self._keys() if keys is None else keys
         self._sums_into: dict[int, Array | None] = {}
@@ -150,7 +150,7 @@ class Totals:
             return {"seat": seat, "seats": len(cell.lineup), **setting}[name]
         column = batch.columns[self._stored_as(name, seat)]
         if self._kinds[name] == "keyed":
-            return self._by_key(column, self.plan.outline.count_keys[name])
+            return self._by_key(column, self.plan.schema.count_keys[name])
         if self._sums_first and self._kinds[name] == "bits":
             return np.bitwise_count(column.astype(np.uint64))[:, None]
         if self._sums_first and column.ndim == 2:
@@ -178,7 +178,7 @@ class Totals:
         return sums if len(places) == len(rows) else sums[:, [places[row] for row in rows]]
 
     def _stored_as(self, name: str, seat: int) -> str:
-        if name in self.plan.outline.seat_counts:
+        if name in self.plan.schema.seat_counts:
             return f"{name}_{seat}"
         return "winner" if name == "won" else name
 
@@ -265,7 +265,7 @@ class Totals:
     def _note(self, cell: Cell, seat: int, games: int, y: Any, x: Any) -> None:
         if np.ndim(x) and len(x) == games:
             games = int(np.count_nonzero(x.any(1) if x.shape[1] > 1 else x))
-        self._chances[self.plan.luck_names(cell)][cell, seat] += games
+        self._chances[self.plan.seed_names(cell)][cell, seat] += games
         if len(self.levels) < 2 and self.metric.kind == "mean":
             with np.errstate(divide="ignore", invalid="ignore"):
                 each = np.ravel(np.divide(y, x))
@@ -273,7 +273,7 @@ class Totals:
                 self.levels |= {each.min(), each.max()}
 
     @property
-    def lucks(self) -> int:
+    def seeds(self) -> int:
         """How many of the games read had a denominator, and a luck that no other shared."""
         return sum(max(counts.values()) for counts in self._chances.values())
 
@@ -302,7 +302,7 @@ def estimate(*arms: Totals, kind: str = "") -> Estimate:
     # Seats may differ and still add up to a constant, as chips do. Two arms that agree may not.
     differed = len(arms[0].levels) > 1 and (len(arms) == 1 or moments.is_steady())
     fixed = arms[0].metric.names <= {"seat", "seats", *arms[0].plan.settings[0]}
-    found = Estimate.of(kind, moments, min(arm.lucks for arm in arms), differed or fixed)
+    found = Estimate.of(kind, moments, min(arm.seeds for arm in arms), differed or fixed)
     if found.kind == "rate" and ((found.value < 0) | (found.value > 1 + 1e-9)).any():
         raise InputError(
             f"{arms[0].query.name} is declared as a rate, but lies outside 0 to 1. Make it a mean."

@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from gamelab.engine.metrics import Metric, mean
+from gamelab.engine.metrics import DRAMA, Metric, mean
 from gamelab.inputs.errors import InputError, brief, checked_keys, find, listed
-from gamelab.runs import leads
 from gamelab.runs.plan import Plan
 
 MetricLike = str | Metric | Mapping[str, Metric]
@@ -21,25 +20,23 @@ def one_by_one(metrics: object) -> list[object]:
     return found
 
 
-def is_of_drama(plan: Plan, asked: object) -> bool:
-    """Whether it names a measure of drama, and nothing of the game's own."""
-    own = {*plan.outline.metrics, *plan.outline.game_counts, *plan.outline.seat_counts}
-    return isinstance(asked, str) and asked.strip().lower() in leads.METRICS.keys() - own
+def is_of_drama(asked: object) -> bool:
+    return isinstance(asked, str) and asked.strip().lower() in DRAMA
 
 
 def named(plan: Plan, asked: object) -> tuple[str, Metric]:
     """One metric, checked, and what tables call it."""
-    outline = plan.outline
-    kinds = outline.game_counts | outline.seat_counts
-    if isinstance(asked, str) and asked not in outline.metrics and kinds.get(asked) in _NUMBERS:
+    schema = plan.schema
+    kinds = schema.game_counts | schema.seat_counts
+    if isinstance(asked, str) and asked not in schema.metrics and kinds.get(asked) in _NUMBERS:
         return asked, mean(asked)
-    if is_of_drama(plan, asked):
+    if is_of_drama(asked) and asked not in schema.metrics:  # as a stored run's own may be
         raise InputError(f"{asked} needs the games played again, so it comes from gl.drama(run).")
     if isinstance(asked, Metric):
         asked = {asked.counts + (f" per {asked.per}" if asked.per != "1" else ""): asked}
     if not isinstance(asked, Mapping):
-        name = find("metric", asked, outline.metrics, f"of {outline.name}")
-        return name, outline.metrics[name]
+        name = find("metric", asked, schema.metrics, f"of {schema.name}")
+        return name, schema.metrics[name]
     if len(asked) != 1:
         raise InputError(f"This takes one metric, not {len(asked)}.")
     ((name, metric),) = asked.items()
@@ -49,14 +46,14 @@ def named(plan: Plan, asked: object) -> tuple[str, Metric]:
             "Write a metric as {'long_games': gl.rate('length > 20')}, with gl.rate or gl.mean, "
             f"not as {brief(asked)}."
         )
-    if metric == outline.metrics.get(name):
+    if metric == schema.metrics.get(name):
         return name, metric
     knobs = {k: v for k, v in plan.settings[0].items() if isinstance(v, int | float | str)}
     words = {knob: () for knob, value in knobs.items() if isinstance(value, str)}
-    outline.check_metric(name, metric, knobs, {"end": (), **words})
+    schema.check_metric(name, metric, knobs, {"end": (), **words})
     if not metric.keys and any(kinds.get(one) in ("tally", "bits") for one in metric.names):
         metric = replace(metric, keys=tuple(plan.keys[0]))
-    return name, outline.with_keys(metric)
+    return name, schema.with_keys(metric)
 
 
 def _from_table(name: object, table: Mapping[str, object]) -> Metric:
@@ -82,5 +79,5 @@ def all_named(plan: Plan, metrics: object) -> list[tuple[str, Metric]]:
 def as_if_declared(plan: Plan, metrics: object) -> tuple[Plan, list[str]]:
     """The plan of a game that has these metrics too, and their names."""
     found = dict(all_named(plan, metrics))
-    outline = replace(plan.outline, metrics=plan.outline.metrics | found)
-    return replace(plan, outline=outline), list(found)
+    schema = replace(plan.schema, metrics=plan.schema.metrics | found)
+    return replace(plan, schema=schema), list(found)

@@ -157,7 +157,7 @@ def _is_number(column: pd.Series) -> bool:
 
 
 def _measure(query: Query) -> str:
-    unit = f" ({style.literal(query.plan.outline.length_unit)})"
+    unit = f" ({style.literal(query.plan.schema.length_unit)})"
     return style.words(query.name) + (unit if query.metric.counts == "length" else "")
 
 
@@ -205,7 +205,7 @@ def lengths(
     if band := band or query.metric.target:  # type: ignore[assignment]
         shade = ax.axvspan(band[0], band[1], color=style.BAND, zorder=0)
         entries.insert(0, (shade, f"target, {band[0]:g} to {band[1]:g}"))
-    ax.set_xlabel(style.literal(query.plan.outline.length_unit))
+    ax.set_xlabel(style.literal(query.plan.schema.length_unit))
     style.legend(ax, entries, beside=len(groups) > 1)
     off = max(shares[values > edges[-1]].sum() for values, shares in spreads.values())
     cut = (

@@ -16,8 +16,8 @@ from gamelab.analysis.run import Names, Run, Where
 from gamelab.charts import source, style
 from gamelab.inputs.errors import InputError, find
 from gamelab.runs.moves import moves_table
+from gamelab.runs.observing import MARKS, TIMELINES, Observer
 from gamelab.runs.replay import Sample, Using
-from gamelab.runs.watching import MARKS, TIMELINES, Watcher
 
 _MOST_BARS = 30
 _SHOWN = 0.8  # of a bot's games end within the turns that are drawn
@@ -158,9 +158,9 @@ def timeline(
     source.pin(query)
     summary.check_where(run, query)
     lead, level = find("lead", lead, TIMELINES), summary.checked_level(level)
-    watched = Watcher(TIMELINES[lead], _PLAYOUTS, using).watched(run, query.cells(), deals)
-    queries = summary.queries(watched.plan, None, **query.options)
-    found = [rows for one in queries for rows in summary.estimates(watched, one)]
+    observed = Observer(TIMELINES[lead], _PLAYOUTS, using).observed(run, query.cells(), deals)
+    queries = summary.queries(observed.plan, None, **query.options)
+    found = [rows for one in queries for rows in summary.estimates(observed, one)]
     if not any(rows.found.n.any() for rows in found):
         raise InputError("None of the games played again is such a game. Try more deals.")
     table = source.with_listing(summary.table(found, level, False), run.plan)

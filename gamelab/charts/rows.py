@@ -151,7 +151,7 @@ def mirrors(
     plan = source.ask(run, metric).plan
     if not any(len(set(cell.lineup)) == 1 for cell in plan.cells):
         raise InputError("This run has no mirrors: no line-up has one bot in every seat.")
-    metric = metric or next(n for n, m in plan.outline.metrics.items() if m.counts == "winner == 0")
+    metric = metric or next(n for n, m in plan.schema.metrics.items() if m.counts == "winner == 0")
     query = source.ask(run, metric, "bot", {**(where or {}), "mirror": True}, pool)
     if len(query.groups()) > 8 * len(plan.bots):
         source.pin(query)

@@ -26,7 +26,7 @@ def ask(run: Run, metric: Any, by: Any = None, where: Any = None, pool: Any = No
     """A checked query; with no metric, for the game's headline."""
     if not isinstance(run, Run):
         raise InputError(f"This chart needs a run, from gl.sweep or gl.load, not {brief(run)}.")
-    name = next(iter(run.plan.outline.metrics)) if metric is None else metric
+    name = next(iter(run.plan.schema.metrics)) if metric is None else metric
     return Query(run.plan, name, by, where, pool)
 
 
@@ -55,7 +55,7 @@ def by_first_key(run: Run, metric: Any, by: Any, where: Any, pool: Any) -> Query
 
 def counted_keys(plan: Plan, metrics: Iterable[str]) -> list[tuple[str, str]]:
     """Each of these metrics with each key of its counts, which has a ranking or a curve."""
-    own = plan.outline.metrics if plan.outline.count_keys else {}
+    own = plan.schema.metrics if plan.schema.count_keys else {}
     return [(name, key) for name in metrics if name in own for key in own[name].keys][:_ROOM]
 
 
@@ -137,7 +137,7 @@ def even_share(query: Query) -> float | None:
 
 def _fair_tables(query: Query) -> list[int]:
     formula = query.metric.counts
-    fair = formula == "winner == 0" or (formula == "won" and query.plan.outline.zero_sum)
+    fair = formula == "winner == 0" or (formula == "won" and query.plan.schema.zero_sum)
     return sorted({len(cell.lineup) for cell in query.cells()}) if fair else []
 
 

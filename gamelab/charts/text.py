@@ -16,7 +16,7 @@ _LONGEST_BAR = 24
 
 
 def readable(run: Run, summary: pd.DataFrame) -> pd.DataFrame:
-    metrics = run.plan.outline.metrics
+    metrics = run.plan.schema.metrics
     rates = [metrics[name].kind == "rate" for name in summary["metric"]]
     shown = {
         name: [figure_text(*pair) for pair in zip(summary[name], rates, strict=True)]
@@ -29,7 +29,7 @@ def readable(run: Run, summary: pd.DataFrame) -> pd.DataFrame:
 
 def counts_text(run: Run) -> list[str]:
     """A ranking or a curve for each key of what the game counts."""
-    counted = source.counted_keys(run.plan, run.plan.outline.metrics) if len(run) else []
+    counted = source.counted_keys(run.plan, run.plan.schema.metrics) if len(run) else []
     return list(filter(None, (_by_key_text(run, *one) for one in counted)))
 
 

@@ -1,18 +1,25 @@
 """The results of many games, as columns."""
 
 import traceback
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from gamelab.engine.keyed import Keyed
-from gamelab.engine.metrics import Outline
+from gamelab.engine.metrics import Schema
 from gamelab.engine.state import NOBODY, as_winner, seats_in
 from gamelab.inputs.errors import IllegalAction, PlayError
 from gamelab.inputs.ownership import explained
 
 Columns = dict[str, Any]  # each an array, or Keyed
+
+
+class BotFailed(PlayError):
+    """Marks an error, its cause, as one seat's doing."""
+
+    def __str__(self) -> str:
+        return f"The bot in seat {self.args[0]} failed: {self.__cause__!r}"
 
 
 @dataclass
@@ -26,7 +33,10 @@ class Fault:
     trace: str = ""
 
     @classmethod
-    def of(cls, error: BaseException, seat: int | None, position: object) -> "Fault":
+    def of(cls, error: BaseException, position: object = "unknown") -> "Fault":
+        seat = None
+        if isinstance(error, BotFailed) and error.__cause__:
+            error, seat = error.__cause__, error.args[0]
         if isinstance(error, IllegalAction) and seat is not None:
             return cls(seat, True, str(error), str(position))
         if isinstance(error, PlayError):  # it has been explained already
@@ -44,10 +54,20 @@ class Batch:
 
     columns: Columns
     ends: tuple[str, ...]
-    fault: Fault | None = field(default=None)
+    fault: Fault | None = None
+    schema: Schema | None = None  # of a game that may gain counts as it is played
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
+
+    def completed(self) -> "Batch":
+        """With zeros for any counts that its schema has gained since."""
+        if self.schema:
+            seats = sum(f"score_{seat}" in self.columns for seat in range(self.schema.max_seats))
+            for name, kind in column_kinds(self.schema, seats).items():
+                if name not in self.columns:
+                    self.columns[name] = never_counted(kind, len(self))
+        return self
 
     def values(self, index: int) -> dict[str, Any]:
         return {name: one[index : index + 1].tolist()[0] for name, one in self.columns.items()}
@@ -55,6 +75,15 @@ class Batch:
     def row(self, index: int) -> dict[str, Any]:
         row = self.values(index)
         return row | {"winner": shown_winner(row["winner"]), "end": self.ends[row["end"]]}
+
+
+def never_counted(kind: str, games: int) -> np.ndarray | Keyed:
+    return Keyed.of_rows([[]] * games) if kind == "keyed" else np.zeros(games)
+
+
+def changed_columns(row: dict[str, Any], again: dict[str, Any]) -> list[str]:
+    """A count that a game played again has not met is no change, if it came to nothing."""
+    return [name for name in row if (again.get(name) or 0) != (row[name] or 0)]
 
 
 def shown_winner(winner: int) -> int | list[int]:
@@ -67,13 +96,11 @@ def winners_in(row: dict[str, Any]) -> list[int]:
     return list(winner) if isinstance(winner, list) else seats_in(winner)
 
 
-def column_kinds(outline: Outline, seats: int) -> dict[str, str]:
+def column_kinds(schema: Schema, seats: int) -> dict[str, str]:
     by_seat = {
-        f"{name}_{seat}": kind
-        for name, kind in outline.seat_counts.items()
-        for seat in range(seats)
+        f"{name}_{seat}": kind for name, kind in schema.seat_counts.items() for seat in range(seats)
     }
-    return {"winner": "int", "end": "int"} | outline.game_counts | by_seat
+    return {"winner": "int", "end": "int"} | schema.game_counts | by_seat
 
 
 def narrowed(tallies: np.ndarray) -> np.ndarray:
@@ -83,12 +110,12 @@ def narrowed(tallies: np.ndarray) -> np.ndarray:
 
 
 def batch_of(
-    rows: list[dict[str, Any]], outline: Outline, seats: int, ready: Columns | None = None
+    rows: list[dict[str, Any]], schema: Schema, seats: int, ready: Columns | None = None
 ) -> Batch:
     """The rows need not hold the columns that are `ready`."""
     ends = tuple(dict.fromkeys(row["end"] for row in rows))
     columns: Columns = {}
-    for name, kind in column_kinds(outline, seats).items():
+    for name, kind in column_kinds(schema, seats).items():
         if ready and name in ready:
             columns[name] = ready[name]
             continue

@@ -4,11 +4,13 @@ import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
 
 from gamelab.engine.knobs import Knob, label
+from gamelab.engine.records import knobs_of
 from gamelab.engine.versions import fingerprint
 from gamelab.inputs.errors import InputError, brief, find
 
@@ -27,8 +29,8 @@ HELPERS = {"search": "playout", "learner": "against"}  # by kind, the option tha
 class Bot:
     """One way to play, with any parameters set and any mechanics denied.
 
-    Its `code` is by `kind`: a built-in kernel (view, knobs, mind), a user's function (view,
-    actions, rng) that runs as Python or compiled, nothing for search, or the learner's schooling.
+    Its `code` is by `kind`: a built-in kernel (view, knobs, agent), a user's function (view,
+    actions, rng) that runs as Python or compiled, nothing for search, or a `TrainingConfig`.
     """
 
     name: str
@@ -42,7 +44,7 @@ class Bot:
     source: str = ""  # a user's file, for the record
     helper: "Bot | None" = None  # search's playout bot, or the bot that a learner trains against
     seed: int = 0  # of a learner's training
-    learned: Any = None  # a learner's brains for one setting
+    learned: Any = None  # a learner's weights for one setting
 
     def __repr__(self) -> str:
         return self.label
@@ -82,10 +84,6 @@ class Bot:
         """The learner that makes its moves, or plays them out."""
         return self if self.kind == "learner" else self.helper and self.helper.learner
 
-    @property
-    def is_practising(self) -> bool:
-        return self.learned is not None and self.learned.notes is not None
-
     def trainings(self, setting: Mapping[str, Any]) -> int:
         return self.learner.arguments(setting)["trainings"] if self.learner else 0
 
@@ -94,10 +92,10 @@ class Bot:
             raise InputError("search cannot play its playouts with search. Raise its budget.")
         return replace(self, helper=helper)
 
-    def knowing(self, learned: Any) -> "Bot":
+    def with_weights(self, learned: Any) -> "Bot":
         if self.kind == "learner":
             return replace(self, learned=learned)
-        return replace(self, helper=self.helper and self.helper.knowing(learned))
+        return replace(self, helper=self.helper and self.helper.with_weights(learned))
 
     def seeded(self, seed: int) -> "Bot":
         if not self.learner:
@@ -128,11 +126,19 @@ class Bot:
 
 
 def built_in(code: Callable[..., int], *, name: str = "", version: int = 1, **params: Any) -> Bot:
-    """A game's own compiled bot. Each of `params` is a Knob, and a field of the game's mind.
+    """A game's own compiled bot. Each of `params` is a Knob, and a field of the game's AgentState.
 
     Raise `version` when its play changes, so that old rows are not replayed wrongly.
     """
     return Bot(name or code.__name__, code, "kernel", str(version), first_line(code), params)
+
+
+def options_of(record: type, **defaults: object) -> dict[str, Knob[Any]]:
+    """The knobs of a record, with a game's own defaults for some."""
+    knobs = {name: copy(knob) for name, knob in knobs_of(record).items()}
+    for name, default in defaults.items():
+        knobs[name].default = default
+    return knobs
 
 
 def first_line(code: Any) -> str:

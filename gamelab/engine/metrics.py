@@ -74,10 +74,11 @@ RESERVED = frozenset(
     "game_id deal winner end length seat seats bot opponent mirror won score "  # noqa: SIM905
     "metric estimate low high n deals".split()
 )
+DRAMA = frozenset({"lead_changes", "drama", "decisiveness", "biggest_swing"})  # nor any metric
 
 
 @dataclass(frozen=True)
-class Outline:
+class Schema:
     name: str
     version: str
     max_seats: int
@@ -114,6 +115,21 @@ class Outline:
                 raise InputError(f"The metric {title} compares {name}, a number, with text.")
             if words[name] and text not in words[name]:
                 raise unknown(f"value of {name}", text, words[name], f"in the metric {title}")
+
+    def add_count(self, name: str, has_seat: bool, keys: tuple[str, ...]) -> None:
+        """One of `self.count`'s. It is a column, and a metric of the same name."""
+        (self.seat_counts if has_seat else self.game_counts)[name] = "keyed" if keys else "float"
+        self.count_keys.update({name: keys} if keys else {})
+        whose = "A seat's total in a game" if has_seat else "The total in a game"
+        none = ", with 0 where nothing was counted" * bool(keys)
+        self.metrics.setdefault(name, mean(name, doc=f"{whose}, on average{none}."))
+        self.metrics.update({title: self.with_keys(one) for title, one in self.metrics.items()})
+
+    def adopt_counts(self, other: "Schema") -> None:
+        """Where a game's source cannot be read, a rare count is known only once it is made."""
+        for name in (*other.game_counts, *other.seat_counts):
+            if name not in self.game_counts and name not in self.seat_counts:
+                self.add_count(name, name in other.seat_counts, other.count_keys.get(name, ()))
 
     def with_keys(self, metric: Metric) -> Metric:
         """A metric can be split on the keys of any count that it uses."""

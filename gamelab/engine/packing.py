@@ -8,34 +8,46 @@ import marshal
 import pickle
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from types import CodeType
 from typing import Any
 
 import cloudpickle
 
-from gamelab.engine.reach import Reach, is_built_in
+from gamelab.engine.dependencies import Dependencies, is_built_in
 from gamelab.inputs.errors import InputError
+from gamelab.inputs.source import Source, source_of, with_source
 
 
 class _Packer(cloudpickle.Pickler):
-    def reducer_override(self, thing: Any) -> Any:
-        """cloudpickle drops the name of a function's file, which errors and compiling need."""
-        if type(thing) is CodeType:
-            return marshal.loads, (marshal.dumps(thing, 2),)  # later versions vary from run to run
-        return super().reducer_override(thing)
+    def reducer_override(self, value: object) -> Any:
+        """cloudpickle drops the name of a function's file, which errors need, and its source."""
+        if type(value) is CodeType:
+            return _loaded, (_marshalled(value.co_filename, value), source_of(value))
+        return super().reducer_override(value)
 
 
-def pack(thing: Any, codes: Iterable[Any]) -> bytes:
-    """`thing`, with the users' `codes` that are in it."""
-    reaches = [Reach(code) for code in codes if not is_built_in(code)]
+@lru_cache(maxsize=4096)
+def _marshalled(file: str, code: CodeType) -> bytes:
+    """The bytes vary from call to call, and a worker knows what it has unpacked by them."""
+    return marshal.dumps(code)
+
+
+def _loaded(marshalled: bytes, source: Source | None) -> CodeType:
+    return with_source(marshal.loads(marshalled), source)
+
+
+def pack(value: object, codes: Iterable[object]) -> bytes:
+    """`value`, with the users' `codes` that are in it."""
+    found = [Dependencies(code) for code in codes if not is_built_in(code)]
     by_value = cloudpickle.list_registry_pickle_by_value()
-    homes = {home for reach in reaches for home in reach.modules()}
+    homes = {home for one in found for home in one.modules()}
     modules = [m for m in homes if m.__name__ not in by_value and sys.modules.get(m.__name__) is m]
-    imported = {name: module for reach in reaches for name, module in reach.imported.items()}
+    imported = {name: module for one in found for name, module in one.imported.items()}
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        _Packer(file := io.BytesIO()).dump((thing, imported))
+        _Packer(file := io.BytesIO()).dump((value, imported))
         return file.getvalue()
     except Exception as error:
         raise InputError(
@@ -47,6 +59,6 @@ def pack(thing: Any, codes: Iterable[Any]) -> bytes:
 
 
 def unpack(packed: bytes) -> Any:
-    thing, imported = pickle.loads(packed)
+    value, imported = pickle.loads(packed)
     sys.modules.update(imported)  # for imports inside its functions to find
-    return thing
+    return value

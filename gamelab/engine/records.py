@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from gamelab.engine.knobs import Knob
+from gamelab.jit.record_types import c_record
 
 _SCALARS: dict[Any, Any] = {int: np.int64, float: np.float64, bool: np.int64}
 
@@ -51,12 +52,12 @@ def _field_dtype(kind: Any) -> np.dtype[Any]:
     return np.dtype(_SCALARS[kind]) if kind in _SCALARS else dtype_of(kind)
 
 
-def make_dtype(fields: dict[str, Any]) -> np.dtype[Any]:
+def make_dtype(fields: dict[str, Any], scalar: type = np.record) -> np.dtype[Any]:
     """Every field starts on a multiple of 8 bytes, however narrow the one before it."""
     formats = [np.dtype(kind) for kind in fields.values()]
     *offsets, size = accumulate((-(-kind.itemsize // 8) * 8 for kind in formats), initial=0)
     layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
-    return np.dtype((np.record, np.dtype(layout)))
+    return np.dtype((scalar, np.dtype(layout)))
 
 
 @cache
@@ -92,18 +93,18 @@ def copy_of(record: Any) -> np.ndarray:
     return np.frombuffer(bytearray(record.tobytes()), record.dtype)
 
 
-class Spares:
+class Pool:
     """Scratch records to borrow, as fresh memory would cost a page fault at every touch."""
 
-    def __init__(self, dtype: np.dtype[Any]) -> None:
-        self._dtype, self._free = dtype, list[Any]()
+    def __init__(self, record: type) -> None:
+        self._dtype, self._free = dtype_of(record), list[Any]()
 
     def take(self) -> Any:
         """It holds whatever its last user left."""
         try:
             return self._free.pop()
         except IndexError:
-            return blank(self._dtype)
+            return c_record(self._dtype)
 
-    def give_back(self, record: Any) -> None:
+    def give_back(self, record: object) -> None:
         self._free.append(record)

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from functools import reduce
 from typing import Annotated, Any
 
-from gamelab.engine.luck import DECK, NOISE, Stream, branch
 from gamelab.engine.records import Record
+from gamelab.engine.rng import DECK, NOISE, Stream, child_seed
 from gamelab.jit.compiler import inlined
 from gamelab.jit.machine import wipe
 
@@ -33,7 +33,7 @@ class BaseState(Record):
     """Everything about one game in play. A game redeclares `result`."""
 
     to_act: int  # NOBODY once it is over
-    luck: Stream  # for the deck or the dice
+    rng: Stream  # for the deck or the dice
     noise: Stream
     result: BaseResult
 
@@ -46,27 +46,26 @@ class BaseView(Record):
     winner: int
 
 
-class BaseMind(Record):
+class BaseAgentState(Record):
     """A bot's own: further fields are its parameters, and its memory, which starts at zero."""
 
     rng: Stream
     denied: int  # a bit for each mechanic that it may not use
-    budget: int  # playouts a decision, for search
     remembered: int  # keys in a user's `memory`
 
 
 @inlined
-def clear(state: BaseState, luck: int) -> None:
-    """Empty the state, and give it a deal's luck."""
+def clear(state: BaseState, seed: int) -> None:
+    """Empty the state, and give it a deal's seed."""
     wipe(state)
     state.result.winner = NOBODY
-    give_luck(state, luck)
+    reseed(state, seed)
 
 
 @inlined
-def give_luck(state: BaseState, luck: int) -> None:
-    state.luck.state = branch(luck, DECK)
-    state.noise.state = branch(luck, NOISE)
+def reseed(state: BaseState, seed: int) -> None:
+    state.rng.state = child_seed(seed, DECK)
+    state.noise.state = child_seed(seed, NOISE)
 
 
 @inlined

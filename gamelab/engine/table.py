@@ -1,11 +1,12 @@
 """One game, played a move at a time."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from gamelab.engine.batch import winners_in
+from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
 from gamelab.inputs.errors import IllegalAction, brief, whole
 
@@ -16,9 +17,10 @@ class Table(ABC):
     """A game in play, from `gl.start`."""
 
     deal = 0  # in its run, which says which of a learner's trainings plays
+    tracks_luck = False  # whether a copy has a `luck_mark`
 
-    def __init__(self, game: str, seats: int, setting: Setting, luck: int) -> None:
-        self._name, self.seats, self.setting, self.luck = game, seats, setting, luck
+    def __init__(self, game: str, seats: int, setting: Setting, seed: int) -> None:
+        self._name, self.seats, self.setting, self.seed = game, seats, setting, seed
 
     @property
     @abstractmethod
@@ -68,7 +70,7 @@ class Table(ABC):
         Args:
             seat: Its number, from 0.
         """
-        return self._view(whole("seat", seat, 0, self.seats - 1))
+        return self.own_view(whole("seat", seat, 0, self.seats - 1))
 
     @abstractmethod
     def snapshot(self) -> Data:
@@ -92,15 +94,16 @@ class Table(ABC):
     def _play(self, action: str) -> None: ...
 
     @abstractmethod
-    def _view(self, seat: int) -> Any: ...
+    def own_view(self, seat: int) -> Any:
+        """`view`, for a seat that is known to be one."""
 
     @abstractmethod
     def uses(self, action: str, mechanics: tuple[str, ...]) -> bool:
         """Whether a legal move uses any of these mechanics."""
 
     @abstractmethod
-    def copy(self, luck: int | None = None) -> "Table":
-        """With `luck`, a game in plain Python draws afresh from there on."""
+    def copy(self, seed: int | None = None) -> "Table":
+        """With `seed`, a game in plain Python draws afresh from there on."""
 
     def allowed(self, legal: list[str], denied: tuple[str, ...]) -> list[str]:
         """The legal moves that use no denied mechanic, unless that leaves none."""
@@ -112,12 +115,7 @@ class Table(ABC):
 
     def seen(self, seat: int) -> Any:
         """`view`, for a reader that will not change it."""
-        return self._view(seat)
-
-    @property
-    def own_view(self) -> Callable[[int], Any]:
-        """`view`, for a seat that is known to be one."""
-        return self._view
+        return self.own_view(seat)
 
     def noticed(self, seat: int) -> Any:
         """What the learner is told of the position."""
@@ -127,34 +125,45 @@ class Table(ABC):
         row = self.row()
         return [row[f"score_{seat}"] for seat in range(self.seats)]
 
-    def describer(self) -> Callable[[str], Data]:
-        """What gives the next move's columns in a table of moves, even once it has been made."""
-        return lambda action: {"move": " ".join(action.split()), "kind": kind_of(action)}
+    def describe(self, action: str) -> Data:
+        """The columns, in a table of moves, of a legal move that is about to be made."""
+        return {"move": " ".join(action.split()), "kind": kind_of(action)}
 
-    def reshuffled(self, luck: int) -> "Table":
+    def rush(self, bots: Sequence[Bot]) -> bool:
+        """Let these bots play it out, if it has a quick loop of its own for them."""
+        return False
+
+    def reshuffled(self, seed: int) -> "Table":
         """A copy in which the luck to come is drawn afresh."""
-        return self.copy(luck)
+        return self.copy(seed)
 
     def luck_mark(self) -> object:
         """Something that changes whenever luck is drawn; or None, if that cannot be told."""
         return None
 
     def drew_no_luck(self) -> bool:
-        """Whether it surely has not, since it was copied with new luck or imagined."""
+        """Whether it surely has not, since it was copied with a new seed."""
         return False
 
-    @contextmanager
-    def left_as_it_is(self, *, checked: bool = True) -> Iterator[Callable[[], None]]:
-        """For playing on copies. Gives the way to undo what one did to anything that they share."""
-        yield lambda: None
+    def checkpoint(self) -> Callable[[], None]:
+        """Before playing on copies. Gives the way to undo what they do to all that they share."""
+        return lambda: None
+
+    def guarded(self) -> AbstractContextManager[None]:
+        """Within it, a change to this game is an error."""
+        return nullcontext()
 
     @abstractmethod
-    def imagined(self, seat: int, luck: int) -> "Table":
-        """A copy with all that `seat` cannot see dealt afresh, if the game `can_imagine`."""
+    def determinized(self, seat: int, seed: int) -> "Table":
+        """A copy with all that `seat` cannot see dealt afresh, if the game `can_determinize`."""
 
     @abstractmethod
     def row(self) -> dict[str, Any]:
         """The finished game's result, by column: winner, end, length, score_0 and the rest."""
+
+    def result(self) -> Any:
+        """What its rulebook needs of the finished game, to make a batch."""
+        return self.row()
 
 
 def kind_of(action: str) -> str:

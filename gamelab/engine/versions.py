@@ -1,8 +1,8 @@
 """The versions of users' bots and games.
 
-One is `code-values`: a hash of the code and its constants, and one of all that can change as it
-plays. No hash can tell an edited table from a filled cache, so a difference in the second part
-is settled by playing stored games again. So is a version from before there were two parts.
+One is `code-values-scheme`: a hash of the code and its constants, a hash of all that can change as
+it plays, and how they were made. No hash can tell an edited table from a filled cache, so a
+difference in the values is settled by playing stored games again. So is one in the scheme.
 """
 
 import hashlib
@@ -11,61 +11,64 @@ import re
 import sys
 import warnings
 from pathlib import Path
-from typing import Any
 
-from gamelab.engine.reach import Reach, is_built_in
+from gamelab.engine.dependencies import Dependencies, is_built_in
 from gamelab.inputs.errors import Caution
 
-_TWO_PARTS = re.compile(r"(.*[0-9a-f]{10})-[0-9a-f]{6}")
+FROM_SOURCE = "src"
+_WITHOUT_SOURCE = f"py{sys.version_info.major}{sys.version_info.minor}"
+# Stored versions may have no scheme; or, older still, only one hash.
+_PARTS = re.compile(r"(?P<code>.*[0-9a-f]{10})-[0-9a-f]{6}(?P<scheme>|-\w+)")
 
 _first_seen: dict[str, tuple[object, bytes]] = {}
 
 
-def fingerprint(thing: Any) -> str:
-    if is_built_in(thing):  # as stored runs have always known our own plain bots
-        return hashlib.sha256(f"{thing.__qualname__!r}0".encode()).hexdigest()[:12]
-    reach = Reach(thing)
-    _warn_if_stale(reach)
+def fingerprint(code: object) -> str:
+    if is_built_in(code):  # as stored runs have always known our own plain bots
+        return hashlib.sha256(f"{code.__qualname__!r}0".encode()).hexdigest()[:12]  # type: ignore[attr-defined]
+    found = Dependencies(code)
+    _warn_if_stale(found)
     fixed, loose = (
-        hashlib.sha256(repr(one).encode()).hexdigest() for one in (reach.fixed, reach.loose)
+        hashlib.sha256(ascii(one).encode()).hexdigest() for one in (found.fixed, found.loose)
     )
-    return f"{fixed[:10]}-{loose[:6]}"
+    return f"{fixed[:10]}-{loose[:6]}-{FROM_SOURCE if found.has_source else _WITHOUT_SOURCE}"
 
 
 def version_of(game: type) -> str:
     return str(getattr(game, "version", 1)) if is_built_in(game) else fingerprint(game)
 
 
-def _code_part(version: str) -> str:
-    return parts[1] if (parts := _TWO_PARTS.fullmatch(version)) else version
+def _part(version: str, name: str) -> str | None:
+    return parts[name] if (parts := _PARTS.fullmatch(version)) else None
 
 
 def latest(stored: str) -> str:
     return stored.rpartition("=")[2]
 
 
-def predates(stored: str, now: str) -> bool:
-    """Whether `stored` is in the form of one part, which cannot be compared with `now`."""
-    return bool(_TWO_PARTS.fullmatch(now)) and not _TWO_PARTS.fullmatch(latest(stored))
+def is_incomparable(stored: str, now: str) -> bool:
+    """Whether `stored` was made in another way than `now`, so that only a replay can tell."""
+    return _part(latest(now), "scheme") not in (None, _part(latest(stored), "scheme"))
 
 
 def may_be_same(stored: str, now: str) -> bool:
-    return predates(stored, now) or _code_part(latest(stored)) == _code_part(now)
+    return is_incomparable(stored, now) or code_version(latest(stored)) == code_version(now)
 
 
-def stamped(stored: str) -> str:
+def code_version(stored: str) -> str:
     """The part of a version that stored games are marked with, which never changes."""
-    return _code_part(stored.partition("=")[0])
+    first = stored.partition("=")[0]
+    return _part(first, "code") or first
 
 
 def carried_on(stored: str, now: str) -> str:
     """What to record once `now` has been shown to play as `stored` did."""
-    return now if stamped(stored) == stamped(now) else f"{stamped(stored)}={now}"
+    return now if code_version(stored) == code_version(now) else f"{code_version(stored)}={now}"
 
 
-def _warn_if_stale(reach: Reach) -> None:
+def _warn_if_stale(found: Dependencies) -> None:
     """Python goes on running a module as it was imported, whatever is done to its file."""
-    for module in reach.modules():
+    for module in found.modules():
         file, spec = getattr(module, "__file__", None), module.__spec__
         if file and spec and sys.modules.get(module.__name__) is module and os.path.isfile(file):
             text = Path(file).read_bytes()

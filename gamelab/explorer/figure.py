@@ -174,7 +174,7 @@ def _lengths(ax: Axes, run: Run, now: Measured, start: Measured) -> None:
     ax.set(xlim=(0, last * 1.1 or 1), ylim=(0, 1.03))
     style.percent(ax.yaxis)
     ax.grid(alpha=0.3)
-    ax.set_xlabel(style.literal(run.plan.outline.length_unit), size=9)
+    ax.set_xlabel(style.literal(run.plan.schema.length_unit), size=9)
     _title(ax, "games over by then")
 
 

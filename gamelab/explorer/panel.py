@@ -19,7 +19,7 @@ from gamelab.engine.knobs import KnobValues, Setting, label
 from gamelab.explorer.cells import close_on_rerun
 from gamelab.explorer.controls import Control
 from gamelab.explorer.figure import Chart, Charts, Measured
-from gamelab.explorer.sharpening import Sharpening
+from gamelab.explorer.refinement import Refinement
 from gamelab.games import GameLike
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError, brief, listed
 from gamelab.runs.experiment import Experiment, prepare
@@ -61,13 +61,13 @@ def explore(
     if not isinstance(ranges, Mapping | None):
         raise InputError(f"ranges must map knobs to (lowest, highest), not {brief(ranges)}.")
     first = prepare(game, knobs=knobs, bots=bots, lineups=lineups, deals=deals, seed=seed)
-    usual = [*list(first.plan.outline.metrics)[:_USUAL_METRICS], "median_length"]
+    usual = [*list(first.plan.schema.metrics)[:_USUAL_METRICS], "median_length"]
     plan, shown = as_if_declared(first.plan, metrics if listed(metrics) else usual)
     # The bots themselves, so that a file or cell edited later cannot mix two versions in a chart.
-    cast: dict[str, Any] = {"bots": list(first.bots.values())}
+    players: dict[str, Any] = {"bots": list(first.bots.values())}
     if lineups is not None:
-        cast = {"lineups": [[first.game.bot(bot) for bot in lineup] for lineup in lineups]}
-    return Explorer(replace(first, plan=plan), cast, shown, ranges or {})
+        players = {"lineups": [[first.game.bot(bot) for bot in lineup] for lineup in lineups]}
+    return Explorer(replace(first, plan=plan), players, shown, ranges or {})
 
 
 class Explorer:
@@ -76,9 +76,13 @@ class Explorer:
     run: Run
 
     def __init__(
-        self, first: Experiment, cast: dict[str, Any], metrics: list[str], ranges: Mapping[str, Any]
+        self,
+        first: Experiment,
+        players: dict[str, Any],
+        metrics: list[str],
+        ranges: Mapping[str, Any],
     ) -> None:
-        self._first, self._cast, self._metrics = first, cast, metrics
+        self._first, self._players, self._metrics = first, players, metrics
         game, bots = first.game, list(first.bots.values())
         knobs = game.knobs | {
             f"{bot.name}.{name}": bot.param(name)
@@ -108,14 +112,14 @@ class Explorer:
         self._knob = next(iter(knobs), "")  # the one last moved, which the trail runs along
         self._measured: dict[Any, Measured] = {}
         self._charts = Charts()
-        self._keys = source.counted_keys(first.plan, first.plan.outline.metrics)
+        self._keys = source.counted_keys(first.plan, first.plan.schema.metrics)
         self._lock = threading.Lock()
         self._worker: threading.Thread | None = None
         self._closed = self._hidden = False
         self._lay_out()
         self._wanted: Experiment | None = self._experiment(self._chosen)
         self._start, self._stale = _identity(self._wanted.plan.settings[0]), False
-        self._playing, self._steps = self._wanted, self._sharpen(self._wanted)
+        self._playing, self._steps = self._wanted, self._refine(self._wanted)
         # The first step is taken here, so that a bad bot or game fails in the cell that named it.
         close_on_rerun(self.close)
         next(self._steps)
@@ -142,7 +146,7 @@ class Explorer:
     def _lay_out(self) -> None:
         charts = [(f"{name} by {key}", (name, key)) for name, key in self._keys]
         self._metric = widgets.Dropdown(
-            options=[*((name, name) for name in self._first.plan.outline.metrics), *charts],
+            options=[*((name, name) for name in self._first.plan.schema.metrics), *charts],
             value=self._metrics[0],
             description="chart",
             style={"description_width": "50px"},
@@ -171,8 +175,8 @@ class Explorer:
 
     def _experiment(self, knobs: Setting) -> Experiment:
         game, plan = self._first.game, self._first.plan
-        made = prepare(game, knobs=knobs, deals=plan.deals, seed=plan.seed, **self._cast)
-        return replace(made, plan=replace(made.plan, outline=plan.outline))
+        made = prepare(game, knobs=knobs, deals=plan.deals, seed=plan.seed, **self._players)
+        return replace(made, plan=replace(made.plan, schema=plan.schema))
 
     def _moved(self, name: str) -> None:
         control = self._controls[name]
@@ -234,7 +238,7 @@ class Explorer:
                     return
             try:
                 if wanted is not self._playing:
-                    self._playing, self._steps = wanted, self._sharpen(wanted)
+                    self._playing, self._steps = wanted, self._refine(wanted)
                 elif stale:
                     self._show(self.run)
                     refill = True  # another metric needs the values along the trail played again
@@ -245,9 +249,9 @@ class Explorer:
                 if self._wanted is wanted:
                     self._refuse(str(error)[:600] if known else f"{type(error).__name__}: {error}")
 
-    def _sharpen(self, wanted: Experiment) -> Iterator[bool]:
+    def _refine(self, wanted: Experiment) -> Iterator[bool]:
         """It yields between short steps, so that a knob that moves is soon heard."""
-        trial, enough, due = Sharpening(wanted), 0.0, 0.0
+        trial, enough, due = Refinement(wanted), 0.0, 0.0
         if any(cell.trainings for cell in wanted.plan.cells):
             self._say("Training…", wanted.plan.settings[0])
         while not trial.done:
@@ -265,7 +269,7 @@ class Explorer:
         for one in self._trail(self.run.plan.settings[0]):
             if one.deals < deals or self._charted not in one.figures.index:
                 experiment = self._experiment(game.changed(one.setting))
-                trial = Sharpening(experiment.with_deals(max(deals, one.deals)))
+                trial = Refinement(experiment.with_deals(max(deals, one.deals)))
                 while not trial.done:
                     run = trial.step()
                     yield True
@@ -281,7 +285,7 @@ class Explorer:
         metric, is_start = self._charted, _identity(run.plan.settings[0]) == self._start
         keys = [one for one in self._keys if is_start or one == chart]
         # Any metric may be asked for later, and set beside its value at the start.
-        more = run.plan.outline.metrics if is_start else [metric]
+        more = run.plan.schema.metrics if is_start else [metric]
         now = Measured.of(run, list(dict.fromkeys([*self._metrics, *more])), keys)
         kept = self._measured.get(key := _identity(now.setting), now)
         if now.deals >= kept.deals or metric not in kept.figures.index:
@@ -338,7 +342,7 @@ def _identity(setting: Setting) -> tuple[Any, ...]:
 def _table(run: Run, metrics: list[str], now: Measured, start: Measured) -> str:
     rows = []
     for name, row in now.figures.reindex(metrics).iterrows():
-        metric = run.plan.outline.metrics[str(name)]
+        metric = run.plan.schema.metrics[str(name)]
         first = start.figures["estimate"].get(name, float("nan"))
         numbers = row["estimate"], row["low"], row["high"], first
         rows.append((name, metric.doc, *(figure_text(n, metric.kind == "rate") for n in numbers)))

@@ -5,17 +5,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from gamelab.backends.kernels.variants import Variant, rulebook_of
+from gamelab.backends.python.class_state import undo_play
+from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.bots import COMPILED_MARK
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.versions import fingerprint, version_of
 from gamelab.inputs import python_file
 from gamelab.inputs.errors import InputError, brief, find
-from gamelab.kit.class_state import undo_play
-from gamelab.kit.compiled import CompiledRulebook
-from gamelab.kit.components import Kit
 from gamelab.kit.game import Game
-from gamelab.kit.plain import PlainRulebook
-from gamelab.kit.variants import Variant, rulebook_of
 
 NAMES = ("lien", "noble_flood", "holdem", "dilemma", "liars_dice", "forecast")
 
@@ -57,8 +55,6 @@ def _plain(game: type[Game], version: str, bots_version: str) -> Rulebook:
 
 @lru_cache(maxsize=128)  # these take seconds to make again
 def _compiled(game: type[Game], version: str, bots_version: str) -> Rulebook:
-    if hasattr(game, "actions") and not Kit(game):
-        return CompiledRulebook(game, version)
-    from gamelab.kit.compiler.rulebook import KitRulebook  # built-in games never load it
+    from gamelab.backends.llvm.rulebook import CompiledRulebook  # built-in games never load it
 
-    return KitRulebook(game, version)
+    return CompiledRulebook(game, version)

@@ -13,6 +13,7 @@ from typing import Any
 
 from gamelab.inputs.files import read_text
 from gamelab.inputs.ownership import is_users_file
+from gamelab.inputs.source import remember
 
 
 class Helpers(Loader):
@@ -74,6 +75,7 @@ class Helpers(Loader):
         hoist = _Hoist(module.__package__, self.has)
         tree = ast.fix_missing_locations(hoist.visit(ast.parse(source, module.__file__ or "")))
         self._late += [(module, name, parts) for name, parts in hoist.wanted]
+        remember(module.__file__ or "", source, tree if hoist.wanted else None)
         exec(compile(tree, module.__file__ or "", "exec", dont_inherit=True), vars(module))
 
 

@@ -1,13 +1,13 @@
 """Whose code a file is: the user's, an installed package's, or Python's and gamelab's own."""
 
 import os
-import sysconfig
 import traceback
 from functools import lru_cache
 from pathlib import Path
 
 _OURS = str(Path(__file__).parents[1]) + os.sep
-_PYTHONS = (sysconfig.get_path("stdlib") + os.sep, "<frozen")
+# Where its modules really load from: with Homebrew, sysconfig names a link to that.
+_PYTHONS = (os.path.dirname(traceback.__file__) + os.sep, "<frozen")
 
 
 def is_ours(file: str) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
+import numba
 from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
@@ -17,6 +18,8 @@ from gamelab.jit.runaway import GuardedCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 Kernel = Callable[..., Any]
+
+IS_OFF = bool(numba.config.DISABLE_JIT)  # for a debugger
 
 # Without bounds checks a bad index overwrites the next field. Kernels never allocate, so they
 # need no reference counts.
@@ -114,12 +117,13 @@ class _ApartCompiler(KernelCompiler):
     library = _ApartLibrary
 
 
-INLINED = OPTIONS | {"pipeline_class": KernelCompiler, "forceinline": True}
+KERNEL = OPTIONS | {"pipeline_class": KernelCompiler}
+INLINED = KERNEL | {"forceinline": True}
 
 
 def kernel(function: F) -> F:
     """Let compiled code call `function`. Called from Python, it is still plain Python."""
-    return register_jitable(**OPTIONS, pipeline_class=KernelCompiler)(function)
+    return register_jitable(**KERNEL)(function)
 
 
 def inlined(function: F) -> F:
@@ -143,6 +147,6 @@ def as_python(thing: Any) -> Any:
 
 
 def pure(function: F) -> F:
-    """Its answer depends only on its arguments, so a compiled game need ask Python only once."""
+    """Its answer depends only on its arguments, so a compiled game may remember it."""
     function.is_pure = True  # type: ignore[attr-defined]
     return function

@@ -63,7 +63,7 @@ def _loaded(context: Any, builder: Any, kind: Any, value: Any) -> _Emitted:
     return _Emitted(builder, _picked(builder, first, [0] * LANES))
 
 
-def _compiled(formula: Callable[..., Any], twin: Any, gives: Any, finish: Any) -> Any:
+def _compiled(formula: Callable[..., Any], in_python: Any, gives: Any, finish: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         rows = [_loaded(context, builder, *pair) for pair in zip(signature.args, args, strict=True)]
         return finish(context, builder, formula(*rows).value, args[0])
@@ -72,10 +72,10 @@ def _compiled(formula: Callable[..., Any], twin: Any, gives: Any, finish: Any) -
     def native(_: Any, a: Any, b: Any, c: Any) -> Any:
         return gives(a, b, c), emit
 
-    overload(twin, strict=False, jit_options=INLINED)(
+    overload(in_python, strict=False, jit_options=INLINED)(
         lambda a, b, c: lambda a, b, c: native(a, b, c)
     )
-    return twin
+    return in_python
 
 
 def _in_python(formula: Callable[..., Any], *parts: Any) -> Any:
@@ -85,20 +85,20 @@ def _in_python(formula: Callable[..., Any], *parts: Any) -> Any:
 def into_first(formula: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, Any], None]:
     """A kernel that overwrites its first row with `formula` of three rows or numbers."""
 
-    def twin(a: Any, b: Any, c: Any) -> None:
+    def in_python(a: Any, b: Any, c: Any) -> None:
         a["lanes"] = _in_python(formula, a, b, c)
 
     def store(context: Any, builder: Any, row: Any, target: Any) -> Any:
         builder.store(row, builder.bitcast(target, _ROW.as_pointer()), align=4)
         return context.get_dummy_value()
 
-    return _compiled(formula, twin, types.none, store)
+    return _compiled(formula, in_python, types.none, store)
 
 
 def summed(formula: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, Any], float]:
     """A kernel that adds up `formula` of three rows or numbers, half onto half."""
 
-    def twin(a: Any, b: Any, c: Any) -> float:
+    def in_python(a: Any, b: Any, c: Any) -> float:
         row = _in_python(formula, a, b, c)
         while len(row) > 1:
             row = row[: len(row) // 2] + row[len(row) // 2 :]
@@ -110,4 +110,4 @@ def summed(formula: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, Any],
             row = builder.fadd(*(_picked(builder, row, half) for half in halves))
         return builder.fpext(builder.extract_element(row, ir.IntType(32)(0)), ir.DoubleType())
 
-    return _compiled(formula, twin, types.float64, add_up)
+    return _compiled(formula, in_python, types.float64, add_up)

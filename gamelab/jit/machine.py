@@ -1,4 +1,4 @@
-"""Machine operations for kernels. Each has a plain-Python twin that gives the same answer."""
+"""Machine operations for kernels. Each has a plain-Python version that gives the same answer."""
 
 import ctypes
 import operator
@@ -11,8 +11,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, overload, type_callable
 
-from gamelab.jit.compiler import INLINED
-from gamelab.jit.record_types import numba_type
+from gamelab.jit.compiler import INLINED, IS_OFF
+from gamelab.jit.record_types import c_type, numba_type
 
 _WORD = (1 << 64) - 1
 _I64 = ir.IntType(64)
@@ -27,13 +27,13 @@ def signed(value: int) -> int:
 
 
 def _unary(emit: Callable[..., Any]) -> Callable[[Any], Any]:
-    def register(twin: Any) -> Any:
+    def register(in_python: Any) -> Any:
         @intrinsic
         def native(_: Any, a: Any) -> Any:
             return types.int64(types.int64), lambda c, builder, s, args: emit(builder, *args)
 
-        overload(twin, strict=False, jit_options=INLINED)(lambda a: lambda a: native(a))
-        return twin
+        overload(in_python, strict=False, jit_options=INLINED)(lambda a: lambda a: native(a))
+        return in_python
 
     return register
 
@@ -44,9 +44,9 @@ def _unsigned(operation: Callable[..., Any]) -> Callable[[Any], Any]:
     def native(a: int, b: int) -> Any:
         return np.int64(operation(np.uint64(a), np.uint64(b)))
 
-    def register(twin: Any) -> Any:
-        overload(twin, strict=False, jit_options=INLINED)(lambda a, b: native)
-        return twin
+    def register(in_python: Any) -> Any:
+        overload(in_python, strict=False, jit_options=INLINED)(lambda a, b: native)
+        return in_python
 
     return register
 
@@ -113,7 +113,7 @@ def call_at(address: int, arguments: tuple[Any, ...]) -> int:
 
 def address_of(record: Any) -> int:
     """Whoever passes it on must keep the record alive."""
-    return int(np.frombuffer(record.data, np.uint8).ctypes.data)
+    return int(np.frombuffer(record, np.uint8).ctypes.data)
 
 
 def records_at(dtype: np.dtype[Any]) -> Callable[[int, int], Any]:
@@ -122,6 +122,8 @@ def records_at(dtype: np.dtype[Any]) -> Callable[[int, int], Any]:
 
     def record_at(address: int, number: int) -> Any:
         start = int(address) + int(number) * dtype.itemsize
+        if not IS_OFF:
+            return c_type(dtype).from_address(start)
         memory = memoryview((ctypes.c_char * dtype.itemsize).from_address(start))
         return np.frombuffer(memory, dtype)[0]
 

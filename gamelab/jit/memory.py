@@ -1,6 +1,6 @@
-"""A compiled bot's `memory`: a small dict of numbers, kept in its chair.
+"""A compiled bot's `memory`: a small dict of numbers, kept in its agent.
 
-`chair.mind.remembered` counts the slots in use, so a fresh mind has forgotten everything.
+`agent.state.remembered` counts the slots in use, so a fresh agent has forgotten everything.
 """
 
 import hashlib
@@ -12,40 +12,36 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, models, overload, overload_method, register_model
 
-from gamelab.jit.compiler import OPTIONS, OURS, KernelCompiler, kernel
+from gamelab.jit.compiler import KERNEL, OURS, kernel
 
 SLOTS = 256
 SLOT = np.dtype([("key", np.int64), ("whole", np.int64), ("fraction", np.float64)])
 
 _FULL = f"a compiled bot's memory holds at most {SLOTS} keys"
-_OPTIONS: Any = {
-    "strict": False,
-    "prefer_literal": True,
-    "jit_options": OPTIONS | {"pipeline_class": KernelCompiler},
-}
+_OPTIONS: Any = {"strict": False, "prefer_literal": True, "jit_options": KERNEL}
 
 
-def memory_of(chair: Any) -> Any:
+def memory_of(agent: Any) -> Any:
     """Uncompiled, as under a debugger."""
-    if not chair.mind.remembered:
-        chair.mind.remembered = len(_UNCOMPILED)
+    if not agent.state.remembered:
+        agent.state.remembered = len(_UNCOMPILED)
         _UNCOMPILED.append({})
-    return _UNCOMPILED[chair.mind.remembered]
+    return _UNCOMPILED[agent.state.remembered]
 
 
 _UNCOMPILED: list[dict[Any, Any]] = [{}]
 
 
 class _Memory(types.Type):
-    """Its chair by another name, as numba would take `record["key"]` for a field."""
+    """Its agent by another name, as numba would take `record["key"]` for a field."""
 
-    def __init__(self, chair: Any) -> None:
-        self.chair = chair
+    def __init__(self, agent: Any) -> None:
+        self.agent = agent
         super().__init__("memory")
 
     @property
     def key(self) -> Any:
-        return self.chair
+        return self.agent
 
 
 register_model(_Memory)(models.OpaqueModel)
@@ -56,16 +52,16 @@ def _recast(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 @intrinsic
-def _as_memory(_: Any, chair: Any) -> Any:
-    return _Memory(chair)(chair), _recast
+def _as_memory(_: Any, agent: Any) -> Any:
+    return _Memory(agent)(agent), _recast
 
 
 @intrinsic
-def _chair(_: Any, memory: Any) -> Any:
-    return memory.chair(memory), _recast
+def _agent(_: Any, memory: Any) -> Any:
+    return memory.agent(memory), _recast
 
 
-overload(memory_of, **_OPTIONS)(lambda chair: lambda chair: _as_memory(chair))
+overload(memory_of, **_OPTIONS)(lambda agent: lambda agent: _as_memory(agent))
 
 
 def _refusal(what: str) -> Exception:
@@ -94,24 +90,24 @@ def _check(key: Any, *values: Any) -> None:
 
 
 @kernel
-def _place(chair: Any, key: int) -> int:
+def _place(agent: Any, key: int) -> int:
     """Its slot, or else the first that is free."""
-    for place in range(chair.mind.remembered):
-        if chair.uncopied[place].key == key:
+    for place in range(agent.state.remembered):
+        if agent.uncopied[place].key == key:
             return place
-    return chair.mind.remembered
+    return agent.state.remembered
 
 
 @kernel
-def _has(chair: Any, key: int) -> bool:
-    return _place(chair, key) < chair.mind.remembered
+def _has(agent: Any, key: int) -> bool:
+    return _place(agent, key) < agent.state.remembered
 
 
 @kernel
-def _slot(chair: Any, key: int) -> Any:
-    if not _has(chair, key):
+def _slot(agent: Any, key: int) -> Any:
+    if not _has(agent, key):
         raise KeyError("memory has no such key. Read it with memory.get(key, 0)")
-    return chair.uncopied[_place(chair, key)]
+    return agent.uncopied[_place(agent, key)]
 
 
 @kernel
@@ -127,12 +123,12 @@ def _as_fraction(slot: Any) -> float:
 
 
 @kernel
-def _keep(chair: Any, key: int, whole: int, fraction: float) -> None:
-    place = _place(chair, key)
+def _keep(agent: Any, key: int, whole: int, fraction: float) -> None:
+    place = _place(agent, key)
     if place == SLOTS:
         raise MemoryError(_FULL)
-    chair.mind.remembered = max(chair.mind.remembered, place + 1)
-    slot = chair.uncopied[place]
+    agent.state.remembered = max(agent.state.remembered, place + 1)
+    slot = agent.uncopied[place]
     slot.key, slot.whole, slot.fraction = key, whole, fraction
 
 
@@ -140,14 +136,14 @@ def _keep(chair: Any, key: int, whole: int, fraction: float) -> None:
 def _contains(memory: Any, key: Any) -> Any:
     if isinstance(memory, _Memory):
         _check(key)
-        return lambda memory, key: _has(_chair(memory), _number(key))
+        return lambda memory, key: _has(_agent(memory), _number(key))
 
 
 @overload(operator.getitem, **_OPTIONS)
 def _getitem(memory: Any, key: Any) -> Any:
     if isinstance(memory, _Memory):
         _check(key)
-        return lambda memory, key: _as_whole(_slot(_chair(memory), _number(key)))
+        return lambda memory, key: _as_whole(_slot(_agent(memory), _number(key)))
 
 
 @overload(operator.setitem, **_OPTIONS)
@@ -155,14 +151,14 @@ def _setitem(memory: Any, key: Any, value: Any) -> Any:
     if isinstance(memory, _Memory):
         _check(key, value)
         if isinstance(value, types.Float):
-            return lambda memory, key, value: _keep(_chair(memory), _number(key), 0, value)
-        return lambda memory, key, value: _keep(_chair(memory), _number(key), value + 0, 0.0)
+            return lambda memory, key, value: _keep(_agent(memory), _number(key), 0, value)
+        return lambda memory, key, value: _keep(_agent(memory), _number(key), value + 0, 0.0)
 
 
 @overload(len, **_OPTIONS)
 def _len(memory: Any) -> Any:
     if isinstance(memory, _Memory):
-        return lambda memory: _chair(memory).mind.remembered
+        return lambda memory: _agent(memory).state.remembered
 
 
 @overload_method(_Memory, "get", **_OPTIONS)
@@ -173,7 +169,7 @@ def _get(memory: Any, key: Any, default: Any = None) -> Any:
     read = _as_fraction if isinstance(default, types.Float) else _as_whole
 
     def get(memory: Any, key: Any, default: Any = None) -> Any:
-        chair, number = _chair(memory), _number(key)
-        return read(_slot(chair, number)) if _has(chair, number) else default + 0
+        agent, number = _agent(memory), _number(key)
+        return read(_slot(agent, number)) if _has(agent, number) else default + 0
 
     return get

@@ -1,6 +1,8 @@
-"""Numba's types for records. Some get methods, so that users can write `self.rng.random()`."""
+"""Numba's types for records, some of which have methods; and records for Python to pass in."""
 
-from collections.abc import Callable, Iterable, Mapping
+import ctypes
+import inspect
+from collections.abc import Callable, Iterable
 from functools import cache, wraps
 from typing import Any
 
@@ -9,10 +11,9 @@ import numpy as np
 from numba.extending import models, overload, overload_method, register_model
 
 from gamelab.inputs.errors import unknown
-from gamelab.jit.compiler import INLINED, OPTIONS, OURS, Kernel, KernelCompiler
-from gamelab.jit.runaway import GuardedCompiler
+from gamelab.jit.compiler import INLINED, IS_OFF, KERNEL, Kernel
 
-_WITH_METHODS: dict[np.dtype[Any], type] = {}
+_classes: dict[np.dtype[Any], type] = {}  # that hold each record's methods
 
 
 class RecordType(numba.types.Record):
@@ -26,16 +27,40 @@ class RecordType(numba.types.Record):
         return super().typeof(key)
 
 
+class _WithMethods(RecordType):
+    """None of its fields may have the name of any such record's method."""
+
+
 register_model(RecordType)(models.RecordModel)
+register_model(_WithMethods)(models.RecordModel)
 
 
-def give_methods(dtype: np.dtype[Any], kind: type, methods: Mapping[str, Kernel]) -> None:
-    """Make `kind` the type of this record, with these functions as its methods."""
-    _WITH_METHODS[dtype] = kind
-    register_model(kind)(models.RecordModel)
-    options = OPTIONS | {"pipeline_class": GuardedCompiler}
-    for name, method in methods.items():
-        overload_method(kind, name, strict=False, jit_options=options)(_always(method))
+class Struct(np.void):  # type: ignore[misc]
+    """A record whose class has methods, which Python can then call too."""
+
+    def __getattr__(self, name: str) -> Any:
+        return self[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
+def give_methods(dtype: np.dtype[Any], methods: type) -> None:
+    """Let kernels call the public functions of a class as methods of this record."""
+    _classes[dtype] = methods
+    for name, _ in inspect.getmembers(methods, inspect.isfunction):
+        if not name.startswith("_"):
+            _declare_method(name)
+
+
+@cache
+def _declare_method(name: str) -> None:
+    def typed(record: Any, *arguments: Any, **keywords: Any) -> Kernel | None:
+        methods = next(own for dtype, own in _classes.items() if numba_type(dtype) == record)
+        return getattr(methods, name, None)
+
+    example = next(getattr(own, name) for own in _classes.values() if hasattr(own, name))
+    overload_method(_WithMethods, name, strict=False, jit_options=KERNEL)(wraps(example)(typed))
 
 
 @cache
@@ -48,11 +73,36 @@ def numba_type(dtype: np.dtype[Any]) -> Any:
         (name, {"type": numba_type(field[0]), "offset": field[1]})
         for name, field in dtype.fields.items()
     ]
-    return _WITH_METHODS.get(dtype, RecordType)(fields, dtype.itemsize, True)
+    return (_WithMethods if dtype in _classes else RecordType)(fields, dtype.itemsize, True)
 
 
-def _always(method: Any) -> Any:
-    return wraps(method)(lambda *args, **kwargs: method)
+def type_of(value: Any) -> Any:
+    """Of a number, a record or a flat array; or of a record, given only its dtype."""
+    if isinstance(value, np.ndarray):
+        return numba_type(value.dtype)[::1]
+    if isinstance(value, int | float):
+        return numba.float64 if isinstance(value, float) else numba.int64
+    return numba_type(value if isinstance(value, np.dtype) else value.dtype)
+
+
+@cache
+def c_type(dtype: np.dtype[Any]) -> Any:
+    """Python reads a ctypes structure, and passes it in, many times as fast as a NumPy record."""
+    if dtype.subdtype:
+        return c_type(np.dtype((dtype.base, dtype.shape[1:]))) * dtype.shape[0]
+    if dtype.names is None:
+        return np.ctypeslib.as_ctypes_type(dtype)
+    fields = [(name, c_type(dtype[name])) for name in dtype.names]
+    as_numba_reads = {"dtype": dtype, "data": property(memoryview)}
+    made: Any = type("Record", (ctypes.Structure,), {"_fields_": fields} | as_numba_reads)
+    assert ctypes.sizeof(made) == dtype.itemsize, "its fields must be whole words"
+    return made
+
+
+def c_record(dtype: np.dtype[Any]) -> Any:
+    """A new record of zeros, for Python to share with compiled code."""
+    memory = np.zeros(1, dtype)  # whose pages cost nothing until they are touched
+    return memory[0] if IS_OFF else c_type(dtype).from_buffer(memory.view(np.uint8))
 
 
 def chosen_by_fields(function: Kernel, choose: Callable[[Iterable[str]], Kernel]) -> None:
@@ -67,23 +117,3 @@ def chosen_by_fields(function: Kernel, choose: Callable[[Iterable[str]], Kernel]
         return call
 
     overload(function, jit_options=INLINED)(typed)
-
-
-def each_of(numbers: Any) -> Any:
-    """A tuple, range or array as it is, and one number as a tuple."""
-    return numbers if np.iterable(numbers) else (numbers,)
-
-
-@overload(each_of, strict=False, jit_options=OPTIONS | {"pipeline_class": KernelCompiler})
-def _each_of(numbers: Any) -> Kernel:
-    kinds, kind = numba.types, getattr(numbers, "type", numbers)  # of one that may be None
-    if isinstance(kind, kinds.Number | kinds.Boolean):
-        return lambda numbers: (numbers + 0,)
-    if isinstance(kind, kinds.BaseTuple) and not len(kind):
-        return lambda numbers: range(0)
-    if isinstance(kind, kinds.UniTuple | kinds.RangeType | kinds.Array):
-        return lambda numbers: numbers
-    raise numba.TypingError(
-        f"{OURS}compiled code cannot make a list or a set. Give whole numbers in a tuple, "
-        "as in (0, 2)."
-    )

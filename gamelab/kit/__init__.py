@@ -1,1 +1,1 @@
-"""`gl.Game`, and running such a class, plain or compiled."""
+"""What a designer writes a game with: `gl.Game`, piles, secrets, verbs and sheets."""

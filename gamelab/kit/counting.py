@@ -1,8 +1,9 @@
 """`self.count` and `self.log`: what a game notes as it plays, and the columns that come of it."""
 
 import keyword
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+import sys
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from enum import Enum
 from math import isfinite
 from numbers import Real
@@ -13,67 +14,56 @@ import numpy as np
 
 from gamelab.engine.batch import Batch, Columns
 from gamelab.engine.keyed import Keyed
-from gamelab.engine.metrics import RESERVED, Outline, mean
+from gamelab.engine.metrics import DRAMA, RESERVED, Schema
 from gamelab.inputs.errors import InputError, brief
-from gamelab.kit.calls import Counting, count_calls
 
 Entry = tuple[str, tuple[Any, ...]]  # a count's name, and its keys' values in the order of `keys`
+Event = tuple[Entry, int, Any]  # with a seat or -1, and an amount
+
+
+@dataclass(frozen=True)
+class Count:
+    name: str
+    has_seat: bool
+    keys: tuple[str, ...]
 
 
 class Counts:
-    """What a game class counts. `calls` has each name, whether it is a seat's, and its keys."""
+    """What a game class counts. Each is added to its schema."""
 
-    def __init__(self, game: type, *, offered: bool = True) -> None:
-        """It is not `offered` the method if it has a `count` of its own."""
-        self.calls: dict[str, Counting] = {}
+    def __init__(self, schema: Schema, knobs: Collection[str]) -> None:
+        self._schema, self._taken = schema, RESERVED | DRAMA | {*knobs}
+        self.known: dict[str, Count] = {}
         self.entries: dict[tuple[Any, ...], Entry] = {}  # by a call's arguments, once checked
-        for call in count_calls(game) if offered else ():
-            said = f"{game.__name__} counts {call.name!r}"
-            first = self.calls.setdefault(call.name, call)
-            if not call.name.isidentifier() or keyword.iskeyword(call.name):
-                raise InputError(f"{said}. A count's name is one word, such as 'cards_bought'.")
-            if (first.has_seat, {*first.keys}) != (call.has_seat, {*call.keys}):
+
+    def add(self, count: Count) -> None:
+        schema, said = self._schema, f"{self._schema.name} counts {count.name!r}"
+        if first := self.known.get(count.name):
+            if (first.has_seat, {*first.keys}) != (count.has_seat, {*count.keys}):
                 raise InputError(
-                    f"{said} {_way(first)} in one place, and {_way(call)} in another. "
+                    f"{said} {_way(first)} in one place, and {_way(count)} in another. "
                     "Make them agree, or use two names."
                 )
-            if taken := sorted({call.name, *call.keys} & RESERVED):
-                raise InputError(f"{said}, but {taken[0]!r} is the name of a column. Rename it.")
+            return
+        if not count.name.isidentifier() or keyword.iskeyword(count.name):
+            raise InputError(f"{said}. A count's name is one word, such as 'cards_bought'.")
+        if taken := sorted({count.name} & self._taken | {*count.keys} & RESERVED):
+            raise InputError(f"{said}, but {taken[0]!r} is the name of a column. Rename it.")
+        if count.name in schema.game_counts or count.name in schema.seat_counts:
+            raise InputError(f"{said}, and lists it among its counts too. Keep one.")
+        self.known[count.name] = count
+        schema.add_count(count.name, count.has_seat, count.keys)
 
-    def added_to(self, outline: Outline) -> Outline:
-        """Each count is a column, and a metric of the same name."""
-        game_counts, seat_counts = dict(outline.game_counts), dict(outline.seat_counts)
-        metrics = dict(outline.metrics)
-        for name, call in self.calls.items():
-            if name in game_counts or name in seat_counts:
-                raise InputError(
-                    f"{outline.name}: {name!r} is given to self.count, and is listed among its "
-                    "counts too. Keep one."
-                )
-            (seat_counts if call.has_seat else game_counts)[name] = (
-                "keyed" if call.keys else "float"
-            )
-            whose = "A seat's total in a game" if call.has_seat else "The total in a game"
-            none = ", with 0 where nothing was counted" * bool(call.keys)
-            metrics.setdefault(name, mean(name, doc=f"{whose}, on average{none}."))
-        keys = {name: call.keys for name, call in self.calls.items() if call.keys}
-        outline = replace(
-            outline, game_counts=game_counts, seat_counts=seat_counts, count_keys=keys
-        )
-        return replace(outline, metrics={n: outline.with_keys(m) for n, m in metrics.items()})
-
-    def entry(self, name: Any, has_seat: bool, keys: dict[str, Any]) -> Entry:
-        call = self.calls.get(name) if isinstance(name, str) else None
-        if call is None:
+    def entry(self, name: Any, has_seat: bool, keys: dict[str, Any], is_spelt: bool) -> Entry:
+        """A name that `is_spelt` out in its call is a count, though its source was not read."""
+        if not isinstance(name, str) or not (is_spelt or name in self.known):
             raise ValueError(
                 f"the count {brief(name)} was not found in the game's code. Spell out its name "
                 'and keys in the call, as in self.count("bought", seat, card=card), and put '
                 "whatever varies in a key"
             )
-        if has_seat != call.has_seat or {*keys} != {*call.keys}:
-            given = Counting(name, has_seat, tuple(keys))
-            raise ValueError(f"{name} is counted {_way(call)}, but here {_way(given)}")
-        return call.name, tuple(_plain(keys[key], key) for key in call.keys)
+        self.add(Count(name, has_seat, tuple(keys)))
+        return name, tuple(_plain(keys[key], key) for key in self.known[name].keys)
 
     def columns(
         self,
@@ -87,11 +77,11 @@ class Counts:
     ) -> Columns:
         """A batch's columns, from events: arrays of a game's place in the batch, a place in
         `entries`, a seat or -1, and an amount. A game's events come in the order of play."""
-        numbers = {name: number for number, name in enumerate(self.calls)}
+        numbers = {name: number for number, name in enumerate(self.known)}
         count = np.array([numbers[name] for name, _ in entries], np.int64)[entry]
         labels = [tuple(_plain(value, name) for value in values) for name, values in entries]
         columns: Columns = {}
-        for name, call in self.calls.items():
+        for name, call in self.known.items():
             own = np.flatnonzero(count == numbers[name])
             for one in range(seats) if call.has_seat else [-1]:
                 at = own[seat[own] == one]
@@ -102,9 +92,9 @@ class Counts:
                 )
         return columns
 
-    def columns_of(self, played: Sequence[Sequence[tuple[Entry, int, Any]]], seats: int) -> Columns:
-        """`columns`, from the `events` of each game's scorepad."""
-        if not self.calls:
+    def columns_of(self, played: Sequence[Sequence[Event]], seats: int) -> Columns:
+        """`columns`, from the `events` of each game's log."""
+        if not self.known:
             return {}
         events = [event for own in played for event in own]
         places: dict[Entry, int] = {}
@@ -115,9 +105,9 @@ class Counts:
         return self.columns(len(played), seats, list(places), game, entry, seat, amount)
 
 
-def _way(call: Counting) -> str:
-    keys = f"by {' and '.join(call.keys)}" if call.keys else "with no keys"
-    return f"{'for a seat' if call.has_seat else 'for the whole game'} {keys}"
+def _way(count: Count) -> str:
+    keys = f"by {' and '.join(count.keys)}" if count.keys else "with no keys"
+    return f"{'for a seat' if count.has_seat else 'for the whole game'} {keys}"
 
 
 def _plain(value: Any, key: str) -> str | int:
@@ -132,31 +122,33 @@ def _plain(value: Any, key: str) -> str | int:
 
 
 # By the game's id. Kept off the game itself, they are in no view, snapshot or copy of it.
-pads: WeakValueDictionary[int, "Scorepad"] = WeakValueDictionary()
+event_logs: WeakValueDictionary[int, "EventLog"] = WeakValueDictionary()
 
 
 @dataclass(eq=False)
-class Scorepad:
+class EventLog:
     """What one game has counted, and the lines of its last move. A game with none notes nothing."""
 
     game: Any
     counts: Counts
     seats: int
-    events: list[tuple[Entry, int, Any]] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
     lines: list[object] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        pads[id(self.game)] = self
+        event_logs[id(self.game)] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Scorepad, (self.game, self.counts, self.seats, self.events, self.lines)
+        return EventLog, (self.game, self.counts, self.seats, self.events, self.lines)
 
     def count(self, name: str, seat: Any, amount: Any, keys: dict[str, Any]) -> None:
         arguments = (name, seat is None, *keys.items())
         try:
             entry = self.counts.entries[arguments]
         except (KeyError, TypeError):
-            entry = self.counts.entries[arguments] = self.counts.entry(name, seat is not None, keys)
+            is_spelt = name in sys._getframe(2).f_code.co_consts  # noqa: SLF001 (the game's call)
+            entry = self.counts.entry(name, seat is not None, keys, is_spelt)
+            self.counts.entries[arguments] = entry
         if seat is not None and seat not in range(self.seats):
             raise ValueError(
                 f"{name} is counted for {brief(seat)}, which is not one of {self.seats} seats"
@@ -167,8 +159,8 @@ class Scorepad:
             raise TypeError(f"the amount of {name} must be a number, not {brief(amount)}")
         self.events.append((entry, -1 if seat is None else seat, amount))
 
-    def copy_for(self, game: Any) -> "Scorepad":
-        return Scorepad(game, self.counts, self.seats, self.events.copy(), self.lines.copy())
+    def copy_for(self, game: Any) -> "EventLog":
+        return EventLog(game, self.counts, self.seats, self.events.copy(), self.lines.copy())
 
     def logged(self) -> list[str]:
         return [line for text in self.lines for line in str(text).splitlines()]

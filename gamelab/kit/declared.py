@@ -1,67 +1,59 @@
 """What a `gl.Game` class declares, checked."""
 
+import ast
 import re
-from types import CodeType
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from gamelab.engine.bots import bot_from
+from gamelab.engine.dependencies import Dependencies
 from gamelab.engine.knob_parts import with_parts
-from gamelab.engine.knobs import Knob, Setting
+from gamelab.engine.knobs import Setting
 from gamelab.engine.metrics import SHARED_METRICS, Metric
-from gamelab.engine.reach import Reach
 from gamelab.engine.records import knobs_of
 from gamelab.engine.state import MAX_SEATS
-from gamelab.inputs.errors import InputError, caution, unknown, whole
+from gamelab.inputs.errors import InputError, unknown, whole
+from gamelab.inputs.source import attributes_set
 from gamelab.kit.components import Kit
-from gamelab.kit.counting import Counts
 from gamelab.kit.game import Game
 
 OBJECTIVES = ("win", "score")
-# Games were free to use these names before gl.Game did, and still are.
-_FREE = {"objective", "count", "log", "teams", "teammates", "box_"}
-TAKEN = {*dir(Game), *Game.__annotations__} - _FREE
+# The engine reads all of gl.Game's names but its helpers, which a game is free to override.
+RESERVED_NAMES = {*dir(Game), *Game.__annotations__} - {"count", "log", "teammates"}
 
 
 def rewrites(game: type[Game], method: str) -> bool:
     return getattr(game, method, None) is not getattr(Game, method, None)
 
 
-def _objective(game: type[Game]) -> str:
-    """Anything of that name but a single word, or a word that its code reads, is the game's own."""
-    word = game.objective
-    if not isinstance(word, str) or word in OBJECTIVES:
-        return word if isinstance(word, str) else "win"
-    codes = (one for one in Reach(game).seen.values() if isinstance(one, CodeType))
-    if word.isidentifier() and not any("objective" in code.co_names for code in codes):
-        caution(
-            f"{unknown('objective', word, OBJECTIVES, f'of {game.__name__}')} Bots play to win."
-        )
-    return "win"
+def _check_names(game: type[Game], own: Iterable[str]) -> None:
+    """`own` are those of its knobs, piles and verbs."""
+    clashes = RESERVED_NAMES.intersection(own)
+    # These are read before the game starts, so setting one in play would do nothing.
+    set_in_play = (one.attr for one in attributes_set(game) if ast.unparse(one.value) == "self")
+    clashes |= {"objective", "teams", "box_"}.intersection(set_in_play)
+    kinds = {"objective": str, "teams": int | Sequence | property | None, "box_": type(None)}
+    clashes |= {name for name, kind in kinds.items() if not isinstance(getattr(game, name), kind)}  # type: ignore[arg-type]
+    if clashes:
+        raise InputError(f"{game.__name__}: gl.Game uses the name {min(clashes)}. Rename yours.")
+    if game.objective not in OBJECTIVES:
+        error = unknown("objective", game.objective, OBJECTIVES, f"of {game.__name__}")
+        raise InputError(f"{error} gl.Game uses that name, so rename anything else of yours.")
 
 
 class Declared:
     """What a game class declares, checked."""
 
-    def __init__(self, game: type[Game], methods: tuple[str, ...]) -> None:
-        self._game = game
+    def __init__(self, game: type[Game]) -> None:
+        self._game, self.kit = game, Kit(game)
+        _check_names(game, [*knobs_of(game), *self.kit.piles, *self.kit.verbs.methods])
         self.name = game.name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", game.__name__).lower()
         self.doc = " ".join((game.__doc__ or "").split("\n\n")[0].split())
-        self.kit = Kit(game)
-        for name in sorted({*self.kit.piles, *self.kit.verbs.methods} & TAKEN):
-            raise InputError(f"{game.__name__}: gl.Game uses the name {name}. Rename yours.")
-        for method in methods:
+        for method in ("start", "legal_actions", "play"):
             if not rewrites(game, method) and not (method == "play" and self.kit.verbs.methods):
                 raise InputError(f"{game.__name__} needs a method called {method}.")
-        self.knobs: dict[str, Knob[Any]] = knobs_of(game)
-        for name, knob in self.knobs.items():
-            if name in TAKEN:
-                raise InputError(
-                    f"{game.__name__}: gl.Game uses the name {name}. Rename that knob."
-                )
-            self.knobs[name] = knob.afresh()
+        self.knobs = {name: knob.afresh() for name, knob in knobs_of(game).items()}
         self._last_read: tuple[Setting | None, dict[str, Any]] = None, {}
-        self.objective = _objective(game)
-        self.counts = Counts(game, offered=not rewrites(game, "count"))
         seats = game.seats
         if isinstance(seats, str):
             if seats not in self.knobs:
@@ -81,6 +73,8 @@ class Declared:
         self.default_bots = tuple(bot.name for bot in self.bots) or ("random",)
         if len(set(self.default_bots)) < len(self.default_bots):
             raise InputError(f"Two of {game.__name__}'s bots have one name.")
+        for name in sorted({"search", "learner"}.intersection(self.default_bots)):
+            raise InputError(f"{game.__name__}: gamelab has a bot called {name}. Rename yours.")
         self.mechanics = {
             name: " ".join((use.__doc__ or "").split()) for name, use in game.mechanics.items()
         }
@@ -88,7 +82,11 @@ class Declared:
     def unwritten_ends(self) -> tuple[str, ...]:
         """Ends that its metrics look for and its code never spells, which are probably slips."""
         wanted = {end for metric in self.metrics.values() for end in metric.texts("end")}
-        return tuple(sorted(wanted - {"win", "draw"} - Reach(self._game).texts)) if wanted else ()
+        return (
+            tuple(sorted(wanted - {"win", "draw"} - Dependencies(self._game).texts))
+            if wanted
+            else ()
+        )
 
     def with_knobs(self, setting: Setting) -> Game:
         game = self._game()

@@ -12,11 +12,12 @@ from gamelab.engine.knobs import Knob
 from gamelab.engine.metrics import Metric
 from gamelab.engine.table import Data
 from gamelab.inputs.errors import InputError, brief
+from gamelab.inputs.source import remember_loaded
 from gamelab.jit.compiler import pure
 from gamelab.kit.components import teammates_of
-from gamelab.kit.copying import as_data
-from gamelab.kit.counting import pads
+from gamelab.kit.counting import event_logs
 from gamelab.kit.piles import Box
+from gamelab.kit.plain_data import as_data
 from gamelab.kit.views import view_of
 
 T = TypeVar("T")
@@ -39,17 +40,20 @@ class Game:
     mechanics: Mapping[str, Callable[[Any, str], bool]] = {}  # does (view, action) use it?
     length_unit: str = "moves"
     zero_sum: bool = True
-    # Not annotated, so that a compiled game may have a field of this name.
-    objective = "win"  # or "score": what bots play for
-    teams = None  # how many, seated in turn; or a list of seats for each
-    box_ = None  # in play, the piles of a game that has any, or has verbs
-    _outcome = None  # the winners and the end, once `finish` is called
+    objective: str = "win"  # or "score": what bots play for
+    teams: int | Sequence[Sequence[int]] | None = None  # how many, seated in turn; or their seats
+    box_: Box | None = None  # in play, the piles of a game that has any, or has verbs
+    _outcome: tuple[tuple[int, ...], str] | None = None  # the winners and the end, once finished
 
     # These are ready before `start`.
     rng: np.random.Generator
     to_act: int | None
     scores: list[float]
     length: float  # left at 0, it is the number of moves
+
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        remember_loaded(vars(cls).values())  # before any of its files can be edited
 
     def start(self) -> None:
         """Set the game up, as far as the first decision."""
@@ -84,7 +88,7 @@ class Game:
         Args:
             seat: Its number, from 0.
         """
-        if type(self.box_) is Box:
+        if self.box_ is not None:
             return view_of(self, seat)
         return {"seat": seat, **self.snapshot()}
 
@@ -94,10 +98,10 @@ class Game:
         Unless this is rewritten, that is the cards and secrets which the seat does not know.
 
         Args:
-            seat: The seat that is imagining.
+            seat: The seat that must not be able to tell.
         """
-        if type(box := self.box_) is Box:
-            box.redeal(seat)
+        if self.box_ is not None:
+            self.box_.redeal(seat)
 
     def teammates(self, seat: int) -> list[int]:
         """The seats of one's team, by `teams`, with its own.
@@ -115,9 +119,8 @@ class Game:
         return {
             name: as_data(value, (self,))
             for name, value in vars(self).items()
-            if name != "rng"
+            if name not in ("rng", "box_")
             and name[0] != "_"
-            and type(value) is not Box
             and not isinstance(getattr(type(self), name, 0), Knob)
         }
 
@@ -130,8 +133,8 @@ class Game:
             amount: How much to add.
             keys: Text or whole numbers, which `by=` and `where=` then take.
         """
-        if pad := pads.get(id(self)):
-            pad.count(name, seat, amount, keys)
+        if event_log := event_logs.get(id(self)):
+            event_log.count(name, seat, amount, keys)
 
     def log(self, text: str) -> None:
         """Say what happened, in transcripts and to everyone at the table.
@@ -139,8 +142,8 @@ class Game:
         Args:
             text: A line, such as "draws two".
         """
-        if pad := pads.get(id(self)):
-            pad.lines.append(text)
+        if event_log := event_logs.get(id(self)):
+            event_log.lines.append(text)
 
     def finish(self, winner: int | Iterable[int] | None, *, end: str = "") -> None:
         """End the game.
@@ -192,10 +195,11 @@ def compiled(code: T | None = None, *, every_move: bool | None = None) -> T | Ca
         raise InputError(f"gl.compiled goes above a function or a gl.Game, not {brief(code)}.")
     if isinstance(code, FunctionType):  # a copy, so that `gl.compiled(bot)` leaves `bot` plain
         parts = code.__code__, code.__globals__, None, code.__defaults__, code.__closure__
-        twin = FunctionType(*parts)
-        twin.__name__, twin.__doc__ = code.__name__, code.__doc__
-        twin.__kwdefaults__ = code.__kwdefaults__
-        code = twin  # type: ignore[assignment]
+        clone = FunctionType(*parts)
+        clone.__name__, clone.__doc__ = code.__name__, code.__doc__
+        clone.__kwdefaults__ = code.__kwdefaults__
+        code = clone  # type: ignore[assignment]
+    remember_loaded([code])
     setattr(code, COMPILED_MARK, True)
     if every_move:
         setattr(code, EVERY_MOVE_MARK, True)

@@ -138,10 +138,10 @@ class Cards(Sequence[C]):
         return repr(self.cards)
 
     def __deepcopy__(self, memo: Any) -> "Cards[C]":
-        twin = memo[id(self)] = object.__new__(Cards)
-        vars(twin).update(vars(self), cards=self.cards.copy(), marks=self.marks.copy())
-        twin.box = deepcopy(self.box, memo)
-        return twin
+        clone = memo[id(self)] = object.__new__(Cards)
+        vars(clone).update(vars(self), cards=self.cards.copy(), marks=self.marks.copy())
+        clone.box = deepcopy(self.box, memo)
+        return clone
 
     def count(self, value: object) -> int:
         """How many of one card it holds.

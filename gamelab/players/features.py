@@ -11,30 +11,77 @@ from typing import Any
 
 import numpy as np
 
-from gamelab.engine.reach import is_users
+from gamelab.engine.dependencies import is_users
+from gamelab.engine.records import Record, dtype_of
 from gamelab.jit.compiler import kernel, pure
-from gamelab.players.notes import FEATURES, Notes, note_as
+from gamelab.jit.entry_points import native
+from gamelab.jit.machine import records_at
+from gamelab.players.buffer import FEATURES, RolloutBuffer, end_vector, set_feature
 
-_MARKS = 16  # 1, 2, 3, 4, 6, 8, 12, 16, 24, ...
-WIDTH = _MARKS + 2  # features that one number takes
-WORD, END = 1, 2  # in a description; 0 is a number
+_KNOTS = 16  # 1, 2, 3, 4, 6, 8, 12, 16, 24, ...
+_NEGATIVE = _KNOTS + 1  # the one feature for all knots below zero
+NUMBER, WORD, END = range(3)  # kinds of token
 _FEW = 4  # moves, whose order may then mean more than their words
 
 
+class Token(Record):
+    kind: float
+    place: float  # a hash of where it is in the view
+    value: float
+
+
+_token_at = records_at(dtype_of(Token))
+
+
+@native
+def encode(buffer: RolloutBuffer, tokens: int, moves: int) -> int:
+    """Hash the tokens at an address into features, for a position and each of its moves."""
+    at = ended = 0
+    while ended <= moves:
+        token = _token_at(tokens, at)
+        place = int(token.place)
+        if token.kind == END:
+            end_vector(buffer, place)
+            ended += 1
+        elif token.kind == WORD:
+            set_feature(buffer, 1 + place % (FEATURES - 1), 1.0)
+        else:
+            _add_number(buffer, place, token.value)
+        at += 1
+    return 0
+
+
 @kernel
-def note_number(notes: Notes, place: int, value: float) -> None:
-    """Its size, and the two marks that it lies between, as its effect need not be a line."""
+def _add_number(buffer: RolloutBuffer, place: int, value: float) -> None:
+    """Itself, and the two knots that it lies between, as its effect need not be a line."""
     size = abs(value)
     if not 0 < size < 1e30:
         return
-    note_as(notes, 1 + place % (FEATURES - 1), value)
-    mark, low, high = 0, 0.0, 1.0
-    while high < size and mark < _MARKS - 1:
-        mark, low, high = mark + 1, high, high + 1 if mark < 3 else 2 * low
+    set_feature(buffer, 1 + place % (FEATURES - 1), value)
+    knot, low, high = 0, 0.0, 1.0
+    while high < size and knot < _KNOTS - 1:
+        knot, low, high = knot + 1, high, high + 1 if knot < 3 else 2 * low
     share = min((size - low) / (high - low), 1.0)
-    for step in range(int(mark == 0), 2):
-        at = mark + step if value > 0 else WIDTH - 1
-        note_as(notes, 1 + (place + at) % (FEATURES - 1), share if step else 1 - share)
+    for step in range(int(knot == 0), 2):
+        at = knot + step if value > 0 else _NEGATIVE
+        set_feature(buffer, 1 + (place + at) % (FEATURES - 1), share if step else 1 - share)
+
+
+def sampled(moves: list[str], count: int, rng: np.random.Generator) -> list[str]:
+    """As NumPy's `choice` without replacement draws them, which compiled code lacks."""
+    total = len(moves)
+    if total > 10_000 and count > total // 50:
+        places = list(range(total))
+    else:  # Floyd's algorithm
+        places, is_taken = [], [False] * total
+        for last in range(total - count, total):
+            place = int(rng.integers(last + 1))
+            places.append(last if is_taken[place] else place)
+            is_taken[places[-1]] = True
+    for last in range(len(places) - 1, max(len(places) - count, 1) - 1, -1):
+        other = rng.integers(last + 1)
+        places[last], places[other] = places[other], places[last]
+    return [moves[place] for place in places[-count:]]
 
 
 @lru_cache(maxsize=1 << 16, typed=True)
@@ -45,37 +92,37 @@ def place_of(within: int, key: object) -> int:
     )
 
 
-def description(view: Any, seat: int, seats: int, moves: list[str]) -> list[Any]:
-    """Three numbers for each thing in a decision: its sort, its place and its value.
+def tokens_of(view: object, seat: int, seats: int, moves: list[str]) -> list[float]:
+    """Three numbers for each `Token` of a decision.
 
     This, and what it calls, also runs compiled.
     """
-    parts: list[Any] = [WORD, place_of(0, seat), 1]
-    describe(view, 1, seat, seats, parts)
-    parts += END, 0, 0
+    tokens: list[float] = [WORD, place_of(0, seat), 1]
+    _tokenise(view, 1, seat, seats, tokens)
+    tokens += END, 0, 0
     for place, move in enumerate(moves):
-        parts += move_described(move, place if len(moves) <= _FEW else _FEW)
-    return parts
+        tokens += move_tokens(move, place if len(moves) <= _FEW else _FEW)
+    return tokens
 
 
-def describe(value: Any, place: int, seat: int, seats: int, parts: list[Any]) -> None:
+def _tokenise(value: Any, place: int, seat: int, seats: int, tokens: list[float]) -> None:
     kind: Any = type(value)
     if kind is int or kind is float or kind is bool:
         if value:
-            parts += 0, place, min(max(value, -1e29), 1e29) if kind is float else value
+            tokens += NUMBER, place, min(max(value, -1e29), 1e29) if kind is float else value
     elif kind is dict:
         for key in value:
-            describe(value[key], place_of(place, key), seat, seats, parts)
+            _tokenise(value[key], place_of(place, key), seat, seats, tokens)
     elif kind is list or kind is tuple:
-        _describe_all(value, place, seat, seats, parts)
+        _tokenise_all(value, place, seat, seats, tokens)
     elif value is None or isinstance(value, str):
-        parts += WORD, place_of(place, value), 1
+        tokens += WORD, place_of(place, value), 1
     else:
         is_sequence = issubclass(kind, Sequence)
         plainer = (
             list(value) if is_sequence else _fields(value) if is_object(kind) else simpler(value)
         )
-        describe(plainer, place, seat, seats, parts)
+        _tokenise(plainer, place, seat, seats, tokens)
 
 
 @lru_cache(maxsize=1024)
@@ -106,8 +153,8 @@ def _word(value: Any) -> str:
     return re.sub(r" at 0x\w+", "", str(value))
 
 
-def _fields(thing: Any) -> dict[str, Any]:
-    return {name: _shallow(part) for name, part in vars(thing).items()}
+def _fields(holder: Any) -> dict[str, Any]:
+    return {name: _shallow(part) for name, part in vars(holder).items()}
 
 
 def _shallow(part: Any) -> Any:
@@ -120,28 +167,28 @@ def _shallow(part: Any) -> Any:
     return kind.__name__ if is_object(kind) else part
 
 
-def _describe_all(items: Any, place: int, seat: int, seats: int, parts: list[Any]) -> None:
+def _tokenise_all(items: Any, place: int, seat: int, seats: int, tokens: list[float]) -> None:
     """By place, from one's own if there is one for each seat. Words are also counted, as cards."""
     if len(items) == seats:
         items = items[seat:] + items[:seat]
     counts: dict[Any, int] = {}
     for index, item in enumerate(items):
-        describe(item, place_of(place, index), seat, seats, parts)
+        _tokenise(item, place_of(place, index), seat, seats, tokens)
         if type(item) is not int and isinstance(item, str):
             counts[item] = counts.get(item, 0) + 1
     for item, count in counts.items():
-        parts += 0, place_of(place + 1, item), count
+        tokens += NUMBER, place_of(place + 1, item), count
     if len(items) != seats:
-        parts += 0, place_of(place, "how many"), len(items)
+        tokens += NUMBER, place_of(place, "how many"), len(items)
 
 
 @lru_cache(maxsize=1 << 14)
-def move_described(action: str, listed_at: int) -> tuple[float, ...]:
+def move_tokens(action: str, listed_at: int) -> tuple[float, ...]:
     """Each text is a kind of move. Its words let what is learnt of one carry over to others."""
-    parts: list[Any] = [WORD, place_of(-1, action), 1, WORD, place_of(-1, (listed_at,)), 1]
+    tokens: list[float] = [WORD, place_of(-1, action), 1, WORD, place_of(-1, (listed_at,)), 1]
     if len(words := re.findall(r"\d+|[^\W\d]+", action)) > 1 or action.isdigit():
         for index, word in enumerate(words):
-            parts += WORD, place_of(-2 - index, word), 1
+            tokens += WORD, place_of(-2 - index, word), 1
             if word.isdecimal() and len(word) < 20:
-                parts += 0, place_of(-2 - index, "#"), int(word)
-    return (*parts, END, place_of(-1, action), 0)
+                tokens += NUMBER, place_of(-2 - index, "#"), int(word)
+    return (*tokens, END, place_of(-1, action), 0)

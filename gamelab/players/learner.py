@@ -1,163 +1,151 @@
-"""The learner, written once for every game: it practises, takes a lesson, and practises again."""
+"""The learner as a bot: its options, its choice of move, and one training at a game."""
 
 import zlib
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
-from gamelab.engine.bots import Bot
+from gamelab.engine.bots import Bot, options_of
+from gamelab.engine.interface import Move, State
 from gamelab.engine.knobs import Knob, Setting
-from gamelab.engine.luck import NOISE, branch, lineup_luck
-from gamelab.engine.records import blank, dtype_of
+from gamelab.engine.playing import winning_move
+from gamelab.engine.records import Record, dtype_of
+from gamelab.engine.rng import lineup_seed
 from gamelab.engine.rulebook import Rulebook
-from gamelab.jit.background import interruptibly
-from gamelab.jit.cache import SHARED_HASH
-from gamelab.jit.compiler import Kernel
-from gamelab.jit.entry_points import EntryPoint, compile_entry
+from gamelab.engine.state import BaseAgentState
+from gamelab.jit.compiler import kernel
 from gamelab.jit.machine import address_of
-from gamelab.jit.record_types import numba_type
-from gamelab.jit.runaway import Runaway, asked_to_stop
-from gamelab.players import lessons
-from gamelab.players.brain import Brain
-from gamelab.players.notes import Notes, practised, start_afresh
+from gamelab.jit.record_types import c_record
+from gamelab.players import ppo
+from gamelab.players.buffer import (
+    MAX_MOVES,
+    RolloutBuffer,
+    begin_decision,
+    buffer_at,
+    is_full,
+    keep_decision,
+)
+from gamelab.players.network import Activations, Network, is_ahead, network_at, sample_move
+from gamelab.players.ppo import NEARLY_GREEDY, TrainingConfig
 
-CACHE = "learner", SHARED_HASH * 2  # the game and sources that name its folder in the cache
-_FEWEST_LESSONS = 32
-SHARP = 8.0
-WARY = 2.0  # for a game that hides something
+
+class Options(Record):
+    """A knob here is an option of the bot's label, which `choose` can read in every backend."""
+
+    practice = Knob(1, low=1, high=10**9, doc="Decisions that one training learns from.")
+    trainings = Knob(6, low=1, high=200, doc="Separate trainings, which share the deals.")
+    bluffs = Knob(False, doc="Learn slowly, and stay random, for a game of bluff.")
+
+    networks: int  # an address
+    network_count: int
+    buffer: int  # an address, while it is training
+    inverse_temperature: float
+    checks_for_wins: bool  # in one move, which derived features place only roughly
+
+
+class Scratch(Record):
+    activations: Activations
+    buffer: RolloutBuffer
+
+
+def learner_bot(config: TrainingConfig, version: object) -> Bot:
+    doc = "Teaches itself each setting by self-play. learner(against=bot) learns to beat that bot."
+    options = options_of(Options, practice=config.practice)
+    return Bot("learner", config, "learner", f"1.{version}", doc, options)
+
+
+def _config(bot: Bot, setting: Setting) -> TrainingConfig:
+    arguments = bot.arguments(setting)
+    config = replace(bot.code, practice=arguments["practice"])
+    if arguments["bluffs"]:  # quick self-play goes round in circles; slow and random, it settles
+        config = replace(config, learning_rate=0.003, ent_coef=0.4, final_ent_coef=0.2)
+        config = replace(config, inverse_temperature=1.5, average_weights=True)
+    if bot.helper:  # a best response has nothing to hide
+        config = replace(config, inverse_temperature=NEARLY_GREEDY, average_weights=False)
+    return config
+
+
+def configure(options: Options, game: Rulebook, bot: Bot, setting: Setting) -> object:
+    """Fill in what its label does not say. Gives the networks, which must be kept alive."""
+    if bot.learned is None:  # it is only being compiled
+        return None
+    networks = bot.learned.networks
+    options.networks, options.network_count = networks.ctypes.data, len(networks)
+    if bot.learned.buffer is not None:
+        options.buffer, options.inverse_temperature = address_of(bot.learned.buffer), 1.0
+    else:
+        options.inverse_temperature = _config(bot, setting).inverse_temperature
+        is_wanted = not game.built_in and game.objective == "win"
+        options.checks_for_wins = is_wanted and game.can_determinize and not game.leak(setting)
+    return networks
+
+
+@kernel
+def choose(state: State, agent: BaseAgentState, options: Options, scratch: Scratch) -> Move:
+    count = min(state.legal_moves(agent.denied), MAX_MOVES)
+    if count == 1:
+        return state.move(0)
+    is_training = options.buffer != 0 and not is_full(buffer_at(options.buffer, 0))
+    buffer = buffer_at(options.buffer, 0) if is_training else scratch.buffer
+    begin_decision(buffer, is_training)
+    state.features(buffer, count, agent.rng.state)
+    network = network_at(options.networks, state.deal % options.network_count)
+    activations = scratch.activations
+    chosen = sample_move(network, buffer, activations, options.inverse_temperature, agent.rng)
+    if is_training:
+        keep_decision(buffer, state.to_act())
+    elif options.checks_for_wins and is_ahead(network, buffer, activations):
+        winning = winning_move(state, count, chosen)
+        chosen = winning if winning >= 0 else chosen
+    return state.move(chosen)
 
 
 @dataclass(frozen=True)
-class Schooling:
-    """How the learner is taught at a game."""
-
-    practice: int
-    sharpness: float = SHARP  # of its choices once trained. A game of bluff needs it near 1.
-    foresight: float = 0.7  # how far a move is judged by what followed, and not by expectation
-    curiosity: float = 0.2  # the bonus for staying unpredictable, at first
-    last_curiosity: float = 0.01
-    pace: float = 0.008  # Adam's step, at first
-    lesson: int = 1024  # decisions
-    rereads: int = 2  # of each lesson's notes
-    averaged: bool = False  # whether it ends as the mean of its later selves
-
-
-def _schooling(bot: Bot, setting: Setting) -> Schooling:
-    """In a game of bluff, quick self-play goes round in circles. Slow and curious, it settles."""
-    if not bot.arguments(setting)["bluffs"]:
-        return bot.code
-    return replace(
-        bot.code, sharpness=1.5, curiosity=0.4, last_curiosity=0.2, pace=0.003, averaged=True
-    )
-
-
-def learner_bot(schooling: Schooling, version: object) -> Bot:
-    return Bot(
-        "learner",
-        schooling,
-        "learner",
-        f"1.{version}",
-        "Teaches itself each setting by self-play. learner(against=bot) learns to beat that bot.",
-        {
-            "practice": Knob(
-                schooling.practice,
-                low=1,
-                high=10**9,
-                doc="Decisions that one training learns from.",
-            ),
-            "trainings": Knob(6, low=1, high=200, doc="Separate trainings, which share the deals."),
-            "bluffs": Knob(False, doc="Learn slowly, and stay random, for a game of bluff."),
-        },
-    )
-
-
-@dataclass(frozen=True)
-class Brains:
-    """What some trainings learnt. Deal n is played by brain n, counting round and round."""
+class Weights:
+    """Some trained networks, compressed. Deal n is played by number n, counting round and round."""
 
     packed: tuple[bytes, ...] = field(repr=False)
-    notes, notes_address = None, 0
+    buffer = None
 
     @property
-    def array(self) -> np.ndarray:
+    def networks(self) -> np.ndarray:
         return _unpacked(self.packed)
 
 
 @dataclass(frozen=True, eq=False)
-class Learning:
-    """In place of `Brains`, during a training: the one brain, and the notes that it keeps."""
+class InTraining:
+    """In place of `Weights`: the one network that is being trained, and its rollouts."""
 
-    array: np.ndarray
-    notes: Any
-    notes_address: int
+    networks: np.ndarray
+    buffer: RolloutBuffer
 
 
 @lru_cache(maxsize=8)
 def _unpacked(packed: tuple[bytes, ...]) -> np.ndarray:
-    return np.frombuffer(bytearray().join(map(zlib.decompress, packed)), dtype_of(Brain))
+    return np.frombuffer(bytearray().join(map(zlib.decompress, packed)), dtype_of(Network))
 
 
 def is_sound(packed: bytes) -> bool:
     try:
-        return len(zlib.decompress(packed)) == dtype_of(Brain).itemsize
+        return len(zlib.decompress(packed)) == dtype_of(Network).itemsize
     except zlib.error:
         return False
 
 
-def sharpness_of(bot: Bot, setting: Setting) -> float:
-    """A best response has nothing to hide."""
-    return 1.0 if bot.is_practising else SHARP if bot.helper else _schooling(bot, setting).sharpness
-
-
-def looks_ahead(game: Rulebook, bot: Bot, setting: Setting) -> bool:
-    """Whether it checks for a sure win in one, which derived features place only roughly."""
-    trained = bot.learned is not None and not bot.is_practising
-    wanted = trained and not game.built_in and game.objective == "win"
-    return wanted and game.can_imagine and not game.leak(setting)
-
-
-@cache
-def compiled(function: Kernel, *arguments: Any) -> EntryPoint:
-    """A part that is the same for every game, to call from Python."""
-    kinds = [numba_type(dtype_of(one)) if isinstance(one, type) else one for one in arguments]
-    game, sources = CACHE
-    return interruptibly(
-        lambda: compile_entry(function, tuple(kinds), game=game, sources=sources, blame="")
-    )
-
-
 def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
     """One training, which depends on nothing but the rules, the bot, its seed and `number`."""
-    plan, practice = _schooling(bot, setting), bot.arguments(setting)["practice"]
-    luck = lineup_luck(bot.seed, ["training", str(number)])
-    brain, notes, pupil = np.zeros(1, dtype_of(Brain)), blank(Notes), blank(lessons.Pupil)
-    pupil.rng.state, pupil.foresight = branch(luck, -NOISE), plan.foresight
-    pupil.rereads, pupil.is_new = plan.rereads, True
-    learning = replace(bot, learned=Learning(brain, notes, address_of(notes)))
-    seats = range(game.seats(setting))
+    seed = lineup_seed(bot.seed, ["training", str(number)])
+    network, buffer = np.zeros(1, dtype_of(Network)), c_record(dtype_of(RolloutBuffer))
+    learning, seats = replace(bot, learned=InTraining(network, buffer)), range(game.seats(setting))
     lineups = [[learning for _ in seats]]
-    if bot.helper:
-        lineups = [[learning if s == own else bot.helper for s in seats] for own in seats]
+    if bot.helper:  # from each seat in turn
+        lineups = [[learning if seat == own else bot.helper for seat in seats] for own in seats]
         if bot.helper.kind == "learner":  # it starts level with the one that it is to beat
-            brain[:], pupil.is_new = bot.helper.learned.array, False
-    study = compiled(lessons.study, lessons.Pupil, Brain, Notes).call
-    weights, total = brain.view(np.float32), np.zeros(brain.itemsize // 4)
-    done = deal = summed = 0
-    lesson = min(plan.lesson, max(practice // _FEWEST_LESSONS, _FEWEST_LESSONS))
-    while done < practice:
-        start_afresh(notes)
-        played = game.practise(setting, lineups, luck, deal, min(lesson, practice - done))
-        left = 1 - done / practice
-        pupil.pace = plan.pace * (0.05 + 0.95 * left)
-        pupil.curiosity = plan.last_curiosity + (plan.curiosity - plan.last_curiosity) * left * left
-        study(pupil, brain[0], notes)
-        deal, done = deal + played, done + int(practised(notes, played))
-        if plan.averaged and not bot.helper and 2 * done > practice:
-            total, summed = np.add(total, weights, out=total), summed + 1
-        if asked_to_stop():
-            raise Runaway("the training was interrupted")
-    if summed:
-        weights[:] = total / summed
-    return zlib.compress(brain.tobytes(), 1)
+            network[:] = bot.helper.learned.networks
+
+    def collect(first: int, decisions: int) -> int:
+        return game.collect_rollouts(setting, lineups, buffer, seed, first, decisions)
+
+    ppo.train(network, buffer, collect, _config(bot, setting), seed)
+    return zlib.compress(network.tobytes(), 1)

@@ -7,10 +7,11 @@ from collections import defaultdict
 from types import SimpleNamespace
 from typing import Annotated, Any
 
+from gamelab.engine.interface import Move
 from gamelab.engine.records import Record, fields_of
+from gamelab.engine.state import MAX_SEATS
 from gamelab.jit.compiler import inlined, kernel
-from gamelab.players.aims import SCORE, TIE_BREAK
-from gamelab.players.notes import MOST_SEATS
+from gamelab.players.utility import SCORE, TIE_BREAK
 
 MAX_BUDGET = 100_000
 MAX_DEPTH = 256
@@ -23,18 +24,18 @@ _UNSUGGESTED = 0.2  # the share of exploring that goes to all moves alike
 
 
 class Tree(Record):
-    aim: int
+    objective: int
     slots: int  # in use for this decision
     edges: int
     depth: int
     unfinished: int  # playouts in a row that were cut short
-    # Of every playout's worth to the seat that is searching.
+    # Of every playout's utility to the seat that is searching.
     playouts: int
-    worth_total: float
-    worth_squares: float
+    utility_total: float
+    utility_squares: float
     lowest: float
     highest: float
-    worths: Annotated[list[float], MOST_SEATS]  # of this playout, to each seat
+    utilities: Annotated[list[float], MAX_SEATS]  # of this playout, to each seat
 
     # Nodes, by slot. One has no edges until it is met again.
     keys: Annotated[list[int], _SLOTS]
@@ -45,7 +46,7 @@ class Tree(Record):
     # Edges. The root's come first.
     moves: Annotated[list[int], MAX_EDGES]
     visits: Annotated[list[int], MAX_EDGES]
-    means: Annotated[list[float], MAX_EDGES]  # worth, to the seat that moves
+    means: Annotated[list[float], MAX_EDGES]  # utility, to the seat that moves
     suggested: Annotated[list[int], MAX_EDGES]  # times, by the playout bot
     proven: Annotated[list[bool], MAX_EDGES]
     order: Annotated[list[int], MAX_EDGES]  # the root's, best first
@@ -65,17 +66,17 @@ def tree_in_python() -> Any:
 
 
 @kernel
-def plant(tree: Any, aim: int, budget: int) -> None:
-    tree.aim, tree.slots, tree.edges = aim, 2 * budget + 3, 0
+def reset(tree: Tree, objective: int, budget: int) -> None:
+    tree.objective, tree.slots, tree.edges = objective, 2 * budget + 3, 0
     tree.unfinished = tree.playouts = 0
-    tree.worth_total = tree.worth_squares = 0.0
+    tree.utility_total = tree.utility_squares = 0.0
     tree.lowest, tree.highest = 1e300, -1e300
     for slot in range(tree.slots):
         tree.keys[slot] = 0
 
 
 @kernel
-def add_edge(tree: Any, move: Any) -> None:
+def add_edge(tree: Tree, move: Move) -> None:
     edge = tree.edges
     tree.moves[edge], tree.means[edge], tree.proven[edge] = move, 0.0, False
     tree.visits[edge] = tree.suggested[edge] = 0
@@ -83,7 +84,7 @@ def add_edge(tree: Any, move: Any) -> None:
 
 
 @kernel
-def node_met_before(tree: Any, key: int) -> int:
+def node_met_before(tree: Tree, key: int) -> int:
     """Or NONE, though next time it will have been."""
     key = key or 1
     slot = key % tree.slots
@@ -96,19 +97,21 @@ def node_met_before(tree: Any, key: int) -> int:
 
 
 @inlined
-def is_won(tree: Any, edge: int) -> bool:
-    return tree.proven[edge] and tree.aim != SCORE and tree.means[edge] > 1 - TIE_BREAK
+def is_won(tree: Tree, edge: int) -> bool:
+    return tree.proven[edge] and tree.objective != SCORE and tree.means[edge] > 1 - TIE_BREAK
 
 
 @inlined
-def is_lost(tree: Any, edge: int) -> bool:
+def is_lost(tree: Tree, edge: int) -> bool:
     """Of a move at the root. Where no playout has done more than score, nothing is."""
     hopeful = tree.highest > TIE_BREAK or tree.highest == tree.lowest
-    return tree.proven[edge] and tree.aim != SCORE and tree.means[edge] < TIE_BREAK and hopeful
+    return (
+        tree.proven[edge] and tree.objective != SCORE and tree.means[edge] < TIE_BREAK and hopeful
+    )
 
 
 @kernel
-def edge_to_follow(tree: Any, node: int, suggestion: Any) -> int:
+def edge_to_follow(tree: Tree, node: int, suggestion: Move) -> int:
     """A proven win; or the best so far, with a bonus for being little tried and often suggested.
 
     NONE if the playout bot suggests a move that the tree lacks.
@@ -126,31 +129,34 @@ def edge_to_follow(tree: Any, node: int, suggestion: Any) -> int:
     tree.best[tree.depth] = unproven == 0
     if unproven and not listed:
         return NONE
-    reach = _EXPLORING * max(tree.highest - tree.lowest, 1e-9) * (visits + 1) ** 0.5
+    exploration = _EXPLORING * max(tree.highest - tree.lowest, 1e-9) * (visits + 1) ** 0.5
     chosen, most = first, -1e300
     for edge in range(first, first + count):
-        promise = tree.means[edge] if tree.visits[edge] else total / max(visits, 1)
+        priority = tree.means[edge] if tree.visits[edge] else total / max(visits, 1)
         if not tree.proven[edge]:
             share = (1 - _UNSUGGESTED) * tree.suggested[edge] / asked + _UNSUGGESTED / count
-            promise += reach * share / (1 + tree.visits[edge])
-        if promise > most:
-            chosen, most = edge, promise
+            priority += exploration * share / (1 + tree.visits[edge])
+        if priority > most:
+            chosen, most = edge, priority
     return chosen
 
 
 @kernel
-def back_up(tree: Any, proven: bool) -> None:
+def back_up(tree: Tree, proven: bool) -> None:
     """`proven` if the last step in the tree ended the game."""
-    own = tree.worths[tree.movers[0]]
+    own = tree.utilities[tree.movers[0]]
     tree.playouts += 1
-    tree.worth_total, tree.worth_squares = tree.worth_total + own, tree.worth_squares + own * own
+    tree.utility_total, tree.utility_squares = (
+        tree.utility_total + own,
+        tree.utility_squares + own * own,
+    )
     tree.lowest, tree.highest = min(tree.lowest, own), max(tree.highest, own)
     for step in range(tree.depth - 1, -1, -1):
-        edge, worth = tree.path[step], tree.worths[tree.movers[step]]
+        edge, utility = tree.path[step], tree.utilities[tree.movers[step]]
         proven = proven and tree.certain[step] != 0
         tree.visits[edge] += 1
         if proven:
-            tree.means[edge], tree.proven[edge] = worth, True
+            tree.means[edge], tree.proven[edge] = utility, True
         elif not tree.proven[edge]:
-            tree.means[edge] += (worth - tree.means[edge]) / tree.visits[edge]
+            tree.means[edge] += (utility - tree.means[edge]) / tree.visits[edge]
         proven = proven and (tree.best[step] != 0 or is_won(tree, edge))

@@ -46,7 +46,7 @@ class RunReport:
             asked = [query.asked for query in question.queries]
             self.run.plan, self.names = as_if_declared(run.plan, asked)
             plan = self.run.plan
-            title = plan.title or f"A sweep of {plan.outline.name}"
+            title = plan.title or f"A sweep of {plan.schema.name}"
             self.page = page = Page(title, [], background_of(plan), {}, [], notes=question.notes)
             self.tables = [self._answer(query) for query in question.queries]
             self._judge()
@@ -69,7 +69,7 @@ class RunReport:
             said += _changes_by_knob(run, query)
         if not {"bot", "seat"} & {*baseline}:
             said += _against_even(run, query)
-        unit = f"Counted in {run.plan.outline.length_unit}." * (query.metric.counts == "length")
+        unit = f"Counted in {run.plan.schema.length_unit}." * (query.metric.counts == "length")
         about = filter(None, [query.metric.doc, unit, source.scope_text(query)])
         page.findings.append(Finding(topic, said, " ".join(about)))
         if len(run):

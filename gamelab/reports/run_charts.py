@@ -25,7 +25,7 @@ _MAX_POINTS = 300
 
 def own_offer(run: Run, what: str) -> Any:
     """A user's game may share a built-in's name, but has no keys before it is played."""
-    return offered(run.plan.outline.family, what, None) if any(run.plan.keys) else None
+    return offered(run.plan.schema.family, what, None) if any(run.plan.keys) else None
 
 
 def _with_room(run: Run, query: Query) -> Query:
@@ -52,7 +52,7 @@ def chart_of(run: Run, query: Query, band: tuple[float, float] | None = None) ->
 
 def more_charts(run: Run, asked: list[str]) -> Iterator[Draw]:
     """Those that the run has the metrics and line-ups for, after those of the `asked` metrics."""
-    plan, names = run.plan, list(dict.fromkeys([*asked, *run.plan.outline.metrics]))
+    plan, names = run.plan, list(dict.fromkeys([*asked, *run.plan.schema.metrics]))
     lineups, query = [cell.lineup for cell in plan.cells], _with_room(run, source.ask(run, None))
     if plan.varied and "median_length" not in asked:
         yield chart_of(run, source.ask(run, "median_length"))

@@ -27,7 +27,7 @@ class HeldBlock:
     batch: Batch
 
     def read(self, columns: Collection[str] | None = None) -> Batch:
-        return self.batch
+        return self.batch.completed()
 
 
 def joined(blocks: list[HeldBlock]) -> list[HeldBlock]:
@@ -43,11 +43,12 @@ def joined(blocks: list[HeldBlock]) -> list[HeldBlock]:
 
 
 def _end_to_end(chain: list[HeldBlock]) -> HeldBlock:
-    batches = [block.batch for block in chain]
+    batches = [block.read() for block in chain]
     ends = tuple(dict.fromkeys(end for batch in batches for end in batch.ends))
     columns = {name: [batch.columns[name] for batch in batches] for name in batches[0].columns}
     columns["end"] = [np.array([*map(ends.index, b.ends)])[b.columns["end"]] for b in batches]
-    batch = Batch({name: _chained(parts) for name, parts in columns.items()}, ends)
+    chained = {name: _chained(parts) for name, parts in columns.items()}
+    batch = Batch(chained, ends, schema=batches[0].schema)
     return HeldBlock(chain[0].first_id, range(chain[0].deals.start, chain[-1].deals.stop), batch)
 
 

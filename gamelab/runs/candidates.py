@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from gamelab import games
+from gamelab.backends.kernels.variants import Variant, rulebook_of
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.rules import VARIANT
 from gamelab.inputs.errors import InputError, brief, unknown
-from gamelab.kit.variants import Variant, rulebook_of
 
 
 @dataclass
@@ -47,12 +47,12 @@ def read_candidates(
                 f"The candidate {name!r} must be knobs or a variant, not {brief(given)}."
             )
         values = dict(values)
-        chosen = values.pop("game", game) if "game" not in game.knobs else game
+        chosen = values.pop("game", game)
         own[str(name)] = rules, _ = games.rulebook(chosen, folder), values
         if rules is not game and not (
-            rules.built_in and game.built_in and rules.outline.family == game.outline.family
+            rules.built_in and game.built_in and rules.schema.family == game.schema.family
         ):
-            raise InputError(f"The candidate {name!r} is not a variant of {game.outline.family}.")
+            raise InputError(f"The candidate {name!r} is not a variant of {game.schema.family}.")
     rulebooks = {rules for rules, _ in own.values()}
     if len(rulebooks) == 1:
         return rulebooks.pop(), {name: Named(values, {}) for name, (_, values) in own.items()}

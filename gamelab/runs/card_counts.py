@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from gamelab.backends.python.whereabouts import cards_in, holdings, sheets_of
 from gamelab.engine.batch import Batch
 from gamelab.engine.metrics import mean, rate
 from gamelab.engine.table import kind_of
 from gamelab.kit.verbs import names_card
-from gamelab.kit.whereabouts import cards_in, holdings, sheets_of
 from gamelab.runs.blocks import HeldBlock
 from gamelab.runs.plan import Plan
 from gamelab.runs.replay import Sample
@@ -83,7 +83,7 @@ class CardCounts:
         return "" if is_name else kind
 
     def _go_through(self, sample: Sample, deal: int, actions: list[str]) -> None:
-        table, names = sample.game.table(sample.setting, sample.luck_of(deal)), self._places
+        table, names = sample.game.table(sample.setting, sample.seed_of(deal)), self._places
         held = holdings(table, names)
         for seat, own in enumerate(held):
             self._add("holds", seat, deal, own)
@@ -119,8 +119,8 @@ class CardCounts:
         if not self._is_kept:
             columns["takes"] = self._over("moves", self.taking)
         for count, name in _OWN_COUNTS.items():
-            keys = plan.outline.count_keys.get(count, ())
-            if KEY in keys and count in plan.outline.seat_counts:
+            keys = plan.schema.count_keys.get(count, ())
+            if KEY in keys and count in plan.schema.seat_counts:
                 columns[name] = self._counted(samples, count, keys.index(KEY))
         columns["holds"] = columns["holds"] + columns["takes"] + columns["plays"]
         # The choice that matters is whether to take a card; or, if none is had that way, to use it.
@@ -141,14 +141,14 @@ class CardCounts:
 
 
 def _plan_with(plan: Plan, columns: Iterable[str], names: Sequence[str]) -> Plan:
-    outline = replace(
-        plan.outline,
+    schema = replace(
+        plan.schema,
         game_counts={},
         seat_counts=dict.fromkeys(columns, "tally"),
         count_keys={},
         metrics={name: replace(metric, keys=(KEY,)) for name, metric in METRICS.items()},
     )
-    return replace(plan, outline=outline, keys=[{KEY: list(map(str, names))}])
+    return replace(plan, schema=schema, keys=[{KEY: list(map(str, names))}])
 
 
 def _blocks(samples: list[Sample], columns: dict[str, np.ndarray]) -> Iterable[HeldBlock]:

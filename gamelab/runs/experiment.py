@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,12 @@ import numpy as np
 from gamelab import games
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import CANDIDATE, Content, Setting, digest
-from gamelab.engine.luck import MAX_SEED, lineup_luck
+from gamelab.engine.rng import MAX_SEED, lineup_seed
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.setups import SETUP
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, brief, whole
-from gamelab.players.learner import Brains
+from gamelab.players.learner import Weights
 from gamelab.runs import grid
 from gamelab.runs.candidates import read_candidates
 from gamelab.runs.glossary import glossary_of
@@ -38,15 +39,15 @@ class Experiment:
     game: Rulebook
     bots: dict[str, Bot]  # by label
     plan: Plan
-    learned: dict[tuple[int, str], Brains] = field(default_factory=dict)  # by setting and label
+    learned: dict[tuple[int, str], Weights] = field(default_factory=dict)  # by setting and label
 
     def lineup(self, cell: Cell) -> Lineup:
-        return knowing(self.bots, cell.lineup, self.brains(cell))
+        return with_weights(self.bots, cell.lineup, self.weights(cell))
 
-    def brains(self, cell: Cell) -> dict[str, Brains]:
+    def weights(self, cell: Cell) -> dict[str, Weights]:
         """By label, for those of its bots that have been trained."""
         found = {label: self.learned.get((cell.setting, label)) for label in cell.lineup}
-        return {label: brains for label, brains in found.items() if brains}
+        return {label: weights for label, weights in found.items() if weights}
 
     def with_deals(self, deals: Any) -> "Experiment":
         plan = replace(self.plan, deals=whole("deals", deals, 1, MAX_DEALS))
@@ -57,8 +58,12 @@ class Experiment:
         return replace(self, plan=plan)
 
 
-def knowing(bots: dict[str, Bot], labels: Sequence[str], brains: dict[str, Brains]) -> Lineup:
-    return tuple(bots[one].knowing(brains[one]) if one in brains else bots[one] for one in labels)
+def with_weights(
+    bots: dict[str, Bot], labels: Sequence[str], weights: dict[str, Weights]
+) -> Lineup:
+    return tuple(
+        bots[one].with_weights(weights[one]) if one in weights else bots[one] for one in labels
+    )
 
 
 def _check_games(count: int) -> None:
@@ -68,8 +73,8 @@ def _check_games(count: int) -> None:
         )
 
 
-def cell_luck(plan: Plan, cell: Cell) -> int:
-    return lineup_luck(plan.seed, plan.luck_names(cell))
+def cell_seed(plan: Plan, cell: Cell) -> int:
+    return lineup_seed(plan.seed, plan.seed_names(cell))
 
 
 def prepare(
@@ -90,7 +95,7 @@ def prepare(
 ) -> Experiment:
     rules, named = read_candidates(games.rulebook(game, folder), candidates, folder)
     if setup is not None and isinstance(knobs, Mapping | None):
-        if SETUP in rules.knobs or SETUP in (knobs or {}):
+        if SETUP in (knobs or {}):
             raise InputError(f"{SETUP} is given as a knob too. Keep it in one place.")
         knobs = {**(knobs or {}), SETUP: setup}
     seed, deals = whole("seed", seed, 0, MAX_SEED), whole("deals", deals, 1, MAX_DEALS)
@@ -99,7 +104,7 @@ def prepare(
     duplicate = bool(duplicate)
     if not isinstance(title, str):
         raise InputError(f"title must be text, not {brief(title)}.")
-    players, listed = cast(rules, bots, lineups, folder)
+    players, listed = players_of(rules, bots, lineups, folder)
     players = {label: bot.seeded(seed) for label, bot in players.items()}
 
     def check_size(cell_count: int) -> None:
@@ -125,7 +130,7 @@ def prepare(
     seatings = {seats: _seatings(rules, list(players), listed, seats) for seats in set(counts)}
     cells, identities = [], dict[str, str]()
     for index, setting in enumerate(settings):
-        identity = digest([rules.outline.family, seed, duplicate, _changed(rules, setting)])
+        identity = digest([rules.schema.family, seed, duplicate, _changed(rules, setting)])
         if (
             named
             and (twin := identities.setdefault(identity, setting[CANDIDATE])) != setting[CANDIDATE]
@@ -142,7 +147,7 @@ def prepare(
     }
     sources["game"] = rules.source
     plan = Plan(
-        rules.outline,
+        deepcopy(rules.schema),  # which gains any count that is first met in play
         title,
         seed,
         1,
@@ -162,7 +167,7 @@ def prepare(
     return Experiment(rules, players, plan).with_deals(deals)
 
 
-def cast(
+def players_of(
     game: Rulebook, bots: Any, lineups: Any, folder: Path | None
 ) -> tuple[dict[str, Bot], list[tuple[str, ...]]]:
     """Every bot by label, and the line-ups that were named, if any were."""

@@ -27,13 +27,13 @@ class Glossary:
 
 
 def glossary_of(rules: Rulebook, bots: Mapping[str, Bot], setting: Setting) -> Glossary:
-    cast, knobs = list(bots.values()), {}
+    seated, knobs = list(bots.values()), {}
     for name in setting:
         with suppress(InputError):  # a candidate's name is in the setting too
-            knobs[name] = rules.knob(name, cast, setting)
+            knobs[name] = rules.knob(name, seated, setting)
     return Glossary(
         " ".join((rules.doc or "").split("\n\n")[0].split()),
-        {bot.name: bot.doc for bot in cast},
+        {bot.name: bot.doc for bot in seated},
         {name: knob.doc for name, knob in knobs.items()},
         {name: knob.default_text for name, knob in knobs.items()},
         {name: own for name, knob in knobs.items() if (own := numbers_in(knob.default))},

@@ -13,8 +13,8 @@ from gamelab import games
 from gamelab.engine.bots import read_label
 from gamelab.engine.knob_parts import changed_parts
 from gamelab.engine.knobs import Content, ContentKnob, Setting
-from gamelab.engine.luck import branch, lineup_luck
 from gamelab.engine.registry import offered
+from gamelab.engine.rng import child_seed, lineup_seed
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import Table, who_wins
 from gamelab.engine.versions import may_be_same
@@ -30,13 +30,13 @@ VERSION = 1
 _HAND_HISTORIES = (".phh", ".phhs")
 
 # Luck is written as text, because many JSON readers round numbers this large.
-Luck = Annotated[
+HexSeed = Annotated[
     str, msgspec.Meta(pattern="^[0-9a-fA-F]{16}$", description="16 hexadecimal digits")
 ]
 
 
-def luck_text(luck: int) -> str:
-    return f"{luck % 2**64:016x}"
+def seed_text(deal_seed: int) -> str:
+    return f"{deal_seed % 2**64:016x}"
 
 
 @dataclass
@@ -45,14 +45,14 @@ class Match:
 
     game: Rulebook
     setting: Setting
-    luck: int  # the deal's own, as `game.table` takes it
+    deal_seed: int  # the deal's own, as `game.table` takes it
     moves: list[str]
     lineup: Sequence[str]
     seed: int
     deal: int
 
     def new_table(self) -> Table:
-        return self.game.table(self.setting, self.luck)
+        return self.game.table(self.setting, self.deal_seed)
 
 
 class _Result(TypedDict):
@@ -70,7 +70,7 @@ class _File:
     seed: Whole
     lineup: Texts
     deal: Whole
-    luck: Luck
+    luck: HexSeed  # the deal's seed
     moves: Texts
     result: Annotated[_Result | None, msgspec.Meta(description="winner, end, length and scores")]
 
@@ -93,7 +93,7 @@ def export(match: Match, path: Path) -> None:
     """Write a match file, or hand histories if `path` ends in .phh or .phhs."""
     if path.suffix.lower() not in _HAND_HISTORIES:
         return write_file(path, _text(match), ".json")
-    write = offered(match.game.outline.family, "hand_histories", None)
+    write = offered(match.game.schema.family, "hand_histories", None)
     if write is None or not match.game.built_in:
         raise InputError(f"PHH is a format for poker hands. Export {match.game.name} as .json.")
     write_file(path, write(match, path), path.suffix.lower())
@@ -109,14 +109,16 @@ def verify(path: str | Path, *, game: GameLike | None = None) -> Verdict:
     path = as_path("A match file", path)
     match = _read(path)
     rules = _rules(match, game, path)
-    luck = signed(int(match.luck, 16))
-    table = _table(rules, match, luck, path)
+    deal_seed = signed(int(match.luck, 16))
+    table = _table(rules, match, deal_seed, path)
     source = "luck from no known seed"
     if match.seed is not None and match.deal is not None:
         source = f"seed {match.seed}, deal {match.deal}"
-        if not _follows(luck, match.seed, match.lineup, match.deal):
+        if not _follows(deal_seed, match.seed, match.lineup, match.deal):
             return Verdict(False, f"{path.name} fails: its seed, line-up and deal give other luck.")
     if fault := _bad_move(rules, table, match.moves) or _other_result(table, match):
+        if str(match.rules_version) != rules.schema.version:
+            fault += " The rules may have been edited since, as their version is not the file's."
         return Verdict(False, f"{path.name} fails: {fault}")
     return Verdict(
         True,
@@ -129,15 +131,15 @@ def _text(match: Match) -> str:
     table = match.new_table()
     for move in match.moves:
         table.play(move)
-    seeded = _follows(match.luck, match.seed, match.lineup, match.deal)
+    seeded = _follows(match.deal_seed, match.seed, match.lineup, match.deal)
     file = _File(
         game=match.game.name,
-        rules_version=match.game.outline.version,
+        rules_version=match.game.schema.version,
         knobs=stored_knobs(match.setting),
         seed=int(match.seed) if seeded else None,
         lineup=list(match.lineup),
         deal=int(match.deal) if seeded else None,
-        luck=luck_text(match.luck),
+        luck=seed_text(match.deal_seed),
         moves=match.moves,
         result=_result(table),
     )
@@ -145,10 +147,10 @@ def _text(match: Match) -> str:
     return "{\n" + ",\n".join(f' "{k}": {json.dumps(v)}' for k, v in keys.items()) + "\n}\n"
 
 
-def _follows(luck: int, seed: int, lineup: Any, deal: int) -> bool:
+def _follows(deal_seed: int, seed: int, lineup: Any, deal: int) -> bool:
     """Whether this is the deal's luck: the line-up's own, or everyone's as under `duplicate`."""
     names = [read_label(label)[0] for label in lineup]
-    return any(luck == branch(lineup_luck(int(seed), own), deal) for own in (names, ()))
+    return any(deal_seed == child_seed(lineup_seed(int(seed), own), deal) for own in (names, ()))
 
 
 def _result(table: Table) -> _Result | None:
@@ -178,20 +180,20 @@ def _rules(match: _File, game: Any, path: Path) -> Rulebook:
     rules = games.rulebook(name if game is None else game)
     if rules.name != name:
         raise InputError(f"{path} is a match of {brief(name)}, not of {rules.name}.")
-    if not may_be_same(str(match.rules_version), rules.outline.version):
+    if not may_be_same(str(match.rules_version), rules.schema.version):
         raise InputError(
             f"{path} was played under version {match.rules_version} of the rules of {name}, "
-            f"and these are version {rules.outline.version}, so it cannot be checked."
+            f"and these are version {rules.schema.version}, so it cannot be checked."
         )
     return rules
 
 
-def _table(rules: Rulebook, match: _File, luck: int, path: Path) -> Table:
+def _table(rules: Rulebook, match: _File, deal_seed: int, path: Path) -> Table:
     try:
         setting = stored_setting(rules, match.knobs)
         if len(match.lineup) != rules.seats(setting):
             raise InputError(f"lineup must name {rules.seats(setting)} seats.")
-        return rules.table(setting, luck)
+        return rules.table(setting, deal_seed)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:

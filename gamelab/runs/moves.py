@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab.engine.knobs import label
-from gamelab.engine.recording import NO_WORD, Recording, Words
+from gamelab.engine.recording import NO_CATEGORY, Categorical, Recording
 from gamelab.engine.state import is_among
 from gamelab.runs.plan import Plan
 from gamelab.runs.replay import Sample
@@ -31,7 +31,7 @@ def moves_table(plan: Plan, samples: Iterable[Sample]) -> pd.DataFrame:
         column = np.concatenate(
             [own[:, seat] if seat < own.shape[1] else np.full(len(own), np.nan) for own in scores]
         )
-        is_whole = plan.outline.seat_counts["score"] == "int" and not absent
+        is_whole = plan.schema.seat_counts["score"] == "int" and not absent
         table[f"score_{seat}"] = column.astype(np.int64) if is_whole else column
     return table
 
@@ -46,7 +46,7 @@ def _columns(sample: Sample) -> dict[str, Any]:
         "number": numbers,
         "turn": _turns(recording, numbers),
         "seat": seats,
-        "bot": Words(seats, sample.cell.lineup),
+        "bot": Categorical(seats, sample.cell.lineup),
         **recording.columns,
         "won": is_among(np.repeat(sample.rows.columns["winner"], lengths), seats),
     }
@@ -65,10 +65,10 @@ def _turns(recording: Recording, numbers: np.ndarray) -> np.ndarray:
 
 
 def _joined(parts: list[Any]) -> Any:
-    if not isinstance(parts[0], Words):
+    if not isinstance(parts[0], Categorical):
         return np.concatenate(parts)
     names, places = list[str](), []
     for part in parts:
-        places.append(np.where(part.places == NO_WORD, NO_WORD, part.places + len(names)))
+        places.append(np.where(part.places == NO_CATEGORY, NO_CATEGORY, part.places + len(names)))
         names += part.names
     return pd.Series([*names, ""]).array.take(np.concatenate(places), allow_fill=True)

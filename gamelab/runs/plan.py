@@ -8,8 +8,8 @@ from typing import Any
 
 from gamelab.engine.batch import column_kinds
 from gamelab.engine.knobs import CANDIDATE, Content, Setting, digest, label
-from gamelab.engine.metrics import Outline
-from gamelab.engine.versions import stamped
+from gamelab.engine.metrics import Schema
+from gamelab.engine.versions import code_version
 from gamelab.inputs import json_file
 from gamelab.runs.glossary import Glossary, built_in_glossary, numbers_in
 
@@ -29,7 +29,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Plan:
-    outline: Outline
+    schema: Schema
     title: str
     seed: int
     deals: int
@@ -46,7 +46,7 @@ class Plan:
 
     @cached_property
     def described(self) -> Glossary:
-        return self.glossary or built_in_glossary(self.outline.family, self.settings[0])
+        return self.glossary or built_in_glossary(self.schema.family, self.settings[0])
 
     def nearest_first(self, settings: Iterable[int]) -> list[int]:
         """By how many knobs are off their defaults, and then by how far."""
@@ -62,7 +62,7 @@ class Plan:
     def bytes_a_game(self) -> int:
         """In memory, roughly."""
         width = max((len(labels) for keys in self.keys for labels in keys.values()), default=0)
-        kinds = column_kinds(self.outline, max(len(cell.lineup) for cell in self.cells))
+        kinds = column_kinds(self.schema, max(len(cell.lineup) for cell in self.cells))
         return sum(width if kind == "tally" else 8 for kind in kinds.values())
 
     @property
@@ -102,14 +102,14 @@ class Plan:
         knobs = "".join(f", {name}={label(setting[name])}" for name in self.varied)
         return " v ".join(cell.lineup) + knobs
 
-    def luck_names(self, cell: Cell) -> tuple[str, ...]:
+    def seed_names(self, cell: Cell) -> tuple[str, ...]:
         """What a cell's luck comes from. Variants of a bot share its plain name."""
         return () if self.duplicate else tuple(self.bots[label]["name"] for label in cell.lineup)
 
-    def stamp(self, cell: Cell) -> str:
+    def version_hash(self, cell: Cell) -> str:
         """Marks a cell's stored games with what their ids leave out: the code that played them."""
-        bots = [stamped(self.bots[label]["version"]) for label in cell.lineup]
-        return digest([stamped(self.outline.version), bots])[:12]
+        bots = [code_version(self.bots[label]["version"]) for label in cell.lineup]
+        return digest([code_version(self.schema.version), bots])[:12]
 
     def to_data(self) -> dict[str, Any]:
         contents = {
@@ -121,7 +121,7 @@ class Plan:
         keys = {digest(own): own for own in self.keys}
         places = {name: place for place, name in enumerate(keys)}
         return {
-            "game": asdict(self.outline),
+            "game": asdict(self.schema),
             "title": self.title,
             "seed": self.seed,
             "deals": self.deals,
@@ -157,7 +157,7 @@ class Plan:
 
         settings = data["settings"]
         unpacked = {
-            "outline": data["game"],
+            "schema": data["game"],
             "settings": [{name: value(v) for name, v in one["knobs"].items()} for one in settings],
             "keys": [data["keys"][one["keys"]] for one in settings],
             "changes": [one["changes"] for one in settings],

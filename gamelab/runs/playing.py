@@ -36,7 +36,7 @@ def play_missing(
         done = plan.games - sum(len(gap) for cell_gaps in missing.values() for gap in cell_gaps)
         if shown:
             progress.say(
-                f"{plan.outline.name}: {plan.size}" + f", {done:,} already played" * (done > 0)
+                f"{plan.schema.name}: {plan.size}" + f", {done:,} already played" * (done > 0)
             )
         if done == plan.games:
             return
@@ -84,7 +84,7 @@ def _keeping(
 
 
 def _error(plan: Plan, cell: Cell, deal: int, fault: Fault) -> Exception:
-    culprit = f"The rules of {plan.outline.name}"
+    culprit = f"The rules of {plan.schema.name}"
     if fault.seat is not None:
         culprit = f"The bot {cell.lineup[fault.seat]}, in seat {fault.seat},"
     message = (

@@ -67,13 +67,13 @@ class Results:
 
     def __repr__(self) -> str:
         state = "" if self.finished else f"; unfinished, with {len(self):,} played"
-        return f"<Run of {self.plan.outline.name}: {self.plan.size}{state}>"
+        return f"<Run of {self.plan.schema.name}: {self.plan.size}{state}>"
 
     @cached_property
     def games(self) -> pd.DataFrame:
         """A row for each game. It is built, and read from a stored run, only when asked for."""
         plan = self.plan
-        counts = _plain_counts(plan.outline.game_counts)
+        counts = _plain_counts(plan.schema.game_counts)
         bots = [f"bot_{seat}" for seat in range(max(len(cell.lineup) for cell in plan.cells))]
         parts = []
         for cell, deals, batch in self._read(lambda cell: ["winner", "end", *counts]):
@@ -89,7 +89,7 @@ class Results:
     @cached_property
     def seats(self) -> pd.DataFrame:
         """A row for each seat of each game."""
-        counts = _plain_counts(self.plan.outline.seat_counts)
+        counts = _plain_counts(self.plan.schema.seat_counts)
 
         def columns(cell: Cell, names: list[str]) -> list[str]:
             return [f"{name}_{seat}" for name in names for seat in range(len(cell.lineup))]

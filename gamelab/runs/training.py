@@ -11,11 +11,11 @@ from gamelab.engine.knobs import Setting
 from gamelab.engine.rulebook import Rulebook
 from gamelab.inputs.files import write_whole
 from gamelab.jit.background import interruptibly
-from gamelab.players.learner import Brains
-from gamelab.players.school import FOLDER, SUFFIX, Training, trainings_of
+from gamelab.players.learner import Weights
+from gamelab.players.trainings import FOLDER, SUFFIX, Training, trainings_of
 from gamelab.runs import progress
 from gamelab.runs.experiment import Experiment
-from gamelab.runs.parcels import Cast, Parcel, opened
+from gamelab.runs.payloads import GameAndBots, Payload, opened
 from gamelab.runs.plan import Cell
 
 
@@ -33,13 +33,13 @@ def _wanted(experiment: Experiment, cells: Iterable[Cell]) -> dict[tuple[int, st
 def recall(experiment: Experiment, folder: Path) -> None:
     """Take up what a stored run's learners learnt. A training that is lost is left empty."""
     for pair, trainings in _wanted(experiment, experiment.plan.cells).items():
-        experiment.learned[pair] = Brains(tuple(one.recalled(folder) or b"" for one in trainings))
+        experiment.learned[pair] = Weights(tuple(one.recalled(folder) or b"" for one in trainings))
 
 
 def store(experiment: Experiment, folder: Path) -> None:
     for pair, trainings in _wanted(experiment, experiment.plan.cells).items():
-        brains = experiment.learned.get(pair)
-        for training, packed in zip(trainings, brains.packed if brains else (), strict=False):
+        weights = experiment.learned.get(pair)
+        for training, packed in zip(trainings, weights.packed if weights else (), strict=False):
             path = folder / FOLDER / f"{training.name}{SUFFIX}"
             if packed and not (path.is_file() and path.read_bytes() == packed):
                 path.parent.mkdir(exist_ok=True)
@@ -56,10 +56,10 @@ def train_for_table(game: Rulebook, bots: Iterable[Bot], setting: Setting) -> No
                 bar.update()
 
 
-def _task(sent: Cast | Parcel, name: str, label: str, setting: Setting, number: int) -> Any:
-    cast = opened(sent) if isinstance(sent, Parcel) else sent
-    (training,) = trainings_of(cast.game, cast.bots[label], setting, [number])
-    is_compiled = cast.game.runs_compiled(training.bot.with_helpers)
+def _task(sent: GameAndBots | Payload, name: str, label: str, setting: Setting, number: int) -> Any:
+    code = opened(sent) if isinstance(sent, Payload) else sent
+    (training,) = trainings_of(code.game, code.bots[label], setting, [number])
+    is_compiled = code.game.runs_compiled(training.bot.with_helpers)
     found = training.recalled()  # another training may have needed it since
     return name, found or (interruptibly(training.done) if is_compiled else training.done())
 
@@ -74,12 +74,12 @@ def train(
     wanted, known = _wanted(experiment, cells), dict[str, bytes | None]()
     named = {one.name: (label, one) for (_, label), each in wanted.items() for one in each}
     for pair, trainings in wanted.items():
-        had = experiment.learned.get(pair, Brains((b"",) * len(trainings))).packed
+        had = experiment.learned.get(pair, Weights((b"",) * len(trainings))).packed
         known |= {one.name: own or one.recalled() for one, own in zip(trainings, had, strict=True)}
     if untrained := {name: pair for name, pair in named.items() if not known[name]}:
-        cast = Cast(experiment.game, experiment.bots)
+        code = GameAndBots(experiment.game, experiment.bots)
         tasks = (
-            joblib.delayed(_task)(cast, name, label, one.setting, one.number)
+            joblib.delayed(_task)(code, name, label, one.setting, one.number)
             for name, (label, one) in untrained.items()
         )
         bots = [bot for _, one in untrained.values() for bot in one.bot.with_helpers]
@@ -89,4 +89,4 @@ def train(
                 named[name][1].keep(packed)
                 bar.update()
     for pair, trainings in wanted.items():
-        experiment.learned[pair] = Brains(tuple(known[one.name] or b"" for one in trainings))
+        experiment.learned[pair] = Weights(tuple(known[one.name] or b"" for one in trainings))

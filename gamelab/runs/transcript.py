@@ -36,7 +36,7 @@ def passages(match: Match) -> list[list[str]]:
         line = f"{number:>3} {'  '.join([*shown, one.note])}".rstrip()
         found.append([line, *(f"    {below}" for below in one.below)])
     if table.over:
-        found[-1].append(_result(table, names, game.outline.length_unit))
+        found[-1].append(_result(table, names, game.schema.length_unit))
     return found
 
 

@@ -18,11 +18,11 @@ from gamelab.engine.setups import SETUP
 from gamelab.inputs.errors import InputError, PlayError, brief, whole
 from gamelab.jit import runaway
 from gamelab.jit.background import interruptibly
-from gamelab.players.learner import Brains
+from gamelab.players.learner import Weights
 from gamelab.runs import training
 from gamelab.runs.blocks import HeldBlock
-from gamelab.runs.experiment import Experiment, cell_luck, knowing
-from gamelab.runs.parcels import Cast, Parcel, opened
+from gamelab.runs.experiment import Experiment, cell_seed, with_weights
+from gamelab.runs.payloads import GameAndBots, Payload, opened
 from gamelab.runs.plan import WINDOW, Cell
 
 _CHUNK_SECONDS = 0.2
@@ -31,30 +31,30 @@ _CHUNK_SECONDS = 0.2
 _WAVE_GAMES = 8 * WINDOW
 
 
-_Chunk = tuple[Setting, Cell, dict[str, Brains], int, range]  # the last are its luck and its deals
+_Chunk = tuple[Setting, Cell, dict[str, Weights], int, range]  # the last are its seed and its deals
 _Played = list[tuple[Cell, HeldBlock, float]]  # with the seconds that a game took
 
 
-def _task(sent: Cast | Parcel, rules: str, chunks: list[_Chunk]) -> _Played:
-    cast = opened(sent) if isinstance(sent, Parcel) else sent
-    if cast.game.outline.version != rules:
+def _task(sent: GameAndBots | Payload, rules: str, chunks: list[_Chunk]) -> _Played:
+    code = opened(sent) if isinstance(sent, Payload) else sent
+    if code.game.schema.version != rules:
         raise InputError(
-            f"A worker has other rules for {cast.game.name}. Install one gamelab on all."
+            f"A worker has other rules for {code.game.name}. Install one gamelab on all."
         )
 
     def work() -> _Played:
         played = []
-        for setting, cell, brains, luck, deals in chunks:
-            bots, started = knowing(cast.bots, cell.lineup, brains), time.perf_counter()
-            batch = cast.game.play_deals(setting, bots, luck, deals)
+        for setting, cell, weights, seed, deals in chunks:
+            bots, started = with_weights(code.bots, cell.lineup, weights), time.perf_counter()
+            batch = code.game.play_deals(setting, bots, seed, deals)
             seconds = (time.perf_counter() - started) / len(deals)
             played.append((cell, HeldBlock(cell.first_id, deals[: len(batch)], batch), seconds))
             if batch.fault:
                 break
         return played
 
-    seated = [cast.bots[label] for _, cell, *_ in chunks for label in cell.lineup]
-    return interruptibly(work) if cast.game.runs_compiled(seated) else work()
+    seated = [code.bots[label] for _, cell, *_ in chunks for label in cell.lineup]
+    return interruptibly(work) if code.game.runs_compiled(seated) else work()
 
 
 def checked_jobs(jobs: Any) -> int | None:
@@ -140,7 +140,7 @@ def share_out(
 ) -> Generator[tuple[Cell, HeldBlock], None, None]:
     """Blocks for the missing deals, in no fixed order."""
     game, plan = experiment.game, experiment.plan
-    cast, bots = Cast(game, experiment.bots), list(experiment.bots.values())
+    code, bots = GameAndBots(game, experiment.bots), list(experiment.bots.values())
     compiled = game.runs_compiled(bots)
     get_ready(experiment, [cell for cell, gaps in missing.items() if gaps], jobs, shown=False)
     pace: dict[tuple[Any, ...], float] = {}  # seconds a game, as last seen
@@ -179,8 +179,8 @@ def share_out(
         task: list[_Chunk] = []
         fullness = 0.0
         for cell, deals in chunks():
-            setting, brains = plan.settings[cell.setting], experiment.brains(cell)
-            task.append((setting, cell, brains, cell_luck(plan, cell), deals))
+            setting, weights = plan.settings[cell.setting], experiment.weights(cell)
+            task.append((setting, cell, weights, cell_seed(plan, cell), deals))
             fullness += max(len(deals) / chunk_size(cell), len(deals) / WINDOW)
             if fullness >= 0.25:
                 yield task
@@ -190,7 +190,7 @@ def share_out(
     def wave(waiting: Iterator[list[_Chunk]], workers: int) -> Iterator[Any]:
         room = _WAVE_GAMES * workers if stored else math.inf
         for task in waiting:
-            yield joblib.delayed(_task)(cast, game.outline.version, task)
+            yield joblib.delayed(_task)(code, game.schema.version, task)
             if (room := room - sum(len(deals) for *_, deals in task)) <= 0:
                 return
 
@@ -202,4 +202,7 @@ def share_out(
             with closing(_results(parallel, sent)) as results:
                 for cell, block, seconds in itertools.chain.from_iterable(results):
                     pace[kind(cell)] = seconds
+                    if block.batch.schema:
+                        plan.schema.adopt_counts(block.batch.schema)
+                        block.batch.schema = plan.schema
                     yield cell, block

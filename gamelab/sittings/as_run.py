@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,22 +12,21 @@ import pandas as pd
 
 from gamelab import games
 from gamelab.analysis.run import Run
-from gamelab.engine.batch import Batch, batch_of, winners_in
+from gamelab.engine.batch import Batch, batch_of, changed_columns, winners_in
 from gamelab.engine.bots import read_label
 from gamelab.engine.knobs import Content, Setting, digest
-from gamelab.engine.metrics import Outline
-from gamelab.engine.recording import recorded
+from gamelab.engine.metrics import Schema
 from gamelab.engine.registry import offered
-from gamelab.engine.versions import latest, predates
+from gamelab.engine.versions import is_incomparable, latest
 from gamelab.inputs.errors import Caution, IllegalAction, InputError, brief
 from gamelab.runs.blocks import Block, HeldBlock
 from gamelab.runs.match_file import Match
 from gamelab.runs.plan import Cell, Plan
 from gamelab.runs.replay import Replay, Sample, same_code
 from gamelab.sittings import sitting_file
-from gamelab.sittings.house import House
 from gamelab.sittings.sitting import setting_of
 from gamelab.sittings.sitting_file import Saved
+from gamelab.sittings.table_config import TableConfig
 from gamelab.tools.sweeps import sweep
 
 _DAMAGE = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
@@ -56,12 +55,12 @@ class Sittings(Run):
     def __init__(self, saved: list[Saved], beside: Sequence[Run] = ()) -> None:
         self._saved = saved
         finished = [one for one in saved if one.ending]
-        outline = finished[-1].heading.outline
+        schema = finished[-1].heading.outline
         settings: dict[tuple[Any, ...], tuple[Setting, Any, int]] = {}
 
         # Knobs that a built-in game has gained since a sitting was saved were at their defaults.
-        built_in = outline.name in games.NAMES and outline.version.isdecimal()
-        usual = games.rulebook(outline.name).setting() if built_in else {}
+        built_in = schema.name in games.NAMES and schema.version.isdecimal()
+        usual = games.rulebook(schema.name).setting() if built_in else {}
 
         def place(setting: Setting, keys: Any, changes: int) -> int:
             setting = {k: v for k, v in usual.items() if k not in setting} | setting
@@ -76,10 +75,10 @@ class Sittings(Run):
         first_deal = max((run.plan.deals for run in beside), default=0)
         deals: dict[int, int] = {}  # by luck: sittings that were dealt alike are one unit
         for one in finished:
-            deal = deals.setdefault(one.luck, first_deal + len(deals))
+            deal = deals.setdefault(one.deal_seed, first_deal + len(deals))
             at = place(_setting(one), one.heading.keys, len(one.heading.changed))
             cells.append(cell := Cell(at, tuple(one.heading.lineup), _game_id(one) - deal))
-            blocks.append(HeldBlock(cell.first_id, range(deal, deal + 1), _batch(one, outline)))
+            blocks.append(HeldBlock(cell.first_id, range(deal, deal + 1), _batch(one, schema)))
             self._sources[cell.first_id] = one
             bots |= {name: {"name": name, "version": "", "kind": "saved"} for name in cell.lineup}
         for run in beside:
@@ -94,11 +93,11 @@ class Sittings(Run):
         names = dict.fromkeys(name for setting in knobs for name in setting)
         knobs = [names | setting for setting in knobs]
         varied = tuple(name for name in names if len({setting[name] for setting in knobs}) > 1)
-        title, count = f"Sittings of {outline.name}", first_deal + len(deals)
+        title, count = f"Sittings of {schema.name}", first_deal + len(deals)
         grid = varied, knobs, keys, changes, cells
         sizes: Any = {"sittings": len(finished), "others": sum(map(len, beside))}
         played = _Played(
-            outline, title, finished[0].heading.seed, count, False, *grid, bots, **sizes
+            schema, title, finished[0].heading.seed, count, False, *grid, bots, **sizes
         )
         super().__init__(played, blocks, None, None)
 
@@ -121,7 +120,7 @@ class Sittings(Run):
             return Sittings(self._saved, self._stand_ins(deals))
         if not isinstance(run, Run) or isinstance(run, Sittings):
             raise InputError(f"beside needs a run of bots, from gl.sweep, not {brief(run)}.")
-        ours, theirs = self.plan.outline, run.plan.outline
+        ours, theirs = self.plan.schema, run.plan.schema
         if ours.name != theirs.name or not _same_rules(ours.version, theirs.version):
             raise InputError(
                 f"These sittings are of {ours.name}, rules version {ours.version}, and that run "
@@ -132,7 +131,7 @@ class Sittings(Run):
         return Sittings(self._saved, [run])
 
     def _stand_ins(self, deals: int) -> list[Run]:
-        name, finished = self.plan.outline.name, [one for one in self._saved if one.ending]
+        name, finished = self.plan.schema.name, [one for one in self._saved if one.ending]
         advice = "is not built in. Sweep it yourself, and pass that run to beside."
         if name not in games.NAMES:
             raise InputError(f"The game {name} {advice}")
@@ -163,29 +162,22 @@ class Sittings(Run):
             own = next(one for one in source.plan.cells if one.first_id == cell.first_id)
             return replace(source._sample(own, block, using), cell=cell)  # noqa: SLF001
         match = self._match(source, cell, rows.row(0), using)
-        table = match.new_table()
-
-        def moves() -> Iterator[tuple[int, str]]:
-            for seat, action in source.moves:
-                table.play(action)
-                yield seat, action
-
-        recording = recorded(match.game.outline, [(table, moves())])
-        played = match.game, match.setting, list[Any](), lambda deal: match.luck, recording
+        recording = match.game.record_moves(match.new_table(), match.moves)
+        played = match.game, match.setting, list[Any](), lambda deal: match.deal_seed, recording
         return Sample(cell, block.deals, rows, *played)
 
     def _match(self, saved: Saved, cell: Cell, row: dict[str, Any], using: Any) -> Match:
         game = same_code(self.plan, replace(cell, lineup=()), None, using)[0]
         setting, actions = setting_of(game, saved), [action for _, action in saved.moves]
-        table = game.table(setting, saved.luck)
+        table = game.table(setting, saved.deal_seed)
         try:
             for action in actions:
                 table.play(action)
         except IllegalAction as error:
             raise InputError(f"{saved.path} holds an illegal move: {error}") from None
-        if not table.over or table.row() != row:
+        if not table.over or changed_columns(row, table.row()):
             raise InputError(f"{saved.path}: its moves do not give the result that it records.")
-        return Match(game, setting, saved.luck, actions, cell.lineup, saved.heading.seed, 0)
+        return Match(game, setting, saved.deal_seed, actions, cell.lineup, saved.heading.seed, 0)
 
 
 def open_sittings(folder: Path) -> Run:
@@ -217,10 +209,10 @@ def open_sittings(folder: Path) -> Run:
 
 
 def _same_rules(one: str, other: str) -> bool:
-    if unsure := predates(one, other) or predates(other, one):
+    if unsure := is_incomparable(one, other) or is_incomparable(other, one):
         warnings.warn(
-            "Some of these games were played under an earlier gamelab, which marked your rules "
-            "in another way. They are taken to be the same rules.",
+            "Some of these games were played under an earlier gamelab or another Python, which "
+            "marked your rules in another way. They are taken to be the same rules.",
             Caution,
             stacklevel=2,
         )
@@ -243,9 +235,9 @@ def _setting(saved: Saved) -> Setting:
     return {name: value(stored) for name, stored in saved.heading.knobs.items()}
 
 
-def _batch(saved: Saved, outline: Outline) -> Batch:
+def _batch(saved: Saved, schema: Schema) -> Batch:
     assert saved.ending
-    return batch_of([saved.ending["result"]], outline, len(saved.heading.lineup))
+    return batch_of([saved.ending["result"]], schema, len(saved.heading.lineup))
 
 
 def _game_id(saved: Saved) -> int:
@@ -256,7 +248,7 @@ def _record(saved: Saved) -> dict[str, Any]:
     heading, ending = saved.heading, saved.ending or {"beaten": [], "result": {}}
     score = ending["result"].get(f"score_{heading.seat}")
     winners = winners_in(ending["result"]) if saved.ending else []
-    gold = heading.buy_in and offered(heading.outline.family, "house", House()).gold
+    gold = heading.buy_in and offered(heading.outline.family, "table_config", TableConfig()).gold
     return {
         "game_id": None,
         "started": pd.to_datetime(heading.started, errors="coerce"),

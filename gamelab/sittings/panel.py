@@ -9,10 +9,10 @@ from gamelab.engine.knobs import KnobValues
 from gamelab.engine.table import Data
 from gamelab.games import GameLike
 from gamelab.sittings import sitting_file
-from gamelab.sittings.house import scene_for
 from gamelab.sittings.parts import Area, Button, Part, box
 from gamelab.sittings.seating import Waiting, sit_down, waiting_beside
 from gamelab.sittings.sitting import Sitting
+from gamelab.sittings.table_config import scene_for
 from gamelab.sittings.widgets import Panel
 
 _LOG_LINES = 60
@@ -94,7 +94,7 @@ class TablePanel(Panel):
         notice = box("notice" + " alarm" * bool(alarm), alarm or scene.notice)
         lines = (box("line", scene.shown(line)) for line in reversed(scene.log()[-_LOG_LINES:]))
         log = box("log", box("label", "moves, newest first"), *lines)
-        play = Area("play", [Area("felt", scene.felt()), Area("controls", [*below, notice])])
+        play = Area("play", [Area("felt", scene.layout()), Area("controls", [*below, notice])])
         head = box("head", box("title", scene.title()), box("aside", scene.terms()))
         return [head, *self._offer(), Area("body", [play, log])]
 

@@ -56,7 +56,7 @@ class PileScene(Scene):
         verb, space, rest = action.partition(" ")
         return super().key(action, text or words(verb) + space + rest, style)
 
-    def felt(self) -> list[Part]:
+    def layout(self) -> list[Part]:
         piles = list(self._piles(self.view))
         knobs = self.sitting.setting  # which the heading gives, where they are not the usual ones
         drawn = {words(name) for name in (*knobs, "length", *(name for _, name, _ in piles))}

@@ -140,7 +140,7 @@ class Scene:
     def key(self, action: str, text: str = "", style: str = "") -> Button:
         return Button(text or self.shown(action), partial(self.play, action), style, action)
 
-    def felt(self) -> list[Part]:
+    def layout(self) -> list[Part]:
         rows = (box("fact", box("label", k), box("value", plain(v))) for k, v in self.facts())
         return [box("facts", *rows)]
 

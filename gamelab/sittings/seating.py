@@ -18,17 +18,17 @@ import numpy as np
 from gamelab import games
 from gamelab.engine.bots import Bot, read_label
 from gamelab.engine.knobs import Setting, label
-from gamelab.engine.luck import MAX_SEED, branch, lineup_luck
+from gamelab.engine.rng import MAX_SEED, child_seed, lineup_seed
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, brief, find, whole
 from gamelab.inputs.files import as_path
-from gamelab.runs.match_file import luck_text, stored_knobs
+from gamelab.runs.match_file import seed_text, stored_knobs
 from gamelab.sittings import sitting_file
-from gamelab.sittings.house import house_of
 from gamelab.sittings.parts import count
 from gamelab.sittings.sitting import Sitting, setting_of
 from gamelab.sittings.sitting_file import Heading, Saved
+from gamelab.sittings.table_config import table_config_of
 
 
 def sit_down(
@@ -65,9 +65,9 @@ def _begin(
     seed: Any = None,
 ) -> Sitting:
     seed = secrets.randbelow(2**32) if seed is None else whole("seed", seed, 0, MAX_SEED)
-    house, setting = house_of(rules), _setting(rules, knobs)
-    if house.buy_in:
-        buy_in = _checked_buy_in(house.buy_in if buy_in is None else buy_in)
+    config, setting = table_config_of(rules), _setting(rules, knobs)
+    if config.buy_in:
+        buy_in = _checked_buy_in(config.buy_in if buy_in is None else buy_in)
     elif buy_in is not None:
         raise InputError(f"The table for {rules.name} has no buy-in.")
     seats = rules.seats(setting)
@@ -80,8 +80,8 @@ def _begin(
     places = [place for place in range(seats) if place != seat]
     bots = {place: bot for place, (_, bot) in zip(places, others, strict=True)}
     lineup = [bots[place].label if place in bots else names[place] for place in range(seats)]
-    luck = branch(lineup_luck(seed), 0)
-    heading = heading_of(rules, setting, seat, names, lineup, buy_in, seed, luck)
+    deal_seed = child_seed(lineup_seed(seed), 0)
+    heading = heading_of(rules, setting, seat, names, lineup, buy_in, seed, deal_seed)
     started = datetime.fromisoformat(heading.started)
     path = folder / f"{started:%Y-%m-%d-%H%M%S}-{heading.id[:4]}{sitting_file.SUFFIX}"
     return Sitting(rules, setting, Saved(path, heading), bots)
@@ -90,7 +90,7 @@ def _begin(
 def _setting(rules: Rulebook, knobs: Any) -> Setting:
     setting = rules.setting(knobs)
     given = {rules.knob(knob, (), setting).name for knob in knobs or ()}
-    return setting | {k: v for k, v in house_of(rules).knobs.items() if k not in given}
+    return setting | {k: v for k, v in table_config_of(rules).knobs.items() if k not in given}
 
 
 def seat_named(rules: Rulebook, seat: Any, seats: int) -> int:
@@ -108,29 +108,29 @@ def heading_of(
     lineup: list[str],
     buy_in: float | None,
     seed: int,
-    luck: int,
+    deal_seed: int,
 ) -> Heading:
     return Heading(
         id=secrets.token_hex(8),
         started=datetime.now(UTC).isoformat(timespec="milliseconds"),
         game=rules.name,
-        rules_version=rules.outline.version,
+        rules_version=rules.schema.version,
         seat=seat,
         names=names,
         lineup=lineup,
         buy_in=buy_in,
         seed=seed,
-        luck=luck_text(luck),
+        luck=seed_text(deal_seed),
         knobs=stored_knobs(setting),
         changed=list(rules.changed(setting)),
-        outline=rules.outline,
+        outline=rules.schema,
         keys=rules.keys(setting),
     )
 
 
 def _usual(rules: Rulebook, seed: int) -> str:
-    house = house_of(rules)
-    usual = list(house.challengers) or [house.opponent or rules.default_bots[-1]]
+    config = table_config_of(rules)
+    usual = list(config.challengers) or [config.opponent or rules.default_bots[-1]]
     return usual[seed % len(usual)]
 
 
@@ -147,7 +147,7 @@ def _opponents(rules: Rulebook, against: Any, seats: int) -> list[tuple[str, Bot
 
 
 def _opponent(rules: Rulebook, wanted: Any) -> tuple[str, Bot]:
-    if (challengers := house_of(rules).challengers) and isinstance(wanted, str):
+    if (challengers := table_config_of(rules).challengers) and isinstance(wanted, str):
         words = wanted.lower().replace("_", " ").split()
         for character, style in challengers.items():
             if words and set(words) <= set(character.lower().split()):

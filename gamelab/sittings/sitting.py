@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from gamelab.engine.batch import BotFailed
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
+from gamelab.engine.playing import MAX_DECISIONS
 from gamelab.engine.registry import offered
-from gamelab.engine.rulebook import MAX_DECISIONS, BotFailed, Rulebook
+from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import Table
 from gamelab.engine.versions import may_be_same
 from gamelab.inputs.errors import FAILURES, IllegalAction, InputError, PlayError
@@ -31,13 +33,13 @@ class Event:
     witnessed: Any = None  # what the person saw happen on the way, where the game's study says
 
 
-def played(game: Rulebook, table: Table, action: str, watcher: int, before: Any) -> Event:
-    """Make a move, as seen from the seat `watcher`, whose view is `before`."""
-    witness = offered(game.outline.family, "witness", None) if game.built_in else None
+def played(game: Rulebook, table: Table, action: str, viewer: int, before: Any) -> Event:
+    """Make a move, as seen from the seat `viewer`, whose view is `before`."""
+    witness = offered(game.schema.family, "witness", None) if game.built_in else None
     seat, earlier = table.to_act or 0, witness and table.copy()
     table.play(action)
     action, seen = " ".join(action.split()), witness and witness(earlier, action, table)
-    return Event(seat, action, before, table.view(watcher), tuple(table.logged()), seen)
+    return Event(seat, action, before, table.view(viewer), tuple(table.logged()), seen)
 
 
 class Sitting:
@@ -52,7 +54,7 @@ class Sitting:
         self.seat = saved.heading.seat
         self.names = saved.heading.names
         train_for_table(game, bots.values(), setting)
-        self.table = game.table(setting, saved.luck)
+        self.table = game.table(setting, saved.deal_seed)
         self.view = self.table.view(self.seat)
         self.opening = self.table.logged()
         self.events: list[Event] = []
@@ -175,10 +177,10 @@ def setting_of(game: Rulebook, saved: Saved) -> Setting:
     heading = saved.heading
     if heading.game != game.name:
         raise InputError(f"{saved.path} is a sitting of {heading.game}, not of {game.name}.")
-    if not may_be_same(heading.rules_version, game.outline.version):
+    if not may_be_same(heading.rules_version, game.schema.version):
         raise InputError(
             f"The rules of {game.name} have changed since {saved.path.name} (version "
-            f"{heading.rules_version}, now {game.outline.version}), so it cannot be played on "
+            f"{heading.rules_version}, now {game.schema.version}), so it cannot be played on "
             "or replayed."
         )
     try:

@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gamelab.engine.metrics import Outline
+from gamelab.engine.metrics import Schema
 from gamelab.inputs import json_file
 from gamelab.inputs.errors import InputError, brief
 from gamelab.inputs.files import read_text, write_whole
 from gamelab.inputs.json_file import Texts
 from gamelab.jit.machine import signed
-from gamelab.runs.match_file import Luck
+from gamelab.runs.match_file import HexSeed
 
 FORMAT = "gamelab sitting"
 VERSION = 1
@@ -30,10 +30,10 @@ class Heading:
     lineup: Texts
     buy_in: float | None
     seed: int
-    luck: Luck
+    luck: HexSeed  # the deal's seed
     knobs: dict[str, Any]
     changed: list[str]
-    outline: Outline
+    outline: Schema
     keys: dict[str, list[str]]
 
     def __post_init__(self) -> None:
@@ -51,7 +51,7 @@ class Saved:
     torn: bool = False  # a last line was cut short, and is left out
 
     @property
-    def luck(self) -> int:
+    def deal_seed(self) -> int:
         return signed(int(self.heading.luck, 16))
 
     @property

@@ -9,11 +9,11 @@ from gamelab.inputs.errors import InputError, brief, whole
 from gamelab.runs.match_file import Match
 from gamelab.runs.replay import Replay
 from gamelab.runs.transcript import heading, passages
-from gamelab.sittings.house import house_of, scene_for
 from gamelab.sittings.parts import Area, Button, Part, Slider, box
 from gamelab.sittings.seating import heading_of, seat_named
 from gamelab.sittings.sitting import Sitting, played
 from gamelab.sittings.sitting_file import Saved
+from gamelab.sittings.table_config import scene_for, table_config_of
 from gamelab.sittings.widgets import Panel
 
 _PASSAGES = 30  # of the transcript, beside the table
@@ -31,9 +31,9 @@ class _Still(Sitting):
         if number:  # so that the last move's result is drawn
             before, action = tables[number - 1], match.moves[number - 1]
             self.events = [played(self.game, before.copy(), action, seat, before.view(seat))]
-        seated = seat, self.names, list(match.lineup), house_of(self.game).buy_in
+        seated = seat, self.names, list(match.lineup), table_config_of(self.game).buy_in
         self.saved = Saved(
-            Path(), heading_of(self.game, self.setting, *seated, match.seed, match.luck)
+            Path(), heading_of(self.game, self.setting, *seated, match.seed, match.deal_seed)
         )
 
 
@@ -67,8 +67,10 @@ class ReplayPanel(Panel):
         told = [scene.shown("\n".join(one)) for one in self._passages[: now + 1][-_PASSAGES:]]
         latest = box("notice told" + " alarm" * bool(self._error), self._error or told.pop())
         log = box("log", box("label", "earlier moves"), *(box("line told", t) for t in told[::-1]))
-        felt = Area("felt", [*map(_inert, scene.felt())])
-        play = Area("play", [Area("controls", self._controls()), felt, Area("controls", [latest])])
+        layout = Area("felt", [*map(_inert, scene.layout())])
+        play = Area(
+            "play", [Area("controls", self._controls()), layout, Area("controls", [latest])]
+        )
         head = box(
             "head", box("title", f"Move {now} of {len(match.moves)}"), box("aside", heading(match))
         )

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from gamelab.inputs.errors import IllegalAction, InputError
 from gamelab.inputs.tables import aligned
-from gamelab.sittings.house import scene_for
 from gamelab.sittings.scene import Scene
 from gamelab.sittings.sitting import Sitting
+from gamelab.sittings.table_config import scene_for
 
 _COMMANDS = {
     "moves": "list the legal moves",

@@ -165,7 +165,7 @@ def _graded(game: str, claim: Claim, run: Any) -> tuple[Any, ...]:
         f"experiments/{claim.experiment.name}" if game else str(claim.experiment)
     )
     return (
-        game or run.plan.outline.name,
+        game or run.plan.schema.name,
         claim.figure,
         claim.row["source"],
         claim.published,

@@ -20,6 +20,7 @@ from gamelab.analysis.card_flags import (
 )
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Names, Run, Where
+from gamelab.backends.python.whereabouts import sheets_of
 from gamelab.engine.bots import Bot, BotLike
 from gamelab.engine.knob_parts import whole_of
 from gamelab.engine.knobs import Setting, label
@@ -27,7 +28,6 @@ from gamelab.engine.rulebook import Rulebook
 from gamelab.inputs.errors import InputError, brief, find, listed, whole
 from gamelab.inputs.tables import column_name
 from gamelab.kit.sheets import Card
-from gamelab.kit.whereabouts import sheets_of
 from gamelab.runs.card_counts import KEY
 from gamelab.runs.experiment import MAX_DEALS
 from gamelab.runs.plan import Cell

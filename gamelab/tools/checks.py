@@ -13,7 +13,7 @@ import numpy as np
 
 from gamelab import games
 from gamelab.engine.knobs import Setting, label
-from gamelab.engine.luck import branch, lineup_luck
+from gamelab.engine.rng import child_seed, lineup_seed
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import FAILURES, Caution, IllegalAction
@@ -43,7 +43,7 @@ class Suite:
 
     def table(self, deal: int) -> Table:
         self.at(deal, [])
-        return self.game.table(self.setting, branch(lineup_luck(self.seed), deal))
+        return self.game.table(self.setting, child_seed(lineup_seed(self.seed), deal))
 
     def at(self, deal: int, moves: list[str]) -> None:
         last = ("..., " if len(moves) > 6 else "") + ", ".join(moves[-6:])
@@ -143,10 +143,10 @@ class Suite:
                 second.play(move)
 
     def hidden_things_stay_hidden(self) -> str | None:
-        if not self.game.can_imagine:
+        if not self.game.can_determinize:
             return "the game has no redeal method, so nothing says what is hidden."
         for table, seat in ((table, seat) for table in self.positions() for seat in self.seats):
-            other = table.imagined(seat, int(self.rng.integers(2**62)))
+            other = table.determinized(seat, int(self.rng.integers(2**62)))
             view, changed = (_comparable(one.view(seat)) for one in (table, other))
             if view != changed:
                 parts = (
@@ -186,7 +186,7 @@ class Suite:
 
     def ends_exist(self) -> None:
         self.place = ""
-        for end in sorted(set(self.game.outline.unwritten_ends) - self.ends):
+        for end in sorted(set(self.game.schema.unwritten_ends) - self.ends):
             raise Broken(
                 f"a metric looks for the end {end!r}, which the rules never spell out, and no "
                 f"game had. These had: {', '.join(sorted(self.ends))}."
@@ -262,9 +262,9 @@ def _comparable(view: Any) -> Any:
 
 
 def _played_out(game: Rulebook, setting: Setting) -> list[Any]:
-    table, dice, seen = game.table(setting, 0), np.random.default_rng(0), list[Any]()
+    table, rng, seen = game.table(setting, 0), np.random.default_rng(0), list[Any]()
     while not table.over and len(seen) < 50:
         actions = table.legal_actions()
         seen.append(table.snapshot())
-        table.play(actions[dice.integers(len(actions))])
+        table.play(actions[rng.integers(len(actions))])
     return [*seen, table.snapshot()]

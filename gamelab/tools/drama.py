@@ -6,8 +6,8 @@ from gamelab.analysis import summary
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.inputs.errors import InputError, brief, whole
+from gamelab.runs.observing import DRAMA, PLAYOUTS, Observer
 from gamelab.runs.replay import Using
-from gamelab.runs.watching import DRAMA, PLAYOUTS, Watcher
 from gamelab.runs.workers import checked_jobs
 
 
@@ -46,7 +46,7 @@ def drama(
     level, playouts = summary.checked_level(level), whole("playouts", playouts, 8, 10**6)
     summary.check_where(run, Query(run.plan, "mean_length", by, where, pool))
     queries = summary.queries(DRAMA.added_to(run.plan), None, by, where, pool)
-    watcher = Watcher(DRAMA, playouts, using, checked_jobs(jobs), progress)
-    watched = watcher.watched(run, queries[0].cells(), deals)
-    found = [rows for query in queries for rows in summary.estimates(watched, query)]
-    return summary.cautioned_table(watched, found, level, False)
+    observer = Observer(DRAMA, playouts, using, checked_jobs(jobs), progress)
+    observed = observer.observed(run, queries[0].cells(), deals)
+    found = [rows for query in queries for rows in summary.estimates(observed, query)]
+    return summary.cautioned_table(observed, found, level, False)

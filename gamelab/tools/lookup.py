@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import jinja2
 
 from gamelab.engine.knobs import KnobValues
-from gamelab.engine.luck import MAX_SEED, branch, lineup_luck
+from gamelab.engine.rng import MAX_SEED, child_seed, lineup_seed
 from gamelab.engine.table import Table
 from gamelab.games import GameLike, rulebook
 from gamelab.inputs.errors import whole
@@ -37,8 +37,10 @@ def start(
         setup: A position to start from. Each game's page has its form.
     """
     rules = rulebook(game)
-    luck = lineup_luck(whole("seed", seed, 0, MAX_SEED))
-    return rules.table(rules.setting(knobs), branch(luck, whole("deal", deal, 0, 2**62)), setup)
+    shared = lineup_seed(whole("seed", seed, 0, MAX_SEED))
+    return rules.table(
+        rules.setting(knobs), child_seed(shared, whole("deal", deal, 0, 2**62)), setup
+    )
 
 
 class Description(str):
@@ -75,7 +77,7 @@ def describe(game: GameLike) -> Description:
         ("bot", "how it plays"): [(bot.name, bot.doc) for bot in rules.bots.values()],
         ("metric", "also by", "meaning"): [
             (name, ", ".join(metric.keys), metric.doc)
-            for name, metric in rules.outline.metrics.items()
+            for name, metric in rules.schema.metrics.items()
         ],
         ("mechanic", "what without denies"): list(rules.mechanics.items()),
     }

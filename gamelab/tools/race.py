@@ -15,8 +15,8 @@ from gamelab.analysis.targets import Target
 from gamelab.engine.knobs import label
 from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment
+from gamelab.runs.observing import Observer
 from gamelab.runs.plan import Cell, Plan
-from gamelab.runs.watching import Watcher
 from gamelab.tools.sweeps import run_experiment
 
 _ROUNDS = 7  # each has twice the deals of the one before
@@ -79,7 +79,7 @@ def stages(targets: list[Target], plan: Plan) -> list[list[Target]]:
     """Training and watching cost far more than play, so targets that need neither come first."""
     found = defaultdict(list)
     for one in targets:
-        found[any(cell.trainings for cell in one.cells(plan)), one.is_watched].append(one)
+        found[any(cell.trainings for cell in one.cells(plan)), one.is_observed].append(one)
     return [found[cost] for cost in sorted(found)]
 
 
@@ -102,7 +102,7 @@ class Race:
     level: float
     jobs: int | None
     played: Callable[[int], None]  # is told of the games as they are played
-    watcher: Watcher
+    observer: Observer
     shown: bool = False  # whether training shows its progress
     games: int = 0
 
@@ -152,7 +152,7 @@ class Race:
         run = self.run(experiment, blocks)
         figures: dict[tuple[Any, ...], list[list[Any]]] = defaultdict(lambda: [[] for _ in targets])
         for place, target in enumerate(targets):
-            for rows in target.estimates(run, self.watcher, share):
+            for rows in target.estimates(run, self.observer, share):
                 figures[tuple(rows.labels[name] for name in plan.varied)][place].append(rows.found)
         for candidate in candidates:
             candidate.stage, candidate.deals, candidate.blocks = stage, deals, []

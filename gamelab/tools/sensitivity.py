@@ -16,7 +16,7 @@ from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, brief, listed
 from gamelab.runs import grid
-from gamelab.runs.experiment import cast, prepare
+from gamelab.runs.experiment import players_of, prepare
 from gamelab.runs.grid import Grid
 from gamelab.tools.sweeps import run_experiment
 
@@ -55,14 +55,14 @@ def sensitivity(
         progress: Show the size of the job, and a progress bar.
     """
     rules, level = games.rulebook(game), summary.checked_level(level)
-    players = list(cast(rules, bots, lineups, None)[0].values())
+    players = list(players_of(rules, bots, lineups, None)[0].values())
     given = grid.fixed_knobs(rules, knobs, players, None)
     moves = _moves(rules, vary, given, players)
     if not moves:
         raise InputError("No knob has a value to move to.")
     settings = [given, *(given | {name: value} for name, value in moves)]
     experiment = prepare(rules, vary=settings, bots=bots, lineups=lineups, deals=deals, seed=seed)
-    usual = _headlines(rules.outline.metrics)
+    usual = _headlines(rules.schema.metrics)
     plan, names = as_if_declared(experiment.plan, metrics if listed(metrics) else usual)
     run = run_experiment(replace(experiment, plan=plan), jobs=jobs, progress=progress)
     baseline = {name: label(plan.settings[0][name]) for name in plan.varied}
@@ -76,7 +76,7 @@ def sensitivity(
     table = table.dropna(subset="knob")[["metric", "knob", "value", "current", *summary.FIGURES]]
     table.attrs = {
         "level": level,
-        "rates": [n for n in names if plan.outline.metrics[n].kind == "rate"],
+        "rates": [n for n in names if plan.schema.metrics[n].kind == "rate"],
     }
     return table.reset_index(drop=True)
 

@@ -10,12 +10,12 @@ from gamelab.analysis import precision as sizing
 from gamelab.analysis import question, summary
 from gamelab.analysis.run import Run
 from gamelab.analysis.trainings import needs_more
+from gamelab.backends.kernels.variants import Variant
 from gamelab.engine.bots import Bots, Lineups
 from gamelab.engine.knobs import KnobValues
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.files import as_path
-from gamelab.kit.variants import Variant
 from gamelab.runs import playing as playing
 from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment, prepare

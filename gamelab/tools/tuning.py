@@ -31,11 +31,11 @@ from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, brief, whole
 from gamelab.runs import grid
 from gamelab.runs.blocks import Block
-from gamelab.runs.experiment import MAX_DEALS, Experiment, cast, prepare
+from gamelab.runs.experiment import MAX_DEALS, Experiment, players_of, prepare
 from gamelab.runs.grid import Grid
+from gamelab.runs.observing import Observer
 from gamelab.runs.plan import Plan
 from gamelab.runs.progress import bar, say
-from gamelab.runs.watching import Watcher
 from gamelab.runs.workers import checked_jobs
 from gamelab.tools.experiment_file import file_arguments
 from gamelab.tools.race import Candidate, Race, narrowed, stages, tiers
@@ -46,7 +46,7 @@ _USUAL_DEALS = 2000, 100_000
 # A winner that only just passed would fail a second trial of the same size half the time.
 _CONFIRMATION = 4
 _SECOND_LOOKS = 2  # at the current rules, each that much larger again
-_MOST_WATCHED = 2  # times the usual sample for a measure of drama
+_MOST_OBSERVED = 2  # times the usual sample for a measure of drama
 _HELD_BACK = "held back"  # a working column: whether a row is unsure for want of trainings
 
 
@@ -126,18 +126,18 @@ class _Space:
         **design: Any,
     ) -> None:
         rules = self.rules = games.rulebook(game, folder)
-        players, listed = cast(rules, bots, lineups, folder)
+        players, listed = players_of(rules, bots, lineups, folder)
         self.usual, self.goals = Players(tuple(players), tuple(listed)), goals_in(targets)
-        self.casts: list[Players] = []  # for each goal
+        self.player_sets: list[Players] = []  # for each goal
         everyone = list(players.values())
         for place, goal in enumerate(self.goals):
             # A label may stand for one of the user's functions that plays already.
             named = [players.get(one, one) if isinstance(one, str) else one for one in goal.bots]
-            own = cast(rules, named, None, folder)[0] if named else {}
+            own = players_of(rules, named, None, folder)[0] if named else {}
             self.goals[place] = replace(goal, bots=list(own.values()))
-            self.casts.append(Players(tuple(own)) if own else self.usual)
+            self.player_sets.append(Players(tuple(own)) if own else self.usual)
             everyone += own.values()
-        self.players = cast(rules, everyone, None, folder)[0]
+        self.players = players_of(rules, everyone, None, folder)[0]
         self.bots, self.design = list(self.players.values()), design
         vary = grid.flattened(vary, rules, self.bots)
         if not isinstance(vary, Mapping) or not vary:
@@ -163,19 +163,19 @@ class _Space:
         return grid.playable(self.rules, self.fixed | candidate.values, self.bots)
 
     def experiment(self, settings: list[dict[str, Any]], **changes: Any) -> Experiment:
-        casts, design = dict.fromkeys([self.usual, *self.casts]), self.design | changes
-        if len(casts) == 1 and self.usual.listed:
+        player_sets, design = dict.fromkeys([self.usual, *self.player_sets]), self.design | changes
+        if len(player_sets) == 1 and self.usual.listed:
             design["lineups"] = self._seated(self.usual.listed)
-        elif len(casts) > 1 and self.seats:
+        elif len(player_sets) > 1 and self.seats:
             design["lineups"] = self._seated(
-                one for own in casts for one in own.lineups(self.seats)
+                one for own in player_sets for one in own.lineups(self.seats)
             )
         else:  # no one list suits every number of seats
             design["bots"] = self.bots
         experiment = prepare(self.rules, vary=settings, knobs=self.fixed, **design)
         cells = experiment.plan.cells
         return narrowed(
-            experiment, {cell for own in {*self.casts} for cell in filter(own.play, cells)}
+            experiment, {cell for own in {*self.player_sets} for cell in filter(own.play, cells)}
         )
 
     def _seated(self, lineups: Iterable[tuple[str, ...]]) -> Lineups:
@@ -201,21 +201,21 @@ def _tune(
             f"That is {size:,} settings; the limit is {MAX_GRID:,}. "
             "Use fewer values, or max_changes."
         )
-    pilot, watcher = 0, Watcher(jobs=checked_jobs(jobs))
-    unsized = [goal for goal in goals if goal.is_watched and not goal.sample]
+    pilot, observer = 0, Observer(jobs=checked_jobs(jobs))
+    unsized = [goal for goal in goals if goal.is_observed and not goal.sample]
     if deals is None or unsized:
         run = run_experiment(
             now.with_deals(precision.PILOT_DEALS), jobs=jobs, trainings_shown=progress
         )
         for goal in unsized:
-            goal.sample = _sample_for(run, goal, watcher)
+            goal.sample = _sample_for(run, goal, observer)
         pilot, deals = len(run), _deals_for(run, goals) if deals is None else deals
     deals = whole("deals", deals, 2, MAX_DEALS // _CONFIRMATION)
     if progress:
         say(f"{space.rules.name}: tuning over {size:,} settings, on up to {deals:,} deals each")
     with bar(None, pilot, shown=progress) as played:
         staged = stages(goals, now.plan)
-        race = Race(space.experiment, staged, level, jobs, played.update, watcher, progress)
+        race = Race(space.experiment, staged, level, jobs, played.update, observer, progress)
         fresh = _Confirmation(
             space, race, goals, int(digest([now.plan.seed, "fresh deals"])[:15], 16)
         )
@@ -313,7 +313,7 @@ class _Confirmation:
         experiment = self.space.experiment([candidate.values], seed=self.seed, deals=deals)
         run, parts = self.race.run(experiment, blocks), []
         for goal in self.targets:
-            found = goal.estimates(run, self.race.watcher, share)
+            found = goal.estimates(run, self.race.observer, share)
             rows = summary.cautioned_table(run, found, self.race.level, True)
             rows["metric"], rows[_HELD_BACK] = goal.metric, for_want_of_trainings(goal, found, rows)
             rows.insert(0, "rules", "current")
@@ -327,20 +327,20 @@ def _deals_for(pilot: Run, goals: list[Target]) -> int:
 
     What a learner's trainings add to an interval is left out, as no deals would narrow it.
     """
-    widths = _widths(pilot.plan, [goal for goal in goals if not goal.is_watched])
+    widths = _widths(pilot.plan, [goal for goal in goals if not goal.is_observed])
     deals = int(np.clip(precision.needs(pilot, widths, by_deal=True).deals, *_USUAL_DEALS))
     return max(deals, *(goal.sample or 0 for goal in goals))
 
 
-def _sample_for(pilot: Run, goal: Target, watcher: Watcher) -> int:
+def _sample_for(pilot: Run, goal: Target, observer: Observer) -> int:
     """The same for a measure of drama, whose games cost thousands of times as much."""
     cells = goal.cells(pilot.plan)
-    usual = watcher.usual_deals(pilot, cells)
+    usual = observer.usual_deals(pilot, cells)
     if not (widths := _widths(pilot.plan, [goal])):
         return usual
-    watched = watcher.watched(pilot, cells, usual)
-    growth = precision.needs(watched, widths, by_deal=True).deals / pilot.plan.deals
-    return int(np.clip(growth * min(usual, pilot.plan.deals), usual, _MOST_WATCHED * usual))
+    observed = observer.observed(pilot, cells, usual)
+    growth = precision.needs(observed, widths, by_deal=True).deals / pilot.plan.deals
+    return int(np.clip(growth * min(usual, pilot.plan.deals), usual, _MOST_OBSERVED * usual))
 
 
 def _widths(plan: Plan, goals: list[Target]) -> list[precision.Width]:

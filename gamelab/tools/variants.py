@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from gamelab import games
+from gamelab.backends.kernels.replacing import check_replacement
+from gamelab.backends.kernels.rulebook import KernelRulebook
+from gamelab.backends.kernels.variants import Variant, rulebook_of
 from gamelab.engine.knobs import CANDIDATE, Knob
 from gamelab.engine.records import fields_of
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.rules import VARIANT
 from gamelab.engine.setups import SETUP
 from gamelab.inputs.errors import InputError, brief, find
-from gamelab.kernels.replacing import check_replacement
-from gamelab.kernels.rulebook import KernelRulebook
-from gamelab.kit.declared import TAKEN
-from gamelab.kit.variants import Variant, rulebook_of
+from gamelab.kit.declared import RESERVED_NAMES
 
 
 def variant(
@@ -69,8 +69,10 @@ def _new_knob(base: Rulebook, name: Any, knob: Any) -> Knob[Any]:
         )
     if name in base.knobs:
         raise InputError(f"{base.name} has a knob {name} already. Set it in the sweep.")
-    taken = {VARIANT, SETUP, CANDIDATE, *dir(np.record), *TAKEN}
-    taken |= set(fields_of(base.kernels.knobs)) if isinstance(base, KernelRulebook) else set()
+    taken = {VARIANT, SETUP, CANDIDATE, *dir(np.record)}
+    taken.update(
+        fields_of(base.kernels.knobs) if isinstance(base, KernelRulebook) else RESERVED_NAMES
+    )
     if not isinstance(name, str) or not name.isidentifier() or name[0] == "_" or name in taken:
         raise InputError(f"A knob cannot be called {brief(name)}. Rename it.")
     (knob := knob.named(name).sized()).check(knob.default)

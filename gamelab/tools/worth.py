@@ -140,7 +140,7 @@ def ladder_table(
 
 
 def _even(wins: Totals) -> float | None:
-    return 1 / len(wins.plan.cells[0].lineup) if wins.plan.outline.zero_sum else None
+    return 1 / len(wins.plan.cells[0].lineup) if wins.plan.schema.zero_sum else None
 
 
 @dataclass(repr=False)
@@ -193,8 +193,6 @@ def exploit(
     """
     rules, level = games.rulebook(game), summary.checked_level(level)
     target, learner = rules.bot(against), rules.bot("learner")
-    if learner.kind != "learner":
-        raise InputError(f"{rules.name} has a bot of its own called learner. Rename it.")
     if rules.seats(rules.setting(knobs, bots=[target, learner])) < 2:
         raise InputError(f"{rules.name} has one seat, so there is nobody to beat.")
     given = {"practice": practice, "trainings": trainings}

@@ -33,7 +33,7 @@ class Bare(gl.Game):
 
 def worlds(table, seat, read, count=60):
     """Every answer that the seat thinks possible."""
-    return {read(table.imagined(seat, luck).game) for luck in range(count)}
+    return {read(table.determinized(seat, luck).game) for luck in range(count)}
 
 
 def game_with(**members):
@@ -119,7 +119,7 @@ def test_allies_know_each_other_and_a_revealed_role_is_known_to_all():
     roles.reveal(seer)
     assert table.view(sheep[0])["role"][seer] == "seer"
     for luck in range(10):
-        world = table.imagined(sheep[0], luck)
+        world = table.determinized(sheep[0], luck)
         pack = world.game.role.holders("wolf")
         assert world.view(pack[0])["role"][pack[1]] == "wolf"
 
@@ -167,18 +167,18 @@ def test_games_that_have_looked_the_same_to_a_seat_are_imagined_the_same(steps):
         self.deck.deal(self.hand[1:], 2)
 
     rules = gl.games.rulebook(game_with(start=start))
-    imagined = {}
+    determinized = {}
     for luck in range(30):
         table, history = rules.table({}, luck), []
         for step in steps:
             handle(table.game, step)
             history.append(table.view(0))
-        world = table.imagined(0, 7)
+        world = table.determinized(0, 7)
         assert world.view(0) == history[-1]
         cards = [card for pile in world.game.box_.piles for card in pile]
         assert sorted(cards) == list("AABBC")
         found = world.snapshot(), [world.view(seat) for seat in range(3)], table.noticed(0)
-        assert imagined.setdefault(repr(history), found) == found
+        assert determinized.setdefault(repr(history), found) == found
 
 
 def test_twelve_seats_play_in_teams_that_share_a_pile():

@@ -1,5 +1,7 @@
 """The iterated prisoner's dilemma, with a hidden length, a noisy channel and a bar to clear."""
 
+from gamelab.backends.kernels.program import Kernels
+from gamelab.backends.kernels.rulebook import KernelRulebook
 from gamelab.games.dilemma import (
     bots,
     detail,
@@ -13,9 +15,7 @@ from gamelab.games.dilemma import (
     views,
 )
 from gamelab.games.dilemma.notation import DilemmaNotation
-from gamelab.kernels.program import Kernels
-from gamelab.kernels.rulebook import KernelRulebook
-from gamelab.players.learner import Schooling
+from gamelab.players.ppo import TrainingConfig
 
 GAME = KernelRulebook(
     "dilemma",
@@ -42,6 +42,8 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     zero_sum=False,
     search_budget=200,
-    schooling=Schooling(practice=400_000, sharpness=2.0, foresight=0.9, lesson=4096),
+    training=TrainingConfig(
+        practice=400_000, inverse_temperature=2.0, gae_lambda=0.9, batch_size=4096
+    ),
     check=knobs.check,
 )

@@ -2,11 +2,11 @@
 
 from gamelab.engine.bots import built_in
 from gamelab.engine.knobs import Knob
-from gamelab.engine.luck import uniform
+from gamelab.engine.rng import uniform
 from gamelab.games.dilemma.knobs import MAX_ROUNDS, Knobs
 from gamelab.games.dilemma.moves import uses
 from gamelab.games.dilemma.rules import clears_bar, payoff, points
-from gamelab.games.dilemma.state import COOPERATE, DEFECT, Arrived, Mind, View
+from gamelab.games.dilemma.state import COOPERATE, DEFECT, AgentState, Arrived, View
 from gamelab.games.dilemma.views import by_habit
 from gamelab.jit.compiler import inlined, kernel
 
@@ -20,49 +20,49 @@ def last(seat: Arrived) -> int:
 
 
 @kernel
-def cooperator(view: View, knobs: Knobs, mind: Mind) -> int:
+def cooperator(view: View, knobs: Knobs, agent: AgentState) -> int:
     """Always cooperates."""
     return COOPERATE
 
 
 @kernel
-def defector(view: View, knobs: Knobs, mind: Mind) -> int:
+def defector(view: View, knobs: Knobs, agent: AgentState) -> int:
     """Always defects."""
     return DEFECT
 
 
 @kernel
-def tit_for_tat(view: View, knobs: Knobs, mind: Mind) -> int:
+def tit_for_tat(view: View, knobs: Knobs, agent: AgentState) -> int:
     """Plays the move that last arrived from the other seat."""
     return last(view.rival)
 
 
 @kernel
-def generous(view: View, knobs: Knobs, mind: Mind) -> int:
+def generous(view: View, knobs: Knobs, agent: AgentState) -> int:
     """Tit for tat, but answers a defection with cooperation one time in three."""
-    return COOPERATE if uniform(mind.rng) < mind.forgive else last(view.rival)
+    return COOPERATE if uniform(agent.rng) < agent.forgive else last(view.rival)
 
 
 @kernel
-def pavlov(view: View, knobs: Knobs, mind: Mind) -> int:
+def pavlov(view: View, knobs: Knobs, agent: AgentState) -> int:
     """Cooperates if the two moves that last arrived were alike."""
     return COOPERATE if last(view.me) == last(view.rival) else DEFECT
 
 
 @kernel
-def grudger(view: View, knobs: Knobs, mind: Mind) -> int:
+def grudger(view: View, knobs: Knobs, agent: AgentState) -> int:
     """Cooperates until a defection arrives, then defects for good."""
-    return DEFECT if view.rival.defections > mind.patience else COOPERATE
+    return DEFECT if view.rival.defections > agent.patience else COOPERATE
 
 
 @kernel
-def random(view: View, knobs: Knobs, mind: Mind) -> int:
+def random(view: View, knobs: Knobs, agent: AgentState) -> int:
     """Tosses a coin."""
-    return DEFECT if uniform(mind.rng) < mind.defect else COOPERATE
+    return DEFECT if uniform(agent.rng) < agent.defect else COOPERATE
 
 
 @kernel
-def edger(view: View, knobs: Knobs, mind: Mind) -> int:
+def edger(view: View, knobs: Knobs, agent: AgentState) -> int:
     """Cooperates, as generous does, to clear the bar, and defects late to finish ahead.
 
     Late is once mutual defection to the longest end would still clear the bar, or once the match
@@ -71,19 +71,19 @@ def edger(view: View, knobs: Knobs, mind: Mind) -> int:
     mine = points(knobs, view.rounds, view.both_defected, view.me, view.rival)
     theirs = points(knobs, view.rounds, view.both_defected, view.rival, view.me)
     after_a_war = mine + payoff(knobs, DEFECT, DEFECT) * (knobs.max_rounds - view.rounds)
-    safe = clears_bar(knobs, after_a_war - mind.cushion, knobs.max_rounds)
+    safe = clears_bar(knobs, after_a_war - agent.cushion, knobs.max_rounds)
     last_chance = view.rounds + 1 >= knobs.min_rounds and mine <= theirs
-    return DEFECT if view.rounds and (safe or last_chance) else generous(view, knobs, mind)
+    return DEFECT if view.rounds and (safe or last_chance) else generous(view, knobs, agent)
 
 
 @kernel
-def playout(view: View, knobs: Knobs, mind: Mind) -> int:
+def playout(view: View, knobs: Knobs, agent: AgentState) -> int:
     """Search expects the other seat to keep its habits, and itself to go on as an edger."""
-    if view.imagined_rival >> view.seat & 1:
-        return by_habit(mind.rng, view.rounds, view.me, view.rival)
-    mind.forgive = 0.1
-    move = edger(view, knobs, mind)
-    return 1 - move if uses(view, knobs, move) & mind.denied else move
+    if view.sampled_rival >> view.seat & 1:
+        return by_habit(agent.rng, view.rounds, view.me, view.rival)
+    agent.forgive = 0.1
+    move = edger(view, knobs, agent)
+    return 1 - move if uses(view, knobs, move) & agent.denied else move
 
 
 def _forgive() -> Knob[float]:

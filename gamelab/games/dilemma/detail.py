@@ -1,6 +1,6 @@
 """What a table of moves says of each one, beyond its text."""
 
-from gamelab.engine.recording import NO_WORD
+from gamelab.engine.recording import NO_CATEGORY
 from gamelab.engine.records import Record
 from gamelab.games.dilemma.knobs import Knobs
 from gamelab.games.dilemma.rules import points
@@ -16,7 +16,7 @@ class Detail(Record):
 
 @kernel
 def describe(match: State, knobs: Knobs, move: int, detail: Detail) -> None:
-    detail.answering = match.seats[1 - match.to_act].recent & 1 if match.rounds else NO_WORD
+    detail.answering = match.seats[1 - match.to_act].recent & 1 if match.rounds else NO_CATEGORY
 
 
 @kernel

@@ -3,12 +3,12 @@
 from functools import cached_property
 from typing import Any
 
+from gamelab.backends.kernels.notation import Notation, turn_and_winner
 from gamelab.engine.rules import is_replaced
 from gamelab.games.dilemma.detail import WORDS
 from gamelab.games.dilemma.rules import bar, payoff, points
 from gamelab.games.dilemma.state import MOVES, PAGE
 from gamelab.inputs.errors import IllegalAction, checked_keys, whole
-from gamelab.kernels.notation import Notation, turn_and_winner
 
 _PAYOFFS = {"reward": (0, 0), "temptation": (1, 0), "sucker": (0, 1), "punishment": (1, 1)}
 _NOT_A_MOVE = "that is not a move. Write cooperate or defect."

@@ -1,6 +1,6 @@
 """The rules of the noisy dilemma."""
 
-from gamelab.engine.luck import below, tosses
+from gamelab.engine.rng import below, tosses
 from gamelab.engine.rules import rule
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.dilemma.knobs import Knobs
@@ -70,7 +70,7 @@ def send(match: State, seat: int, move: int, flip: int) -> int:
 @inlined
 def draw_length(match: State, knobs: Knobs) -> None:
     shortest = max(knobs.min_rounds, match.rounds + 1)
-    match.last_round = shortest + below(match.luck, knobs.max_rounds - shortest + 1)
+    match.last_round = shortest + below(match.rng, knobs.max_rounds - shortest + 1)
 
 
 @kernel

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from gamelab.engine.records import Record
-from gamelab.engine.state import BaseMind, BaseResult, BaseSeatResult, BaseState, BaseView
+from gamelab.engine.state import BaseAgentState, BaseResult, BaseSeatResult, BaseState, BaseView
 from gamelab.games.dilemma.knobs import MAX_ROUNDS
 
 MOVES = ("cooperate", "defect")
@@ -39,7 +39,7 @@ class State(BaseState):
     rounds: int  # played so far
     pending: int  # seat 0's move, while seat 1 chooses
     both_defected: int
-    imagined_rival: int  # in search's playouts, a bit for the seat that it is playing against
+    sampled_rival: int  # in search's playouts, a bit for the seat that it is playing against
     flips: int  # those to come, from `tosses`
     seats: Annotated[list[Arrived], 2]
 
@@ -49,10 +49,10 @@ class View(BaseView):
     both_defected: int
     me: Arrived
     rival: Arrived
-    imagined_rival: int
+    sampled_rival: int
 
 
-class Mind(BaseMind):
+class AgentState(BaseAgentState):
     forgive: float
     defect: float
     patience: int

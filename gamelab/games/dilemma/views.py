@@ -1,6 +1,6 @@
 """What a seat sees of a match, a match imagined from that, and what it is worth."""
 
-from gamelab.engine.luck import Stream, uniform
+from gamelab.engine.rng import Stream, uniform
 from gamelab.games.dilemma.knobs import Knobs
 from gamelab.games.dilemma.rules import draw_length
 from gamelab.games.dilemma.state import DRAW, PAGE, Arrived, State, View
@@ -24,7 +24,7 @@ def glance(match: State, knobs: Knobs, seat: int, view: View) -> None:
     """All but the pages of older moves, which no built-in bot reads."""
     view.to_act, view.winner = match.to_act, match.result.winner
     view.rounds, view.both_defected = match.rounds, match.both_defected
-    view.imagined_rival = match.imagined_rival
+    view.sampled_rival = match.sampled_rival
     _copy_latest(view.me, match.seats[seat])
     _copy_latest(view.rival, match.seats[1 - seat])
 
@@ -51,15 +51,15 @@ def by_habit(rng: Stream, rounds: int, mover: Arrived, other: Arrived) -> int:
 
 
 @kernel
-def imagine(view: View, knobs: Knobs, match: State) -> None:
+def determinize(view: View, knobs: Knobs, match: State) -> None:
     match.to_act, match.rounds, match.both_defected = view.to_act, view.rounds, view.both_defected
-    match.imagined_rival = 1 << (1 - view.seat)
+    match.sampled_rival = 1 << (1 - view.seat)
     for seat in range(2):
         arrived = view.me if seat == view.seat else view.rival
         _copy_latest(match.seats[seat], arrived)
         _copy_pages(match.seats[seat], arrived, view.rounds)
     draw_length(match, knobs)
-    match.pending = by_habit(match.luck, view.rounds, match.seats[0], match.seats[1])
+    match.pending = by_habit(match.rng, view.rounds, match.seats[0], match.seats[1])
 
 
 @kernel
@@ -69,6 +69,8 @@ def reshuffle(match: State, knobs: Knobs) -> None:
 
 
 @kernel
-def appraise(match: State, knobs: Knobs, view: View, seat: int, seats: int, aim: int) -> float:
+def evaluate(
+    match: State, knobs: Knobs, view: View, seat: int, seats: int, objective: int
+) -> float:
     """A forfeit loses the ante just as a loss does."""
     return 0.5 if match.result.end == DRAW else 1.0 * (match.result.winner == seat)

@@ -1,5 +1,7 @@
 """Heads-up no-limit Texas hold'em: a match of a few hands, with stacks carried over."""
 
+from gamelab.backends.kernels.program import Kernels
+from gamelab.backends.kernels.rulebook import KernelRulebook
 from gamelab.games.holdem import (
     bots,
     detail,
@@ -13,9 +15,7 @@ from gamelab.games.holdem import (
     views,
 )
 from gamelab.games.holdem.notation import HoldemNotation
-from gamelab.kernels.program import Kernels
-from gamelab.kernels.rulebook import KernelRulebook
-from gamelab.players.learner import Schooling
+from gamelab.players.ppo import TrainingConfig
 
 GAME = KernelRulebook(
     "holdem",
@@ -31,14 +31,14 @@ GAME = KernelRulebook(
     metrics=metrics.METRICS,
     mechanics=moves.MECHANICS,
     search_budget=400,
-    schooling=Schooling(
+    training=TrainingConfig(
         practice=400_000,
-        sharpness=3.0,
-        foresight=0.9,
-        curiosity=0.12,
-        pace=0.005,
-        lesson=2048,
-        rereads=1,
+        inverse_temperature=3.0,
+        gae_lambda=0.9,
+        ent_coef=0.12,
+        learning_rate=0.005,
+        batch_size=2048,
+        update_epochs=1,
     ),
     check=knobs.check,
 )

@@ -4,7 +4,7 @@ Each place is six bits, holding one more than its card, or 0 for a card not know
 """
 
 from gamelab.engine.cards import only
-from gamelab.engine.luck import Stream, below
+from gamelab.engine.rng import Stream, below
 from gamelab.jit.compiler import inlined, kernel
 
 BOARD, PLACES = 4, 9

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gamelab.backends.kernels.notation import Notation, seat_or_none, turn_and_winner
 from gamelab.engine.cards import NAMES
 from gamelab.games.arena import read_amount
 from gamelab.games.holdem import positions, rules
@@ -9,7 +10,6 @@ from gamelab.games.holdem.detail import WORDS as DETAIL_WORDS
 from gamelab.games.holdem.layout import BOARD, PLACES, UNKNOWN, board_size, card_at
 from gamelab.games.holdem.state import REMEMBERED_MOVES, STREETS, WORDS
 from gamelab.inputs.errors import IllegalAction
-from gamelab.kernels.notation import Notation, seat_or_none, turn_and_winner
 
 _MOVES = {word: move for move, word in WORDS.items()}
 

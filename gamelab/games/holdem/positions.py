@@ -17,9 +17,9 @@ def set_up(match: Any, knobs: Any, setup: Any) -> None:
     stacks = for_each_seat(setup.get("stacks", [knobs.chips] * 2), "stacks")
     known = _layout(setup)
     # With stacks shorter than the blinds, the match may already have been played out.
-    luck = match.luck.state
+    rng = match.rng.state
     wipe(match)
-    match.luck.state, match.result.winner = luck, NOBODY
+    match.rng.state, match.result.winner = rng, NOBODY
     match.hand.stacks[:] = [whole("a stack in setup", stack, 1, 2 * MAX_CHIPS) for stack in stacks]
     rules.open_hand(match, knobs, known)
     rules.move_on(match, knobs)

@@ -1,6 +1,6 @@
 """The rules of heads-up no-limit hold'em."""
 
-from gamelab.engine.luck import branch
+from gamelab.engine.rng import child_seed
 from gamelab.engine.rules import rule
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.holdem import state
@@ -104,7 +104,7 @@ def collect_bets(hand: Hand) -> None:
 @inlined
 def deal(match: State, known: int) -> None:
     """Each hand has its own luck, so no move changes a later hand's cards."""
-    match.shuffle.state = branch(match.luck.state, match.hand.number)
+    match.shuffle.state = child_seed(match.rng.state, match.hand.number)
     match.cards = completed(match.shuffle, known)
     for seat in range(2):
         match.holes[seat] = cards_in(match.cards, 2 * seat, 2)

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from gamelab.engine.luck import Stream
 from gamelab.engine.records import Record
-from gamelab.engine.state import BaseMind, BaseResult, BaseSeatResult, BaseState, BaseView
+from gamelab.engine.rng import Stream
+from gamelab.engine.state import BaseAgentState, BaseResult, BaseSeatResult, BaseState, BaseView
 
 STREETS = ("preflop", "flop", "turn", "river")
 PREFLOP, FLOP, TURN, RIVER = range(4)
@@ -81,7 +81,7 @@ class View(BaseView):
     last_hand: PaidHand
 
 
-class Mind(BaseMind):
+class AgentState(BaseAgentState):
     aggression: float
     bet_size: float
     standard: int

@@ -22,7 +22,7 @@ def observe(match: State, knobs: Knobs, seat: int, view: View) -> None:
 
 
 @kernel
-def imagine(view: View, knobs: Knobs, match: State) -> None:
+def determinize(view: View, knobs: Knobs, match: State) -> None:
     match.to_act = view.to_act
     copy_into(match.hand, view.hand)
     copy_into(match.last_hand, view.last_hand)
@@ -36,7 +36,7 @@ def reshuffle(match: State, knobs: Knobs) -> None:
 
 
 @kernel
-def settled(match: State, view: View) -> bool:
+def at_horizon(match: State, view: View) -> bool:
     return match.hand.number != view.hand.number
 
 
@@ -50,7 +50,9 @@ def standing(knobs: Knobs, lead: float, chips: int, hands_left: int) -> float:
 
 
 @kernel
-def appraise(match: State, knobs: Knobs, view: View, seat: int, seats: int, aim: int) -> float:
+def evaluate(
+    match: State, knobs: Knobs, view: View, seat: int, seats: int, objective: int
+) -> float:
     """What a hand did for the seat's chances in the match."""
     chips, left = all_in(match.hand, 0) + all_in(match.hand, 1), knobs.hands - view.hand.number
     after = standing(knobs, lead_of(match.hand, seat), chips, left)

@@ -1,5 +1,7 @@
 """Liar's dice for two: bid on the hidden dice, or call the last bid a lie."""
 
+from gamelab.backends.kernels.program import Kernels
+from gamelab.backends.kernels.rulebook import KernelRulebook
 from gamelab.games.liars_dice import (
     bots,
     detail,
@@ -13,9 +15,7 @@ from gamelab.games.liars_dice import (
     views,
 )
 from gamelab.games.liars_dice.notation import DiceNotation
-from gamelab.kernels.program import Kernels
-from gamelab.kernels.rulebook import KernelRulebook
-from gamelab.players.learner import Schooling
+from gamelab.players.ppo import TrainingConfig
 
 GAME = KernelRulebook(
     "liars_dice",
@@ -33,6 +33,6 @@ GAME = KernelRulebook(
     metrics=metrics.METRICS,
     mechanics=moves.MECHANICS,
     search_budget=400,
-    schooling=Schooling(practice=150_000, sharpness=1.0),
+    training=TrainingConfig(practice=150_000, inverse_temperature=1.0),
     check=knobs.check,
 )

@@ -4,14 +4,14 @@ from gamelab.games.liars_dice.bots import chance_of
 from gamelab.games.liars_dice.knobs import Knobs
 from gamelab.games.liars_dice.moves import least_quantity
 from gamelab.games.liars_dice.rules import counting_as, dice_in_play
-from gamelab.games.liars_dice.state import LIAR, NO_BID, Mind, View, face_of, quantity_of
+from gamelab.games.liars_dice.state import LIAR, NO_BID, AgentState, View, face_of, quantity_of
 from gamelab.jit.compiler import kernel
 from gamelab.jit.machine import count_bits
-from gamelab.players.notes import Notes, note, note_which
+from gamelab.players.buffer import RolloutBuffer, add_feature, add_one_hot
 
 
 @kernel
-def _note_bid(view: View, knobs: Knobs, mind: Mind, bid: int, notes: Notes) -> None:
+def _add_bid(view: View, knobs: Knobs, agent: AgentState, bid: int, buffer: RolloutBuffer) -> None:
     """How likely it is to stand, and how often each seat has named its face."""
     bidding, face = view.table.bidding, face_of(bid)
     earlier, mine, theirs = 0, 0, 0
@@ -23,34 +23,36 @@ def _note_bid(view: View, knobs: Knobs, mind: Mind, bid: int, notes: Notes) -> N
             mine, theirs = mine + by_me, theirs + (not by_me)
         earlier += count_bits(faces)
     own = counting_as(knobs, view.cup, face)
-    note(notes, 2 * chance_of(view, knobs, mind, bid) - 1)
-    note_which(notes, quantity_of(bid) - own, 4)
-    note(notes, own / 2)
-    note(notes, 1.0 * min(mine, 2))
-    note(notes, 1.0 * min(theirs, 2))
-    note(notes, face / knobs.faces)
+    add_feature(buffer, 2 * chance_of(view, knobs, agent, bid) - 1)
+    add_one_hot(buffer, quantity_of(bid) - own, 4)
+    add_feature(buffer, own / 2)
+    add_feature(buffer, 1.0 * min(mine, 2))
+    add_feature(buffer, 1.0 * min(theirs, 2))
+    add_feature(buffer, face / knobs.faces)
 
 
 @kernel
-def note_position(view: View, knobs: Knobs, mind: Mind, notes: Notes) -> None:
+def position_features(view: View, knobs: Knobs, agent: AgentState, buffer: RolloutBuffer) -> None:
     table, most = view.table, 0
     for face in range(1, knobs.faces + 1):
         most = max(most, counting_as(knobs, view.cup, face))
-    note(notes, table.dice[view.seat] / 3)
-    note(notes, table.dice[1 - view.seat] / 3)
-    note(notes, most / 2)
-    note_which(notes, table.bidding.count, 4)
-    note(notes, 2 * quantity_of(table.bidding.bid) / dice_in_play(table))
-    first = notes.next_feature
+    add_feature(buffer, table.dice[view.seat] / 3)
+    add_feature(buffer, table.dice[1 - view.seat] / 3)
+    add_feature(buffer, most / 2)
+    add_one_hot(buffer, table.bidding.count, 4)
+    add_feature(buffer, 2 * quantity_of(table.bidding.bid) / dice_in_play(table))
+    first = buffer.next_feature
     if table.bidding.bid != NO_BID:
-        _note_bid(view, knobs, mind, table.bidding.bid, notes)
-    notes.next_feature = first + 16
+        _add_bid(view, knobs, agent, table.bidding.bid, buffer)
+    buffer.next_feature = first + 16
 
 
 @kernel
-def note_move(view: View, knobs: Knobs, mind: Mind, move: int, notes: Notes) -> int:
-    note(notes, 1.0)
-    _note_bid(view, knobs, mind, view.table.bidding.bid if move == LIAR else move, notes)
+def move_features(
+    view: View, knobs: Knobs, agent: AgentState, move: int, buffer: RolloutBuffer
+) -> int:
+    add_feature(buffer, 1.0)
+    _add_bid(view, knobs, agent, view.table.bidding.bid if move == LIAR else move, buffer)
     if move == LIAR:
         return 0
     jump = min(quantity_of(move) - least_quantity(view, face_of(move)), 1)

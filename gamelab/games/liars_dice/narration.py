@@ -21,9 +21,9 @@ def _note(before: Data, after: Data) -> str:
     if after["rounds"] == before["rounds"]:
         return ""
     call = after["last_call"]
-    notes = [f"{call['showing']} showing, so seat {call['loser']} loses a die"]
+    buffer = [f"{call['showing']} showing, so seat {call['loser']} loses a die"]
     if after["games_won"] != before["games_won"]:
-        notes.append(f"seat {1 - call['loser']} wins game {before['game']}")
+        buffer.append(f"seat {1 - call['loser']} wins game {before['game']}")
     if after["to_act"] is not None:
-        notes.append(_rolls(after))
-    return "; ".join(notes)
+        buffer.append(_rolls(after))
+    return "; ".join(buffer)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gamelab.backends.kernels.notation import Notation, turn_and_winner
 from gamelab.games.arena import for_each_seat, read_amount
 from gamelab.games.liars_dice import rules
 from gamelab.games.liars_dice.state import (
@@ -13,7 +14,6 @@ from gamelab.games.liars_dice.state import (
     quantity_of,
 )
 from gamelab.inputs.errors import IllegalAction, InputError, brief, checked_keys, whole
-from gamelab.kernels.notation import Notation, turn_and_winner
 
 
 class DiceNotation(Notation):

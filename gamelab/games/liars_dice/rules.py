@@ -1,7 +1,7 @@
 """The rules of liar's dice."""
 
 from gamelab.engine.knobs import Setting
-from gamelab.engine.luck import below, branch
+from gamelab.engine.rng import below, child_seed
 from gamelab.engine.rules import is_replaced, rule
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.liars_dice.knobs import MAX_DICE, Knobs
@@ -52,7 +52,7 @@ def roll(match: State, knobs: Knobs, seat: int) -> None:
     table, cup = match.table, match.cups[seat]
     round_in_game = 2 * knobs.dice - dice_in_play(table)
     which = (table.game * 2 * MAX_DICE + round_in_game) * 2 + seat
-    match.shake.state = branch(match.luck.state, which)
+    match.shake.state = child_seed(match.rng.state, which)
     wipe(cup)
     for _ in range(table.dice[seat]):
         cup.showing[1 + below(match.shake, knobs.faces)] += 1

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from gamelab.engine.luck import Stream
 from gamelab.engine.records import Record
-from gamelab.engine.state import BaseMind, BaseResult, BaseSeatResult, BaseState, BaseView
+from gamelab.engine.rng import Stream
+from gamelab.engine.state import BaseAgentState, BaseResult, BaseSeatResult, BaseState, BaseView
 from gamelab.games.liars_dice.knobs import MAX_DICE, MAX_FACES
 from gamelab.jit.compiler import inlined
 
@@ -73,7 +73,7 @@ class View(BaseView):
     cup: Cup
 
 
-class Mind(BaseMind):
+class AgentState(BaseAgentState):
     stretch: float
     trust: int
     bluff: float

@@ -15,7 +15,7 @@ def observe(match: State, knobs: Knobs, seat: int, view: View) -> None:
 
 
 @kernel
-def imagine(view: View, knobs: Knobs, match: State) -> None:
+def determinize(view: View, knobs: Knobs, match: State) -> None:
     match.to_act = view.to_act
     copy_into(match.table, view.table)
     copy_into(match.cups[view.seat], view.cup)
@@ -23,11 +23,13 @@ def imagine(view: View, knobs: Knobs, match: State) -> None:
 
 
 @kernel
-def settled(match: State, view: View) -> bool:
+def at_horizon(match: State, view: View) -> bool:
     return match.table.rounds != view.table.rounds
 
 
 @kernel
-def appraise(match: State, knobs: Knobs, view: View, seat: int, seats: int, aim: int) -> float:
+def evaluate(
+    match: State, knobs: Knobs, view: View, seat: int, seats: int, objective: int
+) -> float:
     """All the dice are rolled again after a call, so only who loses this die matters."""
     return 0.0 if match.table.last_call.loser == seat else 1.0

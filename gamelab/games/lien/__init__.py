@@ -1,5 +1,7 @@
 """Lien: a duel for chips with one deck, where suits take, guard, win back and raise."""
 
+from gamelab.backends.kernels.program import Kernels
+from gamelab.backends.kernels.rulebook import KernelRulebook
 from gamelab.games.lien import (
     bots,
     detail,
@@ -14,9 +16,7 @@ from gamelab.games.lien import (
     views,
 )
 from gamelab.games.lien.notation import LienNotation
-from gamelab.kernels.program import Kernels
-from gamelab.kernels.rulebook import KernelRulebook
-from gamelab.players.learner import Schooling
+from gamelab.players.ppo import TrainingConfig
 
 GAME = KernelRulebook(
     "lien",
@@ -34,7 +34,9 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     seat_names=narration.SEATS,
     search_budget=300,
-    schooling=Schooling(practice=180_000, pace=0.02, curiosity=0.1, last_curiosity=0.03),
+    training=TrainingConfig(
+        practice=180_000, learning_rate=0.02, ent_coef=0.1, final_ent_coef=0.03
+    ),
     check=knobs.check,
     keys=metrics.keys,
 )

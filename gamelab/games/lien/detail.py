@@ -1,7 +1,7 @@
 """What a table of moves says of each one, beyond its text."""
 
 from gamelab.engine.cards import HEARTS, SPADES, SUITS, suit
-from gamelab.engine.recording import NO_WORD
+from gamelab.engine.recording import NO_CATEGORY
 from gamelab.engine.records import Record
 from gamelab.games.lien import rules, state
 from gamelab.games.lien.knobs import Knobs
@@ -32,7 +32,7 @@ def describe(table: State, knobs: Knobs, move: int, detail: Detail) -> None:
     me, rival = players(table, table.to_act)
     verb, lead, cards = state.verb_of(move), state.lead_of(move), state.cards_of(move)
     detail.phase, detail.hand, detail.held = table.phase, count_bits(me.hand), count_bits(me.hold)
-    detail.suit = suit(lead) if verb < state.PASS or verb == CHAIN else NO_WORD
+    detail.suit = suit(lead) if verb < state.PASS or verb == CHAIN else NO_CATEGORY
     if verb != PLAY and verb != CHAIN:
         detail.job = BY_VERB + verb
     elif verb == PLAY and cards & FACES:

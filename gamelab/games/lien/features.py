@@ -6,10 +6,10 @@ from gamelab.games.lien.chains import connected, matching, same_rank
 from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.piles import ACES, FACES
 from gamelab.games.lien.rules import chain_total, chips, faces_total, helds_allowed, value, worth
-from gamelab.games.lien.state import CHAIN, HOLD, PLAY, Mind, Seat, View
+from gamelab.games.lien.state import CHAIN, HOLD, PLAY, AgentState, Seat, View
 from gamelab.jit.compiler import apart, inlined, kernel
 from gamelab.jit.machine import count_bits, highest_bit
-from gamelab.players.notes import Notes, note, note_which
+from gamelab.players.buffer import RolloutBuffer, add_feature, add_one_hot
 
 PLAYED, STOOD, HELD, CHAINED, DROPPED = range(0, 20, 4)  # kinds of move, plus a suit
 AIMED, ACED, PASSED = range(20, 23)
@@ -39,42 +39,44 @@ def _threat(knobs: Knobs, cards: int, hold: int, raises: int) -> int:
 
 
 @inlined
-def _note_take(notes: Notes, take: int, needed: int) -> None:
-    note(notes, min(take / needed, 1.5))
-    note(notes, 1.0 * (take >= needed))
+def _add_take(buffer: RolloutBuffer, take: int, needed: int) -> None:
+    add_feature(buffer, min(take / needed, 1.5))
+    add_feature(buffer, 1.0 * (take >= needed))
 
 
 @apart
-def _note_player(knobs: Knobs, notes: Notes, player: Seat, hand: int, hold: int) -> None:
-    note(notes, min(chips(player) / knobs.chips, 4.0) - 1)
-    note(notes, min(player.take_pile / 20, 3.0))
-    note(notes, min(_guarded(knobs, player) / 20, 3.0))
-    note(notes, min((player.raises.total + player.face_raise) / 20, 3.0))
-    note(notes, min(faces_total(knobs, player, SPADES) / 5, 3.0))
-    note(notes, count_bits(player.board) / 2)
-    note(notes, (hand - 4) / 3)
-    note(notes, hold / 2)
-    note(notes, (hand + hold) / 6 if hold else 0.0)
+def _add_player(knobs: Knobs, buffer: RolloutBuffer, player: Seat, hand: int, hold: int) -> None:
+    add_feature(buffer, min(chips(player) / knobs.chips, 4.0) - 1)
+    add_feature(buffer, min(player.take_pile / 20, 3.0))
+    add_feature(buffer, min(_guarded(knobs, player) / 20, 3.0))
+    add_feature(buffer, min((player.raises.total + player.face_raise) / 20, 3.0))
+    add_feature(buffer, min(faces_total(knobs, player, SPADES) / 5, 3.0))
+    add_feature(buffer, count_bits(player.board) / 2)
+    add_feature(buffer, (hand - 4) / 3)
+    add_feature(buffer, hold / 2)
+    add_feature(buffer, (hand + hold) / 6 if hold else 0.0)
 
 
 @kernel
-def note_position(view: View, knobs: Knobs, mind: Mind, notes: Notes) -> None:
+def position_features(view: View, knobs: Knobs, agent: AgentState, buffer: RolloutBuffer) -> None:
     me, rival = view.me, view.rival
-    mind.to_finish = chips(rival) + _guarded(knobs, rival)
+    agent.to_finish = chips(rival) + _guarded(knobs, rival)
     raises = me.raises.total + me.face_raise
-    note_which(notes, view.phase - state.ACTION, 3)
-    _note_player(knobs, notes, me, count_bits(me.hand), count_bits(me.hold))
-    _note_player(knobs, notes, rival, view.rival_hand_size, view.rival_hold_size)
-    _note_take(notes, _threat(knobs, me.hand | me.hold, me.hold, raises), mind.to_finish)
-    _note_take(notes, _threat(knobs, me.hand | me.hold, me.hand | me.hold, raises), mind.to_finish)
+    add_one_hot(buffer, view.phase - state.ACTION, 3)
+    _add_player(knobs, buffer, me, count_bits(me.hand), count_bits(me.hold))
+    _add_player(knobs, buffer, rival, view.rival_hand_size, view.rival_hold_size)
+    _add_take(buffer, _threat(knobs, me.hand | me.hold, me.hold, raises), agent.to_finish)
+    _add_take(buffer, _threat(knobs, me.hand | me.hold, me.hand | me.hold, raises), agent.to_finish)
     for each in range(4):
-        note(notes, count_bits((me.hand | me.hold) & of_suit(each)) / 2)
+        add_feature(buffer, count_bits((me.hand | me.hold) & of_suit(each)) / 2)
 
 
 @kernel
-def note_move(view: View, knobs: Knobs, mind: Mind, move: int, notes: Notes) -> int:
+def move_features(
+    view: View, knobs: Knobs, agent: AgentState, move: int, buffer: RolloutBuffer
+) -> int:
     me, rival, verb = view.me, view.rival, state.verb_of(move)
-    note(notes, 1.0)
+    add_feature(buffer, 1.0)
     if verb == state.PASS:
         return PASSED
     lead, cards, aim = state.lead_of(move), state.cards_of(move), state.aim_of(move)
@@ -101,16 +103,16 @@ def note_move(view: View, knobs: Knobs, mind: Mind, move: int, notes: Notes) -> 
         breaks = same_rank(cards) & rival.board != 0
     else:
         breaks = takes and rival.guards.count > 0 and amount >= _guarded(knobs, rival)
-    needed = max(mind.to_finish - (amount if takes and kind != AIMED else 0), 1)
-    _note_take(notes, amount if kind != AIMED else 0, mind.to_finish)
-    _note_take(notes, _threat(knobs, left, hold, raises + me.face_raise * (amount == 0)), needed)
-    note(notes, min(amount / 20, 3.0))
-    note(notes, min(moved / 20, 3.0))
-    note(notes, 1.0 * breaks)
-    note(notes, min(value(knobs, lead) / 6 - 1, 3.0))
-    note(notes, (count_bits(cards) - 1) / 2)
-    note(notes, count_bits(matching(only(lead)) & left & ~cards) / 3)
-    note(notes, 1.0 * (amount > 0 and suit(lead) == HEARTS and not rival.take_pile))
-    note(notes, 1.0 * (kind == STOOD + suit(lead) and same_rank(cards) & me.board != 0))
-    note(notes, 1.0 * (hold & left != 0))
+    needed = max(agent.to_finish - (amount if takes and kind != AIMED else 0), 1)
+    _add_take(buffer, amount if kind != AIMED else 0, agent.to_finish)
+    _add_take(buffer, _threat(knobs, left, hold, raises + me.face_raise * (amount == 0)), needed)
+    add_feature(buffer, min(amount / 20, 3.0))
+    add_feature(buffer, min(moved / 20, 3.0))
+    add_feature(buffer, 1.0 * breaks)
+    add_feature(buffer, min(value(knobs, lead) / 6 - 1, 3.0))
+    add_feature(buffer, (count_bits(cards) - 1) / 2)
+    add_feature(buffer, count_bits(matching(only(lead)) & left & ~cards) / 3)
+    add_feature(buffer, 1.0 * (amount > 0 and suit(lead) == HEARTS and not rival.take_pile))
+    add_feature(buffer, 1.0 * (kind == STOOD + suit(lead) and same_rank(cards) & me.board != 0))
+    add_feature(buffer, 1.0 * (hold & left != 0))
     return kind

@@ -1,5 +1,6 @@
 """The moves open to a player: all of them, a short list, and the mechanics that each one uses."""
 
+from gamelab.backends.kernels.table import MAX_LISTED
 from gamelab.engine.cards import SPADES, only, suit
 from gamelab.engine.state import LEGAL, offer
 from gamelab.games.lien import state
@@ -11,7 +12,6 @@ from gamelab.games.lien.rules import may_aim, refusal
 from gamelab.games.lien.state import CHAIN, HOLD, PLAY, View, chain_move, move_of
 from gamelab.jit.compiler import inlined, kernel
 from gamelab.jit.machine import count_bits, lowest_bit
-from gamelab.kernels.table import MAX_LISTED
 
 # A suit's bit is 1 << suit.
 MECHANICS = {

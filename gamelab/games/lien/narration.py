@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+from gamelab.backends.kernels.table import KernelTable
 from gamelab.engine.cards import HEARTS, NAMES, SPADES, members, names, of_suit, only, rank, suit
 from gamelab.engine.recording import Told
 from gamelab.engine.records import blank, copy_of
 from gamelab.games.lien import rules, state
 from gamelab.games.lien.detail import ANSWERS, JOBS, STANDS, Detail, describe
 from gamelab.games.lien.piles import less, players
-from gamelab.kernels.table import KernelTable
 
 SEATS = ("guest", "host")
 
@@ -25,9 +25,9 @@ def opening(table: KernelTable) -> list[str]:
 def narrate(before: KernelTable, action: str, after: KernelTable) -> Told:
     """A move runs on to the next decision, so the next turn's board and draw are told apart."""
     job, table = made(before, action)
-    notes = [job, *_changes(before, table)] if job else []
-    notes += ["breaks through"] * int(bool(job) and after.state.phase == state.BREAK_THROUGH)
-    told, seat = Told("; ".join(notes)), table.state.to_act
+    buffer = [job, *_changes(before, table)] if job else []
+    buffer += ["breaks through"] * int(bool(job) and after.state.phase == state.BREAK_THROUGH)
+    told, seat = Told("; ".join(buffer)), table.state.to_act
     if opens_a_turn(table, after):
         told.below = [
             f"{SEATS[seat]}'s {face} acts: {'; '.join([job, *_changes(earlier, table)])}"
@@ -98,16 +98,16 @@ def board_acts(table: KernelTable) -> Iterator[tuple[str, str, KernelTable]]:
 
 
 def _changes(before: KernelTable, after: KernelTable) -> list[str]:
-    old, new, notes = before.state.seats, after.state.seats, []
+    old, new, buffer = before.state.seats, after.state.seats, []
     for name, was, now in zip(SEATS, old, new, strict=True):
         if drawn := less(now.hand, was.hand):
-            notes.append(f"draws {' '.join(names(drawn))}")
-        notes += [f"{name} loses {card}" for card in names(less(was.board, now.board))]
+            buffer.append(f"draws {' '.join(names(drawn))}")
+        buffer += [f"{name} loses {card}" for card in names(less(was.board, now.board))]
         if was.guards.total and now.guards.total != was.guards.total:
-            notes.append(f"{name}'s guards now {now.guards.total}")
+            buffer.append(f"{name}'s guards now {now.guards.total}")
         if was.raises.total and now.raises.total > was.raises.total:
-            notes.append(f"{name}'s raises now {now.raises.total}")
-    return notes + [f"chips: {_chips(new)}"] * (_chips(old) != _chips(new))
+            buffer.append(f"{name}'s raises now {now.raises.total}")
+    return buffer + [f"chips: {_chips(new)}"] * (_chips(old) != _chips(new))
 
 
 def _chips(seats: Any) -> str:

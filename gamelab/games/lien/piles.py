@@ -8,7 +8,7 @@ from gamelab.engine.cards import (
     of_rank,
     only,
 )
-from gamelab.engine.luck import shuffle
+from gamelab.engine.rng import shuffle
 from gamelab.games.lien.state import (
     MAX_LAID,
     Laid,
@@ -34,7 +34,7 @@ def refill_deck(table: State, cards: int) -> None:
     for place in range(table.deck_size):
         table.deck[place] = lowest_bit(cards)
         cards &= cards - 1
-    shuffle(table.luck, table.deck, table.deck_size)
+    shuffle(table.rng, table.deck, table.deck_size)
 
 
 @inlined

@@ -22,7 +22,7 @@ from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.moves import ACING, AIMING, CHAINING, HOLDING, STANDING
 from gamelab.games.lien.piles import ACES, FACES
 from gamelab.games.lien.rules import faces_total, helds_allowed, may_pass, value, worth
-from gamelab.games.lien.state import NO_MOVE, PLAY, Mind, View, cards_of, lead_of, move_of
+from gamelab.games.lien.state import NO_MOVE, PLAY, AgentState, View, cards_of, lead_of, move_of
 from gamelab.jit.compiler import apart, inlined
 from gamelab.jit.machine import count_bits, highest_bit, lowest_bit
 
@@ -41,21 +41,21 @@ def landing(view: View, knobs: Knobs, move: int) -> int:
 
 
 @inlined
-def _allowed(mind: Mind, cards: int) -> int:
+def _allowed(agent: AgentState, cards: int) -> int:
     """Those of `cards` whose suits the bot is not denied."""
-    return cards & ~((mind.denied & 15) * of_suit(DIAMONDS))
+    return cards & ~((agent.denied & 15) * of_suit(DIAMONDS))
 
 
 @inlined
-def _singles(view: View, mind: Mind, lead_suit: int) -> int:
+def _singles(view: View, agent: AgentState, lead_suit: int) -> int:
     """The cards that would do this suit's job alone."""
-    cards = _allowed(mind, view.me.hand & of_suit(lead_suit)) & ~FACES
+    cards = _allowed(agent, view.me.hand & of_suit(lead_suit)) & ~FACES
     return cards & ~ACES if view.rival.board else cards
 
 
 @inlined
-def single(view: View, knobs: Knobs, mind: Mind, lead_suit: int) -> int:
-    cards = _singles(view, mind, lead_suit)
+def single(view: View, knobs: Knobs, agent: AgentState, lead_suit: int) -> int:
+    cards = _singles(view, agent, lead_suit)
     if not cards:
         return NO_MOVE
     return move_of(PLAY, highest_bit(cards) if knobs.values_rise else _most_valuable(knobs, cards))
@@ -94,23 +94,25 @@ def _better_chain(view: View, knobs: Knobs, leads: int, shortest: int, best: int
 
 
 @inlined
-def chain(view: View, knobs: Knobs, mind: Mind, lead_suit: int, shortest: int, best: int) -> int:
-    leads = _allowed(mind, (view.me.hand | view.me.hold) & of_suit(lead_suit))
-    if (leads == 0) | (not may_try_a_chain(knobs, view.me)) | (mind.denied & CHAINING != 0):
+def chain(
+    view: View, knobs: Knobs, agent: AgentState, lead_suit: int, shortest: int, best: int
+) -> int:
+    leads = _allowed(agent, (view.me.hand | view.me.hold) & of_suit(lead_suit))
+    if (leads == 0) | (not may_try_a_chain(knobs, view.me)) | (agent.denied & CHAINING != 0):
         return best
     return _better_chain(view, knobs, leads, shortest, best)
 
 
 @inlined
-def biggest(view: View, knobs: Knobs, mind: Mind, lead_suit: int) -> int:
+def biggest(view: View, knobs: Knobs, agent: AgentState, lead_suit: int) -> int:
     """This suit's biggest card or chain. A tie spends the fewest, then the lowest, cards."""
-    return chain(view, knobs, mind, lead_suit, 2, single(view, knobs, mind, lead_suit))
+    return chain(view, knobs, agent, lead_suit, 2, single(view, knobs, agent, lead_suit))
 
 
 @inlined
-def _lowest_single(view: View, knobs: Knobs, mind: Mind, lead_suit: int, needed: int) -> int:
+def _lowest_single(view: View, knobs: Knobs, agent: AgentState, lead_suit: int, needed: int) -> int:
     """The lowest card that does `needed` alone."""
-    cards = _singles(view, mind, lead_suit)
+    cards = _singles(view, agent, lead_suit)
     while cards and worth(knobs, view.me, lowest_bit(cards), 1) < needed:
         cards &= cards - 1
     return move_of(PLAY, lowest_bit(cards)) if cards else NO_MOVE
@@ -139,76 +141,76 @@ def _shortest_chain(view: View, knobs: Knobs, move: int, needed: int) -> int:
 
 
 @inlined
-def win_back_alone(view: View, knobs: Knobs, mind: Mind) -> int:
+def win_back_alone(view: View, knobs: Knobs, agent: AgentState) -> int:
     """A heart moves at most the take pile, so every play that empties it is as big as any."""
     if not view.rival.take_pile:
         return NO_MOVE
-    enough = _lowest_single(view, knobs, mind, HEARTS, view.rival.take_pile)
-    return enough or single(view, knobs, mind, HEARTS)
+    enough = _lowest_single(view, knobs, agent, HEARTS, view.rival.take_pile)
+    return enough or single(view, knobs, agent, HEARTS)
 
 
 @inlined
-def heart_to_draw(view: View, knobs: Knobs, mind: Mind) -> int:
-    return NO_MOVE if view.rival.take_pile else _lowest_single(view, knobs, mind, HEARTS, 0)
+def heart_to_draw(view: View, knobs: Knobs, agent: AgentState) -> int:
+    return NO_MOVE if view.rival.take_pile else _lowest_single(view, knobs, agent, HEARTS, 0)
 
 
 @inlined
-def win_back(view: View, knobs: Knobs, mind: Mind) -> int:
-    pile, heart = view.rival.take_pile, win_back_alone(view, knobs, mind)
+def win_back(view: View, knobs: Knobs, agent: AgentState) -> int:
+    pile, heart = view.rival.take_pile, win_back_alone(view, knobs, agent)
     if amount(view, knobs, heart) >= pile:
         return heart
-    heart = chain(view, knobs, mind, HEARTS, 2, heart)
+    heart = chain(view, knobs, agent, HEARTS, 2, heart)
     return (
         _shortest_chain(view, knobs, heart, pile) if amount(view, knobs, heart) >= pile else heart
     )
 
 
 @inlined
-def face(view: View, mind: Mind) -> int:
+def face(view: View, agent: AgentState) -> int:
     """The highest face that would not replace one's own."""
-    faces = _allowed(mind, view.me.hand & FACES & ~same_rank(view.me.board))
-    return move_of(PLAY, highest_bit(faces)) if faces and not mind.denied & STANDING else NO_MOVE
+    faces = _allowed(agent, view.me.hand & FACES & ~same_rank(view.me.board))
+    return move_of(PLAY, highest_bit(faces)) if faces and not agent.denied & STANDING else NO_MOVE
 
 
 @inlined
-def ace(view: View, mind: Mind) -> int:
+def ace(view: View, agent: AgentState) -> int:
     aces = view.me.hand & ACES
-    if not aces or not view.rival.board or mind.denied & ACING:
+    if not aces or not view.rival.board or agent.denied & ACING:
         return NO_MOVE
     return state.aimed(move_of(PLAY, lowest_bit(aces)), highest_bit(view.rival.board))
 
 
 @inlined
-def at_a_face(view: View, knobs: Knobs, mind: Mind, take: int) -> int:
+def at_a_face(view: View, knobs: Knobs, agent: AgentState, take: int) -> int:
     """The least that removes the highest face that `take` could remove."""
     faces, lands = view.rival.board, landing(view, knobs, take)
-    while faces and not mind.denied & AIMING:
+    while faces and not agent.denied & AIMING:
         target = highest_bit(faces)
         if lands >= value(knobs, target):
             needed = amount(view, knobs, take) - lands + value(knobs, target)
-            alone = _lowest_single(view, knobs, mind, SPADES, needed)
+            alone = _lowest_single(view, knobs, agent, SPADES, needed)
             return state.aimed(alone or _shortest_chain(view, knobs, take, needed), target)
         faces -= only(target)
     return NO_MOVE
 
 
 @inlined
-def _can_hold(view: View, knobs: Knobs, mind: Mind) -> bool:
+def _can_hold(view: View, knobs: Knobs, agent: AgentState) -> bool:
     room = count_bits(view.me.hold) < knobs.hold_size
-    return room and view.me.hand != 0 and not mind.denied & HOLDING
+    return room and view.me.hand != 0 and not agent.denied & HOLDING
 
 
 @inlined
-def hold_lowest(view: View, knobs: Knobs, mind: Mind) -> int:
+def hold_lowest(view: View, knobs: Knobs, agent: AgentState) -> int:
     return (
-        move_of(state.HOLD, lowest_bit(view.me.hand)) if _can_hold(view, knobs, mind) else NO_MOVE
+        move_of(state.HOLD, lowest_bit(view.me.hand)) if _can_hold(view, knobs, agent) else NO_MOVE
     )
 
 
 @inlined
-def hold_for_a_chain(view: View, knobs: Knobs, mind: Mind) -> int:
+def hold_for_a_chain(view: View, knobs: Knobs, agent: AgentState) -> int:
     """Hold the highest spade, else the highest card that matches most of the others."""
-    if not _can_hold(view, knobs, mind):
+    if not _can_hold(view, knobs, agent):
         return NO_MOVE
     cards = view.me.hand
     if cards & of_suit(SPADES):
@@ -231,7 +233,7 @@ def housekeeping(view: View) -> int:
 
 
 @apart
-def last_resort(view: View, knobs: Knobs, mind: Mind) -> int:
+def last_resort(view: View, knobs: Knobs, agent: AgentState) -> int:
     """Pass, or an ace, or the lowest card, or a chain when there are only held cards."""
     if may_pass(knobs, view.me, view.phase):
         return move_of(state.PASS, 0)

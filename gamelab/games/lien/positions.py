@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gamelab.backends.kernels.notation import checked_list
 from gamelab.engine.cards import NAMES, card_set, members, names, rank, read_cards
 from gamelab.engine.knobs import Setting
 from gamelab.engine.rules import is_replaced
@@ -17,7 +18,6 @@ from gamelab.games.lien.knobs import Knobs, deck_of
 from gamelab.games.lien.piles import FACES, lay, refill_deck
 from gamelab.inputs.errors import InputError, checked_keys, find, whole
 from gamelab.jit.machine import count_bits, wipe
-from gamelab.kernels.notation import checked_list
 
 _TABLE_KEYS = ("to_act", "turn", "winner", "phase", "deck", "discards", "seats", "deal")
 _SEAT_KEYS = ("stack", "take_pile", "hand", "hold", "board", "face_raise", "guards", "raises")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from gamelab.engine.cards import JACK, card_of
 from gamelab.engine.records import Bits, Record, Tally
-from gamelab.engine.state import BaseMind, BaseResult, BaseSeatResult, BaseState, BaseView
+from gamelab.engine.state import BaseAgentState, BaseResult, BaseSeatResult, BaseState, BaseView
 from gamelab.jit.compiler import inlined
 
 GUEST, HOST = 0, 1
@@ -75,7 +75,7 @@ class View(BaseView):
     rival: Seat  # with an empty hand and hold
 
 
-class Mind(BaseMind):
+class AgentState(BaseAgentState):
     chain: int
     guard_to: int
     to_finish: int  # the learner's: the take that would leave the other broke

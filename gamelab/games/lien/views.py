@@ -1,7 +1,7 @@
 """What a player sees of a sitting, and a sitting imagined from that."""
 
 from gamelab.engine.cards import only
-from gamelab.engine.luck import shuffle
+from gamelab.engine.rng import shuffle
 from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.piles import players, refill_deck, top_card
 from gamelab.games.lien.state import Laid, Seat, State, View
@@ -62,7 +62,7 @@ def _off_the_top(table: State, count: int) -> int:
 
 
 @kernel
-def imagine(view: View, knobs: Knobs, table: State) -> None:
+def determinize(view: View, knobs: Knobs, table: State) -> None:
     me, rival = table.seats[view.seat], table.seats[1 - view.seat]
     table.to_act, table.turn, table.phase = view.to_act, view.turn, view.phase
     table.discards = view.discards
@@ -76,4 +76,4 @@ def imagine(view: View, knobs: Knobs, table: State) -> None:
 
 @kernel
 def reshuffle(table: State, knobs: Knobs) -> None:
-    shuffle(table.luck, table.deck, table.deck_size)
+    shuffle(table.rng, table.deck, table.deck_size)

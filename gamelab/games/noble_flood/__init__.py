@@ -1,5 +1,7 @@
 """Noble Flood, by Pandaqi: take contracts for poker hands, then build one map of cards together."""
 
+from gamelab.backends.kernels.program import Kernels
+from gamelab.backends.kernels.rulebook import KernelRulebook
 from gamelab.games.noble_flood import (
     bots,
     detail,
@@ -13,9 +15,7 @@ from gamelab.games.noble_flood import (
     views,
 )
 from gamelab.games.noble_flood.notation import FloodNotation
-from gamelab.kernels.program import Kernels
-from gamelab.kernels.rulebook import KernelRulebook
-from gamelab.players.learner import Schooling
+from gamelab.players.ppo import TrainingConfig
 
 GAME = KernelRulebook(
     "noble_flood",
@@ -33,7 +33,7 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     seats="players",
     search_budget=100,
-    schooling=Schooling(practice=60_000),
+    training=TrainingConfig(practice=60_000),
     check=knobs.check,
     keys=metrics.keys,
 )

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
+from gamelab.backends.kernels.notation import Notation, turn_and_winner
 from gamelab.engine.cards import NAMES, RANKS, SUITS, read_card
 from gamelab.engine.knobs import Setting
 from gamelab.engine.state import NOBODY
@@ -28,7 +29,6 @@ from gamelab.games.noble_flood.state import (
 )
 from gamelab.games.noble_flood.wording import filled, text_of
 from gamelab.inputs.errors import IllegalAction, InputError, brief, find
-from gamelab.kernels.notation import Notation, turn_and_winner
 
 _FORMS = ("", "call H or call 7", "take pair", "pass", "place 7H 2 3", "discard 7H")
 _LENGTHS = (0, 1, 1, 0, 3, 1)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from gamelab.backends.kernels.notation import checked_list
 from gamelab.engine.cards import NAMES, read_cards
 from gamelab.engine.state import NOBODY
 from gamelab.games.noble_flood import rules, state
@@ -15,7 +16,6 @@ from gamelab.games.noble_flood.state import MAX_ROW
 from gamelab.games.noble_flood.views import remove
 from gamelab.inputs.errors import InputError, brief, checked_keys, find, whole
 from gamelab.jit.machine import wipe
-from gamelab.kernels.notation import checked_list
 
 _KEYS = (
     *("to_act", "winner", "phase", "round", "dealer", "wildcard", "picks", "passes"),
@@ -72,7 +72,7 @@ def _cards(game: Any, knobs: Any, setup: Mapping[str, Any], seats: list[Any]) ->
     def dealt(count: int) -> list[int]:
         if count > game.deck.count:
             raise InputError("setup leaves too few cards to deal the hands that it does not name.")
-        return [rules.draw(game.deck, game.luck) for _ in range(count)]
+        return [rules.draw(game.deck, game.rng) for _ in range(count)]
 
     cells = _framed(setup.get("map", ["? " * knobs.hand_size]), knobs)
     named([NAMES[card] for card in cells.values() if card is not None])

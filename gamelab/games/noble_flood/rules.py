@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from gamelab.engine.knobs import Setting
-from gamelab.engine.luck import Stream, below, random_bits
+from gamelab.engine.rng import Stream, below, random_bits
 from gamelab.engine.rules import is_replaced, rule
 from gamelab.engine.state import LEGAL, NOBODY
 from gamelab.games.noble_flood import state
@@ -58,9 +58,9 @@ def gather(deck: Deck, knobs: Knobs) -> None:
 
 
 @kernel
-def draw(deck: Deck, luck: Stream) -> int:
+def draw(deck: Deck, rng: Stream) -> int:
     """A random card. It stays just past the deck's end, so raising `count` puts it back."""
-    place = below(luck, deck.count)
+    place = below(rng, deck.count)
     deck.count -= 1
     deck.cards[place], deck.cards[deck.count] = deck.cards[deck.count], deck.cards[place]
     return int(deck.cards[deck.count])
@@ -78,10 +78,10 @@ def deal(game: State, knobs: Knobs) -> None:
     row, last_column = (knobs.frame - 1) // 2, (knobs.frame + knobs.hand_size) // 2 - 1
     for place in range(knobs.hand_size):
         add(layout.map.face_down, occupy(layout.map, row, last_column - place))
-        add(layout.start_cards, draw(game.deck, game.luck))
+        add(layout.start_cards, draw(game.deck, game.rng))
     for seat in range(knobs.players):
         for _ in range(knobs.hand_size):
-            add(layout.hands[seat], draw(game.deck, game.luck))
+            add(layout.hands[seat], draw(game.deck, game.rng))
     while knobs.protocol == DESIGNER and layout.start_cards.count:
         turn_up(layout)
 
@@ -235,7 +235,7 @@ def end_round(game: State, knobs: Knobs) -> None:
     """Steps 5 and 6."""
     public = game.public
     score_round(game, knobs)
-    if not game.imagined:
+    if not game.is_sampled:
         survey(game, knobs)
     public.rounds += 1
     public.idle_rounds = 0 if public.last_taken.count else public.idle_rounds + 1

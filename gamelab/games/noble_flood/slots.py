@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gamelab.engine.cards import RANKS, SUITS
-from gamelab.engine.luck import Stream, below
+from gamelab.engine.rng import Stream, below
 from gamelab.games.noble_flood.contracts import Contract, number_from, suit_from
 from gamelab.inputs.errors import InputError, brief
 from gamelab.jit.compiler import inlined, kernel

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import numpy as np
 
-from gamelab.engine.luck import Stream
 from gamelab.engine.records import Record, Tally
+from gamelab.engine.rng import Stream
 from gamelab.engine.state import (
-    BaseMind,
+    BaseAgentState,
     BaseResult,
     BaseSeatResult,
     BaseState,
@@ -130,7 +130,7 @@ class State(BaseState):
     layout: Layout
     deck: Deck
     survey: Stream  # slots for trying every contract, apart from the luck of play
-    imagined: bool
+    is_sampled: bool
 
 
 class View(BaseView):
@@ -141,7 +141,7 @@ class View(BaseView):
     options: Options  # empty unless it is this seat's turn to place
 
 
-class Mind(BaseMind):
+class AgentState(BaseAgentState):
     samples: int
     planned: int  # the round that `gains` are for, from 1
     gains: Annotated[list[int], MAX_ROW]

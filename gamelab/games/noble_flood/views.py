@@ -1,6 +1,6 @@
 """What a player sees of a game, and a game imagined from that."""
 
-from gamelab.engine.luck import Stream
+from gamelab.engine.rng import Stream
 from gamelab.games.noble_flood.grid import just
 from gamelab.games.noble_flood.knobs import Knobs
 from gamelab.games.noble_flood.placement import add, list_options
@@ -54,26 +54,26 @@ def gather_unseen(view: View, knobs: Knobs, deck: Deck) -> None:
 
 
 @kernel
-def guess_layout(view: View, knobs: Knobs, unseen: Deck, luck: Stream, layout: Layout) -> None:
+def guess_layout(view: View, knobs: Knobs, unseen: Deck, rng: Stream, layout: Layout) -> None:
     """Deal unseen cards to the places that the player cannot see. They stay in `unseen`."""
     count = unseen.count
     wipe(layout)
     copy_into(layout.map, view.map)
     copy_into(layout.hands[view.seat], view.hand)
     for _ in range(view.map.face_down.count):
-        add(layout.start_cards, draw(unseen, luck))
+        add(layout.start_cards, draw(unseen, rng))
     for seat in range(knobs.players):
         while layout.hands[seat].count < view.hand_sizes[seat]:
-            add(layout.hands[seat], draw(unseen, luck))
+            add(layout.hands[seat], draw(unseen, rng))
     unseen.count = count
 
 
 @kernel
-def imagine(view: View, knobs: Knobs, game: State) -> None:
-    game.to_act, game.imagined = view.to_act, True
+def determinize(view: View, knobs: Knobs, game: State) -> None:
+    game.to_act, game.is_sampled = view.to_act, True
     copy_into(game.public, view.public)
     gather_unseen(view, knobs, game.deck)
-    guess_layout(view, knobs, game.deck, game.luck, game.layout)
+    guess_layout(view, knobs, game.deck, game.rng, game.layout)
     if view.public.phase == PLACING:
         list_options(game.layout, knobs, view.to_act)
 
@@ -81,21 +81,21 @@ def imagine(view: View, knobs: Knobs, game: State) -> None:
 @kernel
 def reshuffle(game: State, knobs: Knobs) -> None:
     """The face-down start cards go back in the deck, and are drawn again."""
-    deck, hidden, game.imagined = game.deck, game.layout.start_cards, True
+    deck, hidden, game.is_sampled = game.deck, game.layout.start_cards, True
     for place in range(hidden.count):
         deck.cards[deck.count] = hidden.cards[place]
         deck.count += 1
     for place in range(hidden.count):
-        hidden.cards[place] = draw(deck, game.luck)
+        hidden.cards[place] = draw(deck, game.rng)
 
 
 @kernel
-def settled(game: State, view: View) -> bool:
+def at_horizon(game: State, view: View) -> bool:
     return game.public.rounds != view.public.rounds
 
 
 @kernel
-def appraise(game: State, knobs: Knobs, view: View, seat: int, seats: int, aim: int) -> float:
+def evaluate(game: State, knobs: Knobs, view: View, seat: int, seats: int, objective: int) -> float:
     """The next round is a new deal, so a round is worth the points gained on the others."""
     lead = 0.0
     for other in range(seats):

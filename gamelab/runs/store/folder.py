@@ -6,6 +6,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,10 @@ from gamelab.inputs.errors import InputError
 from gamelab.inputs.files import write_whole
 from gamelab.runs.blocks import Block, HeldBlock, joined
 from gamelab.runs.plan import Plan
-from gamelab.runs.store import manifest, pieces
+from gamelab.runs.store import manifest, shards
 
-_PIECE_ROWS = 65_536
-_PIECE_CELLS = 64
+_SHARD_ROWS = 65_536
+_SHARD_CELLS = 64
 # Plays stored games again, all of them or a sample, and says how the first that differs does.
 Audit = Callable[[list[Block], bool], str | None]
 
@@ -33,7 +34,7 @@ def scan(folder: Path, plan: Plan) -> tuple[list[Block], list[Path]]:
     blocks: list[Block] = []
     damaged = []
     for path in sorted((folder / "games").glob("[!.]*.parquet")):
-        found = pieces.blocks_in(path, plan, cells, verify=True)
+        found = shards.blocks_in(path, plan, cells, verify=True)
         repeated = any(
             block.deals.start < deals.stop and deals.start < block.deals.stop
             for block in found
@@ -70,13 +71,17 @@ class RunWriter:
         self._opened = self._flushed = time.monotonic()
         self.waiting: list[HeldBlock] = []
         self._rows, self._waiting_cells = 0, set[int]()
-        text, path = manifest.encode(plan), folder / manifest.NAME
-        if not path.exists() or path.read_bytes() != text:
-            _store(path, text)
+        self._store_manifest()
         (folder / "games").mkdir(exist_ok=True)
         for left_over in (folder / "games").glob(".*.tmp"):
             left_over.unlink()
         _set_aside(damaged, folder / "damaged")
+
+    def _store_manifest(self) -> None:
+        text, path = manifest.encode(self.plan), self._folder / manifest.NAME
+        if not path.exists() or path.read_bytes() != text:
+            _store(path, text)
+        self._stored_schema = deepcopy(self.plan.schema)
 
     def add(self, block: HeldBlock) -> None:
         self.waiting.append(block)
@@ -85,16 +90,18 @@ class RunWriter:
         due = now - self._flushed > min(max((now - self._opened) / 50, 1), 30)
         self._rows += len(block.deals)
         self._waiting_cells.add(block.first_id)
-        if due or self._rows >= _PIECE_ROWS or len(self._waiting_cells) >= _PIECE_CELLS:
+        if due or self._rows >= _SHARD_ROWS or len(self._waiting_cells) >= _SHARD_CELLS:
             self.flush()
 
     def flush(self) -> None:
         if self.waiting:
-            name, data = pieces.encode(self.plan, self._cells, joined(self.waiting))
+            if self.plan.schema != self._stored_schema:
+                self._store_manifest()
+            name, data = shards.encode(self.plan, self._cells, joined(self.waiting))
             path = self._folder / "games" / name
             _store(path, data)
             self.waiting, self._rows, self._waiting_cells = [], 0, set()
-            self.saved += pieces.blocks_in(path, self.plan, self._cells, verify=False)
+            self.saved += shards.blocks_in(path, self.plan, self._cells, verify=False)
         self._flushed = time.monotonic()
 
 
@@ -143,6 +150,9 @@ def _inherited(folder: Path, plan: Plan, audit: Audit) -> tuple[Plan, list[Block
         return plan, blocks, []
     old = manifest.read(folder)
     blocks, damaged = scan(folder, old)
+    if blocks and plan.schema.shares_wins:  # the audit checks that a count that one lacks was 0
+        old.schema.adopt_counts(plan.schema)
+        plan.schema.adopt_counts(old.schema)
     if cause := manifest.difference(old, blocks, plan):
         raise InputError(
             f"{folder} holds another experiment: {cause}. A stored run can only gain deals, "

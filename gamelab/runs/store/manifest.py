@@ -63,14 +63,14 @@ def difference(old: Plan, stored: Sequence[Block], new: Plan) -> str | None:
     played = {block.first_id for block in stored}
     cells = [cell for cell in old.cells if cell.first_id in played]
     pairs: dict[str, tuple[Any, ...]] = {
-        "the game": (old.outline.name, new.outline.name),
+        "the game": (old.schema.name, new.schema.name),
         "seed": (old.seed, new.seed),
         "duplicate": (old.duplicate, new.duplicate),
     }
     if cells:
-        pairs["the version of the rules"] = old.outline.version, new.outline.version
+        pairs["the version of the rules"] = old.schema.version, new.schema.version
         pairs["what the game counts"] = tuple(
-            p.outline.game_counts | p.outline.seat_counts for p in (old, new)
+            p.schema.game_counts | p.schema.seat_counts for p in (old, new)
         )
     for name in sorted({name for cell in cells for name in cell.lineup} & set(new.bots)):
         versions = old.bots[name]["version"], new.bots[name]["version"]
@@ -101,21 +101,21 @@ def carried(old: Plan, stored: Sequence[Block], new: Plan) -> tuple[Plan, bool]:
     """`new`, under versions that keep the stored games' stamps; and whether any has changed."""
     played = {block.first_id for block in stored}
     labels = {label for cell in old.cells if cell.first_id in played for label in cell.lineup}
-    rules = old.outline.version if played else new.outline.version
+    rules = old.schema.version if played else new.schema.version
     pairs = {label: (old.bots[label]["version"], new.bots[label]["version"]) for label in labels}
     bots = new.bots | {
         label: new.bots[label] | {"version": carried_on(*pairs[label])} for label in labels
     }
-    outline = replace(
-        new.outline,
-        version=carried_on(rules, new.outline.version),
-        shares_wins=(old if played else new).outline.shares_wins,  # so the columns stay the same
+    schema = replace(
+        new.schema,
+        version=carried_on(rules, new.schema.version),
+        shares_wins=(old if played else new).schema.shares_wins,  # so the columns stay the same
     )
-    changed = any(latest(a) != b for a, b in [*pairs.values(), (rules, new.outline.version)])
+    changed = any(latest(a) != b for a, b in [*pairs.values(), (rules, new.schema.version)])
     stored_knobs = set(old.settings[0]) - set(old.unstored)
     newer = [name for name in new.settings[0] if played and name not in stored_knobs]
     unstored = tuple(name for name in newer if len({one[name] for one in new.settings}) == 1)
-    return replace(new, outline=outline, bots=bots, unstored=unstored), changed
+    return replace(new, schema=schema, bots=bots, unstored=unstored), changed
 
 
 def _parts_alike(stored: Setting, asked: Setting) -> Setting:

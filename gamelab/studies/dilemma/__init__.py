@@ -2,4 +2,4 @@
 
 from gamelab.engine.registry import register
 
-register("dilemma", house="gamelab.studies.dilemma.scene:HOUSE")
+register("dilemma", table_config="gamelab.studies.dilemma.scene:TABLE_CONFIG")

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from gamelab.games.dilemma.rules import bar
-from gamelab.sittings.house import House
 from gamelab.sittings.parts import Area, Part, box, count, result
 from gamelab.sittings.scene import Scene
 from gamelab.sittings.sitting import Event
+from gamelab.sittings.table_config import TableConfig
 
 _RECENT = 60  # rounds that are drawn
 
@@ -91,7 +91,7 @@ class DilemmaScene(Scene):
 
     # By clicks
 
-    def felt(self) -> list[Part]:
+    def layout(self) -> list[Part]:
         view, seats = self.view, (self.seat, 1 - self.seat)
         told = [line for event in self.sitting.recent for line in self.tell(event)]
         flips = [self._flips(seat) for seat in range(2)]
@@ -113,4 +113,4 @@ class DilemmaScene(Scene):
         return [Area("keys", [*(self.key(m, m.title()) for m in self.moves()), *self.hint_key()])]
 
 
-HOUSE = House(DilemmaScene, opponent="tit_for_tat")
+TABLE_CONFIG = TableConfig(DilemmaScene, opponent="tit_for_tat")

@@ -4,7 +4,7 @@ from gamelab.engine.registry import register
 
 register(
     "holdem",
-    house="gamelab.studies.holdem.scene:HOUSE",
+    table_config="gamelab.studies.holdem.scene:TABLE_CONFIG",
     witness="gamelab.studies.holdem.scene:settled",
     hand_histories="gamelab.studies.holdem.phh:file_text",
 )

@@ -6,10 +6,10 @@ from markupsafe import Markup
 
 from gamelab.engine.table import Data, Table
 from gamelab.games.arena import read_amount
-from gamelab.sittings.house import House
 from gamelab.sittings.parts import Area, Entry, Part, box, card, count, result, zone
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event
+from gamelab.sittings.table_config import TableConfig
 from gamelab.studies.holdem.hands import best_five, name_of
 
 
@@ -93,7 +93,7 @@ class HoldemScene(Scene):
             action = raises[-1] if raises else "call"
         super().play(action)
 
-    def felt(self) -> list[Part]:
+    def layout(self) -> list[Part]:
         view, recent = self.view, self.sitting.recent
         hands = [(hand, event) for event in recent for hand in event.witnessed]
         if not hands and view["last_hand"] and not self.sitting.events:  # the first deal settled it
@@ -168,4 +168,4 @@ def _in_words(action: str, view: Data, seat: int) -> str:
     return verb
 
 
-HOUSE = House(HoldemScene, opponent="equity")
+TABLE_CONFIG = TableConfig(HoldemScene, opponent="equity")

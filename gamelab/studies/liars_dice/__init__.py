@@ -2,4 +2,4 @@
 
 from gamelab.engine.registry import register
 
-register("liars_dice", house="gamelab.studies.liars_dice.scene:HOUSE")
+register("liars_dice", table_config="gamelab.studies.liars_dice.scene:TABLE_CONFIG")

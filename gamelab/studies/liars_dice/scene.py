@@ -7,10 +7,10 @@ from typing import Any
 from markupsafe import Markup
 
 from gamelab.games.liars_dice.rules import die_counts
-from gamelab.sittings.house import House
 from gamelab.sittings.parts import Area, Entry, Part, box, count, result, zone
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event
+from gamelab.sittings.table_config import TableConfig
 
 _NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _PIPS = ("", "4", "26", "246", "0268", "02468", "023568")  # places in a 3 x 3 grid
@@ -88,7 +88,7 @@ class DiceScene(Scene):
 
     # By clicks
 
-    def felt(self) -> list[Part]:
+    def layout(self) -> list[Part]:
         view, rival = self.view, 1 - self.seat
         calls = (one for one in self.sitting.recent if one.after["rounds"] > one.before["rounds"])
         parts: list[Part] = [*map(self._reveal, calls), box("middle", self._score() + self._wild())]
@@ -142,4 +142,4 @@ def _die(face: int, style: str = "") -> Markup:
     )
 
 
-HOUSE = House(DiceScene, opponent="odds")
+TABLE_CONFIG = TableConfig(DiceScene, opponent="odds")

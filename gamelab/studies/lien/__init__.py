@@ -4,7 +4,7 @@ from gamelab.engine.registry import register
 
 register(
     "lien",
-    house="gamelab.studies.lien.scene:HOUSE",
+    table_config="gamelab.studies.lien.scene:TABLE_CONFIG",
     witness="gamelab.studies.lien.scene:jobs_done",
     report="gamelab.studies.lien.questions:in_report",
     measures="gamelab.studies.lien.figures:MEASURES",

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from gamelab.backends.kernels.table import KernelTable
 from gamelab.engine.cards import CLUBS, HEARTS, NAMES, SPADES, card_set, names, only, rank, suit
 from gamelab.games.lien import rules
 from gamelab.games.lien.detail import JOBS
 from gamelab.games.lien.piles import ACES, FACES, less, players
 from gamelab.games.lien.state import NO_AIM
-from gamelab.kernels.table import KernelTable
 
 
 @dataclass

@@ -103,7 +103,7 @@ def card_worth(
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         level: How sure each interval is.
     """
-    if not isinstance(run, Run) or "dealt_win_rate" not in run.plan.outline.metrics:
+    if not isinstance(run, Run) or "dealt_win_rate" not in run.plan.schema.metrics:
         raise InputError(
             "card_worth needs a run of a game that counts starting hands, such as lien."
         )

@@ -11,11 +11,11 @@ from gamelab.engine.cards import DIAMONDS, NAMES, members, of_suit, rank, read_c
 from gamelab.games.lien import narration, rules
 from gamelab.games.lien.best_chains import may_try_a_chain
 from gamelab.inputs.errors import IllegalAction
-from gamelab.sittings.house import House
 from gamelab.sittings.parts import Area, Button, Part, box, card, cards, face, pretty, zone
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event, Sitting
 from gamelab.sittings.sitting_file import Saved
+from gamelab.sittings.table_config import TableConfig
 from gamelab.studies.lien.preview import Preview, preview
 
 _ASKS = {
@@ -219,7 +219,7 @@ class LienScene(Scene):
         moves = [_move(line), *(f"{_move(line)} at {aim}" for aim in self.rival["board"])]
         return [move for move in moves if not self.sitting.refusal(move)]
 
-    def felt(self) -> list[Part]:
+    def layout(self) -> list[Part]:
         rival, room = self.rival, self.sitting.setting["hold_size"] - len(self.me["hold"])
         hidden = [zone(part, *[card(None)] * rival[part]) for part in ("hold", "hand")]
         slots = [box("card medium slot")] * min(room, 5)
@@ -336,7 +336,7 @@ def gold(saved: Saved, chips: float) -> float:
     return chips * (saved.heading.buy_in or 0) / saved.heading.knobs["chips"]
 
 
-HOUSE = House(
+TABLE_CONFIG = TableConfig(
     LienScene,
     # The characters of the write-up, each with the style that it gives them.
     challengers={"Earl": "turtle", "Hattie Mae Pruitt": "builder", "Pleasant Hawkins": "board"},

@@ -4,7 +4,7 @@ from gamelab.engine.registry import register
 
 register(
     "noble_flood",
-    house="gamelab.studies.noble_flood.scene:HOUSE",
+    table_config="gamelab.studies.noble_flood.scene:TABLE_CONFIG",
     report="gamelab.studies.noble_flood.charts:in_report",
     answer="gamelab.studies.noble_flood.reporting:answer",
     table_report="gamelab.studies.noble_flood.reporting:page_of",

@@ -18,7 +18,7 @@ def chances(
     run: Any, metric: Any, pool: Any, level: float = 0.95, by: Any = None, where: Any = None
 ) -> pd.DataFrame:
     """Columns: whatever is kept apart, then contract, chance, low and high."""
-    if not isinstance(run, Run) or run.plan.outline.family != "noble_flood":
+    if not isinstance(run, Run) or run.plan.schema.family != "noble_flood":
         raise InputError(f"Contracts come from a run of noble_flood, not {brief(run, 90)}.")
     metric = find("metric", metric, ("contract_chance", "contract_success"), "for contracts")
     by = [*(name for name in listed(by) if name != "contract"), "contract"]

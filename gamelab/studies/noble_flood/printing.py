@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from gamelab.analysis.run import Run
 from gamelab.engine.cards import card_of
 from gamelab.engine.knobs import KnobValues, digest
-from gamelab.engine.luck import MAX_SEED, Stream
 from gamelab.engine.records import blank
+from gamelab.engine.rng import MAX_SEED, Stream
 from gamelab.games.noble_flood.contract_sets import contracts_in, read_set
 from gamelab.games.noble_flood.knobs import check_dealable
 from gamelab.games.noble_flood.rules import penalty_for
@@ -83,9 +83,9 @@ def _cards(scores: Any, seed: int, playing_cards: bool, knobs: Any) -> list[Draw
     for place, contract in enumerate(contracts):
         check_dealable(contract, top)
         # Each contract has its own luck, so that adding one reprints no other.
-        luck = blank(Stream)
-        luck.state = signed(int(digest([seed, contract.id])[:16], 16))
-        card = filled(contract, slots_of(contract, fresh_order(luck, top)), top)
+        rng = blank(Stream)
+        rng.state = signed(int(digest([seed, contract.id])[:16], 16))
+        card = filled(contract, slots_of(contract, fresh_order(rng, top)), top)
         penalty = penalty_for(contract.points, setting["penalty"])
         if listed and pd.notna(given := scores["penalty"].iloc[place]):
             penalty = whole(f"The penalty of {contract.id}", given, 0, 999)

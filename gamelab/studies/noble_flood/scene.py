@@ -17,10 +17,10 @@ from gamelab.games.noble_flood.contract_sets import contracts_in
 from gamelab.games.noble_flood.maps import bounds, drawn_map, read_map, spans
 from gamelab.games.noble_flood.placement import open_cells
 from gamelab.games.noble_flood.wording import Filled, filled, offer_text
-from gamelab.sittings.house import House
 from gamelab.sittings.parts import Area, Button, Part, box, card, count, face, pretty, result
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event, Sitting
+from gamelab.sittings.table_config import TableConfig
 from gamelab.studies.noble_flood.verdicts import Evidence, Hearing
 
 _ASKS = {
@@ -147,7 +147,7 @@ class FloodScene(Scene):
     def _choose(self, name: str) -> None:
         self.chosen = name
 
-    def felt(self) -> list[Part]:
+    def layout(self) -> list[Part]:
         view, moves = self.view, self.moves()
         results = [self._result(event) for event in self.sitting.recent if _judged(event)]
         if self.sitting.over:
@@ -326,4 +326,4 @@ def _icon(drawn: Filled) -> Markup:
     )
 
 
-HOUSE = House(FloodScene, opponent="planner")
+TABLE_CONFIG = TableConfig(FloodScene, opponent="planner")

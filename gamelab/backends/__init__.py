@@ -1,0 +1,1 @@
+"""The ways to run a game: as kernels, as plain Python, or compiled through LLVM."""

@@ -1,0 +1,205 @@
+"""A game made of kernels over flat records."""
+
+import inspect
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from functools import lru_cache, partial
+from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from gamelab.backends.base import Backend
+from gamelab.backends.kernels.agents import Agents
+from gamelab.backends.kernels.notation import Notation
+from gamelab.backends.kernels.program import Kernels, Program
+from gamelab.backends.kernels.runner import KernelRunner
+from gamelab.backends.kernels.table import KernelTable, batch_from
+from gamelab.engine.batch import Batch, BotFailed, Fault
+from gamelab.engine.bots import Bot, built_in
+from gamelab.engine.knob_parts import with_parts
+from gamelab.engine.knobs import Setting
+from gamelab.engine.metrics import SHARED_METRICS, Metric, Schema
+from gamelab.engine.playing import ENDLESS
+from gamelab.engine.records import Bits, blank, fields_of, knobs_of
+from gamelab.engine.rng import child_seed
+from gamelab.engine.rulebook import Lineups, Player, setup_in
+from gamelab.engine.rules import rules_in
+from gamelab.engine.table import Data
+from gamelab.jit.cache import source_hash
+from gamelab.jit.machine import address_of
+from gamelab.jit.runaway import Runaway, asked_to_stop
+from gamelab.players.agents import SCRATCH
+from gamelab.players.learner import learner_bot
+from gamelab.players.ppo import TrainingConfig
+from gamelab.players.search import NEVER_ENDS, search_bot
+from gamelab.players.trainings import trained
+
+
+class KernelRulebook(Backend):
+    built_in = reshuffles = True
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        version: int | str,  # raise it when any transcript changes
+        doc: str,
+        kernels: Kernels,
+        notation: type[Notation],
+        bots: Sequence[Bot],
+        ends: Sequence[str],
+        length_unit: str,
+        metrics: Mapping[str, Metric],
+        search_budget: int,
+        training: TrainingConfig,
+        narration: ModuleType,
+        replaceable: ModuleType,  # which has the rules that a variant may replace
+        default_bots: Sequence[str] = (),
+        mechanics: Mapping[str, str] | None = None,  # in the order of their bits
+        seats: int | str = 2,
+        seat_names: Sequence[str] = (),
+        zero_sum: bool = True,
+        check: Callable[[Setting], None] = lambda setting: None,
+        keys: Callable[[Setting], dict[str, list[str]]] = lambda setting: {},
+    ) -> None:
+        self.name, self.doc, self.kernels, self.notation = name, doc, kernels, notation
+        self.knobs = {name: knob.sized() for name, knob in knobs_of(kernels.knobs).items()}
+        strong = search_bot(search_budget, version), learner_bot(training, version)
+        self.bots = {bot.name: bot for bot in (*bots, *strong)}
+        self.default_bots = tuple(default_bots or (bot.name for bot in bots))
+        self.mechanics = dict(mechanics or {})
+        self.seat_count, self.seat_names, self.ends = seats, tuple(seat_names), tuple(ends)
+        self._check, self._keys, self.narration = check, keys, narration
+        result = fields_of(fields_of(kernels.state)["result"])
+        seat_list, max_seats = typing.get_args(result.pop("seats"))
+        del result["winner"], result["end"]
+        self.schema = Schema(
+            name,
+            str(version),
+            max_seats,
+            length_unit,
+            zero_sum,
+            _count_kinds(result),
+            _count_kinds(fields_of(typing.get_args(seat_list)[0])),
+            {**metrics, **SHARED_METRICS, **metrics},
+        )
+        self.check_names()
+        self.rules = rules_in(replaceable)
+        self._equip(source_hash(Path(inspect.getfile(kernels.state)).parent))
+
+    def _equip(self, sources: str, blame: str = "") -> None:
+        self.program = Program(self.name, self.kernels, self.schema.max_seats, sources, blame)
+        self.agents = Agents(self.program, self)
+        self.sources = sources
+        self._prepared = lru_cache(maxsize=64)(self._prepare)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers import a built-in game, and so find its compiled code."""
+        return resolve_name, (self.kernels.state.__module__.rpartition(".")[0] + ":GAME",)
+
+    def check(self, setting: Setting) -> None:
+        self._check(setting)
+
+    def keys(self, setting: Setting) -> dict[str, list[str]]:
+        return self._keys(setting)
+
+    def table(self, setting: Setting, seed: int, setup: Any = None) -> KernelTable:
+        setup = setup_in(setting) if setup is None else setup
+        return KernelTable(self, self.program, self.prepared(setting), seed, setup)
+
+    def full_setup(self, setup: Data) -> Data:
+        return self.notation.full_setup(setup)
+
+    def prepared(self, setting: Setting) -> Notation:
+        """A setting's notation, with its knobs record. It is shared, so never change it."""
+        return self._prepared(tuple(setting.items()))
+
+    def _prepare(self, values: tuple[tuple[str, Any], ...]) -> Notation:
+        setting, knobs = with_parts(self.knobs, dict(values)), blank(self.kernels.knobs)
+        for name, knob in self.knobs.items():
+            if knob.dtype is not None:
+                knobs[name] = knob.compiled(setting[name])
+        self.kernels.fill_knobs(setting, knobs)
+        return self.notation(setting, knobs)
+
+    def runs_compiled(self, bots: Sequence[Bot]) -> bool:
+        return not any(bot.needs_python for bot in bots)
+
+    def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
+        super().compile(bots, setting)
+        bots = [one for bot in bots for one in bot.with_helpers]
+        if compiled := [bot for bot in bots if not bot.needs_python]:
+            self.agents.states([compiled], self.prepared(setting))
+        stepped = ["start", "play", "observe", "legal", "choose"] * (len(compiled) < len(bots))
+        for name in ["play_deals"] * bool(compiled) + stepped:
+            self.program.step(name)
+
+    def player(self, bot: Bot, table: Any, seat: int) -> Player:
+        if bot.needs_python:
+            return super().player(bot, table, seat)
+        bot = trained(self, bot, table.setting, [table.deal])
+        states = self.agents.states([[bot] * table.seats], table.notation, ["observe"])
+        state, step = states.record[0], self.program.step("choose")
+        state.seed, state.deal = table.seed, table.deal
+
+        def choose(_kept_alive: object = states) -> str:
+            scratch = SCRATCH.take()
+            try:
+                return table.notation.write_move(step(state, table.state, address_of(scratch)))
+            except Exception as error:
+                if all(one.kind != "compiled" for one in bot.with_helpers) and bot.kind != "kernel":
+                    raise  # it runs nothing but the rules
+                raise BotFailed(seat) from error
+            finally:
+                SCRATCH.give_back(scratch)
+
+        return choose
+
+    def compiled_runner(
+        self, setting: Setting, lineups: Lineups, seed: int, deals: range
+    ) -> KernelRunner:
+        notation, setup = self.prepared(setting), setup_in(setting)
+        setups = np.empty(0, dtype := self.program.dtypes["game"])
+        if deals and setup is not None and not notation.kernels_set_up(setup):
+            tables = [self.table(setting, child_seed(seed, deal)).as_array() for deal in deals]
+            setups = np.concatenate(tables, dtype=dtype)
+        states = self.agents.states(lineups, notation)
+        batch = partial(batch_from, game=self, setting=setting)
+        return KernelRunner(self.program, notation, states, setups, len(deals), batch)
+
+    def play_deals(self, setting: Setting, bots: Sequence[Bot], seed: int, deals: range) -> Batch:
+        if not self.runs_compiled(bots):
+            return super().play_deals(setting, bots, seed, deals)
+        bots = [trained(self, bot, setting) for bot in bots]
+        self.program.step("play_deals")  # so that a rule that does not compile is no fault of play
+        with closing(self.compiled_runner(setting, [bots], seed, deals)) as runner:
+            try:
+                runner.play_deals(seed, deals)
+            except Exception as error:
+                batch = runner.batch()
+                batch.fault = self._fault(setting, bots, seed, deals[len(batch)], error)
+                return batch
+            return runner.batch()
+
+    @property
+    def usual_playout(self) -> Bot:
+        return built_in(self.kernels.playout, name="(playout)")
+
+    def _fault(
+        self, setting: Setting, bots: Sequence[Bot], seed: int, deal: int, raised: Exception
+    ) -> Fault:
+        """Stepping through the same game finds who did it, and where, if it is a game that ends."""
+        is_endless = str(raised) in (ENDLESS, NEVER_ENDS) or asked_to_stop()
+        if isinstance(raised, Runaway) and is_endless:
+            return Fault.of(raised)
+        again = super().play_deals(setting, bots, seed, range(deal, deal + 1))
+        return again.fault or Fault.of(raised)
+
+
+def _count_kinds(fields: dict[str, Any]) -> dict[str, str]:
+    plain = {int: "int", bool: "int", float: "float", Bits: "bits"}
+    return {name: plain.get(kind, "tally") for name, kind in fields.items()}

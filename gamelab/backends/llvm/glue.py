@@ -1,0 +1,120 @@
+"""What `runtime/state.py` needs to know of one game. Some of it is code, written out here."""
+
+import inspect
+import threading
+from collections.abc import Sequence
+from keyword import iskeyword
+from types import SimpleNamespace
+from typing import Any
+
+from gamelab.backends.llvm.host_calls import Link
+from gamelab.backends.llvm.routines import Routine, written
+from gamelab.backends.llvm.runtime import methods, state
+from gamelab.engine.bots import Bot, wants_memory
+from gamelab.engine.escape_analysis import keys_read, reads
+from gamelab.kit.counting import Entry
+from gamelab.kit.verbs import names_card
+from gamelab.kit.views import is_public, shown
+
+
+def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> SimpleNamespace:
+    """`entries` is filled with what the game counts, as that is met."""
+    verbs, numbering = rules.kit.verbs, threading.Lock()
+
+    def entry(call: Link) -> int:
+        keys = {}
+        while isinstance(call.earlier, Link):
+            keys[call.earlier.value], call = call.value, call.earlier.earlier
+        found = rules.counts.entry(call.earlier, not call.value, keys, False)
+        with numbering:
+            return entries.setdefault(found, len(entries))
+
+    return SimpleNamespace(
+        sorts=bool(rules.sorts),
+        reshuffles=rules.reshuffles,
+        judges=rules.judges,
+        views_are_copies=rules.views_are_copies,
+        is_derived=bool(rules.kit and rules.views_are_copies),
+        unlisted=("rng", "box_", *rules.knobs),
+        entry=entry,
+        move=verbs.move,
+        pair_move=lambda *offer: verbs.move(offer),
+        moves=methods.verbs_moves if rules.verbs else methods.text_moves,
+        make=_make(verbs.methods),
+        uses=_uses(rules.users_code.mechanics, rules.sheet_knobs),
+        numbers=_numbers(rules.users_code),
+        call_bot=_call_bot(rules, bots),
+    )
+
+
+def _function(arguments: str, lines: Sequence[str], **scope: Any) -> Routine:
+    return written("\n    ".join([f"def glue({arguments}):", "pass", *lines]), scope)
+
+
+def _make(verbs: dict[str, Any]) -> Routine:
+    lines = ["verb, given = move.verb, move.arguments"]
+    for name, method in verbs.items():
+        own = list(inspect.signature(method).parameters.values())[1:]
+        own = [one for one in own if one.kind < one.KEYWORD_ONLY]
+        needed = sum(one.default is one.empty and one.kind != one.VAR_POSITIONAL for one in own)
+        most = len(own) + 6 * any(one.kind == one.VAR_POSITIONAL for one in own)
+        for count in range(needed, most + 1):
+            listed = ", ".join(f"given[{place}]" for place in range(count))
+            lines.append(
+                f"if verb == {name!r} and len(given) == {count}: return game.{name}({listed})"
+            )
+    return _function("game, move", [*lines, "raise TypeError('this move has too many arguments')"])
+
+
+def _uses(mechanics: Any, sheets: Sequence[str]) -> Routine:
+    tests = {f"test_{place}": test for place, test in enumerate(mechanics.values())}
+    choices = [
+        f"{test}(look(game, game.to_act), move) if name == {name!r} else "
+        for test, name in zip(tests, mechanics, strict=True)
+    ]
+    named = f"names_card(move, name{''.join(f', game.{sheet}' for sheet in sheets)})"
+    line = f"return any({''.join(choices)}{named} for name in denied)"
+    return _function("game, move, denied", [line], look=state.look, names_card=names_card, **tests)
+
+
+def _numbers(game: Any) -> Routine:
+    """A row's numbers, in the order of `columns_of`."""
+    lines = [f"row = [length, {''.join(f'game.{name}, ' for name in game.counts)}]"]
+    for name in ("scores", *game.seat_counts):
+        lines.append(f"if len(game.{name}) != seats: raise TypeError('a seat has no {name}')")
+        lines.append(f"row += [game.{name}[seat] for seat in range(seats)]")
+    return _function("game, length, seats", [*lines, "return row"])
+
+
+def columns_of(game: Any, seats: int) -> list[str]:
+    by_seat = (f"{name}_{seat}" for name in ("score", *game.seat_counts) for seat in range(seats))
+    return ["length", *game.counts, *by_seat]
+
+
+def _call_bot(rules: Any, bots: Sequence[Bot]) -> Routine:
+    lines, codes = [], {}
+    for number, bot in enumerate(bots):
+        codes[f"bot_{number}"] = bot.code
+        passed = ["view", "actions", "player.rng"]
+        passed += [f"{name}=given[{place}]" for place, name in enumerate(bot.params)]
+        passed += ["memory=player.memory"] * wants_memory(bot.code)
+        lines.append(f"if number == {number}:")
+        lines += [f"    {line}" for line in _view_for(rules, bot.code)]
+        lines.append(f"    return bot_{number}({', '.join(passed)})")
+    arguments = "game, number, given, player, actions"
+    return _function(arguments, lines, look=state.look, shown=shown, **codes)
+
+
+def _view_for(rules: Any, code: Any) -> list[str]:
+    """A whole view takes longer than a move, so a bot is given only the parts that it names."""
+    keys = keys_read(code, 0)
+    on_class = {*dir(rules.users_code)} - {*rules.knobs, *rules.kit.piles}  # and so in no view
+    if keys is None or keys & on_class or not (rules.kit and rules.views_are_copies):
+        return ["view = look(game, player.seat)" if reads(code, 0) else "view = None"]
+    lines = ["view = {'seat': player.seat}" if "seat" in keys else "view = {}"]
+    for key in sorted(keys):
+        if key.isidentifier() and not iskeyword(key) and is_public(key, rules.kit.unshown):
+            lines.append(
+                f"if hasattr(game, {key!r}): view[{key!r}] = shown(game.{key}, player.seat)"
+            )
+    return lines

@@ -1,0 +1,196 @@
+"""Making, changing and copying lists and all else that has items."""
+
+from typing import Any
+
+from gamelab.backends.llvm import values as v
+from gamelab.backends.llvm.runtime.words import M, is_below, slow, stack_place, word_at
+from gamelab.jit.runaway import MAX_LAPS, Runaway
+
+RAW = True
+NO_END = "a loop does not end"
+_FUEL = 1 << 16
+_STACK = 1 << 18  # bytes
+
+
+def kind(value: Any) -> int:
+    return value >> v.KIND
+
+
+def is_whole(value: Any) -> int:
+    return is_below(value + (v.SMALL - 1), 2 * v.SMALL - 1)
+
+
+def is_float(value: Any) -> int:
+    return not is_below(value + (v.SMALL - 1), v.FLOATS + v.SMALL - 1)
+
+
+def is_listed(value: Any) -> int:
+    return kind(value) | 1 == v.TUPLE
+
+
+def is_instance(value: Any) -> int:
+    return v.INSTANCE <= kind(value) < v.NO_KIND
+
+
+def size(holder: Any) -> int:
+    return M[holder & v.PLACE]
+
+
+def start(holder: Any) -> int:
+    return M[(holder & v.PLACE) + v.ITEMS]
+
+
+def item(holder: Any, place: int) -> Any:
+    return M[start(holder) + place]
+
+
+def slot(holder: Any, place: int) -> Any:
+    """An item of something that never grows."""
+    return M[(holder & v.PLACE) + v.BODY + place]
+
+
+def set_slot(holder: Any, place: int, value: Any) -> None:
+    M[(holder & v.PLACE) + v.BODY + place] = value
+
+
+def _take(words: int) -> int:
+    place = M[v.TOP]
+    if place + words > M[v.LIMIT]:
+        raise MemoryError("the game has outgrown 64 MB. Keep shorter lists")
+    M[v.TOP] = place + words
+    return place
+
+
+def new(sort: int, length: int, room: int) -> Any:
+    place = _take(v.BODY + room)
+    M[place], M[place + v.ITEMS] = length, place + v.BODY
+    M[place + v.ROOM], M[place + v.FORWARD] = room, 0
+    return sort << v.KIND | place
+
+
+@slow
+def filled(sort: int, length: int, value: Any) -> Any:
+    made = new(sort, length, length)
+    for place in range(length):
+        set_slot(made, place, value)
+    return made
+
+
+def changeable(holder: Any) -> int:
+    if holder & v.PLACE < v.HEAP:
+        raise TypeError("this changes a constant. Make a copy in start, and change that")
+    return holder & v.PLACE
+
+
+@slow
+def _grow(place: int, length: int) -> None:
+    room = 2 * length + 4
+    old, fresh = M[place + v.ITEMS], _take(room)
+    for at in range(M[place]):
+        M[fresh + at] = M[old + at]
+    M[place + v.ITEMS], M[place + v.ROOM] = fresh, room
+
+
+def append(holder: Any, value: Any) -> None:
+    place = changeable(holder)
+    length = M[place]
+    if length == M[place + v.ROOM]:
+        _grow(place, length)
+    M[M[place + v.ITEMS] + length], M[place] = value, length + 1
+
+
+@slow
+def add_all(holder: Any, others: Any) -> Any:
+    place, more = changeable(holder), size(others)
+    length = M[place]
+    if length + more > M[place + v.ROOM]:
+        _grow(place, length + more)
+    target, source = M[place + v.ITEMS] + length, start(others)
+    for at in range(more):
+        M[target + at] = M[source + at]
+    M[place] = length + more
+    return holder
+
+
+@slow
+def shallow(holder: Any, sort: int) -> Any:
+    return add_all(new(sort, 0, size(holder)), holder)
+
+
+def clear(holder: Any) -> None:
+    M[changeable(holder)] = 0
+
+
+def take_out(holder: Any, at: int) -> Any:
+    place = changeable(holder)
+    first, length = M[place + v.ITEMS], M[place] - 1
+    value, M[place] = M[first + at], length
+    for later in range(first + at, first + length):
+        M[later] = M[later + 1]
+    return value
+
+
+@slow
+def deep_copy(value: Any) -> Any:
+    """Each original points at its twin for a while, and is listed at the heap's far end."""
+    limit = M[v.LIMIT]
+    clone = _clone(value)
+    for noted in range(M[v.LIMIT], limit):
+        M[M[noted] + v.FORWARD] = 0
+    M[v.LIMIT] = limit
+    return clone
+
+
+def _clone(value: Any) -> Any:
+    if v.LIST <= kind(value) < v.NO_KIND and value & v.PLACE >= v.HEAP:
+        clone = M[(value & v.PLACE) + v.FORWARD]
+        return clone if clone else _new_clone(value)
+    return value
+
+
+@slow
+def _new_clone(value: Any) -> Any:
+    M[v.LIMIT] -= 1
+    length, source = size(value), start(value)
+    clone = new(kind(value), length, length)
+    M[M[v.LIMIT]], M[(value & v.PLACE) + v.FORWARD] = value & v.PLACE, clone
+    for at in range(length):
+        set_slot(clone, at, M[source + at] if kind(value) == v.WORDS else _clone(M[source + at]))
+    return clone
+
+
+@slow
+def swept(root: Any, floor: int) -> Any:
+    """Move `root` down to `floor`, and drop all else above it."""
+    M[v.TOP], M[v.LIMIT] = v.SPARE, v.END
+    root = deep_copy(root)
+    M[v.TOP], M[v.LIMIT] = floor, v.SPARE
+    return deep_copy(root)
+
+
+def register(place: int) -> Any:
+    return M[place]
+
+
+def set_register(place: int, value: Any) -> None:
+    M[place] = value
+
+
+def lap() -> None:
+    M[v.FUEL] -= 1
+    if M[v.FUEL] < 0:
+        _refuel()
+
+
+@slow
+def _refuel() -> None:
+    M[v.FUEL], M[v.LAPS] = _FUEL, M[v.LAPS] + _FUEL
+    if M[v.LAPS] > MAX_LAPS or word_at(M[v.STOP]):
+        raise Runaway(NO_END)
+
+
+def descend() -> None:
+    """On entering a function that may call itself."""
+    lap()
+    if stack_place() < M[v.STACK] - _STACK:
+        raise RecursionError("calls go too deep. Use a loop")

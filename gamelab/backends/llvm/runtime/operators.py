@@ -1,0 +1,280 @@
+"""Python's operators. Whole numbers take the short way, and what is rare is asked of Python."""
+
+import operator
+from typing import Any
+
+from gamelab.backends.llvm import values as v
+from gamelab.backends.llvm.runtime import heap, words
+from gamelab.backends.llvm.runtime.heap import is_float, is_listed, is_whole, item, kind, size
+from gamelab.backends.llvm.runtime.host import cached_call, call_host, call_host_unary
+from gamelab.backends.llvm.runtime.words import M, slow
+
+RAW = True
+_INFINITY = 0x7FF0000000000000
+_SIGN = -1 << 63
+
+
+def is_number(value: Any) -> int:
+    return kind(value) < v.SINGLE or kind(value) >= v.NO_KIND or value | 1 == v.TRUE
+
+
+def float_bits(number: Any) -> int:
+    if is_float(number):
+        return number - v.FLOATS
+    return words.to_float(number if is_whole(number) else number & 1)
+
+
+def as_float(bits: int) -> Any:
+    if bits & ~_SIGN > _INFINITY:
+        raise ValueError("the result is not a number")
+    return bits + v.FLOATS
+
+
+def fitted(number: int) -> int:
+    if not is_whole(number):
+        raise OverflowError(v.TOO_LARGE)
+    return number
+
+
+def whole(value: Any) -> int:
+    return value if is_whole(value) else _whole(value)
+
+
+@slow
+def _whole(value: Any) -> int:
+    return value & 1 if value | 1 == v.TRUE else call_host_unary(operator.index, value)
+
+
+def truth(value: Any) -> int:
+    if kind(value) == v.SINGLE:
+        return value == v.TRUE
+    if is_whole(value):
+        return value != 0
+    return size(value) != 0 if is_listed(value) else _truth(value)
+
+
+@slow
+def _truth(value: Any) -> int:
+    if is_float(value):
+        return value - v.FLOATS & ~_SIGN != 0
+    if kind(value) <= v.INTERNED:
+        return cached_call(bool, value, v.UNSET) == v.TRUE
+    return size(value) != 0 if kind(value) < v.INSTANCE else value.__bool__() == v.TRUE
+
+
+def equal(a: Any, b: Any) -> int:
+    if a == b:
+        return True
+    if kind(a) == v.INTERNED and kind(b) == v.INTERNED:
+        return a >> v.ALIKE == b >> v.ALIKE
+    return False if is_whole(a) and is_whole(b) else _equal(a, b)
+
+
+@slow
+def _equal(a: Any, b: Any) -> int:
+    if a == v.NONE or b == v.NONE:
+        return False
+    if is_number(a) and is_number(b):
+        return words.float_equal(float_bits(a), float_bits(b))
+    if heap.is_instance(a):
+        return truth(a.__eq__(b))
+    if heap.is_instance(b):
+        return truth(b.__eq__(a))
+    if kind(a) == v.INTERNED or kind(b) == v.INTERNED:
+        return truth(call_host(operator.eq, a, b))
+    if kind(a) != kind(b) or not v.LIST <= kind(a) <= v.SET or size(a) != size(b):
+        return False
+    if is_listed(a):
+        return _difference(a, b) == size(a)
+    for at in range(0, size(a), 2):
+        place = key_place(b, item(a, at))
+        if place < 0 or not equal(item(a, at + 1), item(b, place + 1)):
+            return False
+    return True
+
+
+def _difference(a: Any, b: Any) -> int:
+    at = 0
+    while at < size(a) and at < size(b) and equal(item(a, at), item(b, at)):
+        at += 1
+    return at
+
+
+@slow
+def key_place(table: Any, key: Any) -> int:
+    return place_of(table, key, 2)
+
+
+def place_of(holder: Any, wanted: Any, step: int) -> int:
+    """Or -1."""
+    at, first, length = 0, heap.start(holder), size(holder)
+    while kind(wanted) == v.INTERNED and at < length and kind(M[first + at]) == v.INTERNED:
+        if M[first + at] >> v.ALIKE == wanted >> v.ALIKE:
+            return at
+        at += step
+    while is_whole(wanted) and at < length and is_whole(M[first + at]):
+        if M[first + at] == wanted:
+            return at
+        at += step
+    return _place_from(at, holder, wanted, step) if at < length else -1
+
+
+@slow
+def _place_from(at: int, holder: Any, wanted: Any, step: int) -> int:
+    while at < size(holder):
+        if equal(item(holder, at), wanted):
+            return at
+        at += step
+    return -1
+
+
+def same_fields(a: Any, b: Any) -> Any:
+    """A dataclass's `==`. Its fields come first, in whatever order, and then the order."""
+    if kind(a) != kind(b):
+        return v.FALSE
+    return v.TRUE if _difference(a, b) >= size(a) >> 1 else v.FALSE
+
+
+def less(a: Any, b: Any) -> int:
+    return a < b if is_whole(a) and is_whole(b) else _less(a, b)
+
+
+def at_most(a: Any, b: Any) -> int:
+    return a <= b if is_whole(a) and is_whole(b) else _less(a, b) or _is_equal(a, b)
+
+
+@slow
+def _is_equal(a: Any, b: Any) -> int:
+    return equal(a, b)
+
+
+@slow
+def _less(a: Any, b: Any) -> int:
+    if is_number(a) and is_number(b):
+        return words.float_less(float_bits(a), float_bits(b))
+    if kind(a) != kind(b) or not is_listed(a):
+        return truth(call_host(operator.lt, a, b))
+    at = _difference(a, b)
+    return less(item(a, at), item(b, at)) if at < size(a) and at < size(b) else size(a) < size(b)
+
+
+def add(a: Any, b: Any) -> Any:
+    return fitted(a + b) if is_whole(a) and is_whole(b) else _add(a, b)
+
+
+@slow
+def _add(a: Any, b: Any) -> Any:
+    if _are_floats(a, b):
+        return as_float(words.float_add(float_bits(a), float_bits(b)))
+    if is_listed(a) and kind(a) == kind(b):
+        return heap.add_all(heap.add_all(heap.new(kind(a), 0, size(a) + size(b)), a), b)
+    if is_number(a) and is_number(b):
+        return fitted(whole(a) + whole(b))
+    return call_host(operator.add, a, b)
+
+
+def _are_floats(a: Any, b: Any) -> int:
+    return is_number(a) and is_number(b) and (is_float(a) or is_float(b))
+
+
+def subtract(a: Any, b: Any) -> Any:
+    return fitted(a - b) if is_whole(a) and is_whole(b) else _subtract(a, b)
+
+
+@slow
+def _subtract(a: Any, b: Any) -> Any:
+    if _are_floats(a, b):
+        return as_float(words.float_subtract(float_bits(a), float_bits(b)))
+    if is_number(a) and is_number(b):
+        return fitted(whole(a) - whole(b))
+    return _python(operator.sub, a, b)
+
+
+def multiply(a: Any, b: Any) -> Any:
+    return a * b if words.is_below(a | b, 1 << 25) else _multiply(a, b)
+
+
+@slow
+def _multiply(a: Any, b: Any) -> Any:
+    if is_number(a) and is_number(b):
+        product = words.float_multiply(float_bits(a), float_bits(b))
+        return as_float(product) if is_float(a) or is_float(b) else from_float(product)
+    if is_listed(b):
+        a, b = b, a
+    if not is_listed(a):
+        return call_host(operator.mul, a, b)
+    if size(a) == 1:
+        return heap.filled(kind(a), whole(b) if whole(b) > 0 else 0, item(a, 0))
+    repeated = heap.new(kind(a), 0, 0)
+    for _ in range(whole(b) if size(a) else 0):
+        heap.add_all(repeated, a)
+    return repeated
+
+
+def from_float(bits: int) -> int:
+    """A float's whole part."""
+    is_small = words.float_less(bits & ~_SIGN, words.to_float(v.SMALL))
+    return fitted(words.to_whole(bits) if is_small else v.SMALL)
+
+
+@slow
+def divide(a: Any, b: Any) -> Any:
+    if is_number(a) and is_number(b) and truth(b):
+        return as_float(words.float_divide(float_bits(a), float_bits(b)))
+    return call_host(operator.truediv, a, b)
+
+
+def floor_divide(a: Any, b: Any) -> Any:
+    if is_whole(a) and is_whole(b) and b > 0:
+        return a // b - (a % b < 0)  # bare words are divided towards zero
+    return _python(operator.floordiv, a, b)
+
+
+def remainder(a: Any, b: Any) -> Any:
+    if is_whole(a) and is_whole(b) and b > 0:
+        return a % b + (b if a % b < 0 else 0)
+    return _python(operator.mod, a, b)
+
+
+@slow
+def power(a: Any, b: Any) -> Any:
+    if _are_floats(a, b) and less(0, a):
+        return as_float(words.float_power(float_bits(a), float_bits(b)))
+    return call_host(operator.pow, a, b)
+
+
+def bits_and(a: Any, b: Any) -> Any:
+    return a & b if is_whole(a) and is_whole(b) else _python(operator.and_, a, b)
+
+
+def bits_or(a: Any, b: Any) -> Any:
+    return a | b if is_whole(a) and is_whole(b) else _python(operator.or_, a, b)
+
+
+def bits_xor(a: Any, b: Any) -> Any:
+    return a ^ b if is_whole(a) and is_whole(b) else _python(operator.xor, a, b)
+
+
+def shift_left(a: Any, b: Any) -> Any:
+    if is_whole(a) and words.is_below(b, 51) and a << b >> b == a:
+        return fitted(a << b)
+    return _python(operator.lshift, a, b)
+
+
+def shift_right(a: Any, b: Any) -> Any:
+    return a >> b if is_whole(a) and words.is_below(b, 64) else _python(operator.rshift, a, b)
+
+
+def negate(a: Any) -> Any:
+    return -a if is_whole(a) else _multiply(a, -1)
+
+
+def invert(a: Any) -> Any:
+    return fitted(~a) if is_whole(a) else _python(operator.invert, a, v.UNSET)
+
+
+@slow
+def _python(operation: Any, a: Any, b: Any) -> Any:
+    if v.LIST <= kind(a) <= v.SET:
+        raise TypeError("sets and dicts have no operators here. Use a comprehension")
+    return call_host(operation, a, b)

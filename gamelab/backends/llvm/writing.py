@@ -1,0 +1,161 @@
+"""Writing one function's LLVM instructions. Every value is a word, and FAILED is passed back up."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from gamelab.backends.llvm import values as v
+from gamelab.backends.llvm.host_calls import HostCall
+from gamelab.backends.llvm.routines import CompileError, Routine
+from gamelab.backends.llvm.runtime import containers, heap, host
+from gamelab.backends.llvm.runtime.words import INSTRUCTIONS, SLOW
+
+Word = str  # a number or a register, as LLVM writes it
+ENTRY = "; entry"  # where a function that may call itself gets its guard
+
+
+class Writer:
+    def __init__(self, linker: Any) -> None:
+        self.linker, self.calls = linker, set[str]()
+        self._cells, self._lines, self._count = list[str](), list[str](), 0
+
+    def name(self) -> str:
+        self._count += 1
+        return f"v{self._count}"
+
+    def line(self, text: str) -> None:
+        self._lines.append(text)
+
+    def result(self, instruction: str) -> Word:
+        self.line(f"%{(name := self.name())} = {instruction}")
+        return f"%{name}"
+
+    def cell(self, first: Word | None = None) -> str:
+        """A place for a value that changes."""
+        self._cells.append(name := f"%{self.name()}")
+        if first is not None:
+            self.store(first, name)
+        return name
+
+    def store(self, word: Word | int, place: str) -> None:
+        self.line(f"store i64 {word}, ptr {place}")
+
+    def load(self, place: str) -> Word:
+        """Nothing that is kept is FAILED, which spares most of the checks for it."""
+        return self.result(f"load i64, ptr {place}" + ", !range !1" * (place not in self._cells))
+
+    def memory(self, index: Word | int) -> str:
+        return self.result(f"getelementptr inbounds i64, ptr %M, i64 {index}")
+
+    def begin(self, label: str) -> None:
+        """Go on into a new block."""
+        self.line(f"br label %{label}\n{label}:")
+
+    def leave(self, instruction: str) -> None:
+        self.line(f"{instruction}\n{self.name()}:")
+
+    def jump(self, label: str) -> None:
+        self.leave(f"br label %{label}")
+
+    def fork(self, test: str, yes: str, no: str) -> None:
+        """`test` is a comparison, such as `eq i64 1, 2`."""
+        self.leave(f"br i1 {self.result(f'icmp {test}')}, label %{yes}, label %{no}")
+
+    @contextmanager
+    def when(self, test: str) -> Iterator[None]:
+        yes, after = self.name(), self.name()
+        self.fork(test, yes, after)
+        self.begin(yes)
+        yield
+        self.begin(after)
+
+    def switch(self, word: Word, numbers: Sequence[int]) -> Iterator[int]:
+        """Stops in each case, which must return; and ends in none of them."""
+        labels, otherwise = [self.name() for _ in numbers], self.name()
+        cases = " ".join(f"i64 {n}, label %{to}" for n, to in zip(numbers, labels, strict=True))
+        self.leave(f"switch i64 {word}, label %{otherwise} [{cases}]")
+        for number, label in zip(numbers, labels, strict=True):
+            self.begin(label)
+            yield number
+        self.begin(otherwise)
+
+    def give(self, word: Word) -> None:
+        self.leave(f"ret i64 {word}")
+
+    def fail(self, why: str) -> None:
+        self.store(self.linker.numbered("reasons", why), self.memory(v.WHY))
+        self.jump("failed")
+
+    def constant(self, value: Any, *, raw: bool = False) -> Word:
+        if raw and isinstance(value, int):
+            return str(((value + (1 << 63)) & (1 << 64) - 1) - (1 << 63))
+        if (word := v.word_of(value)) is not None:
+            return str(word)
+        place = self.memory(self.linker.constant(value))  # filled in once, before any play
+        return self.result(f"load i64, ptr {place}, !range !1, !invariant.load !{{}}")
+
+    def run(self, name: str, *words: Word | int, checked: bool = True, rare: bool = False) -> Word:
+        self.calls.add(name)
+        listed = "".join(f", i64 {word}" for word in words)
+        word = self.result(f'call i64 @"{name}"(ptr %M{listed}){" cold" * rare}')
+        if checked:
+            is_failed, sound = self.result(f"icmp eq i64 {word}, {v.FAILED}"), self.name()
+            self.line(f"br i1 {is_failed}, label %failed, label %{sound}, !prof !0\n{sound}:")
+        return word
+
+    def call(
+        self, called: Any, *words: Word | int, named: Mapping[str, Word] = {}, closure: Word = ""
+    ) -> Word:
+        """A function, a routine or a machine operation."""
+        if called in INSTRUCTIONS:
+            return self.run(self.linker.operation(called, len(words)), *words, checked=False)
+        routine = called if isinstance(called, Routine) else self.linker.routine(called)
+        try:
+            given = routine.signature.bind(*map(str, words), **named).arguments
+        except TypeError as error:
+            raise CompileError(f"compiled code cannot make this call: {error}") from None
+        passed = [closure] * (routine.captured is not None)
+        for name, one in routine.signature.parameters.items():
+            if one.kind is one.VAR_POSITIONAL:
+                passed.append(self.holder(v.TUPLE, given.get(name, ())))
+            elif one.kind is one.VAR_KEYWORD:
+                pairs = [(self.constant(key), word) for key, word in given.get(name, {}).items()]
+                passed.append(self.holder(v.DICT, [word for pair in pairs for word in pair]))
+            else:
+                passed.append(given.get(name) or self.constant(one.default, raw=routine.is_raw))
+        name, function = self.linker.used(routine), routine.function
+        is_private = function in SLOW and function.__name__[0] == "_"
+        is_rare = is_private or function is containers.attribute_of
+        return self.run(name, *passed, checked=function not in _SURE, rare=is_rare)
+
+    def call_host(self, called: Any, given: Sequence[Word], named: Mapping[str, Word]) -> Word:
+        """Have Python call a function, or a method by name, unless it already has."""
+        first, *rest = [*given, *named.values()] or [str(v.UNSET)]
+        host_call = self.constant(HostCall(called, tuple(named), len(rest) > 1))
+        second = self.holder(v.TUPLE, rest) if len(rest) > 1 else [*rest, str(v.UNSET)][0]
+        return self.call(host.call_host, host_call, first, second)
+
+    def holder(self, kind: int, words: Sequence[Word], room: int = 0) -> Word:
+        made = self.call(heap.new, kind, len(words), max(len(words), room))
+        for place, word in enumerate(words):
+            self.call(heap.set_slot, made, place, word)
+        return made
+
+    def finished(self, name: str, arguments: int, attributes: str = "") -> str:
+        listed = "".join(f", i64 %a{place}" for place in range(arguments))
+        return "\n".join(
+            [
+                f'define internal i64 @"{name}"(ptr %M{listed}) nounwind {attributes} {{',
+                *(f"{cell} = alloca i64" for cell in self._cells),
+                ENTRY,
+                *self._lines,
+                f"ret i64 {v.NONE}\nfailed:\nret i64 {v.FAILED}\n}}",
+            ]
+        )
+
+
+# These never fail, and a check after each would be most of the code.
+_SURE = {
+    *(heap.kind, heap.is_whole, heap.is_float, heap.is_listed, heap.is_instance, heap.size),
+    *(heap.start, heap.item, heap.slot, heap.set_slot, containers.note_order),
+}

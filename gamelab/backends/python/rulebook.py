@@ -1,0 +1,195 @@
+"""Running a `gl.Game` that is written in plain Python."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gamelab.backends.base import Backend
+from gamelab.backends.function_bots import random
+from gamelab.backends.python.class_state import ClassState
+from gamelab.backends.python.count_calls import count_calls
+from gamelab.backends.python.leaks import find_leak
+from gamelab.backends.python.probes import is_steady, watch_counts
+from gamelab.backends.python.set_order import must_sort
+from gamelab.backends.python.table import PlainTable
+from gamelab.engine.batch import Batch, batch_of
+from gamelab.engine.bots import Bot, bot_from
+from gamelab.engine.dependencies import Dependencies, is_built_in
+from gamelab.engine.knobs import Setting
+from gamelab.engine.metrics import Schema
+from gamelab.engine.rng import DECK, generator
+from gamelab.engine.rulebook import Player, setup_in
+from gamelab.engine.rules import rules_in
+from gamelab.engine.table import Table
+from gamelab.inputs.errors import InputError, unknown
+from gamelab.kit.components import Secret
+from gamelab.kit.counting import Count, Counts
+from gamelab.kit.declared import Declared, rewrites
+from gamelab.kit.game import Game
+from gamelab.kit.sheets import CsvKnob, Sheet
+from gamelab.players.learner import learner_bot
+from gamelab.players.ppo import MIXED, NEARLY_GREEDY, TrainingConfig
+from gamelab.players.search import search_bot
+from gamelab.players.trainings import trained
+
+SEARCH_BUDGET = 60
+TRAINING = TrainingConfig(practice=160_000)
+
+
+class PlainRulebook(Backend):
+    def __init__(
+        self,
+        game: type[Game],
+        version: str,
+        sorts: bool | None = None,
+        counts: Sequence[Count] | None = None,
+    ) -> None:
+        """A worker is given `sorts` and `counts`, which take time to find out."""
+        self.sorts = sorts  # whether its moves must be put in order; None until that is known
+        self.class_state, self.built_in = ClassState(game), is_built_in(game)
+        self.rules = rules_in(sys.modules[game.__module__]) if self.built_in else {}
+        self._leaks = lru_cache(maxsize=None)(self._find_leak)
+        declared = Declared(game)
+        self.users_code, self.name, self.doc = game, declared.name, declared.doc
+        self.knobs, self.with_knobs = declared.knobs, declared.with_knobs
+        self.default_bots, self.mechanics = declared.default_bots, declared.mechanics
+        self.seat_count, self.objective, self.kit = game.seats, game.objective, declared.kit
+        self.sheet_knobs = [name for name, knob in self.knobs.items() if isinstance(knob, CsvKnob)]
+        self.verbs = self.kit.verbs if self.kit.verbs.methods else None
+        self.views_are_copies = not rewrites(game, "view") and bool(
+            self.kit or not rewrites(game, "snapshot")
+        )
+        self.judges = rewrites(game, "is_legal")
+        if self.verbs and self.judges:
+            raise InputError(f"{game.__name__} has verbs, so it lists every move. Drop is_legal.")
+        # Whether a move that was listed needs no second check; None until that is known.
+        self.lists_once = False if self.judges else True if self.kit else None
+        self.reshuffles = bool(self.kit) and not (
+            rewrites(game, "view") or rewrites(game, "redeal")
+        )
+        bots = [bot_from(random), *declared.bots]
+        # With no way to forget the hidden things, search would see them.
+        self.can_determinize = rewrites(game, "redeal") or not rewrites(game, "view")
+        if self.can_determinize:
+            bots.append(search_bot(SEARCH_BUDGET, version))
+        self.bots = {bot.name: self._as_run(bot) for bot in bots}
+        bluffs = rewrites(game, "view") or Secret in map(type, self.kit.piles.values())
+        training = replace(TRAINING, inverse_temperature=MIXED if bluffs else NEARLY_GREEDY)
+        self.bots["learner"] = learner_bot(training, version)
+        self.schema = Schema(
+            self.name,
+            version,
+            declared.max_seats,
+            game.length_unit,
+            bool(game.zero_sum),
+            dict.fromkeys(["length", *game.counts], "float"),
+            dict.fromkeys(["score", *game.seat_counts], "float"),
+            declared.metrics,
+            declared.unwritten_ends(),
+            shares_wins=not self.built_in,
+        )
+        self.counts = Counts(self.schema, self.knobs)
+        counts, may_be_more = count_calls(game) if counts is None else (counts, False)
+        for count in counts:
+            self.counts.add(count)
+        if may_be_more:
+            watch_counts(self)
+            self.tidy_up()
+        self.check_names()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        counts = list(self.counts.known.values())
+        return type(self), (self.users_code, self.schema.version, self.sorts, counts)
+
+    def check(self, setting: Setting) -> None:
+        self.with_knobs(setting).check()
+        if self.sorts is None:
+            self.sorts = not self.built_in and must_sort(self, setting)
+
+    def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
+        super().compile(bots, setting)
+        sheets = [one.named for one in self.sheets_in(self.with_knobs(setting)).values()]
+        for name in (name for bot in bots for one in bot.with_helpers for name in one.without):
+            if name not in self.mechanics and name not in (cards := [*chain(*sheets)]):
+                raise unknown("mechanic or card", name, [*self.mechanics, *cards])
+
+    def sheets_in(self, game: Game) -> dict[str, Sheet]:
+        """By knob."""
+        return {name: sheet for name in self.sheet_knobs if (sheet := getattr(game, name))}
+
+    def leak(self, setting: Setting) -> str:
+        return (
+            self._leaks(tuple(setting.items())) if self.can_determinize and self._may_leak else ""
+        )
+
+    @cached_property
+    def _may_leak(self) -> bool:
+        """Piles never do. What is kept beside them is in the view, unless it has an underscore."""
+        return not self.reshuffles or any(
+            name[0] == "_" for name in Dependencies(self.users_code).assigned
+        )
+
+    def deniable(self, names: Iterable[str]) -> Mapping[str, str]:
+        """Any card, too. Which there are depends on the setting, so `compile` checks them."""
+        usual = {name.lower() for name in self.mechanics}
+        return {
+            n: "" for n in names if self.sheet_knobs and n.lower() not in usual
+        } | self.mechanics
+
+    def unstarted(self, setting: Setting, rng: Any) -> Game:
+        game = self.with_knobs(setting)
+        game.rng, game.to_act = rng, 0
+        game.scores, game.length = [0] * self.seats(setting), 0
+        if self.kit:
+            self.kit.lay_out(game)
+        return game
+
+    def _find_leak(self, knobs: tuple[tuple[str, Any], ...]) -> str:
+        def deal(seed: int, rng: np.random.Generator) -> PlainTable:
+            return PlainTable(self, dict(knobs), seed, setup_in(dict(knobs)), rng)
+
+        during = ClassState(self.users_code)
+        try:
+            return find_leak(self.name, deal)
+        finally:
+            during.restore()
+
+    def play_deals(self, setting: Setting, bots: Sequence[Bot], seed: int, deals: range) -> Batch:
+        if self.lists_once is None:
+            self.lists_once = is_steady(self, setting)
+        return super().play_deals(setting, bots, seed, deals)
+
+    def tidy_up(self) -> None:
+        self.class_state.restore()
+
+    def batch(self, results: list[Any], seats: int) -> Batch:
+        counted = self.counts.columns_of([events for _, events in results], seats)
+        batch = batch_of([row for row, _ in results], self.schema, seats, counted)
+        return replace(batch, schema=self.schema)
+
+    def table(self, setting: Setting, seed: int, setup: Any = None) -> PlainTable:
+        setup = setup_in(setting) if setup is None else setup
+        return PlainTable(self, setting, seed, setup, generator(seed, DECK))
+
+    def bot(
+        self, wanted: Any, folder: Path | None = None, others: Mapping[str, Bot] | None = None
+    ) -> Bot:
+        return self._as_run(super().bot(wanted, folder, others))
+
+    def _as_run(self, bot: Bot) -> Bot:
+        return replace(bot, kind="python") if bot.kind == "compiled" else bot
+
+    def player(self, bot: Bot, table: Table, seat: int) -> Player:
+        if bot.learner and not bot.learner.learned:
+            restore = table.checkpoint()
+            bot = trained(self, bot, table.setting, [table.deal])
+            restore()
+        if bot.kind == "search":
+            PlainRulebook.compile(self, [bot], table.setting)  # which refuses a game that leaks
+        return super().player(bot, table, seat)

@@ -1,0 +1,37 @@
+"""The steps of a turn at a `gl.Game`. This code runs both plain and compiled."""
+
+from typing import Any
+
+from gamelab.inputs.errors import brief
+from gamelab.jit.compiler import pure
+
+
+def check_turn(game: Any, is_finished: bool, seats: int) -> None:
+    if game.box_ is not None and game.box_.unshuffled:
+        game.box_.check_shuffled()
+    if is_finished:
+        game.to_act = None  # the turn may have been passed on after finish
+    elif game.to_act is None:
+        raise ValueError("to_act is None, but finish was not called")
+    elif not (type(game.to_act) is int and 0 <= game.to_act < seats):
+        _check_seat(game.to_act, seats)
+
+
+@pure
+def _check_seat(seat: Any, seats: int) -> None:
+    if seat not in range(seats):
+        raise ValueError(f"to_act is {brief(seat)}, which is not one of {seats} seats")
+
+
+def meant(action: str, legal: list[str]) -> str | None:
+    """The one listed move that it spells, whatever its spaces and capitals."""
+    for one in legal:
+        if one == action:
+            return one
+    alike = [one for one in legal if tidied(one).lower() == tidied(action).lower()]
+    return alike[0] if len(alike) == 1 else None
+
+
+@pure
+def tidied(action: str) -> str:
+    return " ".join(action.split())

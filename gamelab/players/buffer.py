@@ -1,0 +1,138 @@
+"""The rollout buffer: each decision's sparse features, the move chosen, and what came of it."""
+
+from typing import Annotated
+
+from gamelab.engine.records import Record, dtype_of
+from gamelab.engine.state import MAX_SEATS
+from gamelab.jit.compiler import inlined, kernel
+from gamelab.jit.machine import records_at
+
+FEATURES = 4096
+KINDS = 256  # of move
+MAX_MOVES = 512  # in one decision
+MAX_ENTRIES = 16_384  # in one decision; any more are left out
+
+_DECISIONS, _VECTORS, _ENTRIES = 1 << 14, 1 << 18, 1 << 20
+_GAME = 4  # the least that a game counts for, in decisions
+TERMINAL, TRUNCATED = -1, -2  # in place of a next decision
+
+
+class Entry(Record):
+    """A feature that is not zero."""
+
+    feature: int
+    value: float
+
+
+class Vector(Record):
+    """The features of a position, or of one of its moves: the entries from `start` to `stop`."""
+
+    start: int
+    stop: int
+    kind: int
+    probability: float  # of a move, under the policy that chose
+
+
+class Decision(Record):
+    position: int  # its vector; those of the moves follow
+    moves: int
+    chosen: int
+    next: int  # the same seat's next decision, or TERMINAL, or TRUNCATED
+    reward: float  # if it is TERMINAL
+    value: float
+    advantage: float
+
+
+class RolloutBuffer(Record):
+    """In training, all decisions since the last update. Otherwise, only the one being made."""
+
+    next_feature: int
+    entry_count: int
+    entry_limit: int
+    vector_count: int
+    decision_count: int
+    latest: Annotated[list[int], MAX_SEATS]  # each seat's open decision, from 1
+    decisions: Annotated[list[Decision], _DECISIONS]
+    vectors: Annotated[list[Vector], _VECTORS]
+    entries: Annotated[list[Entry], _ENTRIES]
+
+
+buffer_at = records_at(dtype_of(RolloutBuffer))
+
+
+@inlined
+def set_feature(buffer: RolloutBuffer, feature: int, value: float) -> None:
+    if value != 0 and buffer.entry_count < buffer.entry_limit:
+        entry = buffer.entries[buffer.entry_count]
+        entry.feature, entry.value = feature, value
+        buffer.entry_count += 1
+
+
+@kernel
+def add_feature(buffer: RolloutBuffer, value: float) -> None:
+    """The next feature, which should be about 1 in size. A game adds them in a fixed order."""
+    set_feature(buffer, buffer.next_feature, value)
+    buffer.next_feature += 1
+
+
+@kernel
+def add_one_hot(buffer: RolloutBuffer, which: int, among: int) -> None:
+    """One of some alternatives, from 0. Any beyond the last count as the last."""
+    set_feature(buffer, buffer.next_feature + max(min(which, among - 1), 0), 1.0)
+    buffer.next_feature += among
+
+
+@inlined
+def begin_decision(buffer: RolloutBuffer, is_training: bool) -> None:
+    if not is_training:
+        buffer.entry_count = buffer.vector_count = 0
+    buffer.decisions[buffer.decision_count].position = buffer.vector_count
+    buffer.entry_limit = buffer.entry_count + MAX_ENTRIES
+    buffer.vectors[buffer.vector_count].start = buffer.entry_count
+    set_feature(buffer, 0, 1.0)  # the bias
+    buffer.next_feature = 1
+
+
+@inlined
+def end_vector(buffer: RolloutBuffer, kind: int) -> None:
+    vector = buffer.vectors[buffer.vector_count]
+    vector.stop, vector.kind = buffer.entry_count, kind % KINDS
+    buffer.vector_count += 1
+    buffer.vectors[buffer.vector_count].start = buffer.entry_count
+
+
+@inlined
+def keep_decision(buffer: RolloutBuffer, seat: int) -> None:
+    """Each seat's decisions are an episode of their own."""
+    if buffer.latest[seat]:
+        buffer.decisions[buffer.latest[seat] - 1].next = buffer.decision_count
+    buffer.decisions[buffer.decision_count].next = TRUNCATED
+    buffer.decision_count += 1
+    buffer.latest[seat] = buffer.decision_count
+
+
+@kernel
+def end_episode(buffer: RolloutBuffer, seat: int, reward: float) -> None:
+    if buffer.latest[seat]:
+        last = buffer.decisions[buffer.latest[seat] - 1]
+        last.next, last.reward, buffer.latest[seat] = TERMINAL, reward, 0
+
+
+def empty(buffer: RolloutBuffer) -> None:
+    buffer.entry_count = buffer.vector_count = buffer.decision_count = 0
+    buffer.latest[:] = [0] * MAX_SEATS
+
+
+@inlined
+def practice_in(buffer: RolloutBuffer, games: int) -> int:
+    """In decisions. A game with few or none still takes time to deal, and counts as several."""
+    return max(buffer.decision_count, _GAME * games)
+
+
+@kernel
+def is_full(buffer: RolloutBuffer) -> bool:
+    return (
+        buffer.decision_count + 1 >= _DECISIONS
+        or buffer.vector_count + MAX_MOVES + 2 >= _VECTORS
+        or buffer.entry_count + MAX_ENTRIES >= _ENTRIES
+    )

@@ -1,0 +1,59 @@
+"""Sending a game and its bots to other processes."""
+
+import sys
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from importlib.metadata import version
+from typing import Any
+
+from gamelab.engine.bots import Bot
+from gamelab.engine.packing import pack, unpack
+from gamelab.engine.rulebook import Rulebook
+from gamelab.inputs.errors import InputError
+
+
+@dataclass
+class GameAndBots:
+    """The game and its bots. Threads share it; it is packed once for any other worker."""
+
+    game: Rulebook
+    bots: dict[str, Bot]
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return pack(
+            (self.game, self.bots),
+            [
+                *self.game.users_parts(),
+                *(b.code for b in self.game.bots.values()),
+                *(b.code for bot in self.bots.values() for b in bot.with_helpers),
+            ],
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Payload, (self._packed, _software())
+
+
+@dataclass(frozen=True)
+class Payload:
+    """A cast as it reaches a worker. It is opened inside the task, so that errors come home."""
+
+    packed: bytes
+    software: str
+
+
+@lru_cache(maxsize=1)
+def _software() -> str:
+    return f"gamelab {version('gamelab')} on Python {sys.version_info[0]}.{sys.version_info[1]}"
+
+
+@lru_cache(maxsize=4)
+def opened(payload: Payload) -> GameAndBots:
+    if payload.software != _software():
+        raise InputError(
+            f"A worker has {_software()}, but the sweep has {payload.software}. They must match."
+        )
+    try:
+        return GameAndBots(*unpack(payload.packed))
+    except ImportError as error:
+        raise InputError(f"A worker lacks what your code imports: {error}.") from None
