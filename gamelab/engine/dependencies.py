@@ -11,7 +11,7 @@ import types
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property, partial, partialmethod, singledispatchmethod
 from importlib import import_module
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
@@ -26,8 +26,10 @@ from gamelab.inputs.files import read_bytes
 from gamelab.inputs.ownership import is_installed, is_ours, is_users_file
 from gamelab.jit.compiler import as_python
 
-_WRAPPER = staticmethod | classmethod | property | cached_property | types.MethodType
-_WRAPPED = ("__func__", "__self__", "__wrapped__", "fget", "fset", "fdel", "func", "registry")
+_WRAPPER = staticmethod | classmethod | property | types.MethodType | cached_property
+_WRAPPER |= partial | partialmethod | singledispatchmethod
+_WRAPPED = ("__func__", "__self__", "__wrapped__", "fget", "fset", "fdel")
+_WRAPPED += ("func", "args", "keywords", "dispatcher", "registry")  # of functools's
 _CODE = types.FunctionType | types.ModuleType | type | _WRAPPER
 _PLAIN = (bool, int, float, complex, bytes, range, slice, types.NoneType)
 _FILE_NAME = re.compile(r"[^\0\n]{1,250}\.[A-Za-z]\w{0,9}")
@@ -122,7 +124,8 @@ class Dependencies:
 
     def _follows(self, code: Any) -> bool:
         """pip may have installed the root's own package."""
-        return is_users(code) or (_package_of(code) == self._package and not is_built_in(code))
+        is_its_own = _package_of(code) == self._package and is_installed(_file_of(code) or "")
+        return is_users(code) or is_its_own
 
     def _parts(self, value: Any) -> Iterator[object]:
         value = as_python(value)
@@ -161,7 +164,7 @@ class Dependencies:
         else:
             yield from self._parts(type(value))
             by_value = type(value).__hash__ not in (None, object.__hash__)
-            if by_value or isinstance(value, partial | enum.Enum):
+            if by_value and type(value) is not types.MappingProxyType:  # which is, from Python 3.12
                 yield from self._inside(value)
             else:
                 self._later.append(value)

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 import numpy as np
 
 from gamelab.engine.knobs import Knob
-from gamelab.jit.record_types import c_record
 
 _SCALARS: dict[Any, Any] = {int: np.int64, float: np.float64, bool: np.int64}
 
@@ -91,20 +90,3 @@ def plain(value: Any) -> Any:
 def copy_of(record: Any) -> np.ndarray:
     """As an array of one."""
     return np.frombuffer(bytearray(record.tobytes()), record.dtype)
-
-
-class Pool:
-    """Scratch records to borrow, as fresh memory would cost a page fault at every touch."""
-
-    def __init__(self, record: type) -> None:
-        self._dtype, self._free = dtype_of(record), list[Any]()
-
-    def take(self) -> Any:
-        """It holds whatever its last user left."""
-        try:
-            return self._free.pop()
-        except IndexError:
-            return c_record(self._dtype)
-
-    def give_back(self, record: object) -> None:
-        self._free.append(record)

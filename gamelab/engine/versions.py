@@ -6,7 +6,6 @@ difference in the values is settled by playing stored games again. So is one in 
 """
 
 import hashlib
-import os
 import re
 import sys
 import warnings
@@ -14,13 +13,12 @@ from pathlib import Path
 
 from gamelab.engine.dependencies import Dependencies, is_built_in
 from gamelab.inputs.errors import Caution
+from gamelab.inputs.source import is_edited
 
 FROM_SOURCE = "src"
 _WITHOUT_SOURCE = f"py{sys.version_info.major}{sys.version_info.minor}"
 # Stored versions may have no scheme; or, older still, only one hash.
 _PARTS = re.compile(r"(?P<code>.*[0-9a-f]{10})-[0-9a-f]{6}(?P<scheme>|-\w+)")
-
-_first_seen: dict[str, tuple[object, bytes]] = {}
 
 
 def fingerprint(code: object) -> str:
@@ -68,16 +66,10 @@ def carried_on(stored: str, now: str) -> str:
 
 def _warn_if_stale(found: Dependencies) -> None:
     """Python goes on running a module as it was imported, whatever is done to its file."""
-    for module in found.modules():
-        file, spec = getattr(module, "__file__", None), module.__spec__
-        if file and spec and sys.modules.get(module.__name__) is module and os.path.isfile(file):
-            text = Path(file).read_bytes()
-            if _first_seen.get(file, (None,))[0] is not spec:
-                _first_seen[file] = spec, text
-            elif _first_seen[file][1] != text:
-                warnings.warn(
-                    f"{Path(file).name} has been edited since it was imported, and the old code "
-                    "is playing. Reload it, or name your bot or game as file.py:name.",
-                    Caution,
-                    stacklevel=2,
-                )
+    for module in filter(is_edited, found.modules()):
+        warnings.warn(
+            f"{Path(module.__file__ or '').name} has been edited since it was imported, and the "
+            "old code is playing. Reload it, or name your bot or game as file.py:name.",
+            Caution,
+            stacklevel=2,
+        )

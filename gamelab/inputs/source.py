@@ -17,7 +17,7 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
-from types import CodeType
+from types import CodeType, ModuleType
 
 from gamelab.inputs.ownership import is_users_file
 
@@ -33,29 +33,38 @@ class Source:
 # By file: each text that it has had, and its tree if gamelab rewrote that to run it.
 _texts: dict[str, dict[str, ast.Module | None]] = defaultdict(dict)
 _sources: dict[tuple[str, CodeType], Source | None] = {}
-_modules: dict[str, object] = {}  # by name, the spec that each had when it was last looked at
+_imported: dict[str, tuple[object, str]] = {}  # by file: its module's spec, and its text then
 
 
-def remember(file: str, text: str = "", tree: ast.Module | None = None) -> None:
-    """Keep a file's text: as it is now, unless it is given."""
+def remember(file: str, text: str = "", tree: ast.Module | None = None) -> str:
+    """Keep a file's text, and give it: as it is now, unless it is given."""
     if not text:
         with suppress(OSError, SyntaxError, ValueError), tokenize.open(file) as opened:
             text = opened.read()
     if text := text or "".join(linecache.getlines(file)):  # where a notebook's cells are
         _texts[file][text] = tree or _texts[file].get(text)
+    return text
 
 
 def remember_loaded(members: Iterable[object]) -> None:
     """Keep the files of any functions among these, and of the user's newly imported modules."""
-    files = {one.__code__.co_filename for one in members if inspect.isfunction(one)}
-    for name, module in sys.modules.copy().items():
-        own = vars(module) if inspect.ismodule(module) else {}
-        if _modules.get(name, ()) is not own.get("__spec__"):
-            _modules[name] = own.get("__spec__")
-            files.add(own.get("__file__") or "")
-    for file in files:
-        if file.endswith(".py") and is_users_file(file):
-            remember(file)
+    for file in {one.__code__.co_filename for one in members if inspect.isfunction(one)}:
+        remember(file)
+    for module in filter(inspect.ismodule, sys.modules.copy().values()):
+        _as_imported(module)
+
+
+def _as_imported(module: ModuleType) -> str:
+    """The text of a user's module when it was first met."""
+    file, spec = vars(module).get("__file__") or "", vars(module).get("__spec__")
+    if spec and _imported.get(file, (None,))[0] is not spec:
+        _imported[file] = spec, remember(file) if is_users_file(file) else ""
+    return _imported[file][1] if spec else ""
+
+
+def is_edited(module: ModuleType) -> bool:
+    text = _as_imported(module) if sys.modules.get(module.__name__) is module else ""
+    return bool(text) and text != remember(module.__file__ or "")
 
 
 def source_of(code: CodeType) -> Source | None:

@@ -10,9 +10,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
 
-from gamelab.jit.compiler import INLINED
+from gamelab.jit.lowering import lowered
 
 LANES = 32
 _ROW = ir.VectorType(ir.FloatType(), LANES)
@@ -63,19 +62,12 @@ def _loaded(context: Any, builder: Any, kind: Any, value: Any) -> _Emitted:
     return _Emitted(builder, _picked(builder, first, [0] * LANES))
 
 
-def _compiled(formula: Callable[..., Any], in_python: Any, gives: Any, finish: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _lowered(formula: Callable[..., Any], gives: Any, finish: Callable[..., Any]) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, *args: Any) -> Any:
         rows = [_loaded(context, builder, *pair) for pair in zip(signature.args, args, strict=True)]
-        return finish(context, builder, formula(*rows).value, args[0])
+        return finish(builder, formula(*rows).value, args[0])
 
-    @intrinsic
-    def native(_: Any, a: Any, b: Any, c: Any) -> Any:
-        return gives(a, b, c), emit
-
-    overload(in_python, strict=False, jit_options=INLINED)(
-        lambda a, b, c: lambda a, b, c: native(a, b, c)
-    )
-    return in_python
+    return lowered(lambda a, b, c: gives, emit)
 
 
 def _in_python(formula: Callable[..., Any], *parts: Any) -> Any:
@@ -88,11 +80,10 @@ def into_first(formula: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, A
     def in_python(a: Any, b: Any, c: Any) -> None:
         a["lanes"] = _in_python(formula, a, b, c)
 
-    def store(context: Any, builder: Any, row: Any, target: Any) -> Any:
+    def store(builder: Any, row: Any, target: Any) -> None:
         builder.store(row, builder.bitcast(target, _ROW.as_pointer()), align=4)
-        return context.get_dummy_value()
 
-    return _compiled(formula, in_python, types.none, store)
+    return _lowered(formula, types.none, store)(in_python)
 
 
 def summed(formula: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, Any], float]:
@@ -104,10 +95,10 @@ def summed(formula: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, Any],
             row = row[: len(row) // 2] + row[len(row) // 2 :]
         return float(row[0])
 
-    def add_up(context: Any, builder: Any, row: Any, _: Any) -> Any:
+    def add_up(builder: Any, row: Any, _: Any) -> Any:
         while (size := row.type.count) > 1:
             halves = list(range(size // 2)), list(range(size // 2, size))
             row = builder.fadd(*(_picked(builder, row, half) for half in halves))
         return builder.fpext(builder.extract_element(row, ir.IntType(32)(0)), ir.DoubleType())
 
-    return _compiled(formula, in_python, types.float64, add_up)
+    return _lowered(formula, types.float64, add_up)(in_python)

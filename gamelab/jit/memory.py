@@ -10,26 +10,17 @@ from typing import Any
 import numba
 import numpy as np
 from numba import types
-from numba.extending import intrinsic, models, overload, overload_method, register_model
+from numba.extending import models, overload, overload_method, register_model
 
 from gamelab.jit.compiler import KERNEL, OURS, kernel
+from gamelab.jit.lowering import lowered
 
 SLOTS = 256
 SLOT = np.dtype([("key", np.int64), ("whole", np.int64), ("fraction", np.float64)])
 
 _FULL = f"a compiled bot's memory holds at most {SLOTS} keys"
+_UNCOMPILED: list[dict[object, float]] = [{}]
 _OPTIONS: Any = {"strict": False, "prefer_literal": True, "jit_options": KERNEL}
-
-
-def memory_of(agent: Any) -> Any:
-    """Uncompiled, as under a debugger."""
-    if not agent.state.remembered:
-        agent.state.remembered = len(_UNCOMPILED)
-        _UNCOMPILED.append({})
-    return _UNCOMPILED[agent.state.remembered]
-
-
-_UNCOMPILED: list[dict[Any, Any]] = [{}]
 
 
 class _Memory(types.Type):
@@ -47,21 +38,20 @@ class _Memory(types.Type):
 register_model(_Memory)(models.OpaqueModel)
 
 
-def _recast(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.bitcast(args[0], context.get_value_type(signature.return_type))
+def _recast(context: Any, builder: Any, signature: Any, value: Any) -> Any:
+    return builder.bitcast(value, context.get_value_type(signature.return_type))
 
 
-@intrinsic
-def _as_memory(_: Any, agent: Any) -> Any:
-    return _Memory(agent)(agent), _recast
+@lowered(lambda agent: _Memory(agent), _recast)
+def memory_of(agent: Any) -> Any:
+    """Uncompiled, as under a debugger, it is a dict."""
+    if not agent.state.remembered:
+        agent.state.remembered = len(_UNCOMPILED)
+        _UNCOMPILED.append({})
+    return _UNCOMPILED[agent.state.remembered]
 
 
-@intrinsic
-def _agent(_: Any, memory: Any) -> Any:
-    return memory.agent(memory), _recast
-
-
-overload(memory_of, **_OPTIONS)(lambda agent: lambda agent: _as_memory(agent))
+_agent = lowered(lambda memory: memory.agent, _recast)(lambda memory: memory)
 
 
 def _refusal(what: str) -> Exception:

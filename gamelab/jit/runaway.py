@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions
 from numba.core.postproc import PostProcessor
 from numba.core.untyped_passes import IRProcessing
-from numba.extending import intrinsic, overload
+
+from gamelab.jit.lowering import lowered
 
 MAX_LAPS = 2**28  # of a `while` loop in one call
 _LOOK_EVERY = 2**16
@@ -42,46 +44,31 @@ def carry_on() -> None:
     _asked.value = 0
 
 
-def asked_to_stop() -> int:
-    return _asked.value
-
-
 def _emit_asked(builder: Any) -> Any:
     name = "gamelab_asked_to_stop"
     flag = builder.module.globals.get(name) or llvm.GlobalVariable(builder.module, _I64, name)
     return builder.load_atomic(flag, "monotonic", 8)
 
 
-@intrinsic
-def _asked_to_stop(_: Any) -> Any:
-    return types.int64(), lambda context, builder, signature, args: _emit_asked(builder)
+@lowered(lambda: types.int64, lambda context, builder, signature: _emit_asked(builder))
+def asked_to_stop() -> int:
+    return _asked.value
 
 
-overload(asked_to_stop)(lambda: lambda: _asked_to_stop())
+def _lap_counter(place: str, most: int) -> Callable[[], None]:
+    def emit(context: Any, builder: Any, signature: Any) -> None:
+        with builder.goto_entry_block():
+            builder.position_at_start(builder.block)
+            builder.store(_I64(0), counter := builder.alloca(_I64))
+        builder.store(laps := builder.add(builder.load(counter), _I64(1)), counter)
+        due = builder.icmp_signed("==", builder.and_(laps, _I64(_LOOK_EVERY - 1)), _I64(0))
+        with cgutils.if_unlikely(builder, due):
+            asked = builder.icmp_signed("!=", _emit_asked(builder), _I64(0))
+            with builder.if_then(builder.or_(asked, builder.icmp_signed(">=", laps, _I64(most)))):
+                message = f"the loop at {place} does not end"
+                context.call_conv.return_user_exc(builder, Runaway, (message,))
 
-
-def _lap_counter(place: str, most: int) -> Any:
-    message = f"the loop at {place} does not end"
-
-    @intrinsic
-    def lap(_: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            with builder.goto_entry_block():
-                builder.position_at_start(builder.block)
-                builder.store(_I64(0), counter := builder.alloca(_I64))
-            builder.store(laps := builder.add(builder.load(counter), _I64(1)), counter)
-            due = builder.icmp_signed("==", builder.and_(laps, _I64(_LOOK_EVERY - 1)), _I64(0))
-            with cgutils.if_unlikely(builder, due):
-                asked = builder.icmp_signed("!=", _emit_asked(builder), _I64(0))
-                with builder.if_then(
-                    builder.or_(asked, builder.icmp_signed(">=", laps, _I64(most)))
-                ):
-                    context.call_conv.return_user_exc(builder, Runaway, (message,))
-            return context.get_dummy_value()
-
-        return types.none(), emit
-
-    return lap
+    return lowered(lambda: types.none, emit)(lambda: None)
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -104,6 +91,7 @@ class _CountLaps(FunctionPass):
                 ir.Assign(ir.Expr.call(callee, (), (), block.loc), result, block.loc),
             )
         state.typingctx.refresh()  # to learn of the new counters
+        state.targetctx.refresh()
         PostProcessor(state.func_ir).run()
         state.func_ir._definitions = build_definitions(blocks)  # noqa: SLF001
         return True

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
-from gamelab.engine.records import Pool, Record, dtype_of
+from gamelab.engine.pool import Pool
+from gamelab.engine.records import Record, dtype_of
 from gamelab.engine.rulebook import Rulebook
 from gamelab.jit.machine import records_at
 from gamelab.jit.record_types import c_record
@@ -19,7 +20,7 @@ class Scratch(Record):
     learner: learner.Scratch
 
 
-SCRATCH = Pool(Scratch)
+SCRATCH = Pool(lambda: c_record(dtype_of(Scratch)))
 scratch_at = records_at(dtype_of(Scratch))
 _search_options_at = records_at(dtype_of(search.Options))
 _learner_options_at = records_at(dtype_of(learner.Options))

@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pytest
+from cells import run_cell
 from markets import PRICES, Stall, dearest
 
 import gamelab as gl
@@ -143,3 +144,70 @@ def test_ways_to_write_a_call(call, kept):
 def test_a_bad_call_is_explained(call, message):
     with pytest.raises((gl.InputError, gl.PlayError), match=message):
         sweep(one_move(call), deals=1)
+
+
+HELPED = """
+import gamelab as gl
+
+def wins(game):
+    return game.count("won")
+
+def note(game, seat):
+    game.count("noted", seat)
+
+class Clerk:
+    def __init__(self, game):
+        self.game = game
+    def note(self):
+        return self.game.count("filed")
+
+EFFECTS = [lambda table: table.count("effects", kind="a")]
+
+class Mine(gl.Game):
+    odds = gl.Knob(0.0, low=0, high=1)
+    metrics = {"notes": gl.mean("noted")}
+    def start(self):
+        self.word, self.history = "ab a b ab", [["won", "lost"]]
+    def legal_actions(self):
+        return ["go"]
+    def play(self, action):
+        self.scores[0] = sum(game.count("won") for game in self.history)
+        self.scores[1] = wins(self.history[0]) + self.word.count("a b", 1)
+        self.scores[1] += self.word.count("ab", 1)
+        note(self, 1)
+        Clerk(self).note()
+        EFFECTS[0](self)
+        if self.rng.random() < self.odds:
+            (lambda mine: mine.count("rare", 0))(self)
+            self.count("rarer", kind="b")
+        self.finish(0)
+"""
+
+
+def helped(how):
+    scope = {"__name__": "__main__"}
+    exec(HELPED, scope) if how == "no source" else run_cell(HELPED, scope)
+    return gl.compiled(scope["Mine"]) if how == "compiled" else scope["Mine"]
+
+
+@pytest.mark.parametrize("how", ["plain", "compiled", "no source"])
+def test_a_helper_counts_and_a_list_or_text_never_does(how):
+    run = sweep(helped(how), deals=2)
+    assert not {"won", "ab"} & {*run.games, *run.plan.schema.seat_counts}
+    assert list(run.seats.score[:2]) == [1, 3] and list(run.seats.noted[:2]) == [0, 1]
+    assert run.games.filed.all() and run.games.effects.all()
+
+
+@pytest.mark.parametrize(
+    ("how", "jobs"), [("plain", 1), ("compiled", 1), ("no source", 1), ("no source", 2)]
+)
+def test_a_count_that_is_first_met_late_is_zero_in_the_games_before(how, jobs, tmp_path):
+    sweep(helped(how), deals=3, vary={"odds": [0]}, out=tmp_path)
+    options = {"deals": 60, "vary": {"odds": [0, 0.1]}, "jobs": jobs}
+    sweep(helped(how), **options, out=tmp_path)
+    for run in (gl.load(tmp_path), sweep(helped(how), **options)):
+        draws = list(run.games.rarer)
+        assert list(run.seats.rare[::2]) == draws and 0 == sum(draws[:60]) < sum(draws) < 20
+        assert list(run.summary("rarer", by="kind").estimate) == [0, sum(draws) / 60]
+        run.replay(run.games.game_id[0], using=helped(how))
+    assert len(sweep(helped(how), **options | {"deals": 61}, out=tmp_path)) == 122

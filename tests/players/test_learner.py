@@ -11,7 +11,7 @@ import gamelab as gl
 from gamelab.engine.records import blank, dtype_of
 from gamelab.games import rulebook
 from gamelab.jit.entry_points import compile_entry
-from gamelab.players import learner, trainings
+from gamelab.players import features, learner, trainings
 from gamelab.players.network import Row, add_scaled, exp, relu_dot
 
 QUICK = "learner(practice=3000, trainings=3)"
@@ -206,11 +206,6 @@ def test_a_person_can_sit_against_it_and_resume(tmp_path):
     assert gl.play("dilemma", resume=True, **call).view() == table.view()
 
 
-def test_a_games_own_bot_called_learner_keeps_its_name():
-    game = type("Own", (Throw,), {"bots": [thrower("learner")]})
-    assert rulebook(game).bot("learner").kind == "python"
-
-
 def test_its_arithmetic_is_the_same_compiled_and_not():
     def work(first, second):
         add_scaled(first, second, exp(-0.3))
@@ -223,3 +218,10 @@ def test_its_arithmetic_is_the_same_compiled_and_not():
         pair[0]["lanes"], pair[1]["lanes"] = np.random.default_rng(0).normal(size=(2, 32))
     assert compiled(*rows[0]) == work(*rows[1])
     assert [exp(x) for x in (0, -1, -20)] == pytest.approx(np.exp([0, -1, -20]), rel=0.05)
+
+
+@pytest.mark.parametrize("total", [513, 9000, 12_000, 30_000])
+def test_a_sample_of_moves_is_the_one_that_numpy_draws(total):
+    moves = list(map(str, range(total)))
+    places = np.random.default_rng(1).choice(total, 512, replace=False)
+    assert features.sampled(moves, 512, np.random.default_rng(1)) == [moves[n] for n in places]

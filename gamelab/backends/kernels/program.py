@@ -1,10 +1,12 @@
 """A game's kernels, and the machine code that is made of them."""
 
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
-from types import ModuleType
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 import numpy as np
@@ -75,12 +77,13 @@ class Kernels:
     fill_knobs: Callable[[Setting, Any], None] = lambda setting, knobs: None
 
     @classmethod
-    def of(cls, *modules: ModuleType, **others: Any) -> "Kernels":
+    def of(cls, package: str, **others: Any) -> "Kernels":
         """From a game's files, each of which defines some of these under their own names."""
+        files = (f"{package}.{one.name}" for one in iter_modules(sys.modules[package].__path__))
         wanted = {part.name for part in fields(cls)}
         found: Any = others | {
             name.lower(): part
-            for module in modules
+            for module in map(import_module, files)
             for name, part in vars(module).items()
             if name.lower() in wanted and getattr(part, "__module__", "") == module.__name__
         }

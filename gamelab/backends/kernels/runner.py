@@ -11,12 +11,13 @@ from gamelab.backends.kernels.notation import Notation
 from gamelab.backends.kernels.program import Program
 from gamelab.backends.kernels.table import KernelTable
 from gamelab.engine.batch import Batch
+from gamelab.engine.pool import Pool
 from gamelab.engine.recording import Categorical
 from gamelab.jit.compiler import Kernel
 from gamelab.jit.machine import address_of
 from gamelab.players.agents import SCRATCH
 
-_spare: list[np.ndarray] = []  # fresh memory for results would cost a page fault every few games
+_RESULTS = Pool(lambda: np.empty(0, np.uint8))
 
 
 class KernelRunner(Runner):
@@ -32,8 +33,9 @@ class KernelRunner(Runner):
         self._program, self._notation, self._states = program, notation, states
         self._setups, self._batch_from, self.entry = setups, batch_from, program.dtypes["entry"]
         result = program.dtypes["game"]["result"]
-        self._room = _room_for(games * result.itemsize)
-        self._results = self._room[: games * result.itemsize].view(result)
+        room, size = _RESULTS.take(), games * result.itemsize
+        self._room = room if len(room) >= size else np.empty(size, np.uint8)
+        self._results = self._room[:size].view(result)
         self._scratch, state = SCRATCH.take(), states.record[0]
         state.scratch, state.results = address_of(self._scratch), self._results.ctypes.data
         state.setups, state.setup_count = setups.ctypes.data if len(setups) else 0, len(setups)
@@ -64,12 +66,4 @@ class KernelRunner(Runner):
 
     def close(self) -> None:
         SCRATCH.give_back(self._scratch)
-        _spare.append(self._room)
-
-
-def _room_for(size: int) -> np.ndarray:
-    try:
-        room = _spare.pop()
-    except IndexError:
-        return np.empty(size, np.uint8)
-    return room if len(room) >= size else np.empty(size, np.uint8)
+        _RESULTS.give_back(self._room)

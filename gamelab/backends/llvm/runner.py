@@ -23,6 +23,7 @@ from gamelab.engine import playing
 from gamelab.engine.batch import Batch
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
+from gamelab.engine.pool import Pool
 from gamelab.engine.rng import DECK, generator
 from gamelab.engine.rulebook import Lineups
 from gamelab.inputs.errors import InputError
@@ -51,7 +52,7 @@ class Build:
     def __init__(self, rules: PlainRulebook, bots: Sequence[Bot], setting: Setting) -> None:
         self.numbers = {(bot.name, bot.version): number for number, bot in enumerate(bots)}
         self.entries: dict[Entry, int] = {}
-        self.linker = linker = Linker(game := rules.users_code, methods.KIT_BUILTINS)
+        linker = Linker(game := rules.users_code, methods.KIT_BUILTINS)
         linker.kind_of(game, tuple(vars(_unplayed(rules, setting))))
         for part in (Box, Cards, Secrets) if rules.kit else ():
             linker.kind_of(part)
@@ -62,7 +63,7 @@ class Build:
             place = f" ({error.args[1]})" if error.args[1:] and error.args[1] else ""
             raise InputError(f"{game.__name__} does not compile{place}: {error.args[0]}.") from None
         self.code = assembled(program, "enter", rules.name)
-        self.free: list[Instance] = []
+        self.instances = Pool(partial(Instance, linker))
 
 
 @lru_cache(maxsize=1024)
@@ -76,10 +77,7 @@ class CompiledRunner(Runner):
         self, rules: PlainRulebook, build: Build, setting: Setting, lineups: Lineups
     ) -> None:
         self._rules, self._build, self._setting = rules, build, dict(setting)
-        try:
-            self._instance = build.free.pop()
-        except IndexError:
-            self._instance = Instance(build.linker)
+        self._instance = build.instances.take()
         self._instance.place(partial(_unplayed, rules, setting), self._setting)
         self._scratch, self._kept_alive = SCRATCH.take(), list[object]()
         self._seats = len(lineups[0])
@@ -147,4 +145,4 @@ class CompiledRunner(Runner):
     def close(self) -> None:
         SCRATCH.give_back(self._scratch)
         if not self._instance.is_worn:
-            self._build.free.append(self._instance)
+            self._build.instances.give_back(self._instance)

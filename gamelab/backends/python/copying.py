@@ -58,7 +58,8 @@ def parts_of(roots: Iterable[Any], known: Iterable[int] = ()) -> Iterator[Any]:
                 part.__kwdefaults__,
             ]
         elif not isinstance(part, type | types.ModuleType | types.CodeType | _GENERATORS):
-            waiting += gc.get_referents(part)
+            # Newer Pythons keep attributes inside the object, where neither lists them to gc.
+            waiting += [*gc.get_referents(part), *(part.values() if type(part) is dict else ())]
 
 
 class Copier:

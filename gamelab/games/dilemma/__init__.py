@@ -2,18 +2,7 @@
 
 from gamelab.backends.kernels.program import Kernels
 from gamelab.backends.kernels.rulebook import KernelRulebook
-from gamelab.games.dilemma import (
-    bots,
-    detail,
-    features,
-    knobs,
-    metrics,
-    moves,
-    narration,
-    rules,
-    state,
-    views,
-)
+from gamelab.games.dilemma import bots, knobs, metrics, moves, narration, rules, state
 from gamelab.games.dilemma.notation import DilemmaNotation
 from gamelab.players.ppo import TrainingConfig
 
@@ -21,17 +10,7 @@ GAME = KernelRulebook(
     "dilemma",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(
-        knobs,
-        state,
-        rules,
-        views,
-        moves,
-        bots,
-        features,
-        detail,
-        inlined_bots=tuple(bot.code for bot in bots.BOTS),
-    ),
+    kernels=Kernels.of(__name__, inlined_bots=tuple(bot.code for bot in bots.BOTS)),
     narration=narration,
     replaceable=rules,
     notation=DilemmaNotation,

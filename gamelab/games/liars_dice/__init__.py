@@ -2,18 +2,7 @@
 
 from gamelab.backends.kernels.program import Kernels
 from gamelab.backends.kernels.rulebook import KernelRulebook
-from gamelab.games.liars_dice import (
-    bots,
-    detail,
-    features,
-    knobs,
-    metrics,
-    moves,
-    narration,
-    rules,
-    state,
-    views,
-)
+from gamelab.games.liars_dice import bots, knobs, metrics, moves, narration, rules, state
 from gamelab.games.liars_dice.notation import DiceNotation
 from gamelab.players.ppo import TrainingConfig
 
@@ -21,9 +10,7 @@ GAME = KernelRulebook(
     "liars_dice",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(
-        knobs, state, rules, views, moves, bots, features, detail, playout=bots.honest
-    ),
+    kernels=Kernels.of(__name__, playout=bots.honest),
     narration=narration,
     replaceable=rules,
     notation=DiceNotation,

@@ -2,19 +2,7 @@
 
 from gamelab.backends.kernels.program import Kernels
 from gamelab.backends.kernels.rulebook import KernelRulebook
-from gamelab.games.lien import (
-    bots,
-    detail,
-    features,
-    knobs,
-    metrics,
-    moves,
-    narration,
-    positions,
-    rules,
-    state,
-    views,
-)
+from gamelab.games.lien import bots, knobs, metrics, moves, narration, rules, state
 from gamelab.games.lien.notation import LienNotation
 from gamelab.players.ppo import TrainingConfig
 
@@ -22,7 +10,7 @@ GAME = KernelRulebook(
     "lien",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(knobs, state, rules, views, moves, bots, positions, features, detail),
+    kernels=Kernels.of(__name__),
     narration=narration,
     replaceable=rules,
     notation=LienNotation,

@@ -2,18 +2,7 @@
 
 from gamelab.backends.kernels.program import Kernels
 from gamelab.backends.kernels.rulebook import KernelRulebook
-from gamelab.games.noble_flood import (
-    bots,
-    detail,
-    features,
-    knobs,
-    metrics,
-    moves,
-    narration,
-    rules,
-    state,
-    views,
-)
+from gamelab.games.noble_flood import bots, knobs, metrics, moves, narration, rules, state
 from gamelab.games.noble_flood.notation import FloodNotation
 from gamelab.players.ppo import TrainingConfig
 
@@ -21,7 +10,7 @@ GAME = KernelRulebook(
     "noble_flood",
     version=1,
     doc=__doc__,
-    kernels=Kernels.of(knobs, state, rules, views, moves, bots, features, detail),
+    kernels=Kernels.of(__name__),
     narration=narration,
     replaceable=rules,
     notation=FloodNotation,

@@ -6,6 +6,7 @@ from random import random as draw
 
 import numpy as np
 import pytest
+from cells import run_cell
 from numpy.random import rand
 
 import gamelab as gl
@@ -126,3 +127,27 @@ def test_a_knob_of_suits_must_be_in_the_order_of_suits():
     rules = {"card_value": lambda knobs, rank, suit: rank + (suit == knobs.trump)}
     with pytest.raises(gl.InputError, match="diamonds, hearts, clubs, spades, in that order"):
         gl.variant("lien", "trumps", rules=rules, knobs=KNOBS)
+
+
+def without_source(text):
+    exec(text, scope := {})
+    return {"bar": scope["bar"]}
+
+
+def test_a_rule_with_no_source_is_held_to_the_same():
+    def variant(body):
+        rules = without_source(f"def bar(knobs, rounds):\n    {body}")
+        return gl.variant("dilemma", "typed", rules=rules, knobs=KNOBS)
+
+    with pytest.raises(gl.InputError, match="compares with 'ritch'"):
+        variant("return knobs.mode == 'ritch'")
+    changes = variant("knobs.steps[0] += knobs.mode == 'rich'; return 0")
+    options = {"bots": ["pavlov"], "deals": 2, "progress": False}
+    assert gl.sweep(changes, knobs={"mode": "poor"}, **options).finished
+    with pytest.raises(gl.InputError, match="changed the knobs"):
+        gl.sweep(changes, **options)
+
+
+def test_a_message_in_an_assert_is_no_choice():
+    text = "def bar(knobs, rounds):\n    assert rounds >= 0, 'not yet'\n    return 0"
+    assert gl.variant("dilemma", "sure", rules={"bar": run_cell(text, {})["bar"]})

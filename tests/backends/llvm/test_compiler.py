@@ -1,3 +1,5 @@
+import ast
+import linecache
 import re
 import runpy
 import subprocess
@@ -186,3 +188,46 @@ def test_the_examples_are_sound_short_and_copied_out(game, workspace):
     assert findings.ok and not findings.skipped, findings
     copy = workspace / "examples" / f"{game.__module__}.py"
     assert len(copy.read_text("utf-8").splitlines()) < 120
+
+
+@gl.compiled
+class Wide(gl.Game):
+    width = gl.Knob(600)
+
+    def start(self):
+        self.parts = [0.1, 1, 0.3]
+
+    def legal_actions(self):
+        return [str(number) for number in range(self.width)]
+
+    def play(self, action):
+        self.scores[0], self.scores[1] = int(action), sum(self.parts)
+        self.finish(int(action) % 2)
+
+
+@pytest.mark.parametrize(
+    "bot, width", [("learner(practice=40, trainings=1)", 600), ("search(budget=9)", 5000)]
+)
+def test_very_many_moves_and_a_sum_of_mixed_numbers_play_the_same_compiled(bot, width):
+    compiled, plain = both_ways(Wide, [bot, bot], 3, {"width": width})
+    assert compiled == plain and compiled[0] != compiled[1]
+
+
+def test_recording_is_the_same_compiled(monkeypatch):
+    run = sweep(
+        NightMarket, lineups=[("search(budget=4)", "showman")], knobs={"nights": 2}, deals=2
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr(CompiledRulebook, "_stepper", None)
+        moves = run.moves()
+    monkeypatch.setattr(CompiledRulebook, "compiled_runner", lambda *given: None)
+    assert_frame_equal(moves, run.moves())
+
+
+def test_a_cell_that_imports_math_and_calls_it_compiles():
+    scope, text = {"__name__": "__main__"}, TEMPLATE.format("self.scores[0] = math.floor(2.5)")
+    name = "<cell with an import>"
+    linecache.cache[name] = 1, None, (text := f"import math\n{text}").splitlines(True), name
+    for statement in ast.parse(text).body:  # as IPython does
+        exec(compile(ast.Module([statement], []), name, "exec"), scope)
+    assert sweep(scope["Mine"]).seats.score[0] == 2

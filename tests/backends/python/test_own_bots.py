@@ -1,4 +1,6 @@
 import functools
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -198,3 +200,21 @@ def test_a_stored_run_replays_only_with_the_same_code(tmp_path):
     edited = in_a_cell({}, "def first(view, actions, rng): return actions[-1]")["first"]
     with pytest.raises(gl.InputError, match="The bot first has changed"):
         loaded.replay(game_id, using=[edited])
+
+
+def test_a_bot_with_a_slice_reaches_other_processes():
+    def second(view, actions, rng):
+        return actions[:2][-1]
+
+    assert sweep(bots=[second], jobs=2).finished
+
+
+def test_the_standard_library_is_not_the_users_wherever_sysconfig_says_it_is(tmp_path):
+    (tmp_path / "opt").symlink_to(sys.base_prefix)  # as with Homebrew
+    program = (
+        f"import sys; sys.base_prefix = sys.base_exec_prefix = {str(tmp_path / 'opt')!r}\n"
+        "sys.modules.pop('sysconfig', None)\n"
+        "import enum; from gamelab.inputs.ownership import is_users_file\n"
+        "assert not is_users_file(enum.__file__)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

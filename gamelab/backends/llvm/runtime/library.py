@@ -7,7 +7,8 @@ from gamelab.backends.llvm.runtime import containers, heap
 from gamelab.backends.llvm.runtime.containers import in_any_order
 from gamelab.backends.llvm.runtime.host import cached_call
 
-_CAREFUL_SUMS = sys.version_info >= (3, 12)  # which is when Python's own began to be
+# What Python's own `sum` adds to a float with compensation for rounding.
+_COMPENSATES_FLOATS, _COMPENSATES_INTS = sys.version_info >= (3, 12), sys.version_info >= (3, 14)
 
 
 def itself(value: Any) -> Any:
@@ -138,7 +139,8 @@ def total(values: Any, start: Any = 0) -> Any:
     lost = 0
     for one in in_any_order(values):
         after = start + one
-        if _CAREFUL_SUMS and type(one) is float and type(start) is float:
+        is_compensated = _COMPENSATES_FLOATS if type(one) is float else _COMPENSATES_INTS
+        if is_compensated and type(start) is float:
             lost += start - after + one if abs(start) >= abs(one) else one - after + start
         start = after
     return start + lost if lost else start
