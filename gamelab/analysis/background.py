@@ -10,6 +10,7 @@ import pandas as pd
 from gamelab.analysis.display import value_text
 from gamelab.analysis.targets import Target
 from gamelab.engine.knobs import CANDIDATE, label, order_of
+from gamelab.runs.glossary import Glossary
 from gamelab.runs.plan import Plan
 
 _MOST_VALUES = 12
@@ -46,19 +47,15 @@ class Background:
         table.attrs["background"] = msgspec.json.encode(self).decode()
 
 
-def kept_with(table: Any) -> Background | None:
+def kept_with(table: object) -> Background | None:
     text = table.attrs.get("background") if isinstance(table, pd.DataFrame) else None
     return msgspec.json.decode(text, type=Background) if text else None
 
 
 def background_of(plan: Plan, targets: Iterable[Target] = ()) -> Background:
     glossary, schema = plan.described, plan.schema
-    values = {
-        name: list(dict.fromkeys(label(setting[name]) for setting in plan.settings))
-        for name in plan.settings[0]
-        if name != CANDIDATE
-    }
-    rows = {name: _row(name, own, *glossary.entry(name)) for name, own in values.items()}
+    values = {name: plan.values_of(name) for name in plan.settings[0] if name != CANDIDATE}
+    rows = {name: _row(name, own, glossary) for name, own in values.items()}
     return Background(
         schema.name,
         schema.family,
@@ -71,14 +68,15 @@ def background_of(plan: Plan, targets: Iterable[Target] = ()) -> Background:
         {name: glossary.bots.get(bot["name"], "") for name, bot in plan.bots.items()},
         [row for name, row in rows.items() if len(values[name]) > 1],
         [row for name, row in rows.items() if len(values[name]) == 1],
-        {target.measures: target.formula.doc for target in targets},
+        {target.query.name: target.query.metric.doc for target in targets},
     )
 
 
-def _row(name: str, values: list[Any], default: str, doc: str) -> tuple[str, str, str, str]:
+def _row(name: str, values: list[Any], glossary: Glossary) -> tuple[str, str, str, str]:
+    default = glossary.defaults.get(name, "")
     if isinstance(values[0], bool) and default.lower() in ("true", "false"):
         default = value_text(default.lower() == "true")
-    return name, values_text(values), default, doc
+    return name, values_text(values), default, glossary.knobs.get(name, "")
 
 
 def values_text(values: list[Any]) -> str:

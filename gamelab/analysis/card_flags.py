@@ -35,7 +35,7 @@ def ranked(table: pd.DataFrame, choices: pd.DataFrame) -> pd.DataFrame:
     """Denying a card that nobody takes costs nothing, so those go by `choices`: how seldom it is
     chosen, and then how seldom it is offered."""
 
-    def place(card: Any) -> tuple[Any, ...]:
+    def place(card: str) -> tuple[Any, ...]:
         flag, loss = table.loc[card, ["flag", "loss"]]
         chosen, offered = choices.loc[card, ["estimate", "n"]].fillna(0)
         by_loss = flag in (ALWAYS, "", TRAP) and not math.isnan(loss)

@@ -24,7 +24,7 @@ def figure_text(value: float, is_rate: bool, finer: int = 0) -> str:
     return f"{value:,.{finer}f}" if abs(value) >= 999.5 else f"{value:z.{3 + finer}g}"
 
 
-def value_text(value: Any) -> str:
+def value_text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:zg}"
     return ("off", "on")[bool(value)] if isinstance(value, bool | np.bool_) else str(value)

@@ -4,8 +4,6 @@ import itertools
 
 import numpy as np
 
-from gamelab.analysis.trainings import Array
-
 _GENERATIONS = 4000
 
 
@@ -13,19 +11,19 @@ _TOLERANCE = 1e-3  # of the payoffs' range: what a best reply may gain against a
 _MOST_BOTS = 12  # that an exact solution may mix
 
 
-def maximin(matrix: Array) -> tuple[Array, float]:
+def maximin(matrix: np.ndarray) -> tuple[np.ndarray, float]:
     """The mix of rows whose worst column is best, and what it is then sure of."""
     solved = _best_mix(matrix, np.r_[np.zeros(len(matrix)), -1], None)
     return solved[:-1], solved[-1]
 
 
-def maximins(matrices: Array) -> Array:
+def maximins(matrices: np.ndarray) -> np.ndarray:
     """Each one's mix. Resamples of few deals are often alike, and are solved once."""
     distinct, places = np.unique(matrices, axis=0, return_inverse=True)
     return np.array([maximin(one)[0] for one in distinct])[places.ravel()]
 
 
-def maximin_range(matrix: Array) -> Array:
+def maximin_range(matrix: np.ndarray) -> np.ndarray:
     """Each row's least and greatest share, over all the mixes that are as good as the best."""
     sure, aims = maximin(matrix)[1] - 1e-10, np.eye(len(matrix), len(matrix) + 1)
     return np.array(
@@ -33,7 +31,7 @@ def maximin_range(matrix: Array) -> Array:
     )
 
 
-def _best_mix(matrix: Array, costs: Array, sure_of: float | None) -> Array:
+def _best_mix(matrix: np.ndarray, costs: np.ndarray, sure_of: float | None) -> np.ndarray:
     """The cheapest shares, and after them what every column leaves that mix."""
     from scipy.optimize import linprog
 
@@ -48,24 +46,24 @@ def _best_mix(matrix: Array, costs: Array, sure_of: float | None) -> Array:
     ).x
 
 
-def _against(payoffs: Array, mixes: Array, axes: int = 2) -> Array:
+def _against(payoffs: np.ndarray, mixes: np.ndarray, axes: int = 2) -> np.ndarray:
     """The payoffs with opponents drawn from each sample's mix, until this many axes are left."""
     while payoffs.ndim > axes:
         payoffs = np.einsum("s...b,sb->s...", payoffs, mixes)
     return payoffs
 
 
-def best_reply_gain(payoffs: Array, mixes: Array) -> Array:
+def best_reply_gain(payoffs: np.ndarray, mixes: np.ndarray) -> np.ndarray:
     """How much more than the mix the best single bot earns against it. 0 at an equilibrium."""
     earned = _against(payoffs, mixes)
     return earned.max(1) - (earned * mixes).sum(1)
 
 
-def is_equilibrium(payoffs: Array, mixes: Array) -> Array:
+def is_equilibrium(payoffs: np.ndarray, mixes: np.ndarray) -> np.ndarray:
     return best_reply_gain(payoffs, mixes) <= _TOLERANCE * np.ptp(payoffs[0])
 
 
-def settle(payoffs: Array) -> Array:
+def settle(payoffs: np.ndarray) -> np.ndarray:
     """Where replicator dynamics rest; or, where they only circle, the nearest equilibrium."""
     mixes = replicate(payoffs)
     restless = np.flatnonzero(~is_equilibrium(payoffs, mixes))
@@ -74,7 +72,7 @@ def settle(payoffs: Array) -> Array:
     return mixes
 
 
-def _nearest_equilibrium(payoffs: Array, starts: Array) -> Array:
+def _nearest_equilibrium(payoffs: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Try each set of bots for a mix against which they all earn the same, and no other more."""
     best, distance = starts.copy(), np.full(len(starts), np.inf)
     likeliest = np.argsort(-starts.mean(0))[:_MOST_BOTS]
@@ -90,7 +88,7 @@ def _nearest_equilibrium(payoffs: Array, starts: Array) -> Array:
     return best
 
 
-def _levelled(payoffs: Array) -> Array:
+def _levelled(payoffs: np.ndarray) -> np.ndarray:
     """Newton's method for a mix against which all bots earn alike. For two seats it is one step."""
     samples, bots = payoffs.shape[:2]
     mixes, others = np.full((samples, bots), 1 / bots), payoffs.ndim - 2
@@ -102,7 +100,7 @@ def _levelled(payoffs: Array) -> Array:
     return mixes / mixes.sum(1, keepdims=True)
 
 
-def replicate(payoffs: Array) -> Array:
+def replicate(payoffs: np.ndarray) -> np.ndarray:
     """Let each bot's share grow with its payoff. A mix may cycle, so give its late average."""
     scaled = payoffs / (np.ptp(payoffs[0]) or 1)
     samples, bots = scaled.shape[:2]

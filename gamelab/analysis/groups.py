@@ -52,7 +52,7 @@ class Query:
     players: Players | None = None  # if set, only their line-ups count
 
     def __init__(
-        self, plan: Plan, metric: Any, by: Any = None, where: Any = None, pool: Any = None
+        self, plan: Plan, metric: object, by: object = None, where: Any = None, pool: object = None
     ) -> None:
         self.plan, schema = plan, plan.schema
         self.name, self.metric = written.named(plan, metric)
@@ -63,8 +63,9 @@ class Query:
         self._of_a_lineup = ["mirror", *(f"bot_{seat}" for seat in range(seats))]
         self.known = [*self.metric.keys, *_OF_A_SEAT, *self._of_a_lineup, *knobs]
         self.every_split = splits_of(schema)
-        self._splittable = [name for name in self.every_split if name not in self.known]
-        self.known += self._splittable
+        # The names that tell how a game went.
+        self.splittable = [name for name in self.every_split if name not in self.known]
+        self.known += self.splittable
         # The keys whose values only the games can tell, and what `where` asks for that none had.
         self.counted = set(self.metric.keys) if schema.count_keys else set()
         self.unseen: list[InputError] = []
@@ -77,11 +78,11 @@ class Query:
             name = self.column(given, "where")
             self.where[name] = (
                 self.every_split[name].wanted(values)
-                if name in self._splittable
+                if name in self.splittable
                 else [self.value(name, value) for value in self._values(name, values)]
             )
         self.splits = {
-            k: self.every_split[k] for k in self._splittable if k in (*self.by, *self.where)
+            k: self.every_split[k] for k in self.splittable if k in (*self.by, *self.where)
         }
         threshold = self.metric.threshold[:1]
         if threshold and len(self.where.get(threshold[0], ())) > 1 and threshold[0] not in self.by:
@@ -96,9 +97,9 @@ class Query:
         """The metric, as `Run.summary` takes one whether or not the game has it."""
         return {self.name: self.metric}
 
-    def splits_on(self, name: str) -> bool:
-        """Whether the name tells how a game went."""
-        return name in self._splittable
+    @property
+    def is_rate(self) -> bool:
+        return self.metric.kind == "rate"
 
     def filters(self, group: Group) -> list[tuple[Split, list[Bin]]]:
         """What a game must have come to, to count in this group."""
@@ -106,16 +107,16 @@ class Query:
         wanted = ((self.splits[k], own) for k, own in self.where.items() if k in self.splits)
         return found + [(split, list(map(split.part, own))) for split, own in wanted]
 
-    def keeps(self, keys: tuple[str, ...], label: tuple[Any, ...]) -> bool:
-        """Whether `where` lets in this label of a count with these keys."""
-        return all(v in self.where.get(k, [v]) for k, v in zip(keys, label, strict=True))
+    def keeps(self, names: Iterable[str], values: Iterable[object]) -> bool:
+        """Whether `where` lets in a row that has these values under these names."""
+        return all(v in self.where.get(k, [v]) for k, v in zip(names, values, strict=True))
 
     @property
     def options(self) -> dict[str, Any]:
         """As `Run.summary` takes them."""
         return {"by": self.by, "where": self.where, "pool": self.pool}
 
-    def column(self, name: Any, argument: str) -> str:
+    def column(self, name: object, argument: str) -> str:
         owners = [count for count, keys in self.plan.schema.count_keys.items() if name in keys]
         if owners and name not in self.known:
             raise InputError(
@@ -125,7 +126,7 @@ class Query:
             )
         return find("name", name, self.known, f"in {argument} for {self.name}")
 
-    def _values(self, name: str, values: Any) -> list[Any]:
+    def _values(self, name: str, values: object) -> list[Any]:
         many = [None] if values is None and name in self.plan.varied else listed(values)
         if not many:
             raise InputError(f"where gives {name} no values.")
@@ -171,7 +172,7 @@ class Query:
         if name == "mirror":
             return [False, True]
         if name in plan.settings[0]:
-            return list(dict.fromkeys(label(setting[name]) for setting in plan.settings))
+            return plan.values_of(name)
         seats = ((cell, seat) for cell in plan.cells for seat in range(len(cell.lineup)))
         return list(dict.fromkeys(self._label(name, cell, seat) for cell, seat in seats))
 
@@ -201,7 +202,7 @@ class Query:
         return {cell for group in self.groups() for cell in group.members}
 
     def groups(self) -> list[Group]:
-        """Before any split on how the games went, which takes a `Survey` of them."""
+        """Before any split on how the games went, which takes the `Levels` seen in them."""
         later = {*self.metric.keys, *self.splits}
         columns = [name for name in self.columns if name not in later]
         filters = {k: v for k, v in self.where.items() if k not in later}
@@ -233,5 +234,5 @@ class Query:
         return sorted(found.values(), key=place)
 
 
-def spelling(value: Any) -> str:
+def spelling(value: object) -> str:
     return str(value).lower().replace(" ", "")

@@ -6,12 +6,10 @@ With a learner the same is done over its trainings, and an interval takes in bot
 """
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import scipy  # which loads `special` only when an interval is wanted
 
-from gamelab.analysis.trainings import Array as Array
 from gamelab.analysis.trainings import Spread, student, too_few
 
 # Rounding leaves this much, relative to the terms, of a sum of squares that is truly zero.
@@ -32,7 +30,7 @@ class Moments:
         self.contributing = np.zeros((terms // 2, keys), np.int64)
         self.shape = np.zeros((2, keys))  # the sums of the residuals' squares and cubes
 
-    def add(self, deals: int, *totals: Array) -> None:
+    def add(self, deals: int, *totals: np.ndarray) -> None:
         """Per-deal totals, each shaped (deals, keys). Unplayed deals may be there as zeros."""
         self.deals += deals
         for i, first in enumerate(totals):
@@ -48,7 +46,7 @@ class Moments:
         (yy, yx), (_, xx) = self.products[:2, :2]
         return bool(np.allclose(yy * xx, yx * yx, rtol=1e-12, atol=0))
 
-    def add_shape(self, deals: int, *totals: Array) -> None:
+    def add_shape(self, deals: int, *totals: np.ndarray) -> None:
         """Residuals are taken from these deals' own ratio, as the whole run's is not yet known."""
         residuals = np.zeros(totals[0].shape)
         for sign, y, x in zip((1, -1), totals[0::2], totals[1::2], strict=False):
@@ -63,13 +61,13 @@ class Estimate:
     """A ratio, or a difference of two, for each key."""
 
     kind: str  # rate, mean, or difference (of two rates; that of two means is a mean)
-    value: Array
-    variance: Array
-    n: Array
+    value: np.ndarray
+    variance: np.ndarray
+    n: np.ndarray
     deals: int
-    contributing: Array
-    trials: Array  # independent chances of an event: a deal counts once for each luck that it had
-    skew: Array  # of the estimate
+    contributing: np.ndarray
+    trials: np.ndarray  # independent chances of an event: a deal counts once for each of its seeds
+    skew: np.ndarray  # of the estimate
     varied: bool  # whether any two games differed
     spread: Spread | None = None  # between the trainings, if a learner played
 
@@ -91,10 +89,10 @@ class Estimate:
         value = (signs * ratios).sum(0)
         return cls(kind, value, variance, x[0], m, deals, trials, np.nan_to_num(skew), varied)
 
-    def across(self, trainings: Array) -> "Estimate":
-        """With the luck of training, from totals shaped (terms, trainings, keys)."""
+    def across(self, trainings: np.ndarray) -> "Estimate":
+        """With the variance between trainings, from totals shaped (terms, trainings, keys)."""
 
-        def over(totals: Array) -> Estimate:
+        def over(totals: np.ndarray) -> Estimate:
             moments = Moments(len(totals), totals.shape[2])
             moments.add(int(totals.any((0, 2)).sum()), *totals)
             return Estimate.of(self.kind, moments, 0, self.varied)
@@ -121,11 +119,11 @@ class Estimate:
         return replace(self, spread=None)
 
     @property
-    def lasting(self) -> Array:
+    def lasting(self) -> np.ndarray:
         """The share of its interval that surely comes of the trainings, and not of the deals."""
         return self.spread.lasting(self.variance**0.5) if self.spread else np.zeros(len(self.value))
 
-    def effective_size(self, level: float) -> Array:
+    def effective_size(self, level: float) -> np.ndarray:
         """How many independent trials would make a rate this certain."""
         each = self.value * (1 - self.value)
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -136,7 +134,7 @@ class Estimate:
             coarse = each * (scipy.special.ndtri((1 + level) / 2) / self.spread.margin(level)) ** 2
             return np.where((each > 0) & (coarse < size), coarse, size)
 
-    def interval(self, level: float) -> tuple[Array, Array]:
+    def interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
         z, error = scipy.special.ndtri((1 + level) / 2), self.variance**0.5
         unseen = z**2 / (self.trials + z**2)  # the share of trials that could differ, yet not show
         if self.kind == "rate":
@@ -184,7 +182,9 @@ class Estimate:
         return ""
 
 
-def wilson(share: Any, size: Array, level: float) -> tuple[Array, Array]:
+def wilson(
+    share: float | np.ndarray, size: np.ndarray, level: float
+) -> tuple[np.ndarray, np.ndarray]:
     with np.errstate(divide="ignore", invalid="ignore"):
         pull = scipy.special.ndtri((1 + level) / 2) ** 2 / size
         centre = (share + pull / 2) / (1 + pull)

@@ -18,15 +18,15 @@ from gamelab.analysis.equilibria import (
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.intervals import FEW_DEALS, each_of
 from gamelab.analysis.quantiles import resampling_weights
-from gamelab.analysis.run import Names, Run, Where
+from gamelab.analysis.run import Names, Run, Where, check_run
 from gamelab.analysis.splits import NO_EXPERIMENT
 from gamelab.analysis.summary import checked_level, warn
 from gamelab.analysis.survey import surveyed
 from gamelab.analysis.totals import Totals
-from gamelab.analysis.trainings import Array, student, too_few, trainings_of
+from gamelab.analysis.trainings import student, too_few, trainings_of
 from gamelab.analysis.written import MetricLike
 from gamelab.engine.metrics import PAYOUT
-from gamelab.inputs.errors import InputError, brief
+from gamelab.inputs.errors import InputError
 
 _RESAMPLES = 400
 _BUNDLES = 200
@@ -53,8 +53,7 @@ def metagame(
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         level: How sure each interval is.
     """
-    if not isinstance(run, Run):
-        raise InputError(f"metagame needs a run, from gl.sweep or gl.load, not {brief(run)}.")
+    check_run(run, "metagame")
     schema, level = run.plan.schema, checked_level(level)
     usual = PAYOUT if not schema.zero_sum and PAYOUT in schema.metrics else "win_rate"
     query = Query(run.plan, metric or usual, None, where, pool)
@@ -66,14 +65,12 @@ def metagame(
     for group in surveyed(run, query):
         bots = list(dict.fromkeys(bot for cell in group.members for bot in cell.lineup))
         deals, trainings = _deals(run, group), trainings_of(group.members)
-        payoffs = _payoffs(run, query, group, bots, min(max(deals, 1), _BUNDLES))
-        zero_sum = payoffs.ndim == 3 and schema.zero_sum and query.name == "win_rate"
-        payoffs = _net(payoffs, zero_sum)
-        mixes, low, high = _mixes(payoffs, zero_sum, level)
+        payoffs, zero_sum = _payoffs(run, query, group, bots, min(max(deals, 1), _BUNDLES))
+        mix, low, high = _mixes(payoffs, zero_sum, level)
         sure = each_of(level, len(bots) * (len(bots) - 1))
         samples = [payoffs]
         if 1 < trainings <= deals:
-            trained = _net(_payoffs(run, query, group, bots, trainings), zero_sum)
+            trained, _ = _payoffs(run, query, group, bots, trainings)
             _, least, most = _mixes(_widened(trained, trainings, level), zero_sum, level)
             low, high = np.fmin(low, least), np.fmax(high, most)
             samples.append(_widened(trained, trainings, 2 * sure - 1))
@@ -82,45 +79,41 @@ def metagame(
         if zero_sum:  # bots that do exactly alike can share their part of the mix in any way
             least, most = maximin_range(payoffs[0])
             low, high = np.fmin(low, least), np.fmax(high, most)
-        gain = best_reply_gain(payoffs[:1], mixes[:1])[0]
-        if not is_equilibrium(payoffs[:1], mixes[:1])[0]:
+        gain = best_reply_gain(payoffs[:1], mix[None])[0]
+        if not is_equilibrium(payoffs[:1], mix[None])[0]:
             notes.add("No equilibrium was found: see best_reply_gain.")
         if deals < FEW_DEALS:
             notes.add(f"Do not rely on the intervals: they rest on fewer than {FEW_DEALS} deals.")
         beaten = _dominators([one.reshape(len(one), len(bots), -1) for one in samples], bots, sure)
-        figures = {
-            "estimate": mixes[0],
-            "low": np.fmin(low, mixes[0]),
-            "high": np.fmax(high, mixes[0]),
+        columns = {
+            "bot": bots,
+            "estimate": _rounded(mix),
+            "low": _rounded(np.fmin(low, mix)),
+            "high": _rounded(np.fmax(high, mix)),
+            "dominated": [bool(by) for by in beaten],
+            "dominated_by": beaten,
+            "deals": deals,
+            "best_reply_gain": _rounded(gain),
         }
-        parts.append(
-            pd.DataFrame(
-                group.labels
-                | {"bot": bots}
-                | {name: values.round(6) + 0.0 for name, values in figures.items()}
-                | {"dominated": [bool(by) for by in beaten], "dominated_by": beaten}
-                | {"deals": deals, "best_reply_gain": round(gain, 6) + 0.0}
-            )
-        )
+        parts.append(pd.DataFrame(group.labels | columns))
     warn(sorted(notes), 1)
     table = pd.concat(parts, ignore_index=True)
     table.attrs = {"level": level}
     return table
 
 
-def _net(payoffs: Array, zero_sum: bool) -> Array:
-    """Wins less losses, so that draws are even."""
-    return payoffs - payoffs.swapaxes(1, 2) if zero_sum else payoffs
+def _rounded(values: np.ndarray) -> np.ndarray:
+    return values.round(6) + 0.0  # which turns -0.0 into 0.0
 
 
-def _mixes(payoffs: Array, zero_sum: bool, level: float) -> tuple[Array, Array, Array]:
-    """Each sample's equilibrium, and the interval of each bot's share."""
+def _mixes(payoffs: np.ndarray, zero_sum: bool, level: float) -> tuple[np.ndarray, ...]:
+    """The run's equilibrium, and the ends of each bot's interval over the resamples."""
     mixes = maximins(payoffs) if zero_sum else settle(payoffs)
     low, high = np.quantile(mixes[1:], [(1 - level) / 2, (1 + level) / 2], axis=0)
-    return mixes, low, high
+    return mixes[0], low, high
 
 
-def _widened(payoffs: Array, units: int, level: float) -> Array:
+def _widened(payoffs: np.ndarray, units: int, level: float) -> np.ndarray:
     """Resamples of a few units stray too little, so they are stretched to Student's t."""
     stretch = (
         student(units, level) / scipy.special.ndtri((1 + level) / 2) * np.sqrt(units / (units - 1))
@@ -135,12 +128,18 @@ def _deals(run: Run, group: Group) -> int:
     return max((sum(len(one.deals) for one in own) for own in shared.values()), default=0)
 
 
-def _payoffs(run: Run, query: Query, group: Group, bots: list[str], bundles: int) -> Array:
-    """[sample, bot, opponent, ...], over every seat. Sample 0 is the run; the rest resample it."""
+def _payoffs(
+    run: Run, query: Query, group: Group, bots: list[str], bundles: int
+) -> tuple[np.ndarray, bool]:
+    """[sample, bot, opponent, ...], over every seat, and whether they are of a zero-sum duel.
+
+    Sample 0 is the run; the rest resample it.
+    """
     counts = {len(cell.lineup) for cell in group.members}
     if len(counts) > 1 or counts == {1} or len(bots) < 2:
         raise InputError("metagame needs two bots or more, at one number of seats, two or more.")
     seats = counts.pop()
+    zero_sum = seats == 2 and query.plan.schema.zero_sum and query.name == "win_rate"
     weights = np.vstack([np.ones(bundles), resampling_weights(bundles, _RESAMPLES)])
     meetings: dict[tuple[int, ...], Group] = {}
     for cell, counted in group.members.items():
@@ -155,12 +154,7 @@ def _payoffs(run: Run, query: Query, group: Group, bots: list[str], bundles: int
     payoffs: Any = np.empty((len(weights), *[len(bots)] * seats))
     for me, *others in itertools.product(range(len(bots)), repeat=seats):
         payoff = found.get((me, *sorted(others)))
-        if (
-            payoff is None
-            and others == [me]
-            and query.name == "win_rate"
-            and query.plan.schema.zero_sum
-        ):
+        if payoff is None and zero_sum and others == [me]:
             payoff = np.full(len(weights), 0.5)
         if payoff is None or np.isnan(payoff[0]):
             missing = " v ".join(bots[place] for place in (me, *others))
@@ -168,10 +162,12 @@ def _payoffs(run: Run, query: Query, group: Group, bots: list[str], bundles: int
                 f"metagame needs every line-up, and this run has no {missing}. Sweep with bots=."
             )
         payoffs[:, me, *others] = np.nan_to_num(payoff, nan=payoff[0])
-    return payoffs
+    if zero_sum:  # wins less losses, so that draws are even
+        payoffs = payoffs - payoffs.swapaxes(1, 2)
+    return payoffs, zero_sum
 
 
-def _resampled(totals: Totals, weights: Array) -> Array:
+def _resampled(totals: Totals, weights: np.ndarray) -> np.ndarray:
     bundles = weights.shape[1]
     sums = np.zeros((2, bundles))
     for start in totals.starts:
@@ -182,7 +178,7 @@ def _resampled(totals: Totals, weights: Array) -> Array:
         return (weights @ sums[0]) / (weights @ sums[1])
 
 
-def _dominators(samples: list[Array], bots: list[str], level: float) -> list[str]:
+def _dominators(samples: list[np.ndarray], bots: list[str], level: float) -> list[str]:
     """Each of `samples` is [sample, bot, opposition]. Gains are taken at their lowest bounds."""
     z = scipy.special.ndtri(level)
     found = []

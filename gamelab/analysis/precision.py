@@ -9,7 +9,8 @@ import numpy as np
 
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Query
-from gamelab.analysis.trainings import Array
+from gamelab.analysis.intervals import Estimate
+from gamelab.analysis.quantiles import Quantile
 from gamelab.inputs.errors import InputError, brief, find
 from gamelab.inputs.numbers import read_number
 from gamelab.runs.plan import Plan
@@ -25,16 +26,12 @@ _PATIENCE = 50_000
 _STEPS = 2, 10
 
 
-@dataclass
-class Width:
-    query: Query
-    width: float
-
-
-def split_goal(plan: Plan, metric: Any, goal: Any, key: str, *others: str) -> tuple[Query, Any]:
+def split_goal(
+    plan: Plan, metric: object, goal: object, key: str, *others: str
+) -> tuple[Query, dict[str, Any]]:
     """A goal is its value, or a dict of `key`, and any of by, where, pool and `others`.
 
-    Its `metric`, if it has one, is written out under the goal's name.
+    Gives its query, and its parts by name. Its `metric`, if any, is written out under its name.
     """
     parts = {key: goal}
     if isinstance(goal, Mapping):
@@ -42,14 +39,13 @@ def split_goal(plan: Plan, metric: Any, goal: Any, key: str, *others: str) -> tu
         parts = {find("key", name, known, f"for {metric}"): value for name, value in goal.items()}
         if key not in parts:
             raise InputError(f"{metric} needs a {key}.")
-    value = parts.pop(key)
-    metric = {metric: parts.pop("metric")} if "metric" in parts else metric
-    query = Query(plan, metric, **{k: v for k, v in parts.items() if k not in others})
+    metric = {metric: parts["metric"]} if "metric" in parts else metric
+    query = Query(plan, metric, parts.get("by"), parts.get("where"), parts.get("pool"))
     query.groups()  # which refuses a filter that no game meets
-    return query, value
+    return query, parts
 
 
-def widths(plan: Plan, precision: Any) -> list[Width]:
+def widths(plan: Plan, precision: object) -> dict[Query, float]:
     if isinstance(precision, float):
         precision = {next(iter(plan.schema.metrics)): precision}
     if not isinstance(precision, Mapping) or not precision:
@@ -57,13 +53,14 @@ def widths(plan: Plan, precision: Any) -> list[Width]:
             "precision must map a metric to the width of its interval, like "
             f"{{'{next(iter(plan.schema.metrics))}': 0.01}}, not {brief(precision)}."
         )
-    found = []
+    found = {}
     for metric, goal in precision.items():
-        query, given = split_goal(plan, metric, goal, "width")
-        width = read_number(str(given), what=f"The precision of {query.name}")
-        if width <= 0:
-            raise InputError(f"The precision of {query.name} must be above 0, not {given}.")
-        found.append(Width(query, width))
+        query, parts = split_goal(plan, metric, goal, "width")
+        found[query] = read_number(str(parts["width"]), what=f"The precision of {query.name}")
+        if found[query] <= 0:
+            raise InputError(
+                f"The precision of {query.name} must be above 0, not {parts['width']}."
+            )
     return found
 
 
@@ -74,27 +71,27 @@ class Needs:
     held_back: list[str]  # metrics that are too wide, mostly because their trainings differ
 
 
-def needs(run: Results, goals: list[Width], *, by_deal: bool = False) -> Needs:
+def needs(run: Results, widths: dict[Query, float], *, by_deal: bool = False) -> Needs:
     """`by_deal` sizes the deals' own part of each interval, and leaves out the trainings'."""
     deals, factor, every, held_back = run.plan.deals, 0.0, [], []
-    for goal in goals:
-        found = summary.estimates(run, goal.query)
+    for query, width in widths.items():
+        found = summary.estimates(run, query)
         ratios = []
         for one in (rows.found.by_deal if by_deal else rows.found for rows in found):
-            growth, held = _growth(one, goal.width)
+            growth, held = _growth(one, width)
             ratios += growth[~np.isnan(growth)].tolist()
-            held_back += [goal.query.name] * bool(held.any())
+            held_back += [query.name] * bool(held.any())
         ratio = max(ratios, default=4.0)
         if deals < _PATIENCE and any(rows.found.by_deal.caution(0.95) for rows in found):
             ratio = max(ratio, 4.0)
         # A quantile moves in steps, so its interval says little about how fast it will shrink.
-        factor = max(factor, min(ratio, 4.0) if goal.query.metric.kind == "quantile" else ratio)
+        factor = max(factor, min(ratio, 4.0) if query.metric.kind == "quantile" else ratio)
         every += found
     wanted = deals if factor <= 1 else math.ceil(deals * min(factor, 1e12) * _MARGIN)
     return Needs(wanted, every, list(dict.fromkeys(held_back)))
 
 
-def _growth(found: Any, width: float) -> tuple[Array, Array]:
+def _growth(found: Estimate | Quantile, width: float) -> tuple[np.ndarray, np.ndarray]:
     """How many times the deals each row calls for, and whether its trainings keep it too wide."""
     spans = np.diff(found.interval(0.95), axis=0)[0] / width
     if found.trainings < 2:
@@ -103,6 +100,5 @@ def _growth(found: Any, width: float) -> tuple[Array, Array]:
     useful = (2 * np.diff(found.by_deal.interval(0.95), axis=0)[0] / width) ** 2
     hopeless = np.where(found.lasting > 0, spans, 0) * found.lasting > 1
     growth = np.where(hopeless, 0, np.minimum((spans**2).clip(*_STEPS), useful))
-    return np.where(spans > 1, growth, spans**2), (spans > 1) & (
-        (found.lasting > 0) | (useful <= 1)
-    )
+    held_back = (spans > 1) & ((found.lasting > 0) | (useful <= 1))
+    return np.where(spans > 1, growth, spans**2), held_back

@@ -8,31 +8,26 @@ from functools import lru_cache
 import numpy as np
 
 from gamelab.analysis.intervals import FEW_DEALS, wilson
+from gamelab.analysis.splits import value_counts
 from gamelab.analysis.totals import Totals, estimate
-from gamelab.analysis.trainings import Array, student, too_few
+from gamelab.analysis.trainings import student, too_few
 
 # Deals are resampled in this many bundles at most, so that memory does not grow with the run.
 _BUNDLES = 1000
 _STEPS = 4000  # likewise, of the values that a resample of trainings may take
 
 
-def _each_game(totals: Totals, start: int) -> Iterator[tuple[Array, Array]]:
+def _each_game(totals: Totals, start: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The deals in a window whose games count, and their values."""
     for _, _, rows, (value,) in totals.values(start, totals.metric.counts, left_out=np.nan):
         kept = np.flatnonzero(~np.isnan(value))
         yield start + rows.start + kept, value.ravel()[kept]
 
 
-def histogram(totals: Totals) -> tuple[Array, Array]:
+def histogram(totals: Totals) -> tuple[np.ndarray, np.ndarray]:
     """Each value that occurs, in order, and how often."""
-    values: Array = np.empty(0)
-    counts: Array = np.empty(0)
-    for start in totals.starts:
-        seen = [value for _, value in _each_game(totals, start)]
-        new_values, new_counts = np.unique(np.concatenate(seen), return_counts=True)
-        values, place = np.unique(np.concatenate([values, new_values]), return_inverse=True)
-        counts = np.bincount(place, np.concatenate([counts, new_counts]))
-    return values, counts
+    windows = ([values for _, values in _each_game(totals, start)] for start in totals.starts)
+    return value_counts(map(np.concatenate, windows))
 
 
 class Quantile:
@@ -44,7 +39,7 @@ class Quantile:
         self._shares = counts.cumsum() / max(counts.sum(), 1)
         self.value = self._at(np.array([totals.metric.share]))
         bound = float(self.value[0]) if len(counts) else 0.0
-        self.below = estimate(totals.of(f"({totals.metric.counts}) <= {bound!r}", "1"), kind="rate")
+        self.below = estimate(totals.of(f"({totals.metric.counts}) <= {bound!r}", kind="rate"))
         self.n, self.deals = self.below.n, self.below.deals
 
     @property
@@ -58,24 +53,23 @@ class Quantile:
         return self.below.trainings
 
     @property
-    def lasting(self) -> Array:
+    def lasting(self) -> np.ndarray:
         return self.below.lasting
 
-    def _at(self, shares: Array) -> Array:
+    def _at(self, shares: np.ndarray) -> np.ndarray:
         if not len(self._values):
             return np.full(len(shares), np.nan)
         places = np.searchsorted(self._shares, shares - 1e-12).clip(max=len(self._values) - 1)
         return np.where(np.isnan(shares), np.nan, self._values[places])
 
-    def interval(self, level: float) -> tuple[Array, Array]:
+    def interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
         """An end is infinite where the deals are too few for any of them to bound it."""
         size = self.below.effective_size(level)
         low, high = wilson(self._totals.metric.share, size, level)
         with np.errstate(divide="ignore", invalid="ignore"):
             high = high + 1 / size  # the share lies somewhere below the next game's value
-        return np.where(low * size < 0.5, -np.inf, self._at(low)), np.where(
-            high > 1, np.inf, self._at(high)
-        )
+        lowest = np.where(low * size < 0.5, -np.inf, self._at(low))
+        return lowest, np.where(high > 1, np.inf, self._at(high))
 
     def caution(self, level: float) -> str:
         if not self.is_bounded(level):
@@ -86,12 +80,13 @@ class Quantile:
     def is_bounded(self, level: float) -> bool:
         return not np.isinf(self.interval(level)).any()
 
-    def resampled(self, weights: Array, *, trainings: bool = False) -> Array:
+    def resampled(self, weights: np.ndarray, *, trainings: bool = False) -> np.ndarray:
         """The quantile under each row of weights for the bundles of deals, or the trainings."""
         totals, bundles = self._totals, weights.shape[1]
         # No resample strays this far, so the values beyond can share one place at each end.
-        reach = 5 / np.sqrt(self.below.contributing[0])
-        first, last = np.searchsorted(self._shares, totals.metric.share + np.array([-reach, reach]))
+        radius = 5 / np.sqrt(self.below.contributing[0])
+        share = totals.metric.share
+        first, last = np.searchsorted(self._shares, [share - radius, share + radius])
         near = self._values[max(first - 1, 0) : last + 2]
         if trainings:  # these may stray anywhere
             near = np.unique(self._at(np.linspace(0, 1, _STEPS + 1)))
@@ -101,7 +96,7 @@ class Quantile:
                 place = np.searchsorted(near, value).clip(max=len(near) - 1)
                 counts += np.bincount(deals % bundles * len(near) + place, minlength=len(counts))
         below = weights @ counts.reshape(bundles, -1).cumsum(1)
-        return near[(below >= totals.metric.share * below[:, -1:] - 1e-9).argmax(1)]
+        return near[(below >= share * below[:, -1:] - 1e-9).argmax(1)]
 
 
 class QuantileDifference:
@@ -112,7 +107,7 @@ class QuantileDifference:
         self.value = self._arms[0].value - self._arms[1].value
         self.n, self.deals = self._arms[0].n, max(arm.deals for arm in self._arms)
 
-    def interval(self, level: float) -> tuple[Array, Array]:
+    def interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
         if min(arm.below.contributing[0] for arm in self._arms) < 2:
             return np.array([np.nan]), np.array([np.nan])
         if not all(arm.is_bounded(level) for arm in self._arms):
@@ -140,6 +135,6 @@ class QuantileDifference:
 
 
 @lru_cache(maxsize=2)
-def resampling_weights(units: int, resamples: int) -> Array:
+def resampling_weights(units: int, resamples: int) -> np.ndarray:
     """How often each unit is drawn in each resample. It is seeded, so results repeat."""
     return np.random.default_rng(0).multinomial(units, [1 / units] * units, resamples).astype(float)

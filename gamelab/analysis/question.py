@@ -21,18 +21,18 @@ KEYS = (*_OF_METRICS, "targets", "notes", "figures", "replays", "cards")
 
 
 @dataclass
-class Inquiry:
+class Question:
     queries: list[Query]  # none, where only targets are asked about
     where: dict[str, list[Any]]
     baseline: dict[str, Any]
     targets: Mapping[str, object] | None
     notes: str
-    figures: Any
-    replays: Any
+    figures: object
+    replays: object
     cards: pd.DataFrame | bool
 
 
-def checked(plan: Plan, table: object) -> Inquiry:
+def checked(plan: Plan, table: object) -> Question:
     """An experiment's `[report]` table, or a call's arguments."""
     if not isinstance(table, Mapping):
         raise InputError(f"report must be a table, under [report], not {brief(table)}.")
@@ -54,7 +54,7 @@ def checked(plan: Plan, table: object) -> Inquiry:
     where = queries[0].where
     if targets and not any(given.get(key) for key in ("metrics", "by", "baseline")):
         queries = []
-    return Inquiry(
+    return Question(
         queries, where, baseline, targets, notes, given.get("figures"), given.get("replays"), cards
     )
 
@@ -65,7 +65,7 @@ def checked_notes(notes: object) -> str:
     return notes or ""
 
 
-def asked_of(plan: Plan, given: Mapping[str, Any]) -> Inquiry:
+def asked_of(plan: Plan, given: Mapping[str, Any]) -> Question:
     """Arguments override the experiment's table. Other metrics drop its splits and baseline too."""
     written = _in_experiment(plan)
     if "metrics" in given:

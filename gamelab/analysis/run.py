@@ -6,7 +6,9 @@ import pandas as pd
 
 from gamelab.analysis import summary
 from gamelab.analysis.scorecard import scorecard
+from gamelab.analysis.survey import refuse_unseen
 from gamelab.analysis.written import Metrics
+from gamelab.inputs.errors import InputError, brief
 from gamelab.runs.replay import Using
 from gamelab.runs.results import Results
 
@@ -40,8 +42,8 @@ class Run(Results):
         """
         level = summary.checked_level(level)
         queries = summary.queries(self.plan, metrics, by, where, pool)
-        found = [rows for query in queries for rows in summary.estimates(self, query)]
-        summary.refuse_unseen(queries)
+        found = summary.estimates(self, *queries)
+        refuse_unseen(queries)
         return summary.cautioned_table(self, found, level, simultaneous)
 
     def compare(
@@ -70,7 +72,7 @@ class Run(Results):
         level = summary.checked_level(level)
         queries = summary.queries(self.plan, metrics, by, where, pool)
         found = [rows for query in queries for rows in summary.differences(self, query, baseline)]
-        summary.refuse_unseen(queries)
+        refuse_unseen(queries)
         return summary.cautioned_table(self, found, level, simultaneous)
 
     def scorecard(
@@ -89,3 +91,8 @@ class Run(Results):
         table, notes = scorecard(self, targets, summary.checked_level(level), using)
         summary.warn(notes, 1)
         return table
+
+
+def check_run(run: object, needed_by: str) -> None:
+    if not isinstance(run, Run):
+        raise InputError(f"{needed_by} needs a run, from gl.sweep or gl.load, not {brief(run)}.")

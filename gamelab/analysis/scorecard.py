@@ -27,34 +27,27 @@ def scorecard(
             setting = tuple(rows.labels[name] for name in plan.varied)
             cells[setting].setdefault(goal.metric, []).append(rows)
             every.append(rows)
+    settings = {}
     for setting, found in cells.items():
+        labels = dict(zip(plan.varied, setting, strict=True))
+        name = _name(labels)
+        settings[name] = labels
         for goal in (goal for goal in goals if goal.metric in found):
             own = summary.table(found[goal.metric], level, True).assign(metric=goal.metric)
             verdict, row = verdict_of(goal, own)
             if verdict == "unsure" and for_want_of_trainings(goal, found[goal.metric], own).any():
-                held_back.append(
-                    f"{goal.metric} for {_name(plan.varied, setting)}"
-                    if plan.varied
-                    else goal.metric
-                )
-            figures = {name: row[name] for name in ("metric", "estimate", "low", "high")}
-            split = {name: row[name] for name in goal.options["by"] if name not in plan.varied}
-            records.append(
-                {CANDIDATE: _name(plan.varied, setting), **figures, "verdict": verdict, **split}
-            )
+                held_back.append(f"{goal.metric} for {name}" if labels else goal.metric)
+            figures = {key: row[key] for key in ("metric", "estimate", "low", "high")}
+            split = {key: row[key] for key in goal.query.by if key not in labels}
+            records.append({CANDIDATE: name, **figures, "verdict": verdict, **split})
     table = pd.DataFrame(records)
     table.attrs = {
-        "colours": {
-            _name(plan.varied, one): plan.series(dict(zip(plan.varied, one, strict=True)), n)
-            for n, one in enumerate(cells)
-        },
+        "colours": {name: plan.series(settings[name], n) for n, name in enumerate(settings)},
         "level": level,
         "deals": min(rows.found.deals for rows in every),
         "targets": {goal.metric: str(goal) for goal in goals},
-        "rates": [goal.metric for goal in goals if goal.is_rate],
-        "settings": {
-            _name(plan.varied, one): dict(zip(plan.varied, one, strict=True)) for one in cells
-        },
+        "rates": [goal.metric for goal in goals if goal.query.is_rate],
+        "settings": settings,
         "scopes": {goal.metric: goal.scope for goal in goals},
     }
     background_of(plan, goals).keep_with(table)
@@ -68,9 +61,6 @@ def scorecard(
     return table, notes
 
 
-def _name(varied: tuple[str, ...], values: tuple[Any, ...]) -> str:
-    parts = (
-        value if name == CANDIDATE else f"{name} {value}"
-        for name, value in zip(varied, values, strict=True)
-    )
+def _name(labels: dict[str, Any]) -> str:
+    parts = (value if name == CANDIDATE else f"{name} {value}" for name, value in labels.items())
     return ", ".join(parts) or "as played"

@@ -10,12 +10,12 @@ import pandas as pd
 
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Group, Query
-from gamelab.analysis.intervals import Array, Estimate, each_of
-from gamelab.analysis.run import Names, Run, Where
-from gamelab.analysis.survey import Survey
+from gamelab.analysis.intervals import Estimate, each_of
+from gamelab.analysis.run import Names, Run, Where, check_run
+from gamelab.analysis.survey import surveyed
 from gamelab.analysis.totals import Totals, estimate
 from gamelab.engine.metrics import rate
-from gamelab.inputs.errors import InputError, brief, listed
+from gamelab.inputs.errors import InputError, listed
 
 SHARE = {"seat_gap": rate("won", per="winner >= 0", doc="Wins per game with a winner.")}
 
@@ -28,7 +28,7 @@ class Gap:
     pairs: list[Estimate]  # the difference of every two seats, deal by deal
 
     @property
-    def n(self) -> Array:
+    def n(self) -> np.ndarray:
         return np.min([one.n for one in self.seats.values()], axis=0)
 
     @property
@@ -36,17 +36,17 @@ class Gap:
         return min(one.deals for one in self.pairs)
 
     @property
-    def value(self) -> Array:
-        """Luck alone spreads the seats, so the gap seen is shrunk by luck's part in the spread."""
+    def value(self) -> np.ndarray:
+        """Chance alone spreads the seats, so the gap is shrunk by the sampling variance's share."""
         seen = np.array([pair.value[0] for pair in self.pairs])
-        luck = sum(
+        noise = sum(
             np.fmax(pair.variance[0], pair.spread.error[0] ** 2 if pair.spread else np.nan)
             for pair in self.pairs
         )
-        real = max(1 - luck / (seen**2).sum(), 0) if seen.any() else 0
+        real = max(1 - noise / (seen**2).sum(), 0) if seen.any() else 0
         return np.array([abs(seen).max() * real**0.5])
 
-    def interval(self, level: float) -> tuple[Array, Array]:
+    def interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
         """The gap is the largest difference, so it is bounded whenever they all are."""
         each = each_of(level, len(self.pairs))
         low, high = np.array([pair.interval(each) for pair in self.pairs]).transpose(1, 0, 2)
@@ -57,16 +57,13 @@ class Gap:
         return next(filter(None, (pair.caution(level) for pair in self.pairs)), "")
 
 
-def gaps(run: Run, by: Any, where: Any, pool: Any) -> tuple[list[summary.Rows], list[str]]:
+def gaps(run: Run, by: Names, where: Where, pool: Names) -> tuple[list[summary.Rows], list[str]]:
     """A row for each setting, whose `found` is a `Gap`, and what a reader must be told of them."""
-    if not isinstance(run, Run):
-        raise InputError(f"Seat fairness needs a run, from gl.sweep or gl.load, not {brief(run)}.")
+    check_run(run, "Seat fairness")
     query = Query(run.plan, SHARE, [*listed(by), "seat"], where, pool)
-    survey = Survey(run, query, groups := query.groups())
     tables: dict[tuple[Any, ...], list[Group]] = defaultdict(list)
-    for group in survey.parted(groups):
+    for group in surveyed(run, query):
         tables[tuple(pair for pair in group.labels.items() if pair[0] != "seat")].append(group)
-    summary.refuse_unseen([query])
     tables = {labels: seats for labels, seats in tables.items() if len(seats) > 1}
     if not tables:
         raise InputError(

@@ -1,14 +1,13 @@
 """`by=` and `where=` on how a game went: a count, a key of one, who won, or the end."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from gamelab.analysis.trainings import Array
 from gamelab.engine.batch import Batch
 from gamelab.engine.keyed import Keyed
 from gamelab.engine.metrics import Schema
@@ -47,7 +46,7 @@ class Split:
     def column(self, seat: int) -> str:
         return f"{self.count}_{seat}" if self.per_seat and self.kind != "won" else self.count
 
-    def wanted(self, given: Any) -> list[Any]:
+    def wanted(self, given: object) -> list[Any]:
         """The labels of what `where` gives it."""
         whole = isinstance(given, Mapping) or (isinstance(given, range) and given.step == 1)
         if not (values := [given] if whole and given and self.is_number else listed(given)):
@@ -74,14 +73,14 @@ class Split:
             raise InputError(f"{self.name} needs a number, or a low and a high in that order.")
         return Bin(_plain(low) if low == high else _span(low, high, 17), low, high)
 
-    def _number(self, given: Any) -> float:
+    def _number(self, given: object) -> float:
         if isinstance(given, Real | np.bool_):
             return float(given)
         if not isinstance(given, str):
             raise InputError(f"{self.name} is a number, not {brief(given)}.")
         return read_number(given, what=self.name)
 
-    def numbers(self, batch: Batch, seat: int) -> Array:
+    def numbers(self, batch: Batch, seat: int) -> np.ndarray:
         """Of a count with keys, the total."""
         column = batch.columns[self.column(seat)]
         if isinstance(column, Keyed):
@@ -95,7 +94,7 @@ class Split:
             return [label[self.place] for label in batch.columns[self.column(seat)].present()]
         return [False, True] if self.kind == "won" else list(batch.ends)
 
-    def holds(self, parts: list[Bin], batch: Batch, seat: int) -> Array:
+    def holds(self, parts: list[Bin], batch: Batch, seat: int) -> np.ndarray:
         """For each game, whether it is in any of the parts."""
         if self.is_number:
             numbers = self.numbers(batch, seat)
@@ -124,7 +123,26 @@ def splits_of(schema: Schema) -> dict[str, Split]:
     return {split.name: split for split in found}
 
 
-def binned(values: Array, counts: Array) -> list[Bin]:
+def passing(filters: list[tuple[Split, list[Bin]]], batch: Batch, seat: int) -> np.ndarray:
+    """For each game, whether it is in one of the parts of every split."""
+    kept = np.ones(len(batch), bool)
+    for split, parts in filters:
+        kept &= split.holds(parts, batch, seat)
+    return kept
+
+
+def value_counts(samples: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Each value that occurs, in order, and how often. It holds one sample at a time."""
+    values: np.ndarray = np.empty(0)
+    counts: np.ndarray = np.empty(0)
+    for sample in samples:
+        new_values, new_counts = np.unique(sample, return_counts=True)
+        values, place = np.unique(np.concatenate([values, new_values]), return_inverse=True)
+        counts = np.bincount(place, np.concatenate([counts, new_counts]))
+    return values, counts
+
+
+def binned(values: np.ndarray, counts: np.ndarray) -> list[Bin]:
     """A part for each value, in order; or, of many, a few that hold about as many games each."""
     if len(values) <= _MOST_VALUES:
         return [Bin(_plain(value), value, value) for value in values.tolist()]

@@ -17,7 +17,7 @@ from gamelab.analysis.groups import Query
 from gamelab.analysis.intervals import each_of
 from gamelab.analysis.quantiles import Quantile, QuantileDifference
 from gamelab.analysis.splits import NO_EXPERIMENT
-from gamelab.analysis.survey import Survey
+from gamelab.analysis.survey import Levels
 from gamelab.analysis.totals import Totals, estimate
 from gamelab.inputs.errors import Caution, InputError, brief, listed
 from gamelab.runs.plan import Plan
@@ -37,11 +37,13 @@ class Rows:
     is_baseline: bool = False
     ends: Collection[str] = ()  # the ways in which its games ended, if its metric asks
 
-    def interval(self, level: float) -> tuple[Any, Any]:
+    def interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
         return (self.found.value,) * 2 if self.is_baseline else self.found.interval(level)
 
 
-def queries(plan: Plan, metrics: Any, by: Any, where: Any, pool: Any) -> list[Query]:
+def queries(
+    plan: Plan, metrics: object, by: object = None, where: object = None, pool: object = None
+) -> list[Query]:
     """With no metrics named, all those that can be split and filtered as asked."""
     if metrics is not None:
         if not (named := written.all_named(plan, metrics)):
@@ -54,17 +56,19 @@ def queries(plan: Plan, metrics: Any, by: Any, where: Any, pool: Any) -> list[Qu
     return [Query(plan, name, by, where, pool) for name in fitting or every]
 
 
-def estimates(run: Results, query: Query) -> list[Rows]:
-    found, survey = [], Survey(run, query, groups := query.groups())
-    for group in survey.parted(groups):
-        totals = Totals(run, query, group, survey.keys)
-        value = Quantile(totals) if query.metric.kind == "quantile" else estimate(totals)
-        if totals.met or not group.parts:
-            found.append(Rows(query, group.labels, totals.keys, value, ends=totals.ends))
+def estimates(run: Results, *queries: Query) -> list[Rows]:
+    found = []
+    for query in queries:
+        levels = Levels(run, query)
+        for group in levels.groups:
+            totals = Totals(run, query, group, levels.keys)
+            value = Quantile(totals) if query.metric.kind == "quantile" else estimate(totals)
+            if totals.met or not group.parts:
+                found.append(Rows(query, group.labels, totals.keys, value, ends=totals.ends))
     return found
 
 
-def baseline_of(query: Query, baseline: Any) -> dict[str, Any]:
+def baseline_of(query: Query, baseline: object) -> dict[str, Any]:
     """Checked, and as the run spells it."""
     if not isinstance(baseline, Mapping) or not baseline:
         raise InputError(
@@ -73,7 +77,7 @@ def baseline_of(query: Query, baseline: Any) -> dict[str, Any]:
     fixed = {}
     for given, value in baseline.items():
         name = query.column(given, "baseline")
-        if name in (*query.metric.keys, *query.pool) or query.splits_on(name):
+        if name in (*query.metric.keys, *query.pool, *query.splittable):
             raise InputError(
                 f"A baseline names knobs, bots or seats that are kept apart, not {name}."
             )
@@ -81,24 +85,24 @@ def baseline_of(query: Query, baseline: Any) -> dict[str, Any]:
     return fixed
 
 
-def differences(run: Results, query: Query, baseline: Any) -> list[Rows]:
+def differences(run: Results, query: Query, baseline: object) -> list[Rows]:
     fixed = baseline_of(query, baseline)
     query.columns = list(dict.fromkeys([*query.columns, *fixed]))
-    survey = Survey(run, query, groups := query.groups())
+    levels = Levels(run, query)
     from_baseline = copy(query)
     from_baseline.where = query.where | {name: [value] for name, value in fixed.items()}
     baselines = {
-        tuple(group.labels.values()): group for group in survey.parted(from_baseline.groups())
+        tuple(group.labels.values()): group for group in levels.parted(from_baseline.groups())
     }
     found = []
-    for group in survey.parted(groups):
+    for group in levels.groups:
         wanted = group.labels | fixed
         if (other := baselines.get(tuple(wanted.values()))) is None:
             raise InputError(
                 f"This run has no games at {wanted} to compare {group.labels} with. "
                 "Name more knobs in the baseline."
             )
-        totals = Totals(run, query, group, survey.keys, other.members)
+        totals = Totals(run, query, group, levels.keys, other.members)
         arms = totals, Totals(run, query, other, totals.keys, group.members)
         value = QuantileDifference(*arms) if query.metric.kind == "quantile" else estimate(*arms)
         if totals.met or not group.parts:
@@ -107,7 +111,7 @@ def differences(run: Results, query: Query, baseline: Any) -> list[Rows]:
     return found
 
 
-def checked_level(level: Any) -> float:
+def checked_level(level: object) -> float:
     if not isinstance(level, Real) or not 0 < float(level) < 1:
         raise InputError(f"level must lie between 0 and 1, such as 0.95, not {brief(level)}.")
     return float(level)
@@ -128,19 +132,6 @@ def table(found: list[Rows], level: float, simultaneous: bool) -> pd.DataFrame:
     if (frame["n"] % 1 == 0).all():
         frame["n"] = frame["n"].astype(np.int64)
     return frame
-
-
-def refuse_unseen(queries: list[Query]) -> None:
-    """A run that is still to grow, as the tuner's are, is only cautioned."""
-    for query in queries:
-        for error in query.unseen:
-            raise error
-
-
-def check_where(run: Results, query: Query) -> None:
-    """Spell its words as the games do, or refuse them, before any costly work."""
-    Survey(run, query, query.groups())
-    refuse_unseen([query])
 
 
 def cautions(run: Results, found: list[Rows], level: float) -> list[str]:
@@ -190,5 +181,5 @@ def warn(notes: Iterable[str], depth: int) -> None:
 def cautioned_table(run: Results, found: list[Rows], level: float, together: bool) -> pd.DataFrame:
     """`table`, with a warning for each caution, aimed at the caller of the public function."""
     warn(cautions(run, found, level), 2)
-    rates = {rows.query.name for rows in found if rows.query.metric.kind == "rate"}
+    rates = {rows.query.name for rows in found if rows.query.is_rate}
     return with_percentages(table(found, level, together), rates)

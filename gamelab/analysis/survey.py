@@ -2,15 +2,11 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import numpy as np
-
 from gamelab.analysis.groups import Group, Query, spelling
-from gamelab.analysis.splits import Bin, binned
-from gamelab.analysis.trainings import Array
+from gamelab.analysis.splits import Bin, binned, passing, value_counts
 from gamelab.engine.batch import Batch
 from gamelab.engine.keyed import Label, in_order
 from gamelab.inputs.errors import InputError, unknown
@@ -20,14 +16,15 @@ from gamelab.runs.results import Results
 _MOST_KEYS = 2000
 
 
-class Survey:
-    """It looks at all of a query's games, so that every setting and bot has the same rows.
+class Levels:
+    """The values that a query's keys and splits take over all of its games, so that every setting
+    and bot has the same rows.
 
     It spells the query's `where` as the games do, and notes in `unseen` what none of them had.
     """
 
-    def __init__(self, run: Results, query: Query, groups: list[Group]) -> None:
-        self._run, self._query, self._groups = run, query, groups
+    def __init__(self, run: Results, query: Query) -> None:
+        self._run, self._query, self._groups = run, query, query.groups()
         self._labels = self._counted() if query.counted & {*query.by, *query.where} else {}
         words: dict[str, list[Any]] = defaultdict(list)
         for name, labels in self._labels.items():
@@ -43,8 +40,9 @@ class Survey:
             query.where[name] = [self._spelt(name, given) for given in query.where[name]]
         self.keys = self._keys() if query.keys and query.counted else None
         self._parts = {name: self._parts_of(name) for name in query.by if name in query.splits}
+        self.groups = self.parted(self._groups)
 
-    def _read(self, *columns: Any) -> Iterator[tuple[Batch, int]]:
+    def _read(self, *columns: Callable[[int], str]) -> Iterator[tuple[Batch, int]]:
         """Each of `columns` gives a column's name for a seat."""
         members: dict[Cell, set[int]] = defaultdict(set)
         for group in self._groups:
@@ -64,7 +62,7 @@ class Survey:
                 found[name] = {label for own in each for label in own}
         return found
 
-    def _spelt(self, name: str, given: Any) -> Any:
+    def _spelt(self, name: str, given: object) -> object:
         words = self._words[name]
         if given in words:
             return words[words.index(given)]
@@ -77,7 +75,7 @@ class Survey:
         """Those that a count came to; or, if none has all the keys, every mixture."""
         query, count_keys = self._query, self._query.plan.schema.count_keys
         whole = [name for name in self._labels if {*query.keys} <= {*count_keys[name]}]
-        found: Any = (
+        found: Iterable[Label] = (
             tuple(label[count_keys[name].index(key)] for key in query.keys)
             for name in whole
             for label in self._labels[name]
@@ -97,33 +95,32 @@ class Survey:
         asked = [split.part(one) for one in dict.fromkeys(query.where.get(name, ()))]
         if asked or not split.is_number:
             return asked or [Bin(word) for word in self._words[name]]
-        values: Array = np.empty(0)
-        counts: Array = np.empty(0)
         filters = query.filters(Group({}))
-        for batch, seat in self._read(*(one.column for one in query.splits.values())):
-            kept = [one.holds(parts, batch, seat) for one, parts in filters]
-            new = split.numbers(batch, seat)[np.logical_and.reduce(kept) if kept else slice(None)]
-            values, place = np.unique(np.concatenate([values, new]), return_inverse=True)
-            counts = np.bincount(place, np.concatenate([counts, np.ones(len(new))]))
-        return binned(values, counts)
+        samples = (
+            split.numbers(batch, seat)[passing(filters, batch, seat)]
+            for batch, seat in self._read(*(one.column for one in query.splits.values()))
+        )
+        return binned(*value_counts(samples))
 
     def parted(self, groups: list[Group]) -> list[Group]:
         """Each group as one for every part of the splits."""
-        return [
-            replace(
-                group,
-                labels=group.labels | {name: part.label for name, part in parts.items()},
-                parts=parts,
-            )
-            for group in groups
-            for each in itertools.product(*self._parts.values())
-            for parts in [dict(zip(self._parts, each, strict=True))]
-        ]
+        found = []
+        for group, chosen in itertools.product(groups, itertools.product(*self._parts.values())):
+            parts = dict(zip(self._parts, chosen, strict=True))
+            labels = {name: part.label for name, part in parts.items()}
+            found.append(Group(group.labels | labels, group.members, parts))
+        return found
 
 
 def surveyed(run: Results, query: Query) -> list[Group]:
     """A query's groups in a run that will not grow, so a value that no game had is refused."""
-    survey = Survey(run, query, groups := query.groups())
-    for error in query.unseen:
-        raise error
-    return survey.parted(groups)
+    groups = Levels(run, query).groups
+    refuse_unseen([query])
+    return groups
+
+
+def refuse_unseen(queries: list[Query]) -> None:
+    """A run that is still to grow, as the tuner's are, is only cautioned."""
+    for query in queries:
+        for error in query.unseen:
+            raise error

@@ -15,7 +15,6 @@ from gamelab.analysis.display import labels_text, spaced, value_text
 from gamelab.analysis.groups import Players, Query
 from gamelab.analysis.precision import split_goal
 from gamelab.analysis.summary import Rows, estimates
-from gamelab.analysis.trainings import Array
 from gamelab.engine.bots import Bot, Denied, bot_from
 from gamelab.engine.metrics import Metric
 from gamelab.inputs.errors import InputError, brief, find, listed, whole
@@ -31,29 +30,25 @@ class Target:
     """Every row of a metric must lie in a band, ends included."""
 
     metric: str  # as tables show it, with whatever tells it from the metric's other targets
-    measures: str  # the metric's own name
-    formula: Metric
-    options: dict[str, Any]  # by, where and pool
-    players: Players | None
+    query: Query
     low: float
     high: float
-    is_rate: bool
-    is_quantile: bool
     is_observed: bool  # a measure of drama, for which games are played again
-    sample: int | None  # the deals to watch, if not the usual number
+    sample: int | None  # the deals to observe, if not the usual number
 
-    def query(self, plan: Plan) -> Query:
+    def query_for(self, plan: Plan) -> Query:
+        """Its query, put to another plan."""
         plan = DRAMA.added_to(plan) if self.is_observed else plan
-        query = Query(plan, {self.measures: self.formula}, **self.options)
-        query.players = self.players
+        query = Query(plan, self.query.asked, **self.query.options)
+        query.players = self.query.players
         return query
 
     def cells(self, plan: Plan) -> set[Cell]:
-        return self.query(plan).cells()
+        return self.query_for(plan).cells()
 
     def estimates(self, run: Results, observer: Observer, share: float = 1) -> list[Rows]:
-        """`share` scales its own number of deals to watch, for the rounds of a race."""
-        query, deals = self.query(run.plan), self.sample
+        """`share` scales its own number of deals to observe, for the rounds of a race."""
+        query, deals = self.query_for(run.plan), self.sample
         if self.is_observed:
             deals = deals and max(math.ceil(share * deals), min(deals, FEWEST_DEALS))
             run = observer.observed(run, query.cells(), deals)
@@ -62,25 +57,26 @@ class Target:
     @property
     def scope(self) -> str:
         """In words: what it measures, and of whom."""
-        kept = {k: "/".join(map(value_text, v)) for k, v in self.options["where"].items()}
-        parts = [spaced(self.measures) + f" for {labels_text(kept)}" * bool(kept)]
-        parts += [f"for each {spaced(name)}" for name in self.options["by"]]
-        if self.metric.startswith(f"{self.measures} (") and self.players:
-            parts.append(f"as played by {' and '.join(self.players.bots)}")
+        query = self.query
+        kept = {k: "/".join(map(value_text, v)) for k, v in query.where.items()}
+        parts = [spaced(query.name) + f" for {labels_text(kept)}" * bool(kept)]
+        parts += [f"for each {spaced(name)}" for name in query.by]
+        if self.metric.startswith(f"{query.name} (") and query.players:
+            parts.append(f"as played by {' and '.join(query.players.bots)}")
         return ", ".join(parts)
 
-    def outside(self, values: Any) -> Array:
+    def outside(self, values: np.ndarray) -> np.ndarray:
         """How far each value lies outside the band; negative within it. Missing is endless."""
         return np.nan_to_num(
             np.maximum(self.low - values, values - self.high), nan=math.inf, posinf=math.inf
         )
 
-    def holds(self, low: Any, high: Any) -> Array:
+    def holds(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         return (low >= self.low) & (high <= self.high)
 
     def __str__(self) -> str:
         low, high = (
-            f"{end * 100:g}%" if self.is_rate else f"{end:g}" for end in (self.low, self.high)
+            f"{end * 100:g}%" if self.query.is_rate else f"{end:g}" for end in (self.low, self.high)
         )
         if math.isinf(self.low):
             return f"at most {high}"
@@ -92,11 +88,11 @@ class Goal:
     """One target as it was written."""
 
     metric: str | Metric
-    given: Any
+    given: object
     bots: list[Any]
 
 
-def goals_in(targets: Any) -> list[Goal]:
+def goals_in(targets: object) -> list[Goal]:
     if not isinstance(targets, Mapping) or not targets:
         raise InputError(
             "targets must map metrics to bands, like {'first_seat_win_rate': (0.49, 0.51)}, "
@@ -128,15 +124,13 @@ def read_targets(plan: Plan, goals: list[Goal], usual: Players | None = None) ->
         is_observed, sample = _is_of_drama(goal), None
         judged = DRAMA.added_to(plan) if is_observed else plan
         others = ["bots"] + ["deals"] * is_observed
-        query, band = split_goal(judged, goal.metric, goal.given, "band", *others)
-        for key, value in goal.given.items() if isinstance(goal.given, Mapping) else ():
-            if key.strip().lower() == "deals":
-                sample = whole(f"The deals of {query.name}", value, 2, MAX_DEALS)
-        low, high = _band(query.name, band)
-        is_rate = query.metric.kind == "rate"
-        if is_rate and any(math.isfinite(end) and end > 1 for end in (low, high)):
+        query, parts = split_goal(judged, goal.metric, goal.given, "band", *others)
+        if "deals" in parts:
+            sample = whole(f"The deals of {query.name}", parts["deals"], 2, MAX_DEALS)
+        low, high = _band(query.name, parts["band"])
+        if query.is_rate and any(math.isfinite(end) and end > 1 for end in (low, high)):
             raise InputError(
-                f"{query.name} is a rate: write its band like 0.49 or '49%', not {band}."
+                f"{query.name} is a rate: write its band like 0.49 or '49%', not {parts['band']}."
             )
         if knobs := [name for name in (*query.pool, *query.where) if name in plan.settings[0]]:
             raise InputError(
@@ -147,30 +141,15 @@ def read_targets(plan: Plan, goals: list[Goal], usual: Players | None = None) ->
         query.groups()  # which refuses a filter that none of their games meets
         name = query.name + (f" ({', '.join(own.bots)})" if own else "")
         names[name] += 1
-        found.append(
-            Target(
-                name + f" #{names[name]}" * (names[name] > 1),
-                query.name,
-                query.metric,
-                {"by": query.by, "where": query.where},
-                query.players,
-                low,
-                high,
-                is_rate,
-                query.metric.kind == "quantile",
-                is_observed,
-                sample,
-            )
-        )
+        name += f" #{names[name]}" * (names[name] > 1)
+        found.append(Target(name, query, low, high, is_observed, sample))
     return found
 
 
 def _is_of_drama(goal: Goal) -> bool:
     """A metric that is written out under such a name is not."""
-    is_written = isinstance(goal.given, Mapping) and "metric" in map(
-        str.lower, map(str, goal.given)
-    )
-    return not is_written and written.is_of_drama(goal.metric)
+    keys = [str(key).lower() for key in goal.given] if isinstance(goal.given, Mapping) else []
+    return "metric" not in keys and written.is_of_drama(goal.metric)
 
 
 def _players(query: Query, bots: list[Any]) -> Players:
@@ -192,7 +171,7 @@ def _label_of(bot: Any) -> Any:
     return bot.label if isinstance(bot, Bot) else bot_from(bot).label if callable(bot) else bot
 
 
-def _band(metric: str, band: Any) -> tuple[float, float]:
+def _band(metric: str, band: object) -> tuple[float, float]:
     """`(0.49, 0.51)`, `(None, 0.6)`, or in TOML, which has no None, `{high = 0.6}`."""
     if isinstance(band, Mapping):
         ends = {find("key", key, ("low", "high"), f"for {metric}"): v for key, v in band.items()}
@@ -227,7 +206,7 @@ def verdict_of(target: Target, rows: pd.DataFrame) -> tuple[str, pd.Series]:
     return "met" if target.holds(low, high).all() else "unsure", rows.iloc[furthest]
 
 
-def for_want_of_trainings(target: Target, found: list[Rows], table: pd.DataFrame) -> Array:
+def for_want_of_trainings(target: Target, found: list[Rows], table: pd.DataFrame) -> np.ndarray:
     """Which rows of their table are neither in nor out, mostly because the trainings differ."""
     low, high = table["low"].to_numpy(), table["high"].to_numpy()
     unsure = ~target.holds(low, high) & (high >= target.low) & (low <= target.high)

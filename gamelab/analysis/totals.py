@@ -11,7 +11,8 @@ import numpy as np
 
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.intervals import Estimate, Moments
-from gamelab.analysis.trainings import Array, by_training, trainings_of
+from gamelab.analysis.splits import passing
+from gamelab.analysis.trainings import by_training, trainings_of
 from gamelab.engine.batch import Batch
 from gamelab.engine.formulas import evaluate, is_linear, names_in
 from gamelab.engine.keyed import Keyed
@@ -40,11 +41,11 @@ class _Ends:
 class _Winners(np.lib.mixins.NDArrayOperatorsMixin):
     """A `winner` column with shared wins. It equals each of them, and is otherwise the lowest."""
 
-    def __init__(self, column: Array) -> None:
+    def __init__(self, column: np.ndarray) -> None:
         self._column = column
         self._lowest = np.where(column < NOBODY, np.bitwise_count(~column & column - 1), column)
 
-    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
         return np.array(self._lowest, dtype)
 
     def __eq__(self, seat: Any) -> Any:
@@ -81,14 +82,14 @@ class Totals:
         self._kinds = schema.game_counts | schema.seat_counts
         self._threshold = next(iter(self.metric.threshold), None)
         self.keys: list[tuple[Any, ...]] = self._keys() if keys is None else keys
-        self._sums_into: dict[int, Array | None] = {}
+        self._sums_into: dict[int, np.ndarray | None] = {}
         self._filters = query.filters(group)
 
-    def of(self, counts: str, per: str) -> "Totals":
-        """The same games, under other formulas."""
+    def of(self, counts: str, per: str = "1", kind: str = "") -> "Totals":
+        """The same games, under other formulas, and perhaps as another kind of metric."""
         other = Totals(self._run, self.query, self._group, self.keys, self._among)
         other.ends = self.ends
-        other.metric = replace(self.metric, counts=counts, per=per)
+        other.metric = replace(self.metric, counts=counts, per=per, kind=kind or self.metric.kind)
         return other
 
     def _keys(self) -> list[tuple[Any, ...]]:
@@ -105,12 +106,11 @@ class Totals:
 
     def _places(self, setting: int) -> list[tuple[Any, ...] | None]:
         """For each place in a tally, the key that it counts towards, unless it is filtered out."""
-        labels, where = self.plan.keys[setting], self.query.where
+        labels = self.plan.keys[setting]
+        asked = [list(labels).index(name) for name in self.query.keys]
         return [
-            tuple(labels[name][place] for name in self.query.keys)
-            if all(labels[name][place] in where[name] for name in where if name in labels)
-            else None
-            for place in range(len(next(iter(labels.values()))))
+            tuple(row[at] for at in asked) if self.query.keeps(labels, row) else None
+            for row in zip(*labels.values(), strict=True)
         ]
 
     @cached_property
@@ -120,7 +120,7 @@ class Totals:
         split = {*self.query.keys, *self.query.where} & set(self.metric.keys)
         return not split and all(is_linear(f, wide) for f in (self.metric.counts, self.metric.per))
 
-    def _projection(self, setting: int) -> Array | None:
+    def _projection(self, setting: int) -> np.ndarray | None:
         """The matrix that adds a tally's places up into keys; None for a metric with no tally."""
         if setting not in self._sums_into:
             tallied = any(self._kinds.get(name) in ("tally", "bits") for name in self.metric.names)
@@ -162,7 +162,7 @@ class Totals:
             return np.unpackbits(octets, bitorder="little").view(bool).reshape(-1, 64)[:, :width]
         return column if column.ndim == 2 else column[:, None]
 
-    def _by_key(self, column: Keyed, keys: tuple[str, ...]) -> Array:
+    def _by_key(self, column: Keyed, keys: tuple[str, ...]) -> np.ndarray:
         """Added up over the keys that are not asked for, and repeated over those that it lacks."""
         asked = self.query.keys
         shared = [key for key in asked if key in keys]
@@ -210,15 +210,12 @@ class Totals:
                     self.met |= bool(kept.any())
                 yield cell, seat, rows, values
 
-    def _kept(self, batch: Batch, seats: list[int]) -> list[tuple[int, Any]]:
+    def _kept(self, batch: Batch, seats: list[int]) -> list[tuple[int, np.ndarray | None]]:
         """Each seat, and which games count for it; None for all. A metric of the whole game
         counts one once, however many of its seats match."""
         if not self._filters:
             return [(seat, None) for seat in seats]
-        kept = [
-            np.logical_and.reduce([one.holds(parts, batch, seat) for one, parts in self._filters])
-            for seat in seats
-        ]
+        kept = [passing(self._filters, batch, seat) for seat in seats]
         if self.query.per_seat:
             return list(zip(seats, kept, strict=True))
         return [(seats[0], np.logical_or.reduce(kept))]
@@ -227,7 +224,7 @@ class Totals:
     def starts(self) -> list[int]:
         return sorted(self._windows)
 
-    def window(self, start: int) -> tuple[Array, Array, Array]:
+    def window(self, start: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Which deals of a window were played, and their y and x, each shaped (deals, keys)."""
         size = min(WINDOW, self.plan.deals - start)
         played = np.zeros(size, bool)
@@ -255,9 +252,9 @@ class Totals:
                     continue
                 value = np.atleast_2d(value)
                 if tallies[side] is None:
-                    tallies[side] = np.zeros((size, value.shape[1]), self._roomy(value.dtype))
-                elif not np.can_cast(self._roomy(value.dtype), tallies[side].dtype):
-                    tallies[side] = tallies[side].astype(self._roomy(value.dtype))
+                    tallies[side] = np.zeros((size, value.shape[1]), self._sum_type(value.dtype))
+                elif not np.can_cast(self._sum_type(value.dtype), tallies[side].dtype):
+                    tallies[side] = tallies[side].astype(self._sum_type(value.dtype))
                 tallies[side][rows] += value
         sort_into_keys()
         return played, totals[0], totals[1]
@@ -274,10 +271,10 @@ class Totals:
 
     @property
     def seeds(self) -> int:
-        """How many of the games read had a denominator, and a luck that no other shared."""
+        """How many of the games read had a denominator, and a seed that no other shared."""
         return sum(max(counts.values()) for counts in self._chances.values())
 
-    def _roomy(self, values: np.dtype[Any]) -> type:
+    def _sum_type(self, values: np.dtype[Any]) -> type:
         """The narrowest, and so the quickest, type that can hold every seat's tallies added up."""
         if values.kind == "f" or values.itemsize > 2:
             return np.float64
@@ -285,9 +282,9 @@ class Totals:
         return np.int16 if most < 2**15 else np.int32 if most < 2**31 else np.float64
 
 
-def estimate(*arms: Totals, kind: str = "") -> Estimate:
+def estimate(*arms: Totals) -> Estimate:
     """One arm's ratio, or the first of two less the second, deal by deal."""
-    moments, kind = Moments(2 * len(arms), len(arms[0].keys)), kind or arms[0].metric.kind
+    moments, kind = Moments(2 * len(arms), len(arms[0].keys)), arms[0].metric.kind
     trainings = math.gcd(*(arm.trainings for arm in arms))
     trained = np.zeros((2 * len(arms), trainings, len(arms[0].keys)))
     for start in sorted({start for arm in arms for start in arm.starts}):

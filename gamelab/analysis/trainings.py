@@ -1,16 +1,13 @@
-"""The luck of training. A learner's training n % K plays deal n, so its deals are one unit."""
+"""Variance between trainings. Training n % K plays deal n, so its deals are one cluster."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import scipy
 
 from gamelab.runs.plan import Cell
-
-Array = np.ndarray[Any, Any]
 
 
 def trainings_of(cells: Iterable[Cell]) -> int:
@@ -18,13 +15,13 @@ def trainings_of(cells: Iterable[Cell]) -> int:
     return math.gcd(*(cell.trainings for cell in cells))
 
 
-def by_training(totals: Array, start: int, trainings: int) -> Array:
+def by_training(totals: np.ndarray, start: int, trainings: int) -> np.ndarray:
     """The totals of the deals from `start` on, added up for each training."""
     return np.stack([totals[(k - start) % trainings :: trainings].sum(0) for k in range(trainings)])
 
 
 def too_few(trainings: int, deals: int) -> str:
-    """Why an interval cannot cover the luck of training, if it cannot."""
+    """Why an interval cannot cover the variance between trainings, if it cannot."""
     if trainings == 1:
         return (
             "leaves out the luck of training, for which its learners need a number of trainings "
@@ -38,7 +35,7 @@ def needs_more(cells: Iterable[Cell]) -> str:
     return f"needs more trainings, as in learner(trainings={max(20, 2 * most)})"
 
 
-def student(units: Any, level: float) -> Any:
+def student(units: int | np.ndarray, level: float) -> np.ndarray:
     return scipy.special.stdtrit(np.where(units > 1, units - 1, np.nan), (1 + level) / 2)
 
 
@@ -47,21 +44,21 @@ class Spread:
     """An estimate's standard error with the training as the unit. Missing where it has only one."""
 
     trainings: int
-    error: Array
-    contributing: Array
-    tilt: Array  # how fast the error grows with the estimate, as a share of itself
+    error: np.ndarray
+    contributing: np.ndarray
+    tilt: np.ndarray  # how fast the error grows with the estimate, as a share of itself
 
-    def margin(self, level: float) -> Array:
+    def margin(self, level: float) -> np.ndarray:
         return student(self.contributing, level) * self.error
 
-    def stretched(self, level: float) -> Array:
+    def stretched(self, level: float) -> np.ndarray:
         """The margins below and above. Near 0, trainings' rates differ by factors, and a few tend
         to miss the large ones. So that side is lengthened."""
         margin = self.margin(level)
         pull = self.tilt * margin
         return margin * (1 + np.maximum([-pull, pull], 0))
 
-    def lasting(self, deal_error: Array) -> Array:
+    def lasting(self, deal_error: np.ndarray) -> np.ndarray:
         """The share of the error that surely stays, however many deals these trainings play."""
         freedom = np.maximum(self.contributing - 1, 1)
         chance = deal_error * np.sqrt(scipy.special.chdtri(freedom, 0.05) / freedom)

@@ -29,12 +29,10 @@ class Tuning:
         """`changes` are its own, in words."""
         if self.best is None:
             verdict = f"Nothing met the targets. The nearest: {changes or 'the current rules'}."
+        elif changes:
+            verdict = f"The smallest change: {changes}."
         else:
-            verdict = (
-                f"The smallest change: {changes}."
-                if changes
-                else "The current rules meet the targets."
-            )
+            verdict = "The current rules meet the targets."
         if may_be_met(self.table[self.table["rules"] == "current"], self.targets):
             verdict += " The current rules may meet the targets, but lie too near an edge to tell."
         return verdict + f" {self.advice}" * bool(self.advice)

@@ -13,13 +13,6 @@ Metrics = MetricLike | Sequence[MetricLike] | None
 _NUMBERS = ("int", "float")
 
 
-def one_by_one(metrics: object) -> list[object]:
-    found: list[object] = []
-    for one in [metrics] if isinstance(metrics, Mapping) else listed(metrics):
-        found += [{name: one[name]} for name in one] if isinstance(one, Mapping) else [one]
-    return found
-
-
 def is_of_drama(asked: object) -> bool:
     return isinstance(asked, str) and asked.strip().lower() in DRAMA
 
@@ -69,7 +62,10 @@ def _from_table(name: object, table: Mapping[str, object]) -> Metric:
 
 
 def all_named(plan: Plan, metrics: object) -> list[tuple[str, Metric]]:
-    found = [named(plan, one) for one in one_by_one(metrics)]
+    found = []
+    for given in [metrics] if isinstance(metrics, Mapping) else listed(metrics):
+        each = [{name: given[name]} for name in given] if isinstance(given, Mapping) else [given]
+        found += [named(plan, one) for one in each]
     for name, metric in found:
         if dict(found)[name] != metric:
             raise InputError(f"Two different metrics are called {name}. Rename one.")

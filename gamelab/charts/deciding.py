@@ -207,7 +207,7 @@ def tradeoff(
             (min([first, *(e - margin for e in ends)]), max([last, *(e + margin for e in ends)]))
         )
         axis.set_label_text(style.words(name) + (f" (target: {target})" if target else ""))
-        if target and target.is_rate:
+        if target and target.query.is_rate:
             style.percent(axis)
     (left, right), (bottom, top) = (
         np.clip([targets[name].low, targets[name].high] if name in targets else limit, *limit)

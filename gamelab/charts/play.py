@@ -13,6 +13,8 @@ from matplotlib.patches import Patch
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.run import Names, Run, Where
+from gamelab.analysis.splits import passing
+from gamelab.analysis.survey import surveyed
 from gamelab.charts import source, style
 from gamelab.inputs.errors import InputError, find
 from gamelab.runs.moves import moves_table
@@ -49,7 +51,7 @@ def moves(
     """
     query = source.ask(run, "mean_score", "bot", where, pool)
     source.pin(query)
-    summary.check_where(run, query)
+    surveyed(run, query)  # which refuses a `where` that no game meets, before any costly work
     samples = list(run.samples(query.cells(), deals, using))
     table = moves_table(run.plan, samples)
     column = find("column", column, list(table), "of run.moves")
@@ -90,9 +92,7 @@ def _seats_in(query: Query, group: Group, samples: list[Sample]) -> Iterator[tup
     """Each as its game's id and its seat."""
     for sample in samples:
         for seat in group.members.get(sample.cell, ()):
-            kept = np.ones(len(sample.deals), bool)
-            for split, parts in query.filters(group):
-                kept &= split.holds(parts, sample.rows, seat)
+            kept = passing(query.filters(group), sample.rows, seat)
             for deal in itertools.compress(sample.deals, kept):
                 yield sample.cell.first_id + deal, seat
 
@@ -156,11 +156,11 @@ def timeline(
     """
     query = source.ask(run, "mean_score", by, where, pool)
     source.pin(query)
-    summary.check_where(run, query)
+    surveyed(run, query)  # which refuses a `where` that no game meets, before any costly work
     lead, level = find("lead", lead, TIMELINES), summary.checked_level(level)
     observed = Observer(TIMELINES[lead], _PLAYOUTS, using).observed(run, query.cells(), deals)
     queries = summary.queries(observed.plan, None, **query.options)
-    found = [rows for one in queries for rows in summary.estimates(observed, one)]
+    found = summary.estimates(observed, *queries)
     if not any(rows.found.n.any() for rows in found):
         raise InputError("None of the games played again is such a game. Try more deals.")
     table = source.with_listing(summary.table(found, level, False), run.plan)

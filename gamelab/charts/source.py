@@ -11,12 +11,12 @@ from pandas.api.types import is_numeric_dtype
 
 from gamelab.analysis.display import labels_text, spaced
 from gamelab.analysis.groups import Query
-from gamelab.analysis.run import Run
+from gamelab.analysis.run import Run, check_run
 from gamelab.analysis.splits import NO_EXPERIMENT
 from gamelab.charts import style
 from gamelab.charts.style import naming
 from gamelab.engine.knobs import CANDIDATE, label
-from gamelab.inputs.errors import Caution, InputError, brief
+from gamelab.inputs.errors import Caution, InputError
 from gamelab.runs.plan import Plan
 
 _ROOM = 12  # listed settings, or keys of counts, that can have a chart each
@@ -24,8 +24,7 @@ _ROOM = 12  # listed settings, or keys of counts, that can have a chart each
 
 def ask(run: Run, metric: Any, by: Any = None, where: Any = None, pool: Any = None) -> Query:
     """A checked query; with no metric, for the game's headline."""
-    if not isinstance(run, Run):
-        raise InputError(f"This chart needs a run, from gl.sweep or gl.load, not {brief(run)}.")
+    check_run(run, "This chart")
     name = next(iter(run.plan.schema.metrics)) if metric is None else metric
     return Query(run.plan, name, by, where, pool)
 

@@ -13,7 +13,7 @@ import pandas as pd
 from gamelab.analysis.background import background_of
 from gamelab.analysis.display import spaced
 from gamelab.analysis.groups import Query
-from gamelab.analysis.question import Inquiry, asked_of
+from gamelab.analysis.question import Question, asked_of
 from gamelab.analysis.run import Run
 from gamelab.analysis.targets import goals_in, read_targets
 from gamelab.analysis.written import as_if_declared
@@ -138,10 +138,10 @@ def _at(card: pd.DataFrame, where: Mapping[str, list[Any]]) -> pd.DataFrame:
     return card[card[CANDIDATE].isin(kept)]
 
 
-def _band(run: Run, query: Query, question: Inquiry) -> tuple[float, float] | None:
+def _band(run: Run, query: Query, question: Question) -> tuple[float, float] | None:
     """The target to shade, if this metric has just one, with two ends."""
     every = read_targets(run.plan, goals_in(question.targets)) if question.targets else []
-    own = [(one.low, one.high) for one in every if one.measures == query.name]
+    own = [(one.low, one.high) for one in every if one.query.name == query.name]
     return own[0] if len(own) == 1 and np.isfinite(own[0]).all() else None
 
 
@@ -149,7 +149,7 @@ def _named(query: Query) -> set[str]:
     return {*query.by, *query.where}
 
 
-def _designers(question: Inquiry) -> dict[str, Any]:
+def _designers(question: Question) -> dict[str, Any]:
     """The bands that the game declares, for the metrics that are asked for whole."""
     whole = (query for query in question.queries if not (_named(query) or query.pool))
     return {query.name: query.metric.target for query in whole if query.metric.target}

@@ -29,8 +29,8 @@ def page_of(found: Tuning) -> Page:
         own = found.table[found.table["metric"] == target.metric]
         for rules, rows in own.groupby("rules", sort=False):
             verdict, row = verdict_of(target, rows)
-            who = labels_text({name: row[name] for name in target.options["by"]})
-            figure = sentences.estimate_text(row, target.is_rate) + f" for {who}" * bool(who)
+            who = labels_text({name: row[name] for name in target.query.by})
+            figure = sentences.estimate_text(row, target.query.is_rate) + f" for {who}" * bool(who)
             said.append(f"With {_RULES[str(rules)]} it is {VERDICTS[verdict]}, at {figure}.")
             records.append((topic, _RULES[str(rules)], figure, verdict))
         findings.append(Finding(f"Target: {topic}", said))

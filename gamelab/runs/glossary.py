@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any
 
 from gamelab import games
 from gamelab.engine.bots import Bot
@@ -20,10 +19,6 @@ class Glossary:
     knobs: dict[str, str] = field(default_factory=dict)
     defaults: dict[str, str] = field(default_factory=dict)  # as they are shown
     origins: dict[str, list[float]] = field(default_factory=dict)  # the defaults that are numbers
-
-    def entry(self, knob: str) -> tuple[str, str]:
-        """Its default, and its meaning."""
-        return self.defaults.get(knob, ""), self.knobs.get(knob, "")
 
 
 def glossary_of(rules: Rulebook, bots: Mapping[str, Bot], setting: Setting) -> Glossary:
@@ -48,6 +43,6 @@ def built_in_glossary(game: str, setting: Setting) -> Glossary:
     return glossary_of(rules, rules.bots, setting)
 
 
-def numbers_in(value: Any) -> list[float]:
+def numbers_in(value: object) -> list[float]:
     items = value if isinstance(value, tuple) else [value]
     return [float(one) for one in items if isinstance(one, Real)]

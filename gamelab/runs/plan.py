@@ -97,13 +97,20 @@ class Plan:
         known = columns and all(name in labels for name in columns)
         return rows.index(tuple(labels[name] for name in columns)) if known else otherwise
 
+    def labels(self, setting: int) -> dict[str, Any]:
+        """A setting's varied knobs, as tables show them."""
+        return {name: label(self.settings[setting][name]) for name in self.varied}
+
+    def values_of(self, knob: str) -> list[Any]:
+        """Each value that a knob takes, as tables show it."""
+        return list(dict.fromkeys(label(setting[knob]) for setting in self.settings))
+
     def describe(self, cell: Cell) -> str:
-        setting = self.settings[cell.setting]
-        knobs = "".join(f", {name}={label(setting[name])}" for name in self.varied)
+        knobs = "".join(f", {name}={value}" for name, value in self.labels(cell.setting).items())
         return " v ".join(cell.lineup) + knobs
 
     def seed_names(self, cell: Cell) -> tuple[str, ...]:
-        """What a cell's luck comes from. Variants of a bot share its plain name."""
+        """What a cell's seed comes from. Variants of a bot share its plain name."""
         return () if self.duplicate else tuple(self.bots[label]["name"] for label in cell.lineup)
 
     def version_hash(self, cell: Cell) -> str:

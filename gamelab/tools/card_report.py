@@ -19,13 +19,13 @@ from gamelab.analysis.card_flags import (
     ranked,
 )
 from gamelab.analysis.groups import Query
-from gamelab.analysis.run import Names, Run, Where
+from gamelab.analysis.run import Names, Run, Where, check_run
 from gamelab.backends.python.whereabouts import sheets_of
 from gamelab.engine.bots import Bot, BotLike
 from gamelab.engine.knob_parts import whole_of
 from gamelab.engine.knobs import Setting, label
 from gamelab.engine.rulebook import Rulebook
-from gamelab.inputs.errors import InputError, brief, find, listed, whole
+from gamelab.inputs.errors import InputError, find, listed, whole
 from gamelab.inputs.tables import column_name
 from gamelab.kit.sheets import Card
 from gamelab.runs.card_counts import KEY
@@ -72,8 +72,7 @@ def card_report(
         jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
         progress: Show the size of the job, and progress bars.
     """
-    if not isinstance(run, Run):
-        raise InputError(f"card_report needs a run, from gl.sweep or gl.load, not {brief(run)}.")
+    check_run(run, "card_report")
     level, plan = summary.checked_level(level), run.plan
     cells, notes = _at_one_setting(run, where)
     bot = judge_of(run, cells) if bot is None else bot

@@ -4,8 +4,9 @@ import pandas as pd
 
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Query
-from gamelab.analysis.run import Names, Run, Where
-from gamelab.inputs.errors import InputError, brief, whole
+from gamelab.analysis.run import Names, Run, Where, check_run
+from gamelab.analysis.survey import surveyed
+from gamelab.inputs.errors import whole
 from gamelab.runs.observing import DRAMA, PLAYOUTS, Observer
 from gamelab.runs.replay import Using
 from gamelab.runs.workers import checked_jobs
@@ -41,12 +42,10 @@ def drama(
         jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
         progress: Show a progress bar.
     """
-    if not isinstance(run, Run):
-        raise InputError(f"drama needs a run, from gl.sweep or gl.load, not {brief(run)}.")
+    check_run(run, "drama")
     level, playouts = summary.checked_level(level), whole("playouts", playouts, 8, 10**6)
-    summary.check_where(run, Query(run.plan, "mean_length", by, where, pool))
+    surveyed(run, Query(run.plan, "mean_length", by, where, pool))  # a bad `where` fails early
     queries = summary.queries(DRAMA.added_to(run.plan), None, by, where, pool)
     observer = Observer(DRAMA, playouts, using, checked_jobs(jobs), progress)
     observed = observer.observed(run, queries[0].cells(), deals)
-    found = [rows for query in queries for rows in summary.estimates(observed, query)]
-    return summary.cautioned_table(observed, found, level, False)
+    return summary.cautioned_table(observed, summary.estimates(observed, *queries), level, False)

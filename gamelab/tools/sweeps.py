@@ -151,7 +151,7 @@ def run_experiment(
 ) -> Run:
     """Play what `blocks` lacks of the experiment, adding to them, and more to reach `precision`."""
     blocks, workers = [] if blocks is None else blocks, checked_jobs(jobs)
-    goals = [] if precision is None else sizing.widths(experiment.plan, precision)
+    goals = {} if precision is None else sizing.widths(experiment.plan, precision)
     folder = None if out is None else as_path("A run's folder", out).absolute()
     if goals and folder and (folder / manifest.NAME).exists():
         experiment = experiment.with_deals(max(experiment.plan.deals, manifest.read(folder).deals))

@@ -13,7 +13,7 @@ import pandas as pd
 from gamelab import games
 from gamelab.analysis import precision, summary
 from gamelab.analysis.background import background_of
-from gamelab.analysis.groups import Players
+from gamelab.analysis.groups import Players, Query
 from gamelab.analysis.run import Run
 from gamelab.analysis.targets import (
     Target,
@@ -343,12 +343,13 @@ def _sample_for(pilot: Run, goal: Target, observer: Observer) -> int:
     return int(np.clip(growth * min(usual, pilot.plan.deals), usual, _MOST_OBSERVED * usual))
 
 
-def _widths(plan: Plan, goals: list[Target]) -> list[precision.Width]:
-    widths = []
+def _widths(plan: Plan, goals: list[Target]) -> dict[Query, float]:
+    widths = {}
     for goal in goals:
-        low, high = (max(goal.low, 0), min(goal.high, 1)) if goal.is_rate else (goal.low, goal.high)
-        if 0 < high - low < math.inf and not goal.is_quantile:
-            widths.append(precision.Width(goal.query(plan), (high - low) * 0.4))
+        query = goal.query_for(plan)
+        band = min(goal.high, 1) - max(goal.low, 0) if query.is_rate else goal.high - goal.low
+        if 0 < band < math.inf and query.metric.kind != "quantile":
+            widths[query] = band * 0.4
     return widths
 
 
