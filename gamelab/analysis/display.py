@@ -34,6 +34,10 @@ def spaced(name: str) -> str:
     return name.replace("_", " ")
 
 
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def valued(name: str, value: str) -> str:
     """`hold size 3`, but `40 chips`. `value` may list several."""
     is_plural = re.fullmatch(r"[a-z]{2,}[^aiosu_]s", name)

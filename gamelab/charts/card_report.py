@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from gamelab.analysis.card_flags import ALWAYS, CROWDED
+from gamelab.analysis.display import value_text
 from gamelab.charts import style
 from gamelab.inputs.errors import InputError
 
@@ -14,7 +15,7 @@ _BESIDE = {"offered": ("offered to", 54), "chosen": ("chosen by", 110)}  # point
 _NEEDED = {"card", "cost", "flag", "fair_cost", "loss", "loss_low", "loss_high", *_BESIDE}
 
 
-def checked(table: Any) -> pd.DataFrame:
+def checked(table: object) -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame) or not set(table) >= _NEEDED or "bot" not in table.attrs:
         raise InputError("This needs the table that gl.card_report returns.")
     if table.empty:
@@ -27,7 +28,7 @@ def is_in_wins(table: pd.DataFrame) -> bool:
 
 
 def who_played(table: pd.DataFrame) -> str:
-    knobs = ", ".join(f"{name} {style.shown(v)}" for name, v in table.attrs["setting"].items())
+    knobs = ", ".join(f"{name} {value_text(v)}" for name, v in table.attrs["setting"].items())
     return f"{table.attrs['bot']} plays itself" + f", at {knobs}" * bool(knobs) + "."
 
 

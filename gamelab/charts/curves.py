@@ -53,6 +53,7 @@ def sweep(
     """
     query = source.by_first_key(run, metric, by, where, pool)
     table = source.figures(run, query, level)
+    target = band or query.metric.target
     columns = source.splitting(table, query.columns) or query.columns
     # Named or listed settings lie along no axis, so each gets a row.
     axes = [name for name in columns if name not in run.plan.listing[0]]
@@ -64,16 +65,15 @@ def sweep(
     worded = x is None and bool(axes) and axes[0] in counted
     if not columns or worded or (listed and x in (None, CANDIDATE)):
         ax = bars(run, query.asked, by=by, where=where, pool=pool, level=level, ax=ax)
-        if band := band or query.metric.target:  # type: ignore[assignment]
-            shade = ax.axvspan(band[0], band[1], color=style.BAND, zorder=0)
-            ends = [*ax.get_xlim(), *filter(np.isfinite, band)]
+        if target:
+            shade = ax.axvspan(target[0], target[1], color=style.BAND, zorder=0)
+            ends = [*ax.get_xlim(), *filter(np.isfinite, target)]
             ax.set_xlim(min(ends), max(ends))
             if not ax.get_legend():
                 style.legend(ax, [(shade, "target")], beside=True)
         return ax
     x = (axes or columns)[0] if x is None else find("column", x, query.columns, "for x")
     others = [name for name in columns if name != x]
-    band = band or query.metric.target  # type: ignore[assignment]
     apart = _panels_by(table, others)
     others = [name for name in others if name not in apart]
     names = [name for name, _ in source.series(table, others)]
@@ -88,8 +88,8 @@ def sweep(
     for panel, (_, rows) in zip(panels, parts, strict=True):
         entries |= _lines(panel, rows, table[x], others, looks)
         _guides(panel, query, x)
-        if band:
-            entries["target"] = panel.axhspan(band[0], band[1], color=style.BAND, zorder=0)
+        if target:
+            entries["target"] = panel.axhspan(target[0], target[1], color=style.BAND, zorder=0)
     if apart:
         style.outer_labels_only(panels)
     style.legend(ax, [(drawn, name) for name, drawn in entries.items() if name], beside=True)
@@ -131,7 +131,7 @@ def _lines(
                 places, rows["estimate"], style.errors(rows), capsize=3, **look
             )
     if not numeric:
-        names = [style.literal(style.shown(tick)) for tick in ticks]
+        names = [style.shown(tick) for tick in ticks]
         slant: Any = {"rotation": 30, "ha": "right"} if sum(map(len, names)) > 60 else {}
         ax.set_xticks(range(len(ticks)), names, **slant)
         ax.set_xlim(-0.5, len(ticks) - 0.5)
@@ -146,19 +146,15 @@ def _guides(ax: Axes, query: Query, x: str) -> None:
     if (even := source.even_share(query)) is not None:
         ax.axhline(even, color=style.FAINT, lw=1, zorder=1)
     source.mark_even_shares(ax, query, upright=False)
-    if query.metric.kind == "rate":
+    if query.is_rate:
         style.percent(ax.yaxis)
     ax.grid(axis="y", alpha=0.3)
-    ax.set(xlabel=style.words(x), ylabel=_measure(query))
+    unit = f" ({query.plan.schema.length_unit})" if query.metric.counts == "length" else ""
+    ax.set(xlabel=style.words(x), ylabel=style.words(query.name) + style.literal(unit))
 
 
 def _is_number(column: pd.Series) -> bool:
     return is_numeric_dtype(column) and not is_bool_dtype(column)
-
-
-def _measure(query: Query) -> str:
-    unit = f" ({style.literal(query.plan.schema.length_unit)})"
-    return style.words(query.name) + (unit if query.metric.counts == "length" else "")
 
 
 def lengths(
@@ -202,18 +198,17 @@ def lengths(
     else:
         ax = style.canvas(ax, (8.4, 1.9 + 0.8 * len(spreads)))
         entries = _in_rows(ax, spreads, edges, table, source.side_by_side(query))
-    if band := band or query.metric.target:  # type: ignore[assignment]
-        shade = ax.axvspan(band[0], band[1], color=style.BAND, zorder=0)
-        entries.insert(0, (shade, f"target, {band[0]:g} to {band[1]:g}"))
+    if target := band or query.metric.target:
+        shade = ax.axvspan(target[0], target[1], color=style.BAND, zorder=0)
+        entries.insert(0, (shade, f"target, {target[0]:g} to {target[1]:g}"))
     ax.set_xlabel(style.literal(query.plan.schema.length_unit))
     style.legend(ax, entries, beside=len(groups) > 1)
     off = max(shares[values > edges[-1]].sum() for values, shares in spreads.values())
     cut = (
         f"The longest {off:.1%}{', at most,' * (len(groups) > 1)} are off the chart." if off else ""
     )
-    style.heading(
-        ax, "Length of a game", source.scope(query), style.sureness(level, table["deals"]), cut
-    )
+    sureness = style.sureness(level, table["deals"])
+    style.heading(ax, "Length of a game", source.scope(query), sureness, cut)
     return ax
 
 
@@ -231,12 +226,14 @@ def _with_interval(row: pd.DataFrame) -> str:
     return "{:g} ({:g} to {:g})".format(*row[["estimate", "low", "high"]].iloc[0])
 
 
-def _alone(ax: Axes, spread: Shares, edges: Any, table: pd.DataFrame) -> list[tuple[Any, str]]:
+def _alone(
+    ax: Axes, spread: Shares, edges: np.ndarray, table: pd.DataFrame
+) -> list[tuple[Any, str]]:
     places = source.listed_places(table)
     fill: Any = {"color": "#9ebfd9"}
     if places is not None:
         fill = {"color": style.look(places.iloc[0])["color"], "alpha": 0.45}
-    heights = ax.hist(spread[0], edges, weights=spread[1], rwidth=0.9, **fill)[0]
+    heights = ax.hist(spread[0], list(edges), weights=spread[1], rwidth=0.9, **fill)[0]
     entries = []
     for index, (metric, name) in enumerate(_MARKS.items()):
         row, look = table[table["metric"] == metric], style.look(index)
@@ -252,7 +249,7 @@ def _alone(ax: Axes, spread: Shares, edges: Any, table: pd.DataFrame) -> list[tu
 
 
 def _in_rows(
-    ax: Axes, spreads: dict[str, Shares], edges: Any, table: pd.DataFrame, columns: list[str]
+    ax: Axes, spreads: dict[str, Shares], edges: np.ndarray, table: pd.DataFrame, columns: list[str]
 ) -> list[tuple[Any, str]]:
     """A histogram for each, all to one scale, over its median and 90th percentile."""
     heights = {

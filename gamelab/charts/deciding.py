@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.patches import Rectangle
 
 from gamelab.analysis.display import figure_text, labels_text
 from gamelab.analysis.summary import FIGURES
+from gamelab.analysis.targets import Target
 from gamelab.analysis.tuning import Tuning
 from gamelab.charts import source, style
 from gamelab.charts.grids import card_squares
@@ -19,7 +21,7 @@ from gamelab.engine.knobs import CANDIDATE, label
 from gamelab.inputs.errors import InputError, find
 
 
-def _checked(table: Any, column: str, maker: str) -> pd.DataFrame:
+def _checked(table: object, column: str, maker: str) -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame) or column not in table or "estimate" not in table:
         raise InputError(f"This chart needs the table that {maker} returns.")
     return table
@@ -100,23 +102,18 @@ def sensitivity(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     rates = table.attrs.get("rates", ())
     moves = [style.naming({k: v}) for k, v in zip(table["knob"], table["value"], strict=True)]
     down, across = list(dict.fromkeys(moves)), list(dict.fromkeys(table["metric"]))
-    shades, texts = (
-        np.zeros((len(down), len(across))),
-        np.full((len(down), len(across)), "n/a", object),
-    )
+    shades = np.zeros((len(down), len(across)))
+    texts = np.full(shades.shape, "n/a", object)
     headers = {}
     for move, row in zip(moves, table.itertuples(), strict=True):
-        at, scale = (down.index(move), across.index(row.metric)), 100 if row.metric in rates else 1
-        now = figure_text(row.current, row.metric in rates)
-        headers[row.metric] = f"{style.words(row.metric)}\nnow {now}"
+        at, is_rate = (down.index(move), across.index(row.metric)), row.metric in rates
+        headers[row.metric] = f"{style.words(row.metric)}\nnow {figure_text(row.current, is_rate)}"
         if np.isfinite(row.estimate):
-            places = 1 if row.metric in rates or abs(row.current) >= 10 else 2
+            scale = 100 if is_rate else 1
+            places = 1 if is_rate or abs(row.current) >= 10 else 2
             margin = max(row.high - row.estimate, row.estimate - row.low) * scale
-            texts[at] = (
-                f"{row.estimate * scale:+z.{places}f} ±{margin:.{places}f}"
-                if row.estimate or margin
-                else "0"
-            )
+            text = f"{row.estimate * scale:+z.{places}f} ±{margin:.{places}f}"
+            texts[at] = text if row.estimate or margin else "0"
             shades[at] = row.estimate if row.low > 0 or row.high < 0 else 0
     shades /= np.abs(shades).max(0).clip(min=1e-12)
     ax = style.canvas(ax, (max(3 + 1.35 * len(across), 6), style.tall(len(down))[1]))
@@ -180,44 +177,22 @@ def tradeoff(
         if rows.any():
             small: Any = {"color": colour, "marker": marker, "alpha": 0.6, "lw": 0.8}
             entries.append((ax.scatter(tried[x][rows], tried[y][rows], 14, **small), name))
+    large: Any = {"markersize": 9, "markeredgecolor": "black", "zorder": 4, "capsize": 3}
     for series, (rules, rows) in enumerate(found.table.groupby("rules", sort=False), 1):
-        points = [
-            _furthest_out(rows, targets.get(name), found.changes if rules != "current" else {})
-            for name in (x, y)
-        ]
-        look: Any = style.look(series, joined=False) | {
-            "markersize": 9,
-            "markeredgecolor": "black",
-            "zorder": 4,
-        }
-        errors = {"xerr": style.errors(points[0]), "yerr": style.errors(points[1])}
-        drawn = ax.errorbar(
-            points[0]["estimate"], points[1]["estimate"], capsize=3, **errors, **look
-        )
-        changes = "".join(f"\n {labels_text({k: label(v)})}" for k, v in found.changes.items())
-        entries.append(
-            (drawn, style.literal(f"{rules}, on fresh deals" + changes * (rules != "current")))
-        )
-    limits = []
-    for axis, name in ((ax.xaxis, x), (ax.yaxis, y)):
-        target, (first, last) = targets.get(name), axis.get_view_interval()
-        ends = [end for end in (target.low, target.high) if np.isfinite(end)] if target else []
-        margin = (last - first) * 0.08
-        limits.append(
-            (min([first, *(e - margin for e in ends)]), max([last, *(e + margin for e in ends)]))
-        )
-        axis.set_label_text(style.words(name) + (f" (target: {target})" if target else ""))
-        if target and target.query.is_rate:
-            style.percent(axis)
-    (left, right), (bottom, top) = (
-        np.clip([targets[name].low, targets[name].high] if name in targets else limit, *limit)
-        for name, limit in zip((x, y), limits, strict=True)
-    )
+        changes = {} if rules == "current" else found.changes
+        across, up = (_furthest_out(rows, targets.get(name), changes) for name in (x, y))
+        errors = style.errors(up), style.errors(across)
+        look = style.look(series, joined=False) | large
+        drawn = ax.errorbar(across["estimate"], up["estimate"], *errors, **look)
+        said = "".join(f"\n {labels_text({k: label(v)})}" for k, v in changes.items())
+        entries.append((drawn, style.literal(f"{rules}, on fresh deals{said}")))
+    xlim, (left, right) = _target_axis(ax.xaxis, x, targets.get(x))
+    ylim, (bottom, top) = _target_axis(ax.yaxis, y, targets.get(y))
     box = Rectangle(
         (left, bottom), right - left, top - bottom, fc=style.BAND, ec=style.FAINT, zorder=0
     )
     entries.append((ax.add_patch(box), "target"))
-    ax.set(xlim=limits[0], ylim=limits[1])
+    ax.set(xlim=xlim, ylim=ylim)
     style.legend(ax, entries, beside=True)
     about = (
         "Small marks are rough figures from the search, each for its row furthest from the band."
@@ -226,7 +201,23 @@ def tradeoff(
     return ax
 
 
-def _furthest_out(rows: pd.DataFrame, target: Any, changes: dict[str, Any]) -> pd.DataFrame:
+def _target_axis(axis: Axis, name: str, target: Target | None) -> tuple[Any, Any]:
+    """Label it, and give limits that show the target's ends, and the band within those limits."""
+    first, last = axis.get_view_interval()
+    axis.set_label_text(style.words(name) + (f" (target: {target})" if target else ""))
+    if target is None:
+        return (first, last), (first, last)
+    if target.query.is_rate:
+        style.percent(axis)
+    band, margin = np.array([target.low, target.high]), (last - first) * 0.08
+    ends = band[np.isfinite(band)]
+    limits = min(first, ends.min() - margin), max(last, ends.max() + margin)
+    return limits, band.clip(*limits)
+
+
+def _furthest_out(
+    rows: pd.DataFrame, target: Target | None, changes: dict[str, Any]
+) -> pd.DataFrame:
     if target is None:
         return pd.DataFrame(dict.fromkeys(("estimate", "low", "high"), len(changes)), index=[0])
     rows = rows[rows["metric"] == target.metric]

@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 from functools import cache
-from typing import Any
 
 from matplotlib import font_manager
+from matplotlib.figure import FigureBase
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
 
-def cover(figure: Any) -> None:
+def cover(figure: FigureBase) -> None:
     """Let all of a figure's text fall back on installed fonts that have what its own lacks."""
     texts = figure.findobj(Text)
     lacking: set[str] = set()

@@ -56,8 +56,8 @@ def squares(
     known = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
     colours: dict[str, Any] = {"cmap": "cividis", "vmin": known.min(), "vmax": known.max()}
     if centre is not None:
-        reach = np.abs(known - centre).max() * 1.25 or 0.01
-        colours = {"cmap": "PuOr", "vmin": centre - reach, "vmax": centre + reach}
+        radius = np.abs(known - centre).max() * 1.25 or 0.01
+        colours = {"cmap": "PuOr", "vmin": centre - radius, "vmax": centre + radius}
     bar = {"shrink": min(1, 4 / height), "anchor": (0, 1)} if apart else {}
     sns.heatmap(
         values,
@@ -65,8 +65,8 @@ def squares(
         fmt="",
         annot_kws={"size": 8 if len(across) > 6 or apart else 10},
         linewidths=1,
-        xticklabels=[style.literal(style.shown(value)) for value in across],
-        yticklabels=["" if one is _HEAD else style.literal(style.shown(one)) for _, one in down],
+        xticklabels=[style.shown(value) for value in across],
+        yticklabels=["" if one is _HEAD else style.shown(one) for _, one in down],
         cbar_kws={"format": PercentFormatter(1) if is_rate else None, "pad": 0.02} | bar,
         ax=ax,
         **colours,
@@ -134,7 +134,7 @@ def heatmap(
         raise InputError(f"A heatmap has no room for {extra[0]}. Give it one value in where.")
     down = list(dict.fromkeys(table[y]))
     order = down[::-1] if y in query.plan.varied and y != CANDIDATE else down
-    is_rate, centre = query.metric.kind == "rate", source.even_share(query)
+    is_rate, centre = query.is_rate, source.even_share(query)
     ax = squares(table, x, y, ax, is_rate=is_rate, centre=centre, order=order, apart=apart)
     source.caption(ax, style.words(query.name), query, level, table)
     return ax
@@ -167,7 +167,7 @@ def matchups(
     bots = list(dict.fromkeys([*table["bot"], *table["opponent"]]))
     table = table.sort_values("opponent", key=lambda column: column.map(bots.index), kind="stable")
     down = [bot for bot in bots if bot in set(table["bot"])]
-    is_rate, centre = query.metric.kind == "rate", source.even_share(query)
+    is_rate, centre = query.is_rate, source.even_share(query)
     apart = _apart(table, source.side_by_side(query))
     ax = squares(
         table, "opponent", "bot", ax, is_rate=is_rate, centre=centre, order=down, apart=apart

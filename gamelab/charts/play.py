@@ -75,7 +75,7 @@ def moves(
     ax.set(xlabel="the bot's own turn", xlim=(0.4, math.ceil(last / step) * step + 0.6))
     ax.set_ylim(0.95 - len(rows), _TALL + 0.05)
     ax.set_xticks(range(1, last + 1, math.ceil(last / 15)))
-    keys = [(Patch(color=own), style.literal(style.shown(name))) for name, own in colours.items()]
+    keys = [(Patch(color=own), style.shown(name)) for name, own in colours.items()]
     style.legend(ax, [(Patch(color=_OTHER), "other")] * any(others) + keys[::-1], beside=True)
     style.heading(
         ax,

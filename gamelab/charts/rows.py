@@ -25,37 +25,26 @@ def dots(
     signed: bool = False,
 ) -> Axes:
     """Any table of estimate, low and high. `rows` and `series` name its other columns."""
-    names = list(dict.fromkeys(source.row_names(table, rows)))
+    labels = source.row_names(table, rows)
+    names = list(dict.fromkeys(labels))
     groups = list(source.series(table, series))
     ax = style.canvas(ax, style.tall(round(len(names) * max(1, len(groups) / 2.5))))
     entries, listed = [], source.listed_places(table)
     looks = source.looks(table, series, joined=False)
     # Where each row is of one listed setting, the rows take the colours and the series do not.
-    pairs = (
-        set() if listed is None else set(zip(source.row_names(table, rows), listed, strict=True))
-    )
+    pairs = set() if listed is None else set(zip(labels, listed, strict=True))
     by_row = len(pairs) == len(names) and len({place for _, place in pairs}) > 1
     for index, ((name, part), look) in enumerate(zip(groups, looks, strict=True)):
         dodge = (index - (len(groups) - 1) / 2) * min(0.25, 0.75 / len(groups))
         places = np.array([names.index(row) + dodge for row in source.row_names(part, rows)])
-        own = (
-            np.zeros(len(part), int)
-            if listed is None or not by_row
-            else listed[part.index].to_numpy()
-        )
-        for number in dict.fromkeys(own):
-            if by_row:
-                look = style.look(index if series else number, joined=False, colour=number)
-            alike = part[own == number]
-            drawn: Any = ax.errorbar(
-                alike["estimate"],
-                places[own == number],
-                xerr=style.errors(alike),
-                capsize=3,
-                **look,
-            )
-        if by_row:
-            drawn = style.key(index)
+        if by_row and listed is not None:
+            colours = listed[part.index].to_numpy()
+            for colour in dict.fromkeys(colours):
+                look = style.look(index if series else colour, joined=False, colour=colour)
+                _error_bars(ax, part[colours == colour], places[colours == colour], look)
+            drawn: object = style.key(index)
+        else:
+            drawn = _error_bars(ax, part, places, look)
         entries += [(drawn, name)] if name else []
         if len(groups) == 1:
             _write_figures(ax, part, places, is_rate, signed)
@@ -72,7 +61,13 @@ def dots(
     return ax
 
 
-def _write_figures(ax: Axes, table: Any, places: Any, is_rate: bool, signed: bool) -> None:
+def _error_bars(ax: Axes, table: pd.DataFrame, places: np.ndarray, look: dict[str, Any]) -> object:
+    return ax.errorbar(table["estimate"], places, xerr=style.errors(table), capsize=3, **look)
+
+
+def _write_figures(
+    ax: Axes, table: pd.DataFrame, places: np.ndarray, is_rate: bool, signed: bool
+) -> None:
     look: Any = {"textcoords": "offset points", "va": "center", "size": 8.5}
     for place, value, high in zip(places, table["estimate"], table["high"], strict=True):
         if np.isfinite(value):
@@ -120,8 +115,7 @@ def bars(
     table = source.figures(run, query, level, simultaneous)
     rows, series = _rows_and_series(table, query.columns, query.by)
     table = source.ranked(table, query, rows[0]) if len(rows) == 1 else table
-    is_rate = query.metric.kind == "rate"
-    ax = dots(table, rows, series, ax, is_rate=is_rate, line=source.even_share(query))
+    ax = dots(table, rows, series, ax, is_rate=query.is_rate, line=source.even_share(query))
     source.mark_even_shares(ax, query, upright=True)
     ax.set_xlabel(style.words(query.name))
     title = style.words(query.name + (f" by {' and '.join(rows)}" if 0 < len(rows) < 3 else ""))
@@ -157,8 +151,7 @@ def mirrors(
         source.pin(query)
     table = source.figures(run, query, level, simultaneous=True)
     series = source.splitting(table, [name for name in query.columns if name != "bot"])
-    is_rate = query.metric.kind == "rate"
-    ax = dots(table, ["bot"], series, ax, is_rate=is_rate, line=source.even_share(query))
+    ax = dots(table, ["bot"], series, ax, is_rate=query.is_rate, line=source.even_share(query))
     ax.set_xlabel(style.words(query.name))
     del query.where["mirror"]
     sureness = style.sureness(level, table["deals"], together=True)
@@ -200,9 +193,8 @@ def forest(
     others = ~np.logical_and.reduce([table[k] == query.value(k, v) for k, v in fixed.items()])
     columns = source.splitting(table, list(dict.fromkeys([*query.columns, *fixed]))) or list(fixed)
     table = source.with_listing(table[others] if others.any() else table, run.plan)
-    is_rate = query.metric.kind == "rate"
-    ax = dots(table, columns, [], ax, is_rate=is_rate, line=0, signed=True)
-    ax.set_xlabel(f"change in {style.words(query.name)}" + " (percentage points)" * is_rate)
+    ax = dots(table, columns, [], ax, is_rate=query.is_rate, line=0, signed=True)
+    ax.set_xlabel(f"change in {style.words(query.name)}" + " (percentage points)" * query.is_rate)
     style.heading(
         ax,
         f"Change in {style.words(query.name)}",

@@ -2,19 +2,20 @@
 
 import textwrap
 from collections.abc import Mapping
+from functools import partial
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from gamelab.analysis.display import figure_text, labels_text, spaced
+from gamelab.analysis.display import ENDS, figure_text, labels_text, spaced
 from gamelab.analysis.run import Run
 from gamelab.charts import style
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import InputError
 
 _LOOKS = {"met": ("✓", "#d5ead5"), "unsure": ("?", "#f1f1ef"), "missed": ("✗", "#f7dcc8")}
-_FIXED = (CANDIDATE, "metric", "estimate", "low", "high", "verdict")
+_FIXED = (CANDIDATE, "metric", *ENDS, "verdict")
 
 
 def scorecard(
@@ -42,19 +43,12 @@ def scorecard(
         sign, shade = _LOOKS[row["verdict"]]
         ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=shade, ec="white", lw=3))
         is_rate = row["metric"] in table.attrs.get("rates", ())
-        value, low, high = (figure_text(row[name], is_rate) for name in ("estimate", "low", "high"))
-        who = "".join(
-            f"{style.shown(v)}: " for k, v in row.items() if k not in _FIXED and pd.notna(v)
-        )
-        ax.text(x, y - 0.16, f"{sign} {row['verdict']}", ha="center", va="center", weight="bold")
-        ax.text(
-            x,
-            y + 0.2,
-            style.literal(f"{who}{value} ({low} to {high})"),
-            ha="center",
-            va="center",
-            size=8,
-        )
+        value, low, high = (figure_text(row[name], is_rate) for name in ENDS)
+        splits = [v for k, v in row.items() if k not in _FIXED and pd.notna(v)]
+        who = "".join(f"{style.shown(one)}: " for one in splits)
+        write = partial(ax.text, ha="center", va="center")
+        write(x, y - 0.16, f"{sign} {row['verdict']}", weight="bold")
+        write(x, y + 0.2, f"{who}{value} ({low} to {high})", size=8)
     bands = table.attrs.get("targets", {})
     scopes = [table.attrs.get("scopes", {}).get(name) or spaced(name) for name in across]
     heads = (
@@ -68,16 +62,9 @@ def scorecard(
     ax.tick_params(length=0)
     for place, name in enumerate(down):
         style.mark(ax, place, table.attrs.get("colours", {}).get(name, place))
-    passed = [
-        names[name]
-        for name, rows in table.groupby(CANDIDATE, sort=False)
-        if (rows["verdict"] == "met").all()
-    ]
-    answer = (
-        f"Every target is met by: {'; '.join(passed)}."
-        if passed
-        else "None surely meets every target."
-    )
+    meets_all = (table["verdict"] == "met").groupby(table[CANDIDATE]).all()
+    passed = "; ".join(names[name] for name in down if meets_all[name])
+    answer = f"Every target is met by: {passed}." if passed else "None surely meets every target."
     sureness = style.sureness(table.attrs["level"], [table.attrs["deals"]]) if table.attrs else ""
     style.heading(ax, "Scorecard", style.literal(answer), sureness)
     return ax

@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from gamelab.analysis import summary
+from gamelab.analysis.intervals import Estimate
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.seats import gaps
 from gamelab.charts import source, style
@@ -74,7 +76,7 @@ def seats(
     return ax
 
 
-def _shares(ax: Axes, own: list[Any], places: Any, level: float) -> Any:
+def _shares(ax: Axes, own: list[Estimate], places: np.ndarray, level: float) -> Line2D:
     """Draw one table's seats, and give its fair line."""
     share, low, high = np.array([(one.value, *one.interval(level)) for one in own])[:, :, 0].T
     arms = np.nan_to_num([share - low, high - share]).clip(0)

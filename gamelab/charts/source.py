@@ -9,9 +9,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from pandas.api.types import is_numeric_dtype
 
-from gamelab.analysis.display import labels_text, spaced
+from gamelab.analysis.display import labels_text, spaced, value_text
 from gamelab.analysis.groups import Query
-from gamelab.analysis.run import Run, check_run
+from gamelab.analysis.run import Names, Run, Where, check_run
 from gamelab.analysis.splits import NO_EXPERIMENT
 from gamelab.charts import style
 from gamelab.charts.style import naming
@@ -22,7 +22,9 @@ from gamelab.runs.plan import Plan
 _ROOM = 12  # listed settings, or keys of counts, that can have a chart each
 
 
-def ask(run: Run, metric: Any, by: Any = None, where: Any = None, pool: Any = None) -> Query:
+def ask(
+    run: Run, metric: object, by: Names = None, where: Where = None, pool: Names = None
+) -> Query:
     """A checked query; with no metric, for the game's headline."""
     check_run(run, "This chart")
     name = next(iter(run.plan.schema.metrics)) if metric is None else metric
@@ -45,7 +47,7 @@ def figures(run: Run, query: Query, level: float, simultaneous: bool = False) ->
     return with_listing(table, run.plan)
 
 
-def by_first_key(run: Run, metric: Any, by: Any, where: Any, pool: Any) -> Query:
+def by_first_key(run: Run, metric: object, by: Names, where: Where, pool: Names) -> Query:
     """`ask`, for a chart that would otherwise show a count with keys as a single dot."""
     query = ask(run, metric, by, where, pool)
     spare = [key for key in query.metric.keys if key in query.counted and key not in query.where]
@@ -83,11 +85,7 @@ def side_by_side(query: Query, but: Sequence[str] = ()) -> list[str]:
 
 def _listed_kept(query: Query) -> list[tuple[Any, ...]]:
     columns, rows = query.plan.listing
-    return [
-        row
-        for row in rows
-        if all(v in query.where.get(k, [v]) for k, v in zip(columns, row, strict=True))
-    ]
+    return [row for row in rows if query.keeps(columns, row)]
 
 
 def pin(query: Query, *, but: Sequence[str] = (), listed: bool = False) -> None:
@@ -97,17 +95,15 @@ def pin(query: Query, *, but: Sequence[str] = (), listed: bool = False) -> None:
     """
     plan, but = query.plan, [*but, *([] if listed else side_by_side(query, but))]
     loose = [name for name in plan.varied if name not in (*query.pool, *but)]
-    wanted = {name: values for name, values in query.where.items() if name in plan.settings[0]}
+    named = [name for name in query.where if name in plan.settings[0]]
     options = [
         index
         for index, setting in enumerate(plan.settings)
-        if all(label(setting[name]) in values for name, values in wanted.items())
+        if query.keeps(named, (label(setting[name]) for name in named))
     ]
-    if not loose or not options:
-        return
-    nearest = plan.settings[plan.nearest_first(options)[0]]
-    chosen = {name: label(nearest[name]) for name in loose}
-    query.where |= {name: [value] for name, value in chosen.items()}
+    if loose and options:
+        nearest = plan.labels(plan.nearest_first(options)[0])
+        query.where |= {name: [nearest[name]] for name in loose}
 
 
 def scope(query: Query) -> str:
@@ -116,7 +112,7 @@ def scope(query: Query) -> str:
 
 def scope_text(query: Query) -> str:
     """What some figures leave out or merge."""
-    kept = {name: "/".join(map(style.shown, v)) for name, v in query.where.items() if len(v) <= 6}
+    kept = {name: "/".join(map(value_text, v)) for name, v in query.where.items() if len(v) <= 6}
     pooled = [name for name in query.pool if name in query.plan.varied]
     shown, (columns, rows) = len(_listed_kept(query)), query.plan.listing
     kind = "candidates" if columns == (CANDIDATE,) else "settings"
@@ -145,10 +141,9 @@ def mark_even_shares(ax: Axes, query: Query, *, upright: bool) -> None:
     tables = _fair_tables(query)
     for seats in tables if len(tables) > 1 else ():
         (ax.axvline if upright else ax.axhline)(1 / seats, color=style.FAINT, lw=0.8, ls=":")
-        at, within = ((1 / seats, 0), ("data", "axes fraction"))
-        flip = 1 if upright else -1
-        look: Any = {"textcoords": "offset points", "size": 8, "color": style.FAINT}
-        ax.annotate(f"1/{seats}", at[::flip], (2, 2), within[::flip], **look)  # type: ignore[arg-type]
+        at = (1 / seats, 0) if upright else (0, 1 / seats)
+        edge = ax.get_xaxis_transform() if upright else ax.get_yaxis_transform()
+        ax.annotate(f"1/{seats}", at, (2, 2), edge, "offset points", size=8, color=style.FAINT)
 
 
 def splitting(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:

@@ -6,13 +6,15 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import ScaledTranslation
 
-from gamelab.analysis.display import labels_text, spaced, value_text
+from gamelab.analysis.display import capital, labels_text, spaced, value_text
 from gamelab.charts import fonts
 from gamelab.inputs.errors import InputError, brief
 
@@ -53,7 +55,8 @@ def words(name: str) -> str:
     return literal(spaced(name))
 
 
-shown = value_text
+def shown(value: object) -> str:
+    return literal(value_text(value))
 
 
 def naming(labels: Mapping[str, Any]) -> str:
@@ -105,9 +108,7 @@ def heading(ax: Axes, title: str, *notes: str) -> None:
     inches = figure.get_figwidth() * ax.get_position().width
     labels = max((len(tick.get_text()) for tick in ax.get_yticklabels()), default=0)
     lines = textwrap.wrap(" ".join(filter(None, notes)), max(int(inches * 17 - labels * 1.1), 40))
-    ax.set_title(
-        title[:1].upper() + title[1:], loc="left", fontweight="bold", pad=8 + 11 * len(lines)
-    )
+    ax.set_title(capital(title), loc="left", fontweight="bold", pad=8 + 11 * len(lines))
     ax.annotate(
         "\n".join(lines),
         (0, 1),
@@ -133,30 +134,22 @@ def sureness(
     return f"{level * 100:g}% {kind}, {sample}."
 
 
-def percent(axis: Any) -> None:
+def percent(axis: Axis) -> None:
     axis.set_major_formatter(PercentFormatter(1))
 
 
-def errors(table: Any) -> Any:
+def errors(table: pd.DataFrame) -> list[pd.Series]:
     """The two arms of each row's error bar."""
-    return [
-        (table["estimate"] - table["low"]).clip(lower=0).replace(np.inf, 0).fillna(0),
-        (table["high"] - table["estimate"]).clip(lower=0).replace(np.inf, 0).fillna(0),
-    ]
+    arms = table["estimate"] - table["low"], table["high"] - table["estimate"]
+    return [arm.clip(lower=0).replace(np.inf, 0).fillna(0) for arm in arms]
 
 
 def legend(ax: Axes, entries: Sequence[tuple[Any, str]], *, beside: bool = False) -> None:
     # Passed by hand, as matplotlib hides any label that starts with an underscore.
-    if entries:
-        handles, labels = zip(*entries[:24], strict=True)
-        place: Any = (
-            {"loc": "upper left", "bbox_to_anchor": (1, 1)} if beside or len(entries) > 4 else {}
-        )
-        ax.legend(
-            handles,
-            [f" {label}" for label in labels],
-            edgecolor="none",
-            framealpha=0.9,
-            fontsize=9,
-            **place,
-        )
+    if not entries:
+        return
+    handles, labels = zip(*entries[:24], strict=True)
+    look: dict[str, Any] = {"edgecolor": "none", "framealpha": 0.9, "fontsize": 9}
+    if beside or len(entries) > 4:
+        look |= {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+    ax.legend(handles, [f" {label}" for label in labels], **look)

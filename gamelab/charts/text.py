@@ -5,12 +5,12 @@ import warnings
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from gamelab.analysis.display import figure_text
+from gamelab.analysis.display import ENDS, figure_text
 from gamelab.analysis.run import Run
 from gamelab.charts import source
 from gamelab.inputs.errors import Caution
 
-_ENDS = 8  # of a long ranking, the places shown at each end
+_EXTREMES = 8  # of a long ranking, the places shown at each end
 _POINTS = 16  # of a long curve
 _LONGEST_BAR = 24
 
@@ -18,10 +18,7 @@ _LONGEST_BAR = 24
 def readable(run: Run, summary: pd.DataFrame) -> pd.DataFrame:
     metrics = run.plan.schema.metrics
     rates = [metrics[name].kind == "rate" for name in summary["metric"]]
-    shown = {
-        name: [figure_text(*pair) for pair in zip(summary[name], rates, strict=True)]
-        for name in ("estimate", "low", "high")
-    }
+    shown = {end: list(map(figure_text, summary[end], rates)) for end in ENDS}
     return summary.assign(
         **shown, n=summary["n"].map("{:,.0f}".format), deals=summary["deals"].map("{:,}".format)
     )
@@ -43,12 +40,12 @@ def _by_key_text(run: Run, name: str, key: str) -> str:
         return ""
     if is_numeric_dtype(table[key]):
         table = table.iloc[:: -(-size // _POINTS)]
-    elif size > 2 * _ENDS:
-        table = pd.concat([table.head(_ENDS), table.tail(_ENDS)])
+    elif size > 2 * _EXTREMES:
+        table = pd.concat([table.head(_EXTREMES), table.tail(_EXTREMES)])
     some = f"{len(table)} of {size:,} values." * (len(table) < size)
     title = " ".join(filter(None, [f"{name} by {key}.", source.scope(query), some]))
     sizes = table["estimate"].clip(lower=0)
     bars = (sizes / sizes.max() * _LONGEST_BAR).fillna(0).round().astype(int)
-    lines = readable(run, table)[[key, "estimate", "low", "high"]].to_string(index=False)
+    lines = readable(run, table)[[key, *ENDS]].to_string(index=False)
     rows = zip(lines.splitlines(), [0, *bars], strict=True)
     return "\n".join([title, *(f"{line}  {'#' * bar}".rstrip() for line, bar in rows)])

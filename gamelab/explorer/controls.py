@@ -18,7 +18,7 @@ class Control:
         self,
         knob: Knob[Any],
         value: Any,
-        span: Any,
+        span: object,
         moved: Callable[[str], None],
         refused: Callable[[str], None],
     ) -> None:
@@ -29,8 +29,8 @@ class Control:
         self._slides = span is not None or type(value) in (int, float)
         self._each = knob.item() if self._by_place else knob
         self.parts = [_widget(self._each, part, span) for part in self._parts(value)]
-        self.rows: dict[str, Any] = {}  # by the name of the knob, or of its place
-        self.boxes: dict[int, Any] = {}  # to type in, beside a slider or a list that is not closed
+        self.rows: dict[str, widgets.HBox] = {}  # by the name of the knob, or of its place
+        self.boxes: dict[int, widgets.Text] = {}  # to type in, beside a slider or an open list
         for place, part in enumerate(self.parts):
             name = knob.name + f".{place}" * self._by_place
             is_named = self._by_place and len(knob.words) == len(self.parts)
@@ -41,7 +41,7 @@ class Control:
             self.rows[name] = widgets.HBox([part, *self._box(place, part)], layout={"flex": "none"})
         self._fill_boxes()
 
-    def _box(self, place: int, part: Any) -> list[Any]:
+    def _box(self, place: int, part: widgets.Widget) -> list[widgets.Text]:
         """A slider's own readout would round and clip what is typed, without a word."""
         if not hasattr(part, "max") and not self.knob.words:
             return []
@@ -108,13 +108,13 @@ class Control:
         self._showing = False
 
 
-def _shows(widget: Any, value: Any) -> bool:
+def _shows(widget: widgets.Widget, value: Any) -> bool:
     if hasattr(widget, "step") and type(value) is float:
         return abs(widget.value - value) <= 0.501 * widget.step
     return widget.value == value
 
 
-def _widget(knob: Knob[Any], value: Any, span: Any) -> Any:
+def _widget(knob: Knob[Any], value: Any, span: object) -> widgets.Widget:
     if type(value) in (int, float) and not knob.choices:
         low, high = _usual_span(knob, value) if span is None else _checked(knob, span)
         low, high = min(low, value), max(high, value)
@@ -135,13 +135,13 @@ def _widget(knob: Knob[Any], value: Any, span: Any) -> Any:
 
 def _usual_span(knob: Knob[Any], value: Any) -> tuple[Any, Any]:
     """A knob's limits say what can be played, which is often far more than is worth trying."""
-    reach = max(2 * abs(value), 10 if isinstance(value, int) else 0) or 5
+    radius = max(2 * abs(value), 10 if isinstance(value, int) else 0) or 5
     if knob.high - knob.low <= (20 if isinstance(value, int) else 1):
         return knob.low, knob.high
-    return max(knob.low, 0 if value > 0 else value - reach), min(knob.high, value + reach)
+    return max(knob.low, 0 if value > 0 else value - radius), min(knob.high, value + radius)
 
 
-def _checked(knob: Knob[Any], span: Any) -> tuple[Any, Any]:
+def _checked(knob: Knob[Any], span: object) -> tuple[Any, Any]:
     if isinstance(span, list | tuple) and len(span) == 2:
         low, high = map(knob.check, span)
         if {type(low), type(high)} <= {int, float} and low < high:

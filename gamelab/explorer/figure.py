@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from pandas.api.types import is_numeric_dtype
 
 from gamelab.analysis import summary
+from gamelab.analysis.display import capital
 from gamelab.analysis.quantiles import histogram
 from gamelab.analysis.run import Run
 from gamelab.analysis.totals import Totals
@@ -32,7 +33,7 @@ class Measured:
     deals: int
     figures: pd.DataFrame  # by metric
     bots: pd.DataFrame  # win rates, by bot, or by seat when there is one bot
-    lengths: tuple[Any, Any]
+    lengths: tuple[np.ndarray, np.ndarray]
     by_key: dict[tuple[str, str], pd.DataFrame]  # by a metric and a key of its counts
 
     @classmethod
@@ -52,14 +53,12 @@ class Measured:
 
 def _figures(run: Run, metrics: list[str], by: str | None = None) -> pd.DataFrame:
     """`run.summary`, less its cautions, which would be repeated at every step."""
-    queries = summary.queries(run.plan, metrics, by, None, None)
-    return summary.table(
-        [rows for one in queries for rows in summary.estimates(run, one)], 0.95, False
-    )
+    found = summary.estimates(run, *summary.queries(run.plan, metrics, by))
+    return summary.table(found, 0.95, False)
 
 
-Chart = str | tuple[str, str]  # a metric along the trail, or by a key of its counts
-Trail = dict[Any, Measured]  # by a knob's value
+Chart = str | tuple[str, str]  # a metric along a knob, or by a key of its counts
+Curve = dict[Any, Measured]  # by a knob's value
 
 
 class Charts:
@@ -70,13 +69,13 @@ class Charts:
         self._views: dict[Any, tuple[float, float]] = {}
 
     def draw(
-        self, run: Run, chart: Chart, knob: str, now: Measured, start: Measured, trail: Trail
+        self, run: Run, chart: Chart, knob: str, now: Measured, start: Measured, curve: Curve
     ) -> bytes:
         for ax in self._axes:
             ax.clear()
             ax.tick_params(labelsize=9)
         if isinstance(chart, str):
-            self._trail(self._axes[0], run, chart, knob, now, trail)
+            self._curve(self._axes[0], run, chart, knob, now, curve)
         else:
             _by_key(self._axes[0], run, *chart, now, start)
         self._bots(self._axes[1], now, start)
@@ -84,7 +83,7 @@ class Charts:
         self._figure.savefig(png := io.BytesIO(), format="png", pil_kwargs={"compress_level": 1})
         return png.getvalue()
 
-    def _steady(self, chart: Any, limits: tuple[float, float]) -> tuple[float, float]:
+    def _steady(self, chart: Chart, limits: tuple[float, float]) -> tuple[float, float]:
         """An axis that shrank with its intervals would hide that they tighten."""
         low, high = self._views.get(chart, limits)
         wider = min(low, limits[0]), max(high, limits[1])
@@ -92,16 +91,16 @@ class Charts:
         self._views[chart] = limits if too_loose else wider
         return self._views[chart]
 
-    def _trail(
-        self, ax: Axes, run: Run, metric: str, knob: str, now: Measured, trail: Trail
+    def _curve(
+        self, ax: Axes, run: Run, metric: str, knob: str, now: Measured, curve: Curve
     ) -> None:
         query = source.ask(run, metric)
-        trail = {value: one for value, one in trail.items() if metric in one.figures.index}
-        values, known = list(trail), list(trail.values())
+        curve = {value: one for value, one in curve.items() if metric in one.figures.index}
+        values, known = list(curve), list(curve.values())
         table = pd.DataFrame([one.figures.loc[metric] for one in known])
         places = np.array([sorted(values, key=order_of).index(value) for value in values])
         if any(isinstance(value, str | bool) for value in values):
-            ax.set_xticks(places, [style.literal(style.shown(v))[-20:] for v in values])
+            ax.set_xticks(places, [style.shown(v)[-20:] for v in values])
             ax.set_xlim(-0.5, len(values) - 0.5)
         else:
             places = np.array(values)
@@ -119,7 +118,7 @@ class Charts:
         if target := query.metric.target:
             ax.axhspan(target[0], target[1], color=style.BAND, zorder=0)
         ax.set_ylim(self._steady((metric, knob), ax.get_ylim()))
-        if query.metric.kind == "rate":
+        if query.is_rate:
             style.percent(ax.yaxis)
         ax.grid(axis="y", alpha=0.3)
         ax.set_xlabel(style.literal(knob), size=9)
@@ -157,7 +156,7 @@ def _by_key(ax: Axes, run: Run, metric: str, key: str, now: Measured, start: Mea
         places = one.index if is_curve else range(len(one))
         line = {"linestyle": ("-" if one is table else "--") if is_curve else "none", "lw": 1}
         ax.errorbar(places, one["estimate"], style.errors(one), **look | line)
-    if query.metric.kind == "rate":
+    if query.is_rate:
         style.percent(ax.yaxis)
     ax.grid(axis="y", alpha=0.3)
     _title(ax, title)
@@ -179,4 +178,4 @@ def _lengths(ax: Axes, run: Run, now: Measured, start: Measured) -> None:
 
 
 def _title(ax: Axes, text: str) -> None:
-    ax.set_title(text[:1].upper() + text[1:], loc="left", fontweight="bold", size=10.5, y=1)
+    ax.set_title(capital(text), loc="left", fontweight="bold", size=10.5, y=1)

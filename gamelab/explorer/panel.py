@@ -19,14 +19,14 @@ from gamelab.engine.knobs import KnobValues, Setting, label
 from gamelab.explorer.cells import close_on_rerun
 from gamelab.explorer.controls import Control
 from gamelab.explorer.figure import Chart, Charts, Measured
-from gamelab.explorer.refinement import Refinement
+from gamelab.explorer.refinement import refinements
 from gamelab.games import GameLike
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError, brief, listed
 from gamelab.runs.experiment import Experiment, prepare
 
 _USUAL_METRICS = 4
 _MOST_KEPT = 500
-_TRAIL_SHARE = 5  # the values tried on the way are played to a fifth of the deals
+_CURVE_SHARE = 5  # the values tried on the way are played to a fifth of the deals
 # Drawing costs more than playing, so the charts wait for this much more to show, or this long.
 _GROWTH, _PATIENCE = 1.5, 2.0
 
@@ -109,7 +109,7 @@ class Explorer:
         self._setting, self._given = start, game.changed(start)
         self._on_show: Setting | None = None  # that the figures are of
         self._chosen = dict(self._given)
-        self._knob = next(iter(knobs), "")  # the one last moved, which the trail runs along
+        self._knob = next(iter(knobs), "")  # the one last moved, which the curve runs along
         self._measured: dict[Any, Measured] = {}
         self._charts = Charts()
         self._keys = source.counted_keys(first.plan, first.plan.schema.metrics)
@@ -192,7 +192,7 @@ class Explorer:
             return usual_part(knobs, name, setting)
         return self._controls[name].knob.default if name else ""
 
-    def _reset(self, button: Any) -> None:
+    def _reset(self, button: widgets.Button) -> None:
         self._chosen = dict(self._given)
         self._follow(reset=True)
 
@@ -241,7 +241,7 @@ class Explorer:
                     self._playing, self._steps = wanted, self._refine(wanted)
                 elif stale:
                     self._show(self.run)
-                    refill = True  # another metric needs the values along the trail played again
+                    refill = True  # another metric needs the values along the curve played again
                 if not (more := next(self._steps, False)) and refill:
                     self._steps, more, refill = self._fill_in(), True, False
             except Exception as error:  # nobody would see it raised on this thread
@@ -251,34 +251,32 @@ class Explorer:
 
     def _refine(self, wanted: Experiment) -> Iterator[bool]:
         """It yields between short steps, so that a knob that moves is soon heard."""
-        trial, enough, due = Refinement(wanted), 0.0, 0.0
+        enough, due = 0.0, 0.0
         if any(cell.trainings for cell in wanted.plan.cells):
             self._say("Training…", wanted.plan.settings[0])
-        while not trial.done:
-            run = trial.step()
-            worth_drawing = trial.done or trial.deals >= enough or time.monotonic() > due
+        for run in refinements(wanted):
+            deals = run.plan.deals
+            worth_drawing = deals == wanted.plan.deals or deals >= enough or time.monotonic() > due
             if not enough or (worth_drawing and self._wanted is wanted):
                 self._show(run)
-                enough, due = trial.deals * _GROWTH, time.monotonic() + _PATIENCE
+                enough, due = deals * _GROWTH, time.monotonic() + _PATIENCE
             yield True
         yield from self._fill_in()
 
     def _fill_in(self) -> Iterator[bool]:
         """Tighten the values that a slider only passed through."""
-        deals, game = max(self._first.plan.deals // _TRAIL_SHARE, 1), self._first.game
-        for one in self._trail(self.run.plan.settings[0]):
+        deals, game = max(self._first.plan.deals // _CURVE_SHARE, 1), self._first.game
+        for one in self._neighbours(self.run.plan.settings[0]):
             if one.deals < deals or self._charted not in one.figures.index:
                 experiment = self._experiment(game.changed(one.setting))
-                trial = Refinement(experiment.with_deals(max(deals, one.deals)))
-                while not trial.done:
-                    run = trial.step()
+                for run in refinements(experiment.with_deals(max(deals, one.deals))):  # noqa: B007
                     yield True
                 self._read(run)
                 self._show(self.run)
 
     @property
     def _charted(self) -> str:
-        """The metric that the trail needs."""
+        """The metric that the curve needs."""
         return chart if isinstance(chart := self._metric.value, str) else self._metrics[0]
 
     def _read(self, run: Run, chart: Chart = "") -> Measured:
@@ -294,7 +292,7 @@ class Explorer:
             del self._measured[next(old for old in self._measured if old != self._start)]
         return now
 
-    def _trail(self, setting: Setting) -> list[Measured]:
+    def _neighbours(self, setting: Setting) -> list[Measured]:
         """The settings measured that differ from this only in the knob that was last moved."""
 
         def rest(setting: Setting) -> Setting:
@@ -308,10 +306,9 @@ class Explorer:
         start = now if _identity(now.setting) == self._start else self._measured[self._start]
         usual = self._usual(knob, now.setting)
         chart = chart if chart in (*now.figures.index, *now.by_key) else self._metrics[0]
-        trail = {
-            label(one.setting.get(knob, usual)): one for one in [*self._trail(now.setting), now]
-        }
-        picture = self._charts.draw(run, chart, knob, now, start, trail)
+        points = [*self._neighbours(now.setting), now]
+        curve = {label(one.setting.get(knob, usual)): one for one in points}
+        picture = self._charts.draw(run, chart, knob, now, start, curve)
         table = _table(run, list(dict.fromkeys([*self._metrics, self._charted])), now, start)
         self.run, self._table.value, self._picture.value = run, table, picture
         self._on_show = now.setting

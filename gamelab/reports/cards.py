@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -25,7 +25,7 @@ class CardEntry(NamedTuple):
     interval: str = ""
 
 
-def table_for(run: Run, cards: Any) -> tuple[pd.DataFrame | None, str]:
+def table_for(run: Run, cards: pd.DataFrame | bool) -> tuple[pd.DataFrame | None, str]:
     """The card report to show; or, for a game with cards, why there is none."""
     if not isinstance(cards, bool):
         return checked(cards), ""
@@ -50,16 +50,8 @@ def columns_of(table: pd.DataFrame) -> list[tuple[str, str, list[CardEntry]]]:
         return [CardEntry("", "") if math.isnan(v) else CardEntry(f"{v:g}", v) for v in table[name]]
 
     def figures(name: str, is_rate: bool) -> list[CardEntry]:
-        return [
-            CardEntry("", "")
-            if math.isnan(value)
-            else CardEntry(
-                figure_text(value, is_rate),
-                value,
-                " to ".join(figure_text(end, is_rate).rstrip("%") for end in ends),
-            )
-            for value, *ends in table[[name, f"{name}_low", f"{name}_high"]].to_numpy().tolist()
-        ]
+        rows = table[[name, f"{name}_low", f"{name}_high"]].to_numpy().tolist()
+        return [_figure(value, ends, is_rate) for value, *ends in rows]
 
     flags = [f"{k.capitalize()}: {v}" for k, v in MEANINGS.items() if k in {*table["flag"]}]
     lost = "The win rate" if is_in_wins(table) else "The score"
@@ -75,3 +67,10 @@ def columns_of(table: pd.DataFrame) -> list[tuple[str, str, list[CardEntry]]]:
         ),
     ]
     return [column for column in columns if any(entry.text for entry in column[2])]
+
+
+def _figure(value: float, ends: list[float], is_rate: bool) -> CardEntry:
+    if math.isnan(value):
+        return CardEntry("", "")
+    interval = " to ".join(figure_text(end, is_rate).rstrip("%") for end in ends)
+    return CardEntry(figure_text(value, is_rate), value, interval)

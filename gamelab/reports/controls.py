@@ -22,10 +22,7 @@ def controls_of(run: Run, tables: Sequence[tuple[Query, pd.DataFrame]]) -> dict[
     plan = run.plan
     if len(plan.settings) < 2 or not len(run):
         return None
-    places = {
-        tuple(label(setting[name]) for name in plan.varied): place
-        for place, setting in enumerate(plan.settings)
-    }
+    places = {tuple(plan.labels(place).values()): place for place in range(len(plan.settings))}
     figures: dict[tuple[str, str], Any] = {}
     room = _MOST_POINTS
     for query, table in tables:
@@ -64,7 +61,7 @@ def library() -> str:
 
 
 def _figure(query: Query, table: pd.DataFrame, places: dict[Any, int]) -> dict[str, Any] | None:
-    varied, is_rate = query.plan.varied, query.metric.kind == "rate"
+    varied, is_rate = query.plan.varied, query.is_rate
     by = [name for name in query.columns if name not in varied]
     series: dict[str, dict[int, list[Any]]] = {}
     for row in table.dropna(subset="estimate").to_dict("records"):

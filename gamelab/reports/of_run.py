@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab.analysis.background import background_of
-from gamelab.analysis.display import spaced
+from gamelab.analysis.display import capital, spaced
 from gamelab.analysis.groups import Query
 from gamelab.analysis.question import Question, asked_of
 from gamelab.analysis.run import Run
@@ -57,12 +57,12 @@ class RunReport:
     def _answer(self, query: Query) -> pd.DataFrame:
         run, page, baseline = self.run, self.page, self.question.baseline
         table = run.summary(query.asked, **query.options)
-        is_rate, topic = query.metric.kind == "rate", sentences.capital(spaced(query.name))
+        topic = capital(spaced(query.name))
         page.tables[topic] = readable(run, table).drop(columns="metric")
         page.background.metrics[query.name] = query.metric.doc
         offer = own_offer(run, "answer") if len(run) else None
         said, draw = (offer and offer(run, query)) or ([], None)
-        said = said or sentences.levels(table, query.columns, query.by, is_rate)
+        said = said or sentences.levels(table, query.columns, query.by, query.is_rate)
         if baseline:
             said = _changes(run, query, baseline) + said
         elif len(run):
@@ -98,16 +98,13 @@ class RunReport:
             every = run.summary()
         with warnings.catch_warnings(action="ignore", category=Caution):
             charts = [drawn(draw) for draw in (more_charts(run, self.names) if len(run) else ())]
-        plain = [
-            (source.ask(run, name), rows) for name, rows in every.groupby("metric", sort=False)
-        ]
+        tables = list(zip(self.question.queries, self.tables, strict=True))
+        tables += [(source.ask(run, k), rows) for k, rows in every.groupby("metric", sort=False)]
         page.template = "run.html"
         page.more = {
             "run": run,
             "candidates": _candidates(plan),
-            "controls": controls_of(
-                run, [*zip(self.question.queries, self.tables, strict=True), *plain]
-            ),
+            "controls": controls_of(run, tables),
             "more_charts": charts,
             "metrics": dict(iter(readable(run, every).groupby("metric", sort=False))),
             "more_cautions": [one for one in cautions if one not in page.cautions],
@@ -145,19 +142,15 @@ def _band(run: Run, query: Query, question: Question) -> tuple[float, float] | N
     return own[0] if len(own) == 1 and np.isfinite(own[0]).all() else None
 
 
-def _named(query: Query) -> set[str]:
-    return {*query.by, *query.where}
-
-
 def _designers(question: Question) -> dict[str, Any]:
     """The bands that the game declares, for the metrics that are asked for whole."""
-    whole = (query for query in question.queries if not (_named(query) or query.pool))
+    whole = (query for query in question.queries if not (query.by or query.where or query.pool))
     return {query.name: query.metric.target for query in whole if query.metric.target}
 
 
 def _against_even(run: Run, query: Query) -> list[str]:
     even = source.even_share(query)
-    if not even or (query.per_seat and not {"bot", "seat"} & _named(query)):
+    if not even or (query.per_seat and not {"bot", "seat"} & {*query.by, *query.where}):
         return []
     table = run.summary(query.asked, **query.options, simultaneous=True)
     return sentences.against_even(table, query.columns, even)
@@ -167,7 +160,7 @@ def _changes(run: Run, query: Query, baseline: Mapping[str, Any]) -> list[str]:
     table = run.compare(query.asked, baseline=baseline, simultaneous=True, **query.options)
     others = ~np.logical_and.reduce([table[name] == value for name, value in baseline.items()])
     columns = list(dict.fromkeys([*query.columns, *baseline]))
-    return sentences.changes(table[others], columns, baseline, query.metric.kind == "rate")
+    return sentences.changes(table[others], columns, baseline, query.is_rate)
 
 
 def _changes_by_knob(run: Run, query: Query) -> list[str]:
@@ -185,7 +178,7 @@ def _changes_by_knob(run: Run, query: Query) -> list[str]:
         baseline = {name: nearest.where[name][0] for name in group}
         narrowed = source.scope_text(own) * (own.where != query.where)
         # Counts of rises and falls over several rows of a grid say little, so take its two ends.
-        values = own.where.get(group[0]) or [label(one[group[0]]) for one in plan.settings]
+        values = own.where.get(group[0]) or plan.values_of(group[0])
         if len(own.columns) > 1 and group != listed and {*map(type, values)} <= {int, float}:
             baseline, own.where[group[0]] = {group[0]: min(values)}, [min(values), max(values)]
         with suppress(InputError):  # some rows have no match there, and the figures still stand

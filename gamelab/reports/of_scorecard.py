@@ -11,6 +11,7 @@ from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import InputError
 from gamelab.reports import sentences
 from gamelab.reports.page import Page
+from gamelab.reports.run_charts import Draw
 from gamelab.reports.sentences import VERDICTS, Finding
 
 _MOST_ROWS, _MOST_COLUMNS = 30, 6  # of a chart
@@ -48,10 +49,9 @@ def page_of(card: pd.DataFrame) -> Page:
     )
     has_room = card[CANDIDATE].nunique() <= _MOST_ROWS and len(topics) <= _MOST_COLUMNS
     title = background.title or f"Does {spaced(background.game)} meet its targets?"
-    drawings = [partial(scorecard, card)] * has_room
-    page = Page(title, findings, background, {"Targets": table}, [*drawings], level=attrs["level"])
-    page.cautions = list(attrs["cautions"])
-    return page
+    drawings: list[Draw] = [partial(scorecard, card)] if has_room else []
+    tables, cautions = {"Targets": table}, list(attrs["cautions"])
+    return Page(title, findings, background, tables, drawings, cautions, attrs["level"])
 
 
 def _overall(rows: pd.DataFrame, columns: list[str]) -> str:

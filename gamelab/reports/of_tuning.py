@@ -30,7 +30,9 @@ def page_of(found: Tuning) -> Page:
         for rules, rows in own.groupby("rules", sort=False):
             verdict, row = verdict_of(target, rows)
             who = labels_text({name: row[name] for name in target.query.by})
-            figure = sentences.estimate_text(row, target.query.is_rate) + f" for {who}" * bool(who)
+            figure = sentences.estimate_text(
+                dict(row), target.query.is_rate
+            ) + f" for {who}" * bool(who)
             said.append(f"With {_RULES[str(rules)]} it is {VERDICTS[verdict]}, at {figure}.")
             records.append((topic, _RULES[str(rules)], figure, verdict))
         findings.append(Finding(f"Target: {topic}", said))

@@ -66,11 +66,9 @@ class Page:
 
     @property
     def sureness(self) -> str:
-        who = (
-            "People played some or all of these games"
-            if self.background.has_people
-            else ("Bots played these games, not people")
-        )
+        who = "Bots played these games, not people"
+        if self.background.has_people:
+            who = "People played some or all of these games"
         return (
             f"{who}. A range in brackets is a {self.level * 100:g}% interval: "
             "how far luck may have moved the figure."
@@ -102,7 +100,7 @@ def drawn(draw: Callable[[], Axes]) -> Picture:
     return picture
 
 
-def _picture(chart: Any, caption: str = "") -> Picture:
+def _picture(chart: Axes | FigureBase, caption: str = "") -> Picture:
     figure, png = chart.figure.figure, io.BytesIO()
     figure.savefig(png, format="png", dpi=_DPI)
     titles = (ax.get_title(side) for ax in figure.axes for side in ("left", "center"))
@@ -111,14 +109,14 @@ def _picture(chart: Any, caption: str = "") -> Picture:
     return Picture(about.replace(r"\$", "$"), data, round(figure.get_figwidth() * _DPI), caption)
 
 
-def _captioned(given: Any) -> list[tuple[str, Any]]:
+def _captioned(given: object) -> list[tuple[str, Any]]:
     """One thing, a list, or a mapping from captions to things."""
     if isinstance(given, Mapping):
         return [(str(caption), thing) for caption, thing in given.items()]
     return [("", thing) for thing in listed(given)]
 
 
-def own_figures(given: Any) -> list[Picture]:
+def own_figures(given: object) -> list[Picture]:
     found = []
     for caption, chart in _captioned(given):
         if not isinstance(chart, Axes | FigureBase):
@@ -131,11 +129,13 @@ def own_figures(given: Any) -> list[Picture]:
     return found
 
 
-def own_replays(given: Any, run: Run | None) -> list[tuple[str, str]]:
+def own_replays(given: object, run: Run | None) -> list[tuple[str, str]]:
     found = []
     for caption, game in _captioned(given):
-        if not isinstance(game, Replay) and run is None:
+        if isinstance(game, Replay):
+            found.append((caption, str(game)))
+        elif run is None:
             raise InputError(f"With no run to find {brief(game)} in, give run.replay(game_id).")
-        replay = run.replay(game) if run is not None and not isinstance(game, Replay) else game
-        found.append((caption, str(replay)))
+        else:
+            found.append((caption, str(run.replay(game))))
     return found

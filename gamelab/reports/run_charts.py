@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from pandas.api.types import is_numeric_dtype
 
 from gamelab.analysis.groups import Query
-from gamelab.analysis.run import Run
+from gamelab.analysis.run import Run, Where
 from gamelab.charts import source
 from gamelab.charts.curves import lengths, sweep
 from gamelab.charts.grids import matchups
@@ -84,7 +84,7 @@ def _counted_charts(run: Run, names: list[str]) -> Iterator[Draw]:
         yield partial(_by_key, run, name, [key, *bots], query.where)
 
 
-def _by_key(run: Run, name: str, by: list[str], where: Any) -> Axes:
+def _by_key(run: Run, name: str, by: list[str], where: Where) -> Axes:
     values = run.summary(name, by=by[0], where=where)[by[0]]
     return (sweep if is_numeric_dtype(values) else bars)(run, name, by=by, where=where)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from gamelab.analysis.display import ENDS, figure_text, labels_text, value_text, valued
+from gamelab.analysis.display import ENDS, capital, figure_text, labels_text, value_text, valued
 from gamelab.charts.source import splitting
 
 _MOST_NAMED = 6  # rows that a sentence names, where each takes several words
@@ -24,13 +24,8 @@ class Finding:
     about: str = ""  # what the topic means, and what is left out
 
     def __str__(self) -> str:
-        return "\n".join(
-            [f"{self.topic}. {self.about}".strip(), *(f"- {s}" for s in self.sentences)]
-        )
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+        heading = f"{self.topic}. {self.about}".strip()
+        return "\n- ".join([heading, *self.sentences])
 
 
 def joined(parts: Sequence[str]) -> str:
@@ -42,7 +37,7 @@ def joined(parts: Sequence[str]) -> str:
     return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
-def estimate_text(row: Any, is_rate: bool) -> str:
+def estimate_text(row: Mapping[Any, Any], is_rate: bool) -> str:
     if pd.isna(row["estimate"]) or pd.isna(row["low"]):
         few = " (too few games for a range)" * pd.notna(row["estimate"])
         return figure_text(row["estimate"], is_rate) + few
@@ -53,7 +48,7 @@ def estimate_text(row: Any, is_rate: bool) -> str:
     return f"{value} ({low} to {high})"
 
 
-def _name(row: Any, columns: Sequence[str]) -> str:
+def _name(row: Mapping[Any, Any], columns: Sequence[str]) -> str:
     return labels_text({name: row[name] for name in columns})
 
 
@@ -147,7 +142,7 @@ def changes(
     start = f"Compared with {labels_text(baseline)}, {subject} is"
     sides = joined(_sides(known, columns, 0))
 
-    def size(row: Any, sign: int) -> str:
+    def size(row: Mapping[Any, Any], sign: int) -> str:
         low, high = sorted(sign * row[end] for end in ("low", "high"))
         high = min(high, 1) if is_rate else high  # no two rates are further apart
         return f"{gap(sign * row['estimate'])}{unit} ({gap(low)} to {gap(high)})"
@@ -164,9 +159,9 @@ def changes(
             place = f", for {_name(row, columns)}" * (len(known) > 1)
             word = {"rise": "lead", "fall": "lag"}[word] if {"bot", "seat"} & {*baseline} else word
             found.append(f"The {'largest ' * (len(rows) > 1)}{word} is {size(row, sign)}{place}.")
-    reach = max(known["high"].max(), -known["low"].min())
-    if len(found) == 1 and 0 < reach < float("inf"):
-        found.append(f"A difference of up to {gap(reach)}{unit} is not ruled out.")
+    largest = max(known["high"].max(), -known["low"].min())
+    if len(found) == 1 and 0 < largest < float("inf"):
+        found.append(f"A difference of up to {gap(largest)}{unit} is not ruled out.")
     return [" ".join(found)]
 
 

@@ -8,7 +8,7 @@ import toys
 
 import gamelab as gl
 from gamelab import games
-from gamelab.explorer.refinement import Refinement
+from gamelab.explorer.refinement import refinements
 from gamelab.runs.experiment import prepare
 
 
@@ -54,14 +54,14 @@ def test_the_figures_at_rest_are_a_sweeps_at_those_knobs():
 
 
 def test_each_step_plays_more_deals_and_the_last_interval_is_the_tightest():
-    trial, widths = Refinement(prepare("lien", bots=["taker"], deals=2000)), []
-    while not trial.done:
-        row = trial.step().summary("guest_win_rate").iloc[0]
+    widths = []
+    for run in refinements(prepare("lien", bots=["taker"], deals=2000)):
+        row = run.summary("guest_win_rate").iloc[0]
         widths.append(row["high"] - row["low"])
     assert row["deals"] == 2000 and widths[-1] == min(widths) < widths[0] / 3
 
 
-def test_another_metric_is_filled_in_along_the_trail():
+def test_another_metric_is_filled_in_along_the_curve():
     panel = move(rest(gl.explore("lien", bots=["taker"], deals=20)), "may_pass", False)
     panel._metric.value = "pass_rate"
     rates = [one.figures["estimate"]["pass_rate"] for one in rest(panel)._measured.values()]
