@@ -10,7 +10,7 @@ import sys
 import warnings
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -28,11 +28,9 @@ def run(args: Arguments) -> None:
     _check_report(args)
     with _cluster(args.scheduler):
         played = gl.sweep_file(args.file, **changes)
-    if args.report or played.folder:
-        _show(played, args.report or Path(played.folder or "", "report.html"))
-    else:
-        with _own_output(args.file, ".html") as path:
-            _show(played, path)
+    beside_run = played.folder and played.folder / "report.html"
+    with _output(args.report or beside_run, args.file, ".html") as path:
+        _show(played, path)
 
 
 def report(args: Arguments) -> None:
@@ -55,16 +53,14 @@ def tune(args: Arguments) -> None:
     print(found)
     if args.chart or (found.best is None and len(found.targets) > 1):
         figure: Any = gl.plot.tradeoff(found).get_figure()
-        with (
-            nullcontext(Path(args.chart)) if args.chart else _own_output(args.file, ".png") as path
-        ):
+        with _output(args.chart, args.file, ".png") as path:
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 figure.savefig(path, dpi=110)
             except (OSError, ValueError) as error:
                 raise InputError(f"Cannot write {path}: {error}") from None
         print(f"\nThe trade-off: {path}")
-    with nullcontext(Path(args.report)) if args.report else _own_output(args.file, ".html") as path:
+    with _output(args.report, args.file, ".html") as path:
         print(f"\nReport: {gl.report(found, path)}")
 
 
@@ -119,10 +115,8 @@ def init(args: Arguments) -> None:
     from gamelab.studies.starter import copy_out
 
     copied, kept = copy_out(Path(args.folder).expanduser())
-    print(
-        f"Copied {copied} files to {args.folder}"
-        + (f"; left {kept} that were there." if kept else ".")
-    )
+    left = f"; left {kept} that were there" if kept else ""
+    print(f"Copied {copied} files to {args.folder}{left}.")
 
 
 def _check_report(args: Arguments) -> None:
@@ -136,8 +130,12 @@ def _given(args: Arguments, *names: str) -> dict[str, Any]:
 
 
 @contextmanager
-def _own_output(experiment: str, suffix: str) -> Iterator[Path]:
-    """A file in `reports`, named for the experiment and signed, so that no namesake replaces it."""
+def _output(given: str | Path | None, experiment: str, suffix: str) -> Iterator[Path]:
+    """By default a file in `reports`, named for the experiment and signed, so that no namesake
+    replaces it."""
+    if given:
+        yield Path(given)
+        return
     source = os.path.relpath(Path(experiment).expanduser().resolve())
     mark = f"<!-- experiment {zlib.crc32(os.fsencode(source)):08x} -->\n".encode()
     for number in itertools.count(1):
@@ -150,7 +148,7 @@ def _own_output(experiment: str, suffix: str) -> Iterator[Path]:
         path.write_bytes(path.read_bytes() + mark)
 
 
-def _show(played: Any, path: Path) -> None:
+def _show(played: "gl.Run", path: Path) -> None:
     from gamelab.charts.text import counts_text
     from gamelab.reports.of_run import RunReport
 
@@ -185,7 +183,7 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See {self.prog} --help.")
 
-    def _check_value(self, action: argparse.Action, value: Any) -> None:
+    def _check_value(self, action: argparse.Action, value: object) -> None:
         if action.choices is not None and value not in action.choices:
             raise unknown(action.dest, value, action.choices)
 

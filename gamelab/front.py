@@ -29,11 +29,11 @@ def load(path: str | Path) -> Run:
         path: The folder.
     """
     folder = as_path("A run's folder", path).absolute()
-    if not (folder / manifest.NAME).exists() and paths_in(folder):
-        from gamelab.sittings.as_run import open_sittings
+    if not (folder / manifest.NAME).exists():
+        if paths_in(folder):
+            from gamelab.sittings.as_run import open_sittings
 
-        return open_sittings(folder)
-    if folder.is_dir() and not (folder / manifest.NAME).exists():
+            return open_sittings(folder)
         inside = [
             one for one in folder.glob("*/") if (one / manifest.NAME).exists() or paths_in(one)
         ]

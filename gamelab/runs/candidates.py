@@ -23,7 +23,7 @@ class Named:
 
 
 def read_candidates(
-    game: Rulebook, candidates: Any, folder: Path | None
+    game: Rulebook, candidates: object, folder: Path | None
 ) -> tuple[Rulebook, dict[str, Named]]:
     """Where they are of several variants, the game is a mixture of those."""
     if candidates is None:
@@ -47,19 +47,16 @@ def read_candidates(
                 f"The candidate {name!r} must be knobs or a variant, not {brief(given)}."
             )
         values = dict(values)
-        chosen = values.pop("game", game)
-        own[str(name)] = rules, _ = games.rulebook(chosen, folder), values
-        if rules is not game and not (
-            rules.built_in and game.built_in and rules.schema.family == game.schema.family
-        ):
+        rules = games.rulebook(values.pop("game", game), folder)
+        own[str(name)] = rules, values
+        is_related = rules.built_in and game.built_in and rules.schema.family == game.schema.family
+        if rules is not game and not is_related:
             raise InputError(f"The candidate {name!r} is not a variant of {game.schema.family}.")
     rulebooks = {rules for rules, _ in own.values()}
     if len(rulebooks) == 1:
         return rulebooks.pop(), {name: Named(values, {}) for name, (_, values) in own.items()}
-    variants = sorted(
-        (one for rules in rulebooks for one in rules.variants),
-        key=lambda one: one.name,
-    )
+    variants = [one for rules in rulebooks for one in rules.variants]
+    variants.sort(key=lambda one: one.name)
     if twice := [a.name for a, b in pairwise(variants) if a.name == b.name]:
         raise InputError(f"Two different variants are called {twice[0]}. Rename one.")
     mixture = rulebook_of(*variants, mixed=True)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from gamelab.backends.python.whereabouts import cards_in, holdings, sheets_of
-from gamelab.engine.batch import Batch
 from gamelab.engine.metrics import mean, rate
 from gamelab.engine.table import kind_of
 from gamelab.kit.verbs import names_card
@@ -71,7 +70,7 @@ class CardCounts:
             taking = [kind for kind in kinds if not kind.lower().startswith("play")]
         return taking, [kind for kind in kinds if kind not in taking]
 
-    def _add(self, what: Any, seat: int, deal: int, cards: Iterable[str]) -> None:
+    def _add(self, what: str | tuple[str, str], seat: int, deal: int, cards: Iterable[str]) -> None:
         counts = self._counts[what][seat, deal]
         for card in cards:
             counts[self._places[card]] += 1
@@ -158,5 +157,4 @@ def _blocks(samples: list[Sample], columns: dict[str, np.ndarray]) -> Iterable[H
             for name, column in columns.items()
             for seat, own in enumerate(column)
         }
-        batch = Batch(sample.rows.columns | added, sample.rows.ends)
-        yield HeldBlock(sample.cell.first_id, sample.deals, batch)
+        yield sample.with_counts(added)

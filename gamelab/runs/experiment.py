@@ -49,7 +49,7 @@ class Experiment:
         found = {label: self.learned.get((cell.setting, label)) for label in cell.lineup}
         return {label: weights for label, weights in found.items() if weights}
 
-    def with_deals(self, deals: Any) -> "Experiment":
+    def with_deals(self, deals: object) -> "Experiment":
         plan = replace(self.plan, deals=whole("deals", deals, 1, MAX_DEALS))
         _check_games(plan.games)
         ids = sorted(cell.first_id for cell in plan.cells)
@@ -80,16 +80,16 @@ def cell_seed(plan: Plan, cell: Cell) -> int:
 def prepare(
     game: GameLike,
     *,
-    vary: Any = None,
-    candidates: Any = None,
-    setup: Any = None,
-    knobs: Any = None,
-    bots: Any = None,
-    lineups: Any = None,
-    deals: Any = 1000,
-    seed: Any = 0,
-    duplicate: Any = False,
-    title: Any = "",
+    vary: object = None,
+    candidates: object = None,
+    setup: object = None,
+    knobs: object = None,
+    bots: object = None,
+    lineups: object = None,
+    deals: object = 1000,
+    seed: object = 0,
+    duplicate: object = False,
+    title: object = "",
     folder: Path | None = None,
     files: Mapping[str, str] | None = None,
 ) -> Experiment:
@@ -131,13 +131,9 @@ def prepare(
     cells, identities = [], dict[str, str]()
     for index, setting in enumerate(settings):
         identity = digest([rules.schema.family, seed, duplicate, _changed(rules, setting)])
-        if (
-            named
-            and (twin := identities.setdefault(identity, setting[CANDIDATE])) != setting[CANDIDATE]
-        ):
-            raise InputError(
-                f"The candidates {twin!r} and {setting[CANDIDATE]!r} have the same rules."
-            )
+        name = setting[CANDIDATE] if named else ""
+        if (other := identities.setdefault(identity, name)) != name:
+            raise InputError(f"The candidates {other!r} and {name!r} have the same rules.")
         for lineup in seatings[counts[index]]:
             first_id = int(digest([identity, lineup])[:16], 16) % _ID_SPACE
             trainings = math.gcd(*(players[label].trainings(setting) for label in lineup))
@@ -168,7 +164,7 @@ def prepare(
 
 
 def players_of(
-    game: Rulebook, bots: Any, lineups: Any, folder: Path | None
+    game: Rulebook, bots: object, lineups: object, folder: Path | None
 ) -> tuple[dict[str, Bot], list[tuple[str, ...]]]:
     """Every bot by label, and the line-ups that were named, if any were."""
     if bots is not None and lineups is not None:
@@ -203,7 +199,7 @@ def players_of(
     return players, [] if lineups is None else entered
 
 
-def _listed(things: Any, what: str) -> list[Any]:
+def _listed(things: object, what: str) -> list[Any]:
     if isinstance(things, str | Mapping) or not isinstance(things, Iterable):
         raise InputError(f"{what} must be a list, not {brief(things)}.")
     if not (listed := list(itertools.islice(things, MAX_CELLS + 1))):

@@ -21,7 +21,7 @@ _RANGE = ("from", "to", "step")
 Grid = Mapping[str, Iterable[object]]  # each knob's values, or its `from`, `to` and `step`
 
 
-def values_of(knob: Knob[Any], given: Any, folder: Path | None) -> list[Any]:
+def values_of(knob: Knob[Any], given: object, folder: Path | None) -> list[Any]:
     """One knob's checked values, from a list or a range."""
     if isinstance(given, Mapping):
         given = _range(knob.name, given)
@@ -90,7 +90,7 @@ def _is_part(game: Rulebook, name: object) -> bool:
     return whole_of(game.knobs, name)[0] is not None
 
 
-def flattened(knobs: Any, game: Rulebook, bots: Sequence[Bot]) -> Any:
+def flattened(knobs: object, game: Rulebook, bots: Sequence[Bot]) -> Any:
     """TOML reads `builder.chain = 4` or `cards.Forge.cost = 4` as tables inside a table."""
     if not isinstance(knobs, Mapping):
         return knobs
@@ -113,7 +113,7 @@ def _is_range(table: Mapping[Any, Any]) -> bool:
     return keys <= set(_RANGE) and keys != {"step"}
 
 
-def _fixed(game: Rulebook, knobs: Any, bots: Sequence[Bot]) -> Mapping[str, Any]:
+def _fixed(game: Rulebook, knobs: object, bots: Sequence[Bot]) -> Mapping[str, Any]:
     knobs = flattened({} if knobs is None else knobs, game, bots)
     if not isinstance(knobs, Mapping):
         raise InputError(f"knobs must map names to values, not {brief(knobs)}.")
@@ -121,15 +121,15 @@ def _fixed(game: Rulebook, knobs: Any, bots: Sequence[Bot]) -> Mapping[str, Any]
 
 
 def fixed_knobs(
-    game: Rulebook, knobs: Any, bots: Sequence[Bot], folder: Path | None
+    game: Rulebook, knobs: object, bots: Sequence[Bot], folder: Path | None
 ) -> dict[str, Any]:
     return game.checked(_fixed(game, knobs, bots), bots, folder)
 
 
 def settings(
     game: Rulebook,
-    vary: Any,
-    knobs: Any,
+    vary: object,
+    knobs: object,
     bots: Sequence[Bot],
     folder: Path | None,
     check_count: Callable[[int], None],

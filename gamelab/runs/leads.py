@@ -94,7 +94,7 @@ def course_of(
 ) -> Course:
     """`chances_at` plays some positions out afresh, so many times each.
 
-    Each measure picks out extremes, and so would pick out the luckiest estimates. So a position
+    Each measure picks out extremes, and so would pick out the noisiest estimates. So a position
     that a measure rests on is judged again, from more playouts, until all that they rest on are.
     """
     chances = np.vstack([chances_at(list(range(moves)), max(playouts // _GLANCE, 1)), result])

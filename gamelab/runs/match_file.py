@@ -1,4 +1,4 @@
-"""One match as a small file that anyone can check. It holds its moves and its luck, and no bot."""
+"""One match as a small file that anyone can check. It holds its moves and its seed, and no bot."""
 
 import json
 import math
@@ -29,7 +29,7 @@ FORMAT = "gamelab match"
 VERSION = 1
 _HAND_HISTORIES = (".phh", ".phhs")
 
-# Luck is written as text, because many JSON readers round numbers this large.
+# A seed is written as text, because many JSON readers round numbers this large.
 HexSeed = Annotated[
     str, msgspec.Meta(pattern="^[0-9a-fA-F]{16}$", description="16 hexadecimal digits")
 ]
@@ -41,7 +41,7 @@ def seed_text(deal_seed: int) -> str:
 
 @dataclass
 class Match:
-    """One game from its luck to its last move."""
+    """One game from its seed to its last move."""
 
     game: Rulebook
     setting: Setting
@@ -147,8 +147,8 @@ def _text(match: Match) -> str:
     return "{\n" + ",\n".join(f' "{k}": {json.dumps(v)}' for k, v in keys.items()) + "\n}\n"
 
 
-def _follows(deal_seed: int, seed: int, lineup: Any, deal: int) -> bool:
-    """Whether this is the deal's luck: the line-up's own, or everyone's as under `duplicate`."""
+def _follows(deal_seed: int, seed: int, lineup: Sequence[str], deal: int) -> bool:
+    """Whether this is the deal's seed: the line-up's own, or everyone's as under `duplicate`."""
     names = [read_label(label)[0] for label in lineup]
     return any(deal_seed == child_seed(lineup_seed(int(seed), own), deal) for own in (names, ()))
 
@@ -170,7 +170,7 @@ def _read(path: Path) -> _File:
     )
 
 
-def _rules(match: _File, game: Any, path: Path) -> Rulebook:
+def _rules(match: _File, game: GameLike | None, path: Path) -> Rulebook:
     name = match.game
     if game is None and name not in games.NAMES:
         raise InputError(
@@ -247,7 +247,7 @@ def _other_result(table: Table, match: _File) -> str | None:
     return None
 
 
-def _same(claimed: Any, found: Any) -> bool:
+def _same(claimed: Any, found: object) -> bool:
     if isinstance(found, list):
         alike = isinstance(claimed, list) and len(claimed) == len(found)
         return alike and all(map(_same, claimed, found))

@@ -1,4 +1,4 @@
-"""Watching some of a run's games again, to count things that need the chance of winning.
+"""Observing some of a run's games again, to count things that need the chance of winning.
 
 What comes back is a run with more counts, so that all that summarises a run serves for these too.
 """
@@ -13,7 +13,6 @@ from typing import Any
 import joblib
 import numpy as np
 
-from gamelab.engine.batch import Batch
 from gamelab.engine.bots import Bot, wants_memory
 from gamelab.engine.knobs import Setting
 from gamelab.engine.metrics import Metric, mean
@@ -36,7 +35,7 @@ _GAMES, _GAMES_IN_PYTHON = 300, 60  # for each setting, by default
 _SHORT = 15  # moves
 FEWEST_DEALS = 12
 _AT_ONCE = 4  # games in a task
-_PLAYOUT_STREAMS = -100  # and below: purposes of a deal's luck that no game has
+_PLAYOUT_STREAMS = -100  # and below: streams of a deal's seed that no game uses
 
 Counts = dict[str, float]
 
@@ -67,7 +66,7 @@ class Positions:
 
 @dataclass(frozen=True)
 class DerivedMetrics:
-    """What to count of a game that is watched, and the metrics over those counts."""
+    """What to count of a game that is observed, and the metrics over those counts."""
 
     count: Callable[[Positions, int], Counts]  # it is also given the playouts
     metrics: dict[str, Metric]
@@ -86,7 +85,7 @@ class DerivedMetrics:
         return replace(plan, schema=schema)
 
 
-def _course(game: Positions, playouts: int) -> Counts:
+def _lead_counts(game: Positions, playouts: int) -> Counts:
     return leads.course_of(game.chances, game.result, len(game.tables) - 1, playouts)._asdict()
 
 
@@ -115,7 +114,7 @@ def _scores(game: Positions, playouts: int) -> Counts:
     return _at_marks(game, {n: over_the_best_other(game.tables[n].scores()) for n in _marks(game)})
 
 
-DRAMA = DerivedMetrics(_course, leads.METRICS, leads.Course._fields)
+DRAMA = DerivedMetrics(_lead_counts, leads.METRICS, leads.Course._fields)
 _LEADS = [f"lead_at_{mark}" for mark in range(MARKS + 1)]
 _BY_RESULT = {
     f"{who} {mark}": mean(f"{name} * ({which})", per=which)
@@ -139,9 +138,9 @@ def _task(
     setting: Setting,
     count: Callable[[Positions, int], Counts],
     playouts: int,
-    games: list[tuple[int, int, int, list[str]]],  # each its id, deal, luck and moves
+    games: list[tuple[int, int, int, list[str]]],  # each its id, deal, seed and moves
 ) -> dict[int, Counts]:
-    code = opened(sent) if isinstance(sent, Payload) else sent
+    code = opened(sent)
     game = code.game
     bots = _stand_ins(game, list(code.bots.values()), game.seats(setting))
 
@@ -180,7 +179,7 @@ class Observer:
         return max(math.ceil(games / lineups), FEWEST_DEALS)
 
     def observed(self, run: Results, cells: Collection[Cell], deals: int | None) -> Results:
-        """The first deals of these cells, with the gauge's counts and metrics."""
+        """The first deals of these cells, with the derived counts and metrics."""
         deals = self.usual_deals(run, cells) if deals is None else deals
         samples, known = list(run.samples(cells, deals, self.using)), self._known[run.plan.seed]
         if self.derived.plays_out:
@@ -214,8 +213,7 @@ class Observer:
 def _with_counts(sample: Sample, known: dict[int, Counts]) -> HeldBlock:
     rows = [known[sample.cell.first_id + deal] for deal in sample.deals]
     added = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
-    batch = Batch(sample.rows.columns | added, sample.rows.ends)
-    return HeldBlock(sample.cell.first_id, sample.deals, batch)
+    return sample.with_counts(added)
 
 
 def _cautions(sample: Sample) -> Iterator[str]:

@@ -21,14 +21,9 @@ class GameAndBots:
 
     @cached_property
     def _packed(self) -> bytes:
-        return pack(
-            (self.game, self.bots),
-            [
-                *self.game.users_parts(),
-                *(b.code for b in self.game.bots.values()),
-                *(b.code for bot in self.bots.values() for b in bot.with_helpers),
-            ],
-        )
+        helpers = [one for bot in self.bots.values() for one in bot.with_helpers]
+        code = [bot.code for bot in (*self.game.bots.values(), *helpers)]
+        return pack((self.game, self.bots), [*self.game.users_parts(), *code])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Payload, (self._packed, _software())
@@ -36,7 +31,7 @@ class GameAndBots:
 
 @dataclass(frozen=True)
 class Payload:
-    """A cast as it reaches a worker. It is opened inside the task, so that errors come home."""
+    """A packed game and bots. It is opened inside a worker's task, so that errors come home."""
 
     packed: bytes
     software: str
@@ -47,8 +42,13 @@ def _software() -> str:
     return f"gamelab {version('gamelab')} on Python {sys.version_info[0]}.{sys.version_info[1]}"
 
 
+def opened(sent: GameAndBots | Payload) -> GameAndBots:
+    """What a task was sent. A thread has the original, and any other worker a payload."""
+    return _unpacked(sent) if isinstance(sent, Payload) else sent
+
+
 @lru_cache(maxsize=4)
-def opened(payload: Payload) -> GameAndBots:
+def _unpacked(payload: Payload) -> GameAndBots:
     if payload.software != _software():
         raise InputError(
             f"A worker has {_software()}, but the sweep has {payload.software}. They must match."

@@ -40,9 +40,8 @@ def play_missing(
             )
         if done == plan.games:
             return
-        workers.get_ready(
-            experiment, [cell for cell in missing if missing[cell]], jobs, shown=shown
-        )
+        unfinished = [cell for cell in missing if missing[cell]]
+        workers.get_ready(experiment, unfinished, jobs, shown=shown)
         if out:
             training.store(experiment, out)
         with (
@@ -68,9 +67,8 @@ def _keeping(
         yield blocks, blocks.append
         # Joining large ones would save little, and hold their games twice.
         small: Any = [block for block in blocks if len(block.deals) < _SMALL_BLOCK]
-        blocks[:] = [block for block in blocks if len(block.deals) >= _SMALL_BLOCK] + [
-            *joined(small)
-        ]
+        large = [block for block in blocks if len(block.deals) >= _SMALL_BLOCK]
+        blocks[:] = [*large, *joined(small)]
         return
     from gamelab.runs.store.folder import writing
 

@@ -27,7 +27,7 @@ from gamelab.inputs.files import as_path
 from gamelab.jit import runaway
 from gamelab.jit.background import interruptibly
 from gamelab.players import trainings
-from gamelab.runs.blocks import Block
+from gamelab.runs.blocks import Block, HeldBlock
 from gamelab.runs.experiment import Experiment, cell_seed
 from gamelab.runs.match_file import Match, export
 from gamelab.runs.plan import Cell, Plan
@@ -72,6 +72,11 @@ class Sample:
     seed_of: Callable[[int], int]  # a deal
     recording: Recording
 
+    def with_counts(self, added: dict[str, np.ndarray]) -> HeldBlock:
+        """Its games, with more columns."""
+        batch = Batch(self.rows.columns | added, self.rows.ends)
+        return HeldBlock(self.cell.first_id, self.deals, batch)
+
 
 def replay_game(
     plan: Plan,
@@ -79,7 +84,7 @@ def replay_game(
     deal: int,
     row: dict[str, Any],
     experiment: Experiment | None,
-    using: Any,
+    using: Using,
     folder: Path | None = None,
 ) -> Replay:
     game, bots = same_code(plan, cell, experiment, using)
@@ -97,7 +102,7 @@ def replay_block(
     cell: Cell,
     block: Block,
     experiment: Experiment | None,
-    using: Any,
+    using: Using,
     folder: Path | None,
 ) -> Sample:
     setting, seed, rows = plan.settings[cell.setting], cell_seed(plan, cell), block.read()
@@ -179,7 +184,7 @@ def same_code(
     return game, bots
 
 
-def _is_file(thing: Any) -> bool:
+def _is_file(thing: object) -> bool:
     return isinstance(thing, str) and python_file.is_reference(thing)
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from gamelab.engine.batch import Batch
 from gamelab.engine.bots import Bot
 from gamelab.engine.keyed import Keyed
-from gamelab.engine.knobs import Setting, label, order_of
+from gamelab.engine.knobs import Setting, order_of
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.state import is_among
 from gamelab.inputs.errors import InputError, brief, whole
@@ -78,7 +78,7 @@ class Results:
         parts = []
         for cell, deals, batch in self._read(lambda cell: ["winner", "end", *counts]):
             part: _Part = {"game_id": cell.first_id + deals, "deal": deals}
-            part |= {name: label(plan.settings[cell.setting][name]) for name in plan.varied}
+            part |= plan.labels(cell.setting)
             part |= dict.fromkeys(bots) | dict(zip(bots, cell.lineup, strict=False))
             part |= {name: _whole(batch.columns[name]) for name in ("winner", *counts)}
             parts.append(part | {"end": np.array(batch.ends, object)[batch.columns["end"]]})
@@ -104,20 +104,16 @@ class Results:
                 "won": is_among(np.repeat(batch.columns["winner"], len(cell.lineup)), seats),
             }
             for name in counts:
-                part[name] = np.stack(
-                    [_whole(batch.columns[c]) for c in columns(cell, [name])], 1
-                ).ravel()
+                by_seat = [_whole(batch.columns[column]) for column in columns(cell, [name])]
+                part[name] = np.stack(by_seat, 1).ravel()
             parts.append(part)
         return _joined(parts, ["game_id", "seat", "bot", "won", *counts])
 
     def _read(self, columns: Callable[[Cell], list[str]]) -> Iterator[tuple[Cell, Any, Batch]]:
         for cell in self._in_order(self.plan.cells):
             for block in self.blocks[cell.first_id]:
-                yield (
-                    cell,
-                    np.arange(block.deals.start, block.deals.stop),
-                    block.read(columns(cell)),
-                )
+                deals = np.arange(block.deals.start, block.deals.stop)
+                yield cell, deals, block.read(columns(cell))
 
     def _in_order(self, cells: Iterable[Cell]) -> list[Cell]:
         """One that does not depend on how the grid was written."""
@@ -144,7 +140,7 @@ class Results:
         game, bots = same_code(self.plan, cell, self._experiment, using)
         return game, setting_for(game, self.plan.settings[cell.setting]), bots
 
-    def _sample(self, cell: Cell, block: Block, using: Any) -> Sample:
+    def _sample(self, cell: Cell, block: Block, using: Using) -> Sample:
         return replay_block(self.plan, cell, block, self._experiment, using, self.folder)
 
     def replay(self, game_id: SupportsInt | str, *, using: Using = ()) -> Replay:
@@ -164,13 +160,12 @@ class Results:
                 if deal in block.deals:
                     row = block.read().row(deal - block.deals.start)
                     return self._replay(cell, deal, row, using)
-        example = next(
-            (i + blocks[0].deals.start for i, blocks in self.blocks.items() if blocks), None
-        )
+        ids = (block.first_id + block.deals.start for own in self.blocks.values() for block in own)
+        example = next(ids, None)
         hint = f" Take one from its game_id column, such as {example}." if example else ""
         raise InputError(f"This run has no game {number}.{hint}")
 
-    def _replay(self, cell: Cell, deal: int, row: dict[str, Any], using: Any) -> Replay:
+    def _replay(self, cell: Cell, deal: int, row: dict[str, Any], using: Using) -> Replay:
         return replay_game(self.plan, cell, deal, row, self._experiment, using, self.folder)
 
 
@@ -178,7 +173,7 @@ def _plain_counts(kinds: dict[str, str]) -> list[str]:
     return [name for name, kind in kinds.items() if kind in ("int", "float", "keyed")]
 
 
-def _whole(column: Any) -> Any:
+def _whole(column: np.ndarray | Keyed) -> np.ndarray:
     return column.totals() if isinstance(column, Keyed) else column
 
 

@@ -56,8 +56,10 @@ def train_for_table(game: Rulebook, bots: Iterable[Bot], setting: Setting) -> No
                 bar.update()
 
 
-def _task(sent: GameAndBots | Payload, name: str, label: str, setting: Setting, number: int) -> Any:
-    code = opened(sent) if isinstance(sent, Payload) else sent
+def _task(
+    sent: GameAndBots | Payload, name: str, label: str, setting: Setting, number: int
+) -> tuple[str, bytes]:
+    code = opened(sent)
     (training,) = trainings_of(code.game, code.bots[label], setting, [number])
     is_compiled = code.game.runs_compiled(training.bot.with_helpers)
     found = training.recalled()  # another training may have needed it since

@@ -36,7 +36,7 @@ _Played = list[tuple[Cell, HeldBlock, float]]  # with the seconds that a game to
 
 
 def _task(sent: GameAndBots | Payload, rules: str, chunks: list[_Chunk]) -> _Played:
-    code = opened(sent) if isinstance(sent, Payload) else sent
+    code = opened(sent)
     if code.game.schema.version != rules:
         raise InputError(
             f"A worker has other rules for {code.game.name}. Install one gamelab on all."
@@ -57,12 +57,14 @@ def _task(sent: GameAndBots | Payload, rules: str, chunks: list[_Chunk]) -> _Pla
     return interruptibly(work) if code.game.runs_compiled(seated) else work()
 
 
-def checked_jobs(jobs: Any) -> int | None:
-    if jobs is not None and whole("jobs", jobs, -1024, 1024) == 0:
+def checked_jobs(jobs: object) -> int | None:
+    if jobs is None:
+        return None
+    if not (workers := whole("jobs", jobs, -1024, 1024)):
         raise InputError(
             f"jobs must be a number of workers, or -1 for all cores, not {brief(jobs)}."
         )
-    return None if jobs is None else int(jobs)
+    return workers
 
 
 @contextmanager
@@ -143,14 +145,14 @@ def share_out(
     code, bots = GameAndBots(game, experiment.bots), list(experiment.bots.values())
     compiled = game.runs_compiled(bots)
     get_ready(experiment, [cell for cell, gaps in missing.items() if gaps], jobs, shown=False)
-    pace: dict[tuple[Any, ...], float] = {}  # seconds a game, as last seen
+    timings: dict[tuple[Any, ...], float] = {}  # seconds a game, as last seen
 
     def kind(cell: Cell) -> tuple[Any, ...]:
         return cell.lineup, plan.settings[cell.setting].get(SETUP)
 
     def chunk_size(cell: Cell) -> int:
-        if kind(cell) in pace:
-            return max(1, int(_CHUNK_SECONDS / max(pace[kind(cell)], 1e-9)))
+        if kind(cell) in timings:
+            return max(1, int(_CHUNK_SECONDS / max(timings[kind(cell)], 1e-9)))
         quick = game.is_quick([experiment.bots[label] for label in cell.lineup])
         return 128 if quick else 1
 
@@ -161,7 +163,9 @@ def share_out(
         while start < plan.deals:
             yield range(start, start := min(start + step, start // WINDOW * WINDOW + WINDOW))
             if compiled and step < WINDOW:
-                seconds = sum(pace.get(kind(cell), math.inf) for cell in missing if missing[cell])
+                seconds = sum(
+                    timings.get(kind(cell), math.inf) for cell in missing if missing[cell]
+                )
                 step = max(step, int(_CHUNK_SECONDS / max(seconds, 1e-9)))
 
     def chunks() -> Iterator[tuple[Cell, range]]:
@@ -201,7 +205,7 @@ def share_out(
             sent = wave(itertools.chain([first], waiting), workers)
             with closing(_results(parallel, sent)) as results:
                 for cell, block, seconds in itertools.chain.from_iterable(results):
-                    pace[kind(cell)] = seconds
+                    timings[kind(cell)] = seconds
                     if block.batch.schema:
                         plan.schema.adopt_counts(block.batch.schema)
                         block.batch.schema = plan.schema

@@ -1,4 +1,4 @@
-"""A run's folder: a manifest, and Parquet pieces that appear whole or not at all."""
+"""A run's folder: a manifest, and Parquet shards that appear whole or not at all."""
 
 import itertools
 import time
@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -28,7 +27,7 @@ _UNSOUND = "damaged, a copy, or from another run"
 
 
 def scan(folder: Path, plan: Plan) -> tuple[list[Block], list[Path]]:
-    """The blocks of the sound pieces, and the pieces that are not sound."""
+    """The blocks of the sound shards, and the shards that are not sound."""
     cells = {cell.first_id: cell for cell in plan.cells}
     held: dict[int, list[range]] = defaultdict(list)
     blocks: list[Block] = []
@@ -138,7 +137,7 @@ def _refuse_other_files(folder: Path) -> None:
 
 
 def _inherited(folder: Path, plan: Plan, audit: Audit) -> tuple[Plan, list[Block], list[Path]]:
-    """The plan to record, and the folder's blocks and unsound pieces; or a refusal."""
+    """The plan to record, and the folder's blocks and unsound shards; or a refusal."""
     if not (folder / manifest.NAME).exists():
         blocks, damaged = scan(folder, plan)
         if damaged:
@@ -196,7 +195,7 @@ def _set_aside(paths: list[Path], folder: Path) -> None:
         )
 
 
-def _store(path: Path, data: Any) -> None:
+def _store(path: Path, data: bytes) -> None:
     try:
         write_whole(path, data)
     except OSError as error:

@@ -98,7 +98,7 @@ def difference(old: Plan, stored: Sequence[Block], new: Plan) -> str | None:
 
 
 def carried(old: Plan, stored: Sequence[Block], new: Plan) -> tuple[Plan, bool]:
-    """`new`, under versions that keep the stored games' stamps; and whether any has changed."""
+    """`new`, under versions that keep the stored version hashes; and whether any has changed."""
     played = {block.first_id for block in stored}
     labels = {label for cell in old.cells if cell.first_id in played for label in cell.lineup}
     rules = old.schema.version if played else new.schema.version

@@ -7,7 +7,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -40,7 +39,7 @@ def _knobs(plan: Plan) -> list[str]:
     return [name for name in plan.settings[0] if name not in plan.unstored]
 
 
-def _knob_type(plan: Plan, name: str) -> Any:
+def _knob_type(plan: Plan, name: str) -> pa.DataType:
     whole = plan.settings[0].get(name.partition(".")[0]) if "." in name else None
     if whole is None:
         return _KNOB_TYPES[type(label(plan.settings[0][name]))]
@@ -59,8 +58,8 @@ def _winners_column(plan: Plan) -> str:
     return name
 
 
-def _arrow_schema(plan: Plan, shared: bool = False) -> Any:
-    """Every piece has every knob and the game's most seats, so that extending changes no column."""
+def _arrow_schema(plan: Plan, shared: bool = False) -> pa.Schema:
+    """Every shard has every knob and the game's most seats, so that extending changes no column."""
     seats = plan.schema.max_seats
     return pa.schema(
         {"game_id": pa.int64()}
@@ -73,8 +72,8 @@ def _arrow_schema(plan: Plan, shared: bool = False) -> Any:
     )
 
 
-def encode(plan: Plan, cells: dict[int, Cell], blocks: list[HeldBlock]) -> tuple[str, Any]:
-    """A piece's name and bytes. The name ends in their checksum."""
+def encode(plan: Plan, cells: dict[int, Cell], blocks: list[HeldBlock]) -> tuple[str, pa.Buffer]:
+    """A shard's name and bytes. The name ends in their checksum."""
     index = [
         {"first_id": block.first_id, "deals": [block.deals.start, block.deals.stop]}
         | {"stamp": plan.version_hash(cells[block.first_id])}
@@ -91,7 +90,7 @@ def encode(plan: Plan, cells: dict[int, Cell], blocks: list[HeldBlock]) -> tuple
     return f"{blocks[0].first_id + blocks[0].deals.start}-{zlib.crc32(data):08x}.parquet", data
 
 
-def writer_for(sink: Any, layout: Any, knobs: list[str]) -> Any:
+def writer_for(sink: pa.NativeFile, layout: pa.Schema, knobs: list[str]) -> pq.ParquetWriter:
     # Differences take half as long to write as a dictionary, and tallies are most of the work.
     counters = [one.name for one in layout if one.type == pa.int64()]
     counters += [f"{one.name}.list.element" for one in layout if one.type == _TYPES["tally"]]
@@ -109,7 +108,7 @@ def writer_for(sink: Any, layout: Any, knobs: list[str]) -> Any:
     )
 
 
-def _table(plan: Plan, cell: Cell, block: HeldBlock, layout: Any) -> Any:
+def _table(plan: Plan, cell: Cell, block: HeldBlock, layout: pa.Schema) -> pa.Table:
     rows, columns = len(block.deals), block.read().columns
     deals = np.arange(block.deals.start, block.deals.stop)
     knobs = plan.settings[cell.setting]
@@ -149,14 +148,14 @@ def _table(plan: Plan, cell: Cell, block: HeldBlock, layout: Any) -> Any:
     return pa.table([arrays[one.name] for one in layout], schema=layout)
 
 
-def _from_keyed(column: Keyed) -> Any:
+def _from_keyed(column: Keyed) -> pa.ListArray:
     labels = pa.array([json.dumps(label) for label in column.labels], pa.string())
     parts = labels.take(column.places), pa.array(column.amounts)
     entries = pa.StructArray.from_arrays(parts, fields=list(_TYPES["keyed"].value_type))
     return pa.ListArray.from_arrays(column.starts.astype(np.int32), entries)
 
 
-def _as_keyed(array: Any) -> Keyed:
+def _as_keyed(array: pa.ListArray) -> Keyed:
     texts, amounts = array.flatten().flatten()
     coded = texts.dictionary_encode()
     labels = [tuple(json.loads(text)) for text in coded.dictionary.to_pylist()]
@@ -224,12 +223,12 @@ class StoredBlock:
 
 
 @lru_cache(maxsize=64)
-def _footer(path: Path) -> Any:
+def _footer(path: Path) -> pq.FileMetaData:
     return pq.read_metadata(path)
 
 
 def blocks_in(path: Path, plan: Plan, cells: dict[int, Cell], *, verify: bool) -> list[StoredBlock]:
-    """A piece's blocks, or none if it is damaged or belongs to another run."""
+    """A shard's blocks, or none if it is damaged or belongs to another run."""
     name = re.fullmatch(r"\d+-([0-9a-f]{8})\.parquet", path.name)
     if not name or (verify and zlib.crc32(path.read_bytes()) != int(name[1], 16)):
         return []
