@@ -29,19 +29,18 @@ def squares(
     ax: Axes | None,
     *,
     is_rate: bool,
-    centre: float | None = None,
-    order: Sequence[Any] | None = None,
-    apart: Sequence[str] = (),
+    centre: float | None,
+    order: list[Any],
+    apart: Sequence[str],
 ) -> Axes:
     """Any table of estimate, low and high, laid out by two of its other columns.
 
     Each value of the columns `apart` gets a grid under its name, and all share one scale.
     """
     across = list(dict.fromkeys(table[x]))
-    each = list(dict.fromkeys(table[y])) if order is None else list(order)
     grids = source.row_names(table, apart)
     heads = [_HEAD] if apart else []
-    down = [(grid, one) for grid in dict.fromkeys(grids) for one in (*heads, *each)]
+    down = [(grid, one) for grid in dict.fromkeys(grids) for one in (*heads, *order)]
     values = np.full((len(down), len(across)), np.nan)
     texts = np.full(values.shape, "", object)
     for grid, row in zip(grids, table.to_dict("records"), strict=True):
@@ -61,7 +60,7 @@ def squares(
     bar = {"shrink": min(1, 4 / height), "anchor": (0, 1)} if apart else {}
     sns.heatmap(
         values,
-        annot=texts if max(len(across), len(each)) <= 22 else False,
+        annot=texts if max(len(across), len(order)) <= 22 else False,
         fmt="",
         annot_kws={"size": 8 if len(across) > 6 or apart else 10},
         linewidths=1,
@@ -77,13 +76,13 @@ def squares(
     if apart:
         looks = source.looks(table, apart, joined=False)
         for place, (name, look) in enumerate(zip(dict.fromkeys(grids), looks, strict=True)):
-            spot = 0.01, place * (len(each) + 1) + 0.6
+            spot = 0.01, place * (len(order) + 1) + 0.6
             on_row = ax.get_yaxis_transform()
             ax.add_artist(Line2D(*zip(spot), transform=on_row, clip_on=False, **look))
             ax.annotate(name, spot, (9, 0), on_row, "offset points", va="center", weight="bold")
     elif y == CANDIDATE and (places := source.listed_places(table)) is not None:
         for name, number in dict(zip(table[y], places, strict=True)).items():
-            style.mark(ax, each.index(name) + 0.5, number)
+            style.mark(ax, order.index(name) + 0.5, number)
     return ax
 
 

@@ -99,7 +99,8 @@ class RunReport:
         with warnings.catch_warnings(action="ignore", category=Caution):
             charts = [drawn(draw) for draw in (more_charts(run, self.names) if len(run) else ())]
         tables = list(zip(self.question.queries, self.tables, strict=True))
-        tables += [(source.ask(run, k), rows) for k, rows in every.groupby("metric", sort=False)]
+        for name, rows in every.groupby("metric", sort=False):
+            tables.append((source.ask(run, name), rows))
         page.template = "run.html"
         page.more = {
             "run": run,

@@ -50,8 +50,8 @@ def page_of(card: pd.DataFrame) -> Page:
     has_room = card[CANDIDATE].nunique() <= _MOST_ROWS and len(topics) <= _MOST_COLUMNS
     title = background.title or f"Does {spaced(background.game)} meet its targets?"
     drawings: list[Draw] = [partial(scorecard, card)] if has_room else []
-    tables, cautions = {"Targets": table}, list(attrs["cautions"])
-    return Page(title, findings, background, tables, drawings, cautions, attrs["level"])
+    cautions = list(attrs["cautions"])
+    return Page(title, findings, background, {"Targets": table}, drawings, cautions, attrs["level"])
 
 
 def _overall(rows: pd.DataFrame, columns: list[str]) -> str:

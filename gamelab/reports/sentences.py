@@ -52,11 +52,6 @@ def _name(row: Mapping[Any, Any], columns: Sequence[str]) -> str:
     return labels_text({name: row[name] for name in columns})
 
 
-def _records(rows: pd.DataFrame) -> list[Any]:
-    """Not `iterrows`, which would turn whole numbers into floats."""
-    return rows.to_dict("records")
-
-
 def which(rows: pd.DataFrame, every: pd.DataFrame, columns: Sequence[str]) -> str:
     """` for chips 20 and 30`, or a count where they are many. Nothing, for a table of one row."""
     if len(every) == 1:
@@ -71,7 +66,7 @@ def which(rows: pd.DataFrame, every: pd.DataFrame, columns: Sequence[str]) -> st
                 return f" for {valued(column, joined(list(map(value_text, own))))}"
             return f" for {joined(names)}"
     if len(rows) * len(columns) <= _MOST_NAMED:
-        return f" for {joined([_name(row, columns) for row in _records(rows)])}"
+        return f" for {joined([_name(row, columns) for row in rows.to_dict('records')])}"
     return f" in {len(rows):,} of {len(every):,} cases"
 
 
@@ -86,7 +81,7 @@ def levels(
     if len(known) <= _MOST_NAMED:
         each = [
             estimate_text(row, is_rate) + f" for {_name(row, columns)}" * bool(columns)
-            for row in _records(known)
+            for row in known.to_dict("records")
         ]
         return [f"It is {joined(each)}."]
     first = next((name for name in by if name in columns), None)
@@ -101,7 +96,7 @@ def levels(
 
 def _span(rows: pd.DataFrame, columns: Sequence[str], is_rate: bool) -> str:
     ordered = rows.sort_values("estimate", kind="stable")
-    least, most = _records(ordered.iloc[[0, -1]])
+    least, most = ordered.iloc[[0, -1]].to_dict("records")
     if least["estimate"] == most["estimate"]:
         widest = {"low": rows["low"].min(), "high": rows["high"].max()}
         return f"is {estimate_text(least | widest, is_rate)}{which(rows, rows, columns)}"
@@ -137,7 +132,7 @@ def changes(
     if (known := table.dropna(subset="low")).empty:
         return []
     columns = splitting(known, columns)
-    arm = _name(_records(known.head(1))[0], list(baseline))
+    arm = _name(known.head(1).to_dict("records")[0], list(baseline))
     subject = "it" if set(baseline) & set(columns) else f"the figure for {arm}"
     start = f"Compared with {labels_text(baseline)}, {subject} is"
     sides = joined(_sides(known, columns, 0))
@@ -155,7 +150,7 @@ def changes(
     found = [f"{start} {sides}."]
     for word, (sign, rows) in sure.items():
         if len(rows):
-            row = _records(rows.iloc[[(sign * rows["estimate"]).argmax()]])[0]
+            row = rows.iloc[[(sign * rows["estimate"]).argmax()]].to_dict("records")[0]
             place = f", for {_name(row, columns)}" * (len(known) > 1)
             word = {"rise": "lead", "fall": "lag"}[word] if {"bot", "seat"} & {*baseline} else word
             found.append(f"The {'largest ' * (len(rows) > 1)}{word} is {size(row, sign)}{place}.")
@@ -168,7 +163,7 @@ def changes(
 def verdicts(rows: pd.DataFrame, columns: Sequence[str], is_rate: bool) -> str:
     """One target's rows of a scorecard."""
     if len(rows) == 1:
-        (row,) = _records(rows)
+        (row,) = rows.to_dict("records")
         return f"{capital(VERDICTS[row['verdict']])}, at {estimate_text(row, is_rate)}."
     parts = [
         word + which(own, rows, columns)

@@ -23,7 +23,7 @@ from gamelab.analysis.run import Names, Run, Where, check_run
 from gamelab.backends.python.whereabouts import sheets_of
 from gamelab.engine.bots import Bot, BotLike
 from gamelab.engine.knob_parts import whole_of
-from gamelab.engine.knobs import Setting, label
+from gamelab.engine.knobs import Setting
 from gamelab.engine.rulebook import Rulebook
 from gamelab.inputs.errors import InputError, find, listed, whole
 from gamelab.inputs.tables import column_name
@@ -104,9 +104,9 @@ def card_report(
         "level": level,
         "bot": judge.label,
         "measure": trial.measure,
-        "setting": {name: label(plan.settings[cells[0].setting][name]) for name in plan.varied},
+        "setting": plan.labels(cells[0].setting),
         "deals": deals,
-        "watched": trial.watched,
+        "watched": trial.observed_deals,
         "taking": trial.counts.taking,
         "playing": trial.counts.playing,
         "cautions": notes,
@@ -120,7 +120,7 @@ def _at_one_setting(run: Run, where: Where) -> tuple[list[Cell], list[str]]:
         raise InputError(f"where picks a setting by its knobs, and {name} is not one.")
     kept = query.cells()
     first, *others = plan.nearest_first({cell.setting for cell in kept})
-    knobs = ", ".join(f"{name}={label(plan.settings[first][name])}" for name in plan.varied)
+    knobs = ", ".join(f"{name}={value}" for name, value in plan.labels(first).items())
     notes = [f"The cards are judged at {knobs}. Pick another setting with where."] * bool(others)
     return [cell for cell in plan.cells if cell.setting == first and cell in kept], notes
 

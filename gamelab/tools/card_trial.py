@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,7 @@ from typing import Any
 import pandas as pd
 
 from gamelab.analysis import summary
-from gamelab.analysis.run import Run
-from gamelab.analysis.totals import Totals, estimate
+from gamelab.analysis.totals import estimate
 from gamelab.engine.bots import Bot
 from gamelab.engine.metrics import SHARED_METRICS
 from gamelab.engine.rulebook import Rulebook
@@ -20,9 +19,9 @@ from gamelab.runs.card_counts import KEY, METRICS, CardCounts
 from gamelab.runs.experiment import Experiment, prepare
 from gamelab.runs.workers import get_ready
 from gamelab.tools.sweeps import run_experiment
-from gamelab.tools.worth import in_every_seat, wins_of
+from gamelab.tools.worth import in_every_seat, rows_of, wins_of
 
-_WATCHED = 240  # games, or a quarter of the deals if that is more. This part is never compiled.
+_OBSERVED = 240  # games, or a quarter of the deals if that is more. This part is never compiled.
 
 
 @dataclass
@@ -36,9 +35,7 @@ class CardTrial:
     level: float
     jobs: int | None
     shown: bool
-
-    def __post_init__(self) -> None:
-        self.notes: list[str] = []
+    notes: list[str] = field(default_factory=list, init=False)
 
     @property
     def measure(self) -> str:
@@ -57,32 +54,25 @@ class CardTrial:
         return mirror
 
     @property
-    def watched(self) -> int:
+    def observed_deals(self) -> int:
         deals = self.design["deals"]
-        return min(deals, max(_WATCHED, deals // 4))
+        return min(deals, max(_OBSERVED, deals // 4))
 
     @cached_property
     def counts(self) -> CardCounts:
-        run = run_experiment(self._mirror.with_deals(self.watched), jobs=self.jobs)
-        samples = run.samples(run.plan.cells, self.watched, ())
+        run = run_experiment(self._mirror.with_deals(self.observed_deals), jobs=self.jobs)
+        samples = run.samples(run.plan.cells, self.observed_deals, ())
         return CardCounts(run.plan, samples, self.names)
 
     @cached_property
     def observed(self) -> dict[str, pd.DataFrame]:
         """For each of METRICS, its estimate and interval by card."""
         run = self.counts.run
-        queries = summary.queries(run.plan, list(METRICS), KEY, None, None)
-        found = [rows for query in queries for rows in summary.estimates(run, query)]
+        found = summary.estimates(run, *summary.queries(run.plan, list(METRICS), KEY))
         self.notes += summary.cautions(run, found[:1], self.level)
         table = summary.table(found, self.level, False).set_index(KEY)
         table.loc[table["metric"].isin(self.counts.unknown), ["estimate", "low", "high"]] = math.nan
         return {name: table[table["metric"] == name] for name in METRICS}
-
-    def _measured(self, run: Run, seatings: list[tuple[int, list[Bot]]]) -> Totals:
-        metric = SHARED_METRICS[self.measure]
-        totals = wins_of(run, seatings).of(metric.counts, metric.per)
-        totals.metric = metric
-        return totals
 
     def losses(self, cards: Sequence[str]) -> tuple[pd.DataFrame, float]:
         """By card, from each seat in turn; and what the bot gets when it is denied nothing."""
@@ -91,15 +81,13 @@ class CardTrial:
         seatings = [in_every_seat(one, [bot], seats) for one in (bot, *denied)]
         experiment = self._experiment([lineup for own in seatings for _, lineup in own])
         # A learner keeps what it learnt with the card, so the two arms differ in nothing else.
-        for brains in self._mirror.learned.values():
-            experiment.learned.update({(0, label): brains for label in experiment.bots})
+        for weights in self._mirror.learned.values():
+            experiment.learned.update({(0, label): weights for label in experiment.bots})
         run = run_experiment(experiment, jobs=self.jobs, progress=self.shown)
-        whole, *others = (self._measured(run, own) for own in seatings)
-        whole.query.columns = [KEY]
-        rows = [
-            summary.Rows(whole.query, {KEY: str(card)}, [()], estimate(whole, other))
-            for card, other in zip(cards, others, strict=True)
-        ]
+        metric = SHARED_METRICS[self.measure]
+        wins = [wins_of(run, own) for own in seatings]
+        whole, *others = (one.of(metric.counts, metric.per, metric.kind) for one in wins)
+        rows = rows_of(KEY, list(map(str, cards)), [[whole, other] for other in others])
         doubts = {one.found.caution(self.level) for one in rows if one.found.value.any()} - {""}
         self.notes += [f"Do not rely on the interval of loss: it {why}." for why in sorted(doubts)]
         return summary.table(rows, self.level, True).set_index(KEY), estimate(whole).value.item()

@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from gamelab import games
-from gamelab.engine.knobs import Setting, label
+from gamelab.engine.knobs import KnobValues, Setting, label
 from gamelab.engine.rng import child_seed, lineup_seed
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import Table
@@ -24,6 +23,7 @@ _MAX_MOVES = 20_000
 _PATIENCE = 300  # moves at a knob's greatest value, where a sound game may be very long
 _POSITIONS_A_GAME = 25
 _ACTIONS_A_POSITION = 8
+_QUIETLY: dict[str, Any] = {"jobs": 1, "progress": False}
 
 
 class Broken(Exception):
@@ -31,9 +31,9 @@ class Broken(Exception):
 
 
 class Suite:
-    def __init__(self, game: Any, knobs: Any, deals: int, seed: int) -> None:
-        self.game, self.knobs, self.deals, self.seed = games.rulebook(game), knobs, deals, seed
-        self.setting = self.game.setting(knobs)
+    def __init__(self, game: Rulebook, knobs: KnobValues | None, deals: int, seed: int) -> None:
+        self.game, self.knobs, self.deals, self.seed = game, knobs, deals, seed
+        self.setting = game.setting(knobs)
         self.seats = range(self.game.seats(self.setting))
         self.rng = np.random.default_rng(seed)
         self.played: list[list[str]] = []
@@ -79,10 +79,7 @@ class Suite:
                 if not (actions := table.legal_actions()):
                     raise Broken("the game is not over, but lists no action. Offer a pass.")
                 moves.append(actions[self.rng.integers(len(actions))])
-                try:
-                    table.play(moves[-1])
-                except IllegalAction as error:
-                    raise Broken(f"a listed action was refused: {error}") from None
+                _play_listed(table, moves[-1])
             if table.over:
                 self.ends.add(table.row()["end"])
 
@@ -92,10 +89,7 @@ class Suite:
             if len(set(actions)) < len(actions):
                 raise Broken("legal_actions lists one action twice.")
             for action in self.some(actions):
-                try:
-                    table.copy().play(action)
-                except IllegalAction as error:
-                    raise Broken(f"a listed action was refused: {error}") from None
+                _play_listed(table.copy(), action)
 
     def illegal_actions_change_nothing(self) -> None:
         seen = sorted({move for moves in self.played for move in moves})
@@ -149,9 +143,7 @@ class Suite:
             other = table.determinized(seat, int(self.rng.integers(2**62)))
             view, changed = (_comparable(one.view(seat)) for one in (table, other))
             if view != changed:
-                parts = (
-                    [k for k in view if view[k] != changed.get(k)] if isinstance(view, dict) else []
-                )
+                parts = isinstance(view, dict) and [k for k in view if view[k] != changed.get(k)]
                 raise Broken(
                     f"seat {seat}'s view changed {parts or ''} when "
                     "what it cannot see was dealt again."
@@ -171,14 +163,12 @@ class Suite:
             trial.play(self.some(trial.legal_actions())[0])
             if table.snapshot() != before:
                 raise Broken("a move on a copy changed the game. Keep all its state on self.")
-        # The game has now been played at one setting. A twin that never was must agree at others.
+        # The game has now been played at one setting. A copy that never was must agree at others.
         for name, value, _ in self._knobs_ends() if self.pristine else ():
             self.place, setting = f"(at {name} = {value})", self.setting | {name: value}
             with suppress(*FAILURES):  # the check of the knobs' ends reports that
-                used, unused = (
-                    _played_out(one, setting) for one in (self.game, pickle.loads(self.pristine)[0])
-                )
-                if used != unused:
+                unplayed = pickle.loads(self.pristine)[0]
+                if _played_out(self.game, setting) != _played_out(unplayed, setting):
                     break
         else:
             return
@@ -192,29 +182,23 @@ class Suite:
                 f"game had. These had: {', '.join(sorted(self.ends))}."
             )
 
+    def _with(self, name: str, value: object) -> KnobValues:
+        return {**(self.knobs or {}), name: value}
+
     def _knobs_ends(self) -> Iterator[tuple[str, Any, bool]]:
         """Each knob's extreme values that can be played, and whether each is its greatest."""
         for name, knob in self.game.knobs.items():
             for value in knob.extremes():
-                if value != self.setting[name] and playable(
-                    self.game, {**(self.knobs or {}), name: value}, ()
-                ):
+                if value != self.setting[name] and playable(self.game, self._with(name, value), ()):
                     yield name, value, value == knob.high
 
     def knobs_ends_play(self) -> None:
         for name, value, greatest in self._knobs_ends():
-            other = Suite(self.game, {**(self.knobs or {}), name: value}, 2, self.seed)
+            other = Suite(self.game, self._with(name, value), 2, self.seed)
             try:
                 if self.game.built_in:  # at their ends, built-ins list too many moves
                     lineups = [self.game.default_bots[:1]]
-                    sweep(
-                        self.game,
-                        knobs=other.knobs,
-                        lineups=lineups,
-                        deals=2,
-                        jobs=1,
-                        progress=False,
-                    )
+                    sweep(self.game, knobs=other.knobs, lineups=lineups, deals=2, **_QUIETLY)
                 else:
                     other.games_end(_PATIENCE if greatest else None)
                     other.plain_data()
@@ -227,9 +211,9 @@ class Suite:
         bots = [bot for bot in self.game.bots.values() if bot.kind != "learner"]
         names = [bot.name + "(budget=4)" * (bot.kind == "search") for bot in bots]
         names = [n for n in names if not (n.startswith("search(") and self.game.leak(self.setting))]
-        lineups = list(zip(names, names[1:] + names[:1], strict=True))
-        options: Any = {"knobs": self.knobs, "seed": self.seed, "jobs": 1, "progress": False}
-        lineups = [lineup[: len(self.seats)] for lineup in lineups]  # type: ignore[misc]
+        pairs = zip(names, names[1:] + names[:1], strict=True)
+        lineups = [pair[: len(self.seats)] for pair in pairs]
+        options = {"knobs": self.knobs, "seed": self.seed, **_QUIETLY}
         run = sweep(self.game, lineups=lineups, deals=min(self.deals, 3), **options)
         for game_id in run.games["game_id"]:
             replay = run.replay(game_id)
@@ -238,7 +222,14 @@ class Suite:
             run.summary()
 
 
-def _odd_parts(data: Any) -> list[Any]:
+def _play_listed(table: Table, action: str) -> None:
+    try:
+        table.play(action)
+    except IllegalAction as error:
+        raise Broken(f"a listed action was refused: {error}") from None
+
+
+def _odd_parts(data: object) -> list[object]:
     """Those that could be neither compared nor shown."""
     if isinstance(data, str | Real | Enum | np.ndarray | np.generic | None):
         return []
@@ -250,7 +241,7 @@ def _odd_parts(data: Any) -> list[Any]:
     return [odd for part in parts for odd in _odd_parts(part)]
 
 
-def _comparable(view: Any) -> Any:
+def _comparable(view: object) -> Any:
     """`==` cannot judge an array, nor a dataclass that holds one."""
     if is_dataclass(view):
         view = {field.name: getattr(view, field.name) for field in fields(view)}

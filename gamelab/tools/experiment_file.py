@@ -44,12 +44,9 @@ def file_arguments(given: object, changes: Mapping[str, Any], known: list[str]) 
 
 def _refuse_strays(arguments: dict[str, Any], known: Collection[str], path: Path) -> None:
     for table in ("vary", "knobs", "targets", "precision"):
-        inside = arguments.get(table)
-        strays = (
-            [key for key in inside if key.lower() in known and key != SETUP]
-            if isinstance(inside, dict)
-            else []
-        )
+        if not isinstance(inside := arguments.get(table), dict):
+            continue
+        strays = [key for key in inside if key.lower() in known and key != SETUP]
         if strays and "game" in arguments:  # a user's game may well have a knob called level
             knobs = games.rulebook(arguments["game"], path.parent).knobs
             strays = [key for key in strays if key.lower() not in map(str.lower, knobs)]

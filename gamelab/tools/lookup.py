@@ -38,9 +38,8 @@ def start(
     """
     rules = rulebook(game)
     shared = lineup_seed(whole("seed", seed, 0, MAX_SEED))
-    return rules.table(
-        rules.setting(knobs), child_seed(shared, whole("deal", deal, 0, 2**62)), setup
-    )
+    setting = rules.setting(knobs)
+    return rules.table(setting, child_seed(shared, whole("deal", deal, 0, 2**62)), setup)
 
 
 class Description(str):

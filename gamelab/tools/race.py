@@ -76,7 +76,7 @@ def _distances(values: list[Any], current: Any) -> dict[Any, float]:
 
 
 def stages(targets: list[Target], plan: Plan) -> list[list[Target]]:
-    """Training and watching cost far more than play, so targets that need neither come first."""
+    """Training and observing cost far more than play, so targets that need neither come first."""
     found = defaultdict(list)
     for one in targets:
         found[any(cell.trainings for cell in one.cells(plan)), one.is_observed].append(one)
@@ -150,15 +150,15 @@ class Race:
             experiment = narrowed(experiment, {cell for one in targets for cell in one.cells(plan)})
         blocks = [block for candidate in candidates for block in candidate.blocks]
         run = self.run(experiment, blocks)
-        figures: dict[tuple[Any, ...], list[list[Any]]] = defaultdict(lambda: [[] for _ in targets])
-        for place, target in enumerate(targets):
+        figures = defaultdict(list)  # by setting and target
+        for target in targets:
             for rows in target.estimates(run, self.observer, share):
-                figures[tuple(rows.labels[name] for name in plan.varied)][place].append(rows.found)
+                setting = tuple(rows.labels[name] for name in plan.varied)
+                figures[setting, target.metric].append(rows.found)
         for candidate in candidates:
             candidate.stage, candidate.deals, candidate.blocks = stage, deals, []
-            self._judge(
-                candidate, figures[tuple(label(candidate.values[name]) for name in plan.varied)]
-            )
+            setting = tuple(label(candidate.values[name]) for name in plan.varied)
+            self._judge(candidate, [figures[setting, target.metric] for target in targets])
         for cell in plan.cells:
             if not candidates[cell.setting].ruled_out:
                 candidates[cell.setting].blocks += run.blocks[cell.first_id]
@@ -185,5 +185,5 @@ class Race:
         candidate.doubt, candidate.ruled_out = max(doubts), any(ruled_out)
 
 
-def _ends(found: list[Any], level: float) -> Any:
+def _ends(found: list[Any], level: float) -> np.ndarray:
     return np.concatenate([one.interval(level) for one in found] or [[[np.nan]] * 2], axis=1)

@@ -1,6 +1,7 @@
 """Which knob moves which metric."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from gamelab.analysis.run import Names
 from gamelab.analysis.written import Metrics, as_if_declared
 from gamelab.engine.bots import Bot, Bots, Lineups
 from gamelab.engine.knobs import Knob, KnobValues, Setting, label
+from gamelab.engine.metrics import Metric
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, brief, listed
@@ -65,7 +67,7 @@ def sensitivity(
     usual = _headlines(rules.schema.metrics)
     plan, names = as_if_declared(experiment.plan, metrics if listed(metrics) else usual)
     run = run_experiment(replace(experiment, plan=plan), jobs=jobs, progress=progress)
-    baseline = {name: label(plan.settings[0][name]) for name in plan.varied}
+    baseline = plan.labels(0)
     table = run.compare(names, baseline=baseline, level=level, simultaneous=True)
     now = run.summary(names, where={name: [value] for name, value in baseline.items()})
     table = table.assign(
@@ -81,11 +83,11 @@ def sensitivity(
     return table.reset_index(drop=True)
 
 
-def _moves(rules: Rulebook, vary: Any, given: Setting, bots: list[Bot]) -> list[tuple[str, Any]]:
+def _moves(rules: Rulebook, vary: object, given: Setting, bots: list[Bot]) -> list[tuple[str, Any]]:
     """Each knob with a value to move it to."""
     current = rules.setting(given, bots=bots)
     if not isinstance(vary, Mapping):
-        names: Sequence[Any] = list(rules.knobs) if vary is None else listed(vary)
+        names = list(rules.knobs) if vary is None else listed(vary)
         if not all(isinstance(name, str) for name in names):
             raise InputError(f"vary must name knobs, or give their values, not {brief(vary)}.")
         vary = dict.fromkeys(names)
@@ -126,13 +128,10 @@ def _nudged(knob: Knob[Any], value: Any) -> list[Any]:
     return [one for one in values if one >= knob.low]
 
 
-def _headlines(metrics: Mapping[str, Any]) -> list[str]:
-    own = [
-        name for name in list(metrics)[: list(metrics).index("win_rate")] if name != "median_length"
-    ]
-    seat = (
-        []
-        if any(metrics[name].counts == "winner == 0" for name in own[:5])
-        else ["first_seat_win_rate"]
-    )
-    return [*own[:5], *seat, "mean_length"]
+def _headlines(metrics: Mapping[str, Metric]) -> list[str]:
+    """The game's first five, which come before those that all games share, and the basics."""
+    own = itertools.takewhile(lambda name: name != "win_rate", metrics)
+    names = [name for name in own if name != "median_length"][:5]
+    if not any(metrics[name].counts == "winner == 0" for name in names):
+        names.append("first_seat_win_rate")
+    return [*names, "mean_length"]

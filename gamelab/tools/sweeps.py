@@ -16,7 +16,6 @@ from gamelab.engine.knobs import KnobValues
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.files import as_path
-from gamelab.runs import playing as playing
 from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment, prepare
 from gamelab.runs.grid import Grid

@@ -2,8 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -116,12 +116,12 @@ class _Space:
 
     def __init__(
         self,
-        game: Any,
-        vary: Any,
-        targets: Any,
-        knobs: Any = None,
-        bots: Any = None,
-        lineups: Any = None,
+        game: GameLike,
+        vary: object,
+        targets: object,
+        knobs: object = None,
+        bots: object = None,
+        lineups: object = None,
         folder: Path | None = None,
         **design: Any,
     ) -> None:
@@ -150,7 +150,7 @@ class _Space:
             for name in self.axes
         }
         self.fixed = {name: value for name, value in given.items() if name not in self.axes}
-        self.seats = None if rules.seat_count in self.axes else rules.seats(setting)
+        self.seats = 0 if rules.seat_count in self.axes else rules.seats(setting)  # 0 if it varies
 
     def size(self, max_changes: int) -> int:
         counts = [1]  # of the settings with each number of changes
@@ -164,31 +164,25 @@ class _Space:
 
     def experiment(self, settings: list[dict[str, Any]], **changes: Any) -> Experiment:
         player_sets, design = dict.fromkeys([self.usual, *self.player_sets]), self.design | changes
-        if len(player_sets) == 1 and self.usual.listed:
-            design["lineups"] = self._seated(self.usual.listed)
-        elif len(player_sets) > 1 and self.seats:
-            design["lineups"] = self._seated(
-                one for own in player_sets for one in own.lineups(self.seats)
-            )
-        else:  # no one list suits every number of seats
+        is_listed = self.usual.listed if len(player_sets) == 1 else self.seats
+        if is_listed:
+            lineups = (one for own in player_sets for one in own.lineups(self.seats))
+            design["lineups"] = [[self.players[name] for name in one] for one in lineups]
+        else:  # every line-up is wanted, or no one list suits every number of seats
             design["bots"] = self.bots
         experiment = prepare(self.rules, vary=settings, knobs=self.fixed, **design)
         cells = experiment.plan.cells
-        return narrowed(
-            experiment, {cell for own in {*self.player_sets} for cell in filter(own.play, cells)}
-        )
-
-    def _seated(self, lineups: Iterable[tuple[str, ...]]) -> Lineups:
-        return [[self.players[name] for name in lineup] for lineup in lineups]
+        played = {cell for own in {*self.player_sets} for cell in filter(own.play, cells)}
+        return narrowed(experiment, played)
 
 
 def _tune(
     *,
-    targets: Any,
-    deals: Any = None,
-    max_changes: Any = None,
-    level: Any = 0.95,
-    jobs: Any = None,
+    targets: object,
+    deals: int | None = None,
+    max_changes: object = None,
+    level: object = 0.95,
+    jobs: int | None = None,
     progress: bool = True,
     **rules: Any,
 ) -> Tuning:
@@ -216,18 +210,10 @@ def _tune(
     with bar(None, pilot, shown=progress) as played:
         staged = stages(goals, now.plan)
         race = Race(space.experiment, staged, level, jobs, played.update, observer, progress)
-        fresh = _Confirmation(
-            space, race, goals, int(digest([now.plan.seed, "fresh deals"])[:15], 16)
-        )
-        fields = (list(filter(space.playable, tier)) for tier in tiers(space.axes, space.current))
-        answer = current = next(fields)[0]
-        list(race.contenders([current], deals))  # for its place among those tried
-        tried, before = [current], fresh.of_current(current, deals * _CONFIRMATION)
-        after = before[:0]
-        if not before["met"].all():
-            fields_allowed = itertools.islice(fields, most)
-            answer, after = _search(race, fresh, fields_allowed, tried, deals, after)
-    figures = after if answer.changes else before
+        fresh_seed = int(digest([now.plan.seed, "fresh deals"])[:15], 16)
+        search = _Search(space, race, goals, deals, fresh_seed)
+        answer = search.best(most)
+    before, figures = search.confirmed[search.tried[0]], search.confirmed[answer]
     met, advice = bool(figures["met"].all()), ""
     if held_back := _held_back(figures, goals) or _held_back(before, goals):
         whose = "nearest" if answer.changes and _held_back(figures, goals) else "current"
@@ -235,18 +221,17 @@ def _tune(
             f"For the {whose} rules the learner's trainings differ too much to judge "
             f"{' and '.join(held_back)}: that {needs_more(now.plan.cells)}."
         )
-    table = pd.concat([before, after.assign(rules="best" if met else "nearest")], ignore_index=True)
+    after = [figures.assign(rules="best" if met else "nearest")] if answer.changes else []
+    axes = {name: [space.current[name], *values] for name, values in space.axes.items()}
     return Tuning(
         space.fixed | answer.values if met else None,
         {name: value for name, value in answer.values.items() if value != space.current[name]},
-        table.drop(columns=_HELD_BACK),
-        _tried_table([one for one in tried if one.deals], goals),
+        pd.concat([before, *after], ignore_index=True).drop(columns=_HELD_BACK),
+        _tried_table([one for one in search.tried if one.deals], goals),
         pilot + race.games,
         size * len(now.plan.cells) * deals,
         goals,
-        background_of(now.plan, goals).trying(
-            {k: [space.current[k], *v] for k, v in space.axes.items()}
-        ),
+        background_of(now.plan, goals).trying(axes),
         level,
         advice,
     )
@@ -254,63 +239,63 @@ def _tune(
 
 def _held_back(figures: pd.DataFrame, goals: list[Target]) -> list[str]:
     """The targets that are unsure for want of trainings, unless another is surely missed."""
-    if any(
-        verdict_of(one, figures[figures["metric"] == one.metric])[0] == "missed" for one in goals
-    ):
-        return []
-    return list(dict.fromkeys(figures["metric"][figures[_HELD_BACK]]))
-
-
-def _search(
-    race: Race,
-    fresh: "_Confirmation",
-    fields: Iterable[list[Candidate]],
-    tried: list[Candidate],
-    deals: int,
-    none: pd.DataFrame,
-) -> tuple[Candidate, pd.DataFrame]:
-    """The first contender that holds on fresh deals, or else the nearest miss, and its figures."""
-    checked = {tried[0]: none}
-    for field in fields:
-        tried += field
-        for contender in race.contenders(field, deals):
-            checked[contender] = fresh.figures(contender, deals * _CONFIRMATION, [])
-            if checked[contender]["met"].all():
-                return contender, checked[contender]
-    nearest = min(
-        tried, key=lambda one: (-one.stage, -one.deals, one.doubt, one.changes, one.distance)
-    )
-    if nearest not in checked:
-        checked[nearest] = fresh.figures(nearest, deals * _CONFIRMATION, [])
-    return nearest, checked[nearest]
+    verdicts = (verdict_of(one, figures[figures["metric"] == one.metric])[0] for one in goals)
+    return [] if "missed" in verdicts else list(figures["metric"][figures[_HELD_BACK]].unique())
 
 
 @dataclass
-class _Confirmation:
-    """Figures from deals that played no part in the race."""
+class _Search:
+    """The race over the grid. Its winners are confirmed on deals that played no part in it."""
 
     space: _Space
     race: Race
     targets: list[Target]
-    seed: int
+    deals: int  # in the race's last round
+    fresh_seed: int
+    tried: list[Candidate] = field(default_factory=list)  # the current rules come first
+    confirmed: dict[Candidate, pd.DataFrame] = field(default_factory=dict)  # on fresh deals
 
-    def of_current(self, current: Candidate, deals: int) -> pd.DataFrame:
-        """Rules that seem to meet the targets get more deals to show it, before any is changed."""
+    def best(self, max_changes: int) -> Candidate:
+        """The first contender that holds on fresh deals, or else the nearest miss."""
+        by_changes = tiers(self.space.axes, self.space.current)
+        (current,) = next(by_changes)
+        self.tried.append(current)
+        list(self.race.contenders([current], self.deals))  # for its place among those tried
+        if self._confirm(current):
+            return current
+        for tier in itertools.islice(by_changes, max_changes):
+            playable = list(filter(self.space.playable, tier))
+            self.tried += playable
+            for contender in self.race.contenders(playable, self.deals):
+                if self._confirm(contender):
+                    return contender
+        nearest = min(
+            self.tried,
+            key=lambda one: (-one.stage, -one.deals, one.doubt, one.changes, one.distance),
+        )
+        if nearest not in self.confirmed:
+            self._confirm(nearest)
+        return nearest
+
+    def _confirm(self, candidate: Candidate) -> bool:
+        """Measure it on fresh deals, and say whether it meets every target.
+
+        Current rules that seem to meet them get more deals to show it, before any is changed.
+        """
         blocks: list[Block] = []
-        for look in range(_SECOND_LOOKS + 1):
-            # Watching is costly, so rules that plainly miss get no larger sample than the race's.
-            share = _CONFIRMATION if look else 1
-            table = self.figures(
-                current, min(deals * _CONFIRMATION**look, MAX_DEALS), blocks, share
-            )
+        for look in range(1 if candidate.changes else _SECOND_LOOKS + 1):
+            # Observing is costly, so current rules that plainly miss keep the race's sample.
+            share = _CONFIRMATION if look or candidate.changes else 1
+            deals = min(self.deals * _CONFIRMATION ** (look + 1), MAX_DEALS)
+            table = self.confirmed[candidate] = self._figures(candidate, deals, blocks, share)
             if not may_be_met(table, self.targets) or (table["met"] | table[_HELD_BACK]).all():
                 break
-        return table
+        return bool(table["met"].all())
 
-    def figures(
-        self, candidate: Candidate, deals: int, blocks: list[Block], share: int = _CONFIRMATION
+    def _figures(
+        self, candidate: Candidate, deals: int, blocks: list[Block], share: int
     ) -> pd.DataFrame:
-        experiment = self.space.experiment([candidate.values], seed=self.seed, deals=deals)
+        experiment = self.space.experiment([candidate.values], seed=self.fresh_seed, deals=deals)
         run, parts = self.race.run(experiment, blocks), []
         for goal in self.targets:
             found = goal.estimates(run, self.race.observer, share)

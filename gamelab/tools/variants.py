@@ -38,11 +38,8 @@ def variant(
     """
     earlier = game if isinstance(game, Variant) else None
     base = earlier.base if earlier else games.rulebook(find("built-in game", game, games.NAMES))
-    if (
-        not isinstance(name, str)
-        or not re.fullmatch(r"\w[\w +,.-]{0,39}", name)
-        or name.lower() in games.NAMES
-    ):
+    is_name = isinstance(name, str) and re.fullmatch(r"\w[\w +,.-]{0,39}", name)
+    if not is_name or name.lower() in games.NAMES:
         raise InputError(
             f"A variant needs a name of its own, of up to 40 letters, not {brief(name)}."
         )
@@ -62,7 +59,7 @@ def variant(
     return made
 
 
-def _new_knob(base: Rulebook, name: Any, knob: Any) -> Knob[Any]:
+def _new_knob(base: Rulebook, name: object, knob: object) -> Knob[Any]:
     if not isinstance(knob, Knob) or knob.dtype is None:
         raise InputError(
             f"The knob {name} must be a gl.Knob of numbers, true or false, or choices."

@@ -1,5 +1,6 @@
 """Bots on trial: what a mechanic is worth, what effort is worth, and how far one can be beaten."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +13,6 @@ from gamelab.analysis.run import Names, Run
 from gamelab.analysis.totals import Totals, estimate
 from gamelab.engine.bots import Bot, BotLike, Bots
 from gamelab.engine.knobs import KnobValues
-from gamelab.engine.metrics import SHARED_METRICS
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, find, listed
@@ -26,7 +26,7 @@ _EFFORTS = {
 }
 
 
-def _opponents(rules: Rulebook, against: Any) -> list[Bot]:
+def _opponents(rules: Rulebook, against: object) -> list[Bot]:
     return [rules.bot(bot) for bot in (rules.default_bots if against is None else listed(against))]
 
 
@@ -50,9 +50,9 @@ def wins_of(run: Run, seatings: list[tuple[int, list[Bot]]]) -> Totals:
 
 
 def _trials(
-    rules: Rulebook, bots: list[Bot], against: Any, knobs: Any, **options: Any
+    rules: Rulebook, bots: list[Bot], against: object, knobs: KnobValues | None, **options: Any
 ) -> list[Totals]:
-    """Each bot's wins against the same opponents. Variants of one bot meet the same luck."""
+    """Each bot's wins against the same opponents. Variants of one bot get the same seeds."""
     opponents = _opponents(rules, against)
     seats = rules.seats(rules.setting(knobs, bots=[*bots, *opponents]))
     seatings = [in_every_seat(bot, opponents, seats) for bot in bots]
@@ -60,15 +60,17 @@ def _trials(
     return [wins_of(run, own) for own in seatings]
 
 
-def _table(
-    column: str, labels: list[Any], found: list[Any], level: float, together: bool
-) -> pd.DataFrame:
-    query = found[0][0].query
+def rows_of(column: str, labels: Sequence[object], arms: list[list[Totals]]) -> list[summary.Rows]:
+    """A row for each label: the estimate of its one arm, or the difference of its two."""
+    query = arms[0][0].query
     query.columns = [column]
-    rows = [
-        summary.Rows(query, {column: name}, [()], estimate(*arms))
-        for name, arms in zip(labels, found, strict=True)
+    return [
+        summary.Rows(query, {column: name}, [()], estimate(*own))
+        for name, own in zip(labels, arms, strict=True)
     ]
+
+
+def _table(rows: list[summary.Rows], level: float, together: bool) -> pd.DataFrame:
     table = summary.table(rows, level, together).drop(columns="metric")
     notes = {one.found.caution(level) for one in rows} - {""}
     summary.warn((f"Do not rely on these intervals: each {note}." for note in notes), 2)
@@ -114,13 +116,19 @@ def mechanic_worth(
     variants = [whole.varied({"without": name}, known) for name in names]
     options = {"deals": deals, "seed": seed, "jobs": jobs, "progress": progress}
     wins, *denied = _trials(rules, [whole, *variants], against, knobs, **options)
-    table = _table("mechanic", names, [(wins, one) for one in denied], level, True)
+    table = _table(rows_of("mechanic", names, [[wins, one] for one in denied]), level, True)
     table.insert(0, "bot", whole.label)
     return table
 
 
 def ladder_table(
-    game: Any, bot: Any, budgets: Any, against: Any, knobs: Any, level: float, **options: Any
+    game: GameLike,
+    bot: BotLike,
+    budgets: Any,
+    against: object,
+    knobs: Any,
+    level: float,
+    **options: Any,
 ) -> pd.DataFrame:
     rules, level = games.rulebook(game), summary.checked_level(level)
     climber = rules.bot(bot)
@@ -133,7 +141,7 @@ def ladder_table(
     budgets = grid.values_of(climber.param(effort), budgets, None)
     rungs = [climber.varied({effort: str(budget)}, {}) for budget in budgets]
     wins = _trials(rules, rungs, against, knobs, **options)
-    table = _table("budget", budgets, [(one,) for one in wins], level, False)
+    table = _table(rows_of("budget", budgets, [[one] for one in wins]), level, False)
     table.attrs |= {"even": _even(wins[0]), "bot": climber.label, "effort": meaning}
     table.attrs["against"] = [bot.label for bot in _opponents(rules, against)]
     return table
@@ -200,9 +208,8 @@ def exploit(
     response = replace(learner, values=values).helped_by(target)
     options = {"deals": deals, "seed": seed, "jobs": jobs, "progress": progress}
     (wins,) = _trials(rules, [response], [target], knobs, **options)
-    scores = wins.of("score", "1")
-    scores.metric = SHARED_METRICS["mean_score"]
-    table = _table("figure", ["win_rate", "mean_score"], [(wins,), (scores,)], level, False)
+    scores = wins.of("score", kind="mean")
+    table = _table(rows_of("figure", ["win_rate", "mean_score"], [[wins], [scores]]), level, False)
     table = table.rename(columns={"figure": "metric"})
     table.insert(0, "against", target.label)
     table.attrs["even"] = _even(wins)
