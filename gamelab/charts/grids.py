@@ -29,19 +29,18 @@ def squares(
     ax: Axes | None,
     *,
     is_rate: bool,
-    centre: float | None = None,
-    order: Sequence[Any] | None = None,
-    apart: Sequence[str] = (),
+    centre: float | None,
+    order: list[Any],
+    apart: Sequence[str],
 ) -> Axes:
     """Any table of estimate, low and high, laid out by two of its other columns.
 
     Each value of the columns `apart` gets a grid under its name, and all share one scale.
     """
     across = list(dict.fromkeys(table[x]))
-    each = list(dict.fromkeys(table[y])) if order is None else list(order)
     grids = source.row_names(table, apart)
     heads = [_HEAD] if apart else []
-    down = [(grid, one) for grid in dict.fromkeys(grids) for one in (*heads, *each)]
+    down = [(grid, one) for grid in dict.fromkeys(grids) for one in (*heads, *order)]
     values = np.full((len(down), len(across)), np.nan)
     texts = np.full(values.shape, "", object)
     for grid, row in zip(grids, table.to_dict("records"), strict=True):
@@ -56,17 +55,17 @@ def squares(
     known = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
     colours: dict[str, Any] = {"cmap": "cividis", "vmin": known.min(), "vmax": known.max()}
     if centre is not None:
-        reach = np.abs(known - centre).max() * 1.25 or 0.01
-        colours = {"cmap": "PuOr", "vmin": centre - reach, "vmax": centre + reach}
+        radius = np.abs(known - centre).max() * 1.25 or 0.01
+        colours = {"cmap": "PuOr", "vmin": centre - radius, "vmax": centre + radius}
     bar = {"shrink": min(1, 4 / height), "anchor": (0, 1)} if apart else {}
     sns.heatmap(
         values,
-        annot=texts if max(len(across), len(each)) <= 22 else False,
+        annot=texts if max(len(across), len(order)) <= 22 else False,
         fmt="",
         annot_kws={"size": 8 if len(across) > 6 or apart else 10},
         linewidths=1,
-        xticklabels=[style.literal(style.shown(value)) for value in across],
-        yticklabels=["" if one is _HEAD else style.literal(style.shown(one)) for _, one in down],
+        xticklabels=[style.shown(value) for value in across],
+        yticklabels=["" if one is _HEAD else style.shown(one) for _, one in down],
         cbar_kws={"format": PercentFormatter(1) if is_rate else None, "pad": 0.02} | bar,
         ax=ax,
         **colours,
@@ -77,13 +76,13 @@ def squares(
     if apart:
         looks = source.looks(table, apart, joined=False)
         for place, (name, look) in enumerate(zip(dict.fromkeys(grids), looks, strict=True)):
-            spot = 0.01, place * (len(each) + 1) + 0.6
+            spot = 0.01, place * (len(order) + 1) + 0.6
             on_row = ax.get_yaxis_transform()
             ax.add_artist(Line2D(*zip(spot), transform=on_row, clip_on=False, **look))
             ax.annotate(name, spot, (9, 0), on_row, "offset points", va="center", weight="bold")
     elif y == CANDIDATE and (places := source.listed_places(table)) is not None:
         for name, number in dict(zip(table[y], places, strict=True)).items():
-            style.mark(ax, each.index(name) + 0.5, number)
+            style.mark(ax, order.index(name) + 0.5, number)
     return ax
 
 
@@ -134,7 +133,7 @@ def heatmap(
         raise InputError(f"A heatmap has no room for {extra[0]}. Give it one value in where.")
     down = list(dict.fromkeys(table[y]))
     order = down[::-1] if y in query.plan.varied and y != CANDIDATE else down
-    is_rate, centre = query.metric.kind == "rate", source.even_share(query)
+    is_rate, centre = query.is_rate, source.even_share(query)
     ax = squares(table, x, y, ax, is_rate=is_rate, centre=centre, order=order, apart=apart)
     source.caption(ax, style.words(query.name), query, level, table)
     return ax
@@ -167,7 +166,7 @@ def matchups(
     bots = list(dict.fromkeys([*table["bot"], *table["opponent"]]))
     table = table.sort_values("opponent", key=lambda column: column.map(bots.index), kind="stable")
     down = [bot for bot in bots if bot in set(table["bot"])]
-    is_rate, centre = query.metric.kind == "rate", source.even_share(query)
+    is_rate, centre = query.is_rate, source.even_share(query)
     apart = _apart(table, source.side_by_side(query))
     ax = squares(
         table, "opponent", "bot", ax, is_rate=is_rate, centre=centre, order=down, apart=apart

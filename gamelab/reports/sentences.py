@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from gamelab.analysis.display import ENDS, figure_text, labels_text, value_text, valued
+from gamelab.analysis.display import ENDS, capital, figure_text, labels_text, value_text, valued
 from gamelab.charts.source import splitting
 
 _MOST_NAMED = 6  # rows that a sentence names, where each takes several words
@@ -24,13 +24,8 @@ class Finding:
     about: str = ""  # what the topic means, and what is left out
 
     def __str__(self) -> str:
-        return "\n".join(
-            [f"{self.topic}. {self.about}".strip(), *(f"- {s}" for s in self.sentences)]
-        )
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+        heading = f"{self.topic}. {self.about}".strip()
+        return "\n- ".join([heading, *self.sentences])
 
 
 def joined(parts: Sequence[str]) -> str:
@@ -42,7 +37,7 @@ def joined(parts: Sequence[str]) -> str:
     return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
-def estimate_text(row: Any, is_rate: bool) -> str:
+def estimate_text(row: Mapping[Any, Any], is_rate: bool) -> str:
     if pd.isna(row["estimate"]) or pd.isna(row["low"]):
         few = " (too few games for a range)" * pd.notna(row["estimate"])
         return figure_text(row["estimate"], is_rate) + few
@@ -53,13 +48,8 @@ def estimate_text(row: Any, is_rate: bool) -> str:
     return f"{value} ({low} to {high})"
 
 
-def _name(row: Any, columns: Sequence[str]) -> str:
+def _name(row: Mapping[Any, Any], columns: Sequence[str]) -> str:
     return labels_text({name: row[name] for name in columns})
-
-
-def _records(rows: pd.DataFrame) -> list[Any]:
-    """Not `iterrows`, which would turn whole numbers into floats."""
-    return rows.to_dict("records")
 
 
 def which(rows: pd.DataFrame, every: pd.DataFrame, columns: Sequence[str]) -> str:
@@ -76,7 +66,7 @@ def which(rows: pd.DataFrame, every: pd.DataFrame, columns: Sequence[str]) -> st
                 return f" for {valued(column, joined(list(map(value_text, own))))}"
             return f" for {joined(names)}"
     if len(rows) * len(columns) <= _MOST_NAMED:
-        return f" for {joined([_name(row, columns) for row in _records(rows)])}"
+        return f" for {joined([_name(row, columns) for row in rows.to_dict('records')])}"
     return f" in {len(rows):,} of {len(every):,} cases"
 
 
@@ -91,7 +81,7 @@ def levels(
     if len(known) <= _MOST_NAMED:
         each = [
             estimate_text(row, is_rate) + f" for {_name(row, columns)}" * bool(columns)
-            for row in _records(known)
+            for row in known.to_dict("records")
         ]
         return [f"It is {joined(each)}."]
     first = next((name for name in by if name in columns), None)
@@ -106,7 +96,7 @@ def levels(
 
 def _span(rows: pd.DataFrame, columns: Sequence[str], is_rate: bool) -> str:
     ordered = rows.sort_values("estimate", kind="stable")
-    least, most = _records(ordered.iloc[[0, -1]])
+    least, most = ordered.iloc[[0, -1]].to_dict("records")
     if least["estimate"] == most["estimate"]:
         widest = {"low": rows["low"].min(), "high": rows["high"].max()}
         return f"is {estimate_text(least | widest, is_rate)}{which(rows, rows, columns)}"
@@ -142,12 +132,12 @@ def changes(
     if (known := table.dropna(subset="low")).empty:
         return []
     columns = splitting(known, columns)
-    arm = _name(_records(known.head(1))[0], list(baseline))
+    arm = _name(known.head(1).to_dict("records")[0], list(baseline))
     subject = "it" if set(baseline) & set(columns) else f"the figure for {arm}"
     start = f"Compared with {labels_text(baseline)}, {subject} is"
     sides = joined(_sides(known, columns, 0))
 
-    def size(row: Any, sign: int) -> str:
+    def size(row: Mapping[Any, Any], sign: int) -> str:
         low, high = sorted(sign * row[end] for end in ("low", "high"))
         high = min(high, 1) if is_rate else high  # no two rates are further apart
         return f"{gap(sign * row['estimate'])}{unit} ({gap(low)} to {gap(high)})"
@@ -160,20 +150,20 @@ def changes(
     found = [f"{start} {sides}."]
     for word, (sign, rows) in sure.items():
         if len(rows):
-            row = _records(rows.iloc[[(sign * rows["estimate"]).argmax()]])[0]
+            row = rows.iloc[[(sign * rows["estimate"]).argmax()]].to_dict("records")[0]
             place = f", for {_name(row, columns)}" * (len(known) > 1)
             word = {"rise": "lead", "fall": "lag"}[word] if {"bot", "seat"} & {*baseline} else word
             found.append(f"The {'largest ' * (len(rows) > 1)}{word} is {size(row, sign)}{place}.")
-    reach = max(known["high"].max(), -known["low"].min())
-    if len(found) == 1 and 0 < reach < float("inf"):
-        found.append(f"A difference of up to {gap(reach)}{unit} is not ruled out.")
+    largest = max(known["high"].max(), -known["low"].min())
+    if len(found) == 1 and 0 < largest < float("inf"):
+        found.append(f"A difference of up to {gap(largest)}{unit} is not ruled out.")
     return [" ".join(found)]
 
 
 def verdicts(rows: pd.DataFrame, columns: Sequence[str], is_rate: bool) -> str:
     """One target's rows of a scorecard."""
     if len(rows) == 1:
-        (row,) = _records(rows)
+        (row,) = rows.to_dict("records")
         return f"{capital(VERDICTS[row['verdict']])}, at {estimate_text(row, is_rate)}."
     parts = [
         word + which(own, rows, columns)

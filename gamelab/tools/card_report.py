@@ -19,13 +19,13 @@ from gamelab.analysis.card_flags import (
     ranked,
 )
 from gamelab.analysis.groups import Query
-from gamelab.analysis.run import Names, Run, Where
+from gamelab.analysis.run import Names, Run, Where, check_run
 from gamelab.backends.python.whereabouts import sheets_of
 from gamelab.engine.bots import Bot, BotLike
 from gamelab.engine.knob_parts import whole_of
-from gamelab.engine.knobs import Setting, label
+from gamelab.engine.knobs import Setting
 from gamelab.engine.rulebook import Rulebook
-from gamelab.inputs.errors import InputError, brief, find, listed, whole
+from gamelab.inputs.errors import InputError, find, listed, whole
 from gamelab.inputs.tables import column_name
 from gamelab.kit.sheets import Card
 from gamelab.runs.card_counts import KEY
@@ -72,8 +72,7 @@ def card_report(
         jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
         progress: Show the size of the job, and progress bars.
     """
-    if not isinstance(run, Run):
-        raise InputError(f"card_report needs a run, from gl.sweep or gl.load, not {brief(run)}.")
+    check_run(run, "card_report")
     level, plan = summary.checked_level(level), run.plan
     cells, notes = _at_one_setting(run, where)
     bot = judge_of(run, cells) if bot is None else bot
@@ -105,9 +104,9 @@ def card_report(
         "level": level,
         "bot": judge.label,
         "measure": trial.measure,
-        "setting": {name: label(plan.settings[cells[0].setting][name]) for name in plan.varied},
+        "setting": plan.labels(cells[0].setting),
         "deals": deals,
-        "watched": trial.watched,
+        "watched": trial.observed_deals,
         "taking": trial.counts.taking,
         "playing": trial.counts.playing,
         "cautions": notes,
@@ -121,7 +120,7 @@ def _at_one_setting(run: Run, where: Where) -> tuple[list[Cell], list[str]]:
         raise InputError(f"where picks a setting by its knobs, and {name} is not one.")
     kept = query.cells()
     first, *others = plan.nearest_first({cell.setting for cell in kept})
-    knobs = ", ".join(f"{name}={label(plan.settings[first][name])}" for name in plan.varied)
+    knobs = ", ".join(f"{name}={value}" for name, value in plan.labels(first).items())
     notes = [f"The cards are judged at {knobs}. Pick another setting with where."] * bool(others)
     return [cell for cell in plan.cells if cell.setting == first and cell in kept], notes
 
