@@ -17,6 +17,7 @@ from gamelab.engine.bots import read_label
 from gamelab.engine.knobs import Content, Setting, digest
 from gamelab.engine.metrics import Schema
 from gamelab.engine.registry import offered
+from gamelab.engine.table import Data
 from gamelab.engine.versions import is_incomparable, latest
 from gamelab.inputs.errors import Caution, IllegalAction, InputError, brief
 from gamelab.runs.blocks import Block, HeldBlock
@@ -71,9 +72,9 @@ class Sittings(Run):
         bots: dict[str, dict[str, str]] = {}
         blocks: list[Block] = []
         self._sources: dict[int, Saved | Run] = {}
-        # The bots' deals come first, so that none is taken to share its luck with a sitting.
+        # The bots' deals come first, so that none is taken to share its seed with a sitting.
         first_deal = max((run.plan.deals for run in beside), default=0)
-        deals: dict[int, int] = {}  # by luck: sittings that were dealt alike are one unit
+        deals: dict[int, int] = {}  # by seed: sittings that were dealt alike are one unit
         for one in finished:
             deal = deals.setdefault(one.deal_seed, first_deal + len(deals))
             at = place(_setting(one), one.heading.keys, len(one.heading.changed))
@@ -150,7 +151,7 @@ class Sittings(Run):
             for knobs, own in lineups.items()
         ]
 
-    def _replay(self, cell: Cell, deal: int, row: dict[str, Any], using: Any) -> Replay:
+    def _replay(self, cell: Cell, deal: int, row: Data, using: Any) -> Replay:
         saved = self._sources[cell.first_id]
         if not isinstance(saved, Saved):
             return saved.replay(cell.first_id + deal, using=using)
@@ -166,7 +167,7 @@ class Sittings(Run):
         played = match.game, match.setting, list[Any](), lambda deal: match.deal_seed, recording
         return Sample(cell, block.deals, rows, *played)
 
-    def _match(self, saved: Saved, cell: Cell, row: dict[str, Any], using: Any) -> Match:
+    def _match(self, saved: Saved, cell: Cell, row: Data, using: Any) -> Match:
         game = same_code(self.plan, replace(cell, lineup=()), None, using)[0]
         setting, actions = setting_of(game, saved), [action for _, action in saved.moves]
         table = game.table(setting, saved.deal_seed)
@@ -227,7 +228,7 @@ def _check(saved: Saved, newest: Saved) -> None:
 
 
 def _setting(saved: Saved) -> Setting:
-    def value(stored: Any) -> Any:
+    def value(stored: object) -> object:
         if isinstance(stored, dict):
             return Content(stored["label"], stored["data"])
         return tuple(stored) if isinstance(stored, list) else stored
@@ -244,7 +245,7 @@ def _game_id(saved: Saved) -> int:
     return int(digest(saved.heading.id)[:13], 16)
 
 
-def _record(saved: Saved) -> dict[str, Any]:
+def _record(saved: Saved) -> Data:
     heading, ending = saved.heading, saved.ending or {"beaten": [], "result": {}}
     score = ending["result"].get(f"score_{heading.seat}")
     winners = winners_in(ending["result"]) if saved.ending else []
@@ -260,7 +261,7 @@ def _record(saved: Saved) -> dict[str, Any]:
         "end": ending["result"].get("end", "unfinished"),
         "score": score,
         "buy_in": heading.buy_in,
-        "gold": gold(saved, score) if gold and score is not None else None,
+        "gold": gold(score, heading.buy_in, heading.knobs) if gold and score is not None else None,
         "moves": len(saved.moves),
         "hints": saved.hints,
         "file": saved.path.name,

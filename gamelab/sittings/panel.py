@@ -63,9 +63,6 @@ class TablePanel(Panel):
         self._scene.notice = ""
         super()._act(work)
 
-    def _is_slow(self, key: Button) -> bool:
-        return key.press == self._scene.hint  # the first hint may have search to compile
-
     def _footnote(self) -> str:
         return f"Saved as {self._sitting.saved.shown_path}"
 

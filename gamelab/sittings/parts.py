@@ -19,6 +19,7 @@ class Button:
     press: Callable[[], object] | None
     style: str = ""
     tip: str = ""
+    slow: bool = False  # it says that it is thinking, once pressed
 
 
 @dataclass
@@ -77,8 +78,17 @@ def face(name: str) -> str:
     return f"{name[:-1]}\n{pretty(name)[-1]}"
 
 
+def labelled(title: str, part: Markup) -> Markup:
+    return box("zone", box("label", title), part)
+
+
 def zone(title: str, *contents: object) -> Markup:
-    return box("zone", box("label", title), box("cards", *contents))
+    return labelled(title, box("cards", *contents))
+
+
+def titled(title: str, part: Part) -> Area:
+    """`labelled`, for a part that has buttons."""
+    return Area("zone", [box("label", title), part])
 
 
 def result(verdict: str, *contents: object) -> Markup:

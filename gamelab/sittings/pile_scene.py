@@ -2,28 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from markupsafe import Markup
 
 from gamelab.engine.cards import NAMES
+from gamelab.engine.rulebook import Rulebook
 from gamelab.kit.components import Pile, Secret
 from gamelab.kit.sheets import Card
-from gamelab.sittings.parts import Button, Part, box, card, result
+from gamelab.sittings.parts import Button, Part, box, card, labelled, result
 from gamelab.sittings.scene import Scene, plain, words
 from gamelab.sittings.sitting import Event
 
 _MOST_SPREAD = 8  # cards of a pile; of more, those that are alike are stacked
 _MOST_BACKS = 3
-_MOST_TOLD = 8  # of the others' moves, on the felt
+_MOST_TOLD = 8  # of the others' moves, in the layout
 
 
-def piles_of(game: Any) -> dict[str, Pile]:
+def piles_of(game: Rulebook) -> dict[str, Pile]:
     return game.kit.piles if hasattr(game, "kit") else {}
 
 
 class PileScene(Scene):
-    def _piles(self, view: Any) -> Iterator[tuple[int | None, str, list[Any]]]:
+    def _piles(self, view: object) -> Iterator[tuple[int | None, str, list[object]]]:
         """Each pile's owner, name and cards, where the view has it as it was declared."""
         for name, pile in piles_of(self.sitting.game).items():
             held = view.get(name) if isinstance(view, dict) else None
@@ -58,17 +58,17 @@ class PileScene(Scene):
 
     def layout(self) -> list[Part]:
         piles = list(self._piles(self.view))
-        knobs = self.sitting.setting  # which the heading gives, where they are not the usual ones
+        knobs = self.setting  # which the heading gives, where they are not the usual ones
         drawn = {words(name) for name in (*knobs, "length", *(name for _, name, _ in piles))}
         facts = (
-            box("zone", box("label", name), box("value", plain(value)))
+            labelled(name, box("value", plain(value)))
             for name, value in self.facts()
             if name not in drawn
         )
 
         def row(owner: int | None) -> list[Markup]:
             zones = [
-                box("zone", box("label", words(name)), box("cards pile", *_spread(cards)))
+                labelled(words(name), box("cards pile", *_spread(cards)))
                 for whose, name, cards in piles
                 if whose == owner
             ]
@@ -90,11 +90,11 @@ class PileScene(Scene):
         return [*news, box("own", *facts), *rows]
 
 
-def _known(cards: list[Any]) -> Counter[str]:
+def _known(cards: list[object]) -> Counter[str]:
     return Counter(plain(one) for one in cards if one is not None)
 
 
-def _spread(cards: list[Any]) -> list[Markup]:
+def _spread(cards: list[object]) -> list[Markup]:
     known = [one for one in cards if one is not None]
     hidden = len(cards) - len(known)
     backs = (
@@ -106,7 +106,7 @@ def _spread(cards: list[Any]) -> list[Markup]:
     return [*backs, *(_face(kinds[name], copies) for name, copies in _known(known).items())]
 
 
-def _face(one: Any, copies: int = 1) -> Markup:
+def _face(one: object, copies: int = 1) -> Markup:
     name = plain(one)
     if name in NAMES and copies == 1 and not isinstance(one, Card):
         return card(name)

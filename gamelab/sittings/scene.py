@@ -1,7 +1,7 @@
 """How a sitting is shown. This one serves any game, from the person's view alone."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import partial
@@ -30,6 +30,7 @@ class Scene:
 
     def __init__(self, sitting: Sitting) -> None:
         self.sitting, self.seat = sitting, sitting.seat
+        self.table, self.setting = sitting.table, sitting.setting
         self.notice = ""
         self._log = list(sitting.opening)
         self._told = 0
@@ -60,7 +61,7 @@ class Scene:
 
     def terms(self) -> str:
         game = self.sitting.game
-        changed = game.changed(self.sitting.setting)
+        changed = game.changed(self.setting)
         knobs = "".join(f", {k} {label(v)}" for k, v in changed.items() if k not in self.unsaid)
         return f"{self.sitting.saved.person} as {game.seat_name(self.seat)}{knobs}"
 
@@ -80,13 +81,13 @@ class Scene:
         self._told = len(self.sitting.events)
         return self._log
 
-    def facts(self) -> list[tuple[str, Any]]:
+    def facts(self) -> list[tuple[str, object]]:
         if not isinstance(self.view, Mapping):
             return [("view", self.view)]
         obvious = ("seat", "to_act", "winner")
         return [(words(key), value) for key, value in self.view.items() if key not in obvious]
 
-    def each(self, values: Any) -> str:
+    def each(self, values: Iterable[object]) -> str:
         return ", ".join(f"{self.who(seat)} {plain(value)}" for seat, value in enumerate(values))
 
     def text(self) -> str:
@@ -108,8 +109,8 @@ class Scene:
         return None
 
     def outcome(self) -> str:
-        table = self.sitting.table
-        row, winners = table.row(), sorted(table.winners, key=lambda seat: seat != self.seat)
+        row = self.table.row()
+        winners = sorted(self.table.winners, key=lambda seat: seat != self.seat)
         verdict = who_wins(list(map(self.who, winners)) or ["Nobody"])
         scores = self.each(row[f"score_{seat}"] for seat in range(len(self.sitting.names)))
         how = "" if row["end"] == "win" else f" ({row['end']})"
@@ -155,7 +156,8 @@ class Scene:
 
     def hint_key(self) -> list[Button]:
         offered = "search" in self.sitting.game.bots
-        return [Button("Hint", self.hint, "quiet", "Ask the search bot")] if offered else []
+        # The first hint may have search to compile.
+        return [Button("Hint", self.hint, "quiet", "Ask the search bot", slow=True)] * offered
 
 
 def words(name: object) -> str:

@@ -3,12 +3,10 @@
 import math
 import re
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
-from itertools import filterfalse
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -17,7 +15,7 @@ import numpy as np
 
 from gamelab import games
 from gamelab.engine.bots import Bot, read_label
-from gamelab.engine.knobs import Setting, label
+from gamelab.engine.knobs import KnobValues, Setting, label
 from gamelab.engine.rng import MAX_SEED, child_seed, lineup_seed
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
@@ -34,10 +32,10 @@ from gamelab.sittings.table_config import table_config_of
 def sit_down(
     game: GameLike,
     *,
-    against: Any = None,
-    name: Any = None,
-    out: Any = None,
-    resume: Any = False,
+    against: object = None,
+    name: str | None = None,
+    out: object = None,
+    resume: object = False,
     **terms: Any,
 ) -> Sitting:
     rules = games.rulebook(game)
@@ -46,23 +44,23 @@ def sit_down(
     resume = bool(resume) if isinstance(resume, np.bool_) else resume
     if resume is False or resume is None:
         return _begin(rules, against, "person" if name is None else name, folder, **terms)
-    if resume is True:
-        saved = _unfinished(folder, name, partial(_difference, rules, against, terms))
-    elif why := _difference(rules, against, terms, saved := _named(resume, folder)):
-        raise InputError(why)
-    return _resumed(rules, saved, against)
+    waiting = _unfinished(folder, name) if resume is True else [_named(resume, folder)]
+    for saved in waiting:
+        if not _difference(rules, against, terms, saved):
+            return _resumed(rules, saved, against)
+    raise InputError(_difference(rules, against, terms, waiting[0]))
 
 
 def _begin(
     rules: Rulebook,
-    against: Any,
-    name: Any,
+    against: object,
+    name: str,
     folder: Path,
     *,
-    seat: Any = None,
-    knobs: Any = None,
-    buy_in: Any = None,
-    seed: Any = None,
+    seat: int | str | None = None,
+    knobs: KnobValues | None = None,
+    buy_in: float | None = None,
+    seed: int | None = None,
 ) -> Sitting:
     seed = secrets.randbelow(2**32) if seed is None else whole("seed", seed, 0, MAX_SEED)
     config, setting = table_config_of(rules), _setting(rules, knobs)
@@ -79,53 +77,38 @@ def _begin(
         _check_same_game(rules, path)
     places = [place for place in range(seats) if place != seat]
     bots = {place: bot for place, (_, bot) in zip(places, others, strict=True)}
-    lineup = [bots[place].label if place in bots else names[place] for place in range(seats)]
-    deal_seed = child_seed(lineup_seed(seed), 0)
-    heading = heading_of(rules, setting, seat, names, lineup, buy_in, seed, deal_seed)
-    started = datetime.fromisoformat(heading.started)
-    path = folder / f"{started:%Y-%m-%d-%H%M%S}-{heading.id[:4]}{sitting_file.SUFFIX}"
-    return Sitting(rules, setting, Saved(path, heading), bots)
-
-
-def _setting(rules: Rulebook, knobs: Any) -> Setting:
-    setting = rules.setting(knobs)
-    given = {rules.knob(knob, (), setting).name for knob in knobs or ()}
-    return setting | {k: v for k, v in table_config_of(rules).knobs.items() if k not in given}
-
-
-def seat_named(rules: Rulebook, seat: Any, seats: int) -> int:
-    if isinstance(seat, str) and not seat.isdecimal():
-        known = [rules.seat_name(place) for place in range(seats)]
-        seat = known.index(find("seat", seat, known))
-    return whole("seat", int(seat) if isinstance(seat, str) else seat or 0, 0, seats - 1)
-
-
-def heading_of(
-    rules: Rulebook,
-    setting: Setting,
-    seat: int,
-    names: list[str],
-    lineup: list[str],
-    buy_in: float | None,
-    seed: int,
-    deal_seed: int,
-) -> Heading:
-    return Heading(
+    started = datetime.now(UTC)
+    heading = Heading(
         id=secrets.token_hex(8),
-        started=datetime.now(UTC).isoformat(timespec="milliseconds"),
+        started=started.isoformat(timespec="milliseconds"),
         game=rules.name,
         rules_version=rules.schema.version,
         seat=seat,
         names=names,
-        lineup=lineup,
+        lineup=[bots[place].label if place in bots else names[place] for place in range(seats)],
         buy_in=buy_in,
         seed=seed,
-        luck=seed_text(deal_seed),
+        luck=seed_text(child_seed(lineup_seed(seed), 0)),
         knobs=stored_knobs(setting),
         changed=list(rules.changed(setting)),
         outline=rules.schema,
         keys=rules.keys(setting),
     )
+    path = folder / f"{started:%Y-%m-%d-%H%M%S}-{heading.id[:4]}{sitting_file.SUFFIX}"
+    return Sitting(rules, setting, Saved(path, heading), bots)
+
+
+def _setting(rules: Rulebook, knobs: KnobValues | None) -> Setting:
+    setting = rules.setting(knobs)
+    given = {rules.knob(knob, (), setting).name for knob in knobs or ()}
+    return setting | {k: v for k, v in table_config_of(rules).knobs.items() if k not in given}
+
+
+def seat_named(rules: Rulebook, seat: int | str | None, seats: int) -> int:
+    if isinstance(seat, str) and not seat.isdecimal():
+        known = [rules.seat_name(place) for place in range(seats)]
+        seat = known.index(find("seat", seat, known))
+    return whole("seat", int(seat) if isinstance(seat, str) else seat or 0, 0, seats - 1)
 
 
 def _usual(rules: Rulebook, seed: int) -> str:
@@ -134,7 +117,7 @@ def _usual(rules: Rulebook, seed: int) -> str:
     return usual[seed % len(usual)]
 
 
-def _opponents(rules: Rulebook, against: Any, seats: int) -> list[tuple[str, Bot]]:
+def _opponents(rules: Rulebook, against: object, seats: int) -> list[tuple[str, Bot]]:
     """For each other seat, the name that it goes by and its bot."""
     wanted = list(against) if isinstance(against, list | tuple) else [against]
     if not 0 < len(wanted) <= max(seats, 1):
@@ -146,7 +129,7 @@ def _opponents(rules: Rulebook, against: Any, seats: int) -> list[tuple[str, Bot
     return (found + found[-1:] * seats)[:seats]
 
 
-def _opponent(rules: Rulebook, wanted: Any) -> tuple[str, Bot]:
+def _opponent(rules: Rulebook, wanted: object) -> tuple[str, Bot]:
     if (challengers := table_config_of(rules).challengers) and isinstance(wanted, str):
         words = wanted.lower().replace("_", " ").split()
         for character, style in challengers.items():
@@ -158,7 +141,7 @@ def _opponent(rules: Rulebook, wanted: Any) -> tuple[str, Bot]:
     return bot.label, bot
 
 
-def _checked_name(name: Any, taken: Sequence[str]) -> str:
+def _checked_name(name: str, taken: Sequence[str]) -> str:
     name = name.strip() if isinstance(name, str) else name
     readable = isinstance(name, str) and 0 < len(name) <= 40 and name.isprintable()
     if not readable or set(name) & set("()"):
@@ -168,7 +151,7 @@ def _checked_name(name: Any, taken: Sequence[str]) -> str:
     return name
 
 
-def _checked_buy_in(buy_in: Any) -> float:
+def _checked_buy_in(buy_in: object) -> float:
     if isinstance(buy_in, bool) or not isinstance(buy_in, Real) or not 0 < float(buy_in) < math.inf:
         raise InputError(f"buy_in must be an amount of gold above 0, not {brief(buy_in)}.")
     return float(buy_in)
@@ -186,7 +169,7 @@ def _check_same_game(rules: Rulebook, path: Path) -> None:
 # Going on with a saved sitting
 
 
-def _resumed(rules: Rulebook, saved: Saved, against: Any) -> Sitting:
+def _resumed(rules: Rulebook, saved: Saved, against: object) -> Sitting:
     return Sitting(rules, setting_of(rules, saved), saved, _same_bots(rules, saved, against))
 
 
@@ -196,7 +179,7 @@ def _named(given: Any, folder: Path) -> Saved:
     return sitting_file.read(next(filter(Path.exists, places), path))
 
 
-def _difference(rules: Rulebook, against: Any, terms: dict[str, Any], saved: Saved) -> str:
+def _difference(rules: Rulebook, against: object, terms: dict[str, Any], saved: Saved) -> str:
     """How the sitting was begun otherwise than these arguments say; nothing if it was not."""
     heading, given = saved.heading, {k: v for k, v in terms.items() if v is not None}
     begun = {"seat": heading.seat, "seed": heading.seed, "buy_in": heading.buy_in}
@@ -225,14 +208,12 @@ def _by_claim(folder: Path, name: str | None) -> tuple[list[Saved], list[str]]:
     return waiting, faults
 
 
-def _unfinished(folder: Path, name: str | None, difference: Callable[[Saved], str]) -> Saved:
+def _unfinished(folder: Path, name: str | None) -> list[Saved]:
     waiting, faults = _by_claim(folder, name)
     if not waiting:
         whose = f" of {name}'s" if name else ""
         raise InputError(" ".join([f"There is no unfinished sitting{whose} in {folder}.", *faults]))
-    for saved in filterfalse(difference, waiting):
-        return saved
-    raise InputError(difference(waiting[0]))
+    return waiting
 
 
 @dataclass
@@ -241,7 +222,7 @@ class Waiting:
 
     rules: Rulebook
     saved: Saved
-    against: Any
+    against: object
 
     def __str__(self) -> str:
         others = ", ".join(dict.fromkeys(self.saved.opponents))
@@ -254,7 +235,7 @@ class Waiting:
         return _resumed(self.rules, sitting_file.read(self.saved.path), self.against)
 
 
-def waiting_beside(fresh: Sitting, against: Any) -> Waiting | None:
+def waiting_beside(fresh: Sitting, against: object) -> Waiting | None:
     for saved in _by_claim(fresh.saved.path.parent, fresh.saved.person)[0]:
         for bots in (None, against) if saved.has_begun else ():
             with suppress(InputError):  # it cannot be played on here
@@ -263,7 +244,7 @@ def waiting_beside(fresh: Sitting, against: Any) -> Waiting | None:
     return None
 
 
-def _same_bots(rules: Rulebook, saved: Saved, against: Any) -> dict[int, Bot]:
+def _same_bots(rules: Rulebook, saved: Saved, against: object) -> dict[int, Bot]:
     labels = dict(enumerate(saved.heading.lineup))
     del labels[saved.heading.seat]
     if against is None:

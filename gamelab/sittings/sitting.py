@@ -9,7 +9,7 @@ from gamelab.engine.knobs import Setting
 from gamelab.engine.playing import MAX_DECISIONS
 from gamelab.engine.registry import offered
 from gamelab.engine.rulebook import Rulebook
-from gamelab.engine.table import Table
+from gamelab.engine.table import Data, Table
 from gamelab.engine.versions import may_be_same
 from gamelab.inputs.errors import FAILURES, IllegalAction, InputError, PlayError
 from gamelab.inputs.ownership import explained
@@ -51,7 +51,7 @@ class Sitting:
         self, game: Rulebook, setting: Setting, saved: Saved, bots: dict[int, Bot]
     ) -> None:
         self.game, self.setting, self.saved = game, setting, saved
-        self.seat = saved.heading.seat
+        self.seat, self.buy_in = saved.heading.seat, saved.heading.buy_in
         self.names = saved.heading.names
         train_for_table(game, bots.values(), setting)
         self.table = game.table(setting, saved.deal_seed)
@@ -65,13 +65,11 @@ class Sitting:
                 if seat != self.table.to_act:
                     raise IllegalAction(f"it was not seat {seat}'s turn.")
                 if seat in bots:
-                    self._choice(seat)  # so that its memory and its luck are where they were
+                    self._choice(seat)  # so that its memory and its rng are where they were
                 self._step(action)
             except IllegalAction as error:
                 raise InputError(f"{saved.path}: move {number} cannot be made: {error}") from None
-        self._writer = (
-            SittingWriter.reopen(saved) if saved.path.exists() else SittingWriter.create(saved)
-        )
+        self._writer = SittingWriter(saved)
         self._let_bots_play()
 
     @property
@@ -167,7 +165,7 @@ class Sitting:
             beaten = [n for seat, n in enumerate(self.names) if winners and seat not in winners]
             self._save({"beaten": beaten, "result": self.table.row()})
 
-    def _save(self, line: dict[str, Any]) -> None:
+    def _save(self, line: Data) -> None:
         self.saved.add(line)
         self._writer.add(line)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gamelab.engine.metrics import Schema
+from gamelab.engine.table import Data
 from gamelab.inputs import json_file
 from gamelab.inputs.errors import InputError, brief
 from gamelab.inputs.files import read_text, write_whole
@@ -31,7 +32,7 @@ class Heading:
     buy_in: float | None
     seed: int
     luck: HexSeed  # the deal's seed
-    knobs: dict[str, Any]
+    knobs: Data
     changed: list[str]
     outline: Schema
     keys: dict[str, list[str]]
@@ -47,7 +48,7 @@ class Saved:
     heading: Heading
     moves: list[tuple[int, str]] = field(default_factory=list)  # each with its seat
     hints: int = 0
-    ending: dict[str, Any] | None = None  # the last line, once the game is over
+    ending: Data | None = None  # the last line, once the game is over
     torn: bool = False  # a last line was cut short, and is left out
 
     @property
@@ -115,58 +116,56 @@ def read_all(folder: Path) -> tuple[list[Saved], list[str]]:
             faults.append(str(error))
             continue
         # A copy of a file is not another sitting. The one that got furthest stands.
-        twin = found.setdefault(saved.heading.id, saved)
-        if (bool(saved.ending), len(saved.moves)) > (bool(twin.ending), len(twin.moves)):
+        other = found.setdefault(saved.heading.id, saved)
+        if (bool(saved.ending), len(saved.moves)) > (bool(other.ending), len(other.moves)):
             found[saved.heading.id] = saved
     return sorted(found.values(), key=lambda saved: saved.heading.started), faults
 
 
-def _parsed(text: str) -> Any:
+def _parsed(text: str) -> object:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
         return None
 
 
-def _encoded(lines: list[dict[str, Any]]) -> bytes:
-    return "".join(json.dumps(line) + "\n" for line in lines).encode()
+def _encoded(line: Data) -> bytes:
+    return (json.dumps(line) + "\n").encode()
+
+
+def _create(saved: Saved) -> None:
+    try:
+        saved.path.parent.mkdir(parents=True, exist_ok=True)
+        with saved.path.open("xb") as file:
+            file.write(_encoded({"format": FORMAT, "version": VERSION} | asdict(saved.heading)))
+    except OSError as error:
+        raise InputError(
+            f"Cannot save a sitting in {saved.path.parent}: {error.strerror or error}. "
+            "Name another folder with out."
+        ) from None
+
+
+def _mend(saved: Saved) -> None:
+    """Leave the file as whole lines of UTF-8, however a crash or an editor left it."""
+    lines = read_text(saved.path).strip().split("\n")
+    whole = "".join(f"{line}\n" for line in lines[: len(lines) - saved.torn]).encode()
+    if whole != saved.path.read_bytes():
+        try:
+            write_whole(saved.path, whole)
+        except OSError as error:
+            raise InputError(f"Cannot write {saved.path}: {error.strerror}.") from None
 
 
 class SittingWriter:
     """Adds lines to a sitting's file. Those that the disk refuses wait for the next write."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.trouble = path, ""
-        self._waiting: list[dict[str, Any]] = []
-        self._size = self._seen = path.stat().st_size
-
-    @classmethod
-    def create(cls, saved: Saved) -> "SittingWriter":
-        path = saved.path
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("xb") as file:
-                file.write(
-                    _encoded([{"format": FORMAT, "version": VERSION} | asdict(saved.heading)])
-                )
-        except OSError as error:
-            raise InputError(
-                f"Cannot save a sitting in {path.parent}: {error.strerror or error}. "
-                "Name another folder with out."
-            ) from None
-        return cls(path)
-
-    @classmethod
-    def reopen(cls, saved: Saved) -> "SittingWriter":
-        """Leave the file as whole lines of UTF-8, however a crash or an editor left it."""
-        lines = read_text(saved.path).strip().split("\n")
-        whole = "".join(f"{line}\n" for line in lines[: len(lines) - saved.torn]).encode()
-        if whole != saved.path.read_bytes():
-            try:
-                write_whole(saved.path, whole)
-            except OSError as error:
-                raise InputError(f"Cannot write {saved.path}: {error.strerror}.") from None
-        return cls(saved.path)
+    def __init__(self, saved: Saved) -> None:
+        if saved.path.exists():
+            _mend(saved)
+        else:
+            _create(saved)
+        self.path, self.trouble, self._waiting = saved.path, "", b""
+        self._size = self._seen = saved.path.stat().st_size
 
     def check_alone(self) -> None:
         """Two tables that went on from one file would leave moves that fit neither."""
@@ -175,14 +174,13 @@ class SittingWriter:
                 f"This sitting has gone on at another table. Resume {self.path.name} to catch up."
             )
 
-    def add(self, *lines: dict[str, Any]) -> None:
-        self._waiting += lines
+    def add(self, line: Data) -> None:
+        self._waiting += _encoded(line)
         try:
             with self.path.open("r+b", buffering=0) as file:
                 try:
                     file.seek(self._size)
-                    data = _encoded(self._waiting)
-                    if file.write(data) != len(data):
+                    if file.write(self._waiting) != len(self._waiting):
                         raise OSError("the disk is full")
                 finally:
                     self._seen = os.fstat(file.fileno()).st_size
@@ -190,4 +188,4 @@ class SittingWriter:
         except OSError as error:
             self.trouble = f"The last moves are not saved yet: {error.strerror or error}."
         else:
-            self._size, self._waiting, self.trouble = self._seen, [], ""
+            self._size, self._waiting, self.trouble = self._seen, b"", ""

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import InputError, brief, whole
@@ -10,9 +9,8 @@ from gamelab.runs.match_file import Match
 from gamelab.runs.replay import Replay
 from gamelab.runs.transcript import heading, passages
 from gamelab.sittings.parts import Area, Button, Part, Slider, box
-from gamelab.sittings.seating import heading_of, seat_named
+from gamelab.sittings.seating import seat_named
 from gamelab.sittings.sitting import Sitting, played
-from gamelab.sittings.sitting_file import Saved
 from gamelab.sittings.table_config import scene_for, table_config_of
 from gamelab.sittings.widgets import Panel
 
@@ -27,14 +25,11 @@ class _Still(Sitting):
         self.game, self.setting, self.table, self.seat = match.game, match.setting, table, seat
         self.names = [f"{bot} ({self.game.seat_name(n)})" for n, bot in enumerate(match.lineup)]
         self.view, self.you, self.opening = table.view(seat), self.names[seat], []
+        self.buy_in = table_config_of(self.game).buy_in
         self.events = []
         if number:  # so that the last move's result is drawn
             before, action = tables[number - 1], match.moves[number - 1]
             self.events = [played(self.game, before.copy(), action, seat, before.view(seat))]
-        seated = seat, self.names, list(match.lineup), table_config_of(self.game).buy_in
-        self.saved = Saved(
-            Path(), heading_of(self.game, self.setting, *seated, match.seed, match.deal_seed)
-        )
 
 
 class ReplayPanel(Panel):

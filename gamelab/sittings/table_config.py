@@ -3,13 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from gamelab.engine.knobs import KnobValues
+from gamelab.engine.knobs import KnobValues, Setting
 from gamelab.engine.registry import offered
 from gamelab.engine.rulebook import Rulebook
 from gamelab.sittings.pile_scene import PileScene, piles_of
 from gamelab.sittings.scene import Scene
 from gamelab.sittings.sitting import Sitting
-from gamelab.sittings.sitting_file import Saved
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class TableConfig:
     challengers: Mapping[str, str] = field(default_factory=dict)  # characters, each with its bot
     knobs: KnobValues = field(default_factory=dict)  # a person's defaults, where a sweep's differ
     buy_in: float | None = None  # the usual stake in gold; None where there is no stake
-    gold: Callable[[Saved, float], float] | None = None  # what a score cashes out at
+    gold: Callable[[float, float, Setting], float] | None = None  # of a score, buy-in and knobs
 
 
 def table_config_of(game: Rulebook) -> TableConfig:

@@ -23,8 +23,8 @@ class Panel(ABC):
     def __init__(self, stylesheet: Path | None) -> None:
         self._error, self._drawn = "", count()
         self._submitted, self._moves = 0.0, 0
-        self._made: dict[tuple[Any, ...], list[Any]] = {}
-        self._parts: dict[Any, Part] = {}  # what each widget now stands for
+        self._made: dict[tuple[type, object], list[widgets.Widget]] = {}
+        self._parts: dict[widgets.Widget, Part] = {}  # what each widget now stands for
         sheets = filter(None, [Path(__file__).with_name("table.css"), stylesheet])
         sheet = "".join(path.read_text("utf-8") for path in sheets)
         self._style = widgets.HTML(f"<style>{sheet}{_NUMBERS}</style>")
@@ -40,9 +40,6 @@ class Panel(ABC):
     def _moves_made(self) -> int:
         return 0
 
-    def _is_slow(self, key: Button) -> bool:
-        return False
-
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         return self._widget._repr_mimebundle_(**options) | {"text/plain": repr(self)}
 
@@ -57,10 +54,10 @@ class Panel(ABC):
             self._error = f"{type(error).__name__}: {error}"
         self._draw()
 
-    def _pressed(self, button: Any) -> None:
+    def _pressed(self, button: widgets.Button) -> None:
         key = self._parts.get(button)
         if isinstance(key, Button) and key.press:
-            if self._is_slow(key):
+            if key.slow:
                 button.description = "Thinking…"
             self._act(key.press)
 
@@ -77,7 +74,7 @@ class Panel(ABC):
             if isinstance(entry, Entry) and by_enter:
                 self._act(partial(entry.send, change.new))
 
-    def _heard_enter(self, *message: Any) -> None:
+    def _heard_enter(self, *message: object) -> None:
         self._submitted = time.monotonic()
 
     def _draw(self) -> None:
@@ -92,9 +89,9 @@ class Panel(ABC):
         table = Area("table" + " moved" * has_moved, [*parts, foot])
         self._widget.children = (self._style, self._show(table, ()))
 
-    def _show(self, part: Part, place: tuple[int, ...]) -> Any:
+    def _show(self, part: Part, place: tuple[int, ...]) -> widgets.Widget:
         """The widget for a part. Widgets are used again, so that the table does not flicker."""
-        name: Any = place
+        name: object = place
         if isinstance(part, Button):  # it keeps its meaning, and sits out every other move
             name = place[:-1], part.tip or part.label, self._moves % 2
         kin = self._made.setdefault((type(part), name), [])
@@ -117,7 +114,7 @@ class Panel(ABC):
                 widget.children = [self._show(p, (*place, n)) for n, p in enumerate(part.parts)]
         return widget
 
-    def _new(self, part: Part) -> Any:
+    def _new(self, part: Part) -> widgets.Widget:
         if isinstance(part, Button):
             button = widgets.Button()
             button.on_click(self._pressed)

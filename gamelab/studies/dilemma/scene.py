@@ -1,8 +1,8 @@
 """The dilemma's table."""
 
 from pathlib import Path
-from typing import Any
 
+from gamelab.backends.kernels.table import KernelTable
 from gamelab.games.dilemma.rules import bar
 from gamelab.sittings.parts import Area, Part, box, count, result
 from gamelab.sittings.scene import Scene
@@ -13,6 +13,7 @@ _RECENT = 60  # rounds that are drawn
 
 
 class DilemmaScene(Scene):
+    table: KernelTable
     stylesheet = Path(__file__).with_name("table.css")
 
     def _flips(self, seat: int) -> set[int]:
@@ -28,8 +29,7 @@ class DilemmaScene(Scene):
         }
 
     def _bar(self, rounds: int) -> float:
-        table: Any = self.sitting.table
-        return round(float(bar(table.knobs, rounds)), 9)
+        return round(float(bar(self.table.knobs, rounds)), 9)
 
     # In words
 
@@ -48,7 +48,7 @@ class DilemmaScene(Scene):
             f"Points: {self.each(gains)}."
         ]
 
-    def facts(self) -> list[tuple[str, Any]]:
+    def facts(self) -> list[tuple[str, object]]:
         recent = ("".join(m[0].upper() for m in moves[-_RECENT:]) for moves in self.view["arrived"])
         return [
             *self._standing(),
@@ -79,7 +79,7 @@ class DilemmaScene(Scene):
         ]
 
     def outcome(self) -> str:
-        view, end = self.view, self.sitting.table.row()["end"]
+        view, end = self.view, self.table.row()["end"]
         high, low = sorted(view["points"], reverse=True)
         needed = f"the bar of {self._bar(view['rounds']):g} for {count(view['rounds'], 'round')}"
         verdict = {

@@ -1,12 +1,10 @@
 """The table for hold'em."""
 
-from typing import Any
-
 from markupsafe import Markup
 
 from gamelab.engine.table import Data, Table
 from gamelab.games.arena import read_amount
-from gamelab.sittings.parts import Area, Entry, Part, box, card, count, result, zone
+from gamelab.sittings.parts import Area, Entry, Part, box, card, count, labelled, result, zone
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event
 from gamelab.sittings.table_config import TableConfig
@@ -59,7 +57,7 @@ class HoldemScene(Scene):
         view = self.view
         return "Hand {} of {}, blinds {}/{}".format(view["hand"], view["hands"], *view["blinds"])
 
-    def facts(self) -> list[tuple[str, Any]]:
+    def facts(self) -> list[tuple[str, object]]:
         view, stacks = self.view, ("stacks", self.each(self.view["stacks"]))
         if self.sitting.over:
             return [stacks]
@@ -100,13 +98,11 @@ class HoldemScene(Scene):
             hands = [(view["last_hand"], None)]  # type: ignore[list-item]
         parts: list[Part] = [self._result(*one) for one in hands]
         if self.sitting.over:
-            return [
-                *parts,
-                box("middle", f"Stacks: {self.each(map('{:,}'.format, view['stacks']))}"),
-            ]
+            stacks = self.each(f"{stack:,}" for stack in view["stacks"])
+            return [*parts, box("middle", f"Stacks: {stacks}")]
         board = [card(name, "medium") for name in view["board"]]
         board += [box("card medium slot")] * (5 - len(board))
-        pot = box("zone", box("label", "pot"), box("verdict", f"{view['pot']:,}"))
+        pot = labelled("pot", box("verdict", f"{view['pot']:,}"))
         return [
             *parts,
             box("middle", self._heading()),
@@ -123,9 +119,8 @@ class HoldemScene(Scene):
         own = [one for one in self.sitting.recent if one.seat == seat != self.seat]
         if own and own[-1].before["hand"] == view["hand"]:
             notes.append(f"last move: {_in_words(own[-1].action, own[-1].before, seat)}")
-        return box(
-            "seat", box("cards", *hole), box("zone", box("name", self.who(seat)), " · ".join(notes))
-        )
+        about = box("zone", box("name", self.who(seat)), " · ".join(notes))
+        return box("seat", box("cards", *hole), about)
 
     def _result(self, hand: Data, event: Event | None) -> Markup:
         if not hand["showdown"]:
@@ -140,9 +135,8 @@ class HoldemScene(Scene):
             zone(f"{self.who(seat)}: {name_of(hole + hand['board'])}", *drawn(hole))
             for seat, hole in enumerate(hand["hole"])
         )
-        return result(
-            self._verdict(hand, event), box("seat", zone("board", *drawn(hand["board"])), *holes)
-        )
+        board = zone("board", *drawn(hand["board"]))
+        return result(self._verdict(hand, event), box("seat", board, *holes))
 
     def controls(self) -> list[Part]:
         keys = [

@@ -2,10 +2,10 @@
 
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
 
 from markupsafe import Markup
 
+from gamelab.backends.kernels.table import KernelTable
 from gamelab.games.liars_dice.rules import die_counts
 from gamelab.sittings.parts import Area, Entry, Part, box, count, result, zone
 from gamelab.sittings.scene import Scene, plain
@@ -18,6 +18,7 @@ _QUANTITIES = 5  # that get buttons; any other bid can be typed
 
 
 class DiceScene(Scene):
+    table: KernelTable
     name = "Liar's dice"
     stylesheet = Path(__file__).with_name("table.css")
 
@@ -25,8 +26,7 @@ class DiceScene(Scene):
         return sorted(super().moves(), key=lambda move: move != "liar")
 
     def _counts(self, die: int, face: int) -> bool:
-        table: Any = self.sitting.table
-        return bool(die_counts(table.knobs, die, face))
+        return bool(die_counts(self.table.knobs, die, face))
 
     # In words
 
@@ -68,30 +68,28 @@ class DiceScene(Scene):
         return f" {' and '.join(wild)} are wild." * bool(wild)
 
     def _score(self) -> str:
-        needed = self.sitting.setting["games_to_win"]
-        return f"Games won: {self.each(self.view['games_won'])}. The first to {needed} wins."
+        won, needed = self.each(self.view["games_won"]), self.setting["games_to_win"]
+        return f"Games won: {won}. The first to {needed} wins.{self._wild()}"
 
-    def facts(self) -> list[tuple[str, Any]]:
+    def facts(self) -> list[tuple[str, object]]:
         view = self.view
         return [
-            ("match", self._score() + self._wild()),
+            ("match", self._score()),
             ("dice left", self.each(view["dice_left"])),
             ("your dice", plain(view["dice"])),
             ("bids", " ".join(self._bids()) or None),
         ]
 
     def outcome(self) -> str:
-        won = self.view["games_won"]
-        return (
-            f"{self.does(self.view['winner'], 'win')}, by {count(max(won), 'game')} to {min(won)}."
-        )
+        wins, won = self.does(self.view["winner"], "win"), self.view["games_won"]
+        return f"{wins}, by {count(max(won), 'game')} to {min(won)}."
 
     # By clicks
 
     def layout(self) -> list[Part]:
         view, rival = self.view, 1 - self.seat
         calls = (one for one in self.sitting.recent if one.after["rounds"] > one.before["rounds"])
-        parts: list[Part] = [*map(self._reveal, calls), box("middle", self._score() + self._wild())]
+        parts: list[Part] = [*map(self._reveal, calls), box("middle", self._score())]
         if self.sitting.over:
             return parts
         hidden = [box("card die back")] * view["dice_left"][rival]
@@ -133,13 +131,13 @@ def _in_words(quantity: int, face: int) -> str:
 
 
 def _die(face: int, style: str = "") -> Markup:
-    if face >= len(_PIPS):
-        return box(f"card die {style}", face)
+    return box(f"card die {style}", _pips(face) if face < len(_PIPS) else face)
+
+
+def _pips(face: int) -> Markup:
     spots = (divmod(int(place), 3) for place in _PIPS[face])
     pips = "".join(f'<circle cx="{x + 1}" cy="{y + 1}" r=".36"/>' for y, x in spots)
-    return box(
-        f"card die {style}", Markup(f'<svg viewBox="0 0 4 4" aria-label="{face}">{pips}</svg>')
-    )
+    return Markup(f'<svg viewBox="0 0 4 4" aria-label="{face}">{pips}</svg>')
 
 
 TABLE_CONFIG = TableConfig(DiceScene, opponent="odds")

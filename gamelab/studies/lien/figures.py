@@ -1,9 +1,8 @@
 """The Lien write-up's figures that are rules, not metrics."""
 
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from gamelab.sittings.seating import sit_down
+from gamelab.games.lien import GAME
 from gamelab.studies.lien.scene import gold
 from gamelab.tools.lookup import start
 
@@ -17,8 +16,7 @@ def worked_example(run: Any) -> tuple[float, float, float, float]:
 
 
 def chip_in_gold(run: Any) -> tuple[float, float, float, float]:
-    with TemporaryDirectory() as folder:
-        worth = gold(sit_down("lien", buy_in=300, seed=0, out=folder).saved, 1)
+    worth = gold(1, 300, GAME.setting())
     return worth, worth, worth, 1
 
 

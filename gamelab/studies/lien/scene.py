@@ -3,20 +3,21 @@
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from markupsafe import Markup
 
+from gamelab.backends.kernels.table import KernelTable
 from gamelab.engine.cards import DIAMONDS, NAMES, members, of_suit, rank, read_card, suit
+from gamelab.engine.knobs import Setting
+from gamelab.engine.table import Data
 from gamelab.games.lien import narration, rules
 from gamelab.games.lien.best_chains import may_try_a_chain
 from gamelab.inputs.errors import IllegalAction
-from gamelab.sittings.parts import Area, Button, Part, box, card, cards, face, pretty, zone
+from gamelab.sittings.parts import Area, Button, Part, box, card, cards, face, pretty, titled, zone
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event, Sitting
-from gamelab.sittings.sitting_file import Saved
 from gamelab.sittings.table_config import TableConfig
-from gamelab.studies.lien.preview import Preview, preview
+from gamelab.studies.lien.preview import preview
 
 _ASKS = {
     "start": "Your turn. Stay, or walk away with what you have.",
@@ -26,7 +27,9 @@ _ASKS = {
 }
 
 
-def jobs_done(before: Any, action: str, after: Any) -> tuple[str, list[tuple[int, str, str]]]:
+def jobs_done(
+    before: KernelTable, action: str, after: KernelTable
+) -> tuple[str, list[tuple[int, str, str]]]:
     """What the move's cards did, and then each face that acted, with its owner. All is face up."""
     job, table = narration.made(before, action)
     if not narration.opens_a_turn(table, after):
@@ -42,6 +45,7 @@ def jobs_done(before: Any, action: str, after: Any) -> tuple[str, list[tuple[int
 
 
 class LienScene(Scene):
+    table: KernelTable
     has_cards = True
     stylesheet = Path(__file__).with_name("table.css")
     unsaid = ("may_walk",)
@@ -53,37 +57,21 @@ class LienScene(Scene):
         self.always_stay = False
 
     @property
-    def me(self) -> dict[str, Any]:
+    def me(self) -> Data:
         return self.view["seats"][self.seat]
 
     @property
-    def rival(self) -> dict[str, Any]:
+    def rival(self) -> Data:
         return self.view["seats"][1 - self.seat]
 
     def gold(self, chips: float) -> str:
-        return f"{gold(self.sitting.saved, chips):,.2f}".rstrip("0").rstrip(".") + " gold"
-
-    # What a play would do
-
-    def _seen(self) -> tuple[Any, Any]:
-        """The person's view and the knobs, as the rules read them."""
-        table: Any = self.sitting.table
-        return table.observe(self.seat), table.knobs
-
-    def _preview(self, line: list[str]) -> Preview:
-        table: Any = self.sitting.table
-        return preview(table, line)
-
-    def _short_of(self, aim: str, landed: int | None) -> str:
-        """A warning, if a take that is aimed at this face cannot knock it off."""
-        needed = rules.value(self._seen()[1], NAMES.index(aim))
-        is_short = landed is not None and landed < needed
-        return f"An aim at {aim} falls short: it needs {needed}, and {landed} lands." * is_short
+        worth = gold(chips, self.sitting.buy_in or 0, self.setting)
+        return f"{worth:,.2f}".rstrip("0").rstrip(".") + " gold"
 
     # In words
 
     def terms(self) -> str:
-        buy_in = self.gold(self.sitting.setting["chips"])
+        buy_in = self.gold(self.setting["chips"])
         return f"{super().terms()} · buy-in {buy_in}, so a chip is {self.gold(1)}"
 
     def tell(self, event: Event) -> list[str]:
@@ -116,8 +104,8 @@ class LienScene(Scene):
         broke_through = event.after["phase"] == "break_through"
         return " · ".join(notes + ["break-through"] * broke_through)
 
-    def facts(self) -> list[tuple[str, Any]]:
-        facts: list[tuple[str, Any]] = []
+    def facts(self) -> list[tuple[str, object]]:
+        facts: list[tuple[str, object]] = []
         for seat in (1 - self.seat, self.seat):
             own, mine = self.view["seats"][seat], seat == self.seat
             chips = f"stack {own['stack']}, take pile {own['take_pile']} ({self.gold(_chips(own))})"
@@ -131,10 +119,8 @@ class LienScene(Scene):
         return [fact for fact in facts if fact[1]] + [("Table", self._middle())]
 
     def _middle(self) -> str:
-        view = self.view
-        return (
-            f"turn {(view['turn'] + 1) // 2}, deck {view['deck']}, discards {len(view['discards'])}"
-        )
+        turn = (self.view["turn"] + 1) // 2
+        return f"turn {turn}, deck {self.view['deck']}, discards {len(self.view['discards'])}"
 
     def prompt(self) -> str:
         phase = self.view["phase"]
@@ -159,20 +145,19 @@ class LienScene(Scene):
             raise IllegalAction("total needs the cards, like total 9S 9H 4H.")
         if not self._options(chosen):
             raise IllegalAction(self.sitting.refusal(_move(chosen)))
-        seen = self._preview(chosen)
+        seen = preview(self.table, chosen)
         return f"{seen.brief}: {seen.how}. {seen.warning}".strip()
 
     def outcome(self) -> str:
-        table, rival = self.sitting.table, self.who(1 - self.seat)
-        end, chips = table.row()["end"], _chips(self.me)
+        rival, chips = self.who(1 - self.seat), _chips(self.me)
         walker = self.sitting.events[-1].seat if self.sitting.events else self.seat
         verdict = {
             "broke": f"{rival} is broke. You win!" if chips else f"You are broke. {rival} wins.",
             "walk": "You walk away." if walker == self.seat else f"{rival} walks away.",
             "cap": "The turn cap ends the sitting.",
             "stall": "The sitting has stalled.",
-        }[end]
-        net = chips - self.sitting.setting["chips"]
+        }[self.table.row()["end"]]
+        net = chips - self.setting["chips"]
         change = f"{self.gold(abs(net))} {'up' if net > 0 else 'down'}" if net else "even"
         return f"{verdict} Your {chips} chips cash out at {self.gold(chips)}: {change}."
 
@@ -200,11 +185,11 @@ class LienScene(Scene):
             self.line = [name]
 
     def _may_chain(self) -> bool:
-        view, knobs = self._seen()
-        return self.view["phase"] != "discard" and bool(may_try_a_chain(knobs, view.me))
+        me = self.table.observe(self.seat).me
+        return self.view["phase"] != "discard" and bool(may_try_a_chain(self.table.knobs, me))
 
     def _extends(self, name: str) -> bool:
-        if not self._may_chain() or len(self.line) >= self.sitting.setting["max_chain"]:
+        if not self._may_chain() or len(self.line) >= self.setting["max_chain"]:
             return False
         line = [NAMES.index(one) for one in [*self.line, name]]
         return all(rules.follows(*pair) for pair in pairwise(line))
@@ -220,21 +205,16 @@ class LienScene(Scene):
         return [move for move in moves if not self.sitting.refusal(move)]
 
     def layout(self) -> list[Part]:
-        rival, room = self.rival, self.sitting.setting["hold_size"] - len(self.me["hold"])
+        rival, room = self.rival, self.setting["hold_size"] - len(self.me["hold"])
         hidden = [zone(part, *[card(None)] * rival[part]) for part in ("hold", "hand")]
         slots = [box("card medium slot")] * min(room, 5)
-        own = [
-            Area("zone", [box("label", title), Area("cards", [*map(self._card, names), *spare])])
-            for title, names, spare in (
-                ("your hold", self.me["hold"], slots),
-                ("your hand", self.me["hand"], []),
-            )
-        ]
+        hold = titled("your hold", Area("cards", [*map(self._card, self.me["hold"]), *slots]))
+        hand = titled("your hand", Area("cards", [*map(self._card, self.me["hand"])]))
         return [
             box("seat", self._purse(1 - self.seat), *self._laid(rival), *hidden),
             box("middle", self._middle()),
             box("seat", self._purse(self.seat), *self._laid(self.me)),
-            Area("own", own),
+            Area("own", [hold, hand]),
         ]
 
     def _purse(self, seat: int) -> Markup:
@@ -248,13 +228,8 @@ class LienScene(Scene):
         worth = box("worth", box("name", self.who(seat)), self.gold(_chips(own)), box("bar", share))
         return box("purse", worth, *piles)
 
-    def _laid(self, own: dict[str, Any]) -> list[Markup]:
-        knobs = self._seen()[1]
-        board = [
-            box("laid", card(name), box("badge", rules.face_value(knobs, *_rank_and_suit(name))))
-            for name in own["board"]
-        ]
-        zones = [zone("board", *board)]
+    def _laid(self, own: Data) -> list[Markup]:
+        zones = [zone("board", *map(self._standing, own["board"]))]
         for laid, extra in (("guards", 0), ("raises", own["face_raise"])):
             stacks = [
                 box("laid", *map(card, s["cards"]), box("badge", s["value"])) for s in own[laid]
@@ -262,6 +237,11 @@ class LienScene(Scene):
             stacks += [box("aside", f"+{extra} this turn")] * bool(extra)
             zones.append(zone(f"{laid} {_total(own[laid]) + extra or ''}", *stacks))
         return zones
+
+    def _standing(self, name: str) -> Markup:
+        number = NAMES.index(name)
+        worth = rules.face_value(self.table.knobs, rank(number), suit(number))
+        return box("laid", card(name), box("badge", worth))
 
     def _card(self, name: str) -> Button:
         style = f"card medium job {name[-1]}"
@@ -275,9 +255,7 @@ class LienScene(Scene):
     def controls(self) -> list[Part]:
         phase, said = self.view["phase"], box("ask", self._ask())
         text = "Offer walking away" if self.always_stay else "Always stay"
-        staying = [Button(text, self._toggle_staying, "quiet apart")] * self.sitting.setting[
-            "may_walk"
-        ]
+        staying = [Button(text, self._toggle_staying, "quiet apart")] * self.setting["may_walk"]
         if phase == "start":
             walk = self.key("walk", f"Walk away with {self.gold(_chips(self.me))}", "quiet")
             stay = self.key("stay", "Stay", "main")
@@ -296,7 +274,7 @@ class LienScene(Scene):
         if self.view["phase"] == "discard" and first in self.me["hand"]:
             key = self.key(f"discard {first}", pretty(f"Discard {first}"), "main")
             return [key], box("ask", self._ask())
-        seen = self._preview(line)
+        seen = preview(self.table, line)
         brief, how, warnings = seen.brief, seen.how, [seen.warning]
         keys: list[Button] = []
         for move in self._options(line):
@@ -314,26 +292,28 @@ class LienScene(Scene):
         total = [box("total", brief)] if keys or len(line) > 1 else []
         return keys, box("ask", cards(line), *total, box("how", how, warning))
 
-
-def _rank_and_suit(name: str) -> tuple[int, int]:
-    return rank(NAMES.index(name)), suit(NAMES.index(name))
+    def _short_of(self, aim: str, landed: int | None) -> str:
+        """A warning, if a take that is aimed at this face cannot knock it off."""
+        needed = rules.value(self.table.knobs, NAMES.index(aim))
+        is_short = landed is not None and landed < needed
+        return f"An aim at {aim} falls short: it needs {needed}, and {landed} lands." * is_short
 
 
 def _move(line: list[str]) -> str:
     return " ".join(["play" if len(line) == 1 else "chain", *line])
 
 
-def _chips(seat: dict[str, Any]) -> int:
+def _chips(seat: Data) -> int:
     return seat["stack"] + seat["take_pile"]
 
 
-def _total(laid: list[dict[str, Any]]) -> int:
+def _total(laid: list[Data]) -> int:
     return sum(stack["value"] for stack in laid)
 
 
-def gold(saved: Saved, chips: float) -> float:
+def gold(chips: float, buy_in: float, setting: Setting) -> float:
     """A chip cashes out at the buy-in divided by a starting stack."""
-    return chips * (saved.heading.buy_in or 0) / saved.heading.knobs["chips"]
+    return chips * buy_in / setting["chips"]
 
 
 TABLE_CONFIG = TableConfig(

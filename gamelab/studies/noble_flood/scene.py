@@ -6,18 +6,29 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
 
 from markupsafe import Markup
 
+from gamelab.backends.kernels.table import KernelTable
 from gamelab.engine.cards import NAMES, SUIT_SYMBOLS, SUITS
-from gamelab.engine.records import copy_of
+from gamelab.engine.table import Data
 from gamelab.games.noble_flood import rules
 from gamelab.games.noble_flood.contract_sets import contracts_in
 from gamelab.games.noble_flood.maps import bounds, drawn_map, read_map, spans
 from gamelab.games.noble_flood.placement import open_cells
 from gamelab.games.noble_flood.wording import Filled, filled, offer_text
-from gamelab.sittings.parts import Area, Button, Part, box, card, count, face, pretty, result
+from gamelab.sittings.parts import (
+    Area,
+    Button,
+    Part,
+    box,
+    card,
+    count,
+    face,
+    pretty,
+    result,
+    titled,
+)
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Event, Sitting
 from gamelab.sittings.table_config import TableConfig
@@ -32,13 +43,14 @@ _ASKS = {
 
 
 class FloodScene(Scene):
+    table: KernelTable
     has_cards = True
     stylesheet = Path(__file__).with_name("table.css")
 
     def __init__(self, sitting: Sitting) -> None:
         super().__init__(sitting)
         self.chosen: str | None = None
-        self._verdicts: dict[tuple[Any, ...], Evidence] = {}
+        self._verdicts: dict[tuple[object, ...], Evidence] = {}
         self._contracts = {one.id: one for one in contracts_in(sitting.setting["contracts"])}
 
     # In words
@@ -73,8 +85,7 @@ class FloodScene(Scene):
         return f"Round {view['round']}{self._left()}. Dealer: {self.who(view['dealer'])}{wild}"
 
     def _left(self) -> str:
-        table: Any = self.sitting.table
-        public, knobs = copy_of(table.observe(self.seat).public)[0], table.knobs
+        public, knobs = self.table.observe(self.seat).public, self.table.knobs
         done, pile = int(public.rounds), int(public.pile)
         if self.sitting.over:
             return ", the last"
@@ -96,19 +107,18 @@ class FloodScene(Scene):
             return f": {left}, so at this pace {more} left"
         return f": {left} before the game ends"
 
+    def _placeable(self) -> list[str]:
+        return [move.split()[1] for move in self.moves() if move.startswith("place")]
+
     def _unplaceable(self) -> str:
         """Why some cards of the hand fit nowhere, in the words of the rules' refusal."""
-        view, fitting = self.view, {move.split()[1] for move in self.moves() if "place" in move[:5]}
-        stuck = [name for name in view["seats"][self.seat]["hand"] if name not in fitting]
-        if view["phase"] != "place" or not stuck:
+        table, placeable = self.table, self._placeable()
+        stuck = [name for name in self.view["seats"][self.seat]["hand"] if name not in placeable]
+        if self.view["phase"] != "place" or not stuck:
             return ""
-        table: Any = self.sitting.table
-        is_full = not open_cells(table.observe(self.seat).map, table.knobs)
-        why = (
-            "the map is full."
-            if is_full
-            else table.notation.explain(rules.NO_MATCH, 0, table.state)
-        )
+        why = "the map is full."
+        if open_cells(table.observe(self.seat).map, table.knobs):
+            why = table.notation.explain(rules.NO_MATCH, 0, table.state)
         return f"{' and '.join(dict.fromkeys(stuck))} cannot be placed: {why}"
 
     def text(self) -> str:
@@ -152,7 +162,7 @@ class FloodScene(Scene):
         results = [self._result(event) for event in self.sitting.recent if _judged(event)]
         if self.sitting.over:
             return [*results]
-        placeable = [move.split()[1] for move in moves if move.startswith("place")]
+        placeable = self._placeable()
         self.chosen = self.chosen if self.chosen in placeable else next(iter(placeable), None)
         hand = [
             Button(
@@ -167,8 +177,8 @@ class FloodScene(Scene):
         ]
         news = self._news()
         title = "the map" + ", with the others' latest cards ringed" * bool(news)
-        maps = [_titled(title, self._map(view["map"], moves, news))]
-        maps += [_titled("your hand", Area("cards", hand))] * bool(hand)
+        maps = [titled(title, self._map(view["map"], moves, news))]
+        maps += [titled("your hand", Area("cards", hand))] * bool(hand)
         seats = [
             box(
                 "zone",
@@ -188,7 +198,7 @@ class FloodScene(Scene):
             box("middle", self._heading()),
             Area("own", maps),
             box("seat", *seats),
-            *([_titled("on offer", Area("cards", offers))] if offers else []),
+            *([titled("on offer", Area("cards", offers))] if offers else []),
         ]
 
     def _others_moves(self) -> list[Event]:
@@ -213,12 +223,12 @@ class FloodScene(Scene):
         unclaimed = [_small_map(last["map"], set())]
         return result(self._scores(event), box("hearings", *hearings or unclaimed))
 
-    def _heard(self, one: dict[str, Any], lines: tuple[str, ...]) -> Markup:
+    def _heard(self, one: Data, lines: tuple[str, ...]) -> Markup:
         """A judged contract, beside the finished map with the cards that decided it."""
         contract, key = self._contracts[one["id"]], (one["id"], *one["slots"], lines)
         if key not in self._verdicts:
             cells = read_map(lines)[0]
-            hearing = Hearing(contract, one["slots"], cells, self.sitting.setting, False)
+            hearing = Hearing(contract, one["slots"], cells, self.setting, False)
             self._verdicts[key] = hearing.verdict()
         verdict = self._verdicts[key]
         if verdict.holds:
@@ -250,8 +260,8 @@ class FloodScene(Scene):
         ]
         return Area("map", [numbers, *grid])
 
-    def _contract(self, one: dict[str, Any]) -> Markup:
-        drawn = filled(self._contracts[one["id"]], one["slots"], self.sitting.setting["top_number"])
+    def _contract(self, one: Data) -> Markup:
+        drawn = filled(self._contracts[one["id"]], one["slots"], self.setting["top_number"])
         stakes = [box("met", f"met +{one['points']}"), box("failed", f"failed −{one['penalty']}")]
         stakes = [stakes[not one["met"]]] if "met" in one else stakes
         text = box("text", one["text"])
@@ -276,7 +286,7 @@ class FloodScene(Scene):
         ]
 
 
-def _judged(event: Event) -> dict[str, Any] | None:
+def _judged(event: Event) -> Data | None:
     """The round that this move ended, if it did."""
     after = event.after
     ended = after["round"] > event.before["round"] or after["phase"] == "over"
@@ -295,15 +305,11 @@ def _small_map(lines: Sequence[str], marked: set[tuple[int, int]]) -> Markup:
     return box("map small-map", *(box("cards", *(cell((r, c)) for c in columns)) for r in rows))
 
 
-def _titled(title: str, part: Part) -> Area:
-    return Area("zone", [box("label", title), part])
-
-
 def _wild(name: str) -> str:
     return SUIT_SYMBOLS[SUITS.index(name)] if name in SUITS else name
 
 
-def _verdict(one: dict[str, Any]) -> str:
+def _verdict(one: Data) -> str:
     return f"met, +{one['points']}" if one["met"] else f"failed, −{one['penalty']}"
 
 
@@ -321,9 +327,8 @@ def _icon(drawn: Filled) -> Markup:
     ax.set_axis_off()
     icons.icon(pen_on(ax), drawn)
     figure.savefig(png := io.BytesIO(), format="png", dpi=110, transparent=True)
-    return Markup(
-        f'<img alt="" src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">'
-    )
+    data = base64.b64encode(png.getvalue()).decode()
+    return Markup(f'<img alt="" src="data:image/png;base64,{data}">')
 
 
 TABLE_CONFIG = TableConfig(FloodScene, opponent="planner")
