@@ -93,7 +93,7 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
     return int(value)
 
 
-def checked_keys(part: Any, known: Collection[str], where: str) -> Mapping[str, Any]:
+def checked_keys(part: object, known: Collection[str], where: str) -> Mapping[str, Any]:
     """A part of a setup, which must be a mapping with only these keys."""
     if not isinstance(part, Mapping):
         raise InputError(f"{where} must be a dict, not {brief(part)}.")
@@ -103,7 +103,7 @@ def checked_keys(part: Any, known: Collection[str], where: str) -> Mapping[str, 
     return part
 
 
-def listed(things: Any) -> list[Any]:
+def listed(things: object) -> list[Any]:
     if things is None:
         return []
     return [things] if isinstance(things, str) or not isinstance(things, Iterable) else list(things)

@@ -41,11 +41,8 @@ def checked(data: object, kind: type[T], place: object) -> T:
         return msgspec.convert(data, kind)
     except msgspec.ValidationError as error:
         name = "".join(re.findall(r"`\$\.(\w+)", str(error)))
-        for note in getattr(
-            get_type_hints(kind, include_extras=True).get(name) if name else None,
-            "__metadata__",
-            (),
-        ):
+        hint = get_type_hints(kind, include_extras=True).get(name) if name else None
+        for note in getattr(hint, "__metadata__", ()):
             raise InputError(f"{place}: {name} must be {note.description}.") from None
         raise InputError(f"{place} is damaged. {str(error).replace('`$.', '`')}.") from None
 

@@ -113,17 +113,15 @@ def _from_workbook(path: Path, wanted: str | None, required: Collection[str]) ->
         raise InputError(f"Cannot read {path} as .xlsx or .ods: {error}") from None
     names = list(frames) if wanted is None else [find("sheet", wanted, frames, f"in {path.name}")]
     sheets = {name: _sheet_lines(frames[name].to_numpy()) for name in names}
-    (name, top), *others = _headers(
-        {k: _uncommented(v) for k, v in sheets.items()}, path, required
-    ).items()
+    readings = {name: _uncommented(lines) for name, lines in sheets.items()}
+    (name, top), *others = _headers(readings, path, required).items()
     if others:
         raise InputError(
             f"{path.name} has tables on the sheets {name!r} and {others[0][0]!r}. "
             f"Name one, as in {path.name}#{name}."
         )
-    return _rows(
-        sheets[name], top, f"{path.name}, sheet {name}, row", None, "Give each column a name."
-    )
+    source = f"{path.name}, sheet {name}, row"
+    return _rows(sheets[name], top, source, None, "Give each column a name.")
 
 
 def _sheet_lines(grid: Iterable[Iterable[object]]) -> list[Line]:
@@ -172,15 +170,13 @@ def _left_out(
     yield [(line.number, " ".join(line.cells)) for line in above], TITLE
     remarks = [line for line in lines if line.is_comment and line.number > header.number]
     yield [(line.number, line.cells[0]) for line in remarks], "starts with #, so it is not used."
-    cells = (
-        (line.number, *pair)
+    headless = [
+        (line.number, cell)
         for line in body
-        for pair in zip(header.cells, line.cells, strict=False)
-    )
-    yield (
-        [(number, cell) for number, name, cell in cells if cell and not name],
-        "has no header, so it is not used.",
-    )
+        for name, cell in zip(header.cells, line.cells, strict=False)
+        if cell and not name
+    ]
+    yield headless, "has no header, so it is not used."
     if len(header.cells) == 1:
         numbers = {line.number for line in lines}
         gaps = [(one.number, one.cells[0]) for one in body[1:] if one.number - 1 not in numbers]
@@ -197,10 +193,10 @@ def _split(text: str, delimiter: str, path: Path | None = None) -> list[Line]:
         for cells in reader:
             if cells and reader.line_num == len(source):  # it ran into the blank line that we added
                 raise csv.Error
-            skipped = not cells and _COMMENT.match(source[done])
-            lines.append(
-                Line(done + 1, [source[done]], False, True) if skipped else Line.of(done + 1, cells)
-            )
+            if not cells and _COMMENT.match(source[done]):
+                lines.append(Line(done + 1, [source[done]], padded=False, is_comment=True))
+            else:
+                lines.append(Line.of(done + 1, cells))
             done = reader.line_num
     except csv.Error:
         if path:
@@ -254,7 +250,7 @@ def _unguarded(cell: str) -> str:
 def write_table(table: Any, path: str | Path) -> None:
     """Save a DataFrame so that a spreadsheet shows its text as text, never as a formula."""
 
-    def guarded(cell: Any) -> Any:
+    def guarded(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
     safe = table.astype(object).map(guarded).rename(columns=guarded)
