@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gamelab.engine.knobs import Knob
+from gamelab.engine.knobs import Knob, Setting
 from gamelab.engine.metrics import PAYOUT, Metric, mean
 from gamelab.engine.records import Record
 from gamelab.inputs.errors import IllegalAction, InputError, brief
@@ -10,6 +10,11 @@ from gamelab.inputs.errors import IllegalAction, InputError, brief
 
 class ArenaKnobs(Record):
     ante = Knob(1.0, low=0, high=1_000_000, doc="What each seat stakes on the match.")
+
+
+def check_not_above(setting: Setting, lower: str, upper: str) -> None:
+    if setting[lower] > setting[upper]:
+        raise InputError(f"{lower} {setting[lower]} is above {upper} {setting[upper]}.")
 
 
 def payouts(*, forfeit: str = "0") -> dict[str, Metric]:
@@ -32,7 +37,7 @@ def read_amount(word: str, most: int) -> int:
     return min(int(word.lstrip("0")[:19] or 0), most)
 
 
-def for_each_seat(value: Any, what: str) -> list[Any]:
+def for_each_seat(value: object, what: str) -> list[Any]:
     """A part of a setup that has one entry a seat."""
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise InputError(f"setup's {what} must list seat 0's and seat 1's, not {brief(value)}.")

@@ -1,8 +1,7 @@
 """The dilemma's knobs."""
 
 from gamelab.engine.knobs import Knob, Setting
-from gamelab.games.arena import ArenaKnobs
-from gamelab.inputs.errors import InputError
+from gamelab.games.arena import ArenaKnobs, check_not_above
 
 MAX_ROUNDS = 1000
 
@@ -19,7 +18,4 @@ class Knobs(ArenaKnobs):
 
 
 def check(setting: Setting) -> None:
-    if setting["min_rounds"] > setting["max_rounds"]:
-        raise InputError(
-            f"min_rounds {setting['min_rounds']} is above max_rounds {setting['max_rounds']}."
-        )
+    check_not_above(setting, "min_rounds", "max_rounds")

@@ -1,7 +1,7 @@
 """What happened between two snapshots of a match, in a few words."""
 
 from gamelab.engine.recording import Told
-from gamelab.engine.table import Data, Table
+from gamelab.engine.table import Table
 
 
 def opening(table: Table) -> list[str]:
@@ -9,17 +9,14 @@ def opening(table: Table) -> list[str]:
 
 
 def narrate(before: Table, action: str, after: Table) -> Told:
-    return Told(_note(before.snapshot(), action, after.snapshot()))
-
-
-def _note(before: Data, action: str, after: Data) -> str:
-    if before["pending"] is None:
-        return ""
-    sent = (before["pending"], action.strip().lower())
+    pending, now = before.snapshot()["pending"], after.snapshot()
+    if pending is None:
+        return Told()
+    sent = (pending, action.strip().lower())
     flips = [
         f"seat {seat}'s move arrives as {moves[-1]}"
-        for seat, moves in enumerate(after["arrived"])
+        for seat, moves in enumerate(now["arrived"])
         if moves[-1] != sent[seat]
     ]
-    first, second = after["points"]
-    return "; ".join([f"round {after['rounds']}: {first:g} to {second:g}", *flips])
+    first, second = now["points"]
+    return Told("; ".join([f"round {now['rounds']}: {first:g} to {second:g}", *flips]))

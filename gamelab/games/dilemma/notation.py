@@ -5,9 +5,10 @@ from typing import Any
 
 from gamelab.backends.kernels.notation import Notation, turn_and_winner
 from gamelab.engine.rules import is_replaced
+from gamelab.engine.table import Data
 from gamelab.games.dilemma.detail import WORDS
 from gamelab.games.dilemma.rules import bar, payoff, points
-from gamelab.games.dilemma.state import MOVES, PAGE
+from gamelab.games.dilemma.state import MOVES, PAGE, Arrived, State, View
 from gamelab.inputs.errors import IllegalAction, checked_keys, whole
 
 _PAYOFFS = {"reward": (0, 0), "temptation": (1, 0), "sucker": (0, 1), "punishment": (1, 1)}
@@ -25,10 +26,10 @@ class DilemmaNotation(Notation):
     def write_move(self, move: int) -> str:
         return MOVES[move] if 0 <= move < len(MOVES) else f"move number {move}"
 
-    def explain(self, refusal: int, move: int, state: Any) -> str:
+    def explain(self, refusal: int, move: int, state: State) -> str:
         return _NOT_A_MOVE
 
-    def view(self, view: Any) -> dict[str, Any]:
+    def view(self, view: View) -> Data:
         seats = [view.rival, view.me] if view.seat else [view.me, view.rival]
         return {
             "seat": int(view.seat),
@@ -45,13 +46,11 @@ class DilemmaNotation(Notation):
 
     def _bar(self, rounds: int) -> float:
         """In points a round."""
-        return (
-            bar(self.knobs, rounds) / rounds
-            if is_replaced(self.knobs, bar)
-            else self.setting["bar"]
-        )
+        if is_replaced(self.knobs, bar):
+            return bar(self.knobs, rounds) / rounds
+        return self.setting["bar"]
 
-    def snapshot(self, state: Any) -> dict[str, Any]:
+    def snapshot(self, state: State) -> Data:
         return {
             **turn_and_winner(state.to_act, state.result.winner),
             **self._history(state, list(state.seats)),
@@ -59,7 +58,7 @@ class DilemmaNotation(Notation):
             "pending": MOVES[state.pending] if state.to_act == 1 else None,
         }
 
-    def _history(self, record: Any, seats: list[Any]) -> dict[str, Any]:
+    def _history(self, record: State | View, seats: list[Arrived]) -> Data:
         rounds, both = int(record.rounds), int(record.both_defected)
         totals = [points(self.knobs, rounds, both, *pair) for pair in (seats, seats[::-1])]
         return {
@@ -68,7 +67,7 @@ class DilemmaNotation(Notation):
             "arrived": [_moves(seat, rounds) for seat in seats],
         }
 
-    def set_up(self, state: Any, setup: Any) -> None:
+    def set_up(self, state: State, setup: object) -> None:
         length = checked_keys(setup, ("length",), "setup").get("length", state.last_round)
         low, high = self.setting["min_rounds"], self.setting["max_rounds"]
         state.last_round = whole("setup's length", length, low, high)

@@ -49,12 +49,13 @@ class Forecast(Game):
         if self.series is None:
             if self.column:
                 raise InputError(f"column is {self.column!r}, but no series was given.")
-        elif (
-            size := len(self.series.numbers(self.column, ragged=True))
-        ) < self.window + self.rounds:
+            return
+        size = len(self.series.numbers(self.column, ragged=True))
+        needed = self.window + self.rounds
+        if size < needed:
             raise InputError(
                 f"The series has {size} values, but a window of {self.window} and {self.rounds} "
-                f"rounds need {self.window + self.rounds}."
+                f"rounds need {needed}."
             )
 
     def start(self) -> None:
@@ -107,7 +108,7 @@ class Forecast(Game):
         }
 
     def redeal(self, seat: int) -> None:
-        """Imagine a future whose steps are drawn from the window's own."""
+        """Sample a future whose steps are drawn from the window's own."""
         steps = [after - before for before, after in pairwise(self.values)]
         drawn = self.rng.choice(steps, len(self.future)).tolist()
         self.future = list(accumulate(drawn, initial=self.values[-1]))[1:]

@@ -1,8 +1,7 @@
 """Hold'em's knobs."""
 
 from gamelab.engine.knobs import Knob, Setting
-from gamelab.games.arena import ArenaKnobs
-from gamelab.inputs.errors import InputError
+from gamelab.games.arena import ArenaKnobs, check_not_above
 
 MAX_CHIPS = 10_000_000
 
@@ -15,7 +14,4 @@ class Knobs(ArenaKnobs):
 
 
 def check(setting: Setting) -> None:
-    if setting["small_blind"] > setting["big_blind"]:
-        raise InputError(
-            f"small_blind {setting['small_blind']} is above big_blind {setting['big_blind']}."
-        )
+    check_not_above(setting, "small_blind", "big_blind")

@@ -1,11 +1,9 @@
 """What happened between two snapshots of a match, in a few words."""
 
-from gamelab.engine.cards import card_set, read_cards
 from gamelab.engine.recording import Told
 from gamelab.engine.table import Data, Table
-from gamelab.games.holdem.ranking import KINDS, kind_of, strength
+from gamelab.games.holdem.ranking import KINDS, kind_of, strength_of
 from gamelab.games.holdem.rules import button
-from gamelab.inputs.errors import InputError
 
 
 def opening(table: Table) -> list[str]:
@@ -13,15 +11,12 @@ def opening(table: Table) -> list[str]:
 
 
 def narrate(before: Table, action: str, after: Table) -> Told:
-    return Told(_note(before.snapshot(), after.snapshot()))
-
-
-def _note(before: Data, after: Data) -> str:
-    if after["settled"]:
-        return "; ".join(_since(before["hand"], after))
-    if new := after["board"][len(before["board"]) :]:
-        return f"{after['street']} {' '.join(new)}, pot {after['pot']}"
-    return "" if after["stacks"][before["to_act"]] else "all in"
+    old, new = before.snapshot(), after.snapshot()
+    if new["settled"]:
+        return Told("; ".join(_since(old["hand"], new)))
+    if dealt := new["board"][len(old["board"]) :]:
+        return Told(f"{new['street']} {' '.join(dealt)}, pot {new['pot']}")
+    return Told("" if new["stacks"][old["to_act"]] else "all in")
 
 
 def _since(announced: int, snapshot: Data) -> list[str]:
@@ -42,8 +37,5 @@ def _result(hand: Data) -> str:
     paid += ", stacks {} and {}".format(*hand["stacks"])
     if not hand["showdown"]:
         return paid
-    first, second = (
-        KINDS[kind_of(strength(card_set(read_cards(hole + hand["board"], InputError))))]
-        for hole in hand["hole"]
-    )
+    first, second = (KINDS[kind_of(strength_of(hole + hand["board"]))] for hole in hand["hole"])
     return f"board {' '.join(hand['board'])}, {first} v {second}: {paid}"

@@ -4,7 +4,9 @@ A set of cards has four bits a rank, so shifting it gives each suit's ranks, and
 find the pairs, trips and runs with no table to look up.
 """
 
-from gamelab.engine.cards import ACE, DIAMONDS, of_rank, of_suit
+from collections.abc import Iterable
+
+from gamelab.engine.cards import ACE, DIAMONDS, NAMES, card_set, of_rank, of_suit
 from gamelab.jit.compiler import inlined, kernel
 from gamelab.jit.machine import count_bits, highest_bit
 
@@ -97,3 +99,8 @@ def strength(cards: int) -> int:
     if pairs:
         return _value(PAIR, pairs, 0, _highest(ranks - pairs, 3))
     return _value(HIGH_CARD, 0, 0, _highest(ranks, 5))
+
+
+def strength_of(names: Iterable[str]) -> int:
+    """`strength`, for cards as a view names them."""
+    return strength(card_set(map(NAMES.index, names)))

@@ -103,7 +103,7 @@ def collect_bets(hand: Hand) -> None:
 
 @inlined
 def deal(match: State, known: int) -> None:
-    """Each hand has its own luck, so no move changes a later hand's cards."""
+    """Each hand has its own seed, so no move changes a later hand's cards."""
     match.shuffle.state = child_seed(match.rng.state, match.hand.number)
     match.cards = completed(match.shuffle, known)
     for seat in range(2):
@@ -147,10 +147,8 @@ def finish(match: State) -> None:
     if first == second:
         result.end = state.DRAW
     else:
-        result.winner, result.end = (
-            int(second > first),
-            state.HANDS if first and second else state.BUST,
-        )
+        result.winner = int(second > first)
+        result.end = state.HANDS if first and second else state.BUST
 
 
 @kernel

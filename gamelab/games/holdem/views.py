@@ -1,4 +1,4 @@
-"""What a seat sees of a match, a match imagined from that, and what it is worth."""
+"""What a seat sees of a match, a match determinized from that, and what it is worth."""
 
 from gamelab.games.holdem.knobs import Knobs
 from gamelab.games.holdem.layout import seen_by

@@ -14,16 +14,13 @@ def _rolls(snapshot: Data) -> str:
 
 
 def narrate(before: Table, action: str, after: Table) -> Told:
-    return Told(_note(before.snapshot(), after.snapshot()))
-
-
-def _note(before: Data, after: Data) -> str:
-    if after["rounds"] == before["rounds"]:
-        return ""
-    call = after["last_call"]
-    buffer = [f"{call['showing']} showing, so seat {call['loser']} loses a die"]
-    if after["games_won"] != before["games_won"]:
-        buffer.append(f"seat {1 - call['loser']} wins game {before['game']}")
-    if after["to_act"] is not None:
-        buffer.append(_rolls(after))
-    return "; ".join(buffer)
+    old, new = before.snapshot(), after.snapshot()
+    if new["rounds"] == old["rounds"]:
+        return Told()
+    call = new["last_call"]
+    parts = [f"{call['showing']} showing, so seat {call['loser']} loses a die"]
+    if new["games_won"] != old["games_won"]:
+        parts.append(f"seat {1 - call['loser']} wins game {old['game']}")
+    if new["to_act"] is not None:
+        parts.append(_rolls(new))
+    return Told("; ".join(parts))

@@ -3,12 +3,16 @@
 from typing import Any
 
 from gamelab.backends.kernels.notation import Notation, turn_and_winner
+from gamelab.engine.table import Data
 from gamelab.games.arena import for_each_seat, read_amount
 from gamelab.games.liars_dice import rules
 from gamelab.games.liars_dice.state import (
     LIAR,
     MOST_IN_A_BID,
     NO_BID,
+    Call,
+    State,
+    View,
     bid_of,
     face_of,
     quantity_of,
@@ -30,7 +34,7 @@ class DiceNotation(Notation):
     def write_move(self, move: int) -> str:
         return "liar" if move == LIAR else f"bid {quantity_of(move)} {face_of(move)}"
 
-    def explain(self, refusal: int, move: int, state: Any) -> str:
+    def explain(self, refusal: int, move: int, state: State) -> str:
         return {
             rules.MUST_BID: "the opener must bid, as there is nothing to call yet.",
             rules.NO_SUCH_FACE: f"a face is from 1 to {self.knobs.faces}.",
@@ -40,7 +44,7 @@ class DiceNotation(Notation):
             "the quantity, or keep it and raise the face.",
         }[refusal]
 
-    def view(self, view: Any) -> dict[str, Any]:
+    def view(self, view: View) -> Data:
         return {
             "seat": int(view.seat),
             **turn_and_winner(view.to_act, view.winner),
@@ -48,7 +52,7 @@ class DiceNotation(Notation):
             **self._table(view.table),
         }
 
-    def snapshot(self, state: Any) -> dict[str, Any]:
+    def snapshot(self, state: State) -> Data:
         """After the last call, `dice` is the final roll and `dice_left` is less the die lost."""
         return {
             **turn_and_winner(state.to_act, state.result.winner),
@@ -56,7 +60,7 @@ class DiceNotation(Notation):
             **self._table(state.table),
         }
 
-    def _table(self, table: Any) -> dict[str, Any]:
+    def _table(self, table: Any) -> Data:
         bids = [
             [quantity, face]
             for quantity, faces in enumerate(table.bidding.made.tolist())
@@ -76,17 +80,16 @@ class DiceNotation(Notation):
             "wild_face": self.setting["wild_face"],
         }
 
-    def _call(self, call: Any) -> dict[str, Any] | None:
+    def _call(self, call: Call) -> Data | None:
         bid = int(call.bid)
         if bid == NO_BID:
             return None
+        showing = sum(rules.counting_as(self.knobs, cup, face_of(bid)) for cup in call.cups)
         return {
             "bid": [quantity_of(bid), face_of(bid)],
             "caller": int(call.caller),
             "dice": [_dice(cup) for cup in call.cups],
-            "showing": int(
-                sum(rules.counting_as(self.knobs, cup, face_of(bid)) for cup in call.cups)
-            ),
+            "showing": int(showing),
             "loser": int(call.loser),
         }
 

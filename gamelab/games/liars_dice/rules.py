@@ -48,7 +48,7 @@ def counting_as(knobs: Knobs, cup: Cup, face: int) -> int:
 
 @inlined
 def roll(match: State, knobs: Knobs, seat: int) -> None:
-    """Each game, round and seat has its own luck, so no move changes a later roll."""
+    """Each game, round and seat has its own seed, so no move changes a later roll."""
     table, cup = match.table, match.cups[seat]
     round_in_game = 2 * knobs.dice - dice_in_play(table)
     which = (table.game * 2 * MAX_DICE + round_in_game) * 2 + seat

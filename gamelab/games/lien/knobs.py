@@ -1,7 +1,7 @@
 """Lien's knobs."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from gamelab.engine.cards import (
     FULL_DECK,
@@ -27,14 +27,14 @@ class CardsKnob(Knob[str]):
     def allowed(self) -> str:
         return "cards or ranks, such as KS 2"
 
-    def check(self, value: Any, folder: Path | None = None) -> str:
+    def check(self, value: object, folder: Path | None = None) -> str:
         words = value.replace(",", " ").split() if isinstance(value, str) else listed(value)
         cards = 0
         for word in (str(word).upper() for word in words if str(word).lower() != "none"):
-            is_rank = word in RANKS
-            cards |= (
-                of_rank(RANKS.index(word) + 1) if is_rank else only(read_card(word, InputError))
-            )
+            if word in RANKS:
+                cards |= of_rank(RANKS.index(word) + 1)
+            else:
+                cards |= only(read_card(word, InputError))
         return " ".join(names(cards)) or "none"
 
 

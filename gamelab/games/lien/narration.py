@@ -1,7 +1,6 @@
 """What a move did, with its arithmetic. The figures come from the rules, run on a copy."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from gamelab.backends.kernels.table import KernelTable
 from gamelab.engine.cards import HEARTS, NAMES, SPADES, members, names, of_suit, only, rank, suit
@@ -25,9 +24,9 @@ def opening(table: KernelTable) -> list[str]:
 def narrate(before: KernelTable, action: str, after: KernelTable) -> Told:
     """A move runs on to the next decision, so the next turn's board and draw are told apart."""
     job, table = made(before, action)
-    buffer = [job, *_changes(before, table)] if job else []
-    buffer += ["breaks through"] * int(bool(job) and after.state.phase == state.BREAK_THROUGH)
-    told, seat = Told("; ".join(buffer)), table.state.to_act
+    parts = [job, *_changes(before, table)] if job else []
+    parts += ["breaks through"] * int(bool(job) and after.state.phase == state.BREAK_THROUGH)
+    told, seat = Told("; ".join(parts)), table.state.to_act
     if opens_a_turn(table, after):
         told.below = [
             f"{SEATS[seat]}'s {face} acts: {'; '.join([job, *_changes(earlier, table)])}"
@@ -98,18 +97,18 @@ def board_acts(table: KernelTable) -> Iterator[tuple[str, str, KernelTable]]:
 
 
 def _changes(before: KernelTable, after: KernelTable) -> list[str]:
-    old, new, buffer = before.state.seats, after.state.seats, []
+    old, new, parts = before.state.seats, after.state.seats, []
     for name, was, now in zip(SEATS, old, new, strict=True):
         if drawn := less(now.hand, was.hand):
-            buffer.append(f"draws {' '.join(names(drawn))}")
-        buffer += [f"{name} loses {card}" for card in names(less(was.board, now.board))]
+            parts.append(f"draws {' '.join(names(drawn))}")
+        parts += [f"{name} loses {card}" for card in names(less(was.board, now.board))]
         if was.guards.total and now.guards.total != was.guards.total:
-            buffer.append(f"{name}'s guards now {now.guards.total}")
+            parts.append(f"{name}'s guards now {now.guards.total}")
         if was.raises.total and now.raises.total > was.raises.total:
-            buffer.append(f"{name}'s raises now {now.raises.total}")
-    return buffer + [f"chips: {_chips(new)}"] * (_chips(old) != _chips(new))
+            parts.append(f"{name}'s raises now {now.raises.total}")
+    return parts + [f"chips: {_chips(new)}"] * (_chips(old) != _chips(new))
 
 
-def _chips(seats: Any) -> str:
+def _chips(seats: list[state.Seat]) -> str:
     pairs = zip(SEATS, seats, strict=True)
     return ", ".join(f"{name} {seat.stack}+{seat.take_pile}" for name, seat in pairs)

@@ -21,6 +21,8 @@ from gamelab.games.lien.state import (
     PHASES,
     PLAY,
     VERBS,
+    State,
+    View,
     aim_of,
     aimed,
     cards_of,
@@ -44,7 +46,7 @@ class LienNotation(Notation):
     def write_move(self, move: int) -> str:
         return _write_move(move)
 
-    def explain(self, refusal: int, move: int, state: Any) -> str:
+    def explain(self, refusal: int, move: int, state: State) -> str:
         me, card = state.seats[state.to_act], NAMES[lead_of(move)]
         faces = ", ".join(names(state.seats[1 - state.to_act].board))
         length, held = (count_bits(cards_of(move) & cards) for cards in (-1, int(me.hold)))
@@ -74,14 +76,14 @@ class LienNotation(Notation):
             rules.NO_SUCH_FACE: "that face is not on the other player's board.",
         }[refusal]
 
-    def snapshot(self, state: Any) -> dict[str, Any]:
+    def snapshot(self, state: State) -> Data:
         return _heading(state, state.result.winner) | {
             "deck": [NAMES[card] for card in state.deck[: state.deck_size][::-1]],
             "discards": names(state.discards),
             "seats": [_seat(player) for player in state.seats],
         }
 
-    def view(self, view: Any) -> dict[str, Any]:
+    def view(self, view: View) -> Data:
         hidden = {"hand": int(view.rival_hand_size), "hold": int(view.rival_hold_size)}
         seats = [_seat(view.me), _seat(view.rival) | hidden]
         return _heading(view, view.winner) | {
@@ -91,7 +93,7 @@ class LienNotation(Notation):
             "seats": seats[::-1] if view.seat else seats,
         }
 
-    def set_up(self, state: Any, setup: Any) -> None:
+    def set_up(self, state: State, setup: object) -> None:
         positions.set_up(state, self.knobs, setup)
 
     @staticmethod
@@ -103,12 +105,12 @@ class LienNotation(Notation):
         return setup.get("deal") is True
 
 
-def _heading(record: Any, winner: int) -> dict[str, Any]:
+def _heading(record: State | View, winner: int) -> Data:
     turn = {"to_act": seat_or_none(record.to_act), "turn": int(record.turn)}
     return turn | {"winner": seat_or_none(winner), "phase": PHASES[record.phase]}
 
 
-def _seat(player: Any) -> dict[str, Any]:
+def _seat(player: Any) -> Data:
     stack, take_pile, hand, hold, board, face_raise, guards, raises = player.item()
     return {
         "stack": stack,
@@ -122,7 +124,7 @@ def _seat(player: Any) -> dict[str, Any]:
     }
 
 
-def _laid(count: int, total: int, cards: Any, values: Any) -> list[dict[str, Any]]:
+def _laid(count: int, total: int, cards: Any, values: Any) -> list[Data]:
     return [{"cards": names(cards[place]), "value": int(values[place])} for place in range(count)]
 
 

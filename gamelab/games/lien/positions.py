@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,11 @@ from gamelab.engine.knobs import Setting
 from gamelab.engine.rules import is_replaced
 from gamelab.engine.setups import NO_SETUP, SETUP
 from gamelab.engine.state import NOBODY
+from gamelab.engine.table import Data
 from gamelab.games.lien import rules, state
 from gamelab.games.lien.knobs import Knobs, deck_of
 from gamelab.games.lien.piles import FACES, lay, refill_deck
+from gamelab.games.lien.state import State
 from gamelab.inputs.errors import InputError, checked_keys, find, whole
 from gamelab.jit.machine import count_bits, wipe
 
@@ -24,13 +26,13 @@ _SEAT_KEYS = ("stack", "take_pile", "hand", "hold", "board", "face_raise", "guar
 _MOST = 10**9
 
 
-def set_up(table: Any, knobs: Any, setup: Any) -> None:
+def set_up(table: State, knobs: Knobs, setup: object) -> None:
     setup = checked_keys(setup, _TABLE_KEYS, "setup")
     if setup.get("deal", False) is not False:
         return _deal_again(table, knobs, _given(knobs, setup))
     named: list[int] = []
 
-    def place(cards: Any) -> list[int]:
+    def place(cards: object) -> list[int]:
         read = _in_play(knobs, cards)
         named.extend(read)
         return read
@@ -54,10 +56,10 @@ def set_up(table: Any, knobs: Any, setup: Any) -> None:
     _turn(table, knobs, setup)
 
 
-def fill_knobs(setting: Setting, knobs: Any) -> None:
+def fill_knobs(setting: Setting, knobs: Knobs) -> None:
     knobs.deck = deck_of(setting)
     values = np.reshape([rules.value(knobs, card) for card in range(52)], (13, 4))
-    knobs.values_rise = (np.diff(values, axis=0) > 0).all()
+    knobs.values_rise = bool((np.diff(values, axis=0) > 0).all())
     lengths = range(2, knobs.max_chain + 1)
     knobs.hand_chains = any(rules.helds_allowed(knobs, length, 0) for length in lengths)
     usual_limits = knobs.max_chain == Knobs.max_chain.default and knobs.min_held == 1
@@ -77,7 +79,7 @@ def names_only_hands(setup: Mapping[str, Any]) -> bool:
     )
 
 
-def _in_play(knobs: Any, cards: Any) -> list[int]:
+def _in_play(knobs: Knobs, cards: object) -> list[int]:
     read = read_cards(cards, InputError)
     if gone := names(card_set(read) & ~int(knobs.deck)):
         raise InputError(f"setup uses {gone[0]}, which is removed from the deck.")
@@ -89,13 +91,12 @@ def _check_once_each(cards: Iterable[int]) -> None:
         raise InputError(f"setup puts {NAMES[twice[0]]} in two places.")
 
 
-def _given(knobs: Any, setup: Mapping[str, Any]) -> list[int]:
+def _given(knobs: Knobs, setup: Mapping[str, Any]) -> list[int]:
     """The cards that each hand is to be dealt."""
     if setup["deal"] is not True or not names_only_hands(setup):
         raise InputError("setup's deal is true or false, and goes with the seats' hands alone.")
-    hands = [
-        _in_play(knobs, one.get("hand", [])) for one in checked_list(setup["seats"], "seats", 2)
-    ]
+    seats = checked_list(setup["seats"], "seats", 2)
+    hands = [_in_play(knobs, one.get("hand", [])) for one in seats]
     _check_once_each(itertools.chain(*hands))
     if max(map(len, hands), default=0) > knobs.start_hand:
         raise InputError(
@@ -105,7 +106,7 @@ def _given(knobs: Any, setup: Mapping[str, Any]) -> list[int]:
     return [*map(card_set, hands), 0, 0][:2]
 
 
-def _deal_again(table: Any, knobs: Any, given: list[int]) -> None:
+def _deal_again(table: State, knobs: Knobs, given: list[int]) -> None:
     """The shuffle is still there, past the deck's end."""
     for seat in range(2):
         wipe(table.seats[seat])
@@ -122,14 +123,14 @@ def _count_hands(table: Any) -> None:
         counts.drawn[list(members(player.hand | player.hold))] = 1
 
 
-def _seat(player: Any, knobs: Any, given: dict[str, Any], place: Any) -> None:
+def _seat(player: Any, knobs: Knobs, given: Data, place: Callable[[object], list[int]]) -> None:
     for name in ("stack", "take_pile", "face_raise"):
         player[name] = whole(f"setup's {name}", given.get(name, 0), 0, _MOST)
     for name in ("hand", "hold", "board"):
         player[name] = card_set(place(given.get(name, [])))
     if player.board & ~FACES:
         raise InputError("setup: only jacks, queens and kings stand on a board.")
-    if int(player.hold).bit_count() > knobs.hold_size:
+    if count_bits(player.hold) > knobs.hold_size:
         raise InputError(f"setup: a hold has more cards than hold_size, {knobs.hold_size}.")
     for name in ("guards", "raises"):
         for stack in checked_list(given.get(name, []), name, state.MAX_LAID):
@@ -140,11 +141,10 @@ def _seat(player: Any, knobs: Any, given: dict[str, Any], place: Any) -> None:
             lay(player[name], card_set(cards), value)
 
 
-def _turn(table: Any, knobs: Any, setup: Any) -> None:
+def _turn(table: State, knobs: Knobs, setup: Mapping[str, Any]) -> None:
     ended = setup.get("winner") is not None or setup.get("to_act", 0) is None
-    phase = state.PHASES.index(
-        find("phase", setup.get("phase", "over" if ended else "action"), state.PHASES)
-    )
+    named = setup.get("phase", "over" if ended else "action")
+    phase = state.PHASES.index(find("phase", named, state.PHASES))
     if ended and phase != state.OVER:
         raise InputError("setup: a sitting with a winner, or nobody to act, has the phase over.")
     turn = whole("setup's turn", setup.get("turn", 1 + (setup.get("to_act") == 1)), 1, _MOST)
@@ -157,10 +157,7 @@ def _turn(table: Any, knobs: Any, setup: Any) -> None:
     table.to_act = whole("setup's to_act", setup.get("to_act", (turn - 1) % 2), 0, 1)
     if not all(rules.chips(player) for player in table.seats):
         raise InputError("setup: a player with no chips is broke, so the sitting is over.")
-    if (
-        phase == state.DISCARD
-        and int(table.seats[table.to_act].hand).bit_count() <= knobs.hand_limit
-    ):
+    if phase == state.DISCARD and count_bits(table.seats[table.to_act].hand) <= knobs.hand_limit:
         raise InputError("setup: the discard phase needs a hand over the limit.")
     if phase == state.BREAK_THROUGH:
         rules.act_again(table, knobs)

@@ -1,4 +1,4 @@
-"""What a player sees of a sitting, and a sitting imagined from that."""
+"""What a player sees of a sitting, and a sitting determinized from that."""
 
 from gamelab.engine.cards import only
 from gamelab.engine.rng import shuffle

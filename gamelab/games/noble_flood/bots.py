@@ -132,7 +132,7 @@ def _best_placing(view: View, knobs: Knobs, agent: AgentState) -> int:
             cells ^= just(lowest_bit(cells))
             copy_into(trial, view.map)
             lay(trial, move)
-            worth = _prospects(view, knobs, trial) + 1e-9 * uniform(agent.rng)  # ties go by luck
+            worth = _prospects(view, knobs, trial) + 1e-9 * uniform(agent.rng)  # ties go at random
             if worth > most:
                 best, most = move, worth
     return best

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gamelab.engine.knobs import Content, digest
+from gamelab.engine.table import Data
 from gamelab.games.noble_flood.contracts import (
     DESCRIPTION,
     MAX_POINTS,
@@ -25,6 +26,7 @@ from gamelab.inputs.tables import Row, read_table
 MAX_CONTRACTS = 128
 UNSCORED = 5  # the points of a new contract that has none yet
 
+_FOLDER = bundled("data") / "contracts"
 _PUBLISHED = ("base", "moved")
 _NAME = re.compile(r"[^\s,/]{1,60}")
 _SCORED = (
@@ -38,7 +40,7 @@ _MEANT = {"name": "display_name", "title": "display_name", "text": "wording", "t
 Known = Mapping[str, Contract]
 
 
-def read_set(value: Any, folder: Path | None = None) -> Content:
+def read_set(value: object, folder: Path | None = None) -> Content:
     """The value of the knob `contracts`."""
     if hasattr(value, "columns"):
         contracts = from_scores(value)
@@ -51,7 +53,8 @@ def read_set(value: Any, folder: Path | None = None) -> Content:
                 f"score_contracts, not {brief(value)}."
             )
         parts = [_read_part(item, folder) for item in items]
-        contracts = _joined(contract for _, part in parts for contract in part)
+        # A later one takes the place of an earlier one with its id, so a file can amend a set.
+        contracts = list({one.id.lower(): one for _, part in parts for one in part}.values())
         label = "/".join(name for name, _ in parts)
         if len(parts) > 1 and len(label) > 40:
             label = f"{parts[0][0]}/+{len(parts) - 1}-{digest(label)[:4]}"
@@ -60,7 +63,7 @@ def read_set(value: Any, folder: Path | None = None) -> Content:
     return Content(label, _as_data(contracts))
 
 
-def _as_data(contracts: Iterable[Contract]) -> list[dict[str, Any]]:
+def _as_data(contracts: Iterable[Contract]) -> list[Data]:
     """Game ids come of this, so it leaves out the display names that `contracts_in` can restore."""
     known = built_in()
     return [
@@ -111,21 +114,14 @@ def each_scored(table: Any) -> list[Contract]:
     known = built_in() | {name: c for part in sets.values() for name, c in part.items()}
     contracts = []
     for cells in table.astype(object).where(table.notna(), "").to_dict("records"):
-        row = Row(f"The table's row for {cells['contract']}", _as_text(cells), ".")
+        texts = {str(column): str(cell) for column, cell in cells.items()}
+        row = Row(f"The table's row for {cells['contract']}", texts, ".")
         contracts.append(_read_row(row, known | sets.get(row["contracts"], {})))
     return contracts
 
 
-def _as_text(cells: Mapping[Any, Any]) -> dict[str, str]:
-    return {str(column): str(cell) for column, cell in cells.items()}
-
-
-def _folder() -> Path:
-    return bundled("data") / "contracts"
-
-
 def _bundled_set(name: str) -> list[Contract]:
-    path = _folder() / f"{name}.csv"
+    path = _FOLDER / f"{name}.csv"
     return _read_bundled(path, path.stat().st_mtime_ns)
 
 
@@ -136,10 +132,10 @@ def _read_bundled(path: Path, edited: int) -> list[Contract]:
     return _read_file(path, published() if path.stem == "retired" else built_in())
 
 
-def _read_part(item: Any, folder: Path | None) -> tuple[str, list[Contract]]:
+def _read_part(item: object, folder: Path | None) -> tuple[str, list[Contract]]:
     if not isinstance(item, str | Path):
         raise InputError(f"A list of contracts holds ids, sets and files, not {brief(item)}.")
-    sets = {path.stem.lower(): path.stem for path in sorted(_folder().glob("*.csv"))}
+    sets = {path.stem.lower(): path.stem for path in sorted(_FOLDER.glob("*.csv"))}
     word, known = str(item).strip().lower(), built_in()
     if isinstance(item, str):
         if word == "all":
@@ -151,11 +147,6 @@ def _read_part(item: Any, folder: Path | None) -> tuple[str, list[Contract]]:
         if not re.search(r"[./\\]", word):
             raise unknown("contract or set", item, ["all", *sets, *known])
     return Path(item).stem, _read_file(locate(item, folder), known)
-
-
-def _joined(contracts: Iterable[Contract]) -> list[Contract]:
-    """Each id once. A later one takes an earlier one's place, so a file can amend a set."""
-    return list({contract.id.lower(): contract for contract in contracts}.values())
 
 
 def _read_file(path: Path, known: Known) -> list[Contract]:

@@ -76,6 +76,10 @@ class Pool:
         }
         return "not " * self.excluded + listed[self.kind]
 
+    def may_allow(self, value: int) -> bool:
+        """False only where the values are named, and that rules this one out."""
+        return self.kind != "named" or (value in self.values) != self.excluded
+
     def size(self, of: int) -> int:
         """How many of the deck's `of` values it allows, at most."""
         if self.kind not in ("slots", "named"):
@@ -108,6 +112,12 @@ class Contract:
     def sizes(self, top_number: int) -> tuple[int, ...]:
         return self.groups or (top_number,)
 
+    def as_judged(self, top_number: int, as_simulated: bool) -> "Contract":
+        """With its cards counted, and its quirk either applied or dropped."""
+        quirk = self.quirk if as_simulated else AS_WRITTEN
+        where = ANYWHERE if quirk == PLACE_IGNORED else self.where
+        return replace(self, groups=self.sizes(top_number), quirk=quirk, where=where)
+
     def cells(self) -> dict[str, Any]:
         """Its row in a contract file."""
         optional = (sum_text(*self.total) if self.total else "", self.display_name, self.wording)
@@ -135,9 +145,8 @@ def sum_text(least: int, most: int) -> str:
 def read_contract(name: str, points: int, cells: Mapping[str, str]) -> Contract:
     def choice(column: str, options: tuple[str, ...]) -> int:
         word = " ".join(cells.get(column, "").replace("_", " ").split())
-        return (
-            options.index(find(f"value of {column}", word, [*filter(None, options)])) if word else 0
-        )
+        named = [option for option in options if option]
+        return options.index(find(f"value of {column}", word, named)) if word else 0
 
     absent = bool(re.fullmatch(r"none|no|0([.,]0+)?", cells.get("cards", "").strip().lower()))
     contract = Contract(
@@ -299,7 +308,7 @@ def shortage(contract: Contract, top_number: int) -> str:
     if suits > (allowed := contract.from_suits.size(len(SUITS))):
         return f"it needs {suits} different suits, but allows {allowed}."
     if contract.numbers == RUN and pool.kind == "named":
-        marks = "".join(" x"[(n in pool.values) != pool.excluded] for n in range(1, top_number + 1))
+        marks = "".join(" x"[pool.may_allow(n)] for n in range(1, top_number + 1))
         if "x" * cards not in marks:
             return f"its from_numbers hold no run of {cards}."
     return _misfit(contract, cards) or _sum_out_of_reach(contract, groups, top_number)
@@ -323,11 +332,7 @@ def _sum_out_of_reach(contract: Contract, groups: tuple[int, ...], top_number: i
     if not contract.total:
         return ""
     pool, cards = contract.from_numbers, sum(groups)
-    numbers = [
-        number
-        for number in range(1, top_number + 1)
-        if pool.kind != "named" or (number in pool.values) != pool.excluded
-    ]
+    numbers = [number for number in range(1, top_number + 1) if pool.may_allow(number)]
     # How many cards each of the lowest numbers, or the highest, can give.
     takes = {ANY: (cards,), ALIKE: groups}.get(contract.numbers, (1,) * cards)
     least, most = (sum(map(mul, takes, order)) for order in (numbers, numbers[::-1]))

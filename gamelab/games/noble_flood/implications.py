@@ -1,9 +1,7 @@
 """Which contracts are stricter forms of others, worked out from their descriptions."""
 
-from dataclasses import replace
-
 from gamelab.games.noble_flood import contracts
-from gamelab.games.noble_flood.contracts import ANY, BLOCK, PATH, WHOLE_LINE, Contract, Pool
+from gamelab.games.noble_flood.contracts import ALIKE, ANY, BLOCK, PATH, WHOLE_LINE, Contract, Pool
 
 
 def implies(strict: Contract, loose: Contract, top_number: int, *, as_simulated: bool) -> bool:
@@ -11,7 +9,7 @@ def implies(strict: Contract, loose: Contract, top_number: int, *, as_simulated:
 
     It says yes only when some of the cards that meet `strict` must meet `loose`.
     """
-    strict, loose = (_as_judged(c, top_number, as_simulated) for c in (strict, loose))
+    strict, loose = (c.as_judged(top_number, as_simulated) for c in (strict, loose))
     if strict.absent or loose.absent:
         # To forbid more cards, in more places, is stricter.
         return (
@@ -29,16 +27,6 @@ def implies(strict: Contract, loose: Contract, top_number: int, *, as_simulated:
         and _sum_follows(strict, loose)
         and _pools_follow(strict, loose)
         and (loose.where != WHOLE_LINE or loose.from_numbers.kind not in ("top", "start"))
-    )
-
-
-def _as_judged(contract: Contract, top_number: int, as_simulated: bool) -> Contract:
-    quirk = contract.quirk if as_simulated else contracts.AS_WRITTEN
-    return replace(
-        contract,
-        groups=contract.sizes(top_number),
-        quirk=quirk,
-        where=contracts.ANYWHERE if quirk == contracts.PLACE_IGNORED else contract.where,
     )
 
 
@@ -70,9 +58,7 @@ def _cards_follow(strict: Contract, loose: Contract) -> bool:
         return False
     if loose.numbers == loose.suits == ANY:
         return sum(loose.groups) <= sum(strict.groups)
-    if len(loose.groups) > 1 and (loose.numbers == contracts.ALIKE) != (
-        strict.numbers == contracts.ALIKE
-    ):
+    if len(loose.groups) > 1 and (loose.numbers == ALIKE) != (strict.numbers == ALIKE):
         return False
     return len(loose.groups) <= len(strict.groups) and all(
         fewer <= more for fewer, more in zip(loose.groups, strict.groups, strict=False)

@@ -1,16 +1,13 @@
 """Noble Flood's knobs, and its contracts as kernels read them."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from gamelab.engine.knobs import Content, ContentKnob, Knob, Setting
 from gamelab.engine.records import Record
 from gamelab.games.noble_flood.contract_sets import MAX_CONTRACTS, contracts_in, read_set
 from gamelab.games.noble_flood.contracts import (
-    ANYWHERE,
-    AS_WRITTEN,
     MAX_GROUPS,
     MAX_LINE,
-    PLACE_IGNORED,
     Contract,
     Pool,
     shortage,
@@ -137,15 +134,15 @@ def check_dealable(contract: Contract, top_number: int) -> None:
         raise InputError(f"{contract.id} cannot be dealt with top_number {top_number}: {cause}")
 
 
-def write_terms(terms: Any, contract: Contract, top_number: int, *, as_simulated: bool) -> None:
-    groups, pool = contract.sizes(top_number), contract.from_numbers
+def write_terms(terms: Terms, contract: Contract, top_number: int, *, as_simulated: bool) -> None:
+    contract = contract.as_judged(top_number, as_simulated)
+    groups, pool = contract.groups, contract.from_numbers
     terms.points, terms.cards, terms.group_count = contract.points, sum(groups), len(groups)
     terms.groups[: len(groups)] = groups
     terms.numbers, terms.suits = contract.numbers, contract.suits
     terms.absent, terms.top_number = contract.absent, top_number
     terms.least_sum, terms.most_sum = contract.total or (0, 0)
-    terms.quirk = contract.quirk if as_simulated else AS_WRITTEN
-    terms.where = ANYWHERE if terms.quirk == PLACE_IGNORED else contract.where
+    terms.quirk, terms.where = contract.quirk, contract.where
     if pool.kind == "start":
         terms.starts, pool = sum(1 << number for number in pool.values), Pool()
     elif pool.kind == "top":

@@ -5,6 +5,7 @@ from typing import Any
 from gamelab.engine.cards import NAMES, read_card
 from gamelab.games.noble_flood.grid import cell_at, just, occupy, show
 from gamelab.games.noble_flood.placement import add
+from gamelab.games.noble_flood.state import Map
 from gamelab.inputs.errors import InputError, brief
 
 EMPTY, FACE_DOWN = ".", "?"
@@ -13,7 +14,7 @@ MAX_TEXT_SIDE = 30
 Cells = dict[tuple[int, int], int | None]  # by row and column; None is face down
 
 
-def read_map(rows: Any) -> tuple[Cells, int, int]:
+def read_map(rows: object) -> tuple[Cells, int, int]:
     """The cards of a map, and how many rows and columns it was written with."""
     lines = rows.strip().splitlines() if isinstance(rows, str) else rows
     if not isinstance(lines, list | tuple) or not all(isinstance(line, str) for line in lines):
@@ -41,7 +42,7 @@ def bounds(cells: Cells) -> tuple[range, range]:
     return range(min(rows), max(rows) + 1), range(min(columns), max(columns) + 1)
 
 
-def lay_out(table: Any, cells: Cells, most: int) -> None:
+def lay_out(table: Map, cells: Cells, most: int) -> None:
     """Put cards on an empty map. The first one face down will be turned first."""
     rows, columns = bounds(cells)
     if max(len(rows), len(columns)) > most:
@@ -66,11 +67,12 @@ def write_map(table: Any, frame: int) -> list[str]:
     return [" ".join(words) for words in grid]
 
 
-def spans(lines: list[str], margin: int) -> list[range]:
+def spans(lines: object, margin: int) -> list[range]:
     """The rows and columns of a written map that its cards span, and a margin round them."""
+    cells, *sides = read_map(lines)
     return [
-        range(max(span.start - margin, 0), min(span.stop + margin, len(lines)))
-        for span in bounds(read_map(lines)[0])
+        range(max(span.start - margin, 0), min(span.stop + margin, side or 1))
+        for span, side in zip(bounds(cells), sides, strict=True)
     ]
 
 

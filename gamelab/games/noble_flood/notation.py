@@ -1,5 +1,6 @@
 """Noble Flood's moves, positions and refusals as text and plain data."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -7,8 +8,10 @@ from gamelab.backends.kernels.notation import Notation, turn_and_winner
 from gamelab.engine.cards import NAMES, RANKS, SUITS, read_card
 from gamelab.engine.knobs import Setting
 from gamelab.engine.state import NOBODY
+from gamelab.engine.table import Data
 from gamelab.games.noble_flood import positions, rules
 from gamelab.games.noble_flood.contract_sets import contracts_in
+from gamelab.games.noble_flood.knobs import Knobs
 from gamelab.games.noble_flood.maps import write_map
 from gamelab.games.noble_flood.slots import slots_of
 from gamelab.games.noble_flood.state import (
@@ -20,6 +23,8 @@ from gamelab.games.noble_flood.state import (
     PLACE,
     TAKE,
     VERBS,
+    Map,
+    State,
     column_of,
     move_of,
     place_move,
@@ -46,7 +51,7 @@ _MATCHES = {
 
 
 class FloodNotation(Notation):
-    def __init__(self, setting: Setting, knobs: Any) -> None:
+    def __init__(self, setting: Setting, knobs: Knobs) -> None:
         super().__init__(setting, knobs)
         self.contracts = contracts_in(setting["contracts"])
         self.ids = [contract.id for contract in self.contracts]
@@ -86,7 +91,7 @@ class FloodNotation(Notation):
         words = [subjects[subject], row_of(move), column_of(move)][: _LENGTHS[verb]]
         return " ".join(map(str, [VERBS[verb], *words]))
 
-    def explain(self, refusal: int, move: int, state: Any) -> str:
+    def explain(self, refusal: int, move: int, state: State) -> str:
         setting, size = self.setting, self.setting["map_size"]
         numbers = f" or a number up to {setting['top_number']}" * (setting["wildcard"] == "either")
         row = ", ".join(card["id"] for card in self._owned(state.public.row, NOBODY))
@@ -108,7 +113,7 @@ class FloodNotation(Notation):
             + (f" ({wild} is wild)." if wild else "."),
         }[refusal]
 
-    def snapshot(self, state: Any) -> dict[str, Any]:
+    def snapshot(self, state: State) -> Data:
         layout, public = state.layout, state.public
         hands = [_names(hand) for hand in layout.hands[: self.knobs.players]]
         return self._seen_by_all(state, state.result.winner, layout.map, hands) | {
@@ -116,7 +121,7 @@ class FloodNotation(Notation):
             "pile": [name for name, up in zip(self.ids, public.turned_up, strict=False) if not up],
         }
 
-    def view(self, view: Any) -> dict[str, Any]:
+    def view(self, view: Any) -> Data:
         hands = view.hand_sizes[: self.knobs.players].tolist()
         hands[view.seat] = _names(view.hand)
         return self._seen_by_all(view, view.winner, view.map, hands) | {
@@ -124,10 +129,10 @@ class FloodNotation(Notation):
             "pile": int(view.public.pile),
         }
 
-    def set_up(self, state: Any, setup: Any) -> None:
+    def set_up(self, state: State, setup: object) -> None:
         positions.set_up(state, self.knobs, self.contracts, setup)
 
-    def _seen_by_all(self, record: Any, winner: int, table: Any, hands: Any) -> dict[str, Any]:
+    def _seen_by_all(self, record: Any, winner: int, table: Map, hands: Sequence[object]) -> Data:
         public = record.public
         phase = PHASES[public.phase]
         return {
@@ -151,7 +156,7 @@ class FloodNotation(Notation):
             "last_round": self._last_round(public) if public.last_map.filled else None,
         }
 
-    def _last_round(self, public: Any) -> dict[str, Any]:
+    def _last_round(self, public: Any) -> Data:
         taken = public.last_taken.offers[: public.last_taken.count].tolist()
         return {
             "map": write_map(public.last_map, int(self.knobs.frame)),
@@ -161,17 +166,17 @@ class FloodNotation(Notation):
             ],
         }
 
-    def _owned(self, row: Any, seat: int) -> list[dict[str, Any]]:
+    def _owned(self, row: Any, seat: int) -> list[Data]:
         offers = row.offers[: row.count].tolist()
         return [
             self._offer(contract, order) for order, contract, owner, _ in offers if owner == seat
         ]
 
-    def _offer(self, index: int, order: int) -> dict[str, Any]:
+    def _offer(self, index: int, order: int) -> Data:
         card = self._card(index, order)
         return card | {"slots": list(card["slots"])}
 
-    def _write_card(self, index: int, order: int) -> dict[str, Any]:
+    def _write_card(self, index: int, order: int) -> Data:
         contract = self.contracts[index]
         slots = slots_of(contract, order)
         return {
@@ -183,7 +188,7 @@ class FloodNotation(Notation):
         }
 
 
-def _wildcard(table: Any) -> str | None:
+def _wildcard(table: Map) -> str | None:
     return None if table.wild == NO_WILD else _WILDCARDS[table.wild]
 
 

@@ -64,13 +64,8 @@ def _cells_by_rule(table: Map, knobs: Knobs, card_suit: int, number: int, wild: 
     while cells:
         cell = just(lowest_bit(cells))
         cells, by = cells ^ cell, beside(cell) & table.face_up
-        counts = (
-            count_bits(by),
-            count_bits(by & suited),
-            count_bits(by & alike),
-            count_bits(by & near),
-        )
-        if may_place(knobs, counts[0], counts[1], counts[2], counts[3]):
+        same_suit, same_number = count_bits(by & suited), count_bits(by & alike)
+        if may_place(knobs, count_bits(by), same_suit, same_number, count_bits(by & near)):
             fitting |= cell
     return fitting
 

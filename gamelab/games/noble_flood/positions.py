@@ -8,11 +8,11 @@ from gamelab.engine.cards import NAMES, read_cards
 from gamelab.engine.state import NOBODY
 from gamelab.games.noble_flood import rules, state
 from gamelab.games.noble_flood.contracts import MAX_LINE, Contract, number_from, suit_from
-from gamelab.games.noble_flood.knobs import NO_WILDCARD
+from gamelab.games.noble_flood.knobs import NO_WILDCARD, Knobs
 from gamelab.games.noble_flood.maps import Cells, bounds, lay_out, read_map
 from gamelab.games.noble_flood.placement import add, list_options
 from gamelab.games.noble_flood.slots import fresh_order, order_of
-from gamelab.games.noble_flood.state import MAX_ROW
+from gamelab.games.noble_flood.state import MAX_ROW, Offers, State
 from gamelab.games.noble_flood.views import remove
 from gamelab.inputs.errors import InputError, brief, checked_keys, find, whole
 from gamelab.jit.machine import wipe
@@ -24,6 +24,8 @@ _KEYS = (
 _CONTRACT_KEYS = ("id", "slots", "text", "points", "penalty", "seat", "met")
 _MOST = 10**6
 
+Part = Mapping[str, Any]  # of a setup, with its keys checked
+
 
 def read_wildcard(text: object) -> int:
     suit, number = suit_from(text), number_from(text)
@@ -34,7 +36,7 @@ def read_wildcard(text: object) -> int:
     return state.WILD_NUMBER + number
 
 
-def set_up(game: Any, knobs: Any, contracts: Sequence[Contract], setup: Any) -> None:
+def set_up(game: State, knobs: Knobs, contracts: Sequence[Contract], setup: object) -> None:
     setup = checked_keys(setup, _KEYS, "setup")
     seats = checked_list(setup.get("seats", []), "seats", knobs.players)
     seats = [checked_keys(seat, ("score", "hand", "contracts"), "setup's seats") for seat in seats]
@@ -45,7 +47,7 @@ def set_up(game: Any, knobs: Any, contracts: Sequence[Contract], setup: Any) -> 
     _turn(game, knobs, setup, seats)
 
 
-def _framed(rows: Any, knobs: Any) -> Cells:
+def _framed(rows: object, knobs: Knobs) -> Cells:
     """A map's cards. One written smaller than a view shows it goes in the middle."""
     cells, height, width = read_map(rows)
     if not cells:
@@ -56,13 +58,13 @@ def _framed(rows: Any, knobs: Any) -> Cells:
     return {(row + down, column + across): card for (row, column), card in cells.items()}
 
 
-def _cards(game: Any, knobs: Any, setup: Mapping[str, Any], seats: list[Any]) -> None:
+def _cards(game: State, knobs: Knobs, setup: Part, seats: list[Part]) -> None:
     """Place the cards that are named, then deal to each hand and start card that is not."""
     layout = game.layout
     wipe(layout)
     rules.gather(game.deck, knobs)
 
-    def named(cards: Any) -> list[int]:
+    def named(cards: object) -> list[int]:
         read = read_cards(cards, InputError)
         for card in read:
             if not remove(game.deck, card):
@@ -76,9 +78,8 @@ def _cards(game: Any, knobs: Any, setup: Mapping[str, Any], seats: list[Any]) ->
 
     cells = _framed(setup.get("map", ["? " * knobs.hand_size]), knobs)
     named([NAMES[card] for card in cells.values() if card is not None])
-    hidden = checked_list(
-        [cell for cell in cells if cells[cell] is None], "cells face down", MAX_LINE
-    )
+    hidden = [cell for cell in cells if cells[cell] is None]
+    checked_list(hidden, "cells face down", MAX_LINE)
     face_down = checked_list(named(setup.get("face_down", [])), "face_down", len(hidden))
     hands = [checked_list(named(seat.get("hand", [])), "hand", MAX_LINE) for seat in seats]
     for card in named(setup.get("discards", [])):
@@ -92,11 +93,11 @@ def _cards(game: Any, knobs: Any, setup: Mapping[str, Any], seats: list[Any]) ->
 
 
 def _contracts(
-    game: Any, knobs: Any, contracts: Sequence[Contract], setup: Mapping[str, Any], seats: list[Any]
+    game: State, knobs: Knobs, contracts: Sequence[Contract], setup: Part, seats: list[Part]
 ) -> None:
     public, ids = game.public, [contract.id for contract in contracts]
 
-    def turn_up(row: Any, given: Any, owner: int, *, judged: bool = False) -> None:
+    def turn_up(row: Offers, given: Any, owner: int, *, judged: bool = False) -> None:
         given = {"id": given} if isinstance(given, str) else given
         given = checked_keys(given, _CONTRACT_KEYS, "each of setup's contracts")
         index = ids.index(find("contract", given.get("id"), ids, "in setup"))
@@ -126,21 +127,20 @@ def _contracts(
             raise InputError("setup's last_round has a finished map, with no card face down.")
         lay_out(public.last_map, cells, knobs.map_size)
         for given in checked_list(last.get("contracts", []), "contracts", MAX_ROW):
-            seat = checked_keys(given, _CONTRACT_KEYS, "setup's last_round").get("seat")
-            seat = whole("setup's seat", seat, 0, knobs.players - 1)
-            turn_up(public.last_taken, given, seat, judged=True)
+            owner = checked_keys(given, _CONTRACT_KEYS, "setup's last_round").get("seat")
+            owner = whole("setup's seat", owner, 0, knobs.players - 1)
+            turn_up(public.last_taken, given, owner, judged=True)
     if "pile" in setup:
-        pile = [
-            find("contract", name, ids) for name in checked_list(setup["pile"], "pile", len(ids))
-        ]
+        names = checked_list(setup["pile"], "pile", len(ids))
+        pile = [find("contract", name, ids) for name in names]
         for index, name in enumerate(ids):
             if name in pile and public.turned_up[index]:
                 raise InputError(f"setup has the contract {name} twice.")
             public.turned_up[index] = name not in pile
-    public.pile = len(ids) - int(public.turned_up.sum())
+    public.pile = len(ids) - sum(map(int, public.turned_up))
 
 
-def _turn(game: Any, knobs: Any, setup: Mapping[str, Any], seats: list[Any]) -> None:
+def _turn(game: State, knobs: Knobs, setup: Part, seats: list[Part]) -> None:
     public, table, last_seat = game.public, game.layout.map, int(knobs.players) - 1
 
     def number(name: str, usual: int, low: int, high: int) -> int:
@@ -155,9 +155,8 @@ def _turn(game: Any, knobs: Any, setup: Mapping[str, Any], seats: list[Any]) -> 
     public.idle_rounds = number("idle_rounds", 0, 0, rules.MAX_IDLE_ROUNDS)
     for place, seat in enumerate(seats):
         public.scores[place] = whole("setup's score", seat.get("score", 0), -_MOST, _MOST)
-    table.wild = (
-        state.NO_WILD if setup.get("wildcard") is None else read_wildcard(setup["wildcard"])
-    )
+    wild = setup.get("wildcard")
+    table.wild = state.NO_WILD if wild is None else read_wildcard(wild)
     uncalled = knobs.wildcard == NO_WILDCARD
     if table.wild >= rules.wildcard_count(knobs) or (
         uncalled and (table.wild != state.NO_WILD or phase == state.CALLING)

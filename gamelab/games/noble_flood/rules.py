@@ -336,7 +336,7 @@ def play(game: State, knobs: Knobs, move: int) -> int:
     return LEGAL
 
 
-def fill_knobs(setting: Setting, knobs: Any) -> None:
+def fill_knobs(setting: Setting, knobs: Knobs) -> None:
     contracts, designer = contracts_in(setting["contracts"]), setting["protocol"] == "designer"
     # By the rule book the map may grow any way from its middle. The designer's grid was fixed.
     knobs.frame = knobs.map_size if designer else 2 * knobs.map_size - 1

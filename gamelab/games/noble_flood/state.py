@@ -129,7 +129,7 @@ class State(BaseState):
     public: Public
     layout: Layout
     deck: Deck
-    survey: Stream  # slots for trying every contract, apart from the luck of play
+    survey: Stream  # slots for trying every contract, apart from the rng of play
     is_sampled: bool
 
 

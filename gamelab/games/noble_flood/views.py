@@ -1,4 +1,4 @@
-"""What a player sees of a game, and a game imagined from that."""
+"""What a player sees of a game, and a game determinized from that."""
 
 from gamelab.engine.rng import Stream
 from gamelab.games.noble_flood.grid import just

@@ -128,6 +128,10 @@ def _choice(card: Filled, lead: str, joiner: str) -> str:
     return f" ({lead}{_listed(_numbers(card), joiner)})" if card.numbers else ""
 
 
+def _suit_choice(card: Filled) -> str:
+    return f" (from {_listed(_suits(card), 'and')})" if card.suits else ""
+
+
 def _place(card: Filled) -> str:
     contract, total = card.contract, sum(card.groups)
     if contract.where == contracts.CORNERS:
@@ -161,12 +165,11 @@ def _whole_line(card: Filled) -> str:
         return f"with {_cards(card)}, and no other card"
     if size == 1 and contract.numbers == contract.suits == ALIKE:
         return f"with just one {_one_card(card)} in it (copies of that card count as one)"
-    suits = _suits(card)
     traits = [
         trait + limit
         for trait, limit in (
             (_NUMBER_TRAITS[contract.numbers], _choice(card, "from ", "and")),
-            (_SUIT_TRAITS[contract.suits], f" (from {_listed(suits, 'and')})" if suits else ""),
+            (_SUIT_TRAITS[contract.suits], _suit_choice(card)),
         )
         if trait
     ]
@@ -190,8 +193,7 @@ def _cards(card: Filled) -> str:
     if contract.numbers != ANY:
         return _by_number(card) + _by_suit(card)
     if len(card.groups) > 1:
-        what = _groups(card.groups, "suit")
-        what += f" (from {_listed(suits, 'and')})" if suits else ""
+        what = _groups(card.groups, "suit") + _suit_choice(card)
     elif len(suits) == 1:
         what = f"{_COUNTS[card.groups[0]]} {suits[0]}"
     else:
@@ -217,10 +219,9 @@ def _by_number(card: Filled) -> str:
         return "a card of every number"
     cards = f"{_COUNTS[size]} cards"
     if relation == ALIKE:
-        few = 0 < len(sets) <= 2
-        return (
-            _listed(sets, "or") if few else f"{cards} of the same number{_choice(card, '', 'or')}"
-        )
+        if 0 < len(sets) <= 2:
+            return _listed(sets, "or")
+        return f"{cards} of the same number{_choice(card, '', 'or')}"
     if len(sets) == size:
         return _listed([_a(number) for number in _numbers(card)], "and")
     if card.latest_start:
@@ -241,5 +242,4 @@ def _by_suit(card: Filled) -> str:
         if grouped:
             return f", each number in {'both ' * (len(suits) == 2)}{_listed(suits, 'and')}"
         return ": " + _listed([_a(suit.removesuffix("s")) for suit in suits], "and")
-    choice = f" (from {_listed(suits, 'and')})" if suits else ""
-    return f", {'each number in' if grouped else 'of'} different suits{choice}"
+    return f", {'each number in' if grouped else 'of'} different suits{_suit_choice(card)}"

@@ -2,23 +2,17 @@
 
 from itertools import combinations
 
-from gamelab.engine.cards import card_set, read_cards
 from gamelab.games.holdem import ranking
-from gamelab.inputs.errors import InputError
 
 _RANKS = (*map(str, range(2, 11)), "jack", "queen", "king", "ace")
 
 
-def strength(names: list[str]) -> int:
-    return int(ranking.strength(card_set(read_cards(names, InputError))))
-
-
 def best_five(names: list[str]) -> list[str]:
-    return list(max(combinations(names, 5), key=lambda five: strength(list(five))))
+    return list(max(combinations(names, 5), key=ranking.strength_of))
 
 
 def name_of(names: list[str]) -> str:
-    value = strength(names)
+    value = ranking.strength_of(names)
     kind, (first, second, kicker) = ranking.kind_of(value), ranking.ranks_in(value)
     if kind in (ranking.STRAIGHT, ranking.STRAIGHT_FLUSH):
         return f"a {ranking.KINDS[kind]} to the {_RANKS[first + 3]}"  # the lowest ends at the 5

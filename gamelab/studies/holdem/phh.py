@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from gamelab.engine.table import Data
 from gamelab.games.holdem.rules import button
 from gamelab.games.holdem.state import STREETS
 from gamelab.inputs.errors import InputError
@@ -21,7 +22,7 @@ Moves = dict[str, list[tuple[int, str]]]  # for each street, each seat and its a
 
 
 def file_text(match: Match, path: Path) -> str:
-    hands = hand_histories(match.new_table(), match.moves, match.lineup)
+    hands = _hand_histories(match)
     if path.suffix.lower() == ".phhs":
         return "\n".join(f"[{number}]\n{hand}" for number, hand in enumerate(hands, 1))
     if len(hands) != 1:
@@ -32,21 +33,22 @@ def file_text(match: Match, path: Path) -> str:
     return hands[0]
 
 
-def hand_histories(table: Any, actions: Sequence[str], players: Sequence[str]) -> list[str]:
-    """Play `actions` at a new table, and give the text of each hand that they finish."""
+def _hand_histories(match: Match) -> list[str]:
+    """The text of each hand that its moves finish."""
+    table: Any = match.new_table()
     now = table.snapshot()
     hands = list(now["settled"])
     moves: dict[int, Moves] = defaultdict(lambda: defaultdict(list))
-    for action in actions:
+    for action in match.moves:
         moves[now["hand"]][now["street"]].append((now["to_act"], action))
         table.play(action)
         now = table.snapshot()
         hands += now["settled"]
     blinds = table.notation.blinds
-    return [_history(one, moves[one["hand"]], blinds(one["hand"]), players) for one in hands]
+    return [_history(one, moves[one["hand"]], blinds(one["hand"]), match.lineup) for one in hands]
 
 
-def _history(hand: dict[str, Any], moves: Moves, blinds: list[int], players: Sequence[str]) -> str:
+def _history(hand: Data, moves: Moves, blinds: list[int], players: Sequence[str]) -> str:
     if blinds[0] == blinds[1]:
         raise InputError(
             "PHH cannot hold a match with equal blinds: its readers would have the button act "
@@ -70,7 +72,7 @@ def _history(hand: dict[str, Any], moves: Moves, blinds: list[int], players: Seq
     return "".join(f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in fields.items())
 
 
-def _actions(hand: dict[str, Any], moves: Moves, order: list[int]) -> list[str]:
+def _actions(hand: Data, moves: Moves, order: list[int]) -> list[str]:
     names = {seat: f"p{place}" for place, seat in enumerate(order, 1)}
     holes = {names[seat]: _cards(hand["hole"][seat]) for seat in order}
     played = [f"d dh {name} {hole}" for name, hole in holes.items()]
