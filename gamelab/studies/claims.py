@@ -2,9 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -13,39 +11,43 @@ from gamelab.inputs.files import locate
 from gamelab.inputs.numbers import read_number
 from gamelab.inputs.tables import Row, read_table
 
-COLUMNS = {"figure", "source", "experiment", "metric", "where", "by", "pool", "baseline"}
-COLUMNS |= {
-    "published",
-    "tolerance",
-    "rounding",
-    "sample",
-    "basis",
-    "note",
-    "notes",
-    "game",
-    "origin",
+# Any other column is a filter, if it names a knob, bot or key.
+COLUMNS = {
+    *("game", "figure", "source", "origin", "basis", "note", "notes"),
+    *("experiment", "metric", "where", "by", "pool", "baseline"),
+    *("published", "tolerance", "rounding", "sample"),
 }
 
 MATCHES, DIFFERS, INCONCLUSIVE = "matches", "differs", "inconclusive"
 
 
-@dataclass
 class Claim:
-    row: Row
-    figure: str
-    experiment: Path | None
-    metric: str  # or the name of one of the game's own measures
-    where: dict[str, list[str]]
-    by: list[str]
-    pool: list[str]
-    baseline: dict[str, str]
-    others: dict[str, str]  # the remaining columns: filters, if they name a knob, bot or key
-    band: tuple[float, float]  # a single figure is a band of no width
-    ranking: str  # highest, lowest or nothing
-    leaders: dict[str, list[str]]
-    tolerance: float
-    rounding: float
-    sample: float  # the games behind the source's figure; infinite when it is exact
+    """One row of a table of figures. `experiment` is the file that measures it, if any."""
+
+    def __init__(self, row: Row, experiment: Path | None) -> None:
+        self.row, self.experiment = row, experiment
+        self.figure = row["figure"]
+        self.metric = row["metric"]  # or the name of one of the game's own measures
+        ranking, _, leaders = row["published"].partition(":")
+        self.ranking = ranking.strip().lower() if leaders else ""
+        if self.ranking not in ("", "highest", "lowest"):
+            raise row.error(f"a ranking starts with highest: or lowest:, not {self.ranking}:.")
+        # A single figure is a band of no width.
+        self.band = (-math.inf, math.inf) if self.ranking else _band(row)
+        if self.band[0] == self.band[1] and not row["tolerance"]:
+            raise row.error("a figure needs a tolerance: how far off may still count as a match.")
+        baseline = _pairs(row, row["baseline"])
+        if any(len(values) > 1 for values in baseline.values()):
+            raise row.error("a baseline gives each name one value.")
+        self.baseline = {name: values[0] for name, values in baseline.items()}
+        self.where = _pairs(row, row["where"])
+        self.leaders = _pairs(row, leaders)
+        self.by = row["by"].replace(",", " ").split()
+        self.pool = row["pool"].replace(",", " ").split()
+        self.tolerance = _amount(row, "tolerance", 0)
+        self.rounding = _amount(row, "rounding", 0)
+        # The games behind the source's figure; infinite when it is exact.
+        self.sample = _amount(row, "sample", math.inf)
 
     @property
     def published(self) -> float:
@@ -72,7 +74,7 @@ class Claim:
                 )
 
     def widened(self, table: pd.DataFrame, games: float) -> tuple[pd.Series, pd.Series]:
-        """Intervals from a run of `games` games, with room for the source's luck and rounding."""
+        """Intervals from a run of `games` games, with room for the source's noise and rounding."""
         # The source met the same noise as we do, over its own number of games.
         stretch = math.sqrt(1 + games / self.sample)
         low = table["estimate"] - (table["estimate"] - table["low"]) * stretch - self.rounding / 2
@@ -99,46 +101,19 @@ def read_claims(path: Path, experiments: Path, experiment: Path | None = None) -
     rows = read_table(path, required=("metric", "published"))
     if not rows:
         raise InputError(f"{path.name} has no figures under its header.")
-    return [_claim(row, experiments, experiment) for row in rows]
+    return [
+        Claim(row, locate(row["experiment"], experiments) if row["experiment"] else experiment)
+        for row in rows
+    ]
 
 
-def _claim(row: Row, experiments: Path, experiment: Path | None) -> Claim:
-    def number(column: str, default: float) -> float:
-        if column == "sample" and re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", row[column]):
-            return float(re.sub("[.,]", "", row[column]))  # games come whole
-        value = row.number(column) if row[column] else default
-        if value < 0 or (column == "sample" and not value):
-            raise row.error(f"{column} cannot be {row[column]}.")
-        return value
-
-    ranking, _, leaders = row["published"].partition(":")
-    ranking = ranking.strip().lower() if leaders else ""
-    if ranking not in ("", "highest", "lowest"):
-        raise row.error(f"a ranking starts with highest: or lowest:, not {ranking}:.")
-    band = (-math.inf, math.inf) if ranking else _band(row)
-    if band[0] == band[1] and not row["tolerance"]:
-        raise row.error("a figure needs a tolerance: how far off may still count as a match.")
-    baseline = _pairs(row, row["baseline"])
-    if any(len(values) > 1 for values in baseline.values()):
-        raise row.error("a baseline gives each name one value.")
-    others = {name: cell for name, cell in row.cells.items() if name not in COLUMNS and cell}
-    return Claim(
-        row,
-        row["figure"],
-        locate(row["experiment"], experiments) if row["experiment"] else experiment,
-        row["metric"],
-        _pairs(row, row["where"]),
-        row["by"].replace(",", " ").split(),
-        row["pool"].replace(",", " ").split(),
-        {name: values[0] for name, values in baseline.items()},
-        others,
-        band,
-        ranking,
-        _pairs(row, leaders),
-        number("tolerance", 0),
-        number("rounding", 0),
-        number("sample", math.inf),
-    )
+def _amount(row: Row, column: str, default: float) -> float:
+    if column == "sample" and re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", row[column]):
+        return float(re.sub("[.,]", "", row[column]))  # games come whole
+    value = row.number(column) if row[column] else default
+    if value < 0 or (column == "sample" and not value):
+        raise row.error(f"{column} cannot be {row[column]}.")
+    return value
 
 
 def _band(row: Row) -> tuple[float, float]:
@@ -158,7 +133,7 @@ def _band(row: Row) -> tuple[float, float]:
     return low, high
 
 
-def _pairs(row: Row, text: str) -> dict[str, Any]:
+def _pairs(row: Row, text: str) -> dict[str, list[str]]:
     """`bot=builder & card=2D|3D`."""
     pairs = {}
     for part in filter(str.strip, re.split("[&;]", text)):

@@ -1,8 +1,6 @@
 """Published figures beside measured ones, misses and all."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -14,17 +12,19 @@ from gamelab import games
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Run
 from gamelab.engine.registry import offered
+from gamelab.engine.table import Data
 from gamelab.inputs.errors import InputError, brief, caution, find
 from gamelab.inputs.files import as_path, bundled
 from gamelab.inputs.tables import column_name, write_table
 from gamelab.runs.plan import Plan
-from gamelab.studies.claims import COLUMNS as CLAIM_COLUMNS
-from gamelab.studies.claims import DIFFERS, Claim, read_claims
+from gamelab.studies.claims import COLUMNS, DIFFERS, Claim, read_claims
 from gamelab.tools.sweeps import read_experiment, sweep_file
 
 LEVEL = 0.9
-COLUMNS = "game figure source published tolerance estimate low high n verdict basis experiment"
-COLUMNS += " origin claim wide_low wide_high least most first is_rate"
+
+# A study's measure takes the run of its row's experiment, if any. It gives a number that is exact,
+# or else a figure: estimate, low, high and n.
+Figure = tuple[float, float, float, float]
 
 
 def reproduce(
@@ -51,31 +51,33 @@ def reproduce(
     claims = [(name, claim) for name, table in _tables(game, experiment) for claim in table]
     plans: dict[Path, Plan] = {}
     for name, claim in claims:  # every row is checked before any game is played
-        with _blaming(claim):
+        try:
             if claim.experiment and claim.experiment not in plans:
                 plans[claim.experiment] = read_experiment(claim.experiment, changes)[0].plan
             if claim.metric not in offered(name, "measures", {}):
                 if claim.experiment is None:
                     raise InputError("name an experiment, in that column or as experiment=.")
                 _check(claim, plans[claim.experiment])
+        except InputError as error:
+            raise claim.row.error(error) from None
     stems = [path.stem for path in plans]
-    rows: dict[int, tuple[Any, ...]] = {}
+    rows: dict[int, Data] = {}
     for path in dict.fromkeys(claim.experiment for _, claim in claims):
         run = None
         if path:
-            twin = f"_{list(plans).index(path)}" if stems.count(path.stem) > 1 else ""
-            folder = out / (path.stem + twin) if out else None
+            suffix = f"_{list(plans).index(path)}" if stems.count(path.stem) > 1 else ""
+            folder = out / (path.stem + suffix) if out else None
             run = sweep_file(path, **changes, out=folder, jobs=jobs, progress=progress)
         for index, (name, claim) in enumerate(claims):
             if claim.experiment == path:
                 rows[index] = _graded(name, claim, run)
-    ledger = pd.DataFrame([rows[index] for index in sorted(rows)], columns=COLUMNS.split())
+    ledger = pd.DataFrame([rows[index] for index in sorted(rows)])
     if out:
         write_table(ledger, out / "ledger.csv")
     return ledger
 
 
-def _tables(game: Any, experiment: Any) -> list[tuple[str, list[Claim]]]:
+def _tables(game: object, experiment: object) -> list[tuple[str, list[Claim]]]:
     """Each built-in game's name and figures; or a user's figures, under no name."""
     if isinstance(game, Path) or (isinstance(game, str) and Path(game).suffix):
         if not isinstance(experiment, str | Path | None):
@@ -93,21 +95,14 @@ def _tables(game: Any, experiment: Any) -> list[tuple[str, list[Claim]]]:
     return [(name, read_claims(folder / f"{name}.csv", bundled("experiments"))) for name in names]
 
 
-@contextmanager
-def _blaming(claim: Claim) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise claim.row.error(error) from None
-
-
 def _check(claim: Claim, plan: Plan) -> None:
     query = Query(plan, claim.metric)
     if query.metric.kind == "rate":
         claim.check_as_rate()
     known = {column_name(name): name for name in query.known}
-    unused = [name for name in (*known, *CLAIM_COLUMNS) if name not in claim.row.cells]
-    for name, cell in claim.others.items():
+    unused = [name for name in (*known, *COLUMNS) if name not in claim.row.cells]
+    filters = {name: cell for name, cell in claim.row.cells.items() if cell and name not in COLUMNS}
+    for name, cell in filters.items():
         if name in known:
             if name in map(column_name, claim.where):
                 raise InputError(f"{name} is given both in its own column and in where.")
@@ -118,12 +113,8 @@ def _check(claim: Claim, plan: Plan) -> None:
             caution(f"The column {name} is no knob, bot or filter, so it is not used.")
     claim.by = list(dict.fromkeys([*claim.by, *claim.leaders]))
     query = Query(plan, claim.metric, claim.by, claim.where, claim.pool)
-    claim.leaders = {
-        query.column(name, "published"): [
-            query.value(query.column(name, "published"), v) for v in values
-        ]
-        for name, values in claim.leaders.items()
-    }
+    leaders = {query.column(name, "published"): values for name, values in claim.leaders.items()}
+    claim.leaders = {name: [query.value(name, v) for v in own] for name, own in leaders.items()}
     groups = query.groups()
     for name in plan.varied:
         loose = name not in (*query.by, *query.pool, *query.where)
@@ -132,28 +123,31 @@ def _check(claim: Claim, plan: Plan) -> None:
                 f"the experiment varies {name}. Say which value this figure is for, in a column "
                 f"{name} or in where; or list it under by, if the figure holds for every value."
             )
-    filters = ", ".join(f"{name} {'/'.join(map(str, v))}" for name, v in query.where.items())
-    claim.figure = claim.figure or query.name + (f" ({filters})" if filters else "")
+    kept = ", ".join(f"{name} {'/'.join(map(str, v))}" for name, v in query.where.items())
+    claim.figure = claim.figure or query.name + (f" ({kept})" if kept else "")
 
 
-def _graded(game: str, claim: Claim, run: Any) -> tuple[Any, ...]:
+def _graded(game: str, claim: Claim, run: Any) -> Data:
     figures = ["estimate", "low", "high", "n"]
     if measure := offered(game, "measures", {}).get(claim.metric):
-        table, played = pd.DataFrame([measure(run)], columns=figures), len(run or ())
+        found = measure(run)
+        figure = found if isinstance(found, tuple) else (found, found, found, 1)
+        table, played = pd.DataFrame([figure], columns=figures), len(run or ())
     else:
         table, played = _measured(claim, run)
     first, (least, most) = "", claim.band
     if claim.ranking:
         leads = np.logical_and.reduce([table[k].isin(v) for k, v in claim.leaders.items()])
-        verdict = claim.ranking_verdict(table[leads], table[~leads])
-        worst = table[leads].sort_values("estimate", ascending=claim.ranking == "highest").iloc[0]
+        leaders, rest = table[leads], table[~leads]
+        verdict = claim.ranking_verdict(leaders, rest)
+        worst = leaders.sort_values("estimate", ascending=claim.ranking == "highest").iloc[0]
         ranked = table.sort_values("estimate", ascending=claim.ranking == "lowest")
         first = " & ".join(f"{name}={ranked[name].iloc[0]}" for name in claim.leaders)
         # To come first, it must clear the interval of the best of the rest.
-        rest = table[~leads]
-        least, most = (
-            (rest["high"].max(), most) if claim.ranking == "highest" else (least, rest["low"].min())
-        )
+        if claim.ranking == "highest":
+            least = rest["high"].max()
+        else:
+            most = rest["low"].min()
     else:
         verdict = claim.verdict(table, played)
         table["wide_low"], table["wide_high"] = low, high = claim.widened(table, played)
@@ -164,24 +158,24 @@ def _graded(game: str, claim: Claim, run: Any) -> tuple[Any, ...]:
     rerun = claim.experiment and (
         f"experiments/{claim.experiment.name}" if game else str(claim.experiment)
     )
-    return (
-        game or run.plan.schema.name,
-        claim.figure,
-        claim.row["source"],
-        claim.published,
-        claim.allowance,
-        *(float(worst[name]) for name in figures),
-        verdict,
-        claim.row["basis"].lower() or "predicted",
-        rerun or "",
-        claim.row["origin"].lower() or "published",
-        claim.row["published"],
-        *(float(worst.get(f"wide_{end}", worst[end])) for end in ("low", "high")),
-        least,
-        most,
-        first,
-        not measure and Query(run.plan, claim.metric).metric.kind == "rate",
-    )
+    return {
+        "game": game or run.plan.schema.name,
+        "figure": claim.figure,
+        "source": claim.row["source"],
+        "published": claim.published,
+        "tolerance": claim.allowance,
+        **{name: float(worst[name]) for name in figures},
+        "verdict": verdict,
+        "basis": claim.row["basis"].lower() or "predicted",
+        "experiment": rerun or "",
+        "origin": claim.row["origin"].lower() or "published",
+        "claim": claim.row["published"],
+        **{f"wide_{end}": float(worst.get(f"wide_{end}", worst[end])) for end in ("low", "high")},
+        "least": least,
+        "most": most,
+        "first": first,
+        "is_rate": not measure and Query(run.plan, claim.metric).metric.kind == "rate",
+    }
 
 
 def _measured(claim: Claim, run: Run) -> tuple[pd.DataFrame, int]:

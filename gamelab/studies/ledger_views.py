@@ -14,7 +14,7 @@ from gamelab.inputs.errors import InputError
 from gamelab.inputs.tables import aligned
 from gamelab.studies.claims import DIFFERS, INCONCLUSIVE, MATCHES
 
-_VERDICTS = (MATCHES, INCONCLUSIVE, DIFFERS)
+_VERDICTS = {MATCHES: 0, INCONCLUSIVE: 4, DIFFERS: 1}  # each with the series that it is drawn as
 _REACH = 4.0
 
 
@@ -59,7 +59,7 @@ def ledger_text(ledger: pd.DataFrame) -> str:
     return "\n".join([*lines, *aligned([("", *_VERDICTS), *counts])])
 
 
-def _places(row: Any) -> tuple[Any, Any]:
+def _places(row: Any) -> tuple[np.ndarray, tuple[float, float]]:
     """A row's estimate and intervals, and its band's ends, on a scale where edges lie at -1 and 1.
 
     A bound or a ranking has one edge, and an exact figure no width, so they borrow a scale.
@@ -91,7 +91,7 @@ def published(ledger: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     for place, row in enumerate(ledger.fillna({"first": ""}).itertuples()):
         values, band = _places(row)
         value, low, high, wide_low, wide_high = values.clip(-_REACH, _REACH)
-        look = style.look((0, 4, 1)[_VERDICTS.index(row.verdict)], joined=False)
+        look = style.look(_VERDICTS[row.verdict], joined=False)
         if abs(values[0]) > _REACH:
             look["marker"] = "<" if values[0] < 0 else ">"
         entries["would match"] = ax.barh(place, band[1] - band[0], 0.85, band[0], color=style.BAND)
@@ -100,11 +100,10 @@ def published(ledger: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax.plot(value, place, markersize=5, **look)
         ours = ", never published" * (row.origin != "published")
         notes.append(f"{_claimed(row)[:44]}  →  {_measured(row)[:44]}  ({row.basis}{ours})")
-    for series, verdict in zip((0, 4, 1), _VERDICTS, strict=True):
+    for verdict, series in _VERDICTS.items():
         entries[verdict] = Line2D([], [], **style.look(series, joined=False))
-    ax.set_yticks(
-        range(len(ledger)), [style.literal(name[:70]) for name in ledger["figure"]], size=8
-    )
+    names = [style.literal(name[:70]) for name in ledger["figure"]]
+    ax.set_yticks(range(len(ledger)), names, size=8)
     beside = ax.secondary_yaxis("right")
     beside.set_yticks(range(len(ledger)), [style.literal(note) for note in notes], size=8)
     beside.tick_params(length=0)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from gamelab.analysis.run import Run
+from gamelab.analysis.run import Names, Run, Where
 from gamelab.inputs.errors import InputError, brief, find, listed
 from gamelab.runs.plan import Cell
 
@@ -15,7 +15,7 @@ BAND = (0.1, 0.9)  # the designer's: no contract should be rarer or surer than t
 
 
 def chances(
-    run: Any, metric: Any, pool: Any, level: float = 0.95, by: Any = None, where: Any = None
+    run: Run, metric: str, pool: Names, level: float = 0.95, by: Names = None, where: Where = None
 ) -> pd.DataFrame:
     """Columns: whatever is kept apart, then contract, chance, low and high."""
     if not isinstance(run, Run) or run.plan.schema.family != "noble_flood":

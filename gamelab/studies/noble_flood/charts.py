@@ -13,10 +13,10 @@ from gamelab.charts import source, style
 from gamelab.charts.curves import lengths
 from gamelab.engine.table import Table
 from gamelab.games.noble_flood.contracts import MAX_POINTS
-from gamelab.games.noble_flood.maps import bounds, read_map
+from gamelab.games.noble_flood.maps import read_map, spans
 from gamelab.inputs.errors import InputError, listed
 from gamelab.studies.noble_flood.chances import BAND, chances, kept_apart
-from gamelab.studies.noble_flood.playing_cards import pen_on, small_card
+from gamelab.studies.noble_flood.playing_cards import Pen, small_card
 
 _MOST_SERIES = 10
 _WORST = 5  # flags that a ladder points out
@@ -91,7 +91,7 @@ def _ladder(table: pd.DataFrame, ax: Axes | None) -> Axes:
         )
     ax = style.canvas(ax, (9, 2.3 + 0.21 * len(rung)))
     band = ax.axvspan(*BAND, color=style.BAND, zorder=0)
-    entries: list[tuple[Any, str]] = []
+    entries: list[tuple[object, str]] = []
     ax.hlines(list(rung.values()), spread["min"], spread["max"], color="#9a9a9a", lw=1)
     for index, (name, rows) in enumerate(series):
         dodge = (index - (len(series) - 1) / 2) * min(0.12, 0.4 / len(series))
@@ -139,17 +139,13 @@ def flood_map(
     if isinstance(position, Table):
         position = position.view(0)
     wild = position.get("wildcard") if isinstance(position, Mapping) else None
-    cells, height, width = read_map(
-        position.get("map") if isinstance(position, Mapping) else position
-    )
-    rows, columns = (
-        range(max(span.start - 1, 0), max(min(span.stop + 1, side), 1))
-        for span, side in zip(bounds(cells), (height, width), strict=True)
-    )
+    lines = position.get("map") if isinstance(position, Mapping) else position
+    cells = read_map(lines)[0]
+    rows, columns = spans(lines, 1)
     ax = style.canvas(ax, (0.9 + 0.62 * len(columns), 1 + 0.62 * _CELL_HEIGHT * len(rows)))
     for row in rows:
         for column in columns:
-            pen = pen_on(ax).at(column, -row * _CELL_HEIGHT)
+            pen = Pen(ax).at(column, -row * _CELL_HEIGHT)
             if (row, column) in cells:
                 small_card(pen, cells[row, column])
             else:

@@ -33,6 +33,8 @@ BAND, TRAIL, BAN = "#dfe6f1", "#f0b849", "#a3262b"
 _CARD_WIDTH, _CARD_HEIGHT = 10, 14
 _LARGEST = 1.55
 
+Spot = tuple[float, float, float]  # a card's x, y and tilt
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -111,30 +113,25 @@ def arranged(pen: Pen, marks: list[Mark], where: int, width: float, height: floa
     elif where == PATH:
         spots = _winding(len(marks))
     elif where == BLOCK:
-        cells = (divmod(place, BLOCKS[len(marks)][1]) for place in range(len(marks)))
-        spots = [(x * (_CARD_WIDTH + 0.3), -y * (_CARD_HEIGHT + 0.3), 0) for y, x in cells]
+        spots = [_on_grid(*divmod(place, BLOCKS[len(marks)][1])) for place in range(len(marks))]
     elif where == CORNERS:
         spots = [(x, y, 0) for x, y in ((0, 0), (30, -17), (30, 0), (0, -17))]
         marks = marks * 4 if marks[0].banned else marks
     else:
         spots = [(place * (13.5 if where == LINE else 11), 0, 0) for place in range(len(marks))]
-    (left, right), (low, high) = (
-        (min(axis), max(axis)) for axis in list(zip(*spots, strict=True))[:2]
-    )
-    across = (
-        right
-        - left
-        + _CARD_WIDTH
-        + (14 if where in (LINE, WHOLE_LINE) else 3.5 if where >= BLOCK else 3)
-    )
-    scale = min(_LARGEST, width / across, height / (high - low + _CARD_HEIGHT + 3.5))
+    xs, ys, _ = zip(*spots, strict=True)
+    margin = 14 if where in (LINE, WHOLE_LINE) else 3.5 if where >= BLOCK else 3
+    across = max(xs) - min(xs) + _CARD_WIDTH + margin
+    down = max(ys) - min(ys) + _CARD_HEIGHT + 3.5
+    scale = min(_LARGEST, width / across, height / down)
     pen = pen.at(0, 0, scale)
-    spots = [(x - (left + right) / 2, y - (low + high) / 2, tilt) for x, y, tilt in spots]
+    mid_x, mid_y = (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+    spots = [(x - mid_x, y - mid_y, tilt) for x, y, tilt in spots]
     if where == PATH:
         for x, y, _ in spots:
             pen.at(x, y).box(_CARD_WIDTH + 2.6, _CARD_HEIGHT + 2.6, 1.8, facecolor=TRAIL, lw=0)
     elif where >= BLOCK:
-        pen.box(across, high - low + _CARD_HEIGHT + 3.5, 1.2, facecolor=BAND, lw=0)
+        pen.box(across, down, 1.2, facecolor=BAND, lw=0)
         for x, y, _ in spots[len(marks) :]:
             pen.at(x, y).box(
                 _CARD_WIDTH, _CARD_HEIGHT, 1.1, fill=False, color=FAINT, ls=":", lw=0.7
@@ -145,9 +142,9 @@ def arranged(pen: Pen, marks: list[Mark], where: int, width: float, height: floa
         _mini_card(pen.at(x, y, tilt=tilt), mark)
 
 
-def _scattered(marks: list[Mark]) -> list[tuple[float, float, float]]:
+def _scattered(marks: list[Mark]) -> list[Spot]:
     each_row = len(marks) if len(marks) <= 5 else math.ceil(len(marks) / 2)
-    spots: list[tuple[float, float, float]] = []
+    spots: list[Spot] = []
     for place, mark in enumerate(marks):
         row, column = divmod(place, each_row)
         sway = (-1) ** place * (len(marks) > 1)
@@ -156,17 +153,15 @@ def _scattered(marks: list[Mark]) -> list[tuple[float, float, float]]:
     return spots
 
 
-def _winding(count: int) -> list[tuple[float, float, float]]:
+def _winding(count: int) -> list[Spot]:
     """Along, one step down, and along again."""
     turn = max(2, (count + 1) // 2)
-    return [
-        (
-            (place - (place >= turn)) * (_CARD_WIDTH + 0.3),
-            -(place >= turn) * (_CARD_HEIGHT + 0.3),
-            0,
-        )
-        for place in range(count)
-    ]
+    return [_on_grid(0, n) if n < turn else _on_grid(1, n - 1) for n in range(count)]
+
+
+def _on_grid(row: int, column: int) -> Spot:
+    """Edge to edge with the cards beside it."""
+    return column * (_CARD_WIDTH + 0.3), -row * (_CARD_HEIGHT + 0.3), 0
 
 
 def _band(pen: Pen, length: float, *, closed: bool) -> None:

@@ -33,7 +33,7 @@ def flags_of(row: Chance, counts: Sequence[Chance]) -> list[str]:
 
 def severity_of(row: Chance, counts: Sequence[Chance]) -> float:
     """From 0 to 1: the worse of two faults. Each is measured from the near end of an interval, so
-    that luck earns a contract no rank.
+    that noise earns a contract no rank.
 
     One is how far the chance has gone from the band towards never, or always. The other is how far
     it moves between the player counts that the row pools, which is 1 from never to always.

@@ -1,13 +1,15 @@
 """Drawing cards. Lengths are in the axes' units, which a sheet makes millimetres."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
-from matplotlib.patches import FancyBboxPatch, PathPatch
+from matplotlib.patches import FancyBboxPatch, Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
@@ -15,6 +17,7 @@ from matplotlib.transforms import Affine2D
 from gamelab.engine.cards import RANKS, SUIT_SYMBOLS, rank, suit
 
 WIDTH, HEIGHT = 63.5, 88.9  # poker size
+MM_PER_INCH = 25.4
 
 INK, FAINT, BACK = "#1d1f24", "#7b8089", "#35507a"
 SUIT_COLOURS = ("#c0262d", "#c0262d", INK, INK)
@@ -24,7 +27,7 @@ FONT = "DejaVu Sans"  # it comes with matplotlib, and has the suits
 _SIDES = [(x, y) for x in (-1, 1) for y in (-1, 1)]
 _SIX = [*_SIDES, (-1, 0), (1, 0)]
 _EIGHT = [(x, y) for x in (-1, 1) for y in (-1, -1 / 3, 1 / 3, 1)]
-_PIPS: dict[int, list[Any]] = {
+_PIPS: dict[int, Sequence[tuple[float, float]]] = {
     2: [(0, -1), (0, 1)],
     3: [(0, -1), (0, 0), (0, 1)],
     4: _SIDES,
@@ -42,13 +45,13 @@ class Pen:
     """Draws round an origin, at a scale and a tilt. Its lettering scales with the drawing."""
 
     ax: Axes
-    place: Affine2D
+    place: Affine2D = field(default_factory=Affine2D)
 
     def at(self, x: float, y: float, scale: float = 1, tilt: float = 0) -> "Pen":
         moved = Affine2D().scale(scale).rotate_deg(tilt).translate(x, y)
         return Pen(self.ax, Affine2D((moved + self.place).get_matrix()))
 
-    def add(self, patch: Any) -> None:
+    def add(self, patch: Patch) -> None:
         patch.set_transform(self.place + self.ax.transData)
         patch.set_clip_on(False)
         self.ax.add_artist(patch)
@@ -73,8 +76,13 @@ def _outline(text: str) -> tuple[Path, float]:
     return Affine2D().translate(*-(low + high) / 2).transform_path(path), high[0] - low[0]
 
 
-def pen_on(ax: Axes) -> Pen:
-    return Pen(ax, Affine2D())
+def blank_sheet(width: float, height: float) -> tuple[Figure, Pen]:
+    """A figure of this size in millimetres, and a pen at its bottom left corner."""
+    figure = Figure(figsize=(width / MM_PER_INCH, height / MM_PER_INCH), facecolor="white")
+    figure.set_layout_engine("none")
+    ax = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
+    ax.set_axis_off()
+    return figure, Pen(ax)
 
 
 def playing_card(pen: Pen, card: int) -> None:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -26,14 +27,19 @@ from gamelab.inputs.errors import InputError, brief, find, whole
 from gamelab.inputs.files import write_file
 from gamelab.jit.machine import signed
 from gamelab.studies.noble_flood.contract_cards import contract_card, key_card
-from gamelab.studies.noble_flood.playing_cards import HEIGHT, INK, WIDTH, Pen, pen_on, playing_card
+from gamelab.studies.noble_flood.playing_cards import (
+    HEIGHT,
+    INK,
+    WIDTH,
+    Pen,
+    blank_sheet,
+    playing_card,
+)
 from gamelab.studies.noble_flood.score_tables import exported, knobs_behind, loose_setting
 from gamelab.studies.noble_flood.scores import score_contracts
 
 PAPERS = {"A4": (210.0, 297.0), "Letter": (215.9, 279.4)}  # millimetres
 ACROSS = DOWN = 3
-
-_MM_PER_INCH = 25.4
 
 Drawing = Callable[[Pen], None]
 
@@ -72,7 +78,7 @@ def print_contracts(
     return target
 
 
-def _cards(scores: Any, seed: int, playing_cards: bool, knobs: Any) -> list[Drawing]:
+def _cards(scores: Any, seed: int, playing_cards: bool, knobs: KnobValues | None) -> list[Drawing]:
     scores = score_contracts(scores) if isinstance(scores, Run) else scores
     contracts, scores = contracts_in(read_set(scores)), exported(scores)
     is_table = isinstance(scores, pd.DataFrame)
@@ -82,7 +88,7 @@ def _cards(scores: Any, seed: int, playing_cards: bool, knobs: Any) -> list[Draw
     cards: list[Drawing] = []
     for place, contract in enumerate(contracts):
         check_dealable(contract, top)
-        # Each contract has its own luck, so that adding one reprints no other.
+        # Each contract has its own seed, so that adding one reprints no other.
         rng = blank(Stream)
         rng.state = signed(int(digest([seed, contract.id])[:16], 16))
         card = filled(contract, slots_of(contract, fresh_order(rng, top)), top)
@@ -97,24 +103,18 @@ def _cards(scores: Any, seed: int, playing_cards: bool, knobs: Any) -> list[Draw
 
 
 def _sheet(cards: list[Drawing], width: float, height: float) -> Figure:
-    figure = Figure(figsize=(width / _MM_PER_INCH, height / _MM_PER_INCH), facecolor="white")
-    figure.set_layout_engine("none")
-    ax = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
-    ax.set_axis_off()
+    figure, pen = blank_sheet(width, height)
     xs = [width / 2 + (column - ACROSS / 2) * WIDTH for column in range(ACROSS + 1)]
     ys = [height / 2 - (row - DOWN / 2) * HEIGHT for row in range(DOWN + 1)]
     for place, draw in enumerate(cards):
         row, column = divmod(place, ACROSS)
-        draw(pen_on(ax).at(xs[column] + WIDTH / 2, ys[row] - HEIGHT / 2))
+        draw(pen.at(xs[column] + WIDTH / 2, ys[row] - HEIGHT / 2))
     # A cross at every corner, drawn out into the margins: Letter's are too thin to rely on.
     marks = []
-    for x in xs:
-        for y in ys:
-            marks.append(
-                [(0 if x == xs[0] else x - 1.5, y), (width if x == xs[-1] else x + 1.5, y)]
-            )
-            marks.append(
-                [(x, 0 if y == ys[-1] else y - 1.5), (x, height if y == ys[0] else y + 1.5)]
-            )
-    ax.add_collection(LineCollection(marks, colors=INK, linewidths=0.3), autolim=False)
+    for x, y in product(xs, ys):
+        left, right = 0 if x == xs[0] else x - 1.5, width if x == xs[-1] else x + 1.5
+        bottom, top = 0 if y == ys[-1] else y - 1.5, height if y == ys[0] else y + 1.5
+        marks.append([(left, y), (right, y)])
+        marks.append([(x, bottom), (x, top)])
+    pen.ax.add_collection(LineCollection(marks, colors=INK, linewidths=0.3), autolim=False)
     return figure

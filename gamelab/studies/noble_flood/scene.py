@@ -316,16 +316,12 @@ def _verdict(one: Data) -> str:
 @lru_cache(maxsize=256)
 def _icon(drawn: Filled) -> Markup:
     """The picture on the printed card."""
-    from matplotlib.figure import Figure
-
     from gamelab.studies.noble_flood import contract_icons as icons
-    from gamelab.studies.noble_flood.playing_cards import pen_on
+    from gamelab.studies.noble_flood.playing_cards import blank_sheet
 
-    across, down = icons.WIDTH / 2 + 1, icons.HEIGHT / 2 + 1
-    figure = Figure(figsize=(across / 12.7, down / 12.7))
-    ax = figure.add_axes((0, 0, 1, 1), xlim=(-across, across), ylim=(-down, down))
-    ax.set_axis_off()
-    icons.icon(pen_on(ax), drawn)
+    width, height = icons.WIDTH + 2, icons.HEIGHT + 2
+    figure, pen = blank_sheet(width, height)
+    icons.icon(pen.at(width / 2, height / 2), drawn)
     figure.savefig(png := io.BytesIO(), format="png", dpi=110, transparent=True)
     data = base64.b64encode(png.getvalue()).decode()
     return Markup(f'<img alt="" src="data:image/png;base64,{data}">')

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from gamelab.engine.knobs import Setting, label
+from gamelab.engine.knobs import KnobValues, Setting, label
 from gamelab.games.noble_flood import GAME
 from gamelab.inputs import json_file
 from gamelab.inputs.errors import Caution, InputError, brief
@@ -28,7 +28,7 @@ def remember(table: pd.DataFrame, settings: Sequence[Setting]) -> None:
 
 
 def matcher(
-    settings: Sequence[Setting], columns: Collection[Any]
+    settings: Sequence[Setting], columns: Collection[str]
 ) -> Callable[[Mapping[Any, Any]], list[Setting]]:
     """Gives the settings that a row covers, of a table with these columns."""
     knobs = {name: name for name in columns if name in GAME.knobs and name != "penalty"}
@@ -39,12 +39,12 @@ def matcher(
     return lambda row: covered[tuple(row[column] for column in knobs)]
 
 
-def knobs_behind(scores: pd.DataFrame) -> list[dict[str, Any]]:
+def knobs_behind(scores: pd.DataFrame) -> list[Setting]:
     """The settings, less their contracts, of a table's first row. Defaults, if it has forgotten."""
     return settings_of_rows(scores.iloc[:1])[0] if len(scores) else [{}]
 
 
-def settings_of_rows(scores: pd.DataFrame) -> list[list[dict[str, Any]]]:
+def settings_of_rows(scores: pd.DataFrame) -> list[list[Setting]]:
     if "settings" not in scores.attrs and MEASURED_UNDER in scores:
         try:
             return [
@@ -74,18 +74,16 @@ def exported(scores: Any) -> Any:
     return scores
 
 
-def checked_table(scores: Any) -> pd.DataFrame:
+def checked_table(scores: object) -> pd.DataFrame:
     if not isinstance(scores, pd.DataFrame) or "contract" not in scores.columns:
         raise InputError(f"scores must be a table from score_contracts, not {brief(scores)}.")
     return scores
 
 
-def loose_setting(knobs: Any, usual: Mapping[str, Any] | None = None) -> Setting:
+def loose_setting(knobs: KnobValues | None, usual: Setting | None = None) -> Setting:
     """Checked knobs that need not make a whole game: one contract can be judged or printed."""
     if not isinstance(knobs, Mapping | None):
         return GAME.setting(knobs)
+    defaults = {name: knob.default_in({}) for name, knob in GAME.knobs.items()}
     given = {GAME.knob(name).name: GAME.knob(name).check(v) for name, v in (knobs or {}).items()}
-    return {name: knob.default_in({}) for name, knob in GAME.knobs.items()} | {
-        **(usual or {}),
-        **given,
-    }
+    return defaults | (usual or {}) | given

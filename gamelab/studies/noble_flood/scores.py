@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -91,30 +92,25 @@ def _scored(
     table: pd.DataFrame, run: Run, metric: str, pool: Names, level: float = 0.95
 ) -> pd.DataFrame:
     apart = [name for name in kept_apart(table) if name != "players"]
-    by_players: dict[tuple[Any, ...], list[Mapping[Any, Any]]] = defaultdict(list)
+    key_of = itemgetter(*apart, "contract")
+    by_players = defaultdict(list)
     if "players" in run.plan.varied:
         others = [name for name in listed(pool) if name.strip().lower() != "players"]
         for row in _chances(run, metric, others).dropna(subset="chance").to_dict("records"):
-            key = tuple(row[name] for name in (*apart, "contract"))
-            by_players[key].append(row)
-    scored, official = [], contract_sets.published()
+            by_players[key_of(row)].append(row)
+    scored, official = defaultdict[str, list[Any]](list), contract_sets.published()
     covered = score_tables.matcher(run.plan.settings, table.columns)
     for row in table.to_dict("records"):
         contract, share = _described(covered(row), row["contract"])
         points = None if pd.isna(row["chance"]) else points_for(row["chance"])
-        counts = by_players[tuple(row[name] for name in (*apart, "contract"))]
+        counts = by_players[key_of(row)]
         as_published = official.get(contract.id) == contract
-        scored.append(
-            (
-                points,
-                points and penalty_for(points, share),
-                official[contract.id].points if as_published else None,
-                "; ".join(flags_of(row, counts)),
-                severity_of(row, counts),
-            )
-        )
-    for place, name in enumerate(("points", "penalty", "published_points", "flag", "severity")):
-        column = [cells[place] for cells in scored]
+        scored["points"].append(points)
+        scored["penalty"].append(points and penalty_for(points, share))
+        scored["published_points"].append(official[contract.id].points if as_published else None)
+        scored["flag"].append("; ".join(flags_of(row, counts)))
+        scored["severity"].append(severity_of(row, counts))
+    for name, column in scored.items():
         table[name] = pd.array(column, "Int64") if None in column else column
     table["flag_rank"] = ranks(table, kept_apart(table))
     score_tables.remember(table, run.plan.settings)
@@ -123,7 +119,7 @@ def _scored(
     return table
 
 
-def _chances(run: Any, metric: Any, pool: Any, level: float = 0.95) -> pd.DataFrame:
+def _chances(run: Run, metric: str, pool: Names, level: float = 0.95) -> pd.DataFrame:
     # A varied knob `penalty` gives way to the column of that name.
     return chances(run, metric, pool, level).rename(columns={"penalty": "penalty_knob"})
 
@@ -223,10 +219,8 @@ def settle_contracts(
     """
     table = score_contracts(scores) if isinstance(scores, Run) else checked_table(scores)
     settings = score_tables.knobs_behind(table)
-    history = {
-        "start": {contract.id: contract.points for contract in contract_sets.from_scores(table)}
-    }
-    points = history["start"]
+    points = {contract.id: contract.points for contract in contract_sets.from_scores(table)}
+    history = {"start": points}
     for number in range(1, whole("passes", passes, 1, 100) + 1):
         run = sweep(
             GAME,
@@ -259,7 +253,7 @@ def _evenly_pooled(run: Run, metric: str) -> pd.DataFrame:
     ones, and move points that play itself had not moved.
     """
     table = _chances(run, metric, [name for name in run.plan.varied if name != "players"])
-    # Each count has its own luck, so the arms of their intervals add in squares.
+    # Each count has its own deals, so the arms of their intervals add in squares.
     arms = {end: (table[end] - table["chance"]) ** 2 for end in ("low", "high")}
     counts = table.assign(**arms).groupby("contract", sort=False)
     pooled = counts[["chance"]].mean()

@@ -1,7 +1,6 @@
 """Why a contract held on a map, or failed. The judging is the rules' own."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from gamelab.engine.knobs import Setting
 from gamelab.engine.records import blank, copy_of
@@ -55,5 +54,5 @@ class Hearing:
                 cells.add(cell)
         return Evidence(found == self._terms.cards, found, int(self._terms.cards), cells)
 
-    def _found(self, table: Any) -> int:
+    def _found(self, table: Map) -> int:
         return int(judging.progress(table, self._terms, self._order, self._side, 0))
