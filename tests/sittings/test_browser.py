@@ -161,7 +161,11 @@ def test_a_whole_lien_sitting_by_clicks(page, folder):
     cell = run_cell(page, 0, ".gl-table")
     twin = gl.start("lien", seed=11, knobs={"may_walk": True})
     rules = twin._game
-    moves = list(rules.moves(twin, [rules.bot("builder")] * 2))
+    players = [rules.player(rules.bot("builder"), twin, seat) for seat in range(2)]
+    moves = []
+    while (seat := twin.to_act) is not None:
+        moves.append((seat, players[seat]()))
+        twin.play(moves[-1][1])
     own = [move for seat, move in moves if seat == 0]
     expect(key(cell, "Walk away with 300 gold")).to_be_visible()
     press(cell, key(cell, "Always stay"))
