@@ -28,7 +28,7 @@ from gamelab.jit.compiler import as_python
 
 _WRAPPER = staticmethod | classmethod | property | types.MethodType | cached_property
 _WRAPPER |= partial | partialmethod | singledispatchmethod
-_WRAPPED = ("__func__", "__self__", "__wrapped__", "fget", "fset", "fdel")
+_WRAPPED: tuple[str, ...] = ("__func__", "__self__", "__wrapped__", "fget", "fset", "fdel")
 _WRAPPED += ("func", "args", "keywords", "dispatcher", "registry")  # of functools's
 _CODE = types.FunctionType | types.ModuleType | type | _WRAPPER
 _PLAIN = (bool, int, float, complex, bytes, range, slice, types.NoneType)

@@ -1,6 +1,7 @@
 """Giving a Python function LLVM instructions of its own, for compiled code to use in its place."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeVar
 
 from numba import types
@@ -20,7 +21,8 @@ def lowered(typer: Callable[..., Any], emit: Callable[..., Any]) -> Callable[[F]
             result = emit(context, builder, signature, *arguments)
             return context.get_dummy_value() if signature.return_type is types.none else result
 
-        type_callable(function)(lambda _: typer)
+        typed = wraps(function)(lambda *kinds: typer(*kinds))  # numba reads its signature
+        type_callable(function)(lambda _: typed)
         lower_builtin(function, types.VarArg(types.Any))(lower)
         return function
 
