@@ -45,12 +45,12 @@ def watching() -> Iterator[Row]:
         yield Row(work, f"{ours:.2g} s", "playing one", f"{theirs * 1e6:,.0f} µs", ours / theirs)
 
 
-def exact_course(points: np.ndarray) -> leads.Course:
+def exact_course(points: np.ndarray) -> leads.LeadCounts:
     """From seat 0's points after each toss."""
     tosses = len(points)
     first = binom.sf(tosses // 2 - np.append(0, points), np.arange(tosses, -1, -1), 0.5)
     chances = np.stack([first, 1 - first], 1)
-    return leads.course_of(lambda positions, _: chances[positions], chances[-1], tosses, 1)
+    return leads.lead_counts(lambda positions, _: chances[positions], chances[-1], tosses, 1)
 
 
 def bias(tosses: int, deals: int = 2000) -> Iterator[Row]:

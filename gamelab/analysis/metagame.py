@@ -17,11 +17,11 @@ from gamelab.analysis.equilibria import (
 )
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.intervals import FEW_DEALS, each_of
+from gamelab.analysis.levels import groups_of
 from gamelab.analysis.quantiles import resampling_weights
 from gamelab.analysis.run import Names, Run, Where, check_run
 from gamelab.analysis.splits import NO_EXPERIMENT
 from gamelab.analysis.summary import checked_level, warn
-from gamelab.analysis.survey import surveyed
 from gamelab.analysis.totals import Totals
 from gamelab.analysis.trainings import student, too_few, trainings_of
 from gamelab.analysis.written import MetricLike
@@ -62,7 +62,7 @@ def metagame(
             f"{query.name} is not a payoff to one seat, as win_rate and mean_score are."
         )
     parts, notes = [], {NO_EXPERIMENT} if query.splits else set()
-    for group in surveyed(run, query):
+    for group in groups_of(run, query):
         bots = list(dict.fromkeys(bot for cell in group.members for bot in cell.lineup))
         deals, trainings = _deals(run, group), trainings_of(group.members)
         payoffs, zero_sum = _payoffs(run, query, group, bots, min(max(deals, 1), _BUNDLES))

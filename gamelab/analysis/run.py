@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from gamelab.analysis import summary
+from gamelab.analysis.levels import refuse_unseen
 from gamelab.analysis.scorecard import scorecard
-from gamelab.analysis.survey import refuse_unseen
 from gamelab.analysis.written import Metrics
 from gamelab.inputs.errors import InputError, brief
 from gamelab.runs.replay import Using

@@ -11,8 +11,8 @@ import pandas as pd
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.intervals import Estimate, each_of
+from gamelab.analysis.levels import groups_of
 from gamelab.analysis.run import Names, Run, Where, check_run
-from gamelab.analysis.survey import surveyed
 from gamelab.analysis.totals import Totals, estimate
 from gamelab.engine.metrics import rate
 from gamelab.inputs.errors import InputError, listed
@@ -62,7 +62,7 @@ def gaps(run: Run, by: Names, where: Where, pool: Names) -> tuple[list[summary.R
     check_run(run, "Seat fairness")
     query = Query(run.plan, SHARE, [*listed(by), "seat"], where, pool)
     tables: dict[tuple[Any, ...], list[Group]] = defaultdict(list)
-    for group in surveyed(run, query):
+    for group in groups_of(run, query):
         tables[tuple(pair for pair in group.labels.items() if pair[0] != "seat")].append(group)
     tables = {labels: seats for labels, seats in tables.items() if len(seats) > 1}
     if not tables:

@@ -15,9 +15,9 @@ from gamelab.analysis import written
 from gamelab.analysis.display import with_percentages
 from gamelab.analysis.groups import Query
 from gamelab.analysis.intervals import each_of
+from gamelab.analysis.levels import Levels
 from gamelab.analysis.quantiles import Quantile, QuantileDifference
 from gamelab.analysis.splits import NO_EXPERIMENT
-from gamelab.analysis.survey import Levels
 from gamelab.analysis.totals import Totals, estimate
 from gamelab.inputs.errors import Caution, InputError, brief, listed
 from gamelab.runs.plan import Plan

@@ -107,12 +107,13 @@ def goals_in(targets: object) -> list[Goal]:
             if not isinstance(goal, Mapping):
                 found.append(Goal(metric, goal, []))
                 continue
-            named = [value for key, value in goal.items() if str(key).lower() == "bots"]
-            if named and (isinstance(named[0], Mapping) or not listed(named[0])):
-                raise InputError(f"The bots of {metric} must be a list, not {brief(named[0])}.")
-            rest = {key: value for key, value in goal.items() if str(key).lower() != "bots"}
-            is_band = all(str(key).lower() in ("low", "high") for key in rest)
-            bots = listed(named[0]) if named else []
+            rest = {str(key).strip().lower(): value for key, value in goal.items()}
+            if len(rest) < len(goal):
+                raise InputError(f"The target for {metric} has one key twice: {brief(goal)}.")
+            if "bots" in rest and (isinstance(rest["bots"], Mapping) or not listed(rest["bots"])):
+                raise InputError(f"The bots of {metric} must be a list, not {brief(rest['bots'])}.")
+            bots = listed(rest.pop("bots", None))
+            is_band = rest.keys() <= {"low", "high"}
             found.append(Goal(metric, {"band": rest} if is_band else rest, bots))
     return found
 

@@ -9,9 +9,9 @@ from matplotlib.ticker import MaxNLocator
 from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
 
 from gamelab.analysis.groups import Query
+from gamelab.analysis.levels import groups_of
 from gamelab.analysis.quantiles import histogram
 from gamelab.analysis.run import Names, Run, Where
-from gamelab.analysis.survey import surveyed
 from gamelab.analysis.totals import Totals
 from gamelab.analysis.written import MetricLike
 from gamelab.charts import source, style
@@ -180,7 +180,7 @@ def lengths(
     """
     query = source.ask(run, "median_length", None, where, pool)
     source.pin(query)
-    groups, spreads = surveyed(run, query), {}
+    groups, spreads = groups_of(run, query), {}
     for group in groups:
         values, counts = histogram(Totals(run, query, group))
         if len(values):

@@ -12,9 +12,9 @@ from matplotlib.patches import Patch
 
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Group, Query
+from gamelab.analysis.levels import groups_of
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.splits import passing
-from gamelab.analysis.survey import surveyed
 from gamelab.charts import source, style
 from gamelab.inputs.errors import InputError, find
 from gamelab.runs.moves import moves_table
@@ -51,7 +51,7 @@ def moves(
     """
     query = source.ask(run, "mean_score", "bot", where, pool)
     source.pin(query)
-    surveyed(run, query)  # which refuses a `where` that no game meets, before any costly work
+    groups_of(run, query)  # which refuses a `where` that no game meets, before any costly work
     samples = list(run.samples(query.cells(), deals, using))
     table = moves_table(run.plan, samples)
     column = find("column", column, list(table), "of run.moves")
@@ -156,7 +156,7 @@ def timeline(
     """
     query = source.ask(run, "mean_score", by, where, pool)
     source.pin(query)
-    surveyed(run, query)  # which refuses a `where` that no game meets, before any costly work
+    groups_of(run, query)  # which refuses a `where` that no game meets, before any costly work
     lead, level = find("lead", lead, TIMELINES), summary.checked_level(level)
     observed = Observer(TIMELINES[lead], _PLAYOUTS, using).observed(run, query.cells(), deals)
     queries = summary.queries(observed.plan, None, **query.options)

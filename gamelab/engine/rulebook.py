@@ -18,11 +18,7 @@ from gamelab.engine.rules import Rule
 from gamelab.engine.setups import NO_SETUP, SETUP, setup_knob
 from gamelab.engine.table import Data, Table
 from gamelab.inputs import python_file
-from gamelab.inputs.errors import (
-    InputError,
-    brief,
-    find,
-)
+from gamelab.inputs.errors import InputError, brief, find
 
 Player = Callable[[], str]  # a bot in its seat at one table: gives its next move
 Lineups = Sequence[Sequence[Bot]]

@@ -10,10 +10,7 @@ import numpy as np
 
 from gamelab.engine.knobs import Content, ContentKnob, Knob, digest
 from gamelab.engine.table import Data
-from gamelab.inputs.errors import (
-    InputError,
-    brief,
-)
+from gamelab.inputs.errors import InputError, brief
 
 SETUP = "setup"
 NO_SETUP = Content("none", None)

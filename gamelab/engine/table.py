@@ -1,9 +1,11 @@
 """One game, played a move at a time."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
+
+import numpy as np
 
 from gamelab.engine.batch import winners_in
 from gamelab.engine.bots import Bot
@@ -164,6 +166,15 @@ class Table(ABC):
     def result(self) -> Any:
         """What its rulebook needs of the finished game, to make a batch."""
         return self.row()
+
+
+def random_play(table: Table, rng: np.random.Generator, most: int) -> Iterator[list[str]]:
+    """For checks of a game: play up to `most` random moves, giving the legal ones before each."""
+    for _ in range(most):
+        if table.over:
+            return
+        yield (actions := table.legal_actions())
+        table.play(actions[rng.integers(len(actions))])
 
 
 def kind_of(action: str) -> str:

@@ -5,8 +5,9 @@ import warnings
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any
+
+from gamelab.inputs.ownership import is_users_file
 
 
 class _Explained(Exception):
@@ -14,16 +15,10 @@ class _Explained(Exception):
 
     def _render_traceback_(self) -> list[str]:
         """What IPython shows: the user's last line on the way here, and the message."""
-        package = Path(__file__).parents[1]
         frames = traceback.extract_tb(self.__traceback__)
-        own = [one for one in frames if _is_users(Path(one.filename), package) and one.line]
+        own = [one for one in frames if is_users_file(one.filename) and one.line]
         place = [f"Line {one.lineno}: {one.line}" for one in own[-1:]]
         return [*place, f"{type(self).__name__}: {self}", *getattr(self, "__notes__", ())]
-
-
-def _is_users(file: Path, package: Path) -> bool:
-    libraries = (package, Path(traceback.__file__).parent)
-    return "site-packages" not in file.parts and not any(map(file.is_relative_to, libraries))
 
 
 class InputError(_Explained, ValueError):
@@ -103,7 +98,7 @@ def checked_keys(part: object, known: Collection[str], where: str) -> Mapping[st
     return part
 
 
-def listed(things: object) -> list[Any]:
-    if things is None:
+def listed(given: object) -> list[Any]:
+    if given is None:
         return []
-    return [things] if isinstance(things, str) or not isinstance(things, Iterable) else list(things)
+    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gamelab.inputs.errors import InputError, brief, caution
-from gamelab.inputs.files import TITLE, read_text
+from gamelab.inputs.files import TITLE
 
 _QUOTED_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'[^']*'|#.*)""")
 _COMMAS = " A comma there could be a decimal mark. Write 0.04, or part the values with ;."
@@ -18,13 +18,8 @@ _PAIRED = re.compile(r"\[\s*(-?\d+(,\d+)?,\s+)*-?\d+,\d+(,\s+-?\d+(,\d+)?)*\s*\]
 _THOUSANDS = re.compile(r"(?<![\w.])[1-9]\d{0,2}\.000(?![\w.]| ?%)")
 
 
-def read_toml(path: Path, known: Collection[str]) -> tuple[dict[str, Any], str]:
-    """A file's tables, and its text. `known` are the keys that may stand at its top."""
-    text = read_text(path)
-    return parse_toml(text, path, known), text
-
-
 def parse_toml(text: str, path: Path, known: Collection[str]) -> dict[str, Any]:
+    """`known` are the keys that may stand at the top of the file."""
     _refuse_ambiguous(text, path)
     with suppress(tomllib.TOMLDecodeError, RecursionError):
         return tomllib.loads(text)

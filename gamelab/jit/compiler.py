@@ -141,9 +141,9 @@ def users_kernel(function: F) -> F:
     return register_jitable(**OPTIONS, pipeline_class=GuardedCompiler)(function)
 
 
-def as_python(thing: Any) -> Any:
+def as_python(value: Any) -> Any:
     """The function under a user's `@numba.njit`; anything else as it is."""
-    return thing.py_func if is_jitted(thing) else thing
+    return value.py_func if is_jitted(value) else value
 
 
 def pure(function: F) -> F:

@@ -42,8 +42,6 @@ def _check_names(game: type[Game], own: Iterable[str]) -> None:
 
 
 class Declared:
-    """What a game class declares, checked."""
-
     def __init__(self, game: type[Game]) -> None:
         self._game, self.kit = game, Kit(game)
         _check_names(game, [*knobs_of(game), *self.kit.piles, *self.kit.verbs.methods])

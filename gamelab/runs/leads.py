@@ -18,7 +18,7 @@ _HAIR = 1e-9  # 0.6 - 0.4 is under 0.2 in binary
 _GLANCE = 8  # every position first gets one playout in this many
 
 
-class Course(NamedTuple):
+class LeadCounts(NamedTuple):
     """Counts of one game. They join the game's own, so they keep clear of likely names."""
 
     times_lead_passed: int
@@ -86,12 +86,12 @@ def _lead_changes(in_touch: np.ndarray) -> tuple[int, set[int]]:
     return changes, positions
 
 
-def course_of(
+def lead_counts(
     chances_at: Callable[[list[int], int], np.ndarray],
     result: np.ndarray,
     moves: int,
     playouts: int,
-) -> Course:
+) -> LeadCounts:
     """`chances_at` plays some positions out afresh, so many times each.
 
     Each measure picks out extremes, and so would pick out the noisiest estimates. So a position
@@ -108,4 +108,4 @@ def course_of(
     again = sorted({position for gap in gaps for position, _ in gap} - {moves})
     chances[again] = (chances[again] + chances_at(again, playouts)) / 2
     drama, swing = (chances[high] - chances[low] for high, low in (found.drama, found.swing))
-    return Course(found.lead_changes, drama, found.decisiveness, swing, bool(result.any()))
+    return LeadCounts(found.lead_changes, drama, found.decisiveness, swing, bool(result.any()))

@@ -86,7 +86,7 @@ class DerivedMetrics:
 
 
 def _lead_counts(game: Positions, playouts: int) -> Counts:
-    return leads.course_of(game.chances, game.result, len(game.tables) - 1, playouts)._asdict()
+    return leads.lead_counts(game.chances, game.result, len(game.tables) - 1, playouts)._asdict()
 
 
 def _marks(game: Positions) -> list[int]:
@@ -114,7 +114,7 @@ def _scores(game: Positions, playouts: int) -> Counts:
     return _at_marks(game, {n: over_the_best_other(game.tables[n].scores()) for n in _marks(game)})
 
 
-DRAMA = DerivedMetrics(_lead_counts, leads.METRICS, leads.Course._fields)
+DRAMA = DerivedMetrics(_lead_counts, leads.METRICS, leads.LeadCounts._fields)
 _LEADS = [f"lead_at_{mark}" for mark in range(MARKS + 1)]
 _BY_RESULT = {
     f"{who} {mark}": mean(f"{name} * ({which})", per=which)

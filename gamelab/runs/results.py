@@ -161,7 +161,7 @@ class Results:
                     row = block.read().row(deal - block.deals.start)
                     return self._replay(cell, deal, row, using)
         ids = (block.first_id + block.deals.start for own in self.blocks.values() for block in own)
-        example = next(ids, None)
+        example = min(ids, default=None)
         hint = f" Take one from its game_id column, such as {example}." if example else ""
         raise InputError(f"This run has no game {number}.{hint}")
 

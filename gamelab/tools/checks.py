@@ -14,7 +14,7 @@ import numpy as np
 from gamelab.engine.knobs import KnobValues, Setting, label
 from gamelab.engine.rng import child_seed, lineup_seed
 from gamelab.engine.rulebook import Rulebook
-from gamelab.engine.table import Table
+from gamelab.engine.table import Table, random_play
 from gamelab.inputs.errors import FAILURES, Caution, IllegalAction
 from gamelab.runs.grid import playable
 from gamelab.tools.sweeps import sweep
@@ -253,9 +253,6 @@ def _comparable(view: object) -> Any:
 
 
 def _played_out(game: Rulebook, setting: Setting) -> list[Any]:
-    table, rng, seen = game.table(setting, 0), np.random.default_rng(0), list[Any]()
-    while not table.over and len(seen) < 50:
-        actions = table.legal_actions()
-        seen.append(table.snapshot())
-        table.play(actions[rng.integers(len(actions))])
+    table = game.table(setting, 0)
+    seen = [table.snapshot() for _ in random_play(table, np.random.default_rng(0), 50)]
     return [*seen, table.snapshot()]

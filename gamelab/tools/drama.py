@@ -4,8 +4,8 @@ import pandas as pd
 
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Query
+from gamelab.analysis.levels import groups_of
 from gamelab.analysis.run import Names, Run, Where, check_run
-from gamelab.analysis.survey import surveyed
 from gamelab.inputs.errors import whole
 from gamelab.runs.observing import DRAMA, PLAYOUTS, Observer
 from gamelab.runs.replay import Using
@@ -44,7 +44,7 @@ def drama(
     """
     check_run(run, "drama")
     level, playouts = summary.checked_level(level), whole("playouts", playouts, 8, 10**6)
-    surveyed(run, Query(run.plan, "mean_length", by, where, pool))  # a bad `where` fails early
+    groups_of(run, Query(run.plan, "mean_length", by, where, pool))  # a bad `where` fails early
     queries = summary.queries(DRAMA.added_to(run.plan), None, by, where, pool)
     observer = Observer(DRAMA, playouts, using, checked_jobs(jobs), progress)
     observed = observer.observed(run, queries[0].cells(), deals)

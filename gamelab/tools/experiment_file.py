@@ -8,15 +8,16 @@ from gamelab import games
 from gamelab.analysis.question import REPORT
 from gamelab.engine.setups import SETUP
 from gamelab.inputs.errors import InputError, find
-from gamelab.inputs.files import as_path, locate
+from gamelab.inputs.files import as_path, locate, read_text
 from gamelab.inputs.numbers import read_number
-from gamelab.inputs.toml_file import read_toml
+from gamelab.inputs.toml_file import parse_toml
 
 
 def file_arguments(given: object, changes: Mapping[str, Any], known: list[str]) -> dict[str, Any]:
     """With the file's `folder`, for relative paths, and its text under `files`."""
     path = as_path("An experiment", given)
-    tables, text = read_toml(path, known)
+    text = read_text(path)
+    tables = parse_toml(text, path, known)
     arguments: dict[str, Any] = {}
     for key, value in tables.items():
         name = find("key", key, known, f"in {path.name}")

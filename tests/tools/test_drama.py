@@ -73,7 +73,7 @@ def both(*first):
 )
 def test_the_measures_of_exact_chances_are_those_worked_by_hand(chances, by_hand):
     chances = np.array(chances, float)
-    found = leads.course_of(lambda at, _: chances[at], chances[-1], len(chances) - 1, 1)
+    found = leads.lead_counts(lambda at, _: chances[at], chances[-1], len(chances) - 1, 1)
     assert found == pytest.approx(by_hand)
 
 
@@ -100,12 +100,12 @@ def test_noise_makes_few_lead_changes_in_a_game_that_stays_level():
             -1, 2
         )
 
-    found = [leads.course_of(noisy, np.array([1.0, 0]), 41, 256) for _ in range(200)]
+    found = [leads.lead_counts(noisy, np.array([1.0, 0]), 41, 256) for _ in range(200)]
     changes, _, _, swing, _ = np.mean(found, axis=0)
     assert changes < 0.03 and swing == pytest.approx(0.5, abs=0.01)
     each = sum(spent) // 200 // 41
     taken = (np.vstack([noisy(range(41), each), [1, 0]]) for _ in range(200))
-    plain = [leads.course_of(lambda at, _, c=c: c[at], c[-1], 41, 1)[0] for c in taken]
+    plain = [leads.lead_counts(lambda at, _, c=c: c[at], c[-1], 41, 1)[0] for c in taken]
     assert np.mean(plain) > 0.2
 
 

@@ -38,10 +38,10 @@ def paired(items: tuple[Any, ...], kind: int) -> Any:
     return dict(zip(items[::2], items[1::2], strict=True)) if kind == v.DICT else set(items[::2])
 
 
-def in_order(thing: Any) -> tuple[Any, ...]:
-    if isinstance(thing, frozenset):
+def in_order(items: Any) -> tuple[Any, ...]:
+    if isinstance(items, frozenset):
         raise TypeError("a set has no order of its own. Loop over sorted(...)")
-    return tuple(thing)
+    return tuple(items)
 
 
 def stepped(part: slice, step: Any) -> slice:
@@ -50,14 +50,14 @@ def stepped(part: slice, step: Any) -> slice:
 
 @cache
 def written_out(conversion: int) -> Any:
-    """The question behind one field of an f-string."""
+    """The host call for one field of an f-string."""
     convert = {"r": repr, "s": str, "a": ascii}.get(chr(max(conversion, 0)), lambda value: value)
     return lambda value, form: format(convert(value), form)
 
 
 @dataclass(frozen=True)
 class Link:
-    """Two values as one thing."""
+    """Two values as one object."""
 
     earlier: Any
     value: Any

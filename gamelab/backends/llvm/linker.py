@@ -172,12 +172,12 @@ class Linker:
         """Each circle of calls has a function that is slow or not RAW. Where it can be, the guard
         is on one that is not RAW, as those that are get called most."""
         routines = self.numbers["routines"]
-        cooked = {one.name for one in routines if not one.is_raw}
-        if name not in cooked and "noinline" not in self._written[name][0].partition("\n")[0]:
+        boxed = {one.name for one in routines if not one.is_raw}
+        if name not in boxed and "noinline" not in self._written[name][0].partition("\n")[0]:
             return False
         seen, waiting = set[str](), list(self._written[name][1])
         while waiting and name not in seen:
-            if (called := waiting.pop()) not in seen and (name in cooked or called not in cooked):
+            if (called := waiting.pop()) not in seen and (name in boxed or called not in boxed):
                 seen.add(called)
                 waiting += self._written[called][1]
         return name in seen

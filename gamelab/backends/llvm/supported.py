@@ -1,4 +1,4 @@
-"""What each function that a game may call becomes: a twin, a question for Python, or itself."""
+"""What each function that a game may call becomes: a builtin, a host call, or itself."""
 
 import copy
 import dataclasses

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.engine.rng import DECK, NOISE, Generator, child_seed, generator
-from gamelab.engine.table import Table
+from gamelab.engine.table import Table, random_play
 from gamelab.inputs.errors import FAILURES
 from gamelab.kit.plain_data import as_data
 
@@ -154,10 +154,5 @@ def _matters(pair: tuple[Table, Table], seat: int, name: str) -> bool:
 
 
 def _winners(world: Table, seed: int) -> list[int]:
-    rng = generator(seed, NOISE)
-    for _ in range(_PLAYOUT_MOVES):
-        if world.over:
-            break
-        actions = world.legal_actions()
-        world.play(actions[rng.integers(len(actions))])
+    list(random_play(world, generator(seed, NOISE), _PLAYOUT_MOVES))
     return world.winners

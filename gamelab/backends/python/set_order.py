@@ -7,7 +7,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from gamelab.engine.knobs import Setting, digest
 from gamelab.engine.packing import pack, unpack
 from gamelab.engine.rng import NOISE, child_seed, generator
 from gamelab.engine.rulebook import Rulebook
+from gamelab.engine.table import random_play
 from gamelab.inputs.errors import InputError
 
 _DEALS, _MOVES = 12, 60
@@ -61,17 +61,15 @@ def _elsewhere(packed: bytes, hash_seed: str) -> list[str]:
 
 def _digests(rules: Rulebook, setting: Setting) -> list[str]:
     """Of some random games, and of the order in which their moves were listed."""
-    played: list[Any] = []
+    played: list[object] = []
     listed = []
     for deal in range(_DEALS):
         table, rng = rules.table(setting, child_seed(0, deal)), generator(deal, NOISE)
-        for _ in range(_MOVES):
-            if table.over:
-                played.append(table.row())
-                break
-            listed.append(actions := table.legal_actions())
-            played.append(sorted(actions))
-            table.play(played[-1][rng.integers(len(actions))])
+        for actions in random_play(table, rng, _MOVES):
+            listed.append(actions.copy())
+            actions.sort()  # before one is picked
+            played.append(actions)
+        played.append(table.over and table.row())
     return [digest(played), digest(listed)]
 
 

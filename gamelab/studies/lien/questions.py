@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Query
+from gamelab.analysis.levels import groups_of
 from gamelab.analysis.run import Names, Run, Where
-from gamelab.analysis.survey import surveyed
 from gamelab.analysis.totals import Totals, estimate
 from gamelab.analysis.written import MetricLike
 from gamelab.charts import source, style
@@ -109,7 +109,7 @@ def card_worth(
         )
     query, level = Query(run.plan, "dealt_win_rate", by, where, pool), summary.checked_level(level)
     rows = []
-    for group in surveyed(run, query):
+    for group in groups_of(run, query):
         dealt = Totals(run, query, group)
         found = estimate(dealt, dealt.of("won and not dealt", "not dealt"))
         rows.append(summary.Rows(query, group.labels, dealt.keys, found))

@@ -218,7 +218,7 @@ def list_remove(items: Any, wanted: Any) -> None:
 
 @slow
 def distinct(items: Any) -> Any:
-    """One of each. A bit for each thing that has been met spares most of them a search."""
+    """One of each. A bit for each item that has been met spares most of them a search."""
     found, met, last, first = heap.new(v.LIST, 0, size(items)), 0, v.UNSET, heap.start(items)
     for at in range(size(items)):
         one = M[first + at]

@@ -132,7 +132,7 @@ def take_out(holder: Any, at: int) -> Any:
 
 @slow
 def deep_copy(value: Any) -> Any:
-    """Each original points at its twin for a while, and is listed at the heap's far end."""
+    """Each original points at its copy for a while, and is listed at the heap's far end."""
     limit = M[v.LIMIT]
     clone = _clone(value)
     for noted in range(M[v.LIMIT], limit):

@@ -112,7 +112,7 @@ class Levels:
         return found
 
 
-def surveyed(run: Results, query: Query) -> list[Group]:
+def groups_of(run: Results, query: Query) -> list[Group]:
     """A query's groups in a run that will not grow, so a value that no game had is refused."""
     groups = Levels(run, query).groups
     refuse_unseen([query])
