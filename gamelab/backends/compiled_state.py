@@ -23,7 +23,7 @@ AGENT = dict.fromkeys(["bot", "options", "playout_bots"], np.int64)
 
 
 @inlined
-def sit(agent: Any, fresh: Any, seed: int, seat: int) -> None:
+def sit(agent: Any, fresh: object, seed: int, seat: int) -> None:
     copy_into(agent, fresh)
     agent.state.rng.state = child_seed(seed, BOTS + seat)
 

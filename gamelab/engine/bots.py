@@ -92,7 +92,7 @@ class Bot:
             raise InputError("search cannot play its playouts with search. Raise its budget.")
         return replace(self, helper=helper)
 
-    def with_weights(self, learned: Any) -> "Bot":
+    def with_weights(self, learned: object) -> "Bot":
         if self.kind == "learner":
             return replace(self, learned=learned)
         return replace(self, helper=self.helper and self.helper.with_weights(learned))
@@ -141,7 +141,7 @@ def options_of(record: type, **defaults: object) -> dict[str, Knob[Any]]:
     return knobs
 
 
-def first_line(code: Any) -> str:
+def first_line(code: object) -> str:
     return " ".join((inspect.getdoc(code) or "").split("\n\n")[0].split())
 
 
@@ -198,7 +198,7 @@ def wants_memory(code: Callable[..., Any]) -> bool:
     return "memory" in function.co_varnames[: function.co_argcount + function.co_kwonlyargcount]
 
 
-def bot_from(code: Any, source: str = "") -> Bot:
+def bot_from(code: object, source: str = "") -> Bot:
     """A user's function as a bot. Its keywords with plain defaults are its parameters."""
     if not callable(code) or isinstance(code, type):
         raise InputError(f"A bot is a function (view, actions, rng), not {brief(code)}.")

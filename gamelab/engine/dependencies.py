@@ -37,7 +37,7 @@ _OPTIONS = ("init", "repr", "eq", "order", "unsafe_hash", "frozen")  # of a data
 _FIELD = ("name", "default", "default_factory", "init", "repr", "compare", "hash", "kw_only")
 
 
-def _file_of(code: Any) -> str | None:
+def _file_of(code: object) -> str | None:
     """None for code with no file to it, such as a notebook's."""
     if isinstance(code, types.FunctionType):
         return code.__code__.co_filename
@@ -48,12 +48,12 @@ def _file_of(code: Any) -> str | None:
     return vars(module).get("__file__") or next(folders)
 
 
-def is_users(code: Any) -> bool:
+def is_users(code: object) -> bool:
     """Of a function, class or module."""
     return (file := _file_of(code)) is None or is_users_file(file)
 
 
-def is_built_in(code: Any) -> bool:
+def is_built_in(code: object) -> bool:
     return isinstance(code, types.FunctionType | type) and is_ours(_file_of(code) or "")
 
 
@@ -76,7 +76,7 @@ class Dependencies:
     """`fixed` describes its code and constants. `loose` describes what can change as it plays,
     which may be a table that was edited or only a cache that has filled."""
 
-    def __init__(self, root: Any) -> None:
+    def __init__(self, root: object) -> None:
         self.seen: dict[int, Any] = {}
         self._numbers: dict[int, int] = {}  # of each that is seen, by id
         self.functions: list[types.FunctionType] = []  # the user's, in the order that they are met
@@ -122,12 +122,12 @@ class Dependencies:
                 self._later.append(functions)
         return bool(self._named)
 
-    def _follows(self, code: Any) -> bool:
+    def _follows(self, code: object) -> bool:
         """pip may have installed the root's own package."""
         is_its_own = _package_of(code) == self._package and is_installed(_file_of(code) or "")
         return is_users(code) or is_its_own
 
-    def _parts(self, value: Any) -> Iterator[object]:
+    def _parts(self, value: object) -> Iterator[object]:
         value = as_python(value)
         if isinstance(value, str | os.PathLike):
             self.texts.add(text := value[:] if isinstance(value, str) else str(value))
@@ -144,7 +144,7 @@ class Dependencies:
             self._numbers[id(value)], self.seen[id(value)] = len(self.seen), value
             yield from self._new(value)
 
-    def _new(self, value: Any) -> Iterator[object]:
+    def _new(self, value: object) -> Iterator[object]:
         if isinstance(value, types.FunctionType) and self._follows(value):
             yield from self._function(value)
         elif isinstance(value, type) and self._follows(value):
@@ -288,6 +288,6 @@ def _is_generated(method: types.FunctionType) -> bool:
     return is_dataclasses or method.__globals__.get("__name__", "").startswith("namedtuple_")
 
 
-def _package_of(code: Any) -> str:
+def _package_of(code: object) -> str:
     name = code.__name__ if isinstance(code, types.ModuleType) else getattr(code, "__module__", "")
     return str(name).partition(".")[0]

@@ -105,7 +105,7 @@ def evaluate(formula: str, lookup: Callable[[str], Any]) -> Any:
     return value(_parse(formula))
 
 
-def _arithmetic(op: ast.AST, *values: Any) -> Any:
+def _arithmetic(op: ast.AST, *values: object) -> Any:
     # Truth values and narrow counts would wrap round in their own types.
     widest = max(getattr(value, "itemsize", 8) for value in values)
     exact = widest <= 2 and isinstance(op, ast.Add | ast.Sub)

@@ -29,7 +29,7 @@ KnobValues = Mapping[str, object]  # some knobs' values, as a user gives them
 _LARGEST = 10**9
 
 
-def digest(data: Any) -> str:
+def digest(data: object) -> str:
     """A hash of plain data that is the same in every process and release."""
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
@@ -63,7 +63,7 @@ def rounded(number: Any) -> float:
     return float(f"{float(number):.12g}") + 0.0
 
 
-def label(value: Any) -> Any:
+def label(value: object) -> Any:
     """A knob's value as tables and charts show it."""
     if isinstance(value, Content):
         return value.label
@@ -72,13 +72,13 @@ def label(value: Any) -> Any:
     return "none" if value is None else value
 
 
-def order_of(value: Any) -> tuple[bool, Any]:
+def order_of(value: object) -> tuple[bool, Any]:
     """For sorting a knob's values or labels, among which a blank may stand beside numbers."""
     shown = label(value)
     return not isinstance(shown, str), shown
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> Any:
     """With NumPy's values as Python's, a list as a tuple, and its numbers of one kind."""
     value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
     if not isinstance(value, list | tuple | range):
@@ -158,7 +158,7 @@ class Knob(Generic[T]):
         """Whether it moves in whole steps."""
         return type(self.default) is int
 
-    def item(self, like: Any = 0) -> "Knob[Any]":
+    def item(self, like: object = 0) -> "Knob[Any]":
         """The knob for any one place of its list. An empty list takes its kind from `like`."""
         usual = (*self.default, *(self.choices or ()), like)[0]
         return Knob(usual, low=self.low, high=self.high, choices=self.choices).named(self.name)
@@ -214,10 +214,10 @@ class Knob(Generic[T]):
         """Its value when nobody sets it, given the knobs declared before it."""
         return self.default
 
-    def is_usual(self, value: Any, setting: Mapping[str, Any]) -> bool:
+    def is_usual(self, value: object, setting: Mapping[str, Any]) -> bool:
         return value == self.default_in(setting)
 
-    def check(self, value: Any, folder: Path | None = None) -> Any:
+    def check(self, value: object, folder: Path | None = None) -> Any:
         """`value` in its one true form. A relative path is read from `folder`."""
         if isinstance(self.default, tuple):
             return self._list(value)
@@ -235,7 +235,7 @@ class Knob(Generic[T]):
             return self._number(value, whole_only=not isinstance(self.default, float))
         raise InputError(f"{self.name} must be {self.allowed}, not {brief(value)}.")
 
-    def _choice(self, value: Any, choices: tuple[Any, ...]) -> Any:
+    def _choice(self, value: object, choices: tuple[Any, ...]) -> Any:
         if len(set(map(type, choices))) > 1 or not isinstance(choices[0], str | Real):
             raise InputError(f"The choices of {self.name} must be all numbers or all text.")
         if self.has_words:
@@ -245,7 +245,7 @@ class Knob(Generic[T]):
             return choices[[kind.check(one) for one in choices].index(kind.check(value))]
         raise unknown(f"value of {self.name}", value, choices)
 
-    def _list(self, value: Any) -> tuple[Any, ...]:
+    def _list(self, value: object) -> tuple[Any, ...]:
         items = _plain(value)
         if isinstance(value, str):  # as its label, or as it is typed
             marks = "[/,]" if isinstance(self.item("").default, str) else "/"
@@ -307,7 +307,7 @@ class Knob(Generic[T]):
             return list(self.choices or ([] if isinstance(self.default, str) else [False, True]))
         return [self.check(end) for end in (self.low, self.high) if abs(end) < _LARGEST]
 
-    def compiled(self, value: Any) -> Any:
+    def compiled(self, value: object) -> Any:
         return self.choices.index(value) if self.choices and self.has_words else value
 
 
@@ -319,7 +319,7 @@ class FollowingKnob(Knob[T]):
         follow: Callable[[Mapping[str, Any]], T],
         text: str,
         *,
-        like: Any = None,
+        like: object = None,
         low: int | None = None,
         high: int | None = None,
         doc: str = "",
@@ -369,12 +369,12 @@ class ContentKnob(Knob[T]):
     def default_in(self, setting: Mapping[str, Any]) -> Content:
         return self._default
 
-    def is_usual(self, value: Any, setting: Mapping[str, Any]) -> bool:
+    def is_usual(self, value: object, setting: Mapping[str, Any]) -> bool:
         with suppress(InputError):  # a default file need not be there when another is used
             return value == self._default
         return False
 
-    def check(self, value: Any, folder: Path | None = None) -> Content:
+    def check(self, value: object, folder: Path | None = None) -> Content:
         if isinstance(value, Content):
             return value
         path = Path(value).as_posix() if isinstance(value, str | os.PathLike) else ""

@@ -41,7 +41,7 @@ def knobs_of(record: type) -> dict[str, Knob[Any]]:
     }
 
 
-def _field_dtype(kind: Any) -> np.dtype[Any]:
+def _field_dtype(kind: type) -> np.dtype[Any]:
     if typing.get_origin(kind) is Annotated:
         base, note = typing.get_args(kind)[:2]
         if typing.get_origin(base) is list:
@@ -78,7 +78,7 @@ def blank(record: type | np.dtype[Any]) -> Any:
     return np.zeros(1, record if isinstance(record, np.dtype) else dtype_of(record))[0]
 
 
-def plain(value: Any) -> Any:
+def plain(value: object) -> Any:
     """A record, or any part of one, as dicts, lists and numbers."""
     if isinstance(value, np.ndarray):
         return [plain(item) for item in value]

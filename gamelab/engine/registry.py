@@ -11,6 +11,6 @@ def register(game: str, **offers: str) -> None:
     _OFFERS[game] = offers
 
 
-def offered(game: str, what: str, usual: Any) -> Any:
+def offered(game: str, what: str, usual: object) -> Any:
     reference = _OFFERS.get(game, {}).get(what)
     return resolve_name(reference) if reference else usual

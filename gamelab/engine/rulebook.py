@@ -170,7 +170,7 @@ class Rulebook(ABC):
         return {names[name]: checked[names[name]] for name in values}
 
     def setting(
-        self, values: Any = None, *, bots: Sequence[Bot] = (), folder: Path | None = None
+        self, values: object = None, *, bots: Sequence[Bot] = (), folder: Path | None = None
     ) -> Setting:
         """A checked value for every knob: those given, and the defaults."""
         if not isinstance(values, Mapping | None):
@@ -190,7 +190,7 @@ class Rulebook(ABC):
         """The knobs that differ from their defaults, and parts that differ from their wholes."""
         parts = changed_parts(self.knobs, setting)
 
-        def differs(name: str, value: Any) -> bool:
+        def differs(name: str, value: object) -> bool:
             if name in self.knobs:
                 return not self.knobs[name].is_usual(value, setting)
             if whole_of(self.knobs, name)[0]:
@@ -200,7 +200,7 @@ class Rulebook(ABC):
         return {name: value for name, value in setting.items() if differs(name, value)}
 
     def bot(
-        self, wanted: Any, folder: Path | None = None, others: Mapping[str, Bot] | None = None
+        self, wanted: object, folder: Path | None = None, others: Mapping[str, Bot] | None = None
     ) -> Bot:
         """A bot from its label, `file.py:function`, or a function. A label may name `others`."""
         if isinstance(wanted, Bot):

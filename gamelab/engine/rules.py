@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from gamelab.engine.records import Record
 from gamelab.jit.compiler import Kernel, inlined
 from gamelab.jit.record_types import chosen_by_fields
 
@@ -63,7 +64,7 @@ def _mark(names: Iterable[str]) -> str:
     return next((name for name in names if name.startswith(MARK)), "")
 
 
-def _mark_of(knobs: Any) -> str:
+def _mark_of(knobs: Record) -> str:
     return _mark(
         (knobs.dtype.names or ())[-1:] if isinstance(knobs, np.void) else vars(type(knobs))
     )
@@ -76,7 +77,7 @@ def rule(low: float = 0, high: float = 1, instead_of: str = "") -> Callable[[F],
         own, compiled = Rule(usual, low, high, tuple(instead_of.split())), inlined(usual)
 
         @wraps(usual)
-        def in_force(knobs: Any, *numbers: Any) -> Any:
+        def in_force(knobs: Any, *numbers: object) -> Any:
             return own.in_python.get(_mark_of(knobs), usual)(knobs, *numbers)
 
         chosen_by_fields(in_force, lambda names: own.in_kernels.get(_mark(names), compiled))

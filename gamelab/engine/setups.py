@@ -19,7 +19,7 @@ NO_SETUP = Content("none", None)
 def setup_knob(complete: Callable[[Data], Data]) -> Knob[Any]:
     """Like a bot's parameter, it is in a setting only where it is asked for."""
 
-    def read(value: Any, folder: Path | None) -> Content:
+    def read(value: object, folder: Path | None) -> Content:
         if value is None or (isinstance(value, str) and value == NO_SETUP.label):
             return NO_SETUP
         text = re.sub(r'["{}\[\]]', "", json.dumps(data := _plain_setup(value)))
@@ -28,12 +28,12 @@ def setup_knob(complete: Callable[[Data], Data]) -> Knob[Any]:
     return ContentKnob(NO_SETUP.label, read=read, allowed="a position", doc="").named(SETUP)
 
 
-def _plain_setup(setup: Any) -> Data:
+def _plain_setup(setup: object) -> Data:
     """As a stored run will give it back."""
     if not isinstance(setup, Mapping):
         raise InputError(f"setup must be a dict, not {brief(setup)}.")
 
-    def plain(part: Any) -> Any:
+    def plain(part: object) -> Any:
         part = part.tolist() if isinstance(part, np.ndarray | np.generic) else part
         if isinstance(part, Mapping) and all(isinstance(key, str) for key in part):
             return {key: plain(inner) for key, inner in part.items()}

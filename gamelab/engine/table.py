@@ -82,7 +82,7 @@ class Table(ABC):
         """The lines that the game gave to `self.log` in its last move, or else as it started."""
         return []
 
-    def __deepcopy__(self, memo: Any) -> "Table":
+    def __deepcopy__(self, memo: dict[int, object]) -> "Table":
         return self.copy()
 
     def __repr__(self) -> str:

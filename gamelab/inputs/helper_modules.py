@@ -57,7 +57,7 @@ class Helpers(Loader):
             return False
         return (self._folder / f"{top}.py").is_file() or any((self._folder / top).glob("*.py"))
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path) if self.has(name) else None
         if spec is None or (spec.origin and not spec.origin.startswith(str(self._folder))):
             return None

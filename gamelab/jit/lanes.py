@@ -8,8 +8,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from llvmlite.ir import IRBuilder
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 
 from gamelab.jit.lowering import lowered
 
@@ -20,7 +23,7 @@ _ROW = ir.VectorType(ir.FloatType(), LANES)
 class _Emitted:
     """A row in the making. A formula runs on these to be compiled, and on arrays in Python."""
 
-    def __init__(self, builder: Any, value: Any) -> None:
+    def __init__(self, builder: IRBuilder, value: Any) -> None:
         self.builder, self.value = builder, value
 
     def _with(self, operation: str, other: Any) -> "_Emitted":
@@ -50,11 +53,11 @@ def root(row: Any) -> Any:
     return _Emitted(row.builder, row.builder.call(sqrt, [row.value]))
 
 
-def _picked(builder: Any, row: Any, places: Any) -> Any:
+def _picked(builder: IRBuilder, row: Any, places: Any) -> Any:
     return builder.shuffle_vector(row, row, ir.VectorType(ir.IntType(32), len(places))(places))
 
 
-def _loaded(context: Any, builder: Any, kind: Any, value: Any) -> _Emitted:
+def _loaded(context: BaseContext, builder: IRBuilder, kind: Any, value: Any) -> _Emitted:
     if isinstance(kind, types.Record):
         return _Emitted(builder, builder.load(builder.bitcast(value, _ROW.as_pointer()), align=4))
     number = context.cast(builder, value, kind, types.float32)
@@ -63,7 +66,7 @@ def _loaded(context: Any, builder: Any, kind: Any, value: Any) -> _Emitted:
 
 
 def _lowered(formula: Callable[..., Any], gives: Any, finish: Callable[..., Any]) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, *args: Any) -> Any:
+    def emit(context: BaseContext, builder: IRBuilder, signature: Signature, *args: Any) -> Any:
         rows = [_loaded(context, builder, *pair) for pair in zip(signature.args, args, strict=True)]
         return finish(builder, formula(*rows).value, args[0])
 
@@ -80,7 +83,7 @@ def into_first(formula: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, A
     def in_python(a: Any, b: Any, c: Any) -> None:
         a["lanes"] = _in_python(formula, a, b, c)
 
-    def store(builder: Any, row: Any, target: Any) -> None:
+    def store(builder: IRBuilder, row: Any, target: Any) -> None:
         builder.store(row, builder.bitcast(target, _ROW.as_pointer()), align=4)
 
     return _lowered(formula, types.none, store)(in_python)
@@ -95,7 +98,7 @@ def summed(formula: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, Any],
             row = row[: len(row) // 2] + row[len(row) // 2 :]
         return float(row[0])
 
-    def add_up(builder: Any, row: Any, _: Any) -> Any:
+    def add_up(builder: IRBuilder, row: Any, _: Any) -> Any:
         while (size := row.type.count) > 1:
             halves = list(range(size // 2)), list(range(size // 2, size))
             row = builder.fadd(*(_picked(builder, row, half) for half in halves))

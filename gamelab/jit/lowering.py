@@ -4,7 +4,9 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
+from llvmlite.ir import IRBuilder
 from numba import types
+from numba.core.typing import Signature
 from numba.extending import lower_builtin, type_callable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -17,7 +19,7 @@ def lowered(typer: Callable[..., Any], emit: Callable[..., Any]) -> Callable[[F]
     """
 
     def register(function: F) -> F:
-        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def lower(context: Any, builder: IRBuilder, signature: Signature, arguments: Any) -> Any:
             result = emit(context, builder, signature, *arguments)
             return context.get_dummy_value() if signature.return_type is types.none else result
 

@@ -6,8 +6,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from llvmlite.ir import IRBuilder
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 
 from gamelab.jit.compiler import IS_OFF
 from gamelab.jit.lowering import lowered
@@ -66,7 +69,7 @@ def shift_right(a: int, b: int) -> int:
     return signed((int(a) & _WORD) >> int(b))
 
 
-def _high_product(builder: Any, a: Any, b: Any) -> Any:
+def _high_product(builder: IRBuilder, a: Any, b: Any) -> Any:
     product = builder.mul(builder.zext(a, _I128), builder.zext(b, _I128))
     return builder.trunc(builder.lshr(product, _I128(64)), _I64)
 
@@ -77,7 +80,7 @@ def high_product(a: int, b: int) -> int:
     return signed((int(a) & _WORD) * (int(b) & _WORD) >> 64)
 
 
-def _copy_into(context: Any, builder: Any, signature: Any, target: Any, source: Any) -> None:
+def _copy_into(context: Any, builder: Any, signature: Signature, target: Any, source: Any) -> None:
     record = signature.args[0]
     size = record.offset("uncopied") if "uncopied" in record.fields else record.size
     cgutils.raw_memcpy(builder, target, source, _I64(size), 1)
@@ -91,7 +94,7 @@ def copy_into(target: Any, source: Any) -> None:
             target[name] = source[name]
 
 
-def _wipe(context: Any, builder: Any, signature: Any, target: Any) -> None:
+def _wipe(context: BaseContext, builder: IRBuilder, signature: Signature, target: Any) -> None:
     cgutils.memset(builder, target, _I64(signature.args[0].size), 0)
 
 
@@ -101,7 +104,7 @@ def wipe(target: Any) -> None:
     copy_into(target, blank_like(target))
 
 
-def _blank_like(context: Any, builder: Any, signature: Any, record: Any) -> Any:
+def _blank_like(context: BaseContext, builder: IRBuilder, signature: Signature, record: Any) -> Any:
     words = cgutils.alloca_once(builder, ir.ArrayType(_I64, -(-signature.args[0].size // 8)))
     _wipe(context, builder, signature, words)
     return builder.bitcast(words, record.type)
@@ -113,7 +116,7 @@ def blank_like(record: Any) -> Any:
     return np.zeros(1, record.dtype)[0]
 
 
-def _call_at(context: Any, builder: Any, signature: Any, address: Any, arguments: Any) -> Any:
+def _call_at(context: Any, builder: Any, signature: Signature, address: Any, arguments: Any) -> Any:
     calls, kinds = context.call_conv, tuple(map(types.unliteral, signature.args[1]))
     entry = builder.inttoptr(address, calls.get_function_type(_INT, kinds).as_pointer())
     values = cgutils.unpack_tuple(builder, arguments)
@@ -137,7 +140,7 @@ def address_of(record: Any) -> int:
 def records_at(dtype: np.dtype[Any]) -> Callable[[int, int], Any]:
     """A kernel that gives record number n of those at an address, with no check."""
 
-    def emit(context: Any, builder: Any, signature: Any, address: Any, number: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Signature, address: Any, number: Any) -> Any:
         start = builder.add(address, builder.mul(number, _I64(dtype.itemsize)))
         return builder.inttoptr(start, context.get_value_type(signature.return_type))
 
@@ -152,7 +155,7 @@ def records_at(dtype: np.dtype[Any]) -> Callable[[int, int], Any]:
     return record_at
 
 
-def _word_of(context: Any, builder: Any, signature: Any, record: Any, place: Any) -> Any:
+def _word_of(context: Any, builder: Any, signature: Signature, record: Any, place: Any) -> Any:
     return builder.load(builder.gep(builder.bitcast(record, _I64.as_pointer()), [place]))
 
 

@@ -9,7 +9,10 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite.ir import IRBuilder
 from numba import types
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import models, overload, overload_method, register_model
 
 from gamelab.jit.compiler import KERNEL, OURS, kernel
@@ -38,7 +41,7 @@ class _Memory(types.Type):
 register_model(_Memory)(models.OpaqueModel)
 
 
-def _recast(context: Any, builder: Any, signature: Any, value: Any) -> Any:
+def _recast(context: BaseContext, builder: IRBuilder, signature: Signature, value: Any) -> Any:
     return builder.bitcast(value, context.get_value_type(signature.return_type))
 
 

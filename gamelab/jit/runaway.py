@@ -8,13 +8,16 @@ from typing import Any
 
 import llvmlite.binding
 from llvmlite import ir as llvm
+from llvmlite.ir import IRBuilder
 from numba import types
 from numba.core import cgutils, ir
 from numba.core.analysis import compute_cfg_from_blocks
+from numba.core.base import BaseContext
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions
 from numba.core.postproc import PostProcessor
+from numba.core.typing import Signature
 from numba.core.untyped_passes import IRProcessing
 
 from gamelab.jit.lowering import lowered
@@ -44,7 +47,7 @@ def carry_on() -> None:
     _asked.value = 0
 
 
-def _emit_asked(builder: Any) -> Any:
+def _emit_asked(builder: IRBuilder) -> Any:
     name = "gamelab_asked_to_stop"
     flag = builder.module.globals.get(name) or llvm.GlobalVariable(builder.module, _I64, name)
     return builder.load_atomic(flag, "monotonic", 8)
@@ -56,7 +59,7 @@ def asked_to_stop() -> int:
 
 
 def _lap_counter(place: str, most: int) -> Callable[[], None]:
-    def emit(context: Any, builder: Any, signature: Any) -> None:
+    def emit(context: BaseContext, builder: IRBuilder, signature: Signature) -> None:
         with builder.goto_entry_block():
             builder.position_at_start(builder.block)
             builder.store(_I64(0), counter := builder.alloca(_I64))

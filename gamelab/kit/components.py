@@ -77,7 +77,7 @@ class Kit:
     def __bool__(self) -> bool:
         return bool(self.piles or self.verbs.methods)
 
-    def __deepcopy__(self, memo: Any) -> "Kit":
+    def __deepcopy__(self, memo: dict[int, object]) -> "Kit":
         return self
 
     def lay_out(self, game: Any) -> None:
@@ -91,7 +91,7 @@ def teammates_of(game: Any, seat: int) -> list[int]:
 
 
 @pure
-def _team_of(seat: int, seats: int, teams: Any) -> list[int]:
+def _team_of(seat: int, seats: int, teams: object) -> list[int]:
     if isinstance(teams, int) and teams > 0:
         return list(range(seat % teams, seats, teams))
     if isinstance(teams, list | tuple):
@@ -121,5 +121,5 @@ def set_up(box: Box, name: str, held: Any, wanted: Any) -> None:
         held.introduce_allies()
 
 
-def _named(card: Any) -> str:
+def _named(card: object) -> str:
     return str(tuple(card) if isinstance(card, list) else card)

@@ -54,7 +54,7 @@ class Counts:
         self.known[count.name] = count
         schema.add_count(count.name, count.has_seat, count.keys)
 
-    def entry(self, name: Any, has_seat: bool, keys: dict[str, Any], is_spelt: bool) -> Entry:
+    def entry(self, name: object, has_seat: bool, keys: dict[str, Any], is_spelt: bool) -> Entry:
         """A name that `is_spelt` out in its call is a count, though its source was not read."""
         if not isinstance(name, str) or not (is_spelt or name in self.known):
             raise ValueError(
@@ -110,7 +110,7 @@ def _way(count: Count) -> str:
     return f"{'for a seat' if count.has_seat else 'for the whole game'} {keys}"
 
 
-def _plain(value: Any, key: str) -> str | int:
+def _plain(value: object, key: str) -> str | int:
     """Values that are equal get one label, so that it does not matter which came first."""
     if isinstance(value, str):
         return str.__str__(value)

@@ -137,7 +137,7 @@ class Cards(Sequence[C]):
     def __repr__(self) -> str:
         return repr(self.cards)
 
-    def __deepcopy__(self, memo: Any) -> "Cards[C]":
+    def __deepcopy__(self, memo: dict[int, object]) -> "Cards[C]":
         clone = memo[id(self)] = object.__new__(Cards)
         vars(clone).update(vars(self), cards=self.cards.copy(), marks=self.marks.copy())
         clone.box = deepcopy(self.box, memo)
@@ -302,7 +302,7 @@ class Cards(Sequence[C]):
             self.marks[place] |= seats
         return [self.cards[place] for place in places]
 
-    def _picked(self, card: Any, watchers: int) -> int:
+    def _picked(self, card: object, watchers: int) -> int:
         """The place of a card that is named. Which copy it is must give nothing away."""
         cards, box = self.cards, self.box
         best = self.index(card)
@@ -323,7 +323,7 @@ class Cards(Sequence[C]):
 
 
 @pure
-def _check_card(card: Any) -> None:
+def _check_card(card: object) -> None:
     if card is None or deepcopy(card) != card:
         raise TypeError(
             "a card is a row of a sheet, text, a number, a tuple, an enum or a frozen dataclass, "

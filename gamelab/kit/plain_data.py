@@ -13,7 +13,7 @@ ATOMS = frozenset({str, int, float, bool, type(None), Card, Move})
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
-def as_data(value: Any, inside: tuple[Any, ...] = ()) -> Any:
+def as_data(value: object, inside: tuple[Any, ...] = ()) -> Any:
     """`inside` holds the objects that this one is a part of, as it may point back at them."""
     if type(value) in ATOMS:
         return value

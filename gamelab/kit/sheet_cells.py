@@ -26,7 +26,7 @@ class CellKnob(Knob[Value]):
     def is_whole(self) -> bool:  # type: ignore[override]
         return all(type(cell) is int for cell in self._filled)
 
-    def check(self, value: Any, folder: Path | None = None) -> Value:
+    def check(self, value: object, folder: Path | None = None) -> Value:
         if value is None or (isinstance(value, str) and self._means_none(value.strip())):
             return None
         if self._counts_copies:

@@ -223,7 +223,7 @@ class CsvKnob(ContentKnob[Sheet]):
             raise InputError(f"{self.name} has no cells until it is set to a file.")
         return _named(value)
 
-    def _read_file(self, value: Any, folder: Path | None) -> Content:
+    def _read_file(self, value: object, folder: Path | None) -> Content:
         if value is None or (isinstance(value, str) and value.strip().lower() in ("", "none")):
             return Content("none", None)
         if not isinstance(value, str | os.PathLike):

@@ -33,7 +33,7 @@ class Move(str):
     verb: str
     arguments: tuple[Any, ...]
 
-    def __deepcopy__(self, memo: Any) -> "Move":
+    def __deepcopy__(self, memo: dict[int, object]) -> "Move":
         return self
 
 
@@ -50,7 +50,7 @@ class Verbs:
         }
         self._made: dict[Any, Move] = {}
 
-    def move(self, offer: Any) -> Move:
+    def move(self, offer: object) -> Move:
         """From what `legal_actions` gave: a verb's name, or a tuple of that and its arguments."""
         try:
             move = self._made[offer]
@@ -66,7 +66,7 @@ class Verbs:
     def make(self, game: Any, move: Move) -> None:
         self.methods[move.verb](game, *move.arguments)
 
-    def _new(self, offer: Any) -> Move:
+    def _new(self, offer: object) -> Move:
         if isinstance(offer, Move):
             return offer
         name, *arguments = offer if isinstance(offer, tuple) and offer else (offer,)
@@ -92,7 +92,7 @@ class Verbs:
         return move
 
 
-def _word(argument: Any) -> str:
+def _word(argument: object) -> str:
     if isinstance(argument, enum.Enum):
         return argument.name
     if type(argument) is tuple:

@@ -25,7 +25,7 @@ def shown(value: Any, seat: int) -> Any:
     return copied(value)
 
 
-def copied(value: Any) -> Any:
+def copied(value: object) -> Any:
     if isinstance(value, str):
         return value
     return value.item() if isinstance(value, np.generic) else deepcopy(value)

@@ -149,11 +149,11 @@ def simpler(value: Any) -> Any:
     )
 
 
-def _word(value: Any) -> str:
+def _word(value: object) -> str:
     return re.sub(r" at 0x\w+", "", str(value))
 
 
-def _fields(holder: Any) -> dict[str, Any]:
+def _fields(holder: object) -> dict[str, Any]:
     return {name: _shallow(part) for name, part in vars(holder).items()}
 
 

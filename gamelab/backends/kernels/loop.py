@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.engine.playing import ENDLESS, MAX_DECISIONS
+from gamelab.engine.records import Record
 from gamelab.engine.rng import below, child_seed
 from gamelab.engine.state import NOBODY, BaseView, clear
 from gamelab.jit.compiler import Kernel, inlined
@@ -90,7 +91,7 @@ def seated(bot: Kernel) -> Kernel:
 
 
 def allowed_candidates(candidates: Kernel, uses: Kernel) -> Kernel:
-    def list_allowed(view: BaseView, knobs: Any, denied: int, moves: list[int]) -> int:
+    def list_allowed(view: BaseView, knobs: Record, denied: int, moves: list[int]) -> int:
         """The short list, less what the bot is denied, unless that leaves it nothing."""
         count = min(candidates(view, knobs, moves), len(moves))
         kept = 0

@@ -63,7 +63,7 @@ def turn_and_winner(to_act: int, winner: int) -> dict[str, Any]:
     return {"to_act": seat_or_none(to_act), "winner": seat_or_none(winner)}
 
 
-def checked_list(items: Any, name: str, most: int) -> list[Any]:
+def checked_list(items: object, name: str, most: int) -> list[Any]:
     if not isinstance(items, list | tuple) or len(items) > most:
         raise InputError(f"setup's {name} must be a list of at most {most}, not {brief(items)}.")
     return list(items)

@@ -77,7 +77,7 @@ class Kernels:
     fill_knobs: Callable[[Setting, Any], None] = lambda setting, knobs: None
 
     @classmethod
-    def of(cls, package: str, **others: Any) -> "Kernels":
+    def of(cls, package: str, **others: object) -> "Kernels":
         """From a game's files, each of which defines some of these under their own names."""
         files = (f"{package}.{one.name}" for one in iter_modules(sys.modules[package].__path__))
         wanted = {part.name for part in fields(cls)}
@@ -144,7 +144,7 @@ class Program:
         return self.entries[name]
 
 
-def _traced(call: Kernel, function: Kernel, first: Any, *others: Any) -> int:
+def _traced(call: Kernel, function: Kernel, first: object, *others: object) -> int:
     """If a step fails, take it again in Python, where a variant's rule can say why."""
     before = copy_of(first)[0]
     try:

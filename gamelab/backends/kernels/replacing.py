@@ -10,6 +10,7 @@ import numpy as np
 
 from gamelab.backends.kernels.rule_code import check_conduct, in_numbers, place
 from gamelab.engine.knobs import Knob
+from gamelab.engine.records import Record
 from gamelab.engine.rules import Rule
 from gamelab.inputs.errors import FAILURES, InputError, PlayError, brief
 from gamelab.inputs.ownership import explained
@@ -20,7 +21,7 @@ class Nonsense(PlayError):
     """A rule gave what it may not."""
 
 
-def check_replacement(rule: Rule, code: Any) -> None:
+def check_replacement(rule: Rule, code: object) -> None:
     wanted = f"{rule.name}({', '.join(rule.arguments)})"
     if not isinstance(code := as_python(code), types.FunctionType):
         raise InputError(f"The rule {wanted} must be a function, not {brief(code)}.")
@@ -42,7 +43,7 @@ def check_replacement(rule: Rule, code: Any) -> None:
 
 
 def replacement(
-    rule: Rule, code: Any, knobs: Mapping[str, Knob[Any]], *, compiled: bool
+    rule: Rule, code: object, knobs: Mapping[str, Knob[Any]], *, compiled: bool
 ) -> tuple[Kernel, Kernel]:
     """For Python, where a failure can give its arguments and line, and for kernels."""
     code = as_python(code)
@@ -52,7 +53,7 @@ def replacement(
     blame = f"The rule {rule.name} ({place(code.__code__)})"
     nonsense = f"{blame} must give {rule.gives}"
 
-    def in_python(knobs: Any, *numbers: Any) -> Any:
+    def in_python(knobs: Record, *numbers: float) -> Any:
         plain = [one.item() if isinstance(one, np.generic) else one for one in numbers]
         try:
             with np.errstate(divide="raise", invalid="raise"):
@@ -66,7 +67,7 @@ def replacement(
         pairs = zip(rule.arguments[1:], plain, strict=True)
         raise Nonsense(f"{fault}, for {', '.join(f'{name}={value}' for name, value in pairs)}.")
 
-    def in_kernels(knobs: Any, *numbers: Any) -> Any:
+    def in_kernels(knobs: Record, *numbers: float) -> Any:
         given = own(knobs, *numbers) + 0  # numba makes no float of true or false
         if not low <= given <= high or given != kind(given):
             raise Nonsense(nonsense)
@@ -76,7 +77,7 @@ def replacement(
 
 
 def chosen_by_variant(choice: int | str, own: Kernel, otherwise: Kernel) -> Kernel:
-    def either(knobs: Any, *numbers: Any) -> Any:
+    def either(knobs: Any, *numbers: object) -> Any:
         return own(knobs, *numbers) if knobs.variant == choice else otherwise(knobs, *numbers)
 
     return inlined(either)

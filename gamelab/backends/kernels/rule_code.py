@@ -53,7 +53,7 @@ def check_conduct(rule: Rule, code: types.FunctionType, knobs: Knobs, *, compile
                 raise InputError(f"The rule {rule.name} ({where}) may not change the knobs.")
 
 
-def _is_random(value: Any) -> bool:
+def _is_random(value: object) -> bool:
     owner = getattr(value, "__self__", value) if inspect.isroutine(value) else value
     home = owner.__name__ if inspect.ismodule(owner) else getattr(owner, "__module__", None)
     return f"{home}.".startswith(("random.", "numpy.random.", "secrets."))

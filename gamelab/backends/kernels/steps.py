@@ -3,7 +3,8 @@
 from typing import Any
 
 from gamelab.backends.kernels import loop
-from gamelab.engine.state import clear, reseed
+from gamelab.engine.records import Record
+from gamelab.engine.state import BaseState, BaseView, clear, reseed
 from gamelab.jit.compiler import Kernel, kernel
 from gamelab.jit.machine import copy_into
 
@@ -13,22 +14,22 @@ def entry_points(kernels: Any) -> dict[str, tuple[Kernel, str]]:
     deal, show, sample = kernels.start, kernels.observe, kernels.determinize
     deal_again = kernels.reshuffle
 
-    def start(game: Any, knobs: Any, seed: int) -> int:
+    def start(game: BaseState, knobs: Record, seed: int) -> int:
         clear(game, seed)
         deal(game, knobs)
         return 0
 
-    def observe(game: Any, knobs: Any, seat: int, view: Any) -> int:
+    def observe(game: BaseState, knobs: Record, seat: int, view: BaseView) -> int:
         view.seat = seat
         show(game, knobs, seat, view)
         return 0
 
-    def determinize(view: Any, knobs: Any, game: Any, seed: int) -> int:
+    def determinize(view: BaseView, knobs: Record, game: BaseState, seed: int) -> int:
         clear(game, seed)
         sample(view, knobs, game)
         return 0
 
-    def reshuffle(game: Any, knobs: Any, seed: int) -> int:
+    def reshuffle(game: BaseState, knobs: Record, seed: int) -> int:
         reseed(game, seed)
         deal_again(game, knobs)
         return 0
@@ -38,7 +39,7 @@ def entry_points(kernels: Any) -> dict[str, tuple[Kernel, str]]:
     def candidates(state: Any, agent: Any, denied: int) -> int:
         return list_allowed(agent.sees, state.knobs, denied, state.moves)
 
-    def choose(state: Any, game: Any, scratch: int) -> int:
+    def choose(state: Any, game: BaseState, scratch: int) -> int:
         """At a table, where the state holds one bot from move to move."""
         copy_into(state.game, game)
         state.is_observed, state.scratch = False, scratch

@@ -21,7 +21,7 @@ MAX_LISTED = 2_000_000
 
 class KernelTable(Table):
     def __init__(
-        self, game: Rulebook, program: Program, notation: Notation, seed: int, setup: Any
+        self, game: Rulebook, program: Program, notation: Notation, seed: int, setup: object
     ) -> None:
         super().__init__(game.name, game.seats(notation.setting), notation.setting, seed)
         self._game, self._step, self._program = game, program.step, program
@@ -38,7 +38,7 @@ class KernelTable(Table):
     def snapshot(self) -> dict[str, Any]:
         return self.notation.snapshot(self.state)
 
-    def observe(self, seat: int | None, view: Any = None) -> Any:
+    def observe(self, seat: int | None, view: object = None) -> Any:
         view = blank(self._program.kernels.view) if view is None else view
         self._step("observe")(self.state, self.knobs, seat, view)
         return view

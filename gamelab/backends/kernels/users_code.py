@@ -14,6 +14,8 @@ from gamelab.backends.kernels.state import MAX_EVERY_MOVE
 from gamelab.engine.bots import EVERY_MOVE_MARK, Bot
 from gamelab.engine.dependencies import Dependencies, contents, is_users
 from gamelab.engine.escape_analysis import reads
+from gamelab.engine.records import Record
+from gamelab.engine.state import BaseView
 from gamelab.inputs.errors import IllegalAction, InputError
 from gamelab.inputs.source import names_in
 from gamelab.jit.compiler import Kernel, as_python, kernel, users_kernel
@@ -32,7 +34,7 @@ def moves_named(bot: Bot, notation: Notation) -> dict[str, int]:
 
 
 @lru_cache(maxsize=64)
-def _texts(version: str, code: Any) -> set[str]:
+def _texts(version: str, code: object) -> set[str]:
     """Every piece of text in a function and its helpers, any of which may be a move."""
     return {text for text in Dependencies(code).texts if text.strip() and len(text) < 100}
 
@@ -70,7 +72,7 @@ def _every_move(rules: Kernels) -> Kernel:
     legal = rules.legal
 
     @kernel
-    def listed(view: Any, knobs: Any, moves: Any) -> int:
+    def listed(view: BaseView, knobs: Record, moves: Any) -> int:
         count = legal(view, knobs, moves)
         if count > len(moves):
             raise ValueError(_TOO_MANY)
@@ -79,7 +81,7 @@ def _every_move(rules: Kernels) -> Kernel:
     return kernel(allowed_candidates(listed, rules.uses))
 
 
-def _with_moves(constant: Any, moves: Mapping[str, int]) -> Any:
+def _with_moves(constant: object, moves: Mapping[str, int]) -> Any:
     if isinstance(constant, types.CodeType):
         return constant.replace(co_consts=tuple(_with_moves(c, moves) for c in constant.co_consts))
     if isinstance(constant, tuple) and all(isinstance(c, str) and c in moves for c in constant):

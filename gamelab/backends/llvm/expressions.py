@@ -98,7 +98,7 @@ class ExpressionWriter(Writer):
             return getattr(owner, node.attr)
         return UNKNOWN
 
-    def on_constant(self, node: Any) -> Word:
+    def on_constant(self, node: ast.AST) -> Word:
         value = self.known(node)
         if self.routine.is_users:
             self.linker.admit(value, ast.unparse(node))
@@ -211,7 +211,7 @@ class ExpressionWriter(Writer):
         word = self.call(function, *((right, left) if swapped else (left, right)))
         return f"{'eq' if isinstance(operator, ast.NotEq | ast.NotIn) else 'ne'} i64 {word}, 0"
 
-    def either(self, test: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> None:
+    def either(self, test: ast.expr, then: Callable[[], Any], otherwise: Callable[[], Any]) -> None:
         yes, no, after = self.name(), self.name(), self.name()
         self.branch(test, yes, no)
         self.begin(yes)
@@ -293,7 +293,7 @@ class ExpressionWriter(Writer):
         cells: Any = map(self.variable, captured)
         return self.holder(v.FUNCTION, [str(number), *map(self.load, cells)])
 
-    def argument(self, node: Any) -> Word:
+    def argument(self, node: ast.AST) -> Word:
         """Where a generator is used up at once, and so may be a list."""
         return self.on_listcomp(node) if isinstance(node, ast.GeneratorExp) else self.visit(node)
 

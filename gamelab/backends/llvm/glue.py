@@ -10,9 +10,11 @@ from typing import Any
 from gamelab.backends.llvm.host_calls import Link
 from gamelab.backends.llvm.routines import Routine, written
 from gamelab.backends.llvm.runtime import methods, state
+from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.bots import Bot, wants_memory
 from gamelab.engine.escape_analysis import keys_read, reads
 from gamelab.kit.counting import Entry
+from gamelab.kit.game import Game
 from gamelab.kit.verbs import names_card
 from gamelab.kit.views import is_public, shown
 
@@ -47,7 +49,7 @@ def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> Simp
     )
 
 
-def _function(arguments: str, lines: Sequence[str], **scope: Any) -> Routine:
+def _function(arguments: str, lines: Sequence[str], **scope: object) -> Routine:
     return written("\n    ".join([f"def glue({arguments}):", "pass", *lines]), scope)
 
 
@@ -77,7 +79,7 @@ def _uses(mechanics: Any, sheets: Sequence[str]) -> Routine:
     return _function("game, move, denied", [line], look=state.look, names_card=names_card, **tests)
 
 
-def _numbers(game: Any) -> Routine:
+def _numbers(game: type[Game]) -> Routine:
     """A row's numbers, in the order of `columns_of`."""
     lines = [f"row = [length, {''.join(f'game.{name}, ' for name in game.counts)}]"]
     for name in ("scores", *game.seat_counts):
@@ -86,12 +88,12 @@ def _numbers(game: Any) -> Routine:
     return _function("game, length, seats", [*lines, "return row"])
 
 
-def columns_of(game: Any, seats: int) -> list[str]:
+def columns_of(game: type[Game], seats: int) -> list[str]:
     by_seat = (f"{name}_{seat}" for name in ("score", *game.seat_counts) for seat in range(seats))
     return ["length", *game.counts, *by_seat]
 
 
-def _call_bot(rules: Any, bots: Sequence[Bot]) -> Routine:
+def _call_bot(rules: PlainRulebook, bots: Sequence[Bot]) -> Routine:
     lines, codes = [], {}
     for number, bot in enumerate(bots):
         codes[f"bot_{number}"] = bot.code
@@ -105,7 +107,7 @@ def _call_bot(rules: Any, bots: Sequence[Bot]) -> Routine:
     return _function(arguments, lines, look=state.look, shown=shown, **codes)
 
 
-def _view_for(rules: Any, code: Any) -> list[str]:
+def _view_for(rules: PlainRulebook, code: object) -> list[str]:
     """A whole view takes longer than a move, so a bot is given only the parts that it names."""
     keys = keys_read(code, 0)
     on_class = {*dir(rules.users_code)} - {*rules.knobs, *rules.kit.piles}  # and so in no view

@@ -27,7 +27,7 @@ class HostCall:
         return called(*values, **named)
 
 
-def longer(items: tuple[Any, ...], one: Any) -> tuple[Any, ...]:
+def longer(items: tuple[Any, ...], one: object) -> tuple[Any, ...]:
     return (*items, one)
 
 
@@ -44,7 +44,7 @@ def in_order(items: Any) -> tuple[Any, ...]:
     return tuple(items)
 
 
-def stepped(part: slice, step: Any) -> slice:
+def stepped(part: slice, step: object) -> slice:
     return slice(part.start, part.stop, step)
 
 
@@ -63,5 +63,5 @@ class Link:
     value: Any
 
 
-def linked(earlier: Any, value: Any) -> Link:
+def linked(earlier: object, value: object) -> Link:
     return Link(earlier, value)

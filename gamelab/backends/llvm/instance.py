@@ -70,7 +70,7 @@ class Instance:
             return self._objects[word]
         return float(np.int64(word - v.FLOATS).view(np.float64))
 
-    def constant(self, value: Any) -> int:
+    def constant(self, value: object) -> int:
         if (word := v.word_of(value)) is not None:
             return word
         value = str(value) if type(value) is np.str_ else value
@@ -85,7 +85,7 @@ class Instance:
             self._known[key], self._objects[word] = word, value
         return self._known[key]
 
-    def _likeness(self, interned: Any) -> int:
+    def _likeness(self, interned: object) -> int:
         if (number := len(self._objects)) >> v.ALIKE:
             raise MemoryError("the game makes too much different text. Use numbers")
         try:

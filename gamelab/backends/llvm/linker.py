@@ -30,11 +30,11 @@ class Linker:
         self._late: dict[tuple[Any, ...], tuple[str, str]] = {}  # its name, and a user's line
         self._written: dict[str, tuple[str, set[str]]] = {}  # each one's text, and what it calls
 
-    def numbered(self, what: str, key: Any) -> int:
+    def numbered(self, what: str, key: object) -> int:
         """From 1."""
         return self.numbers[what].setdefault(key, len(self.numbers[what]) + 1)
 
-    def constant(self, value: Any) -> int:
+    def constant(self, value: object) -> int:
         key = (type(value), value) if type(value).__name__ in ("str", "HostCall") else id(value)
         number = self.numbered("constants", key)
         if number > len(self.constants):
@@ -64,11 +64,11 @@ class Linker:
                 "an enum, a frozen dataclass or a function, or a list, tuple or dict of them"
             )
 
-    def admit_class(self, kind: Any) -> None:
+    def admit_class(self, kind: type) -> None:
         if supported.is_frozen(kind):
             self.frozen.add(kind)
 
-    def is_builtin(self, called: Any) -> bool:
+    def is_builtin(self, called: object) -> bool:
         return called in self._builtins
 
     def routine(self, function: Any) -> Routine:
@@ -88,7 +88,7 @@ class Linker:
             self.functions.append(routine)
         return self.functions.index(routine)
 
-    def operation(self, operation: Any, arguments: int) -> str:
+    def operation(self, operation: object, arguments: int) -> str:
         name = f"{self.numbered('operations', operation)}.operation"
         listed = "".join(f", i64 %a{place}" for place in range(arguments))
         steps = "\n".join(words.INSTRUCTIONS[operation])

@@ -31,7 +31,7 @@ class MemberWriter(Writer):
         self._is_users, self._strict = is_users, is_users and strict
         self._classes = {linker.kind_of(one): one for one in list(linker.fields)}
 
-    def write(self, name: str, job: str, *details: Any) -> str:
+    def write(self, name: str, job: str, *details: object) -> str:
         return self.finished(name, getattr(self, f"_{job}")(*details))
 
     def _each(self, kinds: Any) -> Any:
@@ -196,7 +196,7 @@ def _takes(routine: Routine, given: list[Word], named: dict[str, Word]) -> bool:
     return True
 
 
-def dataclass_start(owner: Any) -> tuple[str, dict[str, Any]]:
+def dataclass_start(owner: type) -> tuple[str, dict[str, Any]]:
     """The source of a dataclass's `__init__`, which Python does not keep; and its globals."""
     scope: dict[str, Any] = {"__name__": __name__}
     arguments, lines = {False: ["self"], True: []}, ["pass"]

@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 from gamelab.engine.dependencies import contents
@@ -37,7 +38,7 @@ class Routine:
     def is_users(self) -> bool:
         return bool(self.lines) and not is_ours(self.function.__code__.co_filename)
 
-    def place(self, node: Any) -> str:
+    def place(self, node: ast.stmt) -> str:
         file = Path(self.function.__code__.co_filename).name
         return f"{file}, line {node.lineno}: {self.lines[node.lineno - 1].strip()}"
 
@@ -71,7 +72,7 @@ def written(source: str, scope: dict[str, Any]) -> Routine:
     return Routine(node, scope[node.name], inspect.signature(scope[node.name]), [])
 
 
-def routine_of(function: Any) -> Routine:
+def routine_of(function: FunctionType) -> Routine:
     if not (source := source_of(function.__code__)):
         raise CompileError(
             f"the source of {function.__name__} is lost. Define it in a file, or in a notebook's "

@@ -84,7 +84,7 @@ _GETTERS = (operator.attrgetter, operator.itemgetter)
 UNCHANGING = (str, enum.Enum, frozenset, range, Fraction, Sheet, np.ndarray, type, *_GETTERS)
 
 
-def is_frozen(kind: Any) -> bool:
+def is_frozen(kind: type) -> bool:
     """Whether it is a class whose objects never change."""
     if not isinstance(kind, type):
         return False
@@ -101,7 +101,7 @@ def is_pure(called: Any) -> bool:
     return is_maths or is_marked or is_listed or is_frozen(called)
 
 
-def is_compilable(called: Any) -> bool:
+def is_compilable(called: object) -> bool:
     if isinstance(called, type):
         parents = called.__mro__[1:-1]
         plain = all(is_users(one) or one.__module__ in ("abc", "typing") for one in parents)
@@ -110,7 +110,7 @@ def is_compilable(called: Any) -> bool:
     return is_function and (is_users(called) or is_built_in(called))
 
 
-def advice(called: Any, name: str) -> str:
+def advice(called: object, name: str) -> str:
     home = str(
         getattr(called, "__module__", None) or type(getattr(called, "__self__", 0)).__module__
     )

@@ -86,7 +86,7 @@ class Writer:
         self.store(self.linker.numbered("reasons", why), self.memory(v.WHY))
         self.jump("failed")
 
-    def constant(self, value: Any, *, raw: bool = False) -> Word:
+    def constant(self, value: object, *, raw: bool = False) -> Word:
         if raw and isinstance(value, int):
             return str(((value + (1 << 63)) & (1 << 64) - 1) - (1 << 63))
         if (word := v.word_of(value)) is not None:
@@ -104,7 +104,7 @@ class Writer:
         return word
 
     def call(
-        self, called: Any, *words: Word | int, named: Mapping[str, Word] = {}, closure: Word = ""
+        self, called: object, *words: Word | int, named: Mapping[str, Word] = {}, closure: Word = ""
     ) -> Word:
         """A function, a routine or a machine operation."""
         if called in INSTRUCTIONS:
@@ -128,7 +128,7 @@ class Writer:
         is_rare = is_private or function is containers.attribute_of
         return self.run(name, *passed, checked=function not in _SURE, rare=is_rare)
 
-    def call_host(self, called: Any, given: Sequence[Word], named: Mapping[str, Word]) -> Word:
+    def call_host(self, called: object, given: Sequence[Word], named: Mapping[str, Word]) -> Word:
         """Have Python call a function, or a method by name, unless it already has."""
         first, *rest = [*given, *named.values()] or [str(v.UNSET)]
         host_call = self.constant(HostCall(called, tuple(named), len(rest) > 1))

@@ -92,7 +92,7 @@ def _refill(holder: Any, kept: Any) -> None:
     (holder.update if isinstance(holder, dict | set) else holder.extend)(kept)
 
 
-def _rebind(owner: type, name: str, value: Any) -> None:
+def _rebind(owner: type, name: str, value: object) -> None:
     if value is not _MISSING:
         setattr(owner, name, value)
     elif name in vars(owner):

@@ -12,6 +12,7 @@ import numpy as np
 
 from gamelab.engine.dependencies import contents
 from gamelab.engine.rng import DECK, child_seed, generator
+from gamelab.kit.game import Game
 from gamelab.kit.piles import Box, Cards
 from gamelab.kit.plain_data import ATOMS
 from gamelab.kit.secrets import Secrets
@@ -65,7 +66,7 @@ def parts_of(roots: Iterable[Any], known: Iterable[int] = ()) -> Iterator[Any]:
 class Copier:
     """Copies of one position. deepcopy alone would leave a lambda working on the original."""
 
-    def __init__(self, game: Any, unchanging: Iterable[Any]) -> None:
+    def __init__(self, game: Game, unchanging: Iterable[Any]) -> None:
         self._game, self._shared = game, {id(value): value for value in unchanging}
         # Piles hold nothing that deepcopy needs help with, and are slow to look through.
         piles = [part for part in vars(game).values() if type(part) is Box]

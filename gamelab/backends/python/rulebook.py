@@ -142,7 +142,7 @@ class PlainRulebook(Backend):
             n: "" for n in names if self.sheet_knobs and n.lower() not in usual
         } | self.mechanics
 
-    def unstarted(self, setting: Setting, rng: Any) -> Game:
+    def unstarted(self, setting: Setting, rng: np.random.Generator) -> Game:
         game = self.with_knobs(setting)
         game.rng, game.to_act = rng, 0
         game.scores, game.length = [0] * self.seats(setting), 0
@@ -178,7 +178,7 @@ class PlainRulebook(Backend):
         return PlainTable(self, setting, seed, setup, generator(seed, DECK))
 
     def bot(
-        self, wanted: Any, folder: Path | None = None, others: Mapping[str, Bot] | None = None
+        self, wanted: object, folder: Path | None = None, others: Mapping[str, Bot] | None = None
     ) -> Bot:
         return self._as_run(super().bot(wanted, folder, others))
 

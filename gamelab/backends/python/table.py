@@ -37,7 +37,7 @@ class PlainTable(Table):
 
     to_act: int | None = None
 
-    def __init__(self, rules: Any, setting: Setting, seed: int, setup: Any, rng: Any) -> None:
+    def __init__(self, rules: Any, setting: Setting, seed: int, setup: object, rng: Any) -> None:
         rules.class_state.restore()
         super().__init__(rules.name, rules.seats(setting), setting, seed)
         self._rules, self._moves = rules, 0

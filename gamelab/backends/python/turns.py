@@ -1,12 +1,11 @@
 """The steps of a turn at a `gl.Game`. This code runs both plain and compiled."""
 
-from typing import Any
-
 from gamelab.inputs.errors import brief
 from gamelab.jit.compiler import pure
+from gamelab.kit.game import Game
 
 
-def check_turn(game: Any, is_finished: bool, seats: int) -> None:
+def check_turn(game: Game, is_finished: bool, seats: int) -> None:
     if game.box_ is not None and game.box_.unshuffled:
         game.box_.check_shuffled()
     if is_finished:
@@ -18,7 +17,7 @@ def check_turn(game: Any, is_finished: bool, seats: int) -> None:
 
 
 @pure
-def _check_seat(seat: Any, seats: int) -> None:
+def _check_seat(seat: object, seats: int) -> None:
     if seat not in range(seats):
         raise ValueError(f"to_act is {brief(seat)}, which is not one of {seats} seats")
 
