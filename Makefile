@@ -1,11 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+NEWEST := .venv/newest
+PYTEST := -m pytest -n auto --maxprocesses 4 --dist worksteal
 
 # The install leaves bytecode to the first import. If none were kept, each process that a test
 # starts would spend seconds compiling pandas and numba again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint suite slow lab bench
+.PHONY: run test lint suite slow newest lab bench
 
 run: .venv/installed
 	$(BIN)/gamelab run experiments/lien_guest_bias.toml
@@ -18,10 +20,14 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 suite: .venv/installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/python $(PYTEST)
 
 slow: .venv/installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m slow
+	$(BIN)/python $(PYTEST) -m slow
+
+# Users' games and variants are read from their source, so they are what a new Python can break.
+newest: $(NEWEST)/installed
+	$(NEWEST)/bin/python $(PYTEST) tests/backends tests/engine tests/kit tests/released
 
 lab: .venv/installed
 	$(BIN)/jupyter lab notebooks/tour.ipynb
@@ -39,3 +45,10 @@ $(BIN)/python:
 .venv/installed-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
 	@touch $@ .venv/installed
+
+$(NEWEST)/bin/python: | $(BIN)/python
+	micromamba create --quiet --yes --prefix $(CURDIR)/$(NEWEST) --channel conda-forge python=3.14 uv
+
+$(NEWEST)/installed: pyproject.toml | $(NEWEST)/bin/python
+	$(NEWEST)/bin/uv pip install --quiet --python $(NEWEST)/bin/python --editable ".[dev]"
+	@touch $@
