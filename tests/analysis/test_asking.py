@@ -174,6 +174,12 @@ def test_words_make_a_ranking_and_numbers_a_curve(run, tmp_path):
     assert re.search(ranking, "\n".join(counts_text(run)))
 
 
+def test_the_terminal_shows_a_label_as_it_was_typed():
+    candidates = {"$4 a $go": {"rounds": 4}, "other": {"rounds": 5}}
+    run = gl.sweep(Stall, candidates=candidates, bots=["random"], deals=20, progress=False)
+    assert "$4 a $go" in counts_text(run)[0]
+
+
 def test_the_explorer_sets_a_ranking_beside_the_one_at_the_start():
     panel = gl.explore(Stall, bots=["random"], deals=40)
     panel._metric.value = "bought", "card"

@@ -43,6 +43,17 @@ def test_a_verdict_goes_by_the_whole_interval(run):
     assert sum("missed" in text.get_text() for text in ax.texts) == 5
 
 
+def test_a_targets_bots_are_heeded_however_the_key_is_typed():
+    run = gl.sweep("dilemma", **CALL)
+
+    def judged(**keys):
+        return run.scorecard({"mean_score": {"band": (0, 1), **keys}})["estimate"][0]
+
+    assert judged(**{" Bots ": ["defector"]}) == judged(bots=["defector"]) != judged()
+    with pytest.raises(gl.InputError, match="one key twice"):
+        judged(**{"bots": ["defector"], "Bots": ["pavlov"]})
+
+
 def colours(ax):
     return [bar.lines[0].get_color() for bar in ax.containers]
 

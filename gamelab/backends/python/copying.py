@@ -1,5 +1,6 @@
 """Copying a plain game, or a view of it, so that the copy shares nothing with it."""
 
+import copy
 import gc
 import random
 import types
@@ -18,6 +19,13 @@ from gamelab.kit.plain_data import ATOMS
 from gamelab.kit.secrets import Secrets
 
 _GENERATORS = np.random.Generator | np.random.RandomState | random.Random
+
+# From Python 3.14, deepcopy gives a function back without looking in its memo, where `Copier` has
+# put a copy. This has it look there first, as it used to, and changes nothing else.
+if _atomic := vars(copy).get("_atomic_types"):
+    _functions = {types.FunctionType, types.BuiltinFunctionType}
+    vars(copy)["_deepcopy_dispatch"].update(dict.fromkeys(_functions, lambda one, memo: one))
+    vars(copy)["_atomic_types"] = _atomic - _functions
 
 
 def fresh(value: Any) -> Any:
@@ -59,8 +67,7 @@ def parts_of(roots: Iterable[Any], known: Iterable[int] = ()) -> Iterator[Any]:
                 part.__kwdefaults__,
             ]
         elif not isinstance(part, type | types.ModuleType | types.CodeType | _GENERATORS):
-            # Newer Pythons keep attributes inside the object, where neither lists them to gc.
-            waiting += [*gc.get_referents(part), *(part.values() if type(part) is dict else ())]
+            waiting += gc.get_referents(part)
 
 
 class Copier:
