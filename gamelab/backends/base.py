@@ -19,7 +19,7 @@ from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
 from gamelab.engine.recording import Categorical, Recording
 from gamelab.engine.records import make_dtype
-from gamelab.engine.rng import child_seed
+from gamelab.engine.rng import Stream, child_seed
 from gamelab.engine.rulebook import Lineups, Player, Rulebook
 from gamelab.engine.state import MAX_SEATS
 from gamelab.engine.table import Table, kind_of
@@ -115,7 +115,11 @@ class Backend(Rulebook):
     def player(self, bot: Bot, table: Table, seat: int) -> Player:
         if bot.kind in ("python", "compiled"):
             return function_player(bot, table, seat)
-        return thinking_player(self, bot, table, seat)
+        return thinking_player(self, bot, table, seat, partial(self.compiled_move, bot, table))
+
+    def compiled_move(self, bot: Bot, table: Table, rng: Stream) -> str | None:
+        """The bot's move at a table that Python steps through, if it can think with no Python."""
+        return None
 
     def _compiled(
         self, setting: Setting, lineups: Lineups, seed: int, deals: range

@@ -182,14 +182,18 @@ class TableState:
         return True
 
 
-def thinking_player(game: Rulebook, bot: Bot, table: Table, seat: int) -> Player:
-    """Search, or a learner that has been trained."""
+def thinking_player(
+    game: Rulebook, bot: Bot, table: Table, seat: int, compiled: Callable[[Stream], str | None]
+) -> Player:
+    """Search, or a learner that has been trained. `compiled` gives search's move, if it can."""
     state = TableState(game, [[bot] * table.seats], lambda seed: table)
     state.load(table)
     agent: Any = SimpleNamespace(rng=c_record(dtype_of(Stream)), denied=bot.without)
     agent.rng.state, own = child_seed(table.seed, BOTS + seat), configured(game, bot, table.setting)
 
     def search_move() -> str:
+        if move := compiled(agent.rng):
+            return move
         # In the older style, a NumPy number is written as any other, and so gives the same key.
         with table.guarded(), np.printoptions(legacy="1.25"):
             try:

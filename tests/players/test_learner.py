@@ -58,10 +58,7 @@ def test_with_no_features_it_beats_buying_only_money():
 
 @pytest.mark.slow
 def test_with_no_features_it_learns_a_compiled_game_and_takes_a_win_in_one():
-    assert (
-        win_rate(Noughts, "learner(practice=50000, trainings=2)", "random", deals=300).estimate
-        > 0.85
-    )
+    assert win_rate(Noughts, "learner(trainings=2)", "random", deals=300).estimate > 0.85
     swaps = sweep(HighCard, bots="learner(practice=20000, trainings=2)", deals=1000).seats["swaps"]
     assert 0.4 < swaps.mean() < 0.65  # the low half of the numbers
 

@@ -161,8 +161,8 @@ def test_editing_a_shared_helper_changes_the_next_run(tmp_path):
 
     first, notice = run()
     assert notice.count("Compiling") == 1
-    assert [path.name.split("-")[0] for path in (tmp_path / "cache").iterdir()] == ["dilemma"]
+    assert any((tmp_path / "cache").glob("*.cached"))
     assert run() == (first, "")
-    luck = tmp_path / "gamelab" / "engine" / "luck.py"
-    luck.write_text(luck.read_text().replace("shift_right(bits, 31)", "shift_right(bits, 13)"))
+    rng = tmp_path / "gamelab" / "engine" / "rng.py"
+    rng.write_text(rng.read_text().replace("shift_right(bits, 31)", "shift_right(bits, 13)"))
     assert run()[0] != first

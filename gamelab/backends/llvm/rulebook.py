@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from types import FunctionType
+from typing import Any
 
 from gamelab.backends.function_bots import random
 from gamelab.backends.llvm.runner import Build, CompiledRunner
@@ -15,6 +16,7 @@ from gamelab.engine.batch import Batch, Fault
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
 from gamelab.engine.playing import play_games
+from gamelab.engine.rng import Stream
 from gamelab.engine.rulebook import Lineups, setup_in
 from gamelab.inputs.errors import PlayError
 from gamelab.jit.background import interruptibly
@@ -75,6 +77,17 @@ class CompiledRulebook(PlainRulebook):
         if deals and setup_in(setting) is not None:
             return None
         return CompiledRunner(self, self._build(lineups[0], setting), setting, lineups)
+
+    def compiled_move(self, bot: Bot, table: Any, rng: Stream) -> str | None:
+        if not self.runs_compiled([bot]):
+            return None
+        build, lineup = self._build([bot], table.setting), [bot] * table.seats
+        runner = CompiledRunner(self, build, table.setting, [lineup])
+        # If it fails, Python will either manage it, or say what failed and where.
+        with closing(runner), suppress(Stopped, ValueError, MemoryError):
+            runner.load(table)
+            return runner.bot_move(rng)
+        return None
 
     def play_deals(self, setting: Setting, bots: Sequence[Bot], seed: int, deals: range) -> Batch:
         if not self.runs_compiled(bots) or setup_in(setting) is not None:

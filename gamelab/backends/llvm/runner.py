@@ -24,7 +24,7 @@ from gamelab.engine.batch import Batch
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
 from gamelab.engine.pool import Pool
-from gamelab.engine.rng import DECK, generator
+from gamelab.engine.rng import DECK, Stream, generator
 from gamelab.engine.rulebook import Lineups
 from gamelab.inputs.errors import InputError
 from gamelab.jit.assembling import assembled
@@ -135,6 +135,9 @@ class CompiledRunner(Runner):
     def load(self, table: PlainTable) -> None:
         self._instance.place(lambda: table.game)
         self.run(state.load, table.deal)
+
+    def bot_move(self, rng: Stream) -> str:
+        return self._instance.value(self.run(state.bot_move, rng))
 
     def batch(self) -> Batch:
         return self.rows.batch(self._rules, list(self._build.entries), self._seats)

@@ -10,6 +10,7 @@ import numpy as np
 from gamelab.backends.compiled_state import AGENT, CompiledState, state_dtype
 from gamelab.backends.llvm import values as v
 from gamelab.engine.records import dtype_of, make_dtype
+from gamelab.engine.rng import Stream
 from gamelab.engine.state import MAX_SEATS, BaseAgentState
 from gamelab.inputs.errors import PlayError
 from gamelab.jit.machine import call_at, records_at
@@ -116,6 +117,16 @@ def load(state: ProxyState, deal: int) -> int:
     """The position that Python has put on the heap."""
     state.deal, state.seat_to_act = deal, state.enter(v.LOAD, 0, 0)
     return 0
+
+
+def bot_move(state: ProxyState, rng: Stream) -> int:
+    """One move of a bot whose stream is kept by Python."""
+    state.seat_bots()
+    own = state.agents[state.to_act()].state.rng
+    own.state = rng.state
+    move = state.bot_move()
+    rng.state = own.state
+    return move
 
 
 # An agent with no `bot` is a function, by its number and arguments; or else it plays at random.

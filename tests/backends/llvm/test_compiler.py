@@ -15,6 +15,7 @@ from own_games import uncompiled
 from pandas.testing import assert_frame_equal
 
 import gamelab as gl
+from gamelab.backends import stepping
 from gamelab.backends.llvm.rulebook import CompiledRulebook
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.games import rulebook
@@ -107,6 +108,19 @@ def test_a_sweep_gives_the_same_tables_compiled_plain_and_with_a_plain_bot(tmp_p
     assert_frame_equal(*(run.summary("locked_up", by="role") for run in (compiled, plain)))
 
 
+@pytest.mark.parametrize(
+    ("game", "knobs"), [(NightMarket, {"nights": 2}), (Lighthouse, {"ships": 2}), (Idioms, None)]
+)
+def test_search_thinks_compiled_against_a_plain_bot_and_plays_the_same(game, knobs, monkeypatch):
+    def first(view, actions, rng):
+        return actions[0]
+
+    options = {"lineups": [("search(budget=6)", first)], "knobs": knobs, "deals": 3}
+    plain = sweep(uncompiled(game), **options)
+    monkeypatch.setattr(stepping, "tree_in_python", None)
+    assert_frame_equal(sweep(game, **options).seats, plain.seats)
+
+
 def test_a_sweep_larger_than_the_machines_room_for_rows_loses_none():
     rules = rulebook(NightMarket)
     play = lambda deals: rules.play_deals(rules.setting(), [rules.bot("random")] * 2, 0, deals)  # noqa: E731
@@ -141,6 +155,7 @@ def test_an_error_in_compiled_play_names_the_users_line(fault, complaint):
 TEMPLATE = """import collections, random
 import numpy as np
 import gamelab as gl
+from gamelab.backends import stepping
 SEEN = collections.deque()
 @gl.compiled
 class Mine(gl.Game):
