@@ -5,8 +5,8 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
-from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
@@ -48,13 +48,16 @@ def guessed_branches() -> Row:
     game = games.rulebook("lien")
     setting, styles = game.setting(), [game.bot(name) for name in game.default_bots]
     tables = [game.table(setting, child_seed(1, deal)).as_array() for deal in range(DEALS)]
-    dealt = np.concatenate(tables, dtype=game.program.dtypes["state"])
+    dealt = np.concatenate(tables, dtype=game.program.dtypes["game"])
 
     def play(order: np.ndarray) -> None:
         for deals in np.split(order, REPEATS):
-            with patch.object(game, "_starts", return_value=dealt[deals]):
-                for lineup in ([one, other] for one in styles for other in styles):
-                    game.play_deals(setting, lineup, 1, range(len(deals)))
+            setups = dealt[deals]
+            for lineup in ([one, other] for one in styles for other in styles):
+                with closing(game.compiled_runner(setting, [lineup], 1, range(DEALS))) as runner:
+                    runner._setups = setups  # noqa: SLF001
+                    runner.play_deals(1, range(DEALS))
+                    runner.batch()
 
     running, mixed = np.repeat(range(DEALS), REPEATS), np.tile(range(DEALS), REPEATS)
     work = f"Lien, each deal {REPEATS} times running"

@@ -3,12 +3,14 @@
 That process may lack the user's files, or have imported them before an edit.
 """
 
+import dataclasses
 import io
 import marshal
 import pickle
 import sys
 from collections.abc import Iterable
 from functools import lru_cache
+from pkgutil import resolve_name
 from types import CodeType
 from typing import Any
 
@@ -21,10 +23,16 @@ from gamelab.inputs.source import Source, source_of, with_source
 
 class _Packer(cloudpickle.Pickler):
     def reducer_override(self, value: object) -> Any:
-        """cloudpickle drops the name of a function's file, which errors need, and its source."""
-        if type(value) is CodeType:
+        if type(value) is CodeType:  # cloudpickle drops the name of its file, and its source
             return _loaded, (_marshalled(value.co_filename, value), source_of(value))
-        return super().reducer_override(value)
+        if value is dataclasses.MISSING:  # a copy would be taken for a field's default
+            return resolve_name, ("dataclasses:MISSING",)
+        reduced = super().reducer_override(value)
+        if isinstance(value, type) and reduced is not NotImplemented and len(reduced) > 2:
+            # With its tracking id, loading a class in this process would overwrite the user's own.
+            make, (*arguments, _, extra), *state = reduced
+            return make, (*arguments, None, extra), *state
+        return reduced
 
 
 @lru_cache(maxsize=4096)

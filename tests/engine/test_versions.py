@@ -8,6 +8,7 @@ import pytest
 from cells import run_cell
 
 import gamelab as gl
+from gamelab.engine.packing import pack, unpack
 from gamelab.engine.versions import fingerprint
 
 GAME = """
@@ -179,3 +180,22 @@ def test_a_run_goes_on_whether_or_not_its_game_has_source_and_an_edit_is_refused
     for run in (run_cell, without_source):
         with pytest.raises(gl.InputError, match="Nothing was changed"):
             sweep(2, run, 9)
+
+
+PURSE = DATA + "n: int\n    def more(self): return self.n + STEP + len(E) + T(1).a\nSTEP = 1"
+PURSE += "\nE = enum.Enum('E', 'A B')\nclass T(typing.NamedTuple):\n    a: int"
+KNOB = "    size = gl.Knob(1, low=0, high=2)\n"
+
+
+def test_checking_a_game_leaves_its_classes_and_its_version_alone():
+    scope = run_cell(GAME.format(before=PURSE, read="C(1).more()") + KNOB, {"__name__": "__main__"})
+    version = fingerprint(mine := scope["Mine"])
+    assert gl.check_game(mine).ok and fingerprint(mine) == version
+    scope["STEP"] = 5
+    assert score(mine) == 9
+
+
+def test_a_dataclass_compiles_in_a_worker():
+    mine = game(GAME.format(before=DATA + "n: int", read="C(3).n"))
+    sent = unpack(pack(gl.compiled(mine), [mine]))
+    assert sent is not mine and gl.sweep(sent, deals=1, progress=False).seats.score[0] == 3
