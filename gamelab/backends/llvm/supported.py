@@ -84,7 +84,7 @@ _GETTERS = (operator.attrgetter, operator.itemgetter)
 UNCHANGING = (str, enum.Enum, frozenset, range, Fraction, Sheet, np.ndarray, type, *_GETTERS)
 
 
-def is_frozen(kind: type) -> bool:
+def is_frozen(kind: object) -> bool:
     """Whether it is a class whose objects never change."""
     if not isinstance(kind, type):
         return False

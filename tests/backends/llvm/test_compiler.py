@@ -155,7 +155,6 @@ def test_an_error_in_compiled_play_names_the_users_line(fault, complaint):
 TEMPLATE = """import collections, random
 import numpy as np
 import gamelab as gl
-from gamelab.backends import stepping
 SEEN = collections.deque()
 @gl.compiled
 class Mine(gl.Game):
