@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gamelab.engine.batch import Fault
-from gamelab.inputs.errors import IllegalAction, InputError, PlayError
+from gamelab.inputs.errors import InputError
 from gamelab.runs import progress, training, workers
 from gamelab.runs.audit import first_difference
 from gamelab.runs.blocks import Block, HeldBlock, by_cell, gaps, joined
 from gamelab.runs.experiment import Experiment
+from gamelab.runs.faults import error_of
 from gamelab.runs.memory import free_memory
-from gamelab.runs.plan import Cell, Plan
+from gamelab.runs.plan import Plan
 
 _SMALL_BLOCK = 1024
 
@@ -54,7 +54,7 @@ def play_missing(
                     keep(block)
                     bar.update(len(block.deals))
                 if fault:
-                    raise _error(plan, cell, block.deals.stop, fault)
+                    raise error_of(experiment, cell, block.deals.stop, fault)
 
 
 @contextmanager
@@ -79,21 +79,6 @@ def _keeping(
             blocks[:] = [*writer.saved, *writer.waiting]  # in case the last write fails too
             writer.flush()
             blocks[:] = writer.saved
-
-
-def _error(plan: Plan, cell: Cell, deal: int, fault: Fault) -> Exception:
-    culprit = f"The rules of {plan.schema.name}"
-    if fault.seat is not None:
-        culprit = f"The bot {cell.lineup[fault.seat]}, in seat {fault.seat},"
-    message = (
-        f"{culprit} {'made an illegal move' if fault.illegal else 'raised an error'} in game "
-        f"{cell.first_id + deal} (deal {deal}, {plan.describe(cell)}): {fault.cause}\n"
-        f"Position: {fault.position}"
-    )
-    error = IllegalAction(message) if fault.illegal else PlayError(message)
-    if fault.trace:
-        error.add_note(fault.trace)
-    return error
 
 
 def _check_memory(plan: Plan, games: int) -> None:
