@@ -1,13 +1,17 @@
 """What a user's game costs: in a sweep beside a loop of their own, and compiled beside plain."""
 
+import os
+import statistics
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
+import classics
 import numpy as np
 import small_games as small
-from harness import Row, Work, race, show
+from harness import Row, Work, openspiel_games, race, show
 
 import gamelab as gl
 from gamelab import games
@@ -44,8 +48,8 @@ def uncompiled(game: Any) -> Any:
     return type(game.__name__, (gl.Game,), own | {"__module__": game.__module__})
 
 
-def swept(game: Any, deals: int) -> Work:
-    return lambda: len(gl.sweep(game, deals=deals, jobs=1, progress=False))
+def swept(game: Any, deals: int, **knobs: int) -> Work:
+    return lambda: len(gl.sweep(game, knobs=knobs, deals=deals, jobs=1, progress=False))
 
 
 def bare_loop(game: Any, deals: int) -> Work:
@@ -66,7 +70,33 @@ def bare_loop(game: Any, deals: int) -> Work:
     return play
 
 
+def beside_openspiel() -> Iterator[Row]:
+    ratios = []
+    for game, name in classics.IN_OPENSPIEL.items():
+        ours, beside = swept(game, 200_000), f"OpenSpiel `{name}`, `evaluate_bots`"
+        yield (row := race(f"{game.__name__}, compiled", ours, beside, openspiel_games(name)))
+        ratios.append(row.ratio)
+    yield Row("those four", "", "their geometric mean", "", statistics.geometric_mean(ratios), 2.2)
+
+
+def by_cards() -> Iterator[Row]:
+    plain = uncompiled(classics.Collection)
+    for cards in (30, 300, 3000):
+        ours, theirs = (
+            swept(game, deals // cards, cards=cards)
+            for game, deals in ((classics.Collection, 3_000_000), (plain, 60_000))
+        )
+        yield race(f"a game of {cards:,} cards, compiled", ours, "plain", theirs, 1)
+
+
 def rows() -> Iterator[Row]:
+    with mock.patch.dict(os.environ, GAMELAB_AUTO_COMPILE="0"):
+        yield from beside_plain()
+        yield from by_cards()
+    yield from beside_openspiel()
+
+
+def beside_plain() -> Iterator[Row]:
     market, lighthouse = uncompiled(NightMarket), uncompiled(Lighthouse)
     for name, game, deals in (
         ("Pig to 100", LeanPig, 1500),

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on other tests' cores
+os.environ["GAMELAB_AUTO_COMPILE"] = "0"  # or each of hundreds of small games would take seconds
 gc.set_threshold(50_000, 30, 100)  # numba leaves a large heap, which is slow to go over
 
 settings.register_profile(

@@ -1,7 +1,7 @@
 """Random streams (SplitMix64), each fixed by seed, line-up, deal and purpose."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -104,17 +104,54 @@ def tosses(stream: Stream, chance: float) -> int:
     return heads
 
 
+class Draws(np.ndarray[Any, Any]):
+    """An array whose numbers come out as Python's, as NumPy's True + True is True."""
+
+    def __getitem__(self, place: Any) -> Any:
+        return _plain(super().__getitem__(place))
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __array_wrap__(self, result: Any, *given: Any) -> Any:
+        return _plain(result if result.ndim else result[()])
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
+def _plain(drawn: Any) -> Any:
+    if isinstance(drawn, np.ndarray):
+        return drawn.view(Draws)
+    return drawn.item() if isinstance(drawn, np.generic) else drawn
+
+
+_integers = np.random.Generator.integers
+
+
 class Generator(np.random.Generator):
-    """NumPy's, but its `choice` gives back a card or a move itself, and not just its text."""
+    """NumPy's, but it gives Python's numbers, and `choice` gives back the item itself."""
+
+    def integers(self, *given: Any, **options: Any) -> Any:
+        drawn = _integers(self, *given, **options)
+        return int(drawn) if type(drawn) is np.int64 else _plain(drawn)
+
+    def random(self, *given: Any, **options: Any) -> Any:
+        return _plain(super().random(*given, **options))
+
+    def permutation(self, *given: Any, **options: Any) -> Any:
+        return _plain(super().permutation(*given, **options))
 
     def choice(self, a: Any, *more: Any, **options: Any) -> Any:
-        ours = isinstance(a, Sequence) and len(a) and type(a[0]).__module__.startswith("gamelab.")
-        if not ours:
-            return super().choice(a, *more, **options)
-        places: Any = super().choice(len(a), *more, **options) if more or options else None
-        if places is None:
-            return a[self.integers(len(a))]
-        return [a[place] for place in places] if np.ndim(places) else a[places]
+        if not isinstance(a, Sequence) or not len(a):
+            return _plain(super().choice(a, *more, **options))
+        places = (
+            super().choice(len(a), *more, **options) if more or options else self.integers(len(a))
+        )
+        if not np.ndim(places):
+            return a[int(places)]
+        is_ours = type(a[0]).__module__.startswith("gamelab.")
+        return [a[place] for place in places] if is_ours else _plain(np.asarray(a)[places])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Generator, (self.bit_generator,)

@@ -18,7 +18,7 @@ from gamelab.engine.rules import Rule
 from gamelab.engine.setups import NO_SETUP, SETUP, setup_knob
 from gamelab.engine.table import Data, Table
 from gamelab.inputs import python_file
-from gamelab.inputs.errors import InputError, brief, find
+from gamelab.inputs.errors import Differs, InputError, brief, find
 
 Player = Callable[[], str]  # a bot in its seat at one table: gives its next move
 Lineups = Sequence[Sequence[Bot]]
@@ -117,6 +117,13 @@ class Rulebook(ABC):
     def runs_compiled(self, bots: Sequence[Bot]) -> bool:
         """Whether these bots play with no Python, and so can share a process."""
         return False
+
+    def speed_up(self, bots: Sequence[Bot]) -> None:  # noqa: B027
+        """These bots have long work ahead, so compile whatever can be."""
+
+    def stay_in_python(self, difference: Differs) -> None:
+        """Compile no more. A game that cannot do without it raises the difference."""
+        raise difference
 
     def is_quick(self, bots: Sequence[Bot]) -> bool:
         """Whether these are sure to play thousands of games a second."""

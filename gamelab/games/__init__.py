@@ -9,6 +9,7 @@ from gamelab.backends.kernels.variants import Variant, rulebook_of
 from gamelab.backends.python.class_state import undo_play
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.bots import COMPILED_MARK
+from gamelab.engine.dependencies import is_built_in
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.versions import fingerprint, version_of
 from gamelab.inputs import python_file
@@ -41,20 +42,17 @@ def rulebook(game: Any, folder: Path | None = None) -> Rulebook:
             f"A game is a name, a variant, or a class that extends gl.Game, not {brief(game)}."
         )
     undo_play(game)
-    adapt = _compiled if getattr(game, COMPILED_MARK, False) else _plain
-    rules = adapt(game, version_of(game), fingerprint(game.bots))  # type: ignore[arg-type]
+    is_marked = getattr(game, COMPILED_MARK, False)
+    rules = _adapted(game, is_marked, version_of(game), fingerprint(game.bots))  # type: ignore[arg-type]
     rules.source = source
     return rules
 
 
 # The versions are in the keys so that editing a helper of the game, or a bot, takes effect.
-@lru_cache(maxsize=16)
-def _plain(game: type[Game], version: str, bots_version: str) -> Rulebook:
-    return PlainRulebook(game, version)
-
-
-@lru_cache(maxsize=128)  # these take seconds to make again
-def _compiled(game: type[Game], version: str, bots_version: str) -> Rulebook:
+@lru_cache(maxsize=128)  # a compiled one takes seconds to make again
+def _adapted(game: type[Game], is_marked: bool, version: str, bots_version: str) -> Rulebook:
+    if is_built_in(game):
+        return PlainRulebook(game, version)
     from gamelab.backends.llvm.rulebook import CompiledRulebook  # built-in games never load it
 
     return CompiledRulebook(game, version)

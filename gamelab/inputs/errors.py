@@ -33,6 +33,10 @@ class PlayError(_Explained, RuntimeError):
     """A bot, or a user's game, raised an error in the middle of a game."""
 
 
+class Differs(PlayError, InputError):
+    """A game has played differently in machine code and in Python."""
+
+
 # What a user's code may raise. A bot's `sys.exit(0)` must not pass for a finished run.
 FAILURES = (Exception, SystemExit)
 

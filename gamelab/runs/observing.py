@@ -173,7 +173,7 @@ class Observer:
     def usual_deals(self, run: Results, cells: Collection[Cell]) -> int:
         lineups = max(Counter(cell.setting for cell in cells).values(), default=1)
         first, games = next(run.samples(cells, 1, self.using), None), float(_GAMES)
-        if first and self.derived.plays_out and not first.game.runs_compiled(first.bots):
+        if first and self.derived.plays_out and not _is_compiled(first):
             # The moves played out from a game grow as the square of its length.
             games = _GAMES_IN_PYTHON / max(first.recording.lengths[0] / _SHORT, 1) ** 2
         return max(math.ceil(games / lineups), FEWEST_DEALS)
@@ -186,11 +186,13 @@ class Observer:
             for note in dict.fromkeys(note for sample in samples for note in _cautions(sample)):
                 caution(note)
         tasks = [task for sample in samples for task in self._tasks(sample, known)]
-        compiled = all(sample.game.runs_compiled(sample.bots) for sample in samples)
         games = sum(len(task[-1]) for task in tasks)
+        is_long = self.derived.plays_out and games > FEWEST_DEALS
+        compiled = all(_is_compiled(sample, is_long) for sample in samples)
+        long = tasks[0][0] if is_long else None
         with progress.bar(games, 0, shown=self.shown and games > 0) as bar:
             waiting = itertools.starmap(joblib.delayed(_task), tasks)
-            for found in workers.shared_out(waiting, compiled, self.jobs):
+            for found in workers.shared_out(waiting, compiled, long, self.jobs):
                 known |= found
                 bar.update(len(found))
         blocks = (_with_counts(sample, known) for sample in samples)
@@ -214,6 +216,12 @@ def _with_counts(sample: Sample, known: dict[int, Counts]) -> HeldBlock:
     rows = [known[sample.cell.first_id + deal] for deal in sample.deals]
     added = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
     return sample.with_counts(added)
+
+
+def _is_compiled(sample: Sample, is_long: bool = True) -> bool:
+    if is_long:
+        sample.game.speed_up(sample.bots)
+    return sample.game.runs_compiled(sample.bots)
 
 
 def _cautions(sample: Sample) -> Iterator[str]:

@@ -1,14 +1,18 @@
 """Sending a game and its bots to other processes."""
 
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from importlib.metadata import version
 from typing import Any
 
 from gamelab.engine.bots import Bot
+from gamelab.engine.code_summary import summary_of
+from gamelab.engine.dependencies import Dependencies, is_built_in
 from gamelab.engine.packing import pack, unpack
 from gamelab.engine.rulebook import Rulebook
+from gamelab.engine.versions import fingerprint
 from gamelab.inputs.errors import InputError
 
 
@@ -19,10 +23,28 @@ class GameAndBots:
     game: Rulebook
     bots: dict[str, Bot]
 
+    @property
+    def _every_bot(self) -> list[Bot]:
+        helpers = [one for bot in self.bots.values() for one in bot.with_helpers]
+        return [*self.game.bots.values(), *helpers]
+
+    @property
+    def can_go_unasked(self) -> bool:
+        """To other processes, where what it prints, or keeps in a global, would be lost."""
+        functions = [bot for bot in self._every_bot if bot.kind == "python"]
+        known = [(bot.code, bot.version) for bot in functions]
+        known += [(self.game.users_code, self.game.schema.version)] * bool(self.game.users_code)
+        for code, was in (pair for pair in known if not is_built_in(pair[0])):
+            names = {name for one in Dependencies(code).functions for name in summary_of(one).names}
+            if names & {"print", "breakpoint", "input", "pdb"} or fingerprint(code) != was:
+                return False
+        with suppress(InputError):
+            return bool(self._packed)
+        return False
+
     @cached_property
     def _packed(self) -> bytes:
-        helpers = [one for bot in self.bots.values() for one in bot.with_helpers]
-        code = [bot.code for bot in (*self.game.bots.values(), *helpers)]
+        code = [bot.code for bot in self._every_bot]
         return pack((self.game, self.bots), [*self.game.users_parts(), *code])
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gamelab.inputs.errors import InputError
+from gamelab.inputs.errors import Differs, InputError
 from gamelab.runs import progress, training, workers
 from gamelab.runs.audit import first_difference
 from gamelab.runs.blocks import Block, HeldBlock, by_cell, gaps, joined
@@ -25,6 +25,17 @@ def play_missing(
 
     `blocks` is kept up to date, even if the run is cut short.
     """
+    try:
+        _play_missing(experiment, blocks, out, jobs, shown)
+    except Differs as difference:
+        experiment.learned.clear()
+        experiment.game.stay_in_python(difference)
+        _play_missing(experiment, blocks, out, jobs, shown)
+
+
+def _play_missing(
+    experiment: Experiment, blocks: list[Block], out: Path | None, jobs: int | None, shown: bool
+) -> None:
     plan = experiment.plan
     # Blocks in hand were stored, or checked, by this same call.
     audit = (lambda *_: None) if blocks else partial(first_difference, experiment, jobs, shown)
@@ -61,10 +72,17 @@ def play_missing(
 def _keeping(
     plan: Plan, blocks: list[Block], out: Path | None, audit: Any
 ) -> Iterator[tuple[list[Block], Callable[[HeldBlock], None]]]:
-    """The blocks that are kept already, and the way to keep another."""
+    """The blocks that are kept already, and the way to keep another.
+
+    None that compiled code has played is kept, once it is found to differ from Python.
+    """
     if out is None:
         _check_memory(plan, plan.games - sum(len(block.deals) for block in blocks))
-        yield blocks, blocks.append
+        try:
+            yield blocks, blocks.append
+        except Differs:
+            blocks.clear()
+            raise
         # Joining large ones would save little, and hold their games twice.
         small: Any = [block for block in blocks if len(block.deals) < _SMALL_BLOCK]
         large = [block for block in blocks if len(block.deals) >= _SMALL_BLOCK]
@@ -75,6 +93,9 @@ def _keeping(
     with writing(out, plan, audit) as writer:
         try:
             yield writer.saved, writer.add
+        except Differs:
+            writer.take_back()
+            raise
         finally:
             blocks[:] = [*writer.saved, *writer.waiting]  # in case the last write fails too
             writer.flush()

@@ -18,6 +18,8 @@ from gamelab.runs.experiment import Experiment
 from gamelab.runs.payloads import GameAndBots, Payload, opened
 from gamelab.runs.plan import Cell
 
+_LONG_PRACTICE = 40_000  # decisions in Python, past which it pays to start processes
+
 
 def _wanted(experiment: Experiment, cells: Iterable[Cell]) -> dict[tuple[int, str], list[Training]]:
     """By setting and label."""
@@ -69,7 +71,7 @@ def _task(
 def train(
     experiment: Experiment,
     cells: Iterable[Cell],
-    shared_out: Callable[[Iterable[Any], bool], Iterator[Any]],
+    shared_out: Callable[[Iterable[Any], bool, GameAndBots | None], Iterator[Any]],
     shown: bool,
 ) -> None:
     """Fill `experiment.learned` for these cells. Only what is not cached is trained."""
@@ -85,8 +87,11 @@ def train(
             for name, (label, one) in untrained.items()
         )
         bots = [bot for _, one in untrained.values() for bot in one.bot.with_helpers]
+        compiled = experiment.game.runs_compiled(bots)
+        practice = [one.bot.arguments(one.setting)["practice"] for _, one in untrained.values()]
+        is_long = sum(practice) - max(practice) > _LONG_PRACTICE
         with progress.bar(len(untrained), 0, shown=shown, unit="trainings") as bar:
-            for name, packed in shared_out(tasks, experiment.game.runs_compiled(bots)):
+            for name, packed in shared_out(tasks, compiled, code if is_long else None):
                 known[name] = packed
                 named[name][1].keep(packed)
                 bar.update()

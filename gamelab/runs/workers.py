@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ import joblib
 from joblib.parallel import get_active_backend
 
 from gamelab.engine.knobs import Setting
+from gamelab.engine.rulebook import setup_in
 from gamelab.engine.setups import SETUP
 from gamelab.inputs.errors import InputError, PlayError, brief, whole
 from gamelab.jit import runaway
@@ -26,6 +28,7 @@ from gamelab.runs.payloads import GameAndBots, Payload, opened
 from gamelab.runs.plan import WINDOW, Cell
 
 _CHUNK_SECONDS = 0.2
+_LONG_SECONDS = 5.0  # of play in Python, past which it pays to compile or to start processes
 # Games handed out for each worker before their results must be stored. Workers can outrun the
 # disk, so this is what bounds memory.
 _WAVE_GAMES = 8 * WINDOW
@@ -88,8 +91,11 @@ def _failing_aloud(backend: Any) -> Iterator[None]:
 
 
 @contextmanager
-def _pool(jobs: int | None, compiled: bool) -> Iterator[joblib.Parallel]:
-    if jobs is None and compiled:
+def _pool(
+    jobs: int | None, compiled: bool, long: GameAndBots | None = None
+) -> Iterator[joblib.Parallel]:
+    """`long` is the code of any work that is worth starting processes for."""
+    if jobs is None and (compiled or (long and long.can_go_unasked)):
         jobs = get_active_backend()[1] or -1
     with (
         _failing_aloud(get_active_backend()[0]),
@@ -124,9 +130,11 @@ def _results(parallel: joblib.Parallel, tasks: Iterable[Any]) -> Generator[Any, 
             results.close()
 
 
-def shared_out(tasks: Iterable[Any], compiled: bool, jobs: int | None) -> Iterator[Any]:
+def shared_out(
+    tasks: Iterable[Any], compiled: bool, long: GameAndBots | None, jobs: int | None
+) -> Iterator[Any]:
     """The results of some `joblib.delayed` tasks, in no fixed order."""
-    with _pool(jobs, compiled) as parallel:
+    with _pool(jobs, compiled, long) as parallel:
         yield from _results(parallel, tasks)
 
 
@@ -143,7 +151,9 @@ def share_out(
     """Blocks for the missing deals, in no fixed order."""
     game, plan = experiment.game, experiment.plan
     code, bots = GameAndBots(game, experiment.bots), list(experiment.bots.values())
-    compiled = game.runs_compiled(bots)
+    # A user's game makes its moves in Python, from a setup.
+    is_set_up = bool(game.users_code) and any(map(setup_in, plan.settings))
+    compiled, is_long = game.runs_compiled(bots) and not is_set_up, False
     get_ready(experiment, [cell for cell, gaps in missing.items() if gaps], jobs, shown=False)
     timings: dict[tuple[Any, ...], float] = {}  # seconds a game, as last seen
 
@@ -195,18 +205,53 @@ def share_out(
         room = _WAVE_GAMES * workers if stored else math.inf
         for task in waiting:
             yield joblib.delayed(_task)(code, game.schema.version, task)
-            if (room := room - sum(len(deals) for *_, deals in task)) <= 0:
+            if (room := room - sum(len(deals) for *_, deals in task)) <= 0 or proves_long():
                 return
 
-    with _pool(jobs, compiled) as parallel:
-        waiting = tasks()
-        for first in waiting:
-            workers = max(joblib.effective_n_jobs(parallel.n_jobs), 1)
-            sent = wave(itertools.chain([first], waiting), workers)
-            with closing(_results(parallel, sent)) as results:
-                for cell, block, seconds in itertools.chain.from_iterable(results):
-                    timings[kind(cell)] = seconds
-                    if block.batch.schema:
-                        plan.schema.adopt_counts(block.batch.schema)
-                        block.batch.schema = plan.schema
-                    yield cell, block
+    def proves_long() -> bool:
+        return not (compiled or is_long) and estimate.seconds_left > _LONG_SECONDS
+
+    waiting, estimate = (
+        tasks(),
+        _Estimate(sum(len(gap) for gaps in missing.values() for gap in gaps)),
+    )
+    while estimate.games_left:
+        with _pool(jobs, compiled, code if is_long else None) as parallel:
+            while not proves_long() and (first := next(waiting, None)):
+                workers = max(joblib.effective_n_jobs(parallel.n_jobs), 1)
+                sent = wave(itertools.chain([first], waiting), workers)
+                with closing(_results(parallel, sent)) as results:
+                    for cell, block, seconds in itertools.chain.from_iterable(results):
+                        timings[kind(cell)] = seconds
+                        estimate.add(len(block.deals), seconds)
+                        if block.batch.schema:
+                            plan.schema.adopt_counts(block.batch.schema)
+                            block.batch.schema = plan.schema
+                        yield cell, block
+        if not proves_long():
+            return
+        if not is_set_up:
+            game.speed_up(bots)
+            game.compile(bots, plan.settings[0])
+        code, is_long = GameAndBots(game, experiment.bots), True
+        compiled = game.runs_compiled(bots) and not is_set_up
+
+
+@dataclass
+class _Estimate:
+    games_left: int
+    _games: int = 0
+    _seconds: float | None = None  # of all but the first games, which are slowed by setting up
+
+    def add(self, games: int, seconds_each: float) -> None:
+        self.games_left -= games
+        if self._seconds is None:
+            self._seconds = 0.0
+        else:
+            self._games, self._seconds = self._games + games, self._seconds + games * seconds_each
+
+    @property
+    def seconds_left(self) -> float:
+        """Or 0, until there is enough to go on."""
+        seconds = self._seconds or 0.0
+        return self.games_left * seconds / self._games if seconds > _CHUNK_SECONDS else 0.0

@@ -1,68 +1,77 @@
 """Compiling calls: to functions, classes, methods and Python's built-ins."""
 
 import ast
+import inspect
 import types
 from typing import Any
 
 from gamelab.backends.llvm import values as v
-from gamelab.backends.llvm.expressions import ExpressionWriter
-from gamelab.backends.llvm.routines import UNKNOWN, CompileError, Routine
+from gamelab.backends.llvm.loops import LoopWriter
+from gamelab.backends.llvm.routines import UNKNOWN, CompileError, Routine, located
+from gamelab.backends.llvm.runtime import containers, heap
 from gamelab.backends.llvm.runtime.words import INSTRUCTIONS
 from gamelab.backends.llvm.supported import FOR_TWO, advice, is_compilable, is_pure
 from gamelab.backends.llvm.writing import Word
+from gamelab.kit.game import Game
 
 
-class CallWriter(ExpressionWriter):
+class CallWriter(LoopWriter):
     def on_call(self, node: ast.Call) -> Word:
         if any(keyword.arg is None for keyword in node.keywords):
             raise CompileError("** cannot be compiled in a call. Write the arguments out")
         called, count = self.known(node.func), len(node.args)
         if called is print:
-            return str(v.NONE)
-        if (called is map or called is filter) and count == 2:
-            return self.on_listcomp(_as_comprehension(node, called is map))
+            return self._print(node)
         if called is hasattr and count == 2 and isinstance(name := self.known(node.args[1]), str):
             return self.run(self.late(node, "has", name), self.visit(node.args[0]))
         stops_early = count and any(called is one for one in (any, all, next))
-        if stops_early and (word := self._first(node, called)):
-            return word
-        method = node.func if called is UNKNOWN and isinstance(node.func, ast.Attribute) else None
-        if (
-            method
-            and isinstance(inner := method.value, ast.Call)
-            and self.known(inner.func) is super
-        ):
-            called, given = self._inherited(method.attr)
-        else:
-            given = [self.visit(method.value if method else node.func)] if called is UNKNOWN else []
-        given += map(self.argument, node.args)
-        sorts = any(called is one for one in (sorted, min, max)) or (
-            method and method.attr == "sort"
-        )
-        named = {
-            str(one.arg): self.visit(
-                self._as_function(one.value) if sorts and one.arg == "key" else one.value
-            )
+        if stops_early and node.args[0] in self.routine.used_up:
+            return self._first(node, called)
+        if called is not UNKNOWN:
+            return self._direct(node, called, *self._arguments(node, called in (map, filter)))
+        if not isinstance(method := node.func, ast.Attribute):
+            return self._dispatch(node, self.visit(method), "call", "")
+        if isinstance(method.value, ast.Call) and self.known(method.value.func) is super:
+            if method.value.args or self.routine.captured is not None:
+                raise CompileError("super takes no arguments, and goes in the method itself")
+            own = self.on_name(ast.Name(next(iter(self.routine.signature.parameters))))
+            return self._dispatch(node, own, "super", self.routine.outer("__class__"), method.attr)
+        owner, game = self.visit(method.value), self.linker.game
+        if method.attr == "log" and game.log is Game.log and count == 1 and not node.keywords:
+            return self._log(node, owner)
+        return self._dispatch(node, owner, "call", method.attr)
+
+    def _arguments(self, node: ast.Call, maps: bool = False) -> tuple[list[Word], dict[str, Word]]:
+        given = [self._as_function(one) for one in node.args[:maps]]
+        given += map(self.visit, node.args[maps:])
+        return given, {
+            str(one.arg): (self._as_function if one.arg == "key" else self.visit)(one.value)
             for one in node.keywords
         }
-        if called is UNKNOWN:
-            late = self.late(node, "call", method.attr if method else "", count, tuple(named))
-            return self.run(late, *given, *named.values())
-        return self._direct(node, called, given, named)
 
-    def _as_function(self, node: ast.expr) -> ast.expr:
-        """A built-in or a method is no value in compiled code, but a lambda can call it."""
-        is_variable = isinstance(node, ast.Name) and self.variable(node.id)
-        if is_variable or isinstance(node, ast.Lambda | ast.Constant):
-            return node
-        return _located(f"lambda one_: ({ast.unparse(node)})(one_)", node)
+    def _as_function(self, node: ast.expr) -> Word:
+        """A built-in or a class is no function in compiled code, but a lambda can call it."""
+        if not callable(called := self.known(node)) or inspect.isfunction(called):
+            return self.visit(node)
+        wrapper: Any = ast.parse("lambda one_: called(one_)", mode="eval").body
+        wrapper.body.func = node
+        return self.on_lambda(located(wrapper, node))
+
+    def _dispatch(self, node: ast.Call, first: Word, *what: object) -> Word:
+        given, named = self._arguments(node)
+        late = self.late(node, *what, len(given), tuple(named))
+        return self.run(late, first, *given, *named.values())
 
     def _direct(
         self, node: ast.Call, called: Any, given: list[Word], named: dict[str, Word]
     ) -> Word:
         if len(given) == 2 and not named and called in FOR_TWO:
             return self.call(FOR_TWO[called], *given)
-        if isinstance(called, Routine) or called in INSTRUCTIONS or self.linker.is_builtin(called):
+        is_builtin = self.linker.is_builtin(called) and not (
+            called is vars and self.routine.is_users
+        )
+        if isinstance(called, Routine) or called in INSTRUCTIONS or is_builtin:
+            self.linker.admit_class(called)
             return self.call(called, *given, named=named)
         if is_pure(called):
             self.linker.admit_class(called)
@@ -75,26 +84,66 @@ class CallWriter(ExpressionWriter):
             return self.call(called, *given, named=named)
         self.linker.kind_of(called)
         made = self.run(self.late(node, "new", called))
-        if starting := self.linker.method(called, "__init__"):
-            self.call(starting, made, *given, named=named)
+        self.call(self.linker.method(called, "__init__"), made, *given, named=named)
         return made
 
-    def _inherited(self, name: str) -> tuple[Any, list[Word]]:
-        own, game = self.routine.outer("__class__"), self.linker.game
-        line = (game if issubclass(game, own) else own).__mro__
-        for parent in line[line.index(own) + 1 :]:
-            if name in vars(parent):
-                first = next(iter(self.routine.signature.parameters))
-                return vars(parent)[name], [self.on_name(ast.Name(first))]
-        raise CompileError(f"no parent class has {name}")
+    def _print(self, node: ast.Call) -> Word:
+        self.linker.prints.append(self.routine.place(node))
+        for one in (*node.args, *(one.value for one in node.keywords if one.arg != "file")):
+            self._unsaid(one)
+        return str(v.NONE)
 
-    def _first(self, node: ast.Call, called: Any) -> Word | None:
+    def _log(self, node: ast.Call, owner: Word) -> Word:
+        cell, after = self.cell(str(v.NONE)), self.name()
+        kind = self.linker.kind_of(self.linker.game)
+        with self.when(f"eq i64 {self.call(heap.kind, owner)}, {kind}"):
+            self._unsaid(node.args[0])
+            self.jump(after)
+        self.store(self._dispatch(node, owner, "call", "log"), cell)
+        self.begin(after)
+        return self.load(cell)
+
+    def _unsaid(self, node: Any) -> None:
+        """Work out all that goes into some text, but not the text, which nobody will read."""
+        match node:
+            case ast.JoinedStr(parts):
+                for part in parts:
+                    self._unsaid(part)
+            case ast.FormattedValue(value, _, form):
+                for one in filter(None, (value, form)):
+                    self._unsaid(one)
+            case ast.BinOp(left, ast.Add() | ast.Mod(), right) if _is_text(left):
+                self._unsaid(left)
+                self._unsaid(right)
+            case ast.Call(ast.Attribute(ast.Constant(str()), "format"), given, []):
+                for one in given:
+                    self._unsaid(one)
+            case ast.Call(ast.Attribute(ast.Constant(str()), "join"), [items], []):
+                self._all_unsaid(items)
+            case ast.Call(function, [value], []) if self.known(function) in (str, repr):
+                self._unsaid(value)
+            case ast.Starred(items):
+                self._all_unsaid(items)
+            case _:
+                self.visit(node)
+
+    def _all_unsaid(self, items: ast.expr) -> None:
+        match items:
+            case ast.GeneratorExp(item, generators) | ast.ListComp(item, generators):
+                with self.each(generators):
+                    self._unsaid(item)
+            case ast.Call(function, [applied, given]) if (
+                self.known(function) is map and self.known(applied) is str
+            ):
+                self._all_unsaid(given)
+            case _:
+                self.call(
+                    containers.items_of, self.call(containers.in_any_order, self.visit(items))
+                )
+
+    def _first(self, node: ast.Call, called: Any) -> Word:
         """any, all and next stop at their answer, and never work out the rest."""
         source: Any = node.args[0]
-        if called is next and isinstance(source, ast.Call) and self.known(source.func) is iter:
-            source = _as_comprehension(ast.Call(node.func, [node.func, *source.args], []), None)
-        if not isinstance(source, ast.GeneratorExp):
-            return None
         otherwise = self.visit(node.args[1]) if node.args[1:] else str(v.FALSE + (called is all))
         cell, found, after = self.cell(otherwise), self.name(), self.name()
         with self.each(source.generators):
@@ -116,16 +165,7 @@ class CallWriter(ExpressionWriter):
         return self.load(cell)
 
 
-def _located(source: str, like: Any) -> Any:
-    made = ast.parse(source, mode="eval").body
-    for node in ast.walk(made):
-        ast.copy_location(node, like)
-    return made
-
-
-def _as_comprehension(node: ast.Call, maps: bool | None) -> ast.GeneratorExp:
-    """Of `map`, of `filter` or, with None, of all the items."""
-    function, items = map(ast.unparse, node.args)
-    applied = "one_" if function == "None" or maps is None else f"({function})(one_)"
-    test = f" if {applied}" * (maps is False)
-    return _located(f"({applied if maps else 'one_'} for one_ in ({items}){test})", node.args[1])
+def _is_text(node: ast.expr) -> bool:
+    if isinstance(node, ast.BinOp):
+        return _is_text(node.left)
+    return isinstance(node, ast.JoinedStr) or type(getattr(node, "value", None)) is str

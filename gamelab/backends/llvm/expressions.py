@@ -1,17 +1,20 @@
-"""Compiling expressions, all but calls."""
+"""Compiling expressions, all but calls and comprehensions."""
 
 import ast
+import operator
 import types
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.host_calls import written_out
-from gamelab.backends.llvm.routines import UNKNOWN, CompileError, Routine, names_in, own_nodes
-from gamelab.backends.llvm.runtime import containers, heap, host, operators, words
+from gamelab.backends.llvm.routines import UNKNOWN, CompileError, Routine, names_in
+from gamelab.backends.llvm.runtime import containers, heap, host, operators, tables, words
 from gamelab.backends.llvm.writing import Word, Writer
 from gamelab.inputs.source import Definition
+
+Parts = Word | list["Parts"]  # a list is a tuple that need not be made, if it is unpacked at once
 
 # For each operator: its function, and its instruction in RAW code.
 OPERATORS: dict[type, tuple[Any, str]] = {
@@ -28,30 +31,29 @@ OPERATORS: dict[type, tuple[Any, str]] = {
     ast.LShift: (operators.shift_left, "shl"),
     ast.RShift: (operators.shift_right, "ashr"),
 }
-# For each comparison: its function, whether that takes the sides swapped, and its instruction.
-_COMPARISONS: dict[type, tuple[Any, bool, str]] = {
-    ast.Eq: (operators.equal, False, "eq"),
-    ast.NotEq: (operators.equal, False, "ne"),
-    ast.Lt: (operators.less, False, "slt"),
-    ast.LtE: (operators.at_most, False, "sle"),
-    ast.Gt: (operators.less, True, "sgt"),
-    ast.GtE: (operators.at_most, True, "sge"),
-    ast.In: (containers.contains, True, ""),
-    ast.NotIn: (containers.contains, True, ""),
-    ast.Is: (None, False, "eq"),
-    ast.IsNot: (None, False, "ne"),
+# For each comparison: its function, its instruction in RAW code, and Python's own.
+_COMPARISONS: dict[type, tuple[Any, str, Any]] = {
+    ast.Eq: (operators.equal, "eq", operator.eq),
+    ast.NotEq: (operators.equal, "ne", operator.ne),
+    ast.Lt: (operators.less, "slt", operator.lt),
+    ast.LtE: (operators.at_most, "sle", operator.le),
+    ast.Gt: (operators.greater, "sgt", operator.gt),
+    ast.GtE: (operators.at_least, "sge", operator.ge),
+    ast.In: (containers.contains, "", None),
+    ast.NotIn: (containers.contains, "", None),
+    ast.Is: (operators.identical, "eq", None),
+    ast.IsNot: (operators.identical, "ne", None),
 }
 _ADVICE = {
     ast.Try: "try cannot be compiled. Test with if first",
     ast.With: "with cannot be compiled. Read files through a gl.CsvKnob",
-    ast.Match: "match cannot be compiled. Use if and elif",
     ast.Global: "a global cannot be changed. Keep it on self, or in a bot's memory",
     ast.Import: "move this import to the top of the file",
     ast.ImportFrom: "move this import to the top of the file",
     ast.ClassDef: "move this class to the top level of the file",
-    ast.Starred: "* cannot be compiled here. Write the items out, or use a slice",
+    ast.Starred: "* cannot be compiled in a call. Write the arguments out, or pass the list",
     ast.Slice: "a slice can only be read. Make a new list instead",
-    ast.GeneratorExp: "a generator must go straight into a call. Use a list, in square brackets",
+    ast.Yield: "a yield gives nothing back here. Put it on a line of its own",
 }
 
 
@@ -60,11 +62,10 @@ class ExpressionWriter(Writer):
         super().__init__(linker)
         self.routine, self.raw = routine, routine.is_raw
         self.scopes: list[dict[str, str]] = [{}]
-        inner = filter(_may_be_function, own_nodes(routine.node))
-        # A variable that an inner function may use is kept in a list of one, which they share.
-        self.shared = {*(routine.captured or ()), *(n for one in inner for n in names_in(one))}
+        self._assigned = set[str]()  # the cells of the variables that surely have a value here
 
     def visit(self, node: Any) -> Any:
+        depth = len(self.scopes)
         try:
             if not (method := getattr(self, f"on_{type(node).__name__.lower()}", None)):
                 raise CompileError(
@@ -72,13 +73,35 @@ class ExpressionWriter(Writer):
                 )
             return method(node)
         except (CompileError, OverflowError) as error:
-            if len(error.args) == 1 and self.routine.is_users:
-                raise CompileError(error.args[0], self.routine.place(node)) from None
-            raise
+            if not self.routine.is_users:
+                raise
+            self.linker.refuse(self.routine.place(node), error)
+        del self.scopes[depth:]
+        self.refused(node)
+        return str(v.NONE)  # and go on, to find every such line
 
-    def declare(self, name: str, first: Word = str(v.UNSET)) -> None:
-        first = self.holder(v.LIST, [first]) if name in self.shared else first
-        self.scopes[-1][name] = self.cell(first)
+    def refused(self, node: ast.AST) -> None:
+        pass
+
+    def note_branch(self, node: ast.AST) -> None:
+        if self.routine.is_users:
+            number = self.linker.branch(self.routine.place(node))
+            place = self.result(f"getelementptr inbounds i8, ptr %M, i64 {8 * v.BRANCHES + number}")
+            self.line(f"store i8 1, ptr {place}, !tbaa !5")
+
+    @contextmanager
+    def maybe(self) -> Iterator[None]:
+        """Around code that may not run."""
+        before = self._assigned.copy()
+        yield
+        self._assigned = before
+
+    def declare(self, name: str, first: Word | None = None) -> None:
+        word = first or str(v.UNSET)
+        word = self.holder(v.LIST, [word]) if name in self.routine.boxed else word
+        self.scopes[-1][name] = cell = self.lasting_cell(word)
+        if first:
+            self._assigned.add(cell)
 
     def variable(self, name: str) -> str | None:
         return next((scope[name] for scope in reversed(self.scopes) if name in scope), None)
@@ -108,7 +131,11 @@ class ExpressionWriter(Writer):
         if not (cell := self.variable(node.id)):
             return self.on_constant(node)
         word = self.load(cell)
-        return self.call(heap.slot, word, 0) if node.id in self.shared else word
+        word = self.call(heap.slot, word, 0) if node.id in self.routine.boxed else word
+        if self.routine.is_users and cell not in self._assigned:
+            with self.when(f"eq i64 {word}, {v.UNSET}"):
+                self.fail(f"{node.id} has no value yet")
+        return word
 
     def on_attribute(self, node: ast.Attribute) -> Word:
         if self.known(node) is not UNKNOWN:
@@ -117,6 +144,8 @@ class ExpressionWriter(Writer):
 
     def late(self, node: Any, *what: Any) -> str:
         """A function that must wait until all the game's classes are known."""
+        if any(type(one) is str and one[:2] == "__" != one[-2:] for one in what):
+            raise CompileError("a name with two underscores before it cannot be compiled. Use one")
         return self.linker.late(what, self.routine.place(node) if self.routine.is_users else "")
 
     def on_subscript(self, node: ast.Subscript) -> Word:
@@ -128,20 +157,38 @@ class ExpressionWriter(Writer):
         bounds = (self.visit(n) if n else v.NONE for n in (part.lower, part.upper, part.step))
         return self.call(containers.get_slice, holder, *bounds)
 
-    def assign(self, target: Any, word: Word) -> None:
+    def joined(self, parts: Parts) -> Word:
+        if isinstance(parts, list):
+            return self.holder(v.TUPLE, list(map(self.joined, parts)))
+        return parts
+
+    @staticmethod
+    def is_starred(node: ast.Tuple | ast.List) -> bool:
+        return any(isinstance(one, ast.Starred) for one in node.elts)
+
+    def _unpack(self, target: ast.Tuple | ast.List, parts: Parts) -> None:
+        count, stars = len(target.elts), [isinstance(one, ast.Starred) for one in target.elts]
+        if any(stars):
+            before = stars.index(True)
+            items = self.call(containers.rest_of, self.joined(parts), before, count - before - 1)
+            parts = [self.call(heap.item, items, at) for at in range(count)]
+        elif not isinstance(parts, list) or len(parts) != count:
+            items = self.call(containers.unpacked, self.joined(parts), count)
+            parts = [self.call(heap.item, items, at) for at in range(count)]
+        for one, part in zip(target.elts, parts, strict=True):
+            self.assign(one.value if isinstance(one, ast.Starred) else one, part)
+
+    def assign(self, target: Any, parts: Parts) -> None:
+        if isinstance(target, ast.Tuple | ast.List):
+            return self._unpack(target, parts)
+        word = self.joined(parts)
         if isinstance(target, ast.Name):
             cell: Any = self.variable(target.id)
-            if target.id in self.shared:
+            self._assigned.add(cell)
+            if target.id in self.routine.boxed:
                 self.call(heap.set_slot, self.load(cell), 0, word)
             else:
                 self.store(word, cell)
-        elif isinstance(target, ast.Tuple | ast.List):
-            items = self.call(containers.unpacked, word, len(target.elts))
-            parts = [self.call(heap.item, items, at) for at in range(len(target.elts))]
-            for one, part in zip(target.elts, parts, strict=True):
-                self.assign(one, part)
-        elif isinstance(target, ast.Starred):
-            raise CompileError(_ADVICE[ast.Starred])
         elif isinstance(target, ast.Attribute):
             if self.known(target.value) is not UNKNOWN:
                 raise CompileError(_ADVICE[ast.Global])
@@ -152,13 +199,14 @@ class ExpressionWriter(Writer):
             self.call(containers.set_item, self.visit(target.value), self.visit(target.slice), word)
 
     def on_namedexpr(self, node: ast.NamedExpr) -> Word:
-        self.assign(node.target, word := self.visit(node.value))
+        with self.maybe():
+            self.assign(node.target, word := self.visit(node.value))
         return word
 
-    def operate(self, operator: ast.operator, left: Word, right: Word) -> Word:
-        if type(operator) not in OPERATORS:
+    def operate(self, sign: ast.operator, left: Word, right: Word) -> Word:
+        if type(sign) not in OPERATORS:
             raise CompileError("@ cannot be compiled. Write the sum out")
-        function, bare = OPERATORS[type(operator)]
+        function, bare = OPERATORS[type(sign)]
         return (
             self.result(f"{bare} i64 {left}, {right}")
             if self.raw
@@ -170,12 +218,12 @@ class ExpressionWriter(Writer):
 
     def on_unaryop(self, node: ast.UnaryOp) -> Word:
         if isinstance(node.op, ast.Not):
-            return self.on_compare(node)
+            return self._as_bool(node)
         if isinstance(node.op, ast.USub) and type(number := self.known(node.operand)) is int:
             return self.constant(-number, raw=self.raw)
         word, is_minus = self.visit(node.operand), isinstance(node.op, ast.USub)
         if isinstance(node.op, ast.UAdd):
-            return self.operate(ast.Add(), "0", word)
+            return self.call(operators.plus, word)
         if self.raw:
             return self.result(f"sub i64 0, {word}" if is_minus else f"xor i64 -1, {word}")
         return self.call(operators.negate if is_minus else operators.invert, word)
@@ -192,24 +240,40 @@ class ExpressionWriter(Writer):
             self.branch(test.values[-1], yes, no)
         elif isinstance(test, ast.Compare):
             left = self.visit(test.left)
-            for operator, node in zip(test.ops, test.comparators, strict=True):
+            for at, node in enumerate(test.comparators):
                 right, following = self.visit(node), self.name()
-                self.fork(self._comparison(operator, left, right), following, no)
+                self._decide(test, self._comparison(test, at, left, right), following, no)
                 self.begin(following)
                 left = right
             self.jump(yes)
         else:
-            self.fork(self.is_true(self.visit(test)), yes, no)
+            self._decide(test, self.is_true(self.visit(test)), yes, no)
+
+    def _decide(self, node: ast.AST, test: str, *exits: str) -> None:
+        if not self.routine.is_users:
+            return self.fork(test, *exits)
+        self.fork(test, *(edges := [self.name(), self.name()]))
+        for edge, label in zip(edges, exits, strict=True):
+            self.begin(edge)
+            self.note_branch(node)
+            self.jump(label)
 
     def is_true(self, word: Word) -> str:
         return f"ne i64 {word if self.raw else self.call(operators.truth, word)}, 0"
 
-    def _comparison(self, operator: ast.cmpop, left: Word, right: Word) -> str:
-        function, swapped, bare = _COMPARISONS[type(operator)]
-        if self.raw or not function:
+    def _comparison(self, node: ast.Compare, at: int, left: Word, right: Word) -> str:
+        function, bare, _ = _COMPARISONS[type(sign := node.ops[at])]
+        sides = [node.left, *node.comparators][at : at + 2]
+        is_single = any(
+            self.known(one) is single for one in sides for single in (None, True, False)
+        )
+        if self.raw or (
+            function is operators.identical and (is_single or not self.routine.is_users)
+        ):
             return f"{bare} i64 {left}, {right}"
-        word = self.call(function, *((right, left) if swapped else (left, right)))
-        return f"{'eq' if isinstance(operator, ast.NotEq | ast.NotIn) else 'ne'} i64 {word}, 0"
+        word = self.call(function, *((left, right) if bare else (right, left)))
+        is_negated = isinstance(sign, ast.NotEq | ast.NotIn | ast.IsNot)
+        return f"{'eq' if is_negated else 'ne'} i64 {word}, 0"
 
     def either(self, test: ast.expr, then: Callable[[], Any], otherwise: Callable[[], Any]) -> None:
         yes, no, after = self.name(), self.name(), self.name()
@@ -221,8 +285,19 @@ class ExpressionWriter(Writer):
         otherwise()
         self.begin(after)
 
-    def on_compare(self, node: ast.expr) -> Word:
-        return self.on_ifexp(ast.IfExp(node, ast.Constant(True), ast.Constant(False)))
+    def _as_bool(self, node: ast.expr) -> Word:
+        yes, no = (ast.copy_location(ast.Constant(one), node) for one in (True, False))
+        return self.on_ifexp(ast.IfExp(node, yes, no))
+
+    def on_compare(self, node: ast.Compare) -> Word:
+        if len(node.ops) > 1 or not self.routine.is_users:
+            return self._as_bool(node)
+        left, right = self.visit(node.left), self.visit(node.comparators[0])
+        holds = self.result(f"icmp {self._comparison(node, 0, left, right)}")
+        word = self.result(f"select i1 {holds}, i64 {v.TRUE}, i64 {v.FALSE}")
+        if relation := _COMPARISONS[type(node.ops[0])][2]:
+            return self.call(operators.compared, word, self.constant(relation), left, right)
+        return word
 
     def on_ifexp(self, node: ast.IfExp) -> Word:
         cell = self.cell()
@@ -239,7 +314,7 @@ class ExpressionWriter(Writer):
             self.store(word := self.visit(part), cell)
             following = self.name()
             exits = (following, after) if isinstance(node.op, ast.And) else (after, following)
-            self.fork(self.is_true(word), *exits)
+            self._decide(part, self.is_true(word), *exits)
             self.begin(following)
         self.store(self.visit(node.values[-1]), cell)
         self.begin(after)
@@ -249,12 +324,12 @@ class ExpressionWriter(Writer):
         kind = v.LIST if isinstance(node, ast.List) else v.TUPLE
         if kind == v.TUPLE and all(isinstance(one, ast.Constant) for one in node.elts):
             return self.constant(ast.literal_eval(node))
-        if not any(isinstance(one, ast.Starred) for one in node.elts):
+        if not self.is_starred(node):
             return self.holder(kind, list(map(self.visit, node.elts)), 6 * (kind == v.LIST))
         made = self.holder(kind, [], 6)
         for one in node.elts:
             if isinstance(one, ast.Starred):
-                self.call(containers.list_extend, made, self.argument(one.value))
+                self.call(containers.list_extend, made, self.visit(one.value))
             else:
                 self.call(heap.append, made, self.visit(one))
         return made
@@ -262,16 +337,16 @@ class ExpressionWriter(Writer):
     on_tuple = on_list
 
     def on_set(self, node: ast.Set) -> Word:
-        made = self.call(containers.empty_set)
+        made = self.holder(v.SET, [], 8)
         for one in node.elts:
-            self.call(containers.set_add, made, self.visit(one))
+            self.call(tables.set_add, made, self.visit(one))
         return made
 
     def on_dict(self, node: ast.Dict) -> Word:
         made = self.holder(v.DICT, [], max(2 * len(node.keys), 12))
         for key, value in zip(node.keys, node.values, strict=True):
             if key:
-                self.call(containers.put, made, self.visit(key), self.visit(value))
+                self.call(tables.put, made, self.visit(key), self.visit(value))
             else:
                 self.run(self.late(node, "call", "update", 1, ()), made, self.visit(value))
         return made
@@ -288,88 +363,13 @@ class ExpressionWriter(Writer):
         return self.call(host.call_host, host_call, value, form)
 
     def on_lambda(self, node: Definition) -> Word:
-        captured = tuple(sorted(filter(self.variable, names_in(node))))
-        number = self.linker.function_number(self.routine.inner(node, captured))
-        cells: Any = map(self.variable, captured)
-        return self.holder(v.FUNCTION, [str(number), *map(self.load, cells)])
+        routine, closure = self.closure(node)
+        self.call(heap.set_slot, closure, 0, self.linker.function_number(routine))
+        return closure
 
-    def argument(self, node: ast.AST) -> Word:
-        """Where a generator is used up at once, and so may be a list."""
-        return self.on_listcomp(node) if isinstance(node, ast.GeneratorExp) else self.visit(node)
-
-    def on_listcomp(self, node: Any) -> Word:
-        kinds = {ast.SetComp: v.SET, ast.DictComp: v.DICT}
-        made = self.holder(kind := kinds.get(type(node), v.LIST), [], 12)
-        with self.each(node.generators):
-            if kind == v.DICT:
-                self.call(containers.put, made, self.visit(node.key), self.visit(node.value))
-            else:
-                adding = heap.append if kind == v.LIST else containers.set_add
-                self.call(adding, made, self.visit(node.elt))
-        return made
-
-    on_setcomp = on_dictcomp = on_listcomp
-
-    @contextmanager
-    def each(self, generators: Sequence[ast.comprehension]) -> Iterator[None]:
-        """The inside of a comprehension."""
-        if not generators:
-            yield
-            return
-        first, after = generators[0], self.name()
-        with self.looping(first.iter, after) as (word, again):
-            self.scopes.append({})
-            for name in sorted(names_in(first.target)):
-                self.declare(name)
-            self.assign_next(first.target, word)
-            for test in first.ifs:
-                self.branch(test, following := self.name(), again)
-                self.begin(following)
-            with self.each(generators[1:]):
-                yield
-            self.scopes.pop()
-        self.begin(after)
-
-    def assign_next(self, target: Any, parts: list[Word]) -> None:
-        if len(parts) > 1 and len(getattr(target, "elts", ())) == len(parts):
-            for one, part in zip(target.elts, parts, strict=True):
-                self.assign(one, part)
-        else:
-            self.assign(target, self.holder(v.TUPLE, parts) if len(parts) > 1 else parts[0])
-
-    @contextmanager
-    def looping(self, source: Any, done: str) -> Iterator[tuple[list[Word], str]]:
-        """Gives each item, after its number if it is enumerated; and the label of the next lap."""
-        is_call = isinstance(source, ast.Call) and not source.keywords
-        called = self.known(source.func) if is_call else None
-        numbered = called is enumerate and len(source.args) == 1
-        again, inside = self.name(), self.name()
-        if called is range:
-            bounds = [self.visit(one) for one in source.args]
-            bounds = bounds if self.raw else [self.call(operators.whole, one) for one in bounds]
-            first, last, step = ["0", *bounds, "1"] if len(bounds) == 1 else [*bounds, "1"][:3]
-            with self.when(f"eq i64 {step}, 0"):
-                self.fail("a range's step cannot be 0")
-            sign = self.result(f"or i64 {self.result(f'ashr i64 {step}, 63')}, 1")
-            last = self.result(f"mul i64 {last}, {sign}")
-        else:
-            given = self.argument(source.args[0] if numbered else source)
-            items, first, step, sign = self.call(containers.items_of, given), "0", "1", "1"
-        counter = self.cell(first)
-        self.begin(again)
-        place = self.load(counter)
-        end = last if called is range else self.call(heap.size, items)
-        self.fork(f"slt i64 {self.result(f'mul i64 {place}, {sign}')}, {end}", inside, done)
-        self.begin(inside)
-        self.store(self.result(f"add i64 {place}, {step}"), counter)
-        if self.routine.is_users and called is range:
-            self.call(heap.lap)
-        one = place if called is range else self.call(heap.item, items, place)
-        yield [place] * numbered + [one], again
-        self.jump(again)
-
-
-def _may_be_function(node: ast.AST) -> bool:
-    """A `key` that is a method or a built-in is wrapped in a lambda."""
-    is_key = isinstance(node, ast.keyword) and node.arg == "key"
-    return isinstance(node, Definition) or (is_key and not isinstance(node.value, ast.Name))  # type: ignore[attr-defined]
+    def closure(self, node: Definition) -> tuple[Routine, Word]:
+        """After a place for its number, a closure holds the variables that it uses."""
+        names = sorted(filter(self.variable, names_in(node)))
+        routine = self.routine.inner(node, {name: name in self.routine.boxed for name in names})
+        cells: Any = map(self.variable, names)
+        return routine, self.holder(v.FUNCTION, ["0", *map(self.load, cells)])

@@ -18,18 +18,23 @@ from gamelab.kit.game import Game
 from gamelab.kit.verbs import names_card
 from gamelab.kit.views import is_public, shown
 
+_numbering = threading.Lock()
+
+
+def number_of(entry: Entry, entries: dict[Entry, int]) -> int:
+    with _numbering:
+        return entries.setdefault(entry, len(entries))
+
 
 def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> SimpleNamespace:
     """`entries` is filled with what the game counts, as that is met."""
-    verbs, numbering = rules.kit.verbs, threading.Lock()
+    verbs = rules.kit.verbs
 
     def entry(call: Link) -> int:
         keys = {}
         while isinstance(call.earlier, Link):
             keys[call.earlier.value], call = call.value, call.earlier.earlier
-        found = rules.counts.entry(call.earlier, not call.value, keys, False)
-        with numbering:
-            return entries.setdefault(found, len(entries))
+        return number_of(rules.counts.entry(call.earlier, not call.value, keys, False), entries)
 
     return SimpleNamespace(
         sorts=bool(rules.sorts),

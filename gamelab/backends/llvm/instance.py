@@ -1,8 +1,19 @@
 """An instance of a compiled game: one thread's memory for it, and Python's side of that."""
 
 import ctypes
-from collections.abc import Callable
-from types import FunctionType
+import random
+from collections import Counter
+from collections.abc import (
+    Callable,
+    Iterator,
+    Mapping,
+    MappingView,
+    MutableMapping,
+    MutableSequence,
+)
+from contextlib import suppress
+from numbers import Number
+from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
 import numpy as np
@@ -11,22 +22,28 @@ from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.linker import Linker
 from gamelab.backends.llvm.members import keeps_order, size_of
 from gamelab.backends.llvm.state import Stopped
+from gamelab.backends.llvm.supported import UNCHANGING, is_frozen
+from gamelab.engine.dependencies import is_users
 from gamelab.engine.knobs import Setting
 from gamelab.jit import runaway
 
 _HOST_CALL = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)
-_KINDS: dict[type, int] = {list: v.LIST, tuple: v.TUPLE, dict: v.DICT, set: v.SET}
+KINDS = {list: v.LIST, tuple: v.TUPLE, dict: v.DICT, Counter: v.COUNTER, set: v.SET}
+_CHANGING = MutableSequence | MutableMapping | Iterator | np.random.Generator | random.Random
+_ODD = Number | tuple | frozenset | Mapping | MappingView | np.generic | np.ndarray
 _SINGLES = {v.FALSE: False, v.TRUE: True, v.NONE: None}
 _WORN = 200_000  # constants and interned objects
 
 
 class Instance:
     def __init__(self, linker: Linker) -> None:
-        self._linker = linker
+        self.linker = linker
         self.words = np.zeros(v.END, np.int64)
         self._objects: dict[int, Any] = dict(_SINGLES)  # by word, all that never changes
         self._known: dict[Any, int] = {}
         self._alike: dict[Any, int] = {}
+        self._unhashable: list[tuple[object, int]] = []
+        self._arrays: list[object] = []  # so that their ids are not used again
         self._functions = {
             id(one.function): number
             for number, one in enumerate(linker.functions)
@@ -60,7 +77,7 @@ class Instance:
     def failure(self) -> tuple[str, str]:
         """Why it stopped, and the last line of the user's that it was at."""
         self._setting = None  # a copy of the game may have been left half made
-        reasons, places = (["", *self._linker.numbers[what]] for what in ("reasons", "places"))
+        reasons, places = (["", *self.linker.numbers[what]] for what in ("reasons", "places"))
         return self._error or reasons[self.words[v.WHY]], places[self.words[v.LINE]]
 
     def value(self, word: int) -> Any:
@@ -70,34 +87,53 @@ class Instance:
             return self._objects[word]
         return float(np.int64(word - v.FLOATS).view(np.float64))
 
+    def items(self, word: int) -> list[int]:
+        length, first = self.words[word & v.PLACE :][:2].tolist()
+        return self.words[first : first + length].tolist()
+
     def constant(self, value: object) -> int:
         if (word := v.word_of(value)) is not None:
             return word
         value = str(value) if type(value) is np.str_ else value
         if (key := value if type(value) is str else id(value)) not in self._known:
-            if type(value) in _KINDS:
+            if type(value) in KINDS:
                 items = [self.constant(one) for one in _items(value)]
-                word = self._placed(_KINDS[type(value)], items, fixed=True)
+                word = self._placed(KINDS[type(value)], items, fixed=True)
             elif key in self._functions:
                 word = self._placed(v.FUNCTION, [self._functions[key]], fixed=True)
+            elif _may_change(value):
+                raise Stopped(f"a {type(value).__name__} could change, and Python would keep it")
             else:
+                if isinstance(value, np.ndarray):
+                    self._arrays.append(value)
+                    (value := value.view()).flags.writeable = False
                 word = v.INTERNED << v.KIND | self._likeness(value) << v.ALIKE | len(self._objects)
             self._known[key], self._objects[word] = word, value
         return self._known[key]
 
     def _likeness(self, interned: object) -> int:
-        if (number := len(self._objects)) >> v.ALIKE:
+        if (number := len(self._objects)) >= v.ODD >> v.ALIKE:
             raise MemoryError("the game makes too much different text. Use numbers")
-        try:
+        equality = getattr(type(interned).__eq__, "__code__", None)
+        if isinstance(interned, _ODD) or (equality and equality.co_filename != "<string>"):
+            number |= v.ODD >> v.ALIKE
+        with suppress(TypeError):
             return self._alike.setdefault(interned, number)
-        except TypeError:
+        if not is_frozen(type(interned)):
             return number
+        self._unhashable.append((interned, number))
+        return next(first for one, first in self._unhashable if one is interned or one == interned)
 
     def _placed(self, kind: int, items: list[int], *, fixed: bool = False) -> int:
-        place = self._fixed if fixed else int(self.words[v.TOP])
-        if (end := place + v.BODY + len(items)) > (v.ROWS if fixed else v.SPARE):
+        """As `heap.new` and `heap.new_table` lay it out."""
+        before, room = [0] * -v.INDEXED * (v.DICT <= kind <= v.SET), len(items)
+        index = [0] * room * (bool(before) and room > v.SCANNED)
+        first = self._fixed if fixed else int(self.words[v.TOP])
+        place = first + len(before)
+        laid_out = [*before, room, place + v.BODY, room, 0, *items, *index]
+        if (end := first + len(laid_out)) > (v.ROWS if fixed else v.SPARE):
             raise MemoryError("the game has too many constants. Keep large tables in NumPy")
-        self.words[place:end] = [len(items), place + v.BODY, len(items), 0, *items]
+        self.words[first:end] = laid_out
         if fixed:
             self._fixed = end
         else:
@@ -110,24 +146,31 @@ class Instance:
             return seen[id(value)]
         if isinstance(value, np.random.Generator):
             word = self._placed(v.WORDS, [0] * 5)
-        elif (owner := type(value)) in self._linker.fields:
-            fields = self._linker.fields[owner]
+        elif (owner := type(value)) in self.linker.fields:
+            fields = self.linker.fields[owner]
             items = [v.UNSET] * size_of(owner, fields)
-            word = seen[id(value)] = self._placed(self._linker.kind_of(owner), items)
+            word = seen[id(value)] = self._placed(self.linker.kind_of(owner), items)
             for order, (name, part) in enumerate(vars(value).items()):
                 items[fields.index(name)] = self._changing(part, seen)
                 if keeps_order(owner):
                     items[len(fields) + order], items[-1] = fields.index(name), order + 1
             self.words[(word & v.PLACE) + v.BODY :][: len(items)] = items
-        elif owner in _KINDS:
+        elif owner in KINDS:
             # Made before its items, which may lead back to it.
-            word = seen[id(value)] = self._placed(_KINDS[owner], [0] * len(_items(value)))
+            word = seen[id(value)] = self._placed(KINDS[owner], [0] * len(_items(value)))
             items = [self._changing(one, seen) for one in _items(value)]
             self.words[(word & v.PLACE) + v.BODY :][: len(items)] = items
             if owner is tuple and not any(one in seen.values() for one in items):
                 del seen[id(value)]
                 return self.constant(value)
-        elif owner is FunctionType and value.__closure__:
+        elif owner is MethodType and value.__name__ in (names := self.linker.numbers["methods"]):
+            word = self._placed(
+                v.METHOD, [names[value.__name__], self._changing(value.__self__, seen)]
+            )
+        elif (
+            owner in (FunctionType, MethodType, BuiltinMethodType)
+            and id(value) not in self._functions
+        ):
             raise Stopped("an inner function cannot be carried over from Python")
         else:
             return self.constant(value)
@@ -140,11 +183,15 @@ class Instance:
         self._calls += 1
         try:
             arguments = [self.value(word) for word in given if word != v.UNSET]
-            answer = self.value(host_call)(*arguments)
-            return self.constant(tuple(answer) if hasattr(answer, "__next__") else answer)
+            return self.constant(self.value(host_call)(*arguments))
         except BaseException as error:
             self._error = str(error)
             return v.FAILED
+
+
+def _may_change(value: object) -> bool:
+    is_fixed = isinstance(value, UNCHANGING) or is_frozen(type(value))
+    return isinstance(value, _CHANGING) or (not is_fixed and is_users(type(value)))
 
 
 def _items(holder: Any) -> list[Any]:

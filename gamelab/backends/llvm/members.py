@@ -11,7 +11,7 @@ from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.routines import CompileError, Routine
 from gamelab.backends.llvm.runtime import containers, heap
 from gamelab.backends.llvm.writing import Word, Writer
-from gamelab.engine.dependencies import is_built_in
+from gamelab.engine.dependencies import is_built_in, is_users
 
 _getter = cache(operator.attrgetter)
 _MISSING = object()
@@ -31,8 +31,15 @@ class MemberWriter(Writer):
         self._is_users, self._strict = is_users, is_users and strict
         self._classes = {linker.kind_of(one): one for one in list(linker.fields)}
 
-    def write(self, name: str, job: str, *details: object) -> str:
-        return self.finished(name, getattr(self, f"_{job}")(*details))
+    def write(self, name: str, job: str, *details: object) -> None:
+        self.finish(name, getattr(self, f"_{job}")(*details), "noinline" * (job == "resume"))
+
+    def _resume(self) -> int:
+        """A generator's next item, or UNSET."""
+        names = {number: name for name, number in self.linker.numbers["generators"].items()}
+        for number in self.switch(self.call(heap.slot, "%a0", 0), list(names)):
+            self.give(self.run(names[number], "%a0", checked=False))
+        return 1
 
     def _each(self, kinds: Any) -> Any:
         return self.switch(self.call(heap.kind, "%a0"), list(kinds))
@@ -59,15 +66,19 @@ class MemberWriter(Writer):
     def _get(self, name: str) -> int:
         usual = {kind: self._on_class(owner, name) for kind, owner in self._classes.items()}
         fields = {kind: self.linker.fields[owner] for kind, owner in self._classes.items()}
-        for kind in self._each(k for k in usual if usual[k] is not _MISSING or name in fields[k]):
-            if isinstance(usual[kind], property):
+        bound = self._methods(name) if self._is_users else {}
+        kinds = {k for k in usual if usual[k] is not _MISSING or name in fields[k]} | {*bound}
+        for kind in self._each(sorted(kinds - {0})):
+            if isinstance(usual.get(kind), property):
                 self.give(self.call(usual[kind].fget, "%a0"))
                 continue
-            if name in fields[kind]:
+            if name in fields.get(kind, ()):
                 word = self.call(heap.slot, "%a0", fields[kind].index(name))
                 with self.when(f"ne i64 {word}, {v.UNSET}"):
                     self.give(word)
-            if usual[kind] is _MISSING:
+            if kind in bound:
+                self.give(self.holder(v.METHOD, [self.linker.numbered("methods", name), "%a0"]))
+            elif usual[kind] is _MISSING:
                 self.fail(f"{name} has not been set")
             else:
                 self.give(self.constant(usual[kind]))
@@ -109,14 +120,12 @@ class MemberWriter(Writer):
         return found
 
     def _set(self, name: str) -> int:
-        for kind in self._each(
-            k for k, c in self._classes.items() if name in self.linker.fields[c]
-        ):
+        for kind in self._each(k for k, c in self._classes.items() if self._can_set(c, name)):
             owner = self._classes[kind]
-            place, found = self.linker.fields[owner].index(name), getattr(owner, name, None)
-            if isinstance(found, property) and found.fset:
+            if isinstance(found := inspect.getattr_static(owner, name, None), property):
                 self.give(self.call(found.fset, "%a0", "%a1"))
                 continue
+            place = self.linker.fields[owner].index(name)
             if keeps_order(owner):
                 with self.when(f"eq i64 {self.call(heap.slot, '%a0', place)}, {v.UNSET}"):
                     self.call(containers.note_order, "%a0", place)
@@ -124,54 +133,114 @@ class MemberWriter(Writer):
         self.fail(f"{name} is new to this object. Set it in __init__ first")
         return 2
 
+    def _can_set(self, owner: type, name: str) -> bool:
+        if isinstance(found := inspect.getattr_static(owner, name, None), property):
+            return found.fset is not None
+        is_guarded = hasattr(found, "__set__") and is_users(type(found))
+        return name in self.linker.fields[owner] and not is_guarded
+
     def _call(self, name: str, count: int, keywords: tuple[str, ...]) -> int:
         """A method; or, with no name, a function that is a value."""
-        given = [f"%a{place}" for place in range(1, count + 1)]
-        named = {key: f"%a{place}" for place, key in enumerate(keywords, count + 1)}
         if name:
-            self._method(name, given, named)
+            self._method(name, *_arguments(count, keywords))
         else:
-            self._function(given, named)
+            self._function(*_arguments(count, keywords))
         return 1 + count + len(keywords)
+
+    def _super(self, child: type, name: str, count: int, keywords: tuple[str, ...]) -> int:
+        """The next class to have it depends on the object."""
+        given, named = _arguments(count, keywords)
+        for kind in self._each(k for k, one in self._classes.items() if issubclass(one, child)):
+            if not (routine := self.linker.method(self._classes[kind], name, after=child)):
+                raise CompileError(f"no parent class has a method {name} that can be compiled")
+            self.give(self.call(routine, "%a0", *given, named=named))
+        self.fail("super is for a class whose objects can change")
+        return 1 + count + len(keywords)
+
+    def _forward(self, name: str, first: Word, given: list[Word], named: dict[str, Word]) -> None:
+        calling = self.linker.late(("call", name, len(given), tuple(named)), "")
+        self.give(self.run(calling, first, *given, *named.values()))
 
     def _function(self, given: list[Word], named: dict[str, Word]) -> None:
         functions = self.linker.functions
-        with self.when(f"eq i64 {self.call(heap.kind, '%a0')}, {v.FUNCTION}"):
+        names = {number: name for name, number in self.linker.numbers["methods"].items()}
+        for kind in self._each([v.FUNCTION, v.METHOD]):
             fitting = [n for n, one in enumerate(functions) if _takes(one, given, named)]
-            for number in self.switch(self.call(heap.slot, "%a0", 0), fitting):
-                self.give(self.call(functions[number], *given, named=named, closure="%a0"))
+            number = self.call(heap.slot, "%a0", 0)
+            for one in self.switch(number, fitting if kind == v.FUNCTION else list(names)):
+                if kind == v.FUNCTION:
+                    self.give(self.call(functions[one], *given, named=named, closure="%a0"))
+                else:
+                    self._forward(names[one], self.call(heap.slot, "%a0", 1), given, named)
+            self.fail("this function cannot take these arguments")
         self.give(self.call_host("__call__", ["%a0", *given], named))
 
-    def _method(self, name: str, given: list[Word], named: dict[str, Word]) -> None:
+    def _methods(self, name: str) -> dict[int, tuple[Routine, list[Word]]]:
+        """By kind, each with its `self` unless it is static."""
         linker, found = self.linker, dict[int, tuple[Routine, list[Word]]]()
-        for kind, methods in supported.METHODS.items():
+        for kind, methods in linker.methods.items():
             if name in methods:
-                found[kind] = linker.routine(methods[name]), ["%a0", *given]
+                found[kind] = linker.routine(methods[name]), ["%a0"]
         for kind, owner in self._classes.items():
             if isinstance(own := inspect.getattr_static(owner, name, None), staticmethod):
-                found[kind] = linker.routine(own.__func__), given
+                found[kind] = linker.routine(own.__func__), []
             elif routine := linker.method(owner, name):
-                found[kind] = routine, ["%a0", *given]
+                found[kind] = routine, ["%a0"]
+        return found
+
+    def _method(self, name: str, given: list[Word], named: dict[str, Word]) -> None:
+        linker, methods = self.linker, self._methods(name).items()
+        found = {kind: (routine, [*own, *given]) for kind, (routine, own) in methods}
         found = {kind: pair for kind, pair in found.items() if _takes(*pair, named)}
-        held = [kind for kind, owner in self._classes.items() if name in linker.fields[owner]]
-        is_known = any(hasattr(one, name) for one in (*supported.UNCHANGING, float, *linker.frozen))
+        held = {
+            kind: linker.fields[c] for kind, c in self._classes.items() if name in linker.fields[c]
+        }
+        is_field = any(
+            name in inspect.get_annotations(one) for c in linker.frozen for one in c.__mro__
+        )
+        is_known = is_field or any(
+            hasattr(one, name) for one in (*supported.UNCHANGING, float, *linker.frozen)
+        )
         if self._strict and not (found or held or is_known):
             instead = _ADVICE.get(name, "Check its name and arguments against the manual's list")
             raise CompileError(f"this call of .{name} cannot be compiled. {instead}")
         if 0 in found:
             with self.when(f"ne i64 {self.call(heap.is_whole, '%a0')}, 0"):
                 self.give(self.call(found[0][0], *found.pop(0)[1], named=named))
-        for kind in self._each({*found, *held}):
+        for kind in self._each(sorted({*found, *held})):
+            if kind in held:
+                function = self.call(heap.slot, "%a0", held[kind].index(name))
+                with self.when(f"ne i64 {function}, {v.UNSET}"):
+                    self._forward("", function, given, named)
             if kind in found:
                 self.give(self.call(found[kind][0], *found[kind][1], named=named))
             else:
-                function = self.run(linker.late(("get", name), ""), "%a0")
-                calling = linker.late(("call", "", len(given), tuple(named)), "")
-                self.give(self.run(calling, function, *given, *named.values()))
+                self.fail(f"{name} has not been set")
         # On a list, Python would change only its own copy.
         with self.when(f"sle i64 {self.call(heap.kind, '%a0')}, {v.INTERNED}"):
+            self._frozen_method(name, given, named)
+            if is_field:
+                self._forward("", self.run(linker.late(("get", name), ""), "%a0"), given, named)
             self.give(self.call_host(name, ["%a0", *given], named))
         self.fail(f"compiled code has no .{name} for this kind of value. Use a loop")
+
+    def _frozen_method(self, name: str, given: list[Word], named: dict[str, Word]) -> None:
+        """One that takes arguments may change them, so it cannot be left to Python."""
+        for owner in list(self.linker.frozen):
+            found = inspect.getattr_static(owner, name, None)
+            is_own = (
+                inspect.isfunction(found) and is_users(found) and supported.is_compilable(found)
+            )
+            if is_own and (given or named or inspect.isgeneratorfunction(found)):
+                routine, kind = self.linker.routine(found), self.call(containers.type_of, "%a0")
+                if _takes(routine, ["%a0", *given], named):
+                    with self.when(f"eq i64 {kind}, {self.constant(owner)}"):
+                        self.give(self.call(routine, "%a0", *given, named=named))
+
+
+def _arguments(count: int, keywords: tuple[str, ...]) -> tuple[list[Word], dict[str, Word]]:
+    given = [f"%a{place}" for place in range(1, count + 1)]
+    return given, {key: f"%a{place}" for place, key in enumerate(keywords, count + 1)}
 
 
 @cache
@@ -213,3 +282,10 @@ def dataclass_start(owner: type) -> tuple[str, dict[str, Any]]:
     lines += ["self.__post_init__()"] * hasattr(owner, "__post_init__")
     listed = ", ".join(arguments[False] + ["*"] * bool(arguments[True]) + arguments[True])
     return f"def start({listed}):\n    " + "\n    ".join(lines), scope
+
+
+def dataclass_equality(owner: type) -> tuple[str, dict[str, Any]]:
+    """As `dataclass_start`, of its `__eq__`."""
+    names = [field.name for field in dataclasses.fields(owner) if field.compare]
+    tests = "".join(f" and a.{name} == b.{name}" for name in names)
+    return f"def same(a, b): return type(a) is type(b){tests}", {"__name__": __name__}

@@ -1,15 +1,22 @@
-"""Running a `@gl.compiled` game. Its tables, and any game with a setup, stay in Python."""
+"""Playing a user's `gl.Game` in machine code, inside the safety net.
 
+Its tables, and any game with a setup, stay in Python. So does any game that compiled code gives up.
+"""
+
+import math
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cached_property, partial
-from types import FunctionType
 from typing import Any
 
-from gamelab.backends.function_bots import random
-from gamelab.backends.llvm.runner import Build, CompiledRunner
+from gamelab.backends.llvm.choosing import CompilingRulebook
+from gamelab.backends.llvm.net import Net
+from gamelab.backends.llvm.rows import Rows
+from gamelab.backends.llvm.runner import CompiledRunner
+from gamelab.backends.llvm.runtime.heap import CHANGES_CONSTANT
 from gamelab.backends.llvm.state import Stopped
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.batch import Batch, Fault
@@ -18,104 +25,169 @@ from gamelab.engine.knobs import Setting
 from gamelab.engine.playing import play_games
 from gamelab.engine.rng import Stream
 from gamelab.engine.rulebook import Lineups, setup_in
-from gamelab.inputs.errors import PlayError
-from gamelab.jit.background import interruptibly
-from gamelab.jit.compiler import IS_OFF
+from gamelab.inputs.errors import FAILURES, Differs
+from gamelab.jit.compiler import Kernel
 from gamelab.jit.runaway import Runaway
-from gamelab.players.trainings import trained
+from gamelab.players import ppo
+from gamelab.players.buffer import RolloutBuffer, empty
 
-_compiling = threading.RLock()
-_AUDITED = 2  # deals of each line-up
-_KEPT_BUILDS = 4
+_playing = threading.RLock()  # in Python, where a game may keep things on its class
+_RANDOM_GAMES = 200  # to take the branches of search's playouts
+_SURE_SECONDS = 0.1  # of play, for its pace to be believed
 
 
-class CompiledRulebook(PlainRulebook):
+class CompiledRulebook(CompilingRulebook):
     @cached_property
-    def _builds(self) -> list[Build]:
-        return []
-
-    @cached_property
-    def _audited(self) -> set[tuple[tuple[str, str], ...]]:
+    def _slower(self) -> set[tuple[str, ...]]:
+        """The line-ups that are better off in Python."""
         return set()
 
-    def _as_run(self, bot: Bot) -> Bot:
-        is_own = any(bot.code is code for code in (random, *self.users_code.bots))
-        compiles = type(bot.code) is FunctionType and (is_own or bot.kind == "compiled")
-        return replace(bot, kind="compiled") if compiles else super()._as_run(bot)
+    @cached_property
+    def _python(self) -> PlainRulebook:
+        """The same game, with the same counts."""
+        vars(plain := object.__new__(PlainRulebook)).update(vars(self))
+        return plain
 
-    def runs_compiled(self, bots: Sequence[Bot]) -> bool:
-        return not IS_OFF and not any(bot.needs_python for bot in bots)
+    def _in_python(self, setting: Setting, lineups: Lineups, job: Kernel, *given: object) -> Any:
+        """The state that a job ends in."""
+        with _playing, closing(self._python._stepper(setting, lineups)) as stepper:  # noqa: SLF001
+            stepper.run(job, *given)
+            return stepper.state
 
-    def is_quick(self, bots: Sequence[Bot]) -> bool:
-        return self.runs_compiled(bots) and all(bot.kind != "search" for bot in bots)
+    def _net(self, runner: CompiledRunner, seed: int) -> Net:
+        return Net(runner, seed, partial(self._in_python, runner.setting, runner.lineups))
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         super().compile(bots, setting)
-        if compiled := [bot for bot in bots if self.runs_compiled([bot])]:
-            self._build(compiled, setting)
+        try:
+            for bot in bots:
+                if bot.kind == "search" and self.runs_compiled([bot]):
+                    self._rehearse(setting, [replace(bot, helper=None)] * self.seats(setting))
+        except Differs as difference:
+            self.stay_in_python(difference)
 
-    def _build(self, bots: Sequence[Bot], setting: Setting) -> Build:
-        """One with the game's own bots too, so that a new line-up of those compiles nothing."""
-        every = [*self.bots.values(), *(one for bot in bots for one in bot.with_helpers)]
-        wanted = {(bot.name, bot.version): bot for bot in every if bot.kind == "compiled"}
-
-        def found() -> Build | None:
-            return next((one for one in self._builds if wanted.keys() <= one.numbers.keys()), None)
-
-        def work() -> Build:
-            with _compiling:
-                if not (build := found()):
-                    build = Build(self, [wanted[key] for key in sorted(wanted)], setting)
-                    self._builds[:] = [build, *self._builds][:_KEPT_BUILDS]
-                return build
-
-        return found() or interruptibly(work)
+    def _rehearse(self, setting: Setting, bots: Sequence[Bot]) -> None:
+        """Search takes minutes in Python, so quicker games go through the net in its place."""
+        met, known_as = self._build(bots).met, ("search", *setting.items(), *_labels(bots))
+        hasty = [b.varied({"budget": "2"}, {}) if b.kind == "search" else b for b in bots]
+        rehearsals = ([self.bots["random"]] * len(bots), _RANDOM_GAMES), (hasty, 1)
+        for lineup, deals in () if known_as in met else rehearsals:
+            if runner := self.compiled_runner(setting, [lineup], 0, range(deals)):
+                with closing(runner):
+                    self._play(runner, 0, range(deals), first=True)
+        met.add(known_as)
 
     def compiled_runner(
         self, setting: Setting, lineups: Lineups, seed: int, deals: range
     ) -> CompiledRunner | None:
-        if deals and setup_in(setting) is not None:
+        if (deals and setup_in(setting) is not None) or _labels(lineups[0]) in self._slower:
             return None
-        return CompiledRunner(self, self._build(lineups[0], setting), setting, lineups)
+        try:
+            return CompiledRunner(self, self._build(lineups[0]), setting, lineups)
+        except (Stopped, OverflowError, MemoryError) as error:
+            self._say(f"{self.name} is played in Python, more slowly: {error}.")
+            return None
 
     def compiled_move(self, bot: Bot, table: Any, rng: Stream) -> str | None:
-        if not self.runs_compiled([bot]):
-            return None
-        build, lineup = self._build([bot], table.setting), [bot] * table.seats
-        runner = CompiledRunner(self, build, table.setting, [lineup])
-        # If it fails, Python will either manage it, or say what failed and where.
-        with closing(runner), suppress(Stopped, ValueError, MemoryError):
-            runner.load(table)
-            return runner.bot_move(rng)
+        runner: Any = self._compiled(table.setting, [[bot] * table.seats], 0, range(0))
+        if runner:
+            # If it fails, Python will either manage it, or say what failed and where.
+            with closing(runner), suppress(Stopped, ValueError, OverflowError, MemoryError):
+                runner.load(table)
+                return runner.bot_move(rng)
         return None
 
     def play_deals(self, setting: Setting, bots: Sequence[Bot], seed: int, deals: range) -> Batch:
-        if not self.runs_compiled(bots) or setup_in(setting) is not None:
-            return super().play_deals(setting, bots, seed, deals)
-        bots, stopped = [trained(self, bot, setting) for bot in bots], None
-        with closing(CompiledRunner(self, self._build(bots, setting), setting, [bots])) as runner:
+        runner: Any = self._compiled(setting, [bots], seed, deals)
+        if not runner:
+            with _playing:
+                return super().play_deals(setting, bots, seed, deals)
+        with closing(runner):
+            if searches := any(bot.kind == "search" for bot in bots):
+                self._rehearse(setting, runner.lineups[0])
+            is_new = not runner.build.met.issuperset(runner.known_as)
+            return self._play(runner, seed, deals, first=is_new and not searches)
+
+    def _play(self, runner: CompiledRunner, seed: int, deals: range, *, first: bool) -> Batch:
+        rows, net, fault, seconds = runner.new_rows(), self._net(runner, seed), None, 0.0
+        while not fault and (left := deals[len(rows) :]):
+            if _labels(runner.lineups[0]) in self._slower:
+                fault = self._take_over(runner, net, seed, left[0], rows)
+                continue
+            started, done, stopped = time.thread_time(), len(rows), None
             try:
-                while left := deals[len(runner.rows) :]:
-                    runner.run(play_games, seed, left.start, len(left))
+                runner.play(seed, left, rows)
             except (Stopped, Runaway) as error:
                 stopped = error
-            batch = runner.batch()
-        plain, counts = partial(super().play_deals, setting, bots, seed), len(self.counts.known)
-        if stopped:
-            fault = None if isinstance(stopped, Runaway) else plain(deals[len(batch) :][:1]).fault
-            if not fault and len(self.counts.known) > counts:  # Python has met a new one
-                return self.play_deals(setting, bots, seed, deals)
-            batch.fault = fault or Fault(None, False, str(stopped), "unknown")
-        elif (known_as := tuple((bot.label, bot.version) for bot in bots)) not in self._audited:
-            if all(bot.kind != "search" for bot in bots):
-                self._audit(batch, plain(deals[:_AUDITED]))
-            self._audited.add(known_as)
-        return batch
+            seconds += time.thread_time() - started
+            net.check_games(left[: len(rows) - done], first and not net.replayed)
+            if isinstance(stopped, Runaway):  # which Python would take far too long on
+                fault = Fault(None, False, str(stopped), "unknown")
+            elif stopped:
+                started = time.thread_time()
+                if not (fault := self._take_over(runner, net, seed, deals[len(rows)], rows)):
+                    self._note_stop(runner, stopped)
+                seconds += time.thread_time() - started
+        batch = rows.batch()
+        net.check_rows(batch, deals, self.batch)
+        pace = runner.build.paces.get(known_as := runner.known_as) or math.inf
+        if seconds > _SURE_SECONDS and seconds > pace * len(deals):
+            self._slower.add(_labels(runner.lineups[0]))
+        # Not before now, as the first games are slowed by host calls.
+        runner.build.paces[known_as] = net.pace or pace
+        runner.build.met.update(known_as if net.replayed else ())
+        return replace(batch, fault=fault)
 
-    def _audit(self, batch: Batch, plain: Batch) -> None:
-        if plain.fault or any(batch.row(n) != plain.row(n) for n in range(len(plain))):
-            cause = f" In Python: {plain.fault.cause}." if plain.fault else ""
-            raise PlayError(
-                f"{self.name} plays differently when it is compiled.{cause} See that legal_actions "
-                "and view change nothing, and that no loop changes what its generator reads."
-            )
+    def _take_over(
+        self, runner: CompiledRunner, net: Net, seed: int, deal: int, rows: Rows
+    ) -> Fault | None:
+        """Play in Python a game that compiled code could not finish."""
+        (bots,) = runner.lineups
+        try:
+            rows.add(net.in_python(play_games, seed, deal, 1).results[0])
+        except FAILURES:
+            with _playing:
+                return self._python.play_deals(
+                    runner.setting, bots, seed, range(deal, deal + 1)
+                ).fault
+        return None
+
+    def _note_stop(self, runner: CompiledRunner, stopped: Stopped) -> None:
+        self._say(f"Some games of {self.name} are played in Python, more slowly, as {stopped}.")
+        if CHANGES_CONSTANT in str(stopped):  # which Python has now changed
+            self._slower.add(_labels(runner.lineups[0]))
+
+    def collect_rollouts(
+        self,
+        setting: Setting,
+        lineups: Lineups,
+        buffer: RolloutBuffer,
+        seed: int,
+        first: int,
+        decisions: int,
+    ) -> int:
+        runner: Any = self._compiled(setting, lineups, seed, range(first, first + 1))
+        if runner:
+            try:
+                with closing(runner):
+                    return self._practise(runner, buffer, seed, first, decisions)
+            except Differs as difference:
+                self.stay_in_python(difference)
+            except Stopped as stopped:
+                self._note_stop(runner, stopped)
+        with _playing:
+            return self._python.collect_rollouts(setting, lineups, buffer, seed, first, decisions)
+
+    def _practise(
+        self, runner: CompiledRunner, buffer: RolloutBuffer, seed: int, first: int, decisions: int
+    ) -> int:
+        while True:  # once more, if the net has used the buffer
+            empty(buffer)
+            runner.forget_branches()
+            games = runner.run(ppo.collect_rollouts, buffer, seed, first, decisions)
+            if not self._net(runner, seed).check_practice(range(first, first + games), buffer):
+                return games
+
+
+def _labels(bots: Sequence[Bot]) -> tuple[str, ...]:
+    return tuple(f"{bot.label} {bot.full_version}" for bot in bots)

@@ -8,12 +8,11 @@ import numpy as np
 
 from gamelab.backends.base import Runner, move_columns
 from gamelab.backends.compiled_state import DEPTH, new_states
-from gamelab.backends.llvm import glue, state
+from gamelab.backends.llvm import state
+from gamelab.backends.llvm import values as v
+from gamelab.backends.llvm.build import Build, unplayed
 from gamelab.backends.llvm.instance import Instance
-from gamelab.backends.llvm.linker import Linker
-from gamelab.backends.llvm.routines import CompileError
 from gamelab.backends.llvm.rows import Rows
-from gamelab.backends.llvm.runtime import methods
 from gamelab.backends.llvm.runtime import state as runtime
 from gamelab.backends.llvm.runtime.heap import NO_END
 from gamelab.backends.llvm.state import PROXY_AGENT, PROXY_STATE, Stopped
@@ -23,47 +22,14 @@ from gamelab.engine import playing
 from gamelab.engine.batch import Batch
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
-from gamelab.engine.pool import Pool
-from gamelab.engine.rng import DECK, Stream, generator
+from gamelab.engine.rng import Stream
 from gamelab.engine.rulebook import Lineups
-from gamelab.inputs.errors import InputError
-from gamelab.jit.assembling import assembled
 from gamelab.jit.compiler import Kernel
 from gamelab.jit.entry_points import shared_entry
 from gamelab.jit.machine import address_of
 from gamelab.jit.runaway import Runaway
-from gamelab.kit.counting import Entry
-from gamelab.kit.game import Game
-from gamelab.kit.piles import Box, Cards
-from gamelab.kit.secrets import Secrets
 from gamelab.players.agents import ENTRY_POINTS, SCRATCH, configured
 from gamelab.players.utility import objective_of
-
-
-def _unplayed(rules: PlainRulebook, setting: Setting) -> Game:
-    game = rules.unstarted(setting, generator(0, DECK))
-    vars(game)["_outcome"] = None
-    return game
-
-
-class Build:
-    """A game and some bots, as machine code."""
-
-    def __init__(self, rules: PlainRulebook, bots: Sequence[Bot], setting: Setting) -> None:
-        self.numbers = {(bot.name, bot.version): number for number, bot in enumerate(bots)}
-        self.entries: dict[Entry, int] = {}
-        linker = Linker(game := rules.users_code, methods.KIT_BUILTINS)
-        linker.kind_of(game, tuple(vars(_unplayed(rules, setting))))
-        for part in (Box, Cards, Secrets) if rules.kit else ():
-            linker.kind_of(part)
-        try:
-            linker.stand_ins[id(runtime.GAME)] = glue.glue_for(rules, bots, self.entries)
-            program = linker.program(runtime.enter)
-        except CompileError as error:
-            place = f" ({error.args[1]})" if error.args[1:] and error.args[1] else ""
-            raise InputError(f"{game.__name__} does not compile{place}: {error.args[0]}.") from None
-        self.code = assembled(program, "enter", rules.name)
-        self.instances = Pool(partial(Instance, linker))
 
 
 @lru_cache(maxsize=1024)
@@ -76,12 +42,15 @@ class CompiledRunner(Runner):
     def __init__(
         self, rules: PlainRulebook, build: Build, setting: Setting, lineups: Lineups
     ) -> None:
-        self._rules, self._build, self._setting = rules, build, dict(setting)
+        self._rules, self.build, self.name = rules, build, rules.name
+        self.setting, self.lineups = dict(setting), lineups
         self._instance = build.instances.take()
-        self._instance.place(partial(_unplayed, rules, setting), self._setting)
+        self._deal_from_start()
         self._scratch, self._kept_alive = SCRATCH.take(), list[object]()
-        self._seats = len(lineups[0])
-        self.rows = Rows(glue.columns_of(rules.users_code, self._seats))
+        self._rows: Rows | None = self.new_rows()
+        self._taken = self._instance.words[v.BRANCHES :].view(np.uint8)[
+            : len(build.checked_branches)
+        ]
         agents = self._agents([bot for lineup in lineups for bot in lineup])
         self._state = new_states(
             PROXY_STATE,
@@ -94,6 +63,16 @@ class CompiledRunner(Runner):
             tracks_luck=True,
         )[0]
 
+    @property
+    def known_as(self) -> tuple[object, object]:
+        return tuple(self.setting.items()), tuple((b.label, b.version) for b in self.lineups[0])
+
+    def _deal_from_start(self) -> None:
+        self._instance.place(partial(unplayed, self._rules, self.setting), self.setting)
+
+    def new_rows(self) -> Rows:
+        return Rows(self._rules, self.build.entries, len(self.lineups[0]))
+
     def _agents(self, bots: Sequence[Bot | None]) -> np.ndarray:
         """None is the bot that plays out at random."""
         self._kept_alive.append(agents := np.zeros(len(bots), PROXY_AGENT))
@@ -101,11 +80,11 @@ class CompiledRunner(Runner):
             if bot is None:
                 continue
             agent["state"]["denied"] = self._word(bot.without)
-            if bot.kind == "compiled":
-                number = self._build.numbers[bot.name, bot.version]
-                agent["function"] = self._word((number, (*bot.arguments(self._setting).values(),)))
+            if bot.kind in ("python", "compiled"):
+                number = self.build.numbers[bot.name, bot.version]
+                agent["function"] = self._word((number, (*bot.arguments(self.setting).values(),)))
                 continue
-            self._kept_alive.append(own := configured(self._rules, bot, self._setting))
+            self._kept_alive.append(own := configured(self._rules, bot, self.setting))
             entry = shared_entry(ENTRY_POINTS[bot.kind], [PROXY_STATE, PROXY_AGENT])
             agent["bot"], agent["options"] = entry.address, address_of(own.options)
             if bot.kind == "search":
@@ -129,8 +108,27 @@ class CompiledRunner(Runner):
             error = Runaway if why == NO_END else Stopped  # which Python would take far too long on
             raise error(f"compiled code stopped ({place}): {why}") from None
         finally:
-            if self._state.counts:
-                self.rows.take_from(self._instance)
+            if self._state.counts and self._rows is not None:
+                self._rows.take_from(self._instance)
+
+    def play(self, seed: int, deals: range, rows: Rows | None = None) -> None:
+        self._rows = rows
+        self._deal_from_start()  # again, if a game has failed
+        self.forget_branches()
+        while deals:
+            deals = deals[self.run(playing.play_games, seed, deals.start, len(deals)) :]
+
+    def forget_branches(self) -> None:
+        self._taken[:] = 0
+
+    def taken(self) -> np.ndarray:
+        """A 1 for each branch that has been taken since they were forgotten."""
+        return self._taken.copy()
+
+    def position(self) -> tuple[Instance, int]:
+        """Where the last game lies."""
+        parts = self._instance.items(int(self._instance.words[v.STATES]))
+        return self._instance, parts[self.build.linker.fields[runtime.State].index("game")]
 
     def load(self, table: PlainTable) -> None:
         self._instance.place(lambda: table.game)
@@ -140,7 +138,8 @@ class CompiledRunner(Runner):
         return self._instance.value(self.run(state.bot_move, rng))
 
     def batch(self) -> Batch:
-        return self.rows.batch(self._rules, list(self._build.entries), self._seats)
+        assert self._rows is not None
+        return self._rows.batch()
 
     def move_columns(self, entries: np.ndarray) -> dict[str, Any]:
         return move_columns(entries["move"], self._instance.value)
@@ -148,4 +147,4 @@ class CompiledRunner(Runner):
     def close(self) -> None:
         SCRATCH.give_back(self._scratch)
         if not self._instance.is_worn:
-            self._build.instances.give_back(self._instance)
+            self.build.instances.give_back(self._instance)

@@ -6,84 +6,111 @@ from typing import Any
 
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.calls import CallWriter
-from gamelab.backends.llvm.routines import UNKNOWN, CompileError, own_nodes
+from gamelab.backends.llvm.patterns import expanded
+from gamelab.backends.llvm.routines import UNKNOWN, CompileError, located
 from gamelab.backends.llvm.runtime import containers, heap
 from gamelab.backends.llvm.runtime.words import SLOW
-from gamelab.backends.llvm.writing import Word
-from gamelab.kit.game import Game
+from gamelab.backends.llvm.writing import Word, Writer
 
-# Calls that change nothing, so that a line for the log need not make them.
-_HARMLESS = {
-    *("join", "format", "str", "repr", "len", "sum", "min", "max", "sorted", "map", "round"),
-    *("int", "abs", "lower", "upper", "title", "capitalize", "count", "holders", "kinds", "get"),
-}
+# A generator is a frame on the heap: its number, where it is to go on from, and then its cells.
+_RESUMES_AT, _FIRST_CELL = 1, 2
 
 
 class FunctionWriter(CallWriter):
-    def whole_function(self) -> str:
-        routine, nodes = self.routine, list(own_nodes(self.routine.node))
+    def whole_function(self) -> None:
+        routine = self.routine
         self._loops: list[tuple[str, str]] = []  # where continue and break go
-        self._caller = self.load(self.memory(v.LINE)) if routine.is_users else ""
-        arguments = list(routine.signature.parameters)
+        self._resumptions = [self.name(), self.name()]  # a generator's start, end, and each yield
         hidden = int(routine.captured is not None)
-        own = {one.id for one in nodes if isinstance(one, ast.Name) and _is_stored(one)}
-        own |= {one.name for one in nodes if isinstance(one, ast.FunctionDef)}
-        own -= {name for one in nodes if isinstance(one, ast.Nonlocal) for name in one.names}
-        for place, name in enumerate(routine.captured or (), 1):
-            self.scopes[0][name] = self.cell(self.call(heap.slot, "%a0", place))
-        for name in sorted(own - {*arguments}):
-            self.declare(name)
-        for place, name in enumerate(arguments, hidden):
-            self.declare(name, f"%a{place}")
-        if arguments[:1] == ["self"] and not hidden:
-            self.run(self.linker.late(("self", routine.function), ""), "%a0")
-        yields = any(isinstance(one, ast.Yield | ast.YieldFrom) for one in nodes)
-        self._yielded = self.holder(v.LIST, [], 16) if yields else ""
+        count = len(routine.signature.parameters) + hidden
+        given = [f"%a{place}" for place in range(count)]
+        if routine.is_generator:
+            self.frame_size = _FIRST_CELL
+            cells = [self.lasting_cell() for _ in given]
+            self.jump("resume")
+            self.begin(self._resumptions[0])
+            given = list(map(self.load, cells))
+        self._declare_all(given[:hidden], given[hidden:])
+        self.note_branch(routine.node)
         body = routine.node.body
         self.block(body if isinstance(body, list) else [ast.copy_location(ast.Return(body), body)])
         self.on_return(ast.Return())
-        is_slow = routine.function in SLOW
-        return self.finished(routine.name, len(arguments) + hidden, "noinline" * is_slow)
+        if routine.is_generator:
+            self._finish_generator(count)
+        else:
+            self.finish(routine.name, count, "noinline" * (routine.function in SLOW))
+
+    def _declare_all(self, closure: list[Word], arguments: list[Word]) -> None:
+        routine = self.routine
+        for place, name in enumerate(routine.captured or (), 1):
+            self.scopes[0][name] = self.lasting_cell(self.call(heap.slot, *closure, place))
+        for name in sorted(routine.variables - {*routine.signature.parameters}):
+            self.declare(name)
+        for name, word in zip(routine.signature.parameters, arguments, strict=True):
+            self.declare(name, word)
+        if [*routine.signature.parameters][:1] == ["self"] and not closure:
+            self.run(self.linker.late(("self", routine.function), ""), arguments[0])
+
+    def _finish_generator(self, arguments: int) -> None:
+        name, labels = self.routine.name, self._resumptions
+        self.begin("resume")
+        for number in self.switch(self.call(heap.slot, "%a0", _RESUMES_AT), range(len(labels))):
+            self.jump(labels[number])
+        self.begin(labels[1])
+        self.give(str(v.UNSET))
+        self.finish(resume := f"{name}.resume", 1)
+        start = Writer(self.linker)
+        frame = start.call(heap.filled, v.GENERATOR, self.frame_size, v.UNSET)
+        first = [self.linker.numbered("generators", resume), 0]
+        for place, word in enumerate([*first, *(f"%a{at}" for at in range(arguments))]):
+            start.call(heap.set_slot, frame, place, word)
+        start.give(frame)
+        start.finish(name, arguments)
 
     def block(self, statements: Sequence[ast.stmt]) -> None:
-        for node in statements:
-            if self.routine.is_users:
-                line = self.linker.numbered("places", self.routine.place(node))
-                self.store(line, self.memory(v.LINE))
-            self.visit(node)
+        with self.maybe():
+            for node in statements:
+                if self.routine.is_users:
+                    self.at_line(self.routine.place(node))
+                self.visit(node)
+
+    def refused(self, node: Any) -> None:
+        """What is inside it may not compile either."""
+        if not isinstance(node, ast.expr | ast.FunctionDef | ast.ClassDef | ast.AsyncFunctionDef):
+            for part in (node, *getattr(node, "handlers", ())):
+                for name in ("body", "orelse", "finalbody"):
+                    self.block(getattr(part, name, ()))
 
     def on_expr(self, node: ast.Expr) -> None:
-        if not self._is_only_said(node.value):
+        if isinstance(node.value, ast.Yield):
+            self._yield(self.visit(node.value.value or ast.Constant(None)))
+        elif isinstance(node.value, ast.YieldFrom):
+            advance, done = self.opened(node.value.value), self.name()
+            self.begin(again := self.name())
+            self._yield(self.joined(advance(done)))
+            self.jump(again)
+            self.begin(done)
+        else:
             self.visit(node.value)
 
-    def _is_only_said(self, node: ast.expr) -> bool:
-        names = [
-            getattr(one.func, "attr", getattr(one.func, "id", ""))
-            for one in ast.walk(node)
-            if isinstance(one, ast.Call)
-        ]
-        if not isinstance(node, ast.Call) or self.linker.game.log is not Game.log:
-            return False
-        is_games = ast.unparse(node.func) in ("self.log", "game.log")
-        sets = any(isinstance(one, ast.NamedExpr) for one in ast.walk(node))
-        return is_games and not sets and {*names[1:]} <= _HARMLESS
+    def _yield(self, word: Word) -> None:
+        self.call(heap.set_slot, "%a0", _RESUMES_AT, len(self._resumptions))
+        self.give(word)
+        self._resumptions.append(label := self.name())
+        self.begin(label)
 
     def on_pass(self, node: ast.stmt) -> None:
         pass
 
-    on_nonlocal = on_pass
+    def on_nonlocal(self, node: ast.Nonlocal) -> None:
+        if not all(map(self.variable, node.names)):
+            raise CompileError("this variable outlives the game. Keep it on self")
 
     def on_return(self, node: ast.Return) -> None:
         word = self.visit(node.value) if node.value else str(v.NONE)
-        if self._caller:
-            self.store(self._caller, self.memory(v.LINE))
-        self.give(self._yielded or word)
-
-    def on_yield(self, node: ast.Yield) -> Word:
-        return self.call(heap.append, self._yielded, self.visit(node.value or ast.Constant(None)))
-
-    def on_yieldfrom(self, node: ast.YieldFrom) -> Word:
-        return self.call(containers.list_extend, self._yielded, self.argument(node.value))
+        if self.routine.is_generator:
+            self.call(heap.set_slot, "%a0", _RESUMES_AT, 1)
+        self.give(str(v.UNSET) if self.routine.is_generator else word)
 
     def on_raise(self, node: Any) -> None:
         """A user's error is told by playing the game again in Python."""
@@ -98,11 +125,10 @@ class FunctionWriter(CallWriter):
         self.assign(ast.Name(node.name), self.on_lambda(node))
 
     def on_assign(self, node: ast.Assign) -> None:
-        target, value = node.targets[0], node.value
-        parts: Any = [getattr(one, "elts", ()) for one in (target, value)]
-        in_step = len(node.targets) == 1 and len(parts[0]) == len(parts[1]) > 1
-        if in_step and not isinstance(value, ast.Set):
-            self.assign_next(target, list(map(self.visit, parts[1])))
+        first, value = node.targets[0], node.value
+        in_step = len(node.targets) == 1 and isinstance(first, ast.Tuple | ast.List)
+        if in_step and isinstance(value, ast.Tuple) and not self.is_starred(value):
+            self.assign(first, list(map(self.visit, value.elts)))
             return
         word = self.visit(value)
         for target in node.targets:
@@ -120,9 +146,10 @@ class FunctionWriter(CallWriter):
             target.value = self._held(target.value)
             if isinstance(target, ast.Subscript):
                 target.slice = self._held(target.slice)
-        left, right = self.visit(target), self.argument(node.value)
-        if isinstance(node.op, ast.Add) and not self.raw:
-            self.assign(target, self.call(containers.add_to, left, right))
+        left, right = self.visit(target), self.visit(node.value)
+        if isinstance(node.op, ast.Add | ast.Sub) and not self.raw:
+            changing = containers.add_to if isinstance(node.op, ast.Add) else containers.take_from
+            self.assign(target, self.call(changing, left, right))
         else:
             if not self.raw:
                 self.call(containers.refuse_in_place, left)
@@ -148,6 +175,25 @@ class FunctionWriter(CallWriter):
         else:
             self.either(node.test, lambda: self.block(node.body), lambda: self.block(node.orelse))
 
+    def on_match(self, node: ast.Match) -> None:
+        subject, after = self._held(node.subject), self.name()
+        for case in node.cases:
+            test, captures = expanded(case.pattern, subject, self.known)
+            fits, allowed, following = self.name(), self.name(), self.name()
+            self.branch(located(test, case.pattern), fits, following)
+            self.begin(fits)
+            with self.maybe():
+                parts = [self.visit(located(one, case.pattern)) for one in captures.values()]
+                for name, word in zip(captures, parts, strict=True):
+                    self.assign(ast.Name(name), word)
+                if case.guard:
+                    self.branch(case.guard, allowed, following)
+                self.begin(allowed)
+                self.block(case.body)
+            self.jump(after)
+            self.begin(following)
+        self.begin(after)
+
     def on_while(self, node: ast.While) -> None:
         again, inside, done, after = (self.name() for _ in range(4))
         self.begin(again)
@@ -161,8 +207,7 @@ class FunctionWriter(CallWriter):
 
     def on_for(self, node: ast.For) -> None:
         done, after = self.name(), self.name()
-        with self.looping(node.iter, done) as (parts, again):
-            self.assign_next(node.target, parts)
+        with self.looping(self.opened(node.iter), node.target, done) as again:
             self._lap(node, again, after)
         self._finish(node, done, after)
 
@@ -173,14 +218,13 @@ class FunctionWriter(CallWriter):
 
     def _finish(self, node: ast.For | ast.While, done: str, after: str) -> None:
         self.begin(done)
+        if node.orelse:
+            self.note_branch(node.orelse[0])
         self.block(node.orelse)
         self.begin(after)
 
     def on_continue(self, node: ast.stmt) -> None:
-        self.jump(self._loops[-1][isinstance(node, ast.Break)])
+        for exits in self._loops[-1:]:  # there are none in a loop that was refused
+            self.jump(exits[isinstance(node, ast.Break)])
 
     on_break = on_continue
-
-
-def _is_stored(name: ast.Name) -> bool:
-    return isinstance(name.ctx, ast.Store)

@@ -12,14 +12,18 @@ FLOATS = 3 * SMALL
 KIND = 44  # bits below a kind
 PLACE = (1 << KIND) - 1
 ALIKE = 22  # interned objects are equal if they agree above these bits
+ODD = 1 << KIND - 1  # marks an interned object that may also equal a number, a tuple or a set
 
 # Each of a game's classes has a kind of its own, from INSTANCE on.
-SINGLE, INTERNED, LIST, TUPLE, DICT, SET, WORDS, FUNCTION, INSTANCE = range(64, 73)
+SINGLE, INTERNED, LIST, TUPLE, DICT, COUNTER, SET, VIEW = range(64, 72)
+WORDS, FUNCTION, METHOD, GENERATOR, INSTANCE = range(72, 77)
 NO_KIND = FLOATS >> KIND
 FALSE, TRUE, NONE, UNSET, FAILED = range(SINGLE << KIND, (SINGLE << KIND) + 5)
 
 # From LIST on, a place holds these, and then the items. A dict's are key, value, key, value.
 LENGTH, ITEMS, ROOM, FORWARD, BODY = range(5)
+# A dict, Counter or set has these before its place. With more room than SCANNED, it has an index.
+INDEXED, GAPS, SCANNED = -2, -1, 16
 
 # The first words of the array.
 TOP, LIMIT, LINE, WHY, FUEL, LAPS, STACK, PYTHON, STOP, ROWS_END, EVENTS_END = range(11)
@@ -33,10 +37,11 @@ KEY, TOKENS, DETERMINIZE, RESHUFFLE, DROP_COPY, DREW_NO_LUCK, WINNERS, SCORE, KE
 
 # The rest of it. Pages that are never touched take no memory.
 CONSTANTS = 32
-RECENT, RECENT_BITS = 1 << 14, 11  # the latest host calls: four words each
-MEMO, MEMO_BITS = RECENT + (4 << RECENT_BITS), 16  # and all of them
+BRANCHES = 1 << 14  # a byte for each branch of the user's code, which is set when it is taken
+RECENT, RECENT_BITS = 1 << 15, 11  # the latest host calls: four words each
+MEMO, MEMO_BITS = RECENT + (4 << RECENT_BITS), 18  # and all of them
 COLUMNS = MEMO + (4 << MEMO_BITS)  # for each of the first attributes, its first values
-COLUMN, MOST_COLUMNS = 4096 + 8, 128  # the 8 keeps them apart in the processor's cache
+COLUMN, MOST_COLUMNS = (1 << 15) + 8, 128  # the 8 keeps them apart in the processor's cache
 FIXED = COLUMNS + COLUMN * MOST_COLUMNS  # constant lists, tuples and dicts
 ROWS = FIXED + (1 << 22)
 EVENTS = ROWS + (1 << 17)
@@ -46,14 +51,14 @@ END = SPARE + (1 << 21)
 
 
 def word_of(value: object) -> int | None:
-    """Of a number, True, False or None; and None for anything else."""
-    if value is None or isinstance(value, bool | np.bool_):
-        return NONE if value is None else FALSE + bool(value)
-    if type(value) is int or isinstance(value, np.integer):
+    """Of a number, True, False or None; and None for anything else, NumPy's numbers too."""
+    if value is None or type(value) is bool:
+        return NONE if value is None else FALSE + value
+    if type(value) is int:
         if not -SMALL < value < SMALL:
             raise OverflowError(TOO_LARGE)
-        return int(value)
-    if type(value) is float or isinstance(value, np.floating):
+        return value
+    if type(value) is float:
         if np.isnan(value):
             raise OverflowError("nan is not a number that compiled code has. Use None")
         return int(np.float64(value).view(np.int64)) + FLOATS

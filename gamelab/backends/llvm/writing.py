@@ -7,17 +7,22 @@ from typing import Any
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.host_calls import HostCall
 from gamelab.backends.llvm.routines import CompileError, Routine
-from gamelab.backends.llvm.runtime import containers, heap, host
+from gamelab.backends.llvm.runtime import containers, heap, host, tables
 from gamelab.backends.llvm.runtime.words import INSTRUCTIONS, SLOW
 
 Word = str  # a number or a register, as LLVM writes it
 ENTRY = "; entry"  # where a function that may call itself gets its guard
+_FRAME = f"""%place = and i64 %a0, {v.PLACE}
+%head = getelementptr inbounds i64, ptr %M, i64 %place
+%frame = getelementptr inbounds i64, ptr %head, i64 {v.BODY}"""
 
 
 class Writer:
     def __init__(self, linker: Any) -> None:
         self.linker, self.calls = linker, set[str]()
-        self._cells, self._lines, self._count = list[str](), list[str](), 0
+        self._cells, self._lines, self._count = dict[str, str](), list[str](), 0
+        self.frame_size = 0  # of a generator, which is the function's one argument
+        self._line = ""  # a cell for the user's line, by its number
 
     def name(self) -> str:
         self._count += 1
@@ -32,17 +37,29 @@ class Writer:
 
     def cell(self, first: Word | None = None) -> str:
         """A place for a value that changes."""
-        self._cells.append(name := f"%{self.name()}")
+        self._cells[name := f"%{self.name()}"] = "alloca i64"
         if first is not None:
             self.store(first, name)
         return name
 
+    def lasting_cell(self, first: Word | None = None) -> str:
+        """One that keeps its value over a `yield`."""
+        name = self.cell(first)
+        if self.frame_size:
+            self._cells[name] = f"getelementptr inbounds i64, ptr %frame, i64 {self.frame_size}"
+            self.frame_size += 1
+        return name
+
+    def at_line(self, place: str) -> None:
+        self._line = self._line or self.cell()
+        self.store(self.linker.numbered("places", place), self._line)
+
     def store(self, word: Word | int, place: str) -> None:
-        self.line(f"store i64 {word}, ptr {place}")
+        self.line(f"store i64 {word}, ptr {place}, !tbaa !3")
 
     def load(self, place: str) -> Word:
         """Nothing that is kept is FAILED, which spares most of the checks for it."""
-        return self.result(f"load i64, ptr {place}" + ", !range !1" * (place not in self._cells))
+        return self.result(f"load i64, ptr {place}, !tbaa !3, !range !1")
 
     def memory(self, index: Word | int) -> str:
         return self.result(f"getelementptr inbounds i64, ptr %M, i64 {index}")
@@ -119,10 +136,15 @@ class Writer:
             if one.kind is one.VAR_POSITIONAL:
                 passed.append(self.holder(v.TUPLE, given.get(name, ())))
             elif one.kind is one.VAR_KEYWORD:
-                pairs = [(self.constant(key), word) for key, word in given.get(name, {}).items()]
-                passed.append(self.holder(v.DICT, [word for pair in pairs for word in pair]))
+                passed.append(table := self.holder(v.DICT, [], 2 * len(given.get(name, ()))))
+                for key, word in given.get(name, {}).items():
+                    self.call(tables.add_new, table, self.constant(key), word)
+            elif name in given:
+                passed.append(given[name])
             else:
-                passed.append(given.get(name) or self.constant(one.default, raw=routine.is_raw))
+                if routine.is_users:
+                    self.linker.admit(one.default, f"the default of {name}")
+                passed.append(self.constant(one.default, raw=routine.is_raw))
         name, function = self.linker.used(routine), routine.function
         is_private = function in SLOW and function.__name__[0] == "_"
         is_rare = is_private or function is containers.attribute_of
@@ -136,26 +158,34 @@ class Writer:
         return self.call(host.call_host, host_call, first, second)
 
     def holder(self, kind: int, words: Sequence[Word], room: int = 0) -> Word:
-        made = self.call(heap.new, kind, len(words), max(len(words), room))
+        new = heap.new_table if kind in (v.DICT, v.SET) else heap.new
+        made = self.call(new, kind, len(words), max(len(words), room))
         for place, word in enumerate(words):
             self.call(heap.set_slot, made, place, word)
         return made
 
-    def finished(self, name: str, arguments: int, attributes: str = "") -> str:
+    def finish(self, name: str, arguments: int, attributes: str = "") -> None:
+        """Hand the function to the linker."""
+        self.give(str(v.NONE))
+        self.line("br label %failed\nfailed:")
+        if self._line:
+            self.call(heap.note_line, self.load(self._line))
         listed = "".join(f", i64 %a{place}" for place in range(arguments))
-        return "\n".join(
-            [
-                f'define internal i64 @"{name}"(ptr %M{listed}) nounwind {attributes} {{',
-                *(f"{cell} = alloca i64" for cell in self._cells),
-                ENTRY,
-                *self._lines,
-                f"ret i64 {v.NONE}\nfailed:\nret i64 {v.FAILED}\n}}",
-            ]
-        )
+        lines = [
+            f'define internal i64 @"{name}"(ptr %M{listed}) nounwind {attributes} {{',
+            *[_FRAME] * bool(self.frame_size),
+            *(f"{cell} = {made}" for cell, made in self._cells.items()),
+            *[f"store i64 0, ptr {self._line}"] * bool(self._line),
+            ENTRY,
+            *self._lines,
+            f"ret i64 {v.FAILED}\n}}",
+        ]
+        self.linker.written[name] = "\n".join(lines), self.calls
 
 
 # These never fail, and a check after each would be most of the code.
 _SURE = {
     *(heap.kind, heap.is_whole, heap.is_float, heap.is_listed, heap.is_instance, heap.size),
     *(heap.start, heap.item, heap.slot, heap.set_slot, containers.note_order),
+    *(heap.is_table, heap.is_mapping, heap.is_generator, heap.is_odd, heap.note_line),
 }

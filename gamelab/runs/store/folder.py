@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -65,7 +66,7 @@ class RunWriter:
 
     def __init__(self, folder: Path, plan: Plan, audit: Audit) -> None:
         plan, self.saved, damaged = _inherited(folder, plan, audit)
-        self._folder, self.plan = folder, plan
+        self._folder, self.plan, self._inherited = folder, plan, len(self.saved)
         self._cells = {cell.first_id: cell for cell in plan.cells}
         self._opened = self._flushed = time.monotonic()
         self.waiting: list[HeldBlock] = []
@@ -91,6 +92,14 @@ class RunWriter:
         self._waiting_cells.add(block.first_id)
         if due or self._rows >= _SHARD_ROWS or len(self._waiting_cells) >= _SHARD_CELLS:
             self.flush()
+
+    def take_back(self) -> None:
+        """All that it has been given."""
+        added: Any = self.saved[self._inherited :]
+        for path in {block.path for block in added}:
+            path.unlink()
+        del self.saved[self._inherited :]
+        self.waiting, self._rows, self._waiting_cells = [], 0, set()
 
     def flush(self) -> None:
         if self.waiting:

@@ -1,15 +1,16 @@
-"""Reading and changing lists, tuples, dicts and sets."""
+"""Reading and changing lists and tuples, and what all containers can do."""
 
 import operator
 from typing import Any
 
 from gamelab.backends.llvm import host_calls
 from gamelab.backends.llvm import values as v
-from gamelab.backends.llvm.runtime import heap
+from gamelab.backends.llvm.runtime import heap, iterators, tables
 from gamelab.backends.llvm.runtime.heap import is_instance, is_listed, is_whole, item, kind, size
 from gamelab.backends.llvm.runtime.host import cached_call, call_host, call_host_unary
-from gamelab.backends.llvm.runtime.operators import add, key_place, place_of, truth, whole
+from gamelab.backends.llvm.runtime.operators import add, equal, place_of, subtract, truth, whole
 from gamelab.backends.llvm.runtime.words import M, is_below, slow
+from gamelab.kit.piles import Cards
 
 RAW = True
 
@@ -20,33 +21,52 @@ def length(value: Any) -> int:
 
 @slow
 def _length(value: Any) -> int:
-    if kind(value) | 1 == v.SET:
-        return size(value) >> 1
+    if kind(value) == v.VIEW:
+        value = heap.slot(value, 0)
+    if heap.is_table(value):
+        return tables.length(value)
     return value.__len__() if is_instance(value) else call_host_unary(len, value)
 
 
+def iterable(value: Any) -> Any:
+    """A list, a tuple or a generator, to loop over."""
+    return value if is_listed(value) else _iterable(value)
+
+
+@slow
+def _iterable(value: Any) -> Any:
+    if kind(value) == v.GENERATOR:
+        return value
+    if kind(value) == v.SET:
+        raise TypeError("a set has no order of its own. Loop over sorted(...)")
+    if heap.is_mapping(value):
+        return iterators.entries(value, tables.KEYS)
+    if kind(value) == v.VIEW:
+        return iterators.entries(heap.slot(value, 0), heap.slot(value, 1))
+    if is_instance(value):
+        return iterable(value.__iter__())
+    return call_host_unary(host_calls.in_order, value)
+
+
 def items_of(value: Any) -> Any:
-    """A list or a tuple, to loop over."""
+    """A list or a tuple of them all."""
     return value if is_listed(value) else _items_of(value)
 
 
 @slow
 def _items_of(value: Any) -> Any:
-    if kind(value) == v.SET:
-        raise TypeError("a set has no order of its own. Loop over sorted(...)")
-    if kind(value) == v.DICT:
-        return dict_keys(value)
-    return (
-        items_of(value.__iter__())
-        if is_instance(value)
-        else call_host_unary(host_calls.in_order, value)
-    )
+    if heap.is_mapping(value):
+        return tables.listed(value, tables.KEYS)
+    if kind(value) == v.VIEW:
+        return tables.listed(heap.slot(value, 0), heap.slot(value, 1))
+    items = _iterable(value)
+    return items if is_listed(items) else iterators.drained(items)
 
 
 def in_any_order(value: Any) -> Any:
     if kind(value) == v.INTERNED:
         return call_host_unary(tuple, value)
-    return dict_keys(value) if kind(value) == v.SET else items_of(value)
+    return tables.listed(value, tables.KEYS) if kind(value) == v.SET else value
 
 
 def unpacked(value: Any, count: int) -> Any:
@@ -54,6 +74,16 @@ def unpacked(value: Any, count: int) -> Any:
     if size(items) != count:
         raise ValueError("there are too many values, or too few")
     return items
+
+
+def rest_of(value: Any, before: int, after: int) -> Any:
+    """As `unpacked`, with a list of the rest after the first few."""
+    items = as_list(value)
+    if size(items) < before + after:
+        raise ValueError("there are too few values")
+    parts = get_slice(items, 0, before, None)
+    heap.append(parts, get_slice(items, before, size(items) - after, None))
+    return heap.add_all(parts, get_slice(items, size(items) - after, None, None))
 
 
 def _place(holder: Any, key: Any) -> int:
@@ -74,16 +104,16 @@ def get_item(holder: Any, key: Any) -> Any:
 def _get_item(holder: Any, key: Any) -> Any:
     if is_listed(holder):
         return item(holder, _place(holder, key))
-    if kind(holder) != v.DICT:
+    if not heap.is_mapping(holder):
         return (
             holder.__getitem__(key)
             if is_instance(holder)
             else call_host(operator.getitem, holder, key)
         )
-    at = key_place(holder, key)
-    if at < 0:
+    at = tables.key_place(holder, key)
+    if at < 0 and kind(holder) == v.DICT:
         raise KeyError("the dict has no such key")
-    return item(holder, at + 1)
+    return item(holder, at + 1) if at >= 0 else 0
 
 
 def set_item(holder: Any, key: Any, value: Any) -> None:
@@ -97,33 +127,30 @@ def set_item(holder: Any, key: Any, value: Any) -> None:
 def _set_item(holder: Any, key: Any, value: Any) -> None:
     if kind(holder) == v.LIST:
         set_item(holder, _place(holder, key), value)
-    elif kind(holder) == v.DICT:
-        put(holder, key, value)
+    elif heap.is_mapping(holder):
+        tables.put(holder, key, value)
     else:
         holder.__setitem__(key, value)
 
 
 @slow
-def put(table: Any, key: Any, value: Any) -> None:
-    at = key_place(table, key)
-    if at < 0:
-        heap.append(table, key)
-        heap.append(table, value)
-    else:
-        M[M[heap.changeable(table) + v.ITEMS] + at + 1] = value
-
-
-@slow
 def delete(holder: Any, key: Any) -> None:
-    holder.pop(key)
+    if kind(holder) == v.LIST:
+        _pop(holder, key)
+    elif heap.is_mapping(holder):
+        tables.dict_pop(holder, key, v.UNSET if kind(holder) == v.DICT else 0)
+    else:
+        raise TypeError("del takes only an item of a list or a dict")
 
 
 @slow
 def contains(holder: Any, wanted: Any) -> int:
     if is_listed(holder):
         return place_of(holder, wanted, 1) >= 0
-    if kind(holder) | 1 == v.SET:
-        return key_place(holder, wanted) >= 0
+    if heap.is_table(holder):
+        return tables.key_place(holder, wanted) >= 0
+    if kind(holder) == v.VIEW or kind(holder) == v.GENERATOR:
+        return truth(iterators.is_in(holder, wanted))
     if is_instance(holder):
         return truth(holder.__contains__(wanted))
     return truth(call_host(operator.contains, holder, wanted))
@@ -144,12 +171,15 @@ def get_slice(holder: Any, first: Any, last: Any, step: Any) -> Any:
             holder,
             cached_call(host_calls.stepped, cached_call(slice, first, last), step),
         )
-    holder, step = items_of(holder), 1 if step == v.NONE else whole(step)
-    if not step:
-        raise ValueError("a slice's step cannot be 0")
-    count, part = size(holder), heap.new(kind(holder), 0, size(holder))
+    if is_instance(holder) and holder.__class__ is Cards:
+        holder = holder.cards
+    step = 1 if step == v.NONE else whole(step)
+    if not step or not is_listed(holder):
+        raise TypeError("only a list, a tuple, text or a pile can be sliced, and not in steps of 0")
+    count = size(holder)
     at = _bound(first, 0 if step > 0 else count - 1, count, -(step < 0))
     end = _bound(last, count if step > 0 else -1, count, -(step < 0))
+    part = heap.new(kind(holder), 0, end - at if end > at else at - end)
     while at < end if step > 0 else at > end:
         heap.append(part, item(holder, at))
         at += step
@@ -157,7 +187,19 @@ def get_slice(holder: Any, first: Any, last: Any, step: Any) -> Any:
 
 
 def add_to(a: Any, b: Any) -> Any:
-    return heap.add_all(a, items_of(b)) if kind(a) == v.LIST else add(a, b)
+    return add(a, b) if kind(a) < v.LIST else _add_to(a, b)
+
+
+@slow
+def _add_to(a: Any, b: Any) -> Any:
+    if kind(a) == v.LIST:
+        list_extend(a, b)
+        return a
+    return a.added_(b, 1) if kind(a) == v.COUNTER and heap.is_mapping(b) else add(a, b)
+
+
+def take_from(a: Any, b: Any) -> Any:
+    return a.added_(b, -1) if kind(a) == v.COUNTER and heap.is_mapping(b) else subtract(a, b)
 
 
 def refuse_in_place(value: Any) -> None:
@@ -170,7 +212,7 @@ def as_list(values: Any) -> Any:
 
 
 def as_tuple(values: Any) -> Any:
-    return heap.shallow(items_of(values), v.TUPLE)
+    return values if kind(values) == v.TUPLE else heap.shallow(items_of(values), v.TUPLE)
 
 
 def list_append(items: Any, value: Any) -> None:
@@ -179,7 +221,19 @@ def list_append(items: Any, value: Any) -> None:
 
 @slow
 def list_extend(items: Any, others: Any) -> None:
-    heap.add_all(items, items_of(others))
+    others = iterable(others)
+    if is_listed(others):
+        heap.add_all(items, others)
+    else:
+        iterators.extend(items, others)
+
+
+@slow
+def list_count(items: Any, wanted: Any) -> int:
+    count = 0
+    for at in range(size(items)):
+        count += equal(item(items, at), wanted)
+    return count
 
 
 def list_pop(items: Any, place: Any = -1) -> Any:
@@ -219,6 +273,11 @@ def list_remove(items: Any, wanted: Any) -> None:
 @slow
 def distinct(items: Any) -> Any:
     """One of each. A bit for each item that has been met spares most of them a search."""
+    if size(items) > 64:
+        table = heap.new_table(v.SET, 0, 64)
+        for at in range(size(items)):
+            tables.set_add(table, item(items, at))
+        return tables.listed(table, tables.KEYS)
     found, met, last, first = heap.new(v.LIST, 0, size(items)), 0, v.UNSET, heap.start(items)
     for at in range(size(items)):
         one = M[first + at]
@@ -238,62 +297,13 @@ def list_clear(holder: Any) -> None:
     heap.clear(holder)
 
 
-def _every_other(table: Any, first: int) -> Any:
-    listed = heap.new(v.LIST, size(table) >> 1, size(table) >> 1)
-    for at in range(size(listed)):
-        heap.set_slot(listed, at, item(table, 2 * at + first))
-    return listed
-
-
 @slow
-def dict_keys(table: Any) -> Any:
-    return _every_other(table, 0)
-
-
-@slow
-def dict_values(table: Any) -> Any:
-    return _every_other(table, 1)
-
-
-@slow
-def dict_items(table: Any) -> Any:
-    pairs = _every_other(table, 0)
-    for at in range(size(pairs)):
-        pair = heap.new(v.TUPLE, 2, 2)
-        heap.set_slot(pair, 0, item(table, 2 * at))
-        heap.set_slot(pair, 1, item(table, 2 * at + 1))
-        heap.set_slot(pairs, at, pair)
-    return pairs
-
-
-def dict_get(table: Any, key: Any, otherwise: Any = None) -> Any:
-    at = key_place(table, key)
-    return otherwise if at < 0 else item(table, at + 1)
-
-
-@slow
-def dict_pop(table: Any, key: Any, otherwise: Any = v.UNSET) -> Any:
-    at = key_place(table, key)
-    if at < 0:
-        return _get_item(table, key) if otherwise == v.UNSET else otherwise
-    heap.take_out(table, at)
-    return heap.take_out(table, at)
-
-
-def set_add(members: Any, value: Any) -> None:
-    put(members, value, None)
-
-
-def set_discard(members: Any, value: Any) -> None:
-    dict_pop(members, value, None)
-
-
-def set_remove(members: Any, value: Any) -> None:
-    dict_pop(members, value)
-
-
-def empty_set() -> Any:
-    return heap.new(v.SET, 0, 8)
+def shallow_copy(value: Any) -> Any:
+    if kind(value) == v.LIST or is_instance(value):
+        return list_copy(value)
+    if kind(value) == v.WORDS or kind(value) == v.GENERATOR:
+        raise TypeError("copy.copy takes a list, a dict, a set or one of your own objects")
+    return tables.table_copy(value) if heap.is_table(value) else value
 
 
 def column_of(value: Any, getter: Any, column: int) -> Any:
@@ -333,10 +343,10 @@ def fields_of(instance: Any) -> Any:
     if not is_instance(instance):
         return call_host_unary(vars, instance)
     names, fields = instance.__slots__, size(instance) >> 1
-    table = heap.new(v.DICT, 0, 2 * fields)
+    table = heap.new_table(v.DICT, 0, 2 * fields)
     for at in range(heap.slot(instance, 2 * fields)):
-        heap.append(table, item(names, heap.slot(instance, fields + at)))
-        heap.append(table, heap.slot(instance, heap.slot(instance, fields + at)))
+        field = heap.slot(instance, fields + at)
+        tables.add_new(table, item(names, field), heap.slot(instance, field))
     return table
 
 
@@ -352,7 +362,10 @@ def _type_of(value: Any) -> Any:
         return float
     if kind(value) <= v.INTERNED:
         return cached_call(type, value, v.UNSET)
-    return item(host_calls.TYPES, kind(value) - v.LIST)
+    found = item(host_calls.TYPES, kind(value) - v.LIST)
+    if found == v.NONE:
+        raise TypeError("a method, a generator or a dict's view has no type here")
+    return found
 
 
 @slow
@@ -364,5 +377,6 @@ def digest(value: Any) -> int:
         return value
     mixed = kind(value)
     for at in range(size(value)):
-        mixed = (mixed ^ mixed >> 31 ^ digest(item(value, at))) * 0x2545F4914F6CDD1D + 1
+        if item(value, at) != v.UNSET or is_instance(value):
+            mixed = (mixed ^ mixed >> 31 ^ digest(item(value, at))) * 0x2545F4914F6CDD1D + 1
     return mixed

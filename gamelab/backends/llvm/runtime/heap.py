@@ -8,6 +8,7 @@ from gamelab.jit.runaway import MAX_LAPS, Runaway
 
 RAW = True
 NO_END = "a loop does not end"
+CHANGES_CONSTANT = "this changes a constant. Make a copy in start, and change that"
 _FUEL = 1 << 16
 _STACK = 1 << 18  # bytes
 
@@ -26,6 +27,22 @@ def is_float(value: Any) -> int:
 
 def is_listed(value: Any) -> int:
     return kind(value) | 1 == v.TUPLE
+
+
+def is_table(value: Any) -> int:
+    return is_below(kind(value) - v.DICT, 3)
+
+
+def is_mapping(value: Any) -> int:
+    return kind(value) | 1 == v.COUNTER
+
+
+def is_generator(value: Any) -> int:
+    return kind(value) == v.GENERATOR
+
+
+def is_odd(value: Any) -> int:
+    return value & -v.ODD == v.INTERNED << v.KIND | v.ODD
 
 
 def is_instance(value: Any) -> int:
@@ -68,6 +85,14 @@ def new(sort: int, length: int, room: int) -> Any:
     return sort << v.KIND | place
 
 
+def new_table(sort: int, length: int, room: int) -> Any:
+    place = _take(-v.INDEXED) - v.INDEXED
+    M[place + v.INDEXED] = M[place + v.GAPS] = 0
+    table = new(sort, length, room)
+    _take(room if room > v.SCANNED else 0)
+    return table
+
+
 @slow
 def filled(sort: int, length: int, value: Any) -> Any:
     made = new(sort, length, length)
@@ -78,7 +103,7 @@ def filled(sort: int, length: int, value: Any) -> Any:
 
 def changeable(holder: Any) -> int:
     if holder & v.PLACE < v.HEAP:
-        raise TypeError("this changes a constant. Make a copy in start, and change that")
+        raise TypeError(CHANGES_CONSTANT)
     return holder & v.PLACE
 
 
@@ -131,31 +156,41 @@ def take_out(holder: Any, at: int) -> Any:
 
 
 @slow
-def deep_copy(value: Any) -> Any:
-    """Each original points at its copy for a while, and is listed at the heap's far end."""
+def deep_copy(value: Any, as_python: int = False) -> Any:
+    """Each original points at its copy for a while, and is listed at the heap's far end.
+
+    Python's own deepcopy also copies constants, and shares functions.
+    """
     limit = M[v.LIMIT]
-    clone = _clone(value)
+    clone = _clone(value, as_python)
     for noted in range(M[v.LIMIT], limit):
         M[M[noted] + v.FORWARD] = 0
     M[v.LIMIT] = limit
     return clone
 
 
-def _clone(value: Any) -> Any:
-    if v.LIST <= kind(value) < v.NO_KIND and value & v.PLACE >= v.HEAP:
-        clone = M[(value & v.PLACE) + v.FORWARD]
-        return clone if clone else _new_clone(value)
-    return value
+def _clone(value: Any, as_python: int) -> Any:
+    if not v.LIST <= kind(value) < v.NO_KIND:
+        return value
+    if kind(value) == v.FUNCTION if as_python else value & v.PLACE < v.HEAP:
+        return value
+    clone = M[(value & v.PLACE) + v.FORWARD]
+    return clone if clone else new_clone(value, as_python)
 
 
 @slow
-def _new_clone(value: Any) -> Any:
+def new_clone(value: Any, as_python: int) -> Any:
     M[v.LIMIT] -= 1
     length, source = size(value), start(value)
-    clone = new(kind(value), length, length)
+    if is_table(value):
+        clone = new_table(kind(value), length, length)
+        M[(clone & v.PLACE) + v.GAPS] = M[(value & v.PLACE) + v.GAPS]
+    else:
+        clone = new(kind(value), length, length)
     M[M[v.LIMIT]], M[(value & v.PLACE) + v.FORWARD] = value & v.PLACE, clone
     for at in range(length):
-        set_slot(clone, at, M[source + at] if kind(value) == v.WORDS else _clone(M[source + at]))
+        one = M[source + at]
+        set_slot(clone, at, one if kind(value) == v.WORDS else _clone(one, as_python))
     return clone
 
 
@@ -174,6 +209,12 @@ def register(place: int) -> Any:
 
 def set_register(place: int, value: Any) -> None:
     M[place] = value
+
+
+def note_line(line: int) -> None:
+    """On the way out of a failure. The innermost line stands."""
+    if not M[v.LINE]:
+        M[v.LINE] = line
 
 
 def lap() -> None:

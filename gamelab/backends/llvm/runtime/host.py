@@ -6,13 +6,12 @@ Each answer is kept, so text and cards behave exactly as they do in Python, at a
 from typing import Any
 
 from gamelab.backends.llvm import values as v
-from gamelab.backends.llvm.host_calls import longer, paired
+from gamelab.backends.llvm.host_calls import linked, unlinked
 from gamelab.backends.llvm.runtime import heap
 from gamelab.backends.llvm.runtime.heap import kind
 from gamelab.backends.llvm.runtime.words import M, call_python, shift_right, slow
 
 RAW = True
-NOTHING = ()
 
 
 @slow
@@ -55,15 +54,19 @@ def constant(value: Any) -> Any:
 
 @slow
 def _frozen(value: Any) -> Any:
-    if kind(value) > v.SET:
+    sort = kind(value)
+    if sort == v.GENERATOR:
+        value, sort = value.drained_(), v.TUPLE
+    if sort > v.VIEW:
         raise TypeError(
             "this hands an object that can change to code that only takes numbers, text and "
             "cards. Pass its fields instead"
         )
-    items = NOTHING
+    chain = None
     for at in range(heap.size(value)):
-        items = cached_call(longer, items, constant(heap.item(value, at)))
-    return items if kind(value) == v.TUPLE else cached_call(paired, items, kind(value))
+        if heap.item(value, at) != v.UNSET:
+            chain = cached_call(linked, chain, constant(heap.item(value, at)))
+    return cached_call(unlinked, chain, sort)
 
 
 def call_host(host_call: Any, first: Any, second: Any) -> Any:

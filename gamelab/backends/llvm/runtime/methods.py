@@ -4,12 +4,13 @@ from typing import Any
 
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.host_calls import linked
-from gamelab.backends.llvm.runtime import output
+from gamelab.backends.llvm.runtime import library, output
 from gamelab.backends.llvm.runtime.containers import distinct
 from gamelab.backends.llvm.runtime.heap import (
-    deep_copy,
     is_instance,
     is_listed,
+    is_mapping,
+    is_odd,
     item,
     kind,
     register,
@@ -21,6 +22,7 @@ from gamelab.kit import plain_data, views
 from gamelab.kit.game import Game
 from gamelab.kit.piles import Cards
 from gamelab.kit.secrets import Secrets
+from gamelab.players import features
 
 
 def count(game: Any, name: str, seat: Any = None, amount: Any = 1, **keys: Any) -> None:
@@ -73,7 +75,7 @@ def snapshot(game: Any) -> dict[str, Any]:
 def as_data(value: Any) -> Any:
     if is_listed(value) or type(value) is Cards or type(value) is Secrets:
         return [as_data(one) for one in value]
-    if kind(value) == v.DICT:
+    if is_mapping(value):
         return {_as_key(key): as_data(value[key]) for key in value}
     if is_instance(value):
         if not _has_no_repr(type(value)):
@@ -102,16 +104,26 @@ def kinds(pile: Any) -> list[Any]:
     return distinct(pile.cards)
 
 
+def loop_over(pile: Any) -> list[Any]:
+    return pile.cards.copy()
+
+
 def copied(value: Any) -> Any:
-    return deep_copy(value)
+    return call_host_unary(views.copied, value) if is_odd(value) else library.deep_copy(value)
+
+
+def simpler(value: Any) -> Any:
+    return dict(value) if is_mapping(value) else call_host_unary(features.simpler, value)
 
 
 KIT_BUILTINS = {
+    Cards.__iter__: loop_over,
     Cards.index: index,
     Cards.kinds: kinds,
     Game.count: count,
     Game.log: log,
     Game.play: play,
     Game.snapshot: snapshot,
+    features.simpler: simpler,
     views.copied: copied,
 }

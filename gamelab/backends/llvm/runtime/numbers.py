@@ -12,7 +12,6 @@ from gamelab.backends.llvm.runtime.operators import (
     float_bits,
     from_float,
     is_number,
-    less,
     negate,
 )
 
@@ -30,13 +29,17 @@ def to_float(value: Any = 0) -> Any:
 
 
 def absolute(value: Any) -> Any:
-    return negate(value) if less(value, 0) else value & 1 if value | 1 == v.TRUE else value
+    if is_whole(value):
+        return -value if value < 0 else value
+    if is_float(value):
+        return as_float(float_bits(value) & ~(-1 << 63))
+    return call_host_unary(abs, value)
 
 
 def rounded(number: Any, ndigits: Any = None) -> Any:
     if is_float(number) and ndigits == v.NONE:
         return from_float(words.float_round(float_bits(number)))
-    return call_host(round, number, ndigits)
+    return number if is_whole(number) and ndigits == v.NONE else call_host(round, number, ndigits)
 
 
 def floor(value: Any) -> Any:
@@ -46,7 +49,7 @@ def floor(value: Any) -> Any:
 
 
 def ceiling(value: Any) -> Any:
-    return -floor(negate(value))
+    return -floor(negate(value)) if is_number(value) else call_host_unary(math.ceil, value)
 
 
 def root(value: Any) -> Any:

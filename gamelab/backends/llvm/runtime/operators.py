@@ -3,15 +3,26 @@
 import operator
 from typing import Any
 
+from gamelab.backends.llvm import host_calls
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.runtime import heap, words
-from gamelab.backends.llvm.runtime.heap import is_float, is_listed, is_whole, item, kind, size
+from gamelab.backends.llvm.runtime.heap import (
+    is_float,
+    is_listed,
+    is_odd,
+    is_whole,
+    item,
+    kind,
+    size,
+)
 from gamelab.backends.llvm.runtime.host import cached_call, call_host, call_host_unary
 from gamelab.backends.llvm.runtime.words import M, slow
 
 RAW = True
 _INFINITY = 0x7FF0000000000000
 _SIGN = -1 << 63
+LESS, AT_MOST, GREATER, AT_LEAST = range(4)
+_ORDERINGS = (operator.lt, operator.le, operator.gt, operator.ge)
 
 
 def is_number(value: Any) -> int:
@@ -59,7 +70,23 @@ def _truth(value: Any) -> int:
         return value - v.FLOATS & ~_SIGN != 0
     if kind(value) <= v.INTERNED:
         return cached_call(bool, value, v.UNSET) == v.TRUE
-    return size(value) != 0 if kind(value) < v.INSTANCE else value.__bool__() == v.TRUE
+    if kind(value) == v.VIEW:
+        value = heap.slot(value, 0)
+    if heap.is_table(value):
+        return size(value) != 2 * M[(value & v.PLACE) + v.GAPS]
+    return kind(value) < v.INSTANCE or value.__bool__() == v.TRUE
+
+
+def identical(a: Any, b: Any) -> int:
+    """`is`. Equal numbers, text and cards may share a word here, and be two objects in Python."""
+    return a == b and (kind(a) == v.SINGLE or v.LIST <= kind(a) < v.NO_KIND or _is_unique(a))
+
+
+@slow
+def _is_unique(value: Any) -> int:
+    if cached_call(host_calls.is_unique, value, v.UNSET) != v.TRUE:
+        raise TypeError("is cannot tell equal numbers, text or cards apart. Use ==, or a place")
+    return True
 
 
 def equal(a: Any, b: Any) -> int:
@@ -72,25 +99,24 @@ def equal(a: Any, b: Any) -> int:
 
 @slow
 def _equal(a: Any, b: Any) -> int:
-    if a == v.NONE or b == v.NONE:
+    if a == v.UNSET:  # a gap in a table
         return False
-    if is_number(a) and is_number(b):
-        return words.float_equal(float_bits(a), float_bits(b))
     if heap.is_instance(a):
         return truth(a.__eq__(b))
     if heap.is_instance(b):
         return truth(b.__eq__(a))
-    if kind(a) == v.INTERNED or kind(b) == v.INTERNED:
+    if is_number(a) and is_number(b):
+        return words.float_equal(float_bits(a), float_bits(b))
+    if is_listed(a) and kind(a) == kind(b):
+        return size(a) == size(b) and _difference(a, b) == size(a)
+    if is_odd(a) or is_odd(b) or kind(a) == v.VIEW or kind(b) == v.VIEW:
         return truth(call_host(operator.eq, a, b))
-    if kind(a) != kind(b) or not v.LIST <= kind(a) <= v.SET or size(a) != size(b):
-        return False
-    if is_listed(a):
-        return _difference(a, b) == size(a)
-    for at in range(0, size(a), 2):
-        place = key_place(b, item(a, at))
-        if place < 0 or not equal(item(a, at + 1), item(b, place + 1)):
-            return False
-    return True
+    if kind(a) == v.COUNTER and kind(b) == v.COUNTER:
+        return truth(a.same_(b))
+    if heap.is_table(a) and heap.is_table(b) and heap.is_mapping(a) == heap.is_mapping(b):
+        return truth(a.__eq__(b))
+    are_methods = kind(a) == v.METHOD and kind(b) == v.METHOD
+    return are_methods and item(a, 0) == item(b, 0) and item(a, 1) == item(b, 1)
 
 
 def _difference(a: Any, b: Any) -> int:
@@ -98,11 +124,6 @@ def _difference(a: Any, b: Any) -> int:
     while at < size(a) and at < size(b) and equal(item(a, at), item(b, at)):
         at += 1
     return at
-
-
-@slow
-def key_place(table: Any, key: Any) -> int:
-    return place_of(table, key, 2)
 
 
 def place_of(holder: Any, wanted: Any, step: int) -> int:
@@ -128,34 +149,46 @@ def _place_from(at: int, holder: Any, wanted: Any, step: int) -> int:
     return -1
 
 
-def same_fields(a: Any, b: Any) -> Any:
-    """A dataclass's `==`. Its fields come first, in whatever order, and then the order."""
-    if kind(a) != kind(b):
-        return v.FALSE
-    return v.TRUE if _difference(a, b) >= size(a) >> 1 else v.FALSE
-
-
 def less(a: Any, b: Any) -> int:
-    return a < b if is_whole(a) and is_whole(b) else _less(a, b)
+    return a < b if is_whole(a) and is_whole(b) else _ordered(a, b, LESS)
 
 
 def at_most(a: Any, b: Any) -> int:
-    return a <= b if is_whole(a) and is_whole(b) else _less(a, b) or _is_equal(a, b)
+    return a <= b if is_whole(a) and is_whole(b) else _ordered(a, b, AT_MOST)
+
+
+def greater(a: Any, b: Any) -> int:
+    return a > b if is_whole(a) and is_whole(b) else _ordered(a, b, GREATER)
+
+
+def at_least(a: Any, b: Any) -> int:
+    return a >= b if is_whole(a) and is_whole(b) else _ordered(a, b, AT_LEAST)
 
 
 @slow
-def _is_equal(a: Any, b: Any) -> int:
-    return equal(a, b)
-
-
-@slow
-def _less(a: Any, b: Any) -> int:
+def _ordered(a: Any, b: Any, relation: int) -> int:
     if is_number(a) and is_number(b):
-        return words.float_less(float_bits(a), float_bits(b))
+        if words.float_equal(float_bits(a), float_bits(b)):
+            return relation & 1
+        return words.float_less(float_bits(a), float_bits(b)) ^ relation >> 1
+    if kind(a) == v.INTERNED and kind(b) == v.INTERNED:  # a deck has too many pairs to ask about
+        first = cached_call(host_calls.letters, a, v.UNSET)
+        second = cached_call(host_calls.letters, b, v.UNSET)
+        if first != v.NONE and second != v.NONE:
+            a, b = first, second
+    if kind(a) == v.COUNTER and kind(b) == v.COUNTER:
+        return truth(a.ordered_(b, relation))
     if kind(a) != kind(b) or not is_listed(a):
-        return truth(call_host(operator.lt, a, b))
+        return truth(call_host(item(_ORDERINGS, relation), a, b))
     at = _difference(a, b)
-    return less(item(a, at), item(b, at)) if at < size(a) and at < size(b) else size(a) < size(b)
+    if at < size(a) and at < size(b):
+        return _ordered(item(a, at), item(b, at), relation)
+    return _ordered(size(a), size(b), relation)
+
+
+def compared(answer: Any, relation: Any, a: Any, b: Any) -> Any:
+    """A comparison's value. NumPy's is no bool, and adds up in its own way."""
+    return _python(relation, a, b) if is_odd(a) or is_odd(b) else answer
 
 
 def add(a: Any, b: Any) -> Any:
@@ -170,6 +203,8 @@ def _add(a: Any, b: Any) -> Any:
         return heap.add_all(heap.add_all(heap.new(kind(a), 0, size(a) + size(b)), a), b)
     if is_number(a) and is_number(b):
         return fitted(whole(a) + whole(b))
+    if kind(a) == v.COUNTER and kind(b) == v.COUNTER:
+        return a.summed_(b, 1)
     return call_host(operator.add, a, b)
 
 
@@ -187,6 +222,8 @@ def _subtract(a: Any, b: Any) -> Any:
         return as_float(words.float_subtract(float_bits(a), float_bits(b)))
     if is_number(a) and is_number(b):
         return fitted(whole(a) - whole(b))
+    if kind(a) == v.COUNTER and kind(b) == v.COUNTER:
+        return a.summed_(b, -1)
     return _python(operator.sub, a, b)
 
 
@@ -203,6 +240,8 @@ def _multiply(a: Any, b: Any) -> Any:
         a, b = b, a
     if not is_listed(a):
         return call_host(operator.mul, a, b)
+    if is_odd(b):
+        raise TypeError("a list is multiplied by a number of NumPy's. Put int() round it")
     if size(a) == 1:
         return heap.filled(kind(a), whole(b) if whole(b) > 0 else 0, item(a, 0))
     repeated = heap.new(kind(a), 0, 0)
@@ -239,7 +278,9 @@ def remainder(a: Any, b: Any) -> Any:
 @slow
 def power(a: Any, b: Any) -> Any:
     if _are_floats(a, b) and less(0, a):
-        return as_float(words.float_power(float_bits(a), float_bits(b)))
+        bits = words.float_power(float_bits(a), float_bits(b))
+        if bits != _INFINITY:
+            return as_float(bits)
     return call_host(operator.pow, a, b)
 
 
@@ -266,7 +307,13 @@ def shift_right(a: Any, b: Any) -> Any:
 
 
 def negate(a: Any) -> Any:
-    return -a if is_whole(a) else _multiply(a, -1)
+    if is_whole(a):
+        return -a
+    return _multiply(a, -1) if is_number(a) else _python(operator.neg, a, v.UNSET)
+
+
+def plus(a: Any) -> Any:
+    return a if is_whole(a) or is_float(a) else _python(operator.pos, a, v.UNSET)
 
 
 def invert(a: Any) -> Any:
@@ -275,6 +322,6 @@ def invert(a: Any) -> Any:
 
 @slow
 def _python(operation: Any, a: Any, b: Any) -> Any:
-    if v.LIST <= kind(a) <= v.SET:
+    if v.DICT <= kind(a) <= v.VIEW:
         raise TypeError("sets and dicts have no operators here. Use a comprehension")
     return call_host(operation, a, b)

@@ -5,6 +5,7 @@ from typing import Any
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.runtime import heap, words
 from gamelab.backends.llvm.runtime.heap import item, size
+from gamelab.backends.llvm.runtime.host import call_host_unary
 from gamelab.backends.llvm.runtime.operators import float_bits, is_number
 from gamelab.backends.llvm.runtime.words import M
 
@@ -13,6 +14,8 @@ _INFINITY = 0x7FF << 52
 
 
 def finite(number: Any) -> int:
+    if heap.is_odd(number):
+        number = call_host_unary(float, number)
     if not is_number(number) or float_bits(number) & _INFINITY == _INFINITY:
         raise TypeError("a count must be a number")
     return float_bits(number)

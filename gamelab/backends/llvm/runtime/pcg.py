@@ -9,7 +9,7 @@ from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.runtime import heap, words
 from gamelab.backends.llvm.runtime.containers import get_item, length
 from gamelab.backends.llvm.runtime.heap import set_slot, slot
-from gamelab.backends.llvm.runtime.operators import as_float, whole
+from gamelab.backends.llvm.runtime.operators import as_float, truth, whole
 from gamelab.backends.llvm.runtime.words import M, high_product, is_below, shift_right, slow
 from gamelab.engine import rng as streams
 
@@ -105,7 +105,7 @@ def _draw_half(rng: Any) -> int:
 @slow
 def rng_integers(rng: Any, low: Any, high: Any = None, *, endpoint: Any = v.FALSE) -> int:
     first = 0 if high == v.NONE else whole(low)
-    span = whole(low if high == v.NONE else high) + (endpoint == v.TRUE) - first
+    span = whole(low if high == v.NONE else high) + truth(endpoint) - first
     if not 0 < span <= 1 << 32:
         raise ValueError("rng.integers takes a range of 1 to 2**32 numbers")
     if span == 1:

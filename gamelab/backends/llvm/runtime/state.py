@@ -44,7 +44,7 @@ class State:
         check_turn(self.game, self.game._outcome is not None, self.seats)
 
     def function_move(self, bot: tuple[int, tuple[Any, ...]], denied: Denied) -> str:
-        game, seat = self.game, self.game.to_act
+        game, seat = self.game, int(self.game.to_act)
         if self.players[seat] is None:
             self.players[seat] = Seated(self.seed, seat)
         legal, player = _listed(game), self.players[seat]
@@ -67,7 +67,7 @@ class State:
         return moves[self.playout_rng.integers(len(moves))]
 
     def tokens(self, count: int, bits: int) -> int:
-        game, seat = self.game, self.game.to_act
+        game, seat = self.game, int(self.game.to_act)
         if len(self.listed) > count:
             self.listed = sampled(self.listed, count, pcg.generator(pcg.kept(bits), BOTS))
         if GAME.is_derived:
@@ -124,7 +124,7 @@ def _kept(state: State, level: int) -> int:
         set_register(v.COUNTED, state.game)
     set_register(v.LAPS, 0)
     seat = state.game.to_act
-    return NOBODY if seat is None else seat
+    return NOBODY if seat is None else int(seat)
 
 
 def _begin(job: int, bits: int, counts: int) -> int:
