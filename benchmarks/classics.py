@@ -170,4 +170,4 @@ class Collection(gl.Game):
         self.owner[self.deck.draw(self.kept[taker])[0]] = taker
         self.to_act = 1 - self.to_act
         if not self.deck:
-            self.finish(self.owner[sorted(self.owner)[0]])
+            self.finish(self.owner[min(self.owner)])

@@ -8,7 +8,7 @@ from typing import Any
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.loops import LoopWriter
 from gamelab.backends.llvm.routines import UNKNOWN, CompileError, Routine, located
-from gamelab.backends.llvm.runtime import containers, heap
+from gamelab.backends.llvm.runtime import containers, heap, words
 from gamelab.backends.llvm.runtime.words import INSTRUCTIONS
 from gamelab.backends.llvm.supported import FOR_TWO, advice, is_compilable, is_pure
 from gamelab.backends.llvm.writing import Word
@@ -20,6 +20,8 @@ class CallWriter(LoopWriter):
         if any(keyword.arg is None for keyword in node.keywords):
             raise CompileError("** cannot be compiled in a call. Write the arguments out")
         called, count = self.known(node.func), len(node.args)
+        if called is words.drain:
+            return self.run(self.late(node, "resume"), *map(self.visit, node.args))
         if called is print:
             return self._print(node)
         if called is hasattr and count == 2 and isinstance(name := self.known(node.args[1]), str):

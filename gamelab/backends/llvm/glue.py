@@ -7,6 +7,7 @@ from keyword import iskeyword
 from types import SimpleNamespace
 from typing import Any
 
+from gamelab.backends.function_bots import random
 from gamelab.backends.llvm.host_calls import Link
 from gamelab.backends.llvm.routines import Routine, written
 from gamelab.backends.llvm.runtime import methods, state
@@ -45,7 +46,6 @@ def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> Simp
         unlisted=("rng", "box_", *rules.knobs),
         entry=entry,
         move=verbs.move,
-        pair_move=lambda *offer: verbs.move(offer),
         moves=methods.verbs_moves if rules.verbs else methods.text_moves,
         make=_make(verbs.methods),
         uses=_uses(rules.users_code.mechanics, rules.sheet_knobs),
@@ -102,7 +102,7 @@ def _call_bot(rules: PlainRulebook, bots: Sequence[Bot]) -> Routine:
     lines, codes = [], {}
     for number, bot in enumerate(bots):
         codes[f"bot_{number}"] = bot.code
-        passed = ["view", "actions", "player.rng"]
+        passed = ["view", "actions" + ".copy()" * (bot.code is not random), "player.rng"]
         passed += [f"{name}=given[{place}]" for place, name in enumerate(bot.params)]
         passed += ["memory=player.memory"] * wants_memory(bot.code)
         lines.append(f"if number == {number}:")

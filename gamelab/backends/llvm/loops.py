@@ -38,7 +38,7 @@ class LoopWriter(ExpressionWriter):
         with self.when(f"eq i64 {bounds[2]}, 0"):
             self.fail("a range's step cannot be 0")
         cells = list(map(self.lasting_cell, bounds))
-        is_short = all(isinstance(one, ast.Constant) and one.value < 1000 for one in given)
+        is_short = all(type(n := self.known(one)) is int and abs(n) < 100 for one in given)
 
         def advance(done: str) -> Word:
             place, last, step = map(self.load, cells)
@@ -99,7 +99,7 @@ class LoopWriter(ExpressionWriter):
             self.begin(beyond)
             self.fork(f"eq i64 {place}, {_RESUMED}", resumed, done)
             self.begin(resumed)
-            self.store(word := self.run(self.linker.late(("resume",), ""), items), one)
+            self.store(word := self.run(self.linker.late(("resume",), ""), items, v.NONE), one)
             self.fork(f"eq i64 {word}, {v.UNSET}", done, inside)
             self.begin(inside)
             return self.load(one)

@@ -9,7 +9,7 @@ from typing import Any
 from gamelab.backends.llvm import supported
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.routines import CompileError, Routine
-from gamelab.backends.llvm.runtime import containers, heap
+from gamelab.backends.llvm.runtime import containers, heap, host
 from gamelab.backends.llvm.writing import Word, Writer
 from gamelab.engine.dependencies import is_built_in, is_users
 
@@ -35,11 +35,11 @@ class MemberWriter(Writer):
         self.finish(name, getattr(self, f"_{job}")(*details), "noinline" * (job == "resume"))
 
     def _resume(self) -> int:
-        """A generator's next item, or UNSET."""
+        """A generator's next item, or UNSET; unless it is given a list for them all."""
         names = {number: name for name, number in self.linker.numbers["generators"].items()}
         for number in self.switch(self.call(heap.slot, "%a0", 0), list(names)):
-            self.give(self.run(names[number], "%a0", checked=False))
-        return 1
+            self.give(self.run(names[number], "%a0", "%a1", checked=False))
+        return 2
 
     def _each(self, kinds: Any) -> Any:
         return self.switch(self.call(heap.kind, "%a0"), list(kinds))
@@ -86,10 +86,8 @@ class MemberWriter(Writer):
         if self._is_users or name in _EVERY_MOVE:
             number = self.linker.numbered("columns", name)
             if number < v.MOST_COLUMNS:
-                self.give(
-                    self.call(containers.column_of, "%a0", getter, v.COLUMNS + number * v.COLUMN)
-                )
-        self.give(self.call(containers.attribute_of, "%a0", getter))
+                self.give(self.call(host.column_of, "%a0", getter, v.COLUMNS + number * v.COLUMN))
+        self.give(self.call(host.attribute_of, "%a0", getter))
         return 1
 
     def _has(self, name: str) -> int:

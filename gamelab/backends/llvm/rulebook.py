@@ -55,7 +55,8 @@ class CompiledRulebook(CompilingRulebook):
             return stepper.state
 
     def _net(self, runner: CompiledRunner, seed: int) -> Net:
-        return Net(runner, seed, partial(self._in_python, runner.setting, runner.lineups))
+        lineups = [list(map(self._python.bot, lineup)) for lineup in runner.lineups]
+        return Net(runner, seed, partial(self._in_python, runner.setting, lineups))
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         super().compile(bots, setting)

@@ -13,6 +13,7 @@ from gamelab.backends.llvm.runtime.words import SLOW
 from gamelab.backends.llvm.writing import Word, Writer
 
 # A generator is a frame on the heap: its number, where it is to go on from, and then its cells.
+# It is resumed with that frame, and with a list to put all its items in, or else None.
 _RESUMES_AT, _FIRST_CELL = 1, 2
 
 
@@ -25,8 +26,7 @@ class FunctionWriter(CallWriter):
         count = len(routine.signature.parameters) + hidden
         given = [f"%a{place}" for place in range(count)]
         if routine.is_generator:
-            self.frame_size = _FIRST_CELL
-            cells = [self.lasting_cell() for _ in given]
+            cells, self._yielded = [self.lasting_cell() for _ in given], self.cell()
             self.jump("resume")
             self.begin(self._resumptions[0])
             given = list(map(self.load, cells))
@@ -53,14 +53,20 @@ class FunctionWriter(CallWriter):
 
     def _finish_generator(self, arguments: int) -> None:
         name, labels = self.routine.name, self._resumptions
+        self.begin("suspend")
+        for place, cell in enumerate(self.lasting, _FIRST_CELL):
+            self.call(heap.set_slot, "%a0", place, self.load(cell))
+        self.give(self.load(self._yielded))
         self.begin("resume")
+        for place, cell in enumerate(self.lasting, _FIRST_CELL):
+            self.store(self.call(heap.slot, "%a0", place), cell)
         for number in self.switch(self.call(heap.slot, "%a0", _RESUMES_AT), range(len(labels))):
             self.jump(labels[number])
         self.begin(labels[1])
         self.give(str(v.UNSET))
-        self.finish(resume := f"{name}.resume", 1)
+        self.finish(resume := f"{name}.resume", 2)
         start = Writer(self.linker)
-        frame = start.call(heap.filled, v.GENERATOR, self.frame_size, v.UNSET)
+        frame = start.call(heap.filled, v.GENERATOR, _FIRST_CELL + len(self.lasting), v.UNSET)
         first = [self.linker.numbered("generators", resume), 0]
         for place, word in enumerate([*first, *(f"%a{at}" for at in range(arguments))]):
             start.call(heap.set_slot, frame, place, word)
@@ -94,8 +100,11 @@ class FunctionWriter(CallWriter):
             self.visit(node.value)
 
     def _yield(self, word: Word) -> None:
-        self.call(heap.set_slot, "%a0", _RESUMES_AT, len(self._resumptions))
-        self.give(word)
+        with self.when(f"eq i64 %a1, {v.NONE}"):
+            self.call(heap.set_slot, "%a0", _RESUMES_AT, len(self._resumptions))
+            self.store(word, self._yielded)
+            self.jump("suspend")
+        self.call(heap.append, "%a1", word)
         self._resumptions.append(label := self.name())
         self.begin(label)
 

@@ -86,7 +86,6 @@ METHODS: dict[int, dict[str, Any]] = {
     v.SET: {n: _named("set_")[n] for n in ("add", "discard", "remove", "update")}
     | _named("table_"),
     v.WORDS: _named("rng_"),
-    v.GENERATOR: {"drained_": iterators.drained},
 }
 COUNTER_METHODS = _DICT | _named("counter_")  # which only a game that has a Counter need compile
 # For a class that does not write them.

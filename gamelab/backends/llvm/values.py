@@ -38,7 +38,7 @@ KEY, TOKENS, DETERMINIZE, RESHUFFLE, DROP_COPY, DREW_NO_LUCK, WINNERS, SCORE, KE
 # The rest of it. Pages that are never touched take no memory.
 CONSTANTS = 32
 BRANCHES = 1 << 14  # a byte for each branch of the user's code, which is set when it is taken
-RECENT, RECENT_BITS = 1 << 15, 11  # the latest host calls: four words each
+RECENT, RECENT_BITS = 1 << 15, 14  # the latest host calls: four words each
 MEMO, MEMO_BITS = RECENT + (4 << RECENT_BITS), 18  # and all of them
 COLUMNS = MEMO + (4 << MEMO_BITS)  # for each of the first attributes, its first values
 COLUMN, MOST_COLUMNS = (1 << 15) + 8, 128  # the 8 keeps them apart in the processor's cache

@@ -12,16 +12,13 @@ from gamelab.backends.llvm.runtime.words import INSTRUCTIONS, SLOW
 
 Word = str  # a number or a register, as LLVM writes it
 ENTRY = "; entry"  # where a function that may call itself gets its guard
-_FRAME = f"""%place = and i64 %a0, {v.PLACE}
-%head = getelementptr inbounds i64, ptr %M, i64 %place
-%frame = getelementptr inbounds i64, ptr %head, i64 {v.BODY}"""
 
 
 class Writer:
     def __init__(self, linker: Any) -> None:
         self.linker, self.calls = linker, set[str]()
-        self._cells, self._lines, self._count = dict[str, str](), list[str](), 0
-        self.frame_size = 0  # of a generator, which is the function's one argument
+        self._cells, self._lines, self._count = list[str](), list[str](), 0
+        self.lasting: list[str] = []  # the cells that a generator keeps over a `yield`
         self._line = ""  # a cell for the user's line, by its number
 
     def name(self) -> str:
@@ -37,17 +34,13 @@ class Writer:
 
     def cell(self, first: Word | None = None) -> str:
         """A place for a value that changes."""
-        self._cells[name := f"%{self.name()}"] = "alloca i64"
+        self._cells.append(name := f"%{self.name()}")
         if first is not None:
             self.store(first, name)
         return name
 
     def lasting_cell(self, first: Word | None = None) -> str:
-        """One that keeps its value over a `yield`."""
-        name = self.cell(first)
-        if self.frame_size:
-            self._cells[name] = f"getelementptr inbounds i64, ptr %frame, i64 {self.frame_size}"
-            self.frame_size += 1
+        self.lasting.append(name := self.cell(first))
         return name
 
     def at_line(self, place: str) -> None:
@@ -147,7 +140,7 @@ class Writer:
                 passed.append(self.constant(one.default, raw=routine.is_raw))
         name, function = self.linker.used(routine), routine.function
         is_private = function in SLOW and function.__name__[0] == "_"
-        is_rare = is_private or function is containers.attribute_of
+        is_rare = is_private or function is host.attribute_of
         return self.run(name, *passed, checked=function not in _SURE, rare=is_rare)
 
     def call_host(self, called: object, given: Sequence[Word], named: Mapping[str, Word]) -> Word:
@@ -173,8 +166,7 @@ class Writer:
         listed = "".join(f", i64 %a{place}" for place in range(arguments))
         lines = [
             f'define internal i64 @"{name}"(ptr %M{listed}) nounwind {attributes} {{',
-            *[_FRAME] * bool(self.frame_size),
-            *(f"{cell} = {made}" for cell, made in self._cells.items()),
+            *(f"{cell} = alloca i64" for cell in self._cells),
             *[f"store i64 0, ptr {self._line}"] * bool(self._line),
             ENTRY,
             *self._lines,
@@ -187,5 +179,6 @@ class Writer:
 _SURE = {
     *(heap.kind, heap.is_whole, heap.is_float, heap.is_listed, heap.is_instance, heap.size),
     *(heap.start, heap.item, heap.slot, heap.set_slot, containers.note_order),
-    *(heap.is_table, heap.is_mapping, heap.is_generator, heap.is_odd, heap.note_line),
+    *(heap.is_table, heap.is_mapping, heap.is_generator, heap.is_odd, heap.is_small),
+    heap.note_line,
 }

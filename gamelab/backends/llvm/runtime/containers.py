@@ -7,9 +7,9 @@ from gamelab.backends.llvm import host_calls
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.runtime import heap, iterators, tables
 from gamelab.backends.llvm.runtime.heap import is_instance, is_listed, is_whole, item, kind, size
-from gamelab.backends.llvm.runtime.host import cached_call, call_host, call_host_unary
+from gamelab.backends.llvm.runtime.host import cached_call, call_host, call_host_unary, drained
 from gamelab.backends.llvm.runtime.operators import add, equal, place_of, subtract, truth, whole
-from gamelab.backends.llvm.runtime.words import M, is_below, slow
+from gamelab.backends.llvm.runtime.words import M, drain, is_below, slow
 from gamelab.kit.piles import Cards
 
 RAW = True
@@ -60,7 +60,7 @@ def _items_of(value: Any) -> Any:
     if kind(value) == v.VIEW:
         return tables.listed(heap.slot(value, 0), heap.slot(value, 1))
     items = _iterable(value)
-    return items if is_listed(items) else iterators.drained(items)
+    return items if is_listed(items) else drained(items)
 
 
 def in_any_order(value: Any) -> Any:
@@ -225,7 +225,7 @@ def list_extend(items: Any, others: Any) -> None:
     if is_listed(others):
         heap.add_all(items, others)
     else:
-        iterators.extend(items, others)
+        drain(others, items)
 
 
 @slow
@@ -304,24 +304,6 @@ def shallow_copy(value: Any) -> Any:
     if kind(value) == v.WORDS or kind(value) == v.GENERATOR:
         raise TypeError("copy.copy takes a list, a dict, a set or one of your own objects")
     return tables.table_copy(value) if heap.is_table(value) else value
-
-
-def column_of(value: Any, getter: Any, column: int) -> Any:
-    """`attribute_of`, by a shorter way. A column holds words less UNSET, so it starts empty."""
-    number = value & (1 << v.ALIKE) - 1
-    if kind(value) == v.INTERNED and number < v.COLUMN and M[column + number]:
-        return M[column + number] + v.UNSET
-    return attribute_of(value, getter, column)
-
-
-@slow
-def attribute_of(value: Any, getter: Any, column: int = 0) -> Any:
-    if kind(value) != v.INTERNED:
-        raise AttributeError("it has no such attribute. Set it in start or __init__")
-    found, number = cached_call(getter, value, v.UNSET), value & (1 << v.ALIKE) - 1
-    if column and number < v.COLUMN:
-        M[column + number] = found - v.UNSET
-    return found
 
 
 def expect(value: Any, wanted: int) -> None:

@@ -21,6 +21,11 @@ def is_whole(value: Any) -> int:
     return is_below(value + (v.SMALL - 1), 2 * v.SMALL - 1)
 
 
+def is_small(value: Any) -> int:
+    """A whole number that takes fewer instructions to tell, and whose sums need no check."""
+    return is_below(value + (1 << 31), 1 << 32)
+
+
 def is_float(value: Any) -> int:
     return not is_below(value + (v.SMALL - 1), v.FLOATS + v.SMALL - 1)
 

@@ -20,15 +20,6 @@ def following(values: Any, default: Any = ...) -> Any:
     return default
 
 
-def drained(values: Any) -> list[Any]:
-    return [one for one in values]  # noqa: C416
-
-
-def extend(items: Any, values: Any) -> None:
-    for one in values:
-        heap.append(items, one)
-
-
 def is_in(values: Any, wanted: Any) -> bool:
     return any(one == wanted for one in values)
 

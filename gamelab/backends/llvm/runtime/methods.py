@@ -5,7 +5,7 @@ from typing import Any
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.host_calls import linked
 from gamelab.backends.llvm.runtime import library, output
-from gamelab.backends.llvm.runtime.containers import distinct
+from gamelab.backends.llvm.runtime.containers import distinct, items_of
 from gamelab.backends.llvm.runtime.heap import (
     is_instance,
     is_listed,
@@ -15,7 +15,7 @@ from gamelab.backends.llvm.runtime.heap import (
     kind,
     register,
 )
-from gamelab.backends.llvm.runtime.host import cached_call, call_host_unary, constant
+from gamelab.backends.llvm.runtime.host import cached_call, call_host_unary, constant, moves_of
 from gamelab.backends.llvm.runtime.state import GAME
 from gamelab.jit.compiler import pure
 from gamelab.kit import plain_data, views
@@ -47,13 +47,7 @@ def play(game: Any, action: str) -> None:
 
 
 def verbs_moves(offers: Any) -> list[str]:
-    """Most offers are a verb and at most one argument, which one host call settles."""
-    return [
-        cached_call(GAME.pair_move, constant(offer[0]), constant(offer[1]))
-        if kind(offer) == v.TUPLE and len(offer) == 2
-        else call_host_unary(GAME.move, offer)
-        for offer in offers
-    ]
+    return moves_of(items_of(offers), GAME.move)
 
 
 def text_moves(offers: Any) -> list[str]:

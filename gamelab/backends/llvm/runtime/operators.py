@@ -10,12 +10,13 @@ from gamelab.backends.llvm.runtime.heap import (
     is_float,
     is_listed,
     is_odd,
+    is_small,
     is_whole,
     item,
     kind,
     size,
 )
-from gamelab.backends.llvm.runtime.host import cached_call, call_host, call_host_unary
+from gamelab.backends.llvm.runtime.host import cached_call, call_host, call_host_unary, column_of
 from gamelab.backends.llvm.runtime.words import M, slow
 
 RAW = True
@@ -92,9 +93,21 @@ def _is_unique(value: Any) -> int:
 def equal(a: Any, b: Any) -> int:
     if a == b:
         return True
+    if is_small(a) and is_small(b):
+        return False
     if kind(a) == v.INTERNED and kind(b) == v.INTERNED:
         return a >> v.ALIKE == b >> v.ALIKE
-    return False if is_whole(a) and is_whole(b) else _equal(a, b)
+    return is_alike(a, b)
+
+
+def _is_plain(value: Any) -> int:
+    return is_whole(value) or value == v.NONE or (kind(value) == v.INTERNED and not is_odd(value))
+
+
+@slow
+def is_alike(a: Any, b: Any) -> int:
+    """An empty square is often None, which should not take the long way round."""
+    return False if _is_plain(a) and _is_plain(b) else _equal(a, b)
 
 
 @slow
@@ -143,26 +156,34 @@ def place_of(holder: Any, wanted: Any, step: int) -> int:
 @slow
 def _place_from(at: int, holder: Any, wanted: Any, step: int) -> int:
     while at < size(holder):
-        if equal(item(holder, at), wanted):
+        if not _are_apart(item(holder, at), wanted) and equal(item(holder, at), wanted):
             return at
         at += step
     return -1
 
 
+def _are_apart(a: Any, b: Any) -> int:
+    """Whether they are two different pairs of small numbers, as the squares of a board are."""
+    if kind(a) != v.TUPLE or kind(b) != v.TUPLE or size(a) != 2 or size(b) != 2:
+        return False
+    x, y, other_x, other_y = item(a, 0), item(a, 1), item(b, 0), item(b, 1)
+    return words.is_below(x | y | other_x | other_y, 1 << 31) and (x ^ other_x | y ^ other_y) != 0
+
+
 def less(a: Any, b: Any) -> int:
-    return a < b if is_whole(a) and is_whole(b) else _ordered(a, b, LESS)
+    return a < b if is_small(a) and is_small(b) else _ordered(a, b, LESS)
 
 
 def at_most(a: Any, b: Any) -> int:
-    return a <= b if is_whole(a) and is_whole(b) else _ordered(a, b, AT_MOST)
+    return a <= b if is_small(a) and is_small(b) else _ordered(a, b, AT_MOST)
 
 
 def greater(a: Any, b: Any) -> int:
-    return a > b if is_whole(a) and is_whole(b) else _ordered(a, b, GREATER)
+    return a > b if is_small(a) and is_small(b) else _ordered(a, b, GREATER)
 
 
 def at_least(a: Any, b: Any) -> int:
-    return a >= b if is_whole(a) and is_whole(b) else _ordered(a, b, AT_LEAST)
+    return a >= b if is_small(a) and is_small(b) else _ordered(a, b, AT_LEAST)
 
 
 @slow
@@ -172,8 +193,8 @@ def _ordered(a: Any, b: Any, relation: int) -> int:
             return relation & 1
         return words.float_less(float_bits(a), float_bits(b)) ^ relation >> 1
     if kind(a) == v.INTERNED and kind(b) == v.INTERNED:  # a deck has too many pairs to ask about
-        first = cached_call(host_calls.letters, a, v.UNSET)
-        second = cached_call(host_calls.letters, b, v.UNSET)
+        first = column_of(a, host_calls.letters, v.COLUMNS)
+        second = column_of(b, host_calls.letters, v.COLUMNS)
         if first != v.NONE and second != v.NONE:
             a, b = first, second
     if kind(a) == v.COUNTER and kind(b) == v.COUNTER:
@@ -192,7 +213,7 @@ def compared(answer: Any, relation: Any, a: Any, b: Any) -> Any:
 
 
 def add(a: Any, b: Any) -> Any:
-    return fitted(a + b) if is_whole(a) and is_whole(b) else _add(a, b)
+    return a + b if is_small(a) and is_small(b) else _add(a, b)
 
 
 @slow
@@ -213,7 +234,7 @@ def _are_floats(a: Any, b: Any) -> int:
 
 
 def subtract(a: Any, b: Any) -> Any:
-    return fitted(a - b) if is_whole(a) and is_whole(b) else _subtract(a, b)
+    return a - b if is_small(a) and is_small(b) else _subtract(a, b)
 
 
 @slow
@@ -228,7 +249,7 @@ def _subtract(a: Any, b: Any) -> Any:
 
 
 def multiply(a: Any, b: Any) -> Any:
-    return a * b if words.is_below(a | b, 1 << 25) else _multiply(a, b)
+    return a * b if words.is_below(a + (1 << 24) | b + (1 << 24), 1 << 25) else _multiply(a, b)
 
 
 @slow

@@ -49,7 +49,7 @@ class State:
             self.players[seat] = Seated(self.seed, seat)
         legal, player = _listed(game), self.players[seat]
         actions = _allowed(game, legal, denied)
-        move = GAME.call_bot(game, bot[0], bot[1], player, actions.copy())
+        move = GAME.call_bot(game, bot[0], bot[1], player, actions)
         if GAME.judges:
             move = tidied(move) if game.is_legal(tidied(move)) else meant(move, legal)
         else:

@@ -28,6 +28,10 @@ def slow(function: F) -> F:
     return function
 
 
+def drain(generator: Any, items: Any) -> None:
+    """Add all of a generator's items to a list, each as it comes. The compiler writes this."""
+
+
 def _made_of(*steps: str) -> Callable[..., int]:
     """The arguments are %a0, %a1 and so on, and the result is %r."""
     operation: Any = lambda *words: NotImplemented  # noqa: E731
