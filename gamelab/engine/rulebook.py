@@ -40,7 +40,7 @@ class Rulebook(ABC):
     narration: Any = None
     source: str = ""  # a user's file, for the record
 
-    sources = ""  # of a built-in game: a hash of its code
+    sources = ""  # for cached trainings: a hash of a built-in game's code, or how a user's is run
     can_determinize = True  # whether hidden things can be dealt again, as search needs
     reshuffles = False  # whether `Table.reshuffled` also deals again whatever nobody has seen
     users_code: Any = None  # the class that a user wrote

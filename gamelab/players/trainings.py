@@ -56,7 +56,7 @@ class Training:
         rules = self.game.played_at(self.setting)
         # Editing a knob's default changes neither the game's version nor this training's name.
         defaults = digest([knob.default_text for knob in rules.knobs.values()])[:6]
-        return cache.SHARED_HASH + self.name + (rules.sources if rules.built_in else defaults)
+        return cache.SHARED_HASH + self.name + rules.sources + defaults * (not rules.built_in)
 
     def recalled(self, folder: Path | None = None) -> bytes | None:
         """From a stored run's `folder` first, as that is what played its games."""

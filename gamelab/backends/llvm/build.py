@@ -43,6 +43,8 @@ class Build:
             self._program = linker.program(state.enter)
         except (CompileError, OverflowError) as error:
             linker.refuse("", error)
+        except Exception as error:  # which must not stop a game that Python can play
+            linker.refusals[""] = f"the compiler failed with {error!r}"
         self.instances = Pool(partial(Instance, linker))
         # What has been played again in Python, and found the same.
         self.checked_branches = np.zeros(len(linker.branches), np.uint8)

@@ -14,8 +14,11 @@ import numpy as np
 from gamelab.backends.llvm import values as v
 from gamelab.kit.sheets import Card, Sheet
 
-# By kind, from LIST.
-TYPES = (list, tuple, dict, Counter, set, None, np.random.Generator, types.FunctionType, None, None)
+# By kind, from LIST. Any view of a dict, and any iterator, is taken for the commonest.
+TYPES = (
+    *(list, tuple, dict, Counter, set, type({}.keys())),
+    *(np.random.Generator, types.FunctionType, types.MethodType, types.GeneratorType),
+)
 _LETTERS = 6  # bytes that fit a whole number
 
 

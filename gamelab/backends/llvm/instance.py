@@ -28,7 +28,13 @@ from gamelab.engine.knobs import Setting
 from gamelab.jit import runaway
 
 _HOST_CALL = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)
-KINDS = {list: v.LIST, tuple: v.TUPLE, dict: v.DICT, Counter: v.COUNTER, set: v.SET}
+KINDS: dict[object, int] = {
+    list: v.LIST,
+    tuple: v.TUPLE,
+    dict: v.DICT,
+    Counter: v.COUNTER,
+    set: v.SET,
+}
 _CHANGING = MutableSequence | MutableMapping | Iterator | np.random.Generator | random.Random
 _ODD = Number | tuple | frozenset | Mapping | MappingView | np.generic | np.ndarray
 _SINGLES = {v.FALSE: False, v.TRUE: True, v.NONE: None}

@@ -125,8 +125,9 @@ class CompiledRulebook(CompilingRulebook):
             if isinstance(stopped, Runaway):  # which Python would take far too long on
                 fault = Fault(None, False, str(stopped), "unknown")
             elif stopped:
-                started = time.thread_time()
-                if not (fault := self._take_over(runner, net, seed, deals[len(rows)], rows)):
+                started, counts = time.thread_time(), len(self.counts.known)
+                fault = self._take_over(runner, net, seed, deals[len(rows)], rows)
+                if not fault and len(self.counts.known) == counts:  # a new one is met only once
                     self._note_stop(runner, stopped)
                 seconds += time.thread_time() - started
         batch = rows.batch()

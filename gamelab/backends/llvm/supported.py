@@ -124,7 +124,7 @@ def fields_of(value: Any) -> dict[str, Any]:
     """Of an object that never changes."""
     if dataclasses.is_dataclass(value):
         return {one.name: getattr(value, one.name, None) for one in dataclasses.fields(value)}
-    return value._asdict() if isinstance(value, tuple) else {"value": value.value}
+    return value._asdict() if hasattr(value, "_fields") else {"value": value.value}
 
 
 def check_class(owner: type) -> None:

@@ -1,5 +1,7 @@
 """Everyday Python, a function for each kind. Each is given the game and two small numbers."""
 
+import collections
+import copy
 import enum
 import functools
 import itertools
@@ -16,6 +18,7 @@ import gamelab as gl
 RANKS = "23456789TJQKA"
 PRICES = {"wood": 1, "stone": 2.5, "gold": None}
 STEPS = [(0, 1), (1, 0), (0, -1)]
+GRID = [[0, 1], [2, 3]]
 TABLE = np.arange(12).reshape(3, 4)
 
 
@@ -45,6 +48,18 @@ class Tile:
     @property
     def worth(self):
         return 2 * self.rank
+
+    def pay(self, purse):
+        purse["gold"] += self.rank
+
+
+@dataclass(frozen=True)
+class Spell:
+    tags: list
+    cast: object
+
+
+SPELLS = [Spell(["old"], lambda hero: hero.hurt()), Spell(["old"], lambda hero: hero.hurt(2))]
 
 
 @dataclass
@@ -81,6 +96,25 @@ class Leaper(Counter):
     def bump(self):
         super().bump()
         self.total += 1
+
+
+class Doubler(Counter):
+    def bump(self):
+        super().bump()
+        self.total *= 2
+
+
+class Both(Leaper, Doubler):
+    @property
+    def capped(self):
+        return self.total
+
+    @capped.setter
+    def capped(self, value):
+        self.total = min(value, 4)
+
+    def log(self, more):
+        self.total += more
 
 
 @functools.cache
@@ -282,11 +316,119 @@ def luck(game, a, b):
     return deck, dice, rng.random(), str(rng.choice(["x", "y", "z"])), int(rng.choice(5))
 
 
+def laziness(game, a, b):
+    life, seen = {"elf": 3, "orc": 2, "imp": a}, []
+    for name, left in life.items():
+        seen.append((name, left))
+        life["imp"] -= 1
+    row, values = [a, b, 1], life.values()
+    for at, (one, other) in enumerate(zip(row, reversed(row), strict=True)):
+        row[at - 1] += one + other
+    for place in (at for at in range(3) if row[at] > 0):
+        row[2] -= 2 + place
+    row.extend(n for n in (1, 1, b) if n not in row)
+    life["ent"], doubled = b, map(lambda n: 2 * n, row)  # noqa: C417
+    pairs, row[0] = zip(doubled, doubled, strict=False), 9
+    return seen, row, list(values), next(pairs), list(pairs), list(pairs), 9 in iter(row)
+
+
+def closures(game, a, b):
+    late = [lambda: n for n in (a, b)]  # noqa: B023
+    hero = Hero(9)
+    table = {"hit": hero.hurt, "keep": hero.bag.append, "own": Hero.hurt}
+    table["hit"](a), table["keep"](b), table["own"](hero), SPELLS[a % 2].cast(hero)
+    purse = {"gold": 0, "silver": b}
+    Tile(a).pay(purse)
+    alike = table["hit"] == hero.hurt, SPELLS[0].tags == ["old"]
+    return [one() for one in late], hero.life, hero.bag, purse, max(purse, key=purse.get), alike
+
+
+def parents(game, a, b):
+    both = Both()
+    both.bump()
+    first, both.capped = both.total, a
+    both.log(b)
+    game.log(f"{both.bump()} and {both}, " + ", ".join(str(both.bump()) for _ in range(2)))
+    return first, both.total
+
+
+def copies(game, a, b):
+    steps, hero = deepcopy(GRID), Hero(a)
+    steps[0][0], twin = b, copy.copy(hero).hurt()
+    return steps, GRID, copy.copy(Tile(a)), twin.bag is hero.bag, hero.life, copy.copy({a: b})
+
+
+def counters(game, a, b):
+    held, cost = collections.Counter([a, b, 1, 1]), collections.Counter({1: 1, 2: 1})
+    held["gold"] += 2
+    held.update([b])
+    sums = held + cost, held - cost, cost <= held, held != cost
+    held -= cost
+    held.subtract([7])
+    return sums, held.most_common(2), held[99], held.total(), list(held.elements()), dict(held)
+
+
+def unpacking(game, a, b):
+    first, *rest = range(a, 8)
+    *most, (x, y), last = [1, Spot(a, b), 2]
+    return first, rest, most, x, y, last, [tail for _, *tail in STEPS]
+
+
+def matching(game, a, b):
+    found = []
+    for one in (a, [a, b, 1], (b,), "go", None, Tile(a), Spot(a, b), {"gold": b}, Suit.CUPS, 0.5):
+        match one:
+            case 0 | 1 | None | Suit.CUPS:
+                found.append("plain")
+            case Spot(x, y=y) | [x, y, _] if x > y:
+                found.append(x - y)
+            case int(n) | Tile(rank=n) | {"gold": n}:
+                found.append(n)
+            case [*_, last] as whole:
+                found.append((last, len(whole)))
+            case str() as word:
+                found.append(word)
+    return found
+
+
+def many(game, a, b):
+    """More than a table scans, or a sort inserts."""
+    table = {}
+    for n in range(90):
+        table[n * a % 41 if n % 3 else (n % 5, RANKS[n % 13])] = n
+        table.pop(n * b % 41, None)
+    found = [table.get(key) for key in (1.0, True, Level.HIGH, Spot(0, "2"), "none")]
+    words = [f"card {n * b % 53}" for n in range(50)]
+    by_tens = sorted(words, key=lambda word: word[5], reverse=a > 0)
+    return table, found, deepcopy(table) == table, len(set(words)), sorted(words), by_tens
+
+
+def dice(game, a, b):
+    one, two = game.rng.integers(1, 7), game.rng.choice([1, 4, 6])
+    return (one > 3) + (two > 3), (TABLE[1][1] > a) + (TABLE[2][2] > b), abs(-0.0), [one, two]
+
+
 IDIOMS = [
     *(arithmetic, bits, rounding, comparing, lists, slices, sorting, dicts, sets, loops),
     *(generators, combining, text, constants, enums, records, objects, functions, sharing, luck),
+    *(laziness, closures, parents, copies, counters, unpacking, matching, many, dice),
 ]
 NAMES = [idiom.__name__ for idiom in IDIOMS]
+
+
+@dataclass(order=True)
+class Ranked:
+    rank: int
+
+
+LEFT_TO_PYTHON = {
+    "huge": lambda: 2**40 * 2**40 % 7,
+    "identity": lambda: len([tile for tile in [Tile(7), Tile(7)] if tile is not Tile(7)]),
+    "set": lambda: next(n for n in {8, 1}),
+    "order": lambda: min([Ranked(2), Ranked(1)]).rank,
+    "alias": lambda: len([spell.tags.append(1) or spell.tags for spell in [Spell([], 0)]][0]),  # noqa: RUF015
+    "constant": lambda: STEPS.sort(key=lambda step: 0) or 1,
+}
 
 
 def remembering(view, actions, rng, memory, every=2):
@@ -300,7 +442,7 @@ class Idioms(gl.Game):
 
     bots = [remembering]
     blows = gl.CsvKnob("blows.csv", key="name")  # one name is inside the other
-    fault = gl.Knob("none", choices=["none", "index", "endless", "huge", "constant", "deep"])
+    fault = gl.Knob("none", choices=["none", "index", "endless", "deep", *LEFT_TO_PYTHON])
 
     def start(self):
         self.turn, self.heroes = 0, [Hero(3), Hero(4)]
@@ -321,10 +463,8 @@ class Idioms(gl.Game):
             self.heroes[2].hurt()
         while self.fault == "endless":
             self.turn += 1
-        if self.fault == "huge":
-            self.scores[0] = 2**40 * 2**40 > 0
-        if self.fault == "constant":
-            STEPS[0] = (0, 1)
+        if self.fault in LEFT_TO_PYTHON and self.turn == 2:
+            self.scores[0] = LEFT_TO_PYTHON[self.fault]()
         if self.fault == "deep":
             self.play(action)
         self.turn, self.to_act = self.turn + 1, 1 - self.to_act

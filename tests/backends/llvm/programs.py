@@ -1,5 +1,7 @@
 """Random programs over all that compiles. Each is a function that one game in five calls."""
 
+# ruff: noqa: E501 (the grammar is a table)
+
 import random
 import runpy
 from contextlib import closing
@@ -213,7 +215,7 @@ class Programs(gl.Game):
 """
 
 
-def made(kind, rng, depth, in_iterable=False):
+def made(kind, rng, depth):
     if kind == "block":
         lines = [made("statement", rng, depth - 1) for _ in range(rng.randint(1, 2))]
         return "\n".join("    " + line for one in lines for line in one.splitlines())
@@ -239,7 +241,7 @@ def program(number):
 
 
 def outcomes(numbers, folder, deals=25):
-    """Each game's program, with its row in Python and compiled; or None where it has stopped."""
+    """Each game's program, with its row in Python and compiled; or the error where it has stopped."""
     listed = ", ".join(f"program_{number}" for number in numbers)
     path = folder / f"programs_{numbers[0]}.py"
     path.write_text(f"{HEAD}{''.join(map(program, numbers))}PROGRAMS = [{listed}]{GAME}")

@@ -4,11 +4,12 @@ import re
 import runpy
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from idioms import NAMES, Idioms
+from idioms import LEFT_TO_PYTHON, NAMES, Idioms
 from lighthouse import Lighthouse
 from night_market import NightMarket
 from own_games import uncompiled
@@ -19,6 +20,7 @@ from gamelab.backends import stepping
 from gamelab.backends.llvm.rulebook import CompiledRulebook
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.games import rulebook
+from gamelab.inputs.errors import Caution
 from gamelab.players import trainings
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -37,7 +39,8 @@ def both_ways(game, bots, deals, knobs=None):
         setting, lineup = rules.setting(knobs), [rules.bot(bot) for bot in bots]
         assert rules.runs_compiled(lineup) == (rules is compiled)
         lineup = [trainings.trained(rules, bot, setting) for bot in lineup]
-        batch = rules.play_deals(setting, lineup, 11, range(3, 3 + deals))
+        with warnings.catch_warnings(action="error", category=Caution):
+            batch = rules.play_deals(setting, lineup, 11, range(3, 3 + deals))
         assert not batch.fault and len(batch) == deals
         rows.append([batch.row(n) for n in range(deals)])
     return rows
@@ -117,6 +120,7 @@ def test_search_thinks_compiled_against_a_plain_bot_and_plays_the_same(game, kno
 
     options = {"lineups": [("search(budget=6)", first)], "knobs": knobs, "deals": 3}
     plain = sweep(uncompiled(game), **options)
+    sweep(game, **options)  # for the net's own games in Python
     monkeypatch.setattr(stepping, "tree_in_python", None)
     assert_frame_equal(sweep(game, **options).seats, plain.seats)
 
@@ -142,14 +146,23 @@ def test_a_new_process_finds_the_code_on_disk():
     [
         ("index", r"IndexError: list index out of range \(idioms.py, line \d+, in play"),
         ("endless", r"idioms.py, line \d+: .*a loop does not end"),
-        ("huge", r"2\*\*40 > 0\): a whole number has passed"),
-        ("constant", r"STEPS\[0\] = \(0, 1\)\): this changes a constant"),
         ("deep", "RecursionError"),
     ],
 )
 def test_an_error_in_compiled_play_names_the_users_line(fault, complaint):
     with pytest.raises(gl.PlayError, match=complaint):
         sweep(Idioms, knobs={"fault": fault})
+
+
+@pytest.mark.parametrize("fault", LEFT_TO_PYTHON)
+def test_a_game_that_compiled_code_cannot_finish_is_played_in_python(fault):
+    rules = CompiledRulebook(Idioms, rulebook(Idioms).schema.version)
+    with pytest.warns(Caution, match=f'played in Python.*idioms.py, line \\d+: "{fault}"') as said:
+        compiled = sweep(rules, knobs={"fault": fault}, bots=["random"], deals=12)
+    plain = sweep(PlainRulebook(Idioms, "1"), knobs={"fault": fault}, bots=["random"], deals=12)
+    assert len(said) == 1 and 0 < compiled.seats.score.astype(bool).sum() < 12
+    assert_frame_equal(compiled.seats, plain.seats)
+    assert_frame_equal(*(run.summary("gave", by=["idiom", "value"]) for run in (compiled, plain)))
 
 
 TEMPLATE = """import collections, random
@@ -172,10 +185,13 @@ class Mine(gl.Game):
     [
         ("self.die = random.randint(1, 6)", "Take all luck from the game's rng"),
         ("self.board = np.zeros(9)", "Use lists and loops"),
-        ("self.tally = collections.Counter()", r"a dict with \.get"),
+        ("self.tally = collections.defaultdict(int)", r"a dict with \.get"),
         ("self.dice = self.rng.integers(1, 7, size=3)", "list comprehension"),
         ("SEEN.append(1)", "SEEN holds deque.*could change"),
-        ("first, *rest = [1, 2]", "use a slice"),
+        ("self.most = max(*[1, 2])", "Write the arguments out"),
+        ('getattr(self, "play")("go")', "a dict of values or of methods"),
+        ('vars(self)["x"] = 1', "Name the attribute"),
+        ("self.__secret = 1", "Use one"),
         ("self.x = undefined", "undefined is not defined"),
     ],
 )
@@ -185,15 +201,6 @@ def test_what_cannot_compile_is_explained_at_the_users_line(line, advice, tmp_pa
     place = re.escape(f"Mine does not compile (mine.py, line 8: {line})")
     with pytest.raises(gl.InputError, match=f"{place}.*{advice}"):
         sweep(game)
-
-
-def test_compiled_play_that_differs_from_plain_is_refused(monkeypatch):
-    rules = CompiledRulebook(Lighthouse, rulebook(Lighthouse).schema.version)
-    setting, bots = rules.setting(), [rules.bot("wary")] * 7
-    rules.compile(bots, setting)
-    monkeypatch.setattr(gl.Game, "count", lambda self, *given, **keys: setattr(self, "length", 1))
-    with pytest.raises(gl.PlayError, match="plays differently when it is compiled"):
-        rules.play_deals(setting, bots, 1, range(2))
 
 
 @pytest.mark.parametrize("game", [NightMarket, Lighthouse])

@@ -344,10 +344,7 @@ def _type_of(value: Any) -> Any:
         return float
     if kind(value) <= v.INTERNED:
         return cached_call(type, value, v.UNSET)
-    found = item(host_calls.TYPES, kind(value) - v.LIST)
-    if found == v.NONE:
-        raise TypeError("a method, a generator or a dict's view has no type here")
-    return found
+    return item(host_calls.TYPES, kind(value) - v.LIST)
 
 
 @slow

@@ -71,8 +71,8 @@ def as_data(value: Any) -> Any:
         return [as_data(one) for one in value]
     if is_mapping(value):
         return {_as_key(key): as_data(value[key]) for key in value}
-    if is_instance(value):
-        if not _has_no_repr(type(value)):
+    if v.VIEW <= kind(value) < v.NO_KIND:
+        if not is_instance(value) or not _has_no_repr(type(value)):
             raise TypeError("the usual view cannot show this object. Write view, or use a gl.Pile")
         return as_data(vars(value))
     return (
