@@ -50,6 +50,7 @@ class Query:
     """A metric, and how to split, filter and pool it, checked against a run's plan."""
 
     players: Players | None = None  # if set, only their line-ups count
+    seats: int | None = None  # if set, only tables of this size count
 
     def __init__(
         self, plan: Plan, metric: object, by: object = None, where: Any = None, pool: object = None
@@ -211,6 +212,8 @@ class Query:
         each_seat = all_seats or bool(named & set(_OF_A_SEAT))
         found: dict[tuple[Any, ...], Group] = {}
         for cell in filter(self.players.play, self.plan.cells) if self.players else self.plan.cells:
+            if self.seats not in (None, len(cell.lineup)):
+                continue
             for seat in range(len(cell.lineup) if each_seat else 1):
                 if any(self._label(k, cell, seat) not in wanted for k, wanted in filters.items()):
                     continue

@@ -41,6 +41,17 @@ class Moments:
             if i % 2:
                 self.contributing[i // 2] += np.count_nonzero(first, axis=0)
 
+    def arm(self, number: int) -> "Moments":
+        """The sums of one of two ratios."""
+        own, terms = Moments(2, self.sums.shape[1]), slice(2 * number, 2 * number + 2)
+        own.deals, own.sums, own.products = (
+            self.deals,
+            self.sums[terms],
+            self.products[terms, terms],
+        )
+        own.contributing = self.contributing[[number]]
+        return own
+
     def is_steady(self) -> bool:
         """Whether the first ratio was the same on every deal."""
         (yy, yx), (_, xx) = self.products[:2, :2]
@@ -70,6 +81,7 @@ class Estimate:
     skew: np.ndarray  # of the estimate
     varied: bool  # whether any two games differed
     spread: Spread | None = None  # between the trainings, if a learner played
+    arms: tuple["Estimate", ...] = ()  # the two rates of a difference
 
     @classmethod
     def of(cls, kind: str, moments: Moments, seeds: int, varied: bool) -> "Estimate":
@@ -87,7 +99,10 @@ class Estimate:
         deals = moments.contributing.min(0)
         trials = np.maximum(deals, np.minimum(seeds, x.min(0)))
         value = (signs * ratios).sum(0)
-        return cls(kind, value, variance, x[0], m, deals, trials, np.nan_to_num(skew), varied)
+        found = cls(kind, value, variance, x[0], m, deals, trials, np.nan_to_num(skew), varied)
+        if kind == "difference":
+            found.arms = tuple(cls.of("rate", moments.arm(n), seeds, varied) for n in (0, 1))
+        return found
 
     def across(self, trainings: np.ndarray) -> "Estimate":
         """With the variance between trainings, from totals shaped (terms, trainings, keys)."""
@@ -155,7 +170,10 @@ class Estimate:
             for side in (-1, 1)
         )
         if self.kind == "difference":
-            below, above = np.maximum(below, unseen), np.maximum(above, unseen)
+            # Arms that always agreed may yet differ, but by no more than their own intervals allow.
+            first, second = (abs(arm.interval(level) - arm.value) for arm in self.arms)
+            least = np.fmin(unseen, np.hypot(first, second[::-1]))
+            below, above = np.maximum(below, least[0]), np.maximum(above, least[1])
         if self.spread:
             least = np.nan_to_num(self.spread.stretched(level))
             below, above = np.maximum(below, least[0]), np.maximum(above, least[1])

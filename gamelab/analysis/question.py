@@ -10,7 +10,7 @@ import pandas as pd
 
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Query
-from gamelab.analysis.targets import goals_in, read_targets
+from gamelab.analysis.targets import Target, goals_in, read_targets
 from gamelab.inputs.errors import Caution, InputError, brief, caution, find
 from gamelab.inputs.toml_file import parse_toml
 from gamelab.runs.plan import Plan
@@ -23,7 +23,7 @@ KEYS = (*_OF_METRICS, "targets", "notes", "figures", "replays", "cards")
 @dataclass
 class Question:
     queries: list[Query]  # none, where only targets are asked about
-    where: dict[str, list[Any]]
+    options: dict[str, Any]  # its by, where and pool
     baseline: dict[str, Any]
     targets: Mapping[str, object] | None
     notes: str
@@ -44,19 +44,31 @@ def checked(plan: Plan, table: object) -> Question:
         query.groups()  # which refuses a filter that no game meets
         if given.get("baseline") not in (None, {}):
             baseline = summary.baseline_of(query, given["baseline"])
+    options = queries[0].options
     if (targets := given.get("targets")) not in (None, {}):
-        read_targets(plan, goals_in(targets))
+        targets_within(plan, targets, options)
     if not isinstance(cards := given.get("cards", True), bool | pd.DataFrame):
         raise InputError(
             f"cards is true, false or the table that gl.card_report returns, not {brief(cards)}."
         )
     notes = checked_notes(given.get("notes"))
-    where = queries[0].where
     if targets and not any(given.get(key) for key in ("metrics", "by", "baseline")):
         queries = []
     return Question(
-        queries, where, baseline, targets, notes, given.get("figures"), given.get("replays"), cards
+        queries,
+        options,
+        baseline,
+        targets,
+        notes,
+        given.get("figures"),
+        given.get("replays"),
+        cards,
     )
+
+
+def targets_within(plan: Plan, targets: object, options: Mapping[str, Any]) -> list[Target]:
+    """A report's targets, which are about the same rows as its figures."""
+    return [one.within(**options) for one in read_targets(plan, goals_in(targets))]
 
 
 def checked_notes(notes: object) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 from gamelab.analysis import summary
 from gamelab.analysis.levels import refuse_unseen
 from gamelab.analysis.scorecard import scorecard
+from gamelab.analysis.targets import goals_in, read_targets
 from gamelab.analysis.written import Metrics
 from gamelab.inputs.errors import InputError, brief
 from gamelab.runs.replay import Using
@@ -88,7 +89,8 @@ class Run(Results):
             level: How sure each verdict is.
             using: For a measure of `gl.drama`: your own bots or game, if the run was loaded.
         """
-        table, notes = scorecard(self, targets, summary.checked_level(level), using)
+        level, goals = summary.checked_level(level), read_targets(self.plan, goals_in(targets))
+        table, notes = scorecard(self, goals, level, using)
         summary.warn(notes, 1)
         return table
 

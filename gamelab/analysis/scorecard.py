@@ -7,7 +7,7 @@ import pandas as pd
 
 from gamelab.analysis import summary
 from gamelab.analysis.background import background_of
-from gamelab.analysis.targets import for_want_of_trainings, goals_in, read_targets, verdict_of
+from gamelab.analysis.targets import Target, for_want_of_trainings, verdict_of
 from gamelab.analysis.trainings import needs_more
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.runs.observing import Observer
@@ -16,20 +16,21 @@ from gamelab.runs.results import Results
 
 
 def scorecard(
-    run: Results, targets: object, level: float, using: Using
+    run: Results, goals: list[Target], level: float, using: Using
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The table, and its cautions."""
+    """The table, and its cautions. The goals all pool the same knobs, if any."""
     plan, records, every, held_back = run.plan, [], [], []
-    goals, observer = read_targets(plan, goals_in(targets)), Observer(using=using, shown=True)
+    observer = Observer(using=using, shown=True)
+    apart = [name for name in plan.varied if name not in goals[0].query.pool]
     cells: dict[tuple[Any, ...], dict[str, list[summary.Rows]]] = defaultdict(dict)
     for goal in goals:
         for rows in goal.estimates(run, observer):
-            setting = tuple(rows.labels[name] for name in plan.varied)
+            setting = tuple(rows.labels[name] for name in apart)
             cells[setting].setdefault(goal.metric, []).append(rows)
             every.append(rows)
     settings = {}
     for setting, found in cells.items():
-        labels = dict(zip(plan.varied, setting, strict=True))
+        labels = dict(zip(apart, setting, strict=True))
         name = _name(labels)
         settings[name] = labels
         for goal in (goal for goal in goals if goal.metric in found):

@@ -14,10 +14,10 @@ from gamelab.analysis.intervals import Estimate, each_of
 from gamelab.analysis.levels import groups_of
 from gamelab.analysis.run import Names, Run, Where, check_run
 from gamelab.analysis.totals import Totals, estimate
-from gamelab.engine.metrics import rate
+from gamelab.engine.metrics import ONE_WIN, rate
 from gamelab.inputs.errors import InputError, listed
 
-SHARE = {"seat_gap": rate("won", per="winner >= 0", doc="Wins per game with a winner.")}
+SHARE = {"seat_gap": rate(f"won {ONE_WIN}", per="winner >= 0", doc="A seat's share of the wins.")}
 
 
 @dataclass

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,16 @@ class Target:
         query.players = self.query.players
         return query
 
+    def within(self, by: list[str], where: dict[str, list[Any]], pool: list[str]) -> "Target":
+        """Split, filtered and pooled as a report is, wherever it does not say so for itself."""
+        own = self.query
+        by = own.by or [name for name in by if name in own.known]
+        where = {name: values for name, values in where.items() if name in own.known} | own.where
+        query = Query(own.plan, own.asked, by, where, pool)
+        query.players = own.players
+        query.groups()  # which refuses a filter that none of their games meets
+        return replace(self, query=query)
+
     def cells(self, plan: Plan) -> set[Cell]:
         return self.query_for(plan).cells()
 
@@ -61,6 +71,7 @@ class Target:
         kept = {k: "/".join(map(value_text, v)) for k, v in query.where.items()}
         parts = [spaced(query.name) + f" for {labels_text(kept)}" * bool(kept)]
         parts += [f"for each {spaced(name)}" for name in query.by]
+        parts += [f"over every value of {spaced(name)}" for name in query.pool]
         if self.metric.startswith(f"{query.name} (") and query.players:
             parts.append(f"as played by {' and '.join(query.players.bots)}")
         return ", ".join(parts)

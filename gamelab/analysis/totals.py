@@ -16,6 +16,7 @@ from gamelab.analysis.trainings import by_training, trainings_of
 from gamelab.engine.batch import Batch
 from gamelab.engine.formulas import evaluate, is_linear, names_in
 from gamelab.engine.keyed import Keyed
+from gamelab.engine.metrics import SEATS_THAT_WON
 from gamelab.engine.state import MAX_SEATS, NOBODY, is_among
 from gamelab.inputs.errors import InputError
 from gamelab.runs.blocks import Block
@@ -39,7 +40,10 @@ class _Ends:
 
 
 class _Winners(np.lib.mixins.NDArrayOperatorsMixin):
-    """A `winner` column with shared wins. It equals each of them, and is otherwise the lowest."""
+    """A `winner` column with shared wins. A comparison holds if it does for any of the winners.
+
+    As a number, it is the lowest of them.
+    """
 
     def __init__(self, column: np.ndarray) -> None:
         self._column = column
@@ -54,6 +58,16 @@ class _Winners(np.lib.mixins.NDArrayOperatorsMixin):
 
     def __ne__(self, seat: Any) -> Any:
         return ~(self == seat)
+
+    def __gt__(self, seat: Any) -> Any:
+        return self._highest > seat
+
+    def __ge__(self, seat: Any) -> Any:
+        return self._highest >= seat
+
+    @property
+    def _highest(self) -> np.ndarray:
+        return np.where(self._column < NOBODY, np.frexp(self._column)[1] - 1, self._column)
 
 
 class Totals:
@@ -139,6 +153,9 @@ class Totals:
                 return np.array([[key[0] for key in self.keys]])
             usual = evaluate(self.metric.threshold[1], setting.__getitem__)
             return self.query.where.get(name, [usual])[0]
+        if name == SEATS_THAT_WON:
+            winner = batch.columns["winner"][:, None]
+            return np.where(winner < NOBODY, np.bitwise_count(winner), winner != NOBODY)
         if name in ("winner", "won"):
             winner = batch.columns["winner"][:, None]
             if winner.min(initial=0) >= NOBODY:
@@ -180,7 +197,7 @@ class Totals:
     def _stored_as(self, name: str, seat: int) -> str:
         if name in self.plan.schema.seat_counts:
             return f"{name}_{seat}"
-        return "winner" if name == "won" else name
+        return "winner" if name in ("won", SEATS_THAT_WON) else name
 
     def values(
         self, start: int, *formulas: str, left_out: float = 0
@@ -190,7 +207,7 @@ class Totals:
         A game that a split leaves out has the value `left_out`.
         """
         names = {name for formula in formulas for name in names_in(formula)}
-        names &= {*self._kinds, "winner", "won", "end"}
+        names &= {*self._kinds, "winner", "won", SEATS_THAT_WON, "end"}
         for cell, block in self._windows.get(start, ()):
             seats = self._group.members[cell]
             columns = {self._stored_as(name, seat) for name in names for seat in seats}

@@ -1,5 +1,6 @@
 """A metric against a knob or a threshold, and the spread of lengths."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -88,6 +89,9 @@ def sweep(
     for panel, (_, rows) in zip(panels, parts, strict=True):
         entries |= _lines(panel, rows, table[x], others, looks)
         _guides(panel, query, x)
+        own = copy(query)  # ties may be commoner in one panel than in another
+        own.where = query.where | {k: [rows[k].iloc[0]] for k in apart if k in run.plan.varied}
+        source.mark_even_shares(panel, run, own, upright=False)
         if target:
             entries["target"] = panel.axhspan(target[0], target[1], color=style.BAND, zorder=0)
     if apart:
@@ -143,9 +147,6 @@ def _lines(
 
 
 def _guides(ax: Axes, query: Query, x: str) -> None:
-    if (even := source.even_share(query)) is not None:
-        ax.axhline(even, color=style.FAINT, lw=1, zorder=1)
-    source.mark_even_shares(ax, query, upright=False)
     if query.is_rate:
         style.percent(ax.yaxis)
     ax.grid(axis="y", alpha=0.3)

@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from gamelab.analysis.display import figure_text
+from gamelab.analysis.even import even_share
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.summary import FIGURES
 from gamelab.analysis.written import MetricLike
@@ -133,7 +134,7 @@ def heatmap(
         raise InputError(f"A heatmap has no room for {extra[0]}. Give it one value in where.")
     down = list(dict.fromkeys(table[y]))
     order = down[::-1] if y in query.plan.varied and y != CANDIDATE else down
-    is_rate, centre = query.is_rate, source.even_share(query)
+    is_rate, centre = query.is_rate, even_share(run, query)
     ax = squares(table, x, y, ax, is_rate=is_rate, centre=centre, order=order, apart=apart)
     source.caption(ax, style.words(query.name), query, level, table)
     return ax
@@ -166,7 +167,7 @@ def matchups(
     bots = list(dict.fromkeys([*table["bot"], *table["opponent"]]))
     table = table.sort_values("opponent", key=lambda column: column.map(bots.index), kind="stable")
     down = [bot for bot in bots if bot in set(table["bot"])]
-    is_rate, centre = query.is_rate, source.even_share(query)
+    is_rate, centre = query.is_rate, even_share(run, query)
     apart = _apart(table, source.side_by_side(query))
     ax = squares(
         table, "opponent", "bot", ax, is_rate=is_rate, centre=centre, order=down, apart=apart

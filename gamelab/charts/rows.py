@@ -11,6 +11,7 @@ from gamelab.analysis.display import figure_text
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.written import MetricLike
 from gamelab.charts import source, style
+from gamelab.engine.metrics import is_of_first_seat
 from gamelab.inputs.errors import InputError
 
 
@@ -21,7 +22,7 @@ def dots(
     ax: Axes | None,
     *,
     is_rate: bool,
-    line: float | None,
+    line: float | None = None,
     signed: bool = False,
 ) -> Axes:
     """Any table of estimate, low and high. `rows` and `series` name its other columns."""
@@ -115,8 +116,8 @@ def bars(
     table = source.figures(run, query, level, simultaneous)
     rows, series = _rows_and_series(table, query.columns, query.by)
     table = source.ranked(table, query, rows[0]) if len(rows) == 1 else table
-    ax = dots(table, rows, series, ax, is_rate=query.is_rate, line=source.even_share(query))
-    source.mark_even_shares(ax, query, upright=True)
+    ax = dots(table, rows, series, ax, is_rate=query.is_rate)
+    source.mark_even_shares(ax, run, query, upright=True)
     ax.set_xlabel(style.words(query.name))
     title = style.words(query.name + (f" by {' and '.join(rows)}" if 0 < len(rows) < 3 else ""))
     source.caption(ax, title, query, level, table, simultaneous)
@@ -145,13 +146,14 @@ def mirrors(
     plan = source.ask(run, metric).plan
     if not any(len(set(cell.lineup)) == 1 for cell in plan.cells):
         raise InputError("This run has no mirrors: no line-up has one bot in every seat.")
-    metric = metric or next(n for n, m in plan.schema.metrics.items() if m.counts == "winner == 0")
+    metric = metric or next(n for n, m in plan.schema.metrics.items() if is_of_first_seat(m))
     query = source.ask(run, metric, "bot", {**(where or {}), "mirror": True}, pool)
     if len(query.groups()) > 8 * len(plan.bots):
         source.pin(query)
     table = source.figures(run, query, level, simultaneous=True)
     series = source.splitting(table, [name for name in query.columns if name != "bot"])
-    ax = dots(table, ["bot"], series, ax, is_rate=query.is_rate, line=source.even_share(query))
+    ax = dots(table, ["bot"], series, ax, is_rate=query.is_rate)
+    source.mark_even_shares(ax, run, query, upright=True)
     ax.set_xlabel(style.words(query.name))
     del query.where["mirror"]
     sureness = style.sureness(level, table["deals"], together=True)

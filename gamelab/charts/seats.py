@@ -61,7 +61,7 @@ def seats(
         ax.text(0.01, top, name, weight="bold", **look)
         ax.text(1, top, text if np.isfinite(gap["high"]) else "too few wins", ha="right", **look)
     ax.set_yticks(list(ticks), list(ticks.values()), size=8.5)
-    ax.set(xlim=(0, None), ylim=(tops[-1] - 0.6, -0.8), xlabel="wins per game with a winner")
+    ax.set(xlim=(0, None), ylim=(tops[-1] - 0.6, -0.8), xlabel="share of the wins")
     style.percent(ax.xaxis)
     ax.grid(axis="x", alpha=0.3)
     style.legend(ax, [(fair, "fair share")], beside=True)
@@ -81,6 +81,6 @@ def _shares(ax: Axes, own: list[Estimate], places: np.ndarray, level: float) -> 
     share, low, high = np.array([(one.value, *one.interval(level)) for one in own])[:, :, 0].T
     arms = np.nan_to_num([share - low, high - share]).clip(0)
     ax.errorbar(share, places, xerr=arms, capsize=2, markersize=5, **style.look(0, joined=False))
-    # The mean is 1 / players where one seat wins, and is still the fair share where partners do.
+    # The mean is 1 / players, unless the rows are of one bot among others.
     ends = [places[0] - 0.5, places[-1] + 0.5]
     return ax.plot([share.mean()] * 2, ends, color=style.INK, lw=1.2, zorder=1)[0]

@@ -1,8 +1,10 @@
 """Getting a chart's figures out of a run."""
 
+import math
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 import pandas as pd
@@ -10,6 +12,7 @@ from matplotlib.axes import Axes
 from pandas.api.types import is_numeric_dtype
 
 from gamelab.analysis.display import labels_text, spaced, value_text
+from gamelab.analysis.even import even_share
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Names, Run, Where, check_run
 from gamelab.analysis.splits import NO_EXPERIMENT
@@ -124,26 +127,23 @@ def scope_text(query: Query) -> str:
     return " ".join(notes + [NO_EXPERIMENT] * bool(query.splits))
 
 
-def even_share(query: Query) -> float | None:
-    """The value of a win rate in a fair game, if the games shown have one number of seats."""
-    seats = _fair_tables(query)
-    return 1 / seats[0] if len(seats) == 1 else None
-
-
-def _fair_tables(query: Query) -> list[int]:
-    formula = query.metric.counts
-    fair = formula == "winner == 0" or (formula == "won" and query.plan.schema.zero_sum)
-    return sorted({len(cell.lineup) for cell in query.cells()}) if fair else []
-
-
-def mark_even_shares(ax: Axes, query: Query, *, upright: bool) -> None:
-    """Where a chart has tables of several sizes, a labelled line at 1 / players for each."""
-    tables = _fair_tables(query)
-    for seats in tables if len(tables) > 1 else ():
-        (ax.axvline if upright else ax.axhline)(1 / seats, color=style.FAINT, lw=0.8, ls=":")
-        at = (1 / seats, 0) if upright else (0, 1 / seats)
+def mark_even_shares(ax: Axes, run: Run, query: Query, *, upright: bool) -> None:
+    """A line at an even share; or, for tables of several sizes, a labelled one for each."""
+    line = ax.axvline if upright else ax.axhline
+    sizes = sorted({len(cell.lineup) for cell in query.cells()})
+    for seats in sizes:
+        own = copy(query)
+        own.seats = seats
+        if (even := even_share(run, own)) is None:
+            continue
+        if len(sizes) == 1:
+            line(even, color=style.FAINT, lw=1, zorder=1)
+            continue
+        line(even, color=style.FAINT, lw=0.8, ls=":")
+        at = (even, 0) if upright else (0, even)
         edge = ax.get_xaxis_transform() if upright else ax.get_yaxis_transform()
-        ax.annotate(f"1/{seats}", at, (2, 2), edge, "offset points", size=8, color=style.FAINT)
+        text = f"1/{seats}" if math.isclose(even * seats, 1) else f"even for {seats}"
+        ax.annotate(text, at, (2, 2), edge, "offset points", size=8, color=style.FAINT)
 
 
 def splitting(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:

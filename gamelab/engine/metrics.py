@@ -56,10 +56,16 @@ def mean(counts: str, *, per: str = "1", doc: str = "") -> Metric:
     return Metric("mean", counts, per, doc)
 
 
+SEATS_THAT_WON = "seats_that_won"
+# What each winner gets of one win. The second term only keeps a draw from dividing by zero.
+ONE_WIN = f"/ ({SEATS_THAT_WON} + (winner < 0))"
+
 SHARED_METRICS = {
     "win_rate": rate("won", doc="Wins per game played."),
     "first_seat_win_rate": rate(
-        "winner == 0", per="winner >= 0", doc="The first seat's wins per game with a winner."
+        f"(winner == 0) {ONE_WIN}",
+        per="winner >= 0",
+        doc="The first seat's share of the wins. Seats that win together split one win.",
     ),
     "no_winner_rate": rate("winner < 0", doc="Games that nobody won."),
     "mean_score": mean("score", doc="A seat's final score."),
@@ -67,12 +73,21 @@ SHARED_METRICS = {
     "median_length": Metric("quantile", "length", share=0.5, doc="Half of games are no longer."),
     "p90_length": Metric("quantile", "length", share=0.9, doc="Nine games in ten are no longer."),
 }
+# As runs and sittings were stored while that metric counted a shared win in full.
+_STORED_FIRST_SEAT = [
+    rate("winner == 0", per="winner >= 0", doc=f"{whose} wins per game with a winner.")
+    for whose in ("Seat 0's", "The first seat's")
+]
+
+
+def is_of_first_seat(metric: Metric) -> bool:
+    return metric.counts in ("winner == 0", SHARED_METRICS["first_seat_win_rate"].counts)
 
 
 # No knob or count may take one of these names, or `bot_` and a number.
 RESERVED = frozenset(
     "game_id deal winner end length seat seats bot opponent mirror won score "  # noqa: SIM905
-    "metric estimate low high n deals".split()
+    "metric estimate low high n deals seats_that_won".split()
 )
 DRAMA = frozenset({"lead_changes", "drama", "decisiveness", "biggest_swing"})  # nor any metric
 
@@ -94,6 +109,10 @@ class Schema:
     shares_wins: bool = False  # whether its rules are a user's, and so may name several winners
     count_keys: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of each keyed count
 
+    def __post_init__(self) -> None:
+        if self.metrics.get(name := "first_seat_win_rate") in _STORED_FIRST_SEAT:
+            self.metrics[name] = SHARED_METRICS[name]
+
     @property
     def family(self) -> str:
         return self.base or self.name
@@ -107,7 +126,7 @@ class Schema:
     ) -> None:
         """`words` has the names that stand for text, and their values where those are known."""
         known = [*knobs, *self.game_counts, *self.seat_counts]
-        known += ["winner", "end", "won", "seat", "seats"]
+        known += ["winner", "end", "won", "seat", "seats", SEATS_THAT_WON]
         for name in sorted(metric.names - {*known, *metric.threshold[:1]}):
             raise unknown("name", name, known, f"in the metric {title}")
         for name, text in sorted(comparisons(metric.counts) | comparisons(metric.per)):

@@ -14,6 +14,7 @@ from pandas.api.types import is_numeric_dtype
 
 from gamelab.analysis import summary
 from gamelab.analysis.display import capital
+from gamelab.analysis.even import even_share
 from gamelab.analysis.quantiles import histogram
 from gamelab.analysis.run import Run
 from gamelab.analysis.totals import Totals
@@ -113,7 +114,7 @@ class Charts:
         earlier = table.iloc[order]
         ax.errorbar(places[order], earlier["estimate"], style.errors(earlier), lw=1, **_EARLIER)
         ax.errorbar(places[here], table["estimate"][here], style.errors(table[here]), **_NOW)
-        if (even := source.even_share(query)) is not None:
+        if (even := even_share(run, query)) is not None:
             ax.axhline(even, color=style.FAINT, lw=1, ls=":")
         if target := query.metric.target:
             ax.axhspan(target[0], target[1], color=style.BAND, zorder=0)

@@ -12,10 +12,13 @@ import pandas as pd
 
 from gamelab.analysis.background import background_of
 from gamelab.analysis.display import capital, spaced
+from gamelab.analysis.even import even_shares
 from gamelab.analysis.groups import Query
-from gamelab.analysis.question import Question, asked_of
+from gamelab.analysis.question import Question, asked_of, targets_within
 from gamelab.analysis.run import Run
-from gamelab.analysis.targets import goals_in, read_targets
+from gamelab.analysis.scorecard import scorecard
+from gamelab.analysis.summary import warn
+from gamelab.analysis.targets import Target
 from gamelab.analysis.written import as_if_declared
 from gamelab.charts import source
 from gamelab.charts.card_report import card_report
@@ -48,6 +51,8 @@ class RunReport:
             plan = self.run.plan
             title = plan.title or f"A sweep of {plan.schema.name}"
             self.page = page = Page(title, [], background_of(plan), {}, [], notes=question.notes)
+            goals = _designers(question) if question.targets is None else question.targets
+            self.targets = targets_within(plan, goals, question.options) if goals else []
             self.tables = [self._answer(query) for query in question.queries]
             self._judge()
         page.cautions = cautions
@@ -73,21 +78,21 @@ class RunReport:
         about = filter(None, [query.metric.doc, unit, source.scope_text(query)])
         page.findings.append(Finding(topic, said, " ".join(about)))
         if len(run):
-            page.drawings.append(draw or chart_of(run, query, _band(run, query, self.question)))
+            page.drawings.append(draw or chart_of(run, query, _band(self.targets, query)))
             if baseline and query.name == self.names[0] and len(table) <= _MOST_IN_A_FOREST:
                 options: Any = {"baseline": baseline, "simultaneous": True, **query.options}
                 page.drawings.append(partial(forest, run, query.asked, **options))
         return table
 
     def _judge(self) -> None:
-        targets = self.question.targets
-        goals = _designers(self.question) if targets is None else targets
-        if not (goals and len(self.run)):
+        if not (self.targets and len(self.run)):
             return
-        card = of_scorecard.page_of(_at(self.run.scorecard(goals), self.question.where))
+        table, notes = scorecard(self.run, self.targets, 0.95, ())
+        warn(notes, 1)
+        card = of_scorecard.page_of(table)
         self.page.findings += card.findings
         self.page.background.metrics |= card.background.metrics
-        if targets:
+        if self.question.targets:
             self.page.tables |= card.tables
             self.page.drawings += card.drawings
 
@@ -126,20 +131,14 @@ def _collecting() -> Iterator[list[str]]:
     found += dict.fromkeys(str(one.message) for one in given if one.category is Caution)
 
 
-def _at(card: pd.DataFrame, where: Mapping[str, list[Any]]) -> pd.DataFrame:
-    """The rows of the settings that `where` keeps."""
-    kept = [
-        name
-        for name, setting in card.attrs["settings"].items()
-        if all(value in where.get(knob, [value]) for knob, value in setting.items())
+def _band(targets: list[Target], query: Query) -> tuple[float, float] | None:
+    """The target to shade, if these very figures have just one, with two ends."""
+    own = [
+        (one.low, one.high)
+        for one in targets
+        if (one.query.name, one.query.options) == (query.name, query.options)
+        and one.cells(query.plan) == query.cells()
     ]
-    return card[card[CANDIDATE].isin(kept)]
-
-
-def _band(run: Run, query: Query, question: Question) -> tuple[float, float] | None:
-    """The target to shade, if this metric has just one, with two ends."""
-    every = read_targets(run.plan, goals_in(question.targets)) if question.targets else []
-    own = [(one.low, one.high) for one in every if one.query.name == query.name]
     return own[0] if len(own) == 1 and np.isfinite(own[0]).all() else None
 
 
@@ -150,11 +149,12 @@ def _designers(question: Question) -> dict[str, Any]:
 
 
 def _against_even(run: Run, query: Query) -> list[str]:
-    even = source.even_share(query)
-    if not even or (query.per_seat and not {"bot", "seat"} & {*query.by, *query.where}):
+    if query.per_seat and not {"bot", "seat"} & {*query.by, *query.where}:
+        return []
+    if (evens := even_shares(run, query)) is None:
         return []
     table = run.summary(query.asked, **query.options, simultaneous=True)
-    return sentences.against_even(table, query.columns, even)
+    return sentences.against_even(table, query.columns, evens["estimate"])
 
 
 def _changes(run: Run, query: Query, baseline: Mapping[str, Any]) -> list[str]:

@@ -30,13 +30,14 @@ def page_of(card: pd.DataFrame) -> Page:
     named = card[CANDIDATE].map(lambda name: attrs["settings"].get(name, {CANDIDATE: name}))
     settings = pd.DataFrame(list(named), card.index)
     rows, columns = card.assign(**settings), list(settings)
+    splits = [name for name in card if name not in (CANDIDATE, "metric", *ENDS, "verdict")]
     findings = []
     for name, topic in topics.items():
-        said = sentences.verdicts(rows[rows["metric"] == name], columns, name in attrs["rates"])
+        own = rows[rows["metric"] == name]
+        said = sentences.verdicts(own, columns, splits, name in attrs["rates"])
         findings.append(Finding(f"Target: {topic}", [said]))
     if len(topics) > 1:
         findings.insert(0, Finding("Targets", [_overall(rows, columns)]))
-    splits = [name for name in card if name not in (CANDIDATE, "metric", *ENDS, "verdict")]
     records = card.to_dict("records")
     table = settings.assign(
         target=card["metric"].map(topics),

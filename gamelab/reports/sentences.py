@@ -104,7 +104,7 @@ def _span(rows: pd.DataFrame, columns: Sequence[str], is_rate: bool) -> str:
     return "runs from {}, up to {}".format(*ends)
 
 
-def _sides(table: pd.DataFrame, columns: Sequence[str], mark: float) -> list[str]:
+def _sides(table: pd.DataFrame, columns: Sequence[str], mark: float | pd.Series) -> list[str]:
     """Which rows are surely above the mark, which surely below, and which neither."""
     above, below = table["low"] > mark, table["high"] < mark
     if len(table) > 1 and not (above | below).any():
@@ -117,12 +117,14 @@ def _sides(table: pd.DataFrame, columns: Sequence[str], mark: float) -> list[str
     ]
 
 
-def against_even(table: pd.DataFrame, columns: Sequence[str], even: float) -> list[str]:
-    """`table` has intervals that hold together."""
+def against_even(table: pd.DataFrame, columns: Sequence[str], evens: pd.Series) -> list[str]:
+    """`table` has intervals that hold together, and `evens` an even share for each of its rows."""
     if (known := table.dropna(subset="low")).empty:
         return []
-    sides = _sides(known, splitting(known, columns), even)
-    return [f"Compared with an even share, {even * 100:.3g}%, it is {joined(sides)}."]
+    evens = evens[known.index].round(12)
+    sides = _sides(known, splitting(known, columns), evens)
+    even = " to ".join(dict.fromkeys(f"{end * 100:.3g}%" for end in (evens.min(), evens.max())))
+    return [f"Compared with an even share, {even}, it is {joined(sides)}."]
 
 
 def changes(
@@ -160,11 +162,13 @@ def changes(
     return [" ".join(found)]
 
 
-def verdicts(rows: pd.DataFrame, columns: Sequence[str], is_rate: bool) -> str:
-    """One target's rows of a scorecard."""
+def verdicts(rows: pd.DataFrame, columns: Sequence[str], by: Sequence[str], is_rate: bool) -> str:
+    """One target's rows of a scorecard, whose columns `by` name the figure that decides each."""
     if len(rows) == 1:
         (row,) = rows.to_dict("records")
-        return f"{capital(VERDICTS[row['verdict']])}, at {estimate_text(row, is_rate)}."
+        who = _name(row, [name for name in by if pd.notna(row[name])])
+        figure = estimate_text(row, is_rate) + f" for {who}" * bool(who)
+        return f"{capital(VERDICTS[row['verdict']])}, at {figure}."
     parts = [
         word + which(own, rows, columns)
         for verdict, word in VERDICTS.items()

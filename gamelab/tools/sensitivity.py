@@ -13,7 +13,7 @@ from gamelab.analysis.run import Names
 from gamelab.analysis.written import Metrics, as_if_declared
 from gamelab.engine.bots import Bot, Bots, Lineups
 from gamelab.engine.knobs import Knob, KnobValues, Setting, label
-from gamelab.engine.metrics import Metric
+from gamelab.engine.metrics import Metric, is_of_first_seat
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, brief, listed
@@ -132,6 +132,6 @@ def _headlines(metrics: Mapping[str, Metric]) -> list[str]:
     """The game's first five, which come before those that all games share, and the basics."""
     own = itertools.takewhile(lambda name: name != "win_rate", metrics)
     names = [name for name in own if name != "median_length"][:5]
-    if not any(metrics[name].counts == "winner == 0" for name in names):
+    if not any(is_of_first_seat(metrics[name]) for name in names):
         names.append("first_seat_win_rate")
     return [*names, "mean_length"]

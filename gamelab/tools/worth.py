@@ -8,6 +8,7 @@ import pandas as pd
 
 from gamelab import games
 from gamelab.analysis import summary
+from gamelab.analysis.even import even_formula, shared_by
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.run import Names, Run
 from gamelab.analysis.totals import Totals, estimate
@@ -142,13 +143,16 @@ def ladder_table(
     rungs = [climber.varied({effort: str(budget)}, {}) for budget in budgets]
     wins = _trials(rules, rungs, against, knobs, **options)
     table = _table(rows_of("budget", budgets, [[one] for one in wins]), level, False)
-    table.attrs |= {"even": _even(wins[0]), "bot": climber.label, "effort": meaning}
+    table.attrs |= {"even": _even(wins), "bot": climber.label, "effort": meaning}
     table.attrs["against"] = [bot.label for bot in _opponents(rules, against)]
     return table
 
 
-def _even(wins: Totals) -> float | None:
-    return 1 / len(wins.plan.cells[0].lineup) if wins.plan.schema.zero_sum else None
+def _even(wins: list[Totals]) -> float | None:
+    if not (formula := even_formula(wins[0].query)):
+        return None
+    rows = rows_of("trial", range(len(wins)), [[one.of(formula, kind="mean")] for one in wins])
+    return shared_by(summary.table(rows, 0.95, True))
 
 
 @dataclass(repr=False)
@@ -212,5 +216,5 @@ def exploit(
     table = _table(rows_of("figure", ["win_rate", "mean_score"], [[wins], [scores]]), level, False)
     table = table.rename(columns={"figure": "metric"})
     table.insert(0, "against", target.label)
-    table.attrs["even"] = _even(wins)
+    table.attrs["even"] = _even([wins])
     return Exploit(response, table)
