@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from gamelab.inputs.errors import InputError, brief, caution, find, whole
@@ -15,7 +15,19 @@ Columns = dict[str, list[Value]]
 MAX_COPIES = 10_000
 TRUTHS = {"true": True, "false": False}
 
-_COPIES = ("count", "qty", "quantity")
+_COPIES = {"copies", "count", "qty", "quantity"}
+_HOW_MANY = {"#", "n", "no", "nr", "num", "number", "amount", "amt", "total"}
+_OF_WHAT = {"card", "cards", "deck", "box"}
+_FILLERS = {"of", "in", "per", "the", "each", "to", "print"}
+_LIKE_COPIES = re.compile(
+    r"cop(y|ie)|qty|qnt|quanti|anzahl|cantidad|duplicates|how_many"
+    r"|^(#|n|x|num|number|amount|amt|counts|cnt|freq|frequency|cards|in_deck|per_deck)$"
+)
+# Two faces of a die look like this. Nearly every other number with a comma does not.
+_PAIR = re.compile(r"(?!0,(5|\d\d))[1-9]?\d,[1-9]?\d")
+_MONTH = "(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
+_YEARLESS = re.compile(rf"\d\d?(-|\. ){_MONTH}|{_MONTH}-\d\d?", re.IGNORECASE)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d( [\d:.]+)?|\d\d?[/.]\d\d?[/.](19|20)\d\d|\d\d?:\d\d:00")
 _BLANK = re.compile(r"[-‐-―−]*")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])|Err:\d+")
 _TOTAL = re.compile(r"((grand|sub) ?)?totals?:?", re.IGNORECASE)
@@ -30,17 +42,40 @@ def plain_number(number: float) -> int | float:
     return int(number) if number.is_integer() else number
 
 
-def copies_column(columns: Collection[str], given: str, file: str) -> str:
+def copies_column(rows: list[Row], given: str | None, file: str) -> str:
     """The column that says how many there are of each row, if any does."""
-    if given:
-        return find("column", column_name(given), columns, f"in {file}")
-    found = ["copies"] if "copies" in columns else [name for name in _COPIES if name in columns]
+    columns = rows[0].cells
+    if given != "":
+        return find("column", column_name(given), columns, f"in {file}") if given else ""
+    found = ["copies"] if "copies" in columns else list(filter(_means_copies, sorted(columns)))
     if len(found) > 1:
         raise InputError(
             f"{file}: {found[0]} or {found[1]} could be the number of copies. "
             f"Say which, as in CsvKnob(..., copies={found[0]!r})."
         )
+    for name in () if found else filter(_LIKE_COPIES.search, columns):
+        if _could_be_copies(row[name] for row in rows):
+            caution(
+                f"{file}: the deck has one of each card. If {name} is the number of copies, write "
+                f"CsvKnob(..., copies={name!r}); if not, copies=None."
+            )
     return found[0] if found else ""
+
+
+def _means_copies(header: str) -> bool:
+    """Such as `# copies`, `Card Quantity` or `No. in deck`, but not `wood quantity`."""
+    if header.startswith("copies"):
+        return True
+    words = set(re.findall(r"#|[^\W_]+", re.sub("|".join(_COPIES), r" \g<0> ", header))) - _FILLERS
+    says_so = words & _COPIES or (words & _HOW_MANY and re.search("cards|(in|per)_", header))
+    return bool(says_so) and words <= _COPIES | _HOW_MANY | _OF_WHAT
+
+
+def _could_be_copies(cells: Iterable[str]) -> bool:
+    """Whole numbers that do not merely number the rows."""
+    filled = [cell for cell in cells if not is_blank(cell)]
+    numbering = [str(number + 1) for number in range(len(filled))]
+    return any(map(str.isdecimal, filled)) and filled != numbering
 
 
 def typed_columns(rows: list[Row], key: str, copies: str, text: Collection[str]) -> Columns:
@@ -51,18 +86,31 @@ def typed_columns(rows: list[Row], key: str, copies: str, text: Collection[str])
     ]
     columns: Columns = {}
     for column in sorted(rows[0].cells):
+        if column not in text:
+            _check_dates(rows, column, is_key=column == key)
         columns[column] = list(names) if column == key else _values(rows, column, column in text)
     for row, count in zip(rows, columns.get(copies, ()), strict=False):
         whole(f"{row.place}, {copies}", count or 0, 0, MAX_COPIES)
+    if empty := [row for row in rows if copies and not row[copies]]:
+        more = f" (and {len(empty) - 1:,} more)" * (len(empty) > 1)
+        caution(
+            f"{empty[0].place}{more}: {copies} is empty, so the deck has none of that card. "
+            "Write 0 if that is meant."
+        )
     return columns
 
 
 def _names(rows: list[Row], key: str) -> list[str]:
     found: dict[str, Row] = {}
     names = [" ".join(row[key].split()) for row in rows]
+    hashed = sum(name.startswith("#") for name in names)
     for row, name in zip(rows, names, strict=True):
         if is_blank(name) or _SPREADSHEET_ERROR.fullmatch(name):
             raise row.error(f"the row has no {key}. Give it one, or start the line with #.")
+        if re.fullmatch("#[A-Fa-f].*", name) and 2 * hashed < len(names):
+            raise row.error(
+                f"{name!r} could be a colour. To leave the row out, write '# {name[1:]}'."
+            )
         if _TOTAL.fullmatch(name):
             raise row.error(f"{name!r} looks like a total of other rows. Delete that line.")
         if (first := found.setdefault(name.lower(), row)) is not row:
@@ -77,6 +125,46 @@ def _names(rows: list[Row], key: str) -> list[str]:
     return names
 
 
+def _as_text(column: str) -> str:
+    return f"read the column as text with CsvKnob(..., text=[{column!r}])."
+
+
+def _check_dates(rows: list[Row], column: str, is_key: bool) -> None:
+    """Only a column of nothing but whole dates may have been meant."""
+    filled = [row for row in rows if not is_blank(row[column])]
+    yearless = [row for row in filled if _YEARLESS.fullmatch(row[column])]
+    if not (dates := yearless or [row for row in filled if _DATE.fullmatch(row[column])]):
+        return
+    said = (
+        f"{dates[0].place}, {column}: {brief(dates[0][column])} is a date or a time, which is what "
+        "a spreadsheet makes of 2-4, 1/2 or 2:1. Format the column as text and type it again. "
+        f"If it is meant, {_as_text(column)}"
+    )
+    if yearless or len(dates) < len(filled):
+        raise InputError(said)
+    if not is_key:
+        caution(said)
+
+
+def refuse_pairs(rows: list[Row], column: str) -> None:
+    """In a column of numbers, unless the file's form or another cell shows what a comma means."""
+    commas = [row for row in rows if "," in row[column] and is_number(row[column])]
+    if (
+        commas
+        and not rows[0].has_decimal_commas
+        and all(_PAIR.fullmatch(row[column]) for row in commas)
+    ):
+        cell = commas[0][column]
+        raise InputError(
+            f"{commas[0].place}, {column}: {cell!r} could be one number or two. "
+            f"Write {cell.replace(',', '.')}, or {_as_text(column)}"
+        )
+
+
+def is_dates(cells: Iterable[str]) -> bool:
+    return all(map(_DATE.fullmatch, cells))
+
+
 def _values(rows: list[Row], column: str, is_text: bool) -> list[Value]:
     filled = [row[column] for row in rows if not is_blank(row[column])]
     # A workbook holds 3 where it shows $3, and the CSV file that is saved from it holds $3.
@@ -89,6 +177,8 @@ def _values(rows: list[Row], column: str, is_text: bool) -> list[Value]:
 
     numbers = mostly(sum(is_number(cell.replace(currency, "")) for cell in filled))
     truths = mostly(sum(cell.lower() in TRUTHS for cell in filled))
+    if numbers:
+        refuse_pairs(rows, column)
 
     def value(row: Row) -> Value:
         cell = row[column]
@@ -104,7 +194,7 @@ def _values(rows: list[Row], column: str, is_text: bool) -> list[Value]:
             raise InputError(
                 f"{row.place}, {column}: {brief(cell)} is not "
                 f"{'a number' if numbers else 'true or false'}, as others in its column are. "
-                f"Correct it, or read the column as text with CsvKnob(..., text=[{column!r}])."
+                f"Correct it, or {_as_text(column)}"
             )
         cell = cell.replace("\N{NO-BREAK SPACE}", " ")
         bare = unicodedata.normalize("NFKC", cell).lower().rstrip(".")

@@ -51,6 +51,13 @@ def read_number(text: str, *, what: str, decimal: str | None = None) -> float:
     return found[decimal or "."]
 
 
+def without_noise(number: float) -> float:
+    """55.00000000000001, which is 50 * 1.1 in binary, as a spreadsheet shows it."""
+    near = float(f"{number:.12g}")
+    is_round = near.is_integer() or near == float(f"{number:.7g}")
+    return near if is_round and abs(number) < 1e9 else number
+
+
 def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
     """The mark that the file's plain numbers use, if they agree."""
     marks = set()

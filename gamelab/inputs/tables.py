@@ -5,22 +5,28 @@ import io
 import os
 import re
 import zipfile
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gamelab.inputs.errors import InputError, brief, caution, find
-from gamelab.inputs.files import TITLE, as_path, read_bytes, read_text, write_file
-from gamelab.inputs.numbers import decimal_mark, is_number, read_number
+from gamelab.inputs.files import TITLE, as_path, read_text, write_file
+from gamelab.inputs.numbers import decimal_mark, is_number, read_number, without_noise
+from gamelab.inputs.workbooks import Worksheet, read_workbook
 
 MAX_TITLE_LINES = 100
 # Commas come last, as they also turn up in names and numbers.
 _DELIMITERS = ";\t|,"
-# A spreadsheet's #N/A, a "#1" and a lone "#" over row numbers are cells, and not comments.
-_COMMENT = re.compile(r"""\s*(sep=|"?#(?!\d|N/A|NV\b|[A-Z/0]+[!?]|"?[,;\t|]))""")
+_CELL_ENDS = r'\s*"?([,;\t|]|$)'
+# Letters alone must be of one case, as #Ace is a card that has been put aside.
+_COLOUR = rf"(?=[A-Fa-f]*\d)[\dA-Fa-f]{{6,8}}\b|([\dA-F]{{3,8}}|[\da-f]{{3,8}}){_CELL_ENDS}"
+_NUMBER_OF = r'(?i: *(of |in |per )?(copies|cards|deck|box)( in \w+)?)\s*"?[,;\t|]+[^,;\t|]'
+# These are cells, and not comments: #1, #N/A, a lone # over row numbers, #FF8800 and # copies.
+_CELL = rf'\d|N/A|NV\b|[A-Z/0]+[!?]|"?[,;\t|]|{_COLOUR}|{_NUMBER_OF}'
+_COMMENT = re.compile(rf'\s*(sep=|"?#(?!{_CELL}))')
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # What stands in a row of data, in place of a number or beside one, and never in a header.
 _GAP = re.compile(
@@ -62,12 +68,14 @@ class Row:
     place: str  # "file.csv, line 7", to start a message
     cells: dict[str, str]
     decimal: str | None
+    has_decimal_commas: bool = False  # whether the file's form shows that 2,3 is one number
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
 
     def number(self, column: str) -> float:
-        return read_number(self[column], what=f"{self.place}, {column}", decimal=self.decimal)
+        what = f"{self.place}, {column}"
+        return without_noise(read_number(self[column], what=what, decimal=self.decimal))
 
     def error(self, cause: object) -> InputError:
         return InputError(f"{self.place}: {cause}")
@@ -98,21 +106,14 @@ def read_table(path: Path, *, required: Collection[str] = ()) -> list[Row]:
     body = _uncommented(lines)[tops[delimiter] + 1 :]
     decimal = decimal_mark((cell for line in body for cell in line.cells), delimiter)
     advice = f"Put quotes round a cell that contains {delimiter!r}."
-    return _rows(lines, tops[delimiter], f"{path.name}, line", decimal, advice)
+    source, commas = f"{path.name}, line", delimiter != "," and decimal == ","
+    return _rows(lines, tops[delimiter], source, decimal, advice, has_decimal_commas=commas)
 
 
 def _from_workbook(path: Path, wanted: str | None, required: Collection[str]) -> list[Row]:
-    import pandas as pd
-
-    # Not calamine, which reads a cell that shows an error as an empty one.
-    raw = io.BytesIO(read_bytes(path))
-    try:
-        engine = "odf" if "content.xml" in zipfile.ZipFile(raw).namelist() else "openpyxl"
-        frames = pd.read_excel(raw, None, header=None, dtype=object, engine=engine, na_filter=False)
-    except Exception as error:  # a damaged archive can fail in any way
-        raise InputError(f"Cannot read {path} as .xlsx or .ods: {error}") from None
-    names = list(frames) if wanted is None else [find("sheet", wanted, frames, f"in {path.name}")]
-    sheets = {name: _sheet_lines(frames[name].to_numpy()) for name in names}
+    book = read_workbook(path)
+    names = list(book) if wanted is None else [find("sheet", wanted, book, f"in {path.name}")]
+    sheets = {name: _sheet_lines(book[name]) for name in names}
     readings = {name: _uncommented(lines) for name, lines in sheets.items()}
     (name, top), *others = _headers(readings, path, required).items()
     if others:
@@ -121,25 +122,67 @@ def _from_workbook(path: Path, wanted: str | None, required: Collection[str]) ->
             f"Name one, as in {path.name}#{name}."
         )
     source = f"{path.name}, sheet {name}, row"
-    return _rows(sheets[name], top, source, None, "Give each column a name.")
+    lines = _as_shown(book[name], sheets[name], readings[name][top], source)
+    return _rows(lines, top, source, None, "Give each column a name.", has_decimal_commas=False)
 
 
-def _sheet_lines(grid: Iterable[Iterable[object]]) -> list[Line]:
-    # pandas gives NaN for a cell that shows an error, such as #DIV/0!.
-    texts = (["#ERROR!" if cell != cell else str(cell) for cell in row] for row in grid)
-    lines = (Line.of(number, cells) for number, cells in enumerate(texts, 1))
+def _sheet_lines(sheet: Worksheet) -> list[Line]:
+    # A formula is taken for a number until the header is found, and is then refused.
+    cells = sheet.cells | dict.fromkeys(sheet.unsaved, "0")
+    rows: dict[int, list[str]] = defaultdict(list)
+    for (row, column), text in sorted(cells.items()):
+        rows[row] += [""] * (column - len(rows[row])) + [text]
+    width = max(map(len, rows.values()), default=0)
+    lines = (Line.of(row, own + [""] * (len(own) < width)) for row, own in rows.items())
     return [
-        line._replace(is_comment=bool(_COMMENT.match(line.cells[0] + ",")))
+        line._replace(is_comment=bool(_COMMENT.match(",".join(line.cells) + ",")))
         for line in lines
         if line.cells
     ]
+
+
+def _as_shown(sheet: Worksheet, lines: list[Line], header: Line, source: str) -> list[Line]:
+    """The lines, where a merged cell under the header is in every row and column that it covers."""
+    body = {one.number: one.cells for one in _uncommented(lines) if one.number > header.number}
+    named = [column for column, name in enumerate(header.cells) if name]
+    headings = {}
+    for row, column in sorted(sheet.unsaved):
+        if row in body and column in named:
+            raise InputError(
+                f"{source} {row}, {header.names[column]}: the formula has no saved value. Open the "
+                "file in a spreadsheet and save it, or write the value in its place."
+            )
+    for rows, columns in sheet.merged:
+        if not (text := sheet.cells.get((rows[0], columns[0]), "").strip()):
+            continue
+        covered = [column for column in named if column in columns]
+        is_alone = [*filter(None, body.get(rows[0], ()))] == [text]
+        if is_alone and len(covered) > 1 and covered[0] == named[0]:
+            headings[rows[0]] = text
+        elif rows[0] > header.number:
+            for cells in (body[row] for row in rows if row in body):
+                for column in covered:
+                    cells += [""] * (column + 1 - len(cells))
+                    cells[column] = _unguarded(text)
+    _point_out(source, sorted(headings.items()), "is taken for a heading, and not used.")
+    hidden = [(row, body[row][0]) for row in sorted(sheet.hidden & body.keys())]
+    _point_out(source, hidden, "is hidden, and is still used. To leave it out, start it with #.")
+    return [line for line in lines if line.number not in headings]
 
 
 def _uncommented(lines: list[Line]) -> list[Line]:
     return [line for line in lines if not line.is_comment]
 
 
-def _rows(lines: list[Line], top: int, source: str, decimal: str | None, advice: str) -> list[Row]:
+def _rows(
+    lines: list[Line],
+    top: int,
+    source: str,
+    decimal: str | None,
+    advice: str,
+    *,
+    has_decimal_commas: bool,
+) -> list[Row]:
     """`top` is the header's place among the lines that are not comments."""
     header, *body = _uncommented(lines)[top:]
     names = header.names
@@ -154,12 +197,16 @@ def _rows(lines: list[Line], top: int, source: str, decimal: str | None, advice:
             )
         if cells != header.cells:
             named = {name: cell for name, cell in zip_longest(names, cells, fillvalue="") if name}
-            rows.append(Row(f"{source} {number}", named, decimal))
+            rows.append(Row(f"{source} {number}", named, decimal, has_decimal_commas))
     for places, why in _left_out(lines, header, body):
-        if places:
-            more = f" (and {len(places) - 1:,} more)" * (len(places) > 1)
-            caution(f"{source} {places[0][0]}{more}: {brief(places[0][1])} {why}")
+        _point_out(source, places, why)
     return rows
+
+
+def _point_out(source: str, places: list[tuple[int, str]], why: str) -> None:
+    if places:
+        more = f" (and {len(places) - 1:,} more)" * (len(places) > 1)
+        caution(f"{source} {places[0][0]}{more}: {brief(places[0][1])} {why}")
 
 
 def _left_out(

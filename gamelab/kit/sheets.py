@@ -12,7 +12,15 @@ from typing import TYPE_CHECKING, Any, Self
 from gamelab.engine.knobs import Content, ContentKnob, Knob
 from gamelab.inputs.errors import InputError, brief, caution, find, listed
 from gamelab.inputs.files import locate
-from gamelab.inputs.named_rows import Value, copies_column, plain_number, typed_columns
+from gamelab.inputs.named_rows import (
+    Value,
+    copies_column,
+    is_blank,
+    is_dates,
+    plain_number,
+    refuse_pairs,
+    typed_columns,
+)
 from gamelab.inputs.numbers import is_number
 from gamelab.inputs.tables import Row, column_name, read_table
 from gamelab.kit import sheet_cells
@@ -168,8 +176,8 @@ class CsvKnob(ContentKnob[Sheet]):
         default: The usual file, beside the file that this is written in, or else in the working
             folder. With no file, the game reads None.
         key: The column that names each row. With it, every cell is checked as the file is read.
-        copies: The column that `deck` goes by. The default is `copies`, `count`, `qty` or
-            `quantity`.
+        copies: The column that `deck` goes by. The default is the one whose header says so, such
+            as `copies`, `count` or `Card Quantity`. With None, the deck has one of each.
         text: Columns to read as text, though they hold numbers.
         doc: A line of help, for `gl.describe`.
     """
@@ -179,23 +187,20 @@ class CsvKnob(ContentKnob[Sheet]):
         default: str | os.PathLike[str] | None = None,
         *,
         key: str = "",
-        copies: str = "",
+        copies: str | None = "",
         text: str | Sequence[str] = (),
         doc: str = "",
     ) -> None:
         usual = "none" if default is None else os.fspath(default)
         super().__init__(usual, read=self._read_file, allowed="a CSV file", doc=doc)
-        self._key = column_name(key or (USUAL_KEY if copies or text else ""))
+        self._key = column_name(key or (USUAL_KEY if copies != "" or text else ""))
         self._copies, self._text = copies, listed(text)
         # The class's module would not do: one named as `file.py:Class` is in no list of modules.
         written_in = sys._getframe(1).f_globals.get("__file__")  # noqa: SLF001
         self._home = Path(written_in).absolute().parent if written_in else None
 
     def read_default(self) -> Content:
-        book = self.default.rpartition("#")[0]
-        is_beside = any(locate(one, self._home).is_file() for one in (self.default, book))
-        is_here = any(locate(one).is_file() for one in (self.default, book))
-        return self._read_file(self.default, None if is_here and not is_beside else self._home)
+        return self._read_file(self.default, self._home)
 
     def default_digest(self) -> str:
         with suppress(InputError):  # of the cells and not the bytes, so saving it again is no edit
@@ -228,7 +233,7 @@ class CsvKnob(ContentKnob[Sheet]):
             return Content("none", None)
         if not isinstance(value, str | os.PathLike):
             raise InputError(f"Give the path of a CSV file, not {brief(value)}.")
-        path = locate(Path(value), folder)
+        path = _first_found(os.fspath(value), [folder, self._home, None])
         rows = read_table(path, required=[self._key]) if self._key else _unnamed_rows(path)
         if not rows:
             raise InputError(f"{path.name} has no rows under its header.")
@@ -245,7 +250,26 @@ class CsvKnob(ContentKnob[Sheet]):
             columns[name], fault = _cells(rows, name)
             if fault:
                 faults[name] = fault
-        return Content(path.name, {"columns": columns, "faults": faults})
+        data = {"columns": columns, "faults": faults}
+        return Content(path.name, data | _doubt(rows, columns, _key_of(columns, faults)))
+
+
+def _doubt(rows: list[Row], columns: Mapping[str, list[float | str]], key: str) -> dict[str, str]:
+    """What to say should the game read these rows as cards, by when their commas are gone."""
+    try:
+        for name in columns if key and not is_dates(row[key] for row in rows) else ():
+            if float in map(type, columns[name]):
+                refuse_pairs(rows, name)
+    except InputError as error:
+        return {"doubt": str(error)}
+    return {}
+
+
+def _first_found(file: str, folders: Sequence[Path | None]) -> Path:
+    """None is the working folder. A missing file is blamed on the first."""
+    spellings = file, file.rpartition("#")[0]  # a workbook may be followed by one of its sheets
+    homes = (one for one in folders if any(os.path.isfile(locate(s, one)) for s in spellings))
+    return locate(file, next(homes, folders[0]))
 
 
 def _unnamed_rows(path: Path) -> list[Row]:
@@ -258,12 +282,22 @@ def _unnamed_rows(path: Path) -> list[Row]:
 
 
 def _typed(
-    rows: list[Row], file: str, key: str, copies: str = "", text: Sequence[str] = ()
+    rows: list[Row], file: str, key: str, copies: str | None = "", text: Sequence[str] = ()
 ) -> dict[str, Any]:
     header = rows[0].cells
-    copies = copies_column(header, copies, file)
+    copies = copies_column(rows, copies, file)
     text = [find("column", column_name(name), header, f"in {file}") for name in text]
     return {"key": key, "copies": copies, "columns": typed_columns(rows, key, copies, text)}
+
+
+def _key_of(columns: Mapping[str, list[float | str]], faults: Mapping[str, str]) -> str:
+    """The column that names the rows, where none is given and it is plain which does."""
+    words = [
+        name
+        for name, cells in columns.items()
+        if cells and name not in faults and float not in map(type, cells)
+    ]
+    return USUAL_KEY if USUAL_KEY in columns else words[0] if len(words) == 1 else ""
 
 
 @lru_cache(maxsize=8)
@@ -271,9 +305,10 @@ def _named(content: Content) -> Content:
     """As if it had been read by a key."""
     if "key" in content.data:
         return content
+    if "doubt" in content.data:
+        raise InputError(content.data["doubt"])
     columns = content.data["columns"]
-    words = [name for name, cells in columns.items() if cells and float not in map(type, cells)]
-    if USUAL_KEY not in columns and len(words) != 1:
+    if not (key := _key_of(columns, content.data.get("faults", {}))):
         raise InputError(
             f"Say which column of {content.label} names its rows, as in CsvKnob(key=...). "
             f"It has {', '.join(sorted(columns))}."
@@ -291,7 +326,6 @@ def _named(content: Content) -> Content:
         )
         for place in range(max(map(len, columns.values())))
     ]
-    key = USUAL_KEY if USUAL_KEY in columns else words[0]
     return Content(content.label, _typed(rows, content.label, key))
 
 
@@ -308,4 +342,6 @@ def _cells(rows: list[Row], name: str) -> tuple[list[float | str], str]:
             cells.append(row[name])
             fault = fault or str(error)
             numeric = numeric or is_number(row[name])
+    if 2 * sum(type(cell) is float for cell in cells) < sum(not is_blank(str(c)) for c in cells):
+        cells = [row[name] for row in rows[:last]]  # among text, 2,3 and 007 stay as written
     return cells, fault if numeric else ""
