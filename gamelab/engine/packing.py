@@ -31,6 +31,8 @@ class _Packer(cloudpickle.Pickler):
         if isinstance(value, type) and reduced is not NotImplemented and len(reduced) > 2:
             # With its tracking id, loading a class in this process would overwrite the user's own.
             make, (*arguments, _, extra), *state = reduced
+            if arguments[0] in map(type, value.__bases__):
+                arguments[0] = type  # so it inherits its metaclass, as pybind11's cannot be copied
             return make, (*arguments, None, extra), *state
         return reduced
 
