@@ -46,7 +46,8 @@ class Target:
     def within(self, by: list[str], where: dict[str, list[Any]], pool: list[str]) -> "Target":
         """Split, filtered and pooled as a report is, wherever it does not say so for itself."""
         own = self.query
-        by = own.by or [name for name in by if name in own.known]
+        fitting = [name for name in own.known if own.per_seat or name != "seat"]
+        by = own.by or [name for name in by if name in fitting]
         where = {name: values for name, values in where.items() if name in own.known} | own.where
         query = Query(own.plan, own.asked, by, where, pool)
         query.players = own.players

@@ -45,7 +45,8 @@ class _Source(NamedTuple):
             and type(pyspiel.load_game(self.name)) is self.python
         ):
             return pyspiel.load_game(self.name, parameters)
-        return self.python(json.loads(self.defaults) | parameters)
+        make: Any = self.python
+        return make(json.loads(self.defaults) | parameters)
 
 
 def from_openspiel(name: str) -> type[Game]:
@@ -176,7 +177,9 @@ def _only_wins(source: _Source) -> bool:
     kind = game.get_type()
     if kind.utility.name == "GENERAL_SUM" or game.max_utility() != 1 or "scoring_type" in usual:
         return False
-    changes = [(key, not value) for key, value in usual.items() if isinstance(value, bool)]
+    changes: list[tuple[str, Any]] = [
+        (key, not value) for key, value in usual.items() if isinstance(value, bool)
+    ]
     seats = [count for count in (3, 4) if kind.min_num_players <= count <= kind.max_num_players]
     changes += [(key, count) for key in _SEAT_COUNTS if key in usual for count in seats]
     for change in changes:

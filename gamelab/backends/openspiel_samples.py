@@ -28,7 +28,7 @@ def _step(state: Any, rng: random.Random) -> int:
 
 def first_mover(game: Any) -> int:
     """The player who always moves first, as White, player 1, does in chess. 0 if luck decides."""
-    rng, players = random.Random(0), set()
+    rng, players = random.Random(0), set[int]()
     for _ in range(_GAMES):
         state = game.new_initial_state()
         while state.is_chance_node():

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+import warnings
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from gamelab.inputs.errors import InputError, brief, caution, find, whole
@@ -159,6 +160,21 @@ def refuse_pairs(rows: list[Row], column: str) -> None:
             f"{commas[0].place}, {column}: {cell!r} could be one number or two. "
             f"Write {cell.replace(',', '.')}, or {_as_text(column)}"
         )
+
+
+def runs_backwards(cells: Sequence[object]) -> bool:
+    """Whether these are dates, newest first, whichever of day and month is written first."""
+    if not all(isinstance(cell, str) and re.search(r"(19|20)\d\d", cell) for cell in cells):
+        return False
+    import pandas as pd
+
+    with warnings.catch_warnings(action="ignore"):  # about the form that it settles on
+        readings = [
+            pd.to_datetime(cells, errors="coerce", dayfirst=way, utc=True) for way in (False, True)
+        ]
+    dates = [one for one in readings if len(one) and not one.hasnans]
+    is_rising = any(one.is_monotonic_increasing for one in dates)
+    return not is_rising and any(one.is_monotonic_decreasing for one in dates)
 
 
 def is_dates(cells: Iterable[str]) -> bool:

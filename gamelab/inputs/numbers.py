@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from gamelab.inputs.errors import InputError, brief
 
+EITHER = ".,"  # as a decimal mark: 1.234 is as unclear as 1,234
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _SIMPLE = re.compile(r"-?\d{1,18}([.,](\d{1,2}|\d{4,18}))?")
 
@@ -43,11 +44,11 @@ def read_number(text: str, *, what: str, decimal: str | None = None) -> float:
         raise InputError(f"{what}: {brief(text)} is not a number.")
     if len(set(found.values())) == 1:
         return next(iter(found.values()))
-    if decimal is None and "," in text:
-        raise InputError(
-            f"{what}: {text!r} could be {found['.']:g} or {found[',']:g}. "
-            "Write it with a decimal point and no thousands separator."
-        )
+    either = f"{what}: {text!r} could be {found['.']:g} or {found[',']:g}."
+    if decimal in (None, EITHER) and "," in text:
+        raise InputError(f"{either} Write it with a decimal point and no thousands separator.")
+    if decimal == EITHER:
+        raise InputError(f"{either} Leave out the point, or add a 0 at the end.")
     return found[decimal or "."]
 
 

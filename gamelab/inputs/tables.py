@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from gamelab.inputs.errors import InputError, brief, caution, find
 from gamelab.inputs.files import TITLE, as_path, read_text, write_file
-from gamelab.inputs.numbers import decimal_mark, is_number, read_number, without_noise
+from gamelab.inputs.numbers import EITHER, decimal_mark, is_number, read_number, without_noise
 from gamelab.inputs.workbooks import Worksheet, read_workbook
 
 MAX_TITLE_LINES = 100
@@ -105,6 +105,8 @@ def read_table(path: Path, *, required: Collection[str] = ()) -> list[Row]:
     lines = _split(text, delimiter, path)
     body = _uncommented(lines)[tops[delimiter] + 1 :]
     decimal = decimal_mark((cell for line in body for cell in line.cells), delimiter)
+    if decimal is None and delimiter == ";" and fits[";"][0] > 1:
+        decimal = EITHER  # where semicolons are usual, a point often marks thousands
     advice = f"Put quotes round a cell that contains {delimiter!r}."
     source, commas = f"{path.name}, line", delimiter != "," and decimal == ","
     return _rows(lines, tops[delimiter], source, decimal, advice, has_decimal_commas=commas)

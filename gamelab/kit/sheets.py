@@ -19,6 +19,7 @@ from gamelab.inputs.named_rows import (
     is_dates,
     plain_number,
     refuse_pairs,
+    runs_backwards,
     typed_columns,
 )
 from gamelab.inputs.numbers import is_number
@@ -118,6 +119,11 @@ class Sheet(_Unchanging):
         copies = self._named["copies"]
         counts = self._named["columns"][copies] if copies else [1] * len(self)
         return tuple(card for card, n in zip(self, counts, strict=True) for _ in range(n or 0))
+
+    @cached_property
+    def newest_first(self) -> bool:
+        """Whether a column of dates runs from the newest to the oldest."""
+        return any(map(runs_backwards, self._data["columns"].values()))
 
     def numbers(self, column: str = "", *, ragged: bool = False) -> tuple[float, ...]:
         """A column's numbers, top first.

@@ -82,5 +82,14 @@ def upright_lines(ax):
 def test_a_chart_of_seats_has_its_fair_line_at_one_over_the_players(run):
     where = {"extra": 20}
     assert upright_lines(gl.plot.seats(run, where=where)) == pytest.approx([1 / 2, 1 / 5])
-    assert upright_lines(gl.plot.bars(run, "win_rate", by="seat", where=where)) == [1 / 2, 1 / 5]
-    assert upright_lines(gl.plot.bars(run, "win_rate", by="seat", where={"players": 5})) == [1 / 5]
+    lines = upright_lines(gl.plot.bars(run, "first_seat_win_rate", where=where))
+    assert lines == pytest.approx([1 / 2, 1 / 5])
+
+
+def test_games_that_nobody_wins_lower_an_even_win_rate(run):
+    where = {"extra": 20}
+    decided = 1 - run.summary("no_winner_rate", where=where)["estimate"]
+    lines = upright_lines(gl.plot.bars(run, "win_rate", by="seat", where=where))
+    assert lines == pytest.approx(list(decided / [2, 5]))
+    # No one line fits settings of which one has far more blanks than the other.
+    assert not upright_lines(gl.plot.bars(run, "win_rate", by="seat", where={"players": 2}))

@@ -1,6 +1,9 @@
 """OpenSpiel's games, played as gamelab's."""
 
 import sys
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -120,3 +123,43 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspiel", None)
     with pytest.raises(gl.InputError, match="Install gamelab with its extra, openspiel"):
         gl.from_openspiel("tic_tac_toe")
+
+
+def test_whoever_moves_first_has_the_first_seat():
+    def mate(view, actions, rng):
+        _, side, *_, turn = view["text"].split()
+        return ["e4", "e5", "Bc4", "Nc6", "Qh5", "Nf6", "Qxf7#"][2 * int(turn) - 2 + (side == "b")]
+
+    run = sweep("chess", bots=[mate], deals=2)
+    assert run.summary("first_seat_win_rate").estimate[0] == 1
+    assert list(run.seats.score) == [1, -1] * 2
+    dark = gl.start(gl.from_openspiel("dark_chess"))
+    assert dark.to_act == 0 and "RNBQKBNR" in dark.view(0)["text"]
+    assert "RNBQKBNR" not in dark.view(1)["text"]
+    assert gl.start(gl.from_openspiel("go"), knobs={"handicap": 2}).to_act == 0
+    backgammon = gl.from_openspiel("backgammon")  # where the dice say who starts
+    assert {gl.start(backgammon, seed=seed).to_act for seed in range(12)} == {0, 1}
+
+
+def test_bots_play_for_score_wherever_returns_can_say_more_than_who_won():
+    graded, plain = ["skat", "dots_and_boxes", "backgammon"], ["connect_four", "pig", "chess"]
+    found = [gl.from_openspiel(name).objective for name in graded + plain]
+    assert found == ["score"] * 3 + ["win"] * 3
+    for_a_win = type("Boxes", (gl.from_openspiel("dots_and_boxes"),), {"objective": "win"})
+    with pytest.raises(gl.InputError, match="say more than who won"):
+        gl.sweep(for_a_win, knobs={"utility_margin": True})
+
+
+def test_a_game_written_in_python_plays_in_workers_and_an_edit_takes_effect(tmp_path, monkeypatch):
+    source = Path(find_spec("open_spiel").origin).parent / "python/games/tic_tac_toe.py"
+    text = source.read_text().replace("python_tic_tac_toe", "own_noughts")
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "own_noughts.py").write_text(text)
+    import_module("own_noughts")
+    options = {"lineups": [("search(budget=5)", "random")], "deals": 4}
+    run = sweep("own_noughts", **options)
+    assert sweep("own_noughts", **options, jobs=2).seats.equals(run.seats)
+    losing = text.replace("[self._player0_score, -self._player0_score]", "[-1.0, 1.0]")
+    (tmp_path / "edited_noughts.py").write_text(losing)
+    import_module("edited_noughts")
+    assert set(sweep("own_noughts", **options, jobs=2).games.winner) == {1} != set(run.games.winner)

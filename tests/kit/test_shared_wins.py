@@ -22,6 +22,9 @@ class Partners(gl.Game):
         "third": gl.rate("winner == 2"),
         "not_third": gl.rate("2 != winner"),
         "mine": gl.rate("winner == seat"),
+        "late": gl.rate("winner >= 2"),
+        "last": gl.rate("2 < winner"),
+        "winners": gl.mean("seats_that_won"),
         "lowest": gl.mean("winner", per="1"),
     }
 
@@ -86,7 +89,7 @@ def test_every_table_and_file_credits_each_winner(game, tmp_path):
     assert list(map(list, stored.winners)) == winners
     found = run.summary().set_index("metric").estimate
     assert found["no_winner_rate"] == pytest.approx((rolls == 0).mean())
-    assert found["first_seat_win_rate"] == pytest.approx((rolls == 2).sum() / (rolls > 0).sum())
+    assert found["first_seat_win_rate"] == pytest.approx((rolls == 2).sum() / 2 / (rolls > 0).sum())
     assert found["win_rate"] == pytest.approx(run.seats.won.mean())
 
     replay = run.replay(run.games.game_id[rolls == 3].iloc[0], using=game)
@@ -99,11 +102,14 @@ def test_every_table_and_file_credits_each_winner(game, tmp_path):
     assert "give winner [1, 2, 3]" in str(gl.verify(path, game=game))
 
 
-def test_in_a_formula_winner_equals_each_winner_and_is_otherwise_the_lowest():
+def test_in_a_formula_a_comparison_holds_for_any_of_the_winners():
     run = gl.sweep(Partners, deals=40, **QUIET)
     found, rolls = run.summary().set_index("metric").estimate, run.games.roll
     assert found["third"] == pytest.approx((rolls >= 2).mean())
     assert found["not_third"] == pytest.approx((rolls < 2).mean())
+    assert found["late"] == pytest.approx((rolls > 0).mean())
+    assert found["last"] == pytest.approx(rolls.isin([1, 3]).mean())
+    assert found["winners"] == pytest.approx(rolls.mean())
     assert found["mine"] == found["win_rate"]
     assert found["lowest"] == pytest.approx(rolls.map({0: -1, 1: 3, 2: 0, 3: 1}).mean())
 

@@ -18,7 +18,7 @@ CARDS = """Name,Cost,Victory Points,Kind,Count
 Well,2,1.5,land,3
 Forge,4,-,tool,2
 St. Ives,3,2,land,1
-Rat,0,,,
+Rat,0,,,-
 """
 GAME = '''
 import gamelab as gl

@@ -12,6 +12,7 @@ from playwright import sync_api as playwright
 
 import gamelab as gl
 from gamelab.cli import main
+from gamelab.reports.of_run import RunReport
 
 CHROMIUM = shutil.which(os.environ.get("CHROMIUM") or "chromium")
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
@@ -200,3 +201,52 @@ def test_the_tune_command_writes_a_report(workspace, capsys):
     Path("noisy.toml").write_text(text + "flip_rate = [0.2, 0.4]\n")
     assert main(["tune", "noisy.toml"]) == 0
     assert "noise 0.3" in answer_of(capsys.readouterr().out.split()[-1])
+
+
+def findings(run, **asked):
+    return " ".join(map(str, RunReport(run, asked).page.findings))
+
+
+def test_a_verdict_is_about_the_rows_that_the_report_shows(run):
+    even, cup = {"win_rate": (0.45, 0.55)}, {"prize": "cup"}
+    said = findings(run, metrics="win_rate", by="seat", where=cup | {"tickets": 90}, targets=even)
+    assert re.search(r"for each seat, 45% to 55%.\n- Missed, at .* for seat [01]\.", said)
+    first = run.summary("win_rate", where=cup | {"seat": 0, "tickets": 30}).iloc[0]
+    said = findings(run, where=cup | {"seat": 0, "tickets": 30}, targets=even)
+    assert f"Missed, at {first.estimate:.1%}" in said
+    metric, pool = "first_seat_win_rate", ["tickets", "prize"]
+    pooled = run.summary(metric, pool=pool).estimate[0]
+    said = findings(run, metrics=metric, pool=pool, targets={metric: (0.4, 0.7)})
+    assert f"It is {pooled:.1%}" in said and f"Met, at {pooled:.1%}" in said
+
+
+def test_a_band_is_not_shaded_behind_figures_that_it_is_not_about(run):
+    def is_shaded(goal):
+        asked = {"metrics": "win_rate", "by": "seat", "targets": {"win_rate": goal}}
+        return bool(RunReport(run, asked).page.drawings[0]().patches)
+
+    assert is_shaded((0.4, 0.6)) and not is_shaded({"band": (0.4, 0.6), "where": {"seat": 0}})
+
+
+class Harvest(gl.Game):
+    """About `ripe` of a thousand plants bear fruit."""
+
+    ripe = gl.Knob(470, low=0, high=1000)
+    counts = ["fruit"]
+    metrics = {"yield_rate": gl.rate("fruit", per="1000")}
+
+    def start(self):
+        self.fruit = int(self.rng.binomial(1000, self.ripe / 1000))
+
+    def legal_actions(self):
+        return ["pick"]
+
+    def play(self, action):
+        self.finish(0)
+
+
+def test_rates_whose_intervals_are_far_apart_differ_on_few_deals():
+    run = gl.sweep(Harvest, vary={"ripe": [470, 510]}, deals=30, progress=False)
+    assert "is higher" in findings(run)
+    (row,) = run.compare("yield_rate", baseline={"ripe": 470}).tail(1).itertuples()
+    assert 0.025 < row.low < 0.04 < row.high < 0.055

@@ -50,6 +50,8 @@ class Forecast(Game):
             if self.column:
                 raise InputError(f"column is {self.column!r}, but no series was given.")
             return
+        if self.series.newest_first:
+            raise InputError("The series has its newest date first. Sort it with the oldest first.")
         size = len(self.series.numbers(self.column, ragged=True))
         needed = self.window + self.rounds
         if size < needed:
