@@ -44,12 +44,8 @@ class Moments:
     def arm(self, number: int) -> "Moments":
         """The sums of one of two ratios."""
         own, terms = Moments(2, self.sums.shape[1]), slice(2 * number, 2 * number + 2)
-        own.deals, own.sums, own.products = (
-            self.deals,
-            self.sums[terms],
-            self.products[terms, terms],
-        )
-        own.contributing = self.contributing[[number]]
+        own.deals, own.contributing = self.deals, self.contributing[[number]]
+        own.sums, own.products = self.sums[terms], self.products[terms, terms]
         return own
 
     def is_steady(self) -> bool:
@@ -100,7 +96,7 @@ class Estimate:
         trials = np.maximum(deals, np.minimum(seeds, x.min(0)))
         value = (signs * ratios).sum(0)
         found = cls(kind, value, variance, x[0], m, deals, trials, np.nan_to_num(skew), varied)
-        if kind == "difference":
+        if kind == "difference" and len(x) == 2:
             found.arms = tuple(cls.of("rate", moments.arm(n), seeds, varied) for n in (0, 1))
         return found
 

@@ -42,11 +42,10 @@ class _Source(NamedTuple):
         pyspiel = _pyspiel()
         if self.python is None or (
             self.name in pyspiel.registered_names()
-            and type(pyspiel.load_game(self.name)) is self.python
+            and self.python == type(pyspiel.load_game(self.name))
         ):
             return pyspiel.load_game(self.name, parameters)
-        make: Any = self.python
-        return make(json.loads(self.defaults) | parameters)
+        return self.python(json.loads(self.defaults) | parameters)
 
 
 def from_openspiel(name: str) -> type[Game]:
