@@ -42,7 +42,7 @@ class _Source(NamedTuple):
         pyspiel = _pyspiel()
         if self.python is None or (
             self.name in pyspiel.registered_names()
-            and self.python == type(pyspiel.load_game(self.name))
+            and type(pyspiel.load_game(self.name)) is self.python
         ):
             return pyspiel.load_game(self.name, parameters)
         return self.python(json.loads(self.defaults) | parameters)
@@ -69,9 +69,8 @@ def from_openspiel(name: str) -> type[Game]:
 
 
 def _reduced_info(info: Any) -> tuple[Any, ...]:
-    return partial(
-        type(info), **{key: getattr(info, key) for key in dir(info) if key[0] != "_"}
-    ), ()
+    fields = {key: getattr(info, key) for key in dir(info) if key[0] != "_"}
+    return partial(_pyspiel().GameInfo, **fields), ()
 
 
 def _pyspiel() -> Any:
