@@ -77,7 +77,7 @@ def ladder(
         deals: Games for each line-up at each setting.
         seed: Fixes all the luck.
         level: How sure each interval is.
-        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
         progress: Show the size of the job, and a progress bar.
         ax: The Axes to draw on. The default is a new figure.
     """

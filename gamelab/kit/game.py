@@ -183,7 +183,7 @@ def compiled(code: T, *, every_move: bool = False) -> T: ...
 @overload
 def compiled(*, every_move: bool) -> Callable[[T], T]: ...
 def compiled(code: T | None = None, *, every_move: bool | None = None) -> T | Callable[[T], T]:
-    """Compile a bot, or a `gl.Game`, when it is first played, and again whenever it is edited.
+    """Insist that a bot, or a `gl.Game`, is compiled, and refuse it if that cannot be done.
 
     Args:
         code: The function or class.

@@ -43,7 +43,7 @@ def reproduce(
         deals: In place of each experiment's own.
         out: A folder for the runs and `ledger.csv`.
         experiment: The TOML file for rows of your table that name none.
-        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
         progress: Show the size of the job, and a progress bar.
     """
     changes: dict[str, Any] = {} if deals is None else {"deals": deals}

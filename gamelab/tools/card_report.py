@@ -69,7 +69,7 @@ def card_report(
             plain Python.
         level: How sure each interval is. Those of `loss` all hold together.
         using: Your own bots or game, which a loaded run does not hold.
-        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
         progress: Show the size of the job, and progress bars.
     """
     check_run(run, "card_report")

@@ -39,7 +39,7 @@ def drama(
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         level: How sure each interval is.
         using: Your own bots or game, which a loaded run does not hold.
-        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
         progress: Show a progress bar.
     """
     check_run(run, "drama")

@@ -53,7 +53,7 @@ def sensitivity(
         deals: Games for each line-up at each setting.
         seed: Fixes all the luck.
         level: How sure each interval is.
-        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
         progress: Show the size of the job, and a progress bar.
     """
     rules, level = games.rulebook(game), summary.checked_level(level)

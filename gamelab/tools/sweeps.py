@@ -87,7 +87,7 @@ def sweep(
         precision: In place of `deals`: a metric and the widest 95% interval (high - low) to allow.
         seed: Fixes all the luck.
         duplicate: Give every line-up the same luck, as in duplicate bridge.
-        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
         out: A folder to store the run in. The same call resumes it, and a larger one extends it.
         title: A heading for the report.
         progress: Show the size of the job, and a progress bar.

@@ -91,7 +91,7 @@ def tune(
         seed: Fixes all the luck.
         duplicate: Give every line-up the same luck, as in duplicate bridge.
         level: How sure each interval is.
-        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
         progress: Show the size of the job, and a progress bar.
     """
     return _tune(**locals())

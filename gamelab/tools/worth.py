@@ -105,7 +105,7 @@ def mechanic_worth(
         deals: Games for each line-up at each setting.
         seed: Fixes all the luck.
         level: How sure each interval is.
-        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
         progress: Show the size of the job, and a progress bar.
     """
     rules, level = games.rulebook(game), summary.checked_level(level)
@@ -200,7 +200,7 @@ def exploit(
         deals: Games from each seat.
         seed: Fixes all the luck.
         level: How sure each interval is.
-        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
         progress: Show the size of the job, and a progress bar.
     """
     rules, level = games.rulebook(game), summary.checked_level(level)

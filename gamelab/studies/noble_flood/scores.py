@@ -214,7 +214,7 @@ def settle_contracts(
         deals: Games for each line-up at each setting.
         passes: The most times to play and score.
         seed: Fixes all the luck.
-        jobs: Workers, or -1 for all cores. The default is all for compiled play, one for Python.
+        jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
         progress: Show the size of the job, and a progress bar.
     """
     table = score_contracts(scores) if isinstance(scores, Run) else checked_table(scores)
