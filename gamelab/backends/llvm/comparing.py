@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.backends.llvm import values as v
-from gamelab.backends.llvm.instance import KINDS, Instance
+from gamelab.backends.llvm.instance import Instance
 from gamelab.inputs.errors import brief
 
 
@@ -57,7 +57,7 @@ def _parts(
             is_whole = own.keys() >= getattr(value, "__dict__", {}).keys()
             return parts if is_whole and type(value) is owner else None
         return None
-    if KINDS.get(type(value)) != kind:
+    if v.KINDS.get(type(value)) != kind:
         return None
     items = [word for word in items if word != v.UNSET]
     if len(items) != len(value) * (1 if kind < v.DICT else 2):

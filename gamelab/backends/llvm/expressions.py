@@ -31,19 +31,26 @@ OPERATORS: dict[type, tuple[Any, str]] = {
     ast.LShift: (operators.shift_left, "shl"),
     ast.RShift: (operators.shift_right, "ashr"),
 }
-# For each comparison: its function, its instruction in RAW code, and Python's own.
+# When one of those needs only that instruction.
+_IS_BARE = {
+    ast.Add: operators.are_small,
+    ast.Sub: operators.are_small,
+    ast.Mult: operators.are_tiny,
+}
+# For each comparison: its function or its relation, its instruction in RAW code, and Python's own.
 _COMPARISONS: dict[type, tuple[Any, str, Any]] = {
     ast.Eq: (operators.equal, "eq", operator.eq),
     ast.NotEq: (operators.equal, "ne", operator.ne),
-    ast.Lt: (operators.less, "slt", operator.lt),
-    ast.LtE: (operators.at_most, "sle", operator.le),
-    ast.Gt: (operators.greater, "sgt", operator.gt),
-    ast.GtE: (operators.at_least, "sge", operator.ge),
+    ast.Lt: (operators.LESS, "slt", operator.lt),
+    ast.LtE: (operators.AT_MOST, "sle", operator.le),
+    ast.Gt: (operators.GREATER, "sgt", operator.gt),
+    ast.GtE: (operators.AT_LEAST, "sge", operator.ge),
     ast.In: (containers.contains, "", None),
     ast.NotIn: (containers.contains, "", None),
     ast.Is: (operators.identical, "eq", None),
     ast.IsNot: (operators.identical, "ne", None),
 }
+_LITERAL = ast.Tuple | ast.Constant | ast.UnaryOp | ast.USub | ast.Load
 _ADVICE = {
     ast.Try: "try cannot be compiled. Test with if first",
     ast.With: "with cannot be compiled. Read files through a gl.CsvKnob",
@@ -203,15 +210,19 @@ class ExpressionWriter(Writer):
             self.assign(node.target, word := self.visit(node.value))
         return word
 
-    def operate(self, sign: ast.operator, left: Word, right: Word) -> Word:
+    def operate(self, sign: ast.operator, left: Word, right: Word, other: Any = None) -> Word:
+        """`other` is called in place of the operator's usual function."""
         if type(sign) not in OPERATORS:
             raise CompileError("@ cannot be compiled. Write the sum out")
         function, bare = OPERATORS[type(sign)]
-        return (
-            self.result(f"{bare} i64 {left}, {right}")
-            if self.raw
-            else self.call(function, left, right)
-        )
+        if self.raw:
+            return self.result(f"{bare} i64 {left}, {right}")
+        if type(sign) not in _IS_BARE:
+            return self.call(function, left, right)
+        cell = self.cell(self.result(f"{bare} i64 {left}, {right}"))
+        with self.rarely(self.call(_IS_BARE[type(sign)], left, right)):
+            self.store(self.call(other or function, left, right), cell)
+        return self.load(cell)
 
     def on_binop(self, node: ast.BinOp) -> Word:
         return self.operate(node.op, self.visit(node.left), self.visit(node.right))
@@ -262,7 +273,7 @@ class ExpressionWriter(Writer):
         return f"ne i64 {word if self.raw else self.call(operators.truth, word)}, 0"
 
     def _comparison(self, node: ast.Compare, at: int, left: Word, right: Word) -> str:
-        function, bare, _ = _COMPARISONS[type(sign := node.ops[at])]
+        function, bare, relation = _COMPARISONS[type(sign := node.ops[at])]
         sides = [node.left, *node.comparators][at : at + 2]
         is_single = any(
             self.known(one) is single for one in sides for single in (None, True, False)
@@ -271,9 +282,23 @@ class ExpressionWriter(Writer):
             function is operators.identical and (is_single or not self.routine.is_users)
         ):
             return f"{bare} i64 {left}, {right}"
-        word = self.call(function, *((left, right) if bare else (right, left)))
-        is_negated = isinstance(sign, ast.NotEq | ast.NotIn | ast.IsNot)
-        return f"{'eq' if is_negated else 'ne'} i64 {word}, 0"
+        holds = "eq" if isinstance(sign, ast.NotEq | ast.NotIn | ast.IsNot) else "ne"
+        if not relation:
+            return (
+                f"{holds} i64 {self.call(function, *((left, right) if bare else (right, left)))}, 0"
+            )
+        bit = self.result(
+            f"icmp {'eq' if function is operators.equal else bare} i64 {left}, {right}"
+        )
+        cell = self.cell(self.result(f"zext i1 {bit} to i64"))
+        are_small = self.call(operators.are_small, left, right)
+        if function is operators.equal:
+            with self.when(f"eq i64 {are_small}, 0"):
+                self.store(self.call(function, left, right), cell)
+        else:
+            with self.rarely(are_small):
+                self.store(self.call(operators.ordered, left, right, function), cell)
+        return f"{holds} i64 {self.load(cell)}, 0"
 
     def either(self, test: ast.expr, then: Callable[[], Any], otherwise: Callable[[], Any]) -> None:
         yes, no, after = self.name(), self.name(), self.name()
@@ -322,8 +347,8 @@ class ExpressionWriter(Writer):
 
     def on_list(self, node: Any) -> Word:
         kind = v.LIST if isinstance(node, ast.List) else v.TUPLE
-        if kind == v.TUPLE and all(isinstance(one, ast.Constant) for one in node.elts):
-            return self.constant(ast.literal_eval(node))
+        if all(isinstance(one, _LITERAL) for one in ast.walk(node)):
+            return self.constant(eval(ast.unparse(node)))
         if not self.is_starred(node):
             return self.holder(kind, list(map(self.visit, node.elts)), 6 * (kind == v.LIST))
         made = self.holder(kind, [], 6)

@@ -2,7 +2,6 @@
 
 import ctypes
 import random
-from collections import Counter
 from collections.abc import (
     Callable,
     Iterator,
@@ -28,13 +27,6 @@ from gamelab.engine.knobs import Setting
 from gamelab.jit import runaway
 
 _HOST_CALL = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)
-KINDS: dict[object, int] = {
-    list: v.LIST,
-    tuple: v.TUPLE,
-    dict: v.DICT,
-    Counter: v.COUNTER,
-    set: v.SET,
-}
 _CHANGING = MutableSequence | MutableMapping | Iterator | np.random.Generator | random.Random
 _ODD = Number | tuple | frozenset | Mapping | MappingView | np.generic | np.ndarray
 _SINGLES = {v.FALSE: False, v.TRUE: True, v.NONE: None}
@@ -102,9 +94,9 @@ class Instance:
             return word
         value = str(value) if type(value) is np.str_ else value
         if (key := value if type(value) is str else id(value)) not in self._known:
-            if type(value) in KINDS:
+            if type(value) in v.KINDS:
                 items = [self.constant(one) for one in _items(value)]
-                word = self._placed(KINDS[type(value)], items, fixed=True)
+                word = self._placed(v.KINDS[type(value)], items, fixed=True)
             elif key in self._functions:
                 word = self._placed(v.FUNCTION, [self._functions[key]], fixed=True)
             elif _may_change(value):
@@ -161,9 +153,9 @@ class Instance:
                 if keeps_order(owner):
                     items[len(fields) + order], items[-1] = fields.index(name), order + 1
             self.words[(word & v.PLACE) + v.BODY :][: len(items)] = items
-        elif owner in KINDS:
+        elif owner in v.KINDS:
             # Made before its items, which may lead back to it.
-            word = seen[id(value)] = self._placed(KINDS[owner], [0] * len(_items(value)))
+            word = seen[id(value)] = self._placed(v.KINDS[owner], [0] * len(_items(value)))
             items = [self._changing(one, seen) for one in _items(value)]
             self.words[(word & v.PLACE) + v.BODY :][: len(items)] = items
             if owner is tuple and not any(one in seen.values() for one in items):

@@ -79,7 +79,7 @@ class Linker:
             self.function_number(self.routine(value))
         elif callable(value) and not supported.is_pure(value):
             raise CompileError(f"{name} cannot be passed around. Call it, in a lambda if need be")
-        elif not callable(value) and value is not ...:
+        elif not callable(value) and value is not ... and value is not NotImplemented:
             raise CompileError(
                 f"{name} holds {brief(value)}, which could change. A constant is a number, text, "
                 "an enum, a frozen dataclass or a function, or a list, tuple or dict of them"
@@ -219,6 +219,7 @@ ret i32 0
 }}
 !1 = !{{i64 {after}, i64 {failed}}}
 !0 = !{{!"branch_weights", i32 1, i32 100000}}
+!7 = !{{!"branch_weights", i32 1, i32 200}}
 ; Noting a branch changes no word.
 !2 = !{{!"word", !6}}
 !3 = !{{!2, !2, i64 0}}

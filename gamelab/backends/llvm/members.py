@@ -223,13 +223,10 @@ class MemberWriter(Writer):
         self.fail(f"compiled code has no .{name} for this kind of value. Use a loop")
 
     def _frozen_method(self, name: str, given: list[Word], named: dict[str, Word]) -> None:
-        """One that takes arguments may change them, so it cannot be left to Python."""
+        """It may change its arguments, or give a list to change, so it is not left to Python."""
         for owner in list(self.linker.frozen):
             found = inspect.getattr_static(owner, name, None)
-            is_own = (
-                inspect.isfunction(found) and is_users(found) and supported.is_compilable(found)
-            )
-            if is_own and (given or named or inspect.isgeneratorfunction(found)):
+            if name[:2] != "__" and inspect.isfunction(found) and supported.is_compilable(found):
                 routine, kind = self.linker.routine(found), self.call(containers.type_of, "%a0")
                 if _takes(routine, ["%a0", *given], named):
                     with self.when(f"eq i64 {kind}, {self.constant(owner)}"):
@@ -286,4 +283,6 @@ def dataclass_equality(owner: type) -> tuple[str, dict[str, Any]]:
     """As `dataclass_start`, of its `__eq__`."""
     names = [field.name for field in dataclasses.fields(owner) if field.compare]
     tests = "".join(f" and a.{name} == b.{name}" for name in names)
-    return f"def same(a, b): return type(a) is type(b){tests}", {"__name__": __name__}
+    return f"def same(a, b): return True{tests} if type(a) is type(b) else NotImplemented", {
+        "__name__": __name__
+    }

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.glue import columns_of, number_of
@@ -34,7 +35,7 @@ class Rows:
         events[0] = len(self) + (events[0] - v.ROWS) // width
         readers: Any = as_winner, self._end
         for column, number in enumerate(readers):
-            met, places = np.unique(rows[:, column], return_inverse=True)
+            places, met = pd.factorize(rows[:, column])
             numbers = [number(instance.value(word)) for word in met.tolist()]
             rows[:, column] = np.array(numbers, np.int64)[places]
         self._rows.append(rows)

@@ -18,6 +18,7 @@ from gamelab.backends.llvm.rows import Rows
 from gamelab.backends.llvm.runner import CompiledRunner
 from gamelab.backends.llvm.runtime.heap import CHANGES_CONSTANT
 from gamelab.backends.llvm.state import Stopped
+from gamelab.backends.python.probes import is_steady
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.batch import Batch, Fault
 from gamelab.engine.bots import Bot
@@ -56,6 +57,9 @@ class CompiledRulebook(CompilingRulebook):
 
     def _net(self, runner: CompiledRunner, seed: int) -> Net:
         lineups = [list(map(self._python.bot, lineup)) for lineup in runner.lineups]
+        if self._python.lists_once is None:
+            with _playing:
+                self._python.lists_once = is_steady(self._python, runner.setting)
         return Net(runner, seed, partial(self._in_python, runner.setting, lineups))
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:

@@ -158,7 +158,7 @@ class FunctionWriter(CallWriter):
         left, right = self.visit(target), self.visit(node.value)
         if isinstance(node.op, ast.Add | ast.Sub) and not self.raw:
             changing = containers.add_to if isinstance(node.op, ast.Add) else containers.take_from
-            self.assign(target, self.call(changing, left, right))
+            self.assign(target, self.operate(node.op, left, right, changing))
         else:
             if not self.raw:
                 self.call(containers.refuse_in_place, left)

@@ -4,6 +4,8 @@ A whole number is itself. A float is its bits, shifted clear of the whole number
 is a kind, above a place. What never changes, such as text or a card, is interned: Python keeps it.
 """
 
+from collections import Counter
+
 import numpy as np
 
 SMALL = 1 << 50  # whole numbers are nearer to zero than this
@@ -17,6 +19,13 @@ ODD = 1 << KIND - 1  # marks an interned object that may also equal a number, a 
 # Each of a game's classes has a kind of its own, from INSTANCE on.
 SINGLE, INTERNED, LIST, TUPLE, DICT, COUNTER, SET, VIEW = range(64, 72)
 WORDS, FUNCTION, METHOD, GENERATOR, INSTANCE = range(72, 77)
+KINDS: dict[object, int] = {
+    list: LIST,
+    tuple: TUPLE,
+    dict: DICT,
+    Counter: COUNTER,
+    set: SET,
+}
 NO_KIND = FLOATS >> KIND
 FALSE, TRUE, NONE, UNSET, FAILED = range(SINGLE << KIND, (SINGLE << KIND) + 5)
 

@@ -7,8 +7,9 @@ from typing import Any
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.host_calls import HostCall
 from gamelab.backends.llvm.routines import CompileError, Routine
-from gamelab.backends.llvm.runtime import containers, heap, host, tables
+from gamelab.backends.llvm.runtime import containers, heap, host, operators, tables
 from gamelab.backends.llvm.runtime.words import INSTRUCTIONS, SLOW
+from gamelab.engine.dependencies import is_users
 
 Word = str  # a number or a register, as LLVM writes it
 ENTRY = "; entry"  # where a function that may call itself gets its guard
@@ -79,6 +80,13 @@ class Writer:
         yield
         self.begin(after)
 
+    @contextmanager
+    def rarely(self, unless: Word) -> Iterator[None]:
+        is_rare, rare, after = self.result(f"icmp eq i64 {unless}, 0"), self.name(), self.name()
+        self.line(f"br i1 {is_rare}, label %{rare}, label %{after}, !prof !7\n{rare}:")
+        yield
+        self.begin(after)
+
     def switch(self, word: Word, numbers: Sequence[int]) -> Iterator[int]:
         """Stops in each case, which must return; and ends in none of them."""
         labels, otherwise = [self.name() for _ in numbers], self.name()
@@ -102,7 +110,9 @@ class Writer:
         if (word := v.word_of(value)) is not None:
             return str(word)
         place = self.memory(self.linker.constant(value))  # filled in once, before any play
-        return self.result(f"load i64, ptr {place}, !range !1, !invariant.load !{{}}")
+        kind = v.INTERNED if isinstance(value, str) else v.KINDS.get(type(value))
+        words = f"!{{i64 {kind << v.KIND}, i64 {kind + 1 << v.KIND}}}" if kind else "!1"
+        return self.result(f"load i64, ptr {place}, !range {words}, !invariant.load !{{}}")
 
     def run(self, name: str, *words: Word | int, checked: bool = True, rare: bool = False) -> Word:
         self.calls.add(name)
@@ -148,7 +158,10 @@ class Writer:
         first, *rest = [*given, *named.values()] or [str(v.UNSET)]
         host_call = self.constant(HostCall(called, tuple(named), len(rest) > 1))
         second = self.holder(v.TUPLE, rest) if len(rest) > 1 else [*rest, str(v.UNSET)][0]
-        return self.call(host.call_host, host_call, first, second)
+        is_shared = hasattr(called, "cache_info") and is_users(called)
+        return self.call(
+            host.call_shared if is_shared else host.call_host, host_call, first, second
+        )
 
     def holder(self, kind: int, words: Sequence[Word], room: int = 0) -> Word:
         new = heap.new_table if kind in (v.DICT, v.SET) else heap.new
@@ -180,5 +193,5 @@ _SURE = {
     *(heap.kind, heap.is_whole, heap.is_float, heap.is_listed, heap.is_instance, heap.size),
     *(heap.start, heap.item, heap.slot, heap.set_slot, containers.note_order),
     *(heap.is_table, heap.is_mapping, heap.is_generator, heap.is_odd, heap.is_small),
-    heap.note_line,
+    *(heap.note_line, operators.are_small, operators.are_tiny),
 }

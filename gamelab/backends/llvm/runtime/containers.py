@@ -186,18 +186,15 @@ def get_slice(holder: Any, first: Any, last: Any, step: Any) -> Any:
     return part
 
 
-def add_to(a: Any, b: Any) -> Any:
-    return add(a, b) if kind(a) < v.LIST else _add_to(a, b)
-
-
 @slow
-def _add_to(a: Any, b: Any) -> Any:
+def add_to(a: Any, b: Any) -> Any:
     if kind(a) == v.LIST:
         list_extend(a, b)
         return a
     return a.added_(b, 1) if kind(a) == v.COUNTER and heap.is_mapping(b) else add(a, b)
 
 
+@slow
 def take_from(a: Any, b: Any) -> Any:
     return a.added_(b, -1) if kind(a) == v.COUNTER and heap.is_mapping(b) else subtract(a, b)
 

@@ -131,9 +131,14 @@ def _frozen(value: Any) -> Any:
     return cached_call(unlinked, chain, sort)
 
 
+def call_shared(host_call: Any, first: Any, second: Any) -> Any:
+    """`cached_call`, with any arguments."""
+    return cached_call(host_call, constant(first), constant(second))
+
+
 def call_host(host_call: Any, first: Any, second: Any) -> Any:
-    """`cached_call`, with any arguments. A list that comes back is the asker's own."""
-    answer = cached_call(host_call, constant(first), constant(second))
+    """A list that comes back is the asker's own."""
+    answer = call_shared(host_call, first, second)
     return heap.shallow(answer, v.LIST) if kind(answer) == v.LIST else answer
 
 

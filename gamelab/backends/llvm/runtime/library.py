@@ -22,8 +22,8 @@ def is_true(value: Any = False) -> bool:
     return not not value  # noqa: SIM208
 
 
-def is_same(a: Any, b: Any) -> bool:
-    return a is b
+def is_same(a: Any, b: Any) -> Any:
+    return a is b or NotImplemented
 
 
 def has_items(holder: Any) -> bool:

@@ -1,4 +1,7 @@
-"""Python's operators. Whole numbers take the short way, and what is rare is asked of Python."""
+"""Python's operators. What is rare is asked of Python.
+
+The compiler itself writes the sums and comparisons of small numbers.
+"""
 
 import operator
 from typing import Any
@@ -80,14 +83,18 @@ def _truth(value: Any) -> int:
 
 def identical(a: Any, b: Any) -> int:
     """`is`. Equal numbers, text and cards may share a word here, and be two objects in Python."""
-    return a == b and (kind(a) == v.SINGLE or v.LIST <= kind(a) < v.NO_KIND or _is_unique(a))
+    if a == b:
+        return kind(a) == v.SINGLE or v.LIST <= kind(a) < v.NO_KIND or _is_unique(a)
+    return kind(a) == v.TUPLE and kind(b) == v.TUPLE and equal(a, b) and _cannot_tell()
 
 
 @slow
 def _is_unique(value: Any) -> int:
-    if cached_call(host_calls.is_unique, value, v.UNSET) != v.TRUE:
-        raise TypeError("is cannot tell equal numbers, text or cards apart. Use ==, or a place")
-    return True
+    return cached_call(host_calls.is_unique, value, v.UNSET) == v.TRUE or _cannot_tell()
+
+
+def _cannot_tell() -> int:
+    raise TypeError("is cannot tell equal numbers, text, tuples or cards apart. Use ==, or a place")
 
 
 def equal(a: Any, b: Any) -> int:
@@ -114,10 +121,11 @@ def is_alike(a: Any, b: Any) -> int:
 def _equal(a: Any, b: Any) -> int:
     if a == v.UNSET:  # a gap in a table
         return False
-    if heap.is_instance(a):
-        return truth(a.__eq__(b))
-    if heap.is_instance(b):
-        return truth(b.__eq__(a))
+    if heap.is_instance(a) or heap.is_instance(b):
+        answer = a.__eq__(b) if heap.is_instance(a) else NotImplemented
+        if answer == NotImplemented and heap.is_instance(b):
+            answer = b.__eq__(a)
+        return answer != NotImplemented and truth(answer)
     if is_number(a) and is_number(b):
         return words.float_equal(float_bits(a), float_bits(b))
     if is_listed(a) and kind(a) == kind(b):
@@ -170,24 +178,17 @@ def _are_apart(a: Any, b: Any) -> int:
     return words.is_below(x | y | other_x | other_y, 1 << 31) and (x ^ other_x | y ^ other_y) != 0
 
 
-def less(a: Any, b: Any) -> int:
-    return a < b if is_small(a) and is_small(b) else _ordered(a, b, LESS)
+def are_small(a: Any, b: Any) -> int:
+    return is_small(a) & is_small(b)
 
 
-def at_most(a: Any, b: Any) -> int:
-    return a <= b if is_small(a) and is_small(b) else _ordered(a, b, AT_MOST)
-
-
-def greater(a: Any, b: Any) -> int:
-    return a > b if is_small(a) and is_small(b) else _ordered(a, b, GREATER)
-
-
-def at_least(a: Any, b: Any) -> int:
-    return a >= b if is_small(a) and is_small(b) else _ordered(a, b, AT_LEAST)
+def are_tiny(a: Any, b: Any) -> int:
+    """So that their product is a whole number here."""
+    return words.is_below(a + (1 << 24) | b + (1 << 24), 1 << 25)
 
 
 @slow
-def _ordered(a: Any, b: Any, relation: int) -> int:
+def ordered(a: Any, b: Any, relation: int) -> int:
     if is_number(a) and is_number(b):
         if words.float_equal(float_bits(a), float_bits(b)):
             return relation & 1
@@ -203,8 +204,8 @@ def _ordered(a: Any, b: Any, relation: int) -> int:
         return truth(call_host(item(_ORDERINGS, relation), a, b))
     at = _difference(a, b)
     if at < size(a) and at < size(b):
-        return _ordered(item(a, at), item(b, at), relation)
-    return _ordered(size(a), size(b), relation)
+        return ordered(item(a, at), item(b, at), relation)
+    return ordered(size(a), size(b), relation)
 
 
 def compared(answer: Any, relation: Any, a: Any, b: Any) -> Any:
@@ -212,12 +213,8 @@ def compared(answer: Any, relation: Any, a: Any, b: Any) -> Any:
     return _python(relation, a, b) if is_odd(a) or is_odd(b) else answer
 
 
-def add(a: Any, b: Any) -> Any:
-    return a + b if is_small(a) and is_small(b) else _add(a, b)
-
-
 @slow
-def _add(a: Any, b: Any) -> Any:
+def add(a: Any, b: Any) -> Any:
     if _are_floats(a, b):
         return as_float(words.float_add(float_bits(a), float_bits(b)))
     if is_listed(a) and kind(a) == kind(b):
@@ -233,12 +230,8 @@ def _are_floats(a: Any, b: Any) -> int:
     return is_number(a) and is_number(b) and (is_float(a) or is_float(b))
 
 
-def subtract(a: Any, b: Any) -> Any:
-    return a - b if is_small(a) and is_small(b) else _subtract(a, b)
-
-
 @slow
-def _subtract(a: Any, b: Any) -> Any:
+def subtract(a: Any, b: Any) -> Any:
     if _are_floats(a, b):
         return as_float(words.float_subtract(float_bits(a), float_bits(b)))
     if is_number(a) and is_number(b):
@@ -248,12 +241,8 @@ def _subtract(a: Any, b: Any) -> Any:
     return _python(operator.sub, a, b)
 
 
-def multiply(a: Any, b: Any) -> Any:
-    return a * b if words.is_below(a + (1 << 24) | b + (1 << 24), 1 << 25) else _multiply(a, b)
-
-
 @slow
-def _multiply(a: Any, b: Any) -> Any:
+def multiply(a: Any, b: Any) -> Any:
     if is_number(a) and is_number(b):
         product = words.float_multiply(float_bits(a), float_bits(b))
         return as_float(product) if is_float(a) or is_float(b) else from_float(product)
@@ -298,7 +287,7 @@ def remainder(a: Any, b: Any) -> Any:
 
 @slow
 def power(a: Any, b: Any) -> Any:
-    if _are_floats(a, b) and less(0, a):
+    if _are_floats(a, b) and words.float_less(0, float_bits(a)):
         bits = words.float_power(float_bits(a), float_bits(b))
         if bits != _INFINITY:
             return as_float(bits)
@@ -330,7 +319,7 @@ def shift_right(a: Any, b: Any) -> Any:
 def negate(a: Any) -> Any:
     if is_whole(a):
         return -a
-    return _multiply(a, -1) if is_number(a) else _python(operator.neg, a, v.UNSET)
+    return multiply(a, -1) if is_number(a) else _python(operator.neg, a, v.UNSET)
 
 
 def plus(a: Any) -> Any:
