@@ -1,4 +1,4 @@
-"""Where the time goes in Lien's play, in its stored tallies and in its first compile."""
+"""Where the time goes in Lien's play, stored tallies and first compile, and in a user's game."""
 
 import os
 import subprocess
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 
+import classics
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -64,6 +65,41 @@ def guessed_branches() -> Row:
     return race_in_time(work, partial(play, running), "the same, mixed", partial(play, mixed))
 
 
+@gl.compiled
+class NoRules(gl.Game):
+    moves = gl.Knob(1)
+
+    def start(self):
+        pass
+
+    def legal_actions(self):
+        return ["left", "right"]
+
+    def play(self, action):
+        self.length, self.to_act = self.length + 1, 1 - self.to_act
+        if self.length == self.moves:
+            self.finish(0)
+
+
+def machine_code(game: type[gl.Game], deals: int, **knobs: int) -> None:
+    """With no net, and no rows kept."""
+    rules = games.rulebook(game)
+    setting, bots = rules.setting(knobs), [rules.bot("random")] * 2
+    with closing(rules.compiled_runner(setting, [bots], 0, range(deals))) as runner:
+        runner.play(0, range(deals))
+
+
+def small_games(deals: int = 100_000) -> Iterator[Row]:
+    for game in classics.IN_OPENSPIEL:
+        sweep = partial(gl.sweep, game, deals=deals, jobs=1, progress=False)
+        moves = round(sweep().games["length"].mean())
+        for work, part in (
+            ("its machine code alone", partial(machine_code, game, deals)),
+            (f"{moves} moves with no rules", partial(machine_code, NoRules, deals, moves=moves)),
+        ):
+            yield race_in_time(f"{game.__name__}: {work}", part, "its sweep", sweep)
+
+
 def tallies() -> Iterator[Row]:
     def play(**options: str) -> gl.Run:
         return gl.sweep("lien", deals=10_000, jobs=1, progress=False, **options)
@@ -103,6 +139,7 @@ def first_compile() -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     yield guessed_branches()
+    yield from small_games()
     yield from tallies()
     yield from first_compile()
 

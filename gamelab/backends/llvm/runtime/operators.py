@@ -130,6 +130,8 @@ def _equal(a: Any, b: Any) -> int:
         return words.float_equal(float_bits(a), float_bits(b))
     if is_listed(a) and kind(a) == kind(b):
         return size(a) == size(b) and _difference(a, b) == size(a)
+    if kind(a) == v.VIEW and item(a, 1) == 1:  # a dict's values equal nothing else
+        return False
     if is_odd(a) or is_odd(b) or kind(a) == v.VIEW or kind(b) == v.VIEW:
         return truth(call_host(operator.eq, a, b))
     if kind(a) == v.COUNTER and kind(b) == v.COUNTER:
