@@ -32,16 +32,36 @@ def is_users_file(file: str) -> bool:
 
 
 def explained(error: BaseException) -> str:
-    """An error, and the last line of the user's own that it came through."""
-    text, cause = f"{type(error).__name__}: {error}", error
-    while True:
-        frames = [f for f in traceback.extract_tb(cause.__traceback__) if _is_typed(f.filename)]
+    """An error, the last line of the user's own that it came through, and any notes on it."""
+    parts = f"{type(error).__name__}: {error}", _last_line(error), *getattr(error, "__notes__", ())
+    return " ".join(filter(None, parts))
+
+
+def blame(error: BaseException, function: object) -> None:
+    """For an error that is found in what a user's function did, once it has returned."""
+    if not _last_line(error) and (place := defined_at(function)):
+        error.add_note(place.strip())
+
+
+def defined_at(function: object) -> str:
+    """With a space before it; or nothing, if the function is not the user's."""
+    code = getattr(function, "__code__", None)
+    if code is None or not _is_typed(code.co_filename):
+        return ""
+    return " " + _place(code.co_filename, code.co_firstlineno, code.co_name)
+
+
+def _last_line(error: BaseException | None) -> str:
+    while error is not None:
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if _is_typed(f.filename)]
         if frames:
-            last = frames[-1]
-            return f"{text} ({Path(last.filename).name}, line {last.lineno}, in {last.name})"
-        if not (earlier := cause.__cause__ or cause.__context__):
-            return text
-        cause = earlier
+            return _place(frames[-1].filename, frames[-1].lineno, frames[-1].name)
+        error = error.__cause__ or error.__context__
+    return ""
+
+
+def _place(file: str, line: int | None, name: str) -> str:
+    return f"({Path(file).name}, line {line}, in {name})"
 
 
 def _is_typed(file: str) -> bool:

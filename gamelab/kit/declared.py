@@ -16,6 +16,7 @@ from gamelab.inputs.errors import InputError, unknown, whole
 from gamelab.inputs.source import attributes_set
 from gamelab.kit.components import Kit
 from gamelab.kit.game import Game
+from gamelab.kit.verbs import unmarked
 
 OBJECTIVES = ("win", "score")
 # The engine reads all of gl.Game's names but its helpers, which a game is free to override.
@@ -41,6 +42,14 @@ def _check_names(game: type[Game], own: Iterable[str]) -> None:
         raise InputError(f"{error} gl.Game uses that name, so rename anything else of yours.")
 
 
+def _lack(game: type[Game], method: str) -> str:
+    if method != "play":
+        return f"needs a method called {method}"
+    if advice := unmarked(game, Dependencies(game).texts):
+        return f"has no way to make its moves, so {advice}"
+    return "needs a method called play, or @gl.verb above each method that is a move"
+
+
 class Declared:
     def __init__(self, game: type[Game]) -> None:
         self._game, self.kit = game, Kit(game)
@@ -49,7 +58,7 @@ class Declared:
         self.doc = " ".join((game.__doc__ or "").split("\n\n")[0].split())
         for method in ("start", "legal_actions", "play"):
             if not rewrites(game, method) and not (method == "play" and self.kit.verbs.methods):
-                raise InputError(f"{game.__name__} needs a method called {method}.")
+                raise InputError(f"{game.__name__} {_lack(game, method)}.")
         self.knobs = {name: knob.afresh() for name, knob in knobs_of(game).items()}
         self._last_read: tuple[Setting | None, dict[str, Any]] = None, {}
         seats = game.seats

@@ -3,11 +3,12 @@
 import enum
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from operator import is_
 from typing import Any, TypeVar
 
 from gamelab.inputs.errors import InputError, brief, unknown
+from gamelab.inputs.ownership import defined_at
 from gamelab.jit.compiler import pure
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -41,7 +42,7 @@ class Verbs:
     """Those of one game. A child class may rewrite one without marking it again."""
 
     def __init__(self, game: type) -> None:
-        self._game = game.__name__
+        self._game = game
         self.methods = {
             name: getattr(game, name)
             for parent in reversed(game.__mro__)
@@ -73,7 +74,9 @@ class Verbs:
         if not isinstance(name, str):
             raise TypeError(f'a move starts with a verb, as in "buy", card, not {brief(name)}')
         if (name := name.replace(" ", "_")) not in self.methods:
-            raise ValueError(str(unknown("verb", name, self.methods, f"of {self._game}")))
+            wrong = unknown("verb", name, self.methods, f"of {self._game.__name__}")
+            how = ' Give its arguments in a tuple, as in "buy", card.' * (" " in str(offer))
+            raise ValueError(unmarked(self._game, [name]) or f"{wrong}{how * (not arguments)}")
         try:
             inspect.signature(self.methods[name]).bind(None, *arguments)
         except TypeError as error:
@@ -90,6 +93,13 @@ class Verbs:
                 f"a move's arguments must never change, so use a tuple in {brief(offer)}"
             ) from None
         return move
+
+
+def unmarked(game: type, names: Iterable[str]) -> str:
+    """What to write, if some of the moves that a game lists are the names of its own methods."""
+    spelt = (name.replace(" ", "_") for name in sorted(names))
+    methods = [name + at for name in spelt if (at := defined_at(getattr(game, name, None)))]
+    return f"put @gl.verb above each method that is a move: {', '.join(methods)}" * bool(methods)
 
 
 def _word(argument: object) -> str:
