@@ -6,7 +6,7 @@ from typing import Any
 from gamelab.engine.records import knobs_of
 from gamelab.inputs.errors import InputError, brief, find
 from gamelab.jit.compiler import pure
-from gamelab.kit.piles import Box, Cards
+from gamelab.kit.piles import Box, Cards, reseated
 from gamelab.kit.secrets import Secrets
 from gamelab.kit.sheets import CsvKnob
 from gamelab.kit.verbs import Verbs
@@ -26,6 +26,15 @@ class Pile:
         self.each_seat, self.seen_by = each_seat, find("value of seen_by", seen_by, SEERS)
         if self.seen_by in ("team", "owner") and not each_seat:
             raise InputError(f"A pile that is seen by its {seen_by} needs each_seat=True.")
+
+    def __set__(self, game: Any, value: object) -> None:
+        piles = game.box_.kit.piles if game.box_ else {}  # before play, it would be laid out over
+        names = [name for name in piles if piles[name] is self]
+        if len(names) > 1:
+            raise TypeError(f"give each of {', '.join(names)} a gl.Pile of its own, to set one")
+        for name in names:
+            old = vars(game)[name]
+            vars(game)[name] = value if self.seen_by == "everyone" else reseated(old, value)
 
     def _piles(self, box: Box, name: str, game: Any) -> list[Cards[Any]]:
         def seers(seat: int) -> int:
@@ -83,7 +92,7 @@ class Kit:
     def lay_out(self, game: Any) -> None:
         game.box_ = box = Box(game.rng, len(game.scores), self)
         for name, pile in self.piles.items():
-            setattr(game, name, pile.laid_out(box, name, game))
+            vars(game)[name] = pile.laid_out(box, name, game)
 
 
 def teammates_of(game: Any, seat: int) -> list[int]:

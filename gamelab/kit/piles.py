@@ -5,9 +5,10 @@ is cards that were mixed together. Everyone knows what a pool holds, but not whi
 This code also runs compiled.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from typing import Any, TypeVar
+from zlib import crc32
 
 from gamelab.engine.state import MAX_SEATS
 from gamelab.inputs.errors import brief
@@ -16,6 +17,7 @@ from gamelab.jit.compiler import pure
 C = TypeVar("C")  # a card
 KNOWN = (1 << MAX_SEATS) - 1  # the seats' bits of a mark
 CHOSEN = 0  # the pool of secrets that were picked, and not dealt
+VIEWER: Any = "viewer"  # in deepcopy's memo: the seat whose view the copy is for
 
 
 class Box:
@@ -117,6 +119,7 @@ class Cards(Sequence[C]):
         self.cards: list[Any] = []
         self.marks: list[int] = []
         self.among: tuple[Any, ...] = ()  # what a secret was chosen from
+        self.added = 0  # a checksum of the cards that came in unseen, for the check of leaks
         box.piles.append(self)
 
     def __len__(self) -> int:
@@ -137,7 +140,9 @@ class Cards(Sequence[C]):
     def __repr__(self) -> str:
         return repr(self.cards)
 
-    def __deepcopy__(self, memo: dict[int, object]) -> "Cards[C]":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        if VIEWER in memo:
+            return self.seen(memo[VIEWER])
         clone = memo[id(self)] = object.__new__(Cards)
         vars(clone).update(vars(self), cards=self.cards.copy(), marks=self.marks.copy())
         clone.box = deepcopy(self.box, memo)
@@ -169,15 +174,19 @@ class Cards(Sequence[C]):
         """
         box, before = self.box, len(self.cards)
         last: object = box  # no card
+        code = total = 0
         for card in [cards] if isinstance(cards, str) else cards:
-            if card is not last and card not in box.kinds:
-                _check_card(card)
-                box.kinds[card] = len(box.kinds)
+            if card is not last:
+                code = _checksum(card)
+                if card not in box.kinds:
+                    box.kinds[card] = len(box.kinds)
             self.cards.append(last := card)
             self.marks.append(box.everyone)
-        is_hidden = len(self.cards) > before and self.seers != box.everyone and not shown
-        if is_hidden and self.name not in box.unshuffled:
-            box.unshuffled.append(self.name)
+            total += code
+        if len(self.cards) > before and self.seers != box.everyone and not shown:
+            self.added += total
+            if self.name not in box.unshuffled:
+                box.unshuffled.append(self.name)
 
     def shuffle(self) -> None:
         """Mix it. Only the seats that see the pile still know where any of its cards is."""
@@ -216,6 +225,8 @@ class Cards(Sequence[C]):
             to: The piles, such as `self.hand`.
             count: Cards for each.
         """
+        if type(to) is Cards:
+            raise TypeError("deal takes several piles, such as self.hand. For one, use draw")
         for _ in range(count):
             for pile in to:
                 self.draw(pile)
@@ -322,9 +333,33 @@ class Cards(Sequence[C]):
         return best
 
 
+def reseated(old: Any, new: Any) -> Any:
+    """What to keep when a hidden pile's attribute is set. Hands that pass round get new owners."""
+    if type(old) is Cards and type(new) is Cards and new.seers == old.seers:
+        return new
+    if type(old) is tuple and type(new) in (list, tuple) and len(new) == len(old):
+        owners = [(pile.name, pile.seers) for pile in old]
+        if all(any(pile is one for one in new) for pile in old):
+            for pile, (name, seers) in zip(new, owners):  # noqa: B905
+                pile.name, pile.seers = name, seers
+                pile.marks = [mark | seers for mark in pile.marks]
+        if [pile.seers for pile in new if type(pile) is Cards] == [one[1] for one in owners]:
+            return tuple(new)
+    raise TypeError(
+        "a hidden gl.Pile or gl.Secret cannot be replaced, as it says who sees what. Fill a pile "
+        "with add, draw, move or move_all, and a secret with deal or choose"
+    )
+
+
 @pure
+def _checksum(card: object) -> int:
+    if type(card) is not int and not isinstance(card, str):
+        _check_card(card)
+    return crc32(str(card).encode(errors="replace")) >> 8
+
+
 def _check_card(card: object) -> None:
-    if card is None or deepcopy(card) != card:
+    if card is None or not isinstance(card, Hashable) or deepcopy(card) != card:
         raise TypeError(
             "a card is a row of a sheet, text, a number, a tuple, an enum or a frozen dataclass, "
             f"not {brief(card)}. Keep what changes in a dict on self"

@@ -1,9 +1,10 @@
 """One hidden value for each seat: a role that is dealt, or a vote that is chosen."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
 from typing import Any
 
-from gamelab.kit.piles import CHOSEN, Box, C, Cards
+from gamelab.kit.piles import CHOSEN, VIEWER, Box, C, Cards
 
 
 class Secrets(Sequence[C]):
@@ -28,6 +29,14 @@ class Secrets(Sequence[C]):
 
     def __repr__(self) -> str:
         return repr(list(self))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        if VIEWER in memo:
+            return self.seen(memo[VIEWER])
+        clone = memo[id(self)] = object.__new__(Secrets)
+        vars(clone).update(vars(self), box=deepcopy(self.box, memo))
+        clone.places = deepcopy(self.places, memo)
+        return clone
 
     def count(self, value: object) -> int:
         """How many seats have it.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.jit.compiler import pure
-from gamelab.kit.piles import Cards
+from gamelab.kit.piles import VIEWER, Cards
 from gamelab.kit.secrets import Secrets
 
 
@@ -22,13 +22,14 @@ def shown(value: Any, seat: int) -> Any:
         return items if kind is list or (value and type(value[0]) is Cards) else tuple(items)
     if kind is dict:
         return {key: shown(item, seat) for key, item in value.items()}
-    return copied(value)
+    return copied(value, seat)
 
 
-def copied(value: object) -> Any:
+def copied(value: object, seat: int) -> Any:
+    """Any pile that is kept inside it is as the seat sees it."""
     if isinstance(value, str):
         return value
-    return value.item() if isinstance(value, np.generic) else deepcopy(value)
+    return value.item() if isinstance(value, np.generic) else deepcopy(value, {VIEWER: seat})
 
 
 def view_of(game: Any, seat: int) -> dict[str, Any]:
