@@ -12,6 +12,8 @@ from gamelab.backends.llvm.routines import CompileError, Routine
 from gamelab.backends.llvm.runtime import containers, heap
 from gamelab.backends.llvm.writing import Word, Writer
 from gamelab.engine.dependencies import is_built_in
+from gamelab.kit.components import Pile
+from gamelab.kit.piles import reseated
 
 _getter = cache(operator.attrgetter)
 _MISSING = object()
@@ -116,6 +118,10 @@ class MemberWriter(Writer):
             place, found = self.linker.fields[owner].index(name), getattr(owner, name, None)
             if isinstance(found, property) and found.fset:
                 self.give(self.call(found.fset, "%a0", "%a1"))
+                continue
+            if isinstance(found, Pile) and found.seen_by != "everyone":
+                kept = self.call(reseated, self.call(heap.slot, "%a0", place), "%a1")
+                self.give(self.call(heap.set_slot, "%a0", place, kept))
                 continue
             if keeps_order(owner):
                 with self.when(f"eq i64 {self.call(heap.slot, '%a0', place)}, {v.UNSET}"):

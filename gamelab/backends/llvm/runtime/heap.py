@@ -159,6 +159,19 @@ def _new_clone(value: Any) -> Any:
     return clone
 
 
+def visit(value: Any) -> int:
+    """Mark what has items and may change, unless it is marked. No copy may be made meanwhile."""
+    is_new = v.LIST <= kind(value) < v.NO_KIND and kind(value) != v.WORDS
+    if is_new and value & v.PLACE >= v.HEAP and not M[(value & v.PLACE) + v.FORWARD]:
+        M[(value & v.PLACE) + v.FORWARD] = value
+        return 1
+    return 0
+
+
+def unmark(value: Any) -> None:
+    M[(value & v.PLACE) + v.FORWARD] = 0
+
+
 @slow
 def swept(root: Any, floor: int) -> Any:
     """Move `root` down to `floor`, and drop all else above it."""

@@ -13,6 +13,11 @@ from gamelab.backends.llvm.runtime.heap import (
     item,
     kind,
     register,
+    set_slot,
+    size,
+    slot,
+    unmark,
+    visit,
 )
 from gamelab.backends.llvm.runtime.host import cached_call, call_host_unary, constant
 from gamelab.backends.llvm.runtime.state import GAME
@@ -102,8 +107,21 @@ def kinds(pile: Any) -> list[Any]:
     return distinct(pile.cards)
 
 
-def copied(value: Any) -> Any:
-    return deep_copy(value)
+def copied(value: Any, seat: int) -> Any:
+    if not visit(clone := deep_copy(value)):
+        return clone
+    holders, done = [clone], 0
+    while done < len(holders):
+        holder, done = holders[done], done + 1
+        for at in range(size(holder)):
+            part = slot(holder, at)
+            if is_instance(part) and (type(part) is Cards or type(part) is Secrets):
+                set_slot(holder, at, part.seen(seat))
+            elif visit(part):
+                holders.append(part)
+    for holder in holders:
+        unmark(holder)
+    return clone
 
 
 KIT_BUILTINS = {
