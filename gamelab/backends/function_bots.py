@@ -65,6 +65,7 @@ def _is_denied(table: Table, action: str, bot: Bot) -> bool:
 
 def refusal(table: Table, seat: int, action: object, error: Exception, is_users: bool) -> Exception:
     """The bot is blamed, unless a user's game had listed the move."""
-    if isinstance(action, str) and is_users and action in table.legal_actions():
+    listed = table.legal_actions() if is_users else []  # which refuses any that are not text
+    if isinstance(action, str) and action in listed:
         return RuntimeError(f"a listed move was refused: {error}")
     return BotFailed(seat)

@@ -13,6 +13,10 @@ from gamelab.engine.knobs import Setting
 from gamelab.inputs.errors import IllegalAction, brief, whole
 
 Data = dict[str, Any]  # dicts, lists, text and numbers, as in JSON
+NO_MOVE = (
+    "the game lists no action for seat {}, but finish was not called. Call self.finish when the "
+    "game ends, or else offer a pass, or skip a seat that cannot move"
+)
 
 
 class Table(ABC):

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from gamelab.engine.bots import Bot
+from gamelab.engine.checks import likely_cause
 from gamelab.engine.knob_parts import with_parts
 from gamelab.engine.knobs import Content, Setting, digest
 from gamelab.engine.rulebook import Rulebook
@@ -15,6 +16,7 @@ from gamelab.engine.setups import SETUP
 from gamelab.inputs.errors import FAILURES, InputError, PlayError
 from gamelab.inputs.ownership import explained
 from gamelab.jit import cache
+from gamelab.jit.runaway import Runaway
 from gamelab.players import learner
 from gamelab.players.learner import Weights
 
@@ -73,7 +75,10 @@ class Training:
             raise
         except FAILURES as error:
             cause = error if isinstance(error, PlayError) else explained(error)
-            raise PlayError(f"{bot.label} could not practise {self.game.name}: {cause}") from error
+            message = f"{bot.label} could not practise {self.game.name}: {cause}"
+            if not isinstance(error, PlayError | Runaway):  # a bot's fault, or a game with no end
+                message = likely_cause(self.game, self.setting, False) + message
+            raise PlayError(message) from error
 
     def keep(self, packed: bytes) -> None:
         with _lock:

@@ -26,7 +26,10 @@ class GameAndBots:
         return pack((self.game, self.bots), [*self.game.users_parts(), *code])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Payload, (self._packed, _software())
+        try:
+            return Payload, (self._packed, _software())
+        except InputError as error:  # which joblib would replace with its own
+            return Payload, (b"", _software(), str(error))
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Payload:
 
     packed: bytes
     software: str
+    refusal: str = ""  # why it could not be packed
 
 
 @lru_cache(maxsize=1)
@@ -49,6 +53,8 @@ def opened(sent: GameAndBots | Payload) -> GameAndBots:
 
 @lru_cache(maxsize=4)
 def _unpacked(payload: Payload) -> GameAndBots:
+    if payload.refusal:
+        raise InputError(payload.refusal)
     if payload.software != _software():
         raise InputError(
             f"A worker has {_software()}, but the sweep has {payload.software}. They must match."

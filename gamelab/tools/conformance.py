@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from gamelab import games
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.backends.python.set_order import Unrepeatable
+from gamelab.engine.checks import Broken
 from gamelab.engine.knobs import KnobValues
 from gamelab.engine.packing import pack
 from gamelab.engine.rng import MAX_SEED
 from gamelab.games import GameLike
 from gamelab.inputs.errors import FAILURES, InputError, PlayError, whole
 from gamelab.inputs.ownership import explained
-from gamelab.tools.checks import Broken, Suite
+from gamelab.tools.checks import Suite
 
 
 @dataclass

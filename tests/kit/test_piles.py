@@ -276,6 +276,11 @@ def test_enums_dataclasses_and_numpy_values_work_everywhere(tmp_path, monkeypatc
         (lambda game: game.deck.peek(3), "seat 3, and there is none"),
         (lambda game: game.role.deal(["wolf"]), "1 values for 3 seats"),
         (lambda game: game.role.choose(0, "x", ["y"]), "not among"),
+        (lambda game: game.deck.deal(game.hand[0]), "For one, use draw"),
+        (lambda game: game.deck.draw(game.hand), "Cards go to one pile"),
+        (lambda game: game.deck.pop(), "changed only by add"),
+        (lambda game: game.hand.shuffle(), "so say whose"),
+        (lambda game: gl.Pile().add("A"), "on the game's class"),
     ],
 )
 def test_a_slip_with_a_pile_is_named(slip, complaint):

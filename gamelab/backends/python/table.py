@@ -19,9 +19,11 @@ from gamelab.engine.escape_analysis import only_looks
 from gamelab.engine.knobs import Setting
 from gamelab.engine.playing import ENDLESS, MAX_DECISIONS
 from gamelab.engine.state import as_winner
-from gamelab.engine.table import Table
+from gamelab.engine.table import NO_MOVE, Table
 from gamelab.inputs.errors import FAILURES, IllegalAction, brief, checked_keys
+from gamelab.inputs.ownership import blame
 from gamelab.jit.runaway import Runaway
+from gamelab.kit.advice import advise
 from gamelab.kit.components import set_up
 from gamelab.kit.counting import Event, EventLog
 from gamelab.kit.game import outcome_of
@@ -45,11 +47,19 @@ class PlainTable(Table):
         self._listed: list[str] | None = None  # this position's moves, once they are asked for
         game = self.game = rules.unstarted(setting, rng)
         self.event_log: EventLog | None = EventLog(game, rules.counts, self.seats)
-        game.start()
+        try:
+            game.start()
+        except (AttributeError, TypeError) as error:
+            self._advise(error)
+            raise
         if setup is not None:
             self._set_up(dict(checked_keys(setup, game.snapshot(), "setup")))
         rules.class_state.note_changes()
-        self._check_turn()
+        self._check_turn("start")
+
+    def _advise(self, error: Exception) -> None:
+        if self._rules.kit:
+            advise(error)
 
     def _set_up(self, setup: dict[str, Any]) -> None:
         game = self.game
@@ -59,9 +69,14 @@ class PlainTable(Table):
             else:
                 vars(game)[name] = value
 
-    def _check_turn(self) -> None:
+    def _check_turn(self, method: str) -> None:
+        """`method` has just been called."""
         game = self.game
-        check_turn(game, outcome_of(game) is not None, self.seats)
+        try:
+            check_turn(game, outcome_of(game) is not None, self.seats)
+        except ValueError as error:
+            blame(error, getattr(game, method))
+            raise
         self.to_act = None if game.to_act is None else int(game.to_act)
 
     def snapshot(self) -> dict[str, Any]:
@@ -94,17 +109,30 @@ class PlainTable(Table):
         return [] if self.to_act is None else self._legal_actions()
 
     def _legal_actions(self) -> list[str]:
-        rules, listed = self._rules, self.game.legal_actions()
-        if rules.verbs:
-            actions = rules.verbs.moves(listed)
-        else:
-            for action in (actions := list(listed)):
-                if type(action) is not str and not isinstance(action, str):
-                    raise TypeError(f"actions must be text, so write str({brief(action)})")
+        rules = self._rules
+        try:
+            actions = self._as_moves(listed := self.game.legal_actions())
+        except (AttributeError, TypeError, ValueError) as error:
+            blame(error, self.game.legal_actions)
+            self._advise(error)
+            raise
         if rules.sorts or (type(listed) is not list and isinstance(listed, set | frozenset)):
             actions.sort()
         if rules.lists_once:
             self._listed = actions.copy()
+        return actions
+
+    def _as_moves(self, listed: Any) -> list[str]:
+        if listed is None or type(listed) is str:
+            raise TypeError(f"legal_actions must return or yield moves, but gave {brief(listed)}")
+        if verbs := self._rules.verbs:
+            actions: list[str] = verbs.moves(listed)
+        else:
+            for action in (actions := list(listed)):
+                if type(action) is not str and not isinstance(action, str):
+                    raise TypeError(f"actions must be text, so write str({brief(action)})")
+        if not actions and not self._rules.judges:
+            raise ValueError(NO_MOVE.format(self.game.to_act))
         return actions
 
     def play(self, action: str) -> None:
@@ -133,7 +161,7 @@ class PlainTable(Table):
                 rules.class_state.note_changes()
                 return True
             code, rng, more, needs_no_copy = players[seat]
-            if not (is_simple and type(listed := game.legal_actions()) is list):
+            if not (is_simple and type(listed := game.legal_actions()) is list and listed):
                 listed = self._legal_actions()
             view = game.view(seat) if needs_no_copy else fresh(game.view(seat))
             try:
@@ -150,7 +178,7 @@ class PlainTable(Table):
             except IllegalAction as error:
                 raise refusal(self, seat, action, error, True) from error
             if type(seat := game.to_act) is not int or seat not in players or game._outcome:  # noqa: SLF001
-                self._check_turn()
+                self._check_turn("play")
                 seat = self.to_act
         raise Runaway(ENDLESS)
 
@@ -177,9 +205,13 @@ class PlainTable(Table):
         if self.event_log:
             self.event_log.lines.clear()
         self._listed = self.copier = None
-        self.game.play(action)
+        try:
+            self.game.play(action)
+        except (AttributeError, TypeError) as error:
+            self._advise(error)
+            raise
         self._moves += 1
-        self._check_turn()
+        self._check_turn(action.verb if type(action) is Move else "play")
 
     def logged(self) -> list[str]:
         return self.event_log.logged() if self.event_log else []

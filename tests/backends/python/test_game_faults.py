@@ -370,3 +370,130 @@ def test_a_bot_that_exits_fails_the_command(tmp_path, monkeypatch, capsys):
     Path("one.toml").write_text('game = "forecast"\nbots = ["bot.py:quits"]')
     assert main(["run", "one.toml"]) == 2
     assert "SystemExit: 0 (bot.py, line 3" in capsys.readouterr().err
+
+
+class Tricks(gl.Game):
+    """It runs out of moves, and never calls finish."""
+
+    def start(self):
+        self.left = list("abcd")
+
+    def legal_actions(self):
+        return self.left
+
+    def play(self, action):
+        self.left = [card for card in self.left if card != action]
+        self.to_act = 1 - self.to_act
+
+
+def line_of(method):
+    return rf"\(test_game_faults.py, line {method.__code__.co_firstlineno}, in {method.__name__}\)"
+
+
+def first(view, actions, rng):
+    return actions[0]
+
+
+@pytest.mark.parametrize("bot", ["random", "search", "learner(practice=99, trainings=1)", first])
+def test_a_game_that_runs_out_of_moves_is_told_to_finish(bot):
+    with pytest.raises(gl.PlayError, match=f"self.finish.*{line_of(Tricks.legal_actions)}") as why:
+        sweep(Tricks, bots=[bot])
+    assert "The bot" not in str(why.value)
+
+
+def test_a_forgotten_verb_is_named():
+    class Unmarked(gl.Game):
+        def start(self):
+            pass
+
+        def legal_actions(self):
+            return ["give up"]
+
+        def give_up(self):
+            self.finish(None)
+
+    half = type("Half", (Unmarked,), {"wait": gl.verb(lambda self: None)})
+    for game, error in ((Unmarked, gl.InputError), (half, gl.PlayError)):
+        with pytest.raises(error, match=f"@gl.verb above.*give_up {line_of(Unmarked.give_up)}"):
+            sweep(game)
+
+
+class Silent(Tricks):
+    def legal_actions(self):
+        pass
+
+
+class Unseated(Tricks):
+    def play(self, action):
+        self.to_act += 1
+
+
+@pytest.mark.parametrize(
+    ("game", "cause", "method"),
+    [(Silent, "must return or yield", "legal_actions"), (Unseated, "to_act is 2", "play")],
+)
+def test_a_fault_that_is_found_after_a_method_returns_names_that_method(game, cause, method):
+    with pytest.raises(gl.PlayError, match=f"{cause}.*{line_of(getattr(game, method))}"):
+        sweep(game)
+
+
+class Aliased(Tricks):
+    def legal_actions(self):
+        moves = self.left
+        moves.append("pass")
+        return moves
+
+    def play(self, action):
+        self.finish(max(map(ord, self.left)) % 2)
+
+
+class Fickle(Shells):
+    def legal_actions(self):
+        return [str(self.rng.integers(100))]
+
+
+class Mirrored(gl.Game):
+    """`top` copies a hidden card, which search deals again."""
+
+    deck = gl.Pile(seen_by="nobody")
+    hand = gl.Pile(each_seat=True, seen_by="owner")
+
+    def start(self):
+        self.deck.add(range(9))
+        self.deck.shuffle()
+        self.deck.deal(self.hand, 3)
+        self.top = self.deck[-1]
+
+    def legal_actions(self):
+        return ["0", "1"]
+
+    def play(self, action):
+        self.deck.move(self.top, self.hand[int(action)])
+        self.finish(int(action))
+
+
+@pytest.mark.parametrize(
+    ("game", "bot", "cause"),
+    [
+        (Aliased, "random", f"legal_actions changed .* left {line_of(Aliased.legal_actions)}"),
+        (Aliased, "learner(practice=99, trainings=1)", "legal_actions changed"),
+        (Fickle, "random", f"legal_actions gave other moves.*{line_of(Fickle.legal_actions)}"),
+        (Mirrored, "search", r"the rules fail once search has dealt again.*line \d+, in play"),
+    ],
+)
+def test_an_error_leads_with_the_check_that_explains_it(game, bot, cause):
+    with pytest.raises(
+        (gl.PlayError, gl.IllegalAction), match=f"^The likely cause is that {cause}"
+    ):
+        sweep(game, bots=[bot])
+
+
+def test_a_bot_that_cannot_be_sent_to_workers_says_to_use_one_job():
+    lock = threading.Lock()
+
+    def careful(view, actions, rng):
+        with lock:
+            return actions[0]
+
+    with pytest.raises(gl.InputError, match="Use jobs=1"):
+        sweep(Shells, bots=[careful], jobs=2)
