@@ -166,7 +166,8 @@ class TableState:
             self._winners = self.table.winners
             self._results = [SimpleNamespace(score=score) for score in self.table.scores()]
         won, anyone_won = seat in self._winners, bool(self._winners)
-        return utility(objective_of(self._game), won, anyone_won, self._results, self.seats, seat)
+        objective = objective_of(self._game, self.table.setting)
+        return utility(objective, won, anyone_won, self._results, self.seats, seat)
 
     def has_won(self, seat: int) -> bool:
         return seat in self.table.winners

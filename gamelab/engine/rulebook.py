@@ -94,9 +94,7 @@ class Rulebook(ABC):
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         """Get ready to play these bots, so that workers find the code waiting."""
-        searches = any(one.kind == "search" for bot in bots for one in bot.with_helpers)
-        if searches and (leak := self.leak(setting)):
-            raise InputError(leak)
+        self.check_secrets(bots, setting)
 
     def users_parts(self) -> list[Any]:
         """The user's code in it, which workers must be sent."""
@@ -109,6 +107,13 @@ class Rulebook(ABC):
     def full_setup(self, setup: Data) -> Data:
         """A sweep's `setup`, with whatever is taken as meant."""
         return setup
+
+    def has_rivals(self, setting: Setting) -> bool:
+        """Whether one seat's gain is another's loss."""
+        return self.schema.zero_sum
+
+    def check_secrets(self, bots: Sequence[Bot], setting: Setting) -> None:  # noqa: B027
+        """Refuse bots that would see a secret."""
 
     def leak(self, setting: Setting) -> str:
         """How search would see a secret, if it would."""

@@ -39,7 +39,7 @@ class Game:
     metrics: Mapping[str, Metric] = {}
     mechanics: Mapping[str, Callable[[Any, str], bool]] = {}  # does (view, action) use it?
     length_unit: str = "moves"
-    zero_sum: bool = True
+    zero_sum: bool | None = None  # whether seats are rivals; unless set, the results tell
     objective: str = "win"  # or "score": what bots play for
     teams: int | Sequence[Sequence[int]] | None = None  # how many, seated in turn; or their seats
     box_: Box | None = None  # in play, the piles of a game that has any, or has verbs

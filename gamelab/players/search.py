@@ -44,7 +44,7 @@ def search_bot(budget: int, version: object) -> Bot:
 
 def configure(options: Options, game: Rulebook, bot: Bot, setting: Setting) -> None:
     """Fill in what its label does not say."""
-    options.objective = objective_of(game)
+    options.objective = objective_of(game, setting)
 
 
 @kernel

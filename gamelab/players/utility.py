@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from gamelab.engine.knobs import Setting
 from gamelab.engine.rulebook import Rulebook
 from gamelab.jit.compiler import kernel
 
@@ -15,10 +16,10 @@ class Scored(Protocol):
     score: float
 
 
-def objective_of(game: Rulebook) -> int:
+def objective_of(game: Rulebook, setting: Setting) -> int:
     if game.objective == "score":
         return SCORE
-    return WIN if game.schema.zero_sum else WIN_TOGETHER
+    return WIN if game.has_rivals(setting) else WIN_TOGETHER
 
 
 @kernel

@@ -1,158 +1,211 @@
-"""Whether search would see a secret in a user's game.
+"""Whether search, or the learner, would see a secret in a user's game.
 
-Two games are played in step, but for one roll or one hidden move. While a seat's views of them
-agree, so must the worlds that it determinizes. What a redeal leaves different, search would know.
+Two games are played in step after one change. While a seat's views of them agree, so must the
+worlds that it determinizes. What a redeal leaves different, search would know.
 """
 
-import itertools
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import partial
+from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from gamelab.engine.rng import DECK, NOISE, Generator, child_seed, generator
-from gamelab.engine.table import Table, random_play
+from gamelab.backends.python.nudging import Nudged
+from gamelab.backends.python.pairs import Pair, Steps, play_both
+from gamelab.backends.python.probes import varied_play
+from gamelab.backends.python.table import PlainTable
+from gamelab.engine.checks import unseen_moves
+from gamelab.engine.knobs import Setting
+from gamelab.engine.rng import NOISE, generator
+from gamelab.engine.rulebook import setup_in
+from gamelab.engine.table import kind_of
 from gamelab.inputs.errors import FAILURES
-from gamelab.kit.plain_data import as_data
+from gamelab.kit.piles import CHOSEN, KNOWN
+from gamelab.kit.plain_data import ATOMS, as_data
+from gamelab.players.features import is_object
 
-_TRIALS, _MOVES = 80, 24
+_FOLLOWED_MOVES, _TURNS = 100, 3  # after a change; and of those, the ones that are looked into
 _REDEALS = 12
-_PLAYOUTS, _PLAYOUT_MOVES = 20, 300
+_APART = 31  # moves, between positions whose own moves are looked into
+_PLAYOUTS, _PLAYOUT_MOVES = 5, 1000  # the moves are of them all together
+_IDLE = 24  # times that an attribute is found to change no result, before it is let be
 
-Deal = Callable[[int, "Nudged"], Table]  # a new table, from its seed and its generator
+# Kinds of leak, each with its refusal.
+ATTRIBUTE = (
+    "search would see {game}'s {name}, which seat {seat} cannot: it is not in that seat's view, "
+    "and redeal leaves it as it is. Deal it again in redeal or, if it is no secret, put it in the "
+    "view."
+)
+ADDED = (
+    "search and the learner would know which cards {game} adds to {name}, though they vary and "
+    "seat {seat}'s view does not show them: add tells everyone. Add every card that they might be "
+    "to a hidden pile, shuffle that, and draw or move them from it. If everyone does see which "
+    "they are, add them with shown=True."
+)
+AMONG = (
+    "search would see what {game}'s {name} is chosen among, which seat {seat} cannot. To choose a "
+    "card from a hidden hand, move it to a gl.Pile(each_seat=True, seen_by='owner'). Otherwise, "
+    "give as among all that the choice might be, for all that the other seats know."
+)
+MOVES = "search cannot play {game}: {fault}"
 
-
-class Nudged(Generator):
-    """A deal's generator, one of whose calls comes out a little differently."""
-
-    def __init__(self, seed: int, call: int) -> None:
-        super().__init__(generator(seed, DECK).bit_generator)
-        self.call, self.calls, self.other = call, 0, generator(seed, NOISE)
-
-    def __getattribute__(self, name: str) -> Any:
-        method = super().__getattribute__(name)
-        if name.startswith("_") or not callable(getattr(np.random.Generator, name, None)):
-            return method
-        return partial(Nudged._draw, self, name, method)
-
-    def _draw(self, name: str, method: Any, *args: Any, **options: Any) -> Any:
-        self.calls += 1
-        hit, drawn = self.calls == self.call, method(*args, **options)
-        if not hit:
-            return drawn
-        items = args[0] if name == "shuffle" else drawn
-        if not isinstance(items, list | np.ndarray) or not len(items):
-            return drawn if name == "shuffle" else getattr(self.other, name)(*args, **options)
-        one, two = self.other.integers(len(items), size=2)
-        if name in ("shuffle", "permutation", "permuted", "choice"):
-            if isinstance(items, list):
-                items[one], items[two] = items[two], items[one]
-            else:
-                items[[one, two]] = items[[two, one]]
-        else:
-            items[one] = getattr(self.other, name)(*args, **options)[one]
-        return drawn
+Path = tuple[Any, ...]  # the kind of leak, a name, and then the keys that lead into it
 
 
-def find_leak(game: str, deal: Deal) -> str:
-    rng, calls, idle = generator(0, NOISE), 1, Counter[str]()
-    for trial in range(_TRIALS):
-        seed = child_seed(0, trial)
-        # Half the trials change a roll, and half a move.
-        call, change = (
-            (0, int(rng.integers(1 + trial // 4)))
-            if trial % 2
-            else (1 + int(rng.integers(calls)), -1)
-        )
-        counting = Nudged(seed, 0)
+class _Field(str):
+    """A key that is an attribute of an object."""
+
+
+def find_leaks(rules: Any, setting: Setting) -> dict[str, str]:
+    """The first refusal of each kind."""
+    found, idle, rng = dict[str, str](), Counter[Path](), generator(0, NOISE)
+    game, shows_public, met = rules.name, rules.views_are_copies, Counter[frozenset[str]]()
+
+    def deal(seed: int, nudged: Nudged) -> PlainTable:
+        return PlainTable(rules, setting, seed, setup_in(setting), nudged)
+
+    def watched(table: PlainTable, actions: list[str]) -> dict[str, str]:
+        # The 1st, 2nd, 4th, ... position with each choice of verbs, as a copy is slow.
+        met[verbs := frozenset(map(kind_of, actions) if rules.verbs else ())] += 1
+        is_due = met[verbs].bit_count() == 1 or not met.total() % _APART
+        if is_due and not rules.judges and (fault := unseen_moves(rules, table, met.total())):
+            found.setdefault(MOVES, MOVES.format(game=game, fault=fault))
+        parts = _secrets(table, None, shows_public)
+        return {f"{kind}{name}": repr(part) for (kind, name), part in parts.items()}
+
+    for pair, blind in Steps(deal, watched).trials():
+        tried: set[Path] = set()
         with suppress(*FAILURES):  # other checks report a game that fails
-            pair = deal(seed, counting), deal(seed, Nudged(seed, call))
-            for seat in itertools.islice(_blind_seats(*pair, change, rng), _MOVES):
-                for name in _forgotten(pair, seat):
-                    if idle[name] < 4 and _matters(pair, seat, name):
-                        return (
-                            f"search would see {game}'s {name}, which seat {seat} cannot: it is "
-                            "not in that seat's view, and redeal leaves it as it is. Deal it "
-                            "again in redeal or, if it is no secret, put it in the view."
-                        )
-                    idle[name] += 1
-        calls = max(min(counting.calls, 1 + trial // 4), 1)
-    return ""
+            for seat in islice(_blind_turns(pair, blind, rng), _TURNS):
+                for path in _forgotten(pair, seat, shows_public):
+                    kind, alike = path[0], (path[1], path[-1])
+                    if kind in found or alike in tried or idle[alike] >= _IDLE:
+                        continue
+                    if kind != ATTRIBUTE or _matters(pair, seat, path[1:]):
+                        found[kind] = kind.format(game=game, name=_spelt(path[1:]), seat=seat)
+                    tried.add(alike)
+        idle.update(tried)
+    return found
 
 
-def _blind_seats(real: Table, clone: Table, change: int, rng: np.random.Generator) -> Iterator[int]:
+def _blind_turns(pair: Pair, blind: set[int], rng: np.random.Generator) -> Iterator[int]:
     """Play both on, stopping at each turn of a seat that has never seen them differ."""
-    blind = set(range(real.seats))
-    for number in range(_MOVES):
+    real, clone = pair
+    for _ in range(_FOLLOWED_MOVES):
         if (seat := real.to_act) is None or seat != clone.to_act:
             return
-        blind = {one for one in blind if as_data(real.view(one)) == as_data(clone.view(one))}
-        actions, others = real.legal_actions(), clone.legal_actions()
-        if actions != others:
+        blind = {one for one in blind if _data(real.seen(one)) == _data(clone.seen(one))}
+        if (actions := real.legal_actions()) != clone.legal_actions():
             blind.discard(seat)
         if not blind:
             return
         if seat in blind:
             yield seat
-        move = other = actions[rng.integers(len(actions))]
-        if number == change or move not in others:
-            other = others[rng.integers(len(others))]
-        if other != move:
-            blind.discard(seat)
-        real.play(move)
-        clone.play(other)
+        blind -= play_both(pair, actions[rng.integers(len(actions))], False, rng)
 
 
-def _forgotten(pair: tuple[Table, Table], seat: int) -> list[str]:
+def _secrets(table: PlainTable, seat: int | None, shows_public: bool) -> dict[Path, Any]:
+    """As plain data, all that a view may leave out and a redeal may forget."""
+    game, found = table.game, dict[Path, Any]()
+    for name, value in vars(game).items():
+        is_ours = name in ("rng", "box_", "_outcome") or name in table.setting
+        if not is_ours and (name[0] == "_" or not shows_public):
+            found[ATTRIBUTE, name] = _data(value, (game,))
+    for pile in game.box_.piles if game.box_ else ():
+        if pile.added:
+            found[ADDED, pile.name] = pile.added
+        if pile.among and pile.marks:
+            is_hidden = seat is None or not pile.marks[0] >> seat & 1
+            if is_hidden and pile.marks[0] & ~KNOWN == CHOSEN:
+                found[AMONG, pile.name] = repr(sorted(map(repr, pile.among)))
+    return found
+
+
+def _data(value: Any, inside: tuple[Any, ...] = ()) -> Any:
+    """`as_data`, but with the real keys, and the fields of an object whatever its repr shows."""
+    kind: Any = type(value)
+    if kind in ATOMS:
+        return value
+    if any(value is outer for outer in inside):
+        return None
+    if isinstance(value, list | tuple | deque):
+        return [one if type(one) in ATOMS else _data(one, (*inside, value)) for one in value]
+    if isinstance(value, Mapping):
+        return {key: _data(one, (*inside, value)) for key, one in value.items()}
+    has_fields = is_object(kind) or kind is SimpleNamespace
+    names = vars(value) if has_fields else getattr(kind, "__slots__", ())
+    if isinstance(names, str) or not names:
+        return as_data(value, inside)
+    return {_Field(name): _data(getattr(value, name, None), (*inside, value)) for name in names}
+
+
+def _forgotten(pair: Pair, seat: int, shows_public: bool) -> list[Path]:
     """The attributes with some part that differs between the two, and that no redeal changes."""
-    if _leaves(_attributes(pair[0])) == _leaves(_attributes(pair[1])):
+
+    def redealt(table: PlainTable, seed: int) -> dict[Path, str]:
+        return _leaves(_secrets(table.determinized(seat, seed), seat, shows_public))
+
+    if _secrets(pair[0], seat, shows_public) == _secrets(pair[1], seat, shows_public):
         return []
-    first = [_leaves(_attributes(table.determinized(seat, 0))) for table in pair]
-    paths = {path for path in first[0] | first[1] if first[0].get(path) != first[1].get(path)}
+    first = [redealt(table, 0) for table in pair]
+    paths = [path for path in first[0] | first[1] if first[0].get(path) != first[1].get(path)]
     for seed in range(1, _REDEALS):
         for table, kept in zip(pair, first, strict=True):
             if paths:
-                now = _leaves(_attributes(table.determinized(seat, seed)))
-                paths = {path for path in paths if now.get(path) == kept.get(path)}
-    return sorted({path[0] for path in paths})
+                now = redealt(table, seed)
+                paths = [path for path in paths if now.get(path) == kept.get(path)]
+    return sorted(dict.fromkeys(map(_attribute_of, paths)), key=lambda path: path[1])
 
 
-def _attributes(table: Any) -> dict[str, Any]:
-    return vars(table.game)
+def _leaves(parts: dict[Path, Any]) -> dict[Path, str]:
+    found = {}
 
-
-def _leaves(attributes: dict[str, Any]) -> dict[tuple[Any, ...], Any]:
-    found: dict[tuple[Any, ...], Any] = {}
-
-    def visit(path: tuple[Any, ...], value: Any) -> None:
+    def visit(path: Path, value: Any) -> None:
         if isinstance(value, list):  # a hand that is only shuffled is still the same hand
-            found[*path, "in any order"] = sorted(map(repr, value))
+            found[*path, "in any order"] = str(sorted(map(repr, value)))
         if isinstance(value, list | dict):
             for key, item in value.items() if isinstance(value, dict) else enumerate(value):
                 visit((*path, key), item)
         else:
             found[path] = repr(value)
 
-    for name in attributes.keys() - {"rng"}:
-        visit((name,), as_data(attributes[name]))
+    for path, part in parts.items():
+        visit(path, part)
     return found
 
 
-def _matters(pair: tuple[Table, Table], seat: int, name: str) -> bool:
-    """Whether the other game's value of it changes who wins, as a log or a count would not."""
+def _attribute_of(path: Path) -> Path:
+    """The innermost one that it leads through."""
+    return path[: max((at + 1 for at, key in enumerate(path) if type(key) is _Field), default=2)]
+
+
+def _spelt(path: Path) -> str:
+    return path[0] + "".join(f".{k}" if type(k) is _Field else f"[{k!r}]" for k in path[1:])
+
+
+def _matters(pair: Pair, seat: int, path: Path) -> bool:
+    """Whether the other game's value of it changes the result, as a log or a count would not."""
+    moves = 0
     for seed in range(_PLAYOUTS):
-        worlds = [pair[0].determinized(seat, seed) for _ in range(2)]
-        with suppress(KeyError):
-            _attributes(worlds[1])[name] = _attributes(pair[1].determinized(seat, seed))[name]
+        usual, mixed, other = (table.determinized(seat, seed) for table in (pair[0], *pair))
         with suppress(*FAILURES):  # the mixture may be no position at all
-            if _winners(worlds[0], seed) != _winners(worlds[1], seed):
+            value = getattr(_holder(other, path), path[-1])
+            object.__setattr__(_holder(mixed, path), path[-1], value)
+            moves += sum(1 for world in (usual, mixed) for _ in varied_play(world, seed))
+            if usual.winners != mixed.winners:
                 return True
+            if usual.scores() != mixed.scores() and path != ("scores",):
+                return True
+        if moves > 2 * _PLAYOUT_MOVES:
+            break
     return False
 
 
-def _winners(world: Table, seed: int) -> list[int]:
-    list(random_play(world, generator(seed, NOISE), _PLAYOUT_MOVES))
-    return world.winners
+def _holder(table: PlainTable, path: Path) -> Any:
+    part = table.game
+    for at, key in enumerate(path[:-1]):
+        part = getattr(part, key) if not at or type(key) is _Field else part[key]
+    return part

@@ -1,21 +1,63 @@
 """What can be found out about a plain game by watching some random play."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
+from itertools import islice
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from gamelab.backends.python.copying import parts_of
 from gamelab.engine.knobs import Setting
-from gamelab.engine.rng import NOISE, generator
+from gamelab.engine.rng import NOISE, child_seed, generator
 from gamelab.engine.rulebook import Rulebook
+from gamelab.engine.table import Table, kind_of
 from gamelab.inputs.errors import FAILURES
 from gamelab.kit.game import Game
 from gamelab.kit.plain_data import as_data
 
-_STEADY_MOVES, _COUNTED_MOVES = 60, 5000
+_STEADY_MOVES, _COUNTED_MOVES, _RIVALS_MOVES, _HANDS_MOVES = 60, 5000, 5000, 280
+_RIVALS_GAMES = 8  # that each have a winner and a loser, for that to settle it
+_LONGEST, _BIASED_MOVES = 5000, 100  # of one game
+
+
+def varied_play(table: Table, number: int) -> Iterator[tuple[list[str], str]]:
+    """Play a game out at random, giving the legal moves and the one that it is about to make.
+
+    An odd-numbered game favours some kinds of move at first, to reach what even chances seldom do.
+    """
+    rng = generator(number, NOISE)
+    weights = defaultdict[str, float](lambda: rng.lognormal(0, 5))
+    for made in range(_LONGEST):
+        if table.over:
+            return
+        actions = table.legal_actions()
+        if number % 2 and made < _BIASED_MOVES:
+            totals = np.cumsum([weights[kind_of(action)] for action in actions])
+            move = actions[totals.searchsorted(rng.random() * totals[-1])]
+        else:
+            move = actions[rng.integers(len(actions))]
+        yield actions, move
+        table.make(move)
+
+
+def has_rivals(rules: Rulebook, setting: Setting) -> bool:
+    """Whether one seat can win as another loses, in a game that all cannot both win and lose."""
+    number = moves = 0
+    shares = set[float]()  # of the seats, that won
+    while moves < _RIVALS_MOVES:
+        moves, number = moves + 10, number + 1  # for the deal
+        with suppress(*FAILURES):  # the game's own turn to fail will come
+            table = rules.table(setting, child_seed(0, number))
+            for _ in varied_play(table, number):
+                moves += 1
+            shares.update([len(table.winners) / table.seats] * table.over)
+        if number >= _RIVALS_GAMES and shares and not shares & {0, 1}:
+            break
+    return bool(shares - {0, 1}) and not shares >= {0, 1}
 
 
 def _random_play(rules: Rulebook, setting: Setting, moves: int) -> Iterator[Any]:
@@ -47,6 +89,37 @@ def is_steady(rules: Rulebook, setting: Setting) -> bool:
                 return False
         return True
     return False
+
+
+def pile_on_show(rules: Rulebook, setting: Setting) -> str:
+    """The name of a hidden pile that a game's own `view` always gives whole to every seat.
+
+    One that only some seats get is taken as meant, as in Hanabi.
+    """
+    always: dict[str, bool] = {}
+    with suppress(*FAILURES):
+        for table in _random_play(rules, setting, _STEADY_MOVES):
+            game, seats = table.game, range(table.seats)
+            views = [list(parts_of([game.view(seat)], [id(game), id(game.box_)])) for seat in seats]
+            for pile in game.box_.piles:
+                if any(None in pile.seen(seat) for seat in seats):
+                    is_shown = all(any(part is pile for part in view) for view in views)
+                    always[pile.name] = always.get(pile.name, True) and is_shown
+    return next(filter(always.get, always), "")
+
+
+def plays_others_hands(rules: Rulebook, setting: Setting) -> bool:
+    """Whether seats often choose among cards that only others see, as they do where hands are
+    passed by an offset. A game may do so now and then, to look at a hand and take a card."""
+    found = []
+    with suppress(*FAILURES):
+        for table in islice(_random_play(rules, setting, _HANDS_MOVES), 0, None, 7):
+            own = set(table.legal_actions())
+            is_blind = own != set(table.determinized(table.to_act, 0).legal_actions())
+            # Moves that change when only the decks are dealt again are of no seat's hand.
+            others = (set(table.reshuffled(seed).legal_actions()) for seed in range(8))
+            found.append(is_blind and all(moves == own for moves in others))
+    return 4 * sum(found) > max(len(found), 4)
 
 
 def _state(game: Game) -> str:

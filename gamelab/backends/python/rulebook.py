@@ -1,12 +1,12 @@
 """Running a `gl.Game` that is written in plain Python."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,8 +14,14 @@ from gamelab.backends.base import Backend
 from gamelab.backends.function_bots import random
 from gamelab.backends.python.class_state import ClassState
 from gamelab.backends.python.count_calls import count_calls
-from gamelab.backends.python.leaks import find_leak
-from gamelab.backends.python.probes import is_steady, watch_counts
+from gamelab.backends.python.leaks import ADDED, find_leaks
+from gamelab.backends.python.probes import (
+    has_rivals,
+    is_steady,
+    pile_on_show,
+    plays_others_hands,
+    watch_counts,
+)
 from gamelab.backends.python.set_order import must_sort
 from gamelab.backends.python.table import PlainTable
 from gamelab.engine.batch import Batch, batch_of
@@ -28,6 +34,7 @@ from gamelab.engine.rulebook import Player, setup_in
 from gamelab.engine.rules import rules_in
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import InputError, unknown
+from gamelab.inputs.ownership import defined_at
 from gamelab.kit.components import Secret
 from gamelab.kit.counting import Count, Counts
 from gamelab.kit.declared import Declared, rewrites
@@ -37,6 +44,8 @@ from gamelab.players.learner import learner_bot
 from gamelab.players.ppo import MIXED, NEARLY_GREEDY, TrainingConfig
 from gamelab.players.search import search_bot
 from gamelab.players.trainings import trained
+
+T = TypeVar("T")
 
 SEARCH_BUDGET = 60
 TRAINING = TrainingConfig(practice=160_000)
@@ -54,7 +63,7 @@ class PlainRulebook(Backend):
         self.sorts = sorts  # whether its moves must be put in order; None until that is known
         self.class_state, self.built_in = ClassState(game), is_built_in(game)
         self.rules = rules_in(sys.modules[game.__module__]) if self.built_in else {}
-        self._leaks = lru_cache(maxsize=None)(self._find_leak)
+        self._probed: dict[tuple[Any, ...], Any] = {}
         declared = Declared(game)
         self.users_code, self.name, self.doc = game, declared.name, declared.doc
         self.knobs, self.with_knobs = declared.knobs, declared.with_knobs
@@ -87,7 +96,7 @@ class PlainRulebook(Backend):
             version,
             declared.max_seats,
             game.length_unit,
-            bool(game.zero_sum),
+            game.zero_sum is None or bool(game.zero_sum),
             dict.fromkeys(["length", *game.counts], "float"),
             dict.fromkeys(["score", *game.seat_counts], "float"),
             declared.metrics,
@@ -123,17 +132,47 @@ class PlainRulebook(Backend):
         """By knob."""
         return {name: sheet for name in self.sheet_knobs if (sheet := getattr(game, name))}
 
+    def has_rivals(self, setting: Setting) -> bool:
+        if self.users_code.zero_sum is not None or self.built_in:
+            return self.schema.zero_sum
+        return self.seats(setting) > 1 and self._probe(has_rivals, setting)
+
+    def check_secrets(self, bots: Sequence[Bot], setting: Setting) -> None:
+        kinds = {one.kind for bot in bots for one in bot.with_helpers}
+        if "search" in kinds and (leak := self.leak(setting)):
+            raise InputError(leak)
+        if not self.kit.piles or all(bot.code is random for bot in bots):
+            return
+        if self.views_are_copies:  # and so the learner is told what each pile may hold
+            if "learner" in kinds and (added := self._probe(find_leaks, setting).get(ADDED)):
+                raise InputError(added)
+        elif pile := self._probe(pile_on_show, setting):
+            raise InputError(
+                f"{self.name}'s view shows every seat all of {pile}, which is hidden"
+                f"{defined_at(self.users_code.view)}. Give only its len, or take it from "
+                "super().view(seat), where each card that the seat does not know is None."
+            )
+
     def leak(self, setting: Setting) -> str:
-        return (
-            self._leaks(tuple(setting.items())) if self.can_determinize and self._may_leak else ""
-        )
+        leaks = self._probe(find_leaks, setting) if self.can_determinize and self._may_leak else {}
+        return next(iter(leaks.values()), "")
 
     @cached_property
     def _may_leak(self) -> bool:
-        """Piles never do. What is kept beside them is in the view, unless it has an underscore."""
-        return not self.reshuffles or any(
-            name[0] == "_" for name in Dependencies(self.users_code).assigned
-        )
+        """The usual view of a game with no piles hides only what has an underscore."""
+        if self.kit.piles or not self.views_are_copies or rewrites(self.users_code, "redeal"):
+            return True
+        return any(name[0] == "_" for name in Dependencies(self.users_code).assigned)
+
+    def _probe(self, probe: Callable[[Any, Setting], T], setting: Setting) -> T:
+        """Once for each setting. It plays games of its own, and may be wanted amid another."""
+        if (key := (probe, *setting.items())) not in self._probed:
+            during = ClassState(self.users_code)
+            try:
+                self._probed[key] = probe(self, setting)
+            finally:
+                during.restore()
+        return self._probed[key]
 
     def deniable(self, names: Iterable[str]) -> Mapping[str, str]:
         """Any card, too. Which there are depends on the setting, so `compile` checks them."""
@@ -150,19 +189,18 @@ class PlainRulebook(Backend):
             self.kit.lay_out(game)
         return game
 
-    def _find_leak(self, knobs: tuple[tuple[str, Any], ...]) -> str:
-        def deal(seed: int, rng: np.random.Generator) -> PlainTable:
-            return PlainTable(self, dict(knobs), seed, setup_in(dict(knobs)), rng)
-
-        during = ClassState(self.users_code)
-        try:
-            return find_leak(self.name, deal)
-        finally:
-            during.restore()
-
     def play_deals(self, setting: Setting, bots: Sequence[Bot], seed: int, deals: range) -> Batch:
         if self.lists_once is None:
             self.lists_once = is_steady(self, setting)
+        # Here, and not before, so that a compiled game does not pay for it at every setting.
+        looks = self.reshuffles and any(bot.code is not random for bot in bots)
+        if looks and self._probe(plays_others_hands, setting):
+            raise InputError(
+                f"In {self.name}, seats choose their moves from cards that they cannot see and "
+                f"others can{defined_at(self.users_code.legal_actions)}. To pass hands, write "
+                "self.hand = self.hand[1:] + self.hand[:1], so that each gets a new owner. If a "
+                "seat does look at another's pile, call peek(seat) on it first."
+            )
         return super().play_deals(setting, bots, seed, deals)
 
     def tidy_up(self) -> None:
@@ -186,10 +224,10 @@ class PlainRulebook(Backend):
         return replace(bot, kind="python") if bot.kind == "compiled" else bot
 
     def player(self, bot: Bot, table: Table, seat: int) -> Player:
+        if bot.kind in ("search", "learner"):
+            self.check_secrets([bot], table.setting)
         if bot.learner and not bot.learner.learned:
             restore = table.checkpoint()
             bot = trained(self, bot, table.setting, [table.deal])
             restore()
-        if bot.kind == "search":
-            PlainRulebook.compile(self, [bot], table.setting)  # which refuses a game that leaks
         return super().player(bot, table, seat)
