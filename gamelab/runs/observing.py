@@ -51,7 +51,7 @@ class Positions:
         self.tables.append(table)
         self._seeds = (child_seed(table.seed, n) for n in itertools.count(_PLAYOUT_STREAMS, -1))
         # Where all can lose, the game itself is a side, which wins when nobody does.
-        self._sides = table.seats + (table.seats == 1 or not game.schema.zero_sum)
+        self._sides = table.seats + (table.seats == 1 or not game.has_rivals(table.setting))
         self.result = np.zeros(table.seats + 1)
         self.result[table.winners or -1] = 1
         self.result = self.result[: self._sides]

@@ -48,7 +48,7 @@ class Agents:
         dtypes, bots = self._program.dtypes, [bot for lineup in lineups for bot in lineup]
         agents = [self.fresh(bot, notation) for bot in bots]
         seated = _joined([one.record for one in agents]).reshape(len(lineups), -1)
-        objective = objective_of(self._game)
+        objective = objective_of(self._game, notation.setting)
         states = new_states(dtypes["state"], seated, knobs=notation.knobs, objective=objective)
         for name in {*calls, *(name for bot in bots for name in _calls_of(bot))}:
             states["calls"][name] = self._program.address(name)

@@ -37,7 +37,7 @@ from gamelab.kit.game import Game
 from gamelab.kit.piles import Box, Cards
 from gamelab.kit.secrets import Secrets
 from gamelab.players.agents import ENTRY_POINTS, SCRATCH, configured
-from gamelab.players.utility import objective_of
+from gamelab.players.utility import WIN, objective_of
 
 
 def _unplayed(rules: PlainRulebook, setting: Setting) -> Game:
@@ -83,6 +83,8 @@ class CompiledRunner(Runner):
         self._seats = len(lineups[0])
         self.rows = Rows(glue.columns_of(rules.users_code, self._seats))
         agents = self._agents([bot for lineup in lineups for bot in lineup])
+        # Finding what they play for takes some games in Python.
+        thinks = any(bot.kind != "compiled" for lineup in lineups for bot in lineup)
         self._state = new_states(
             PROXY_STATE,
             agents.reshape(len(lineups), -1),
@@ -90,7 +92,7 @@ class CompiledRunner(Runner):
             memory=self._instance.words.ctypes.data,
             level=range(DEPTH),
             scratch=address_of(self._scratch),
-            objective=objective_of(rules),
+            objective=objective_of(rules, setting) if thinks else WIN,
             tracks_luck=True,
         )[0]
 
