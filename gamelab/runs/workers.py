@@ -133,6 +133,9 @@ def shared_out(tasks: Iterable[Any], compiled: bool, jobs: int | None) -> Iterat
 def get_ready(experiment: Experiment, cells: list[Cell], jobs: int | None, *, shown: bool) -> None:
     """Compile, and train the learners of these cells."""
     runaway.carry_on()
+    for index, lineup in dict.fromkeys((cell.setting, cell.lineup) for cell in cells):
+        setting, bots = experiment.plan.settings[index], [experiment.bots[one] for one in lineup]
+        experiment.game.check_secrets(bots, setting)
     experiment.game.compile(list(experiment.bots.values()), experiment.plan.settings[0])
     training.train(experiment, cells, partial(shared_out, jobs=jobs), shown)
 
