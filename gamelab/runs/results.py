@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, SupportsInt
@@ -14,7 +16,7 @@ from gamelab.engine.bots import Bot
 from gamelab.engine.keyed import Keyed
 from gamelab.engine.knobs import Setting, order_of
 from gamelab.engine.rulebook import Rulebook
-from gamelab.engine.state import is_among
+from gamelab.engine.state import is_among, seats_in
 from gamelab.inputs.errors import InputError, brief, whole
 from gamelab.runs.blocks import Block, by_cell, first_deals, in_common
 from gamelab.runs.experiment import MAX_DEALS, Experiment
@@ -31,6 +33,7 @@ from gamelab.runs.replay import (
 )
 
 _Part = dict[str, Any]  # some rows: each column an array, or one value for them all
+_SAMPLED_CELLS, _SAMPLED_BLOCKS = 32, 8
 
 
 class Results:
@@ -43,6 +46,20 @@ class Results:
     ) -> None:
         self.plan, self.blocks, self.folder = plan, by_cell(blocks), folder
         self._experiment = experiment
+        if plan.schema.shares_wins and plan.schema.zero_sum and self._is_cooperative():
+            self.plan = replace(plan, schema=replace(plan.schema, zero_sum=False))
+
+    def _is_cooperative(self) -> bool:
+        """Whether some games were won by every seat, and none had both a winner and a loser."""
+        anyone_won = False
+        with suppress(InputError):  # a damaged file is reported when its rows are asked for
+            for cell in self.plan.cells[:: len(self.plan.cells) // _SAMPLED_CELLS + 1]:
+                for block in self.blocks[cell.first_id][:_SAMPLED_BLOCKS]:
+                    for winner in np.unique(block.read(["winner"]).columns["winner"]).tolist():
+                        if 0 < (winners := len(seats_in(winner))) < len(cell.lineup):
+                            return False
+                        anyone_won |= winners > 0
+        return anyone_won
 
     def __len__(self) -> int:
         """The number of games played."""
