@@ -114,11 +114,12 @@ def plays_others_hands(rules: Rulebook, setting: Setting) -> bool:
     found = []
     with suppress(*FAILURES):
         for table in islice(_random_play(rules, setting, _HANDS_MOVES), 0, None, 7):
-            own = set(table.legal_actions())
-            is_blind = own != set(table.determinized(table.to_act, 0).legal_actions())
-            # Moves that change when only the decks are dealt again are of no seat's hand.
-            others = (set(table.reshuffled(seed).legal_actions()) for seed in range(8))
-            found.append(is_blind and all(moves == own for moves in others))
+            own, world = set(table.legal_actions()), table.determinized(table.to_act, len(found))
+            is_blind = own != set(world.legal_actions())
+            for real, pile in zip(table.game.box_.piles, world.game.box_.piles, strict=True):
+                if pile.seers:  # so that only the decks stay dealt again
+                    pile.cards = real.cards.copy()
+            found.append(is_blind and own == set(world.legal_actions()))
     return 4 * sum(found) > max(len(found), 4)
 
 
