@@ -3,10 +3,10 @@
 `check_game` runs them all. When a user's game fails, those that could say why are run too.
 """
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
 from enum import Enum
+from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -200,18 +200,20 @@ def likely_cause(game: Rulebook, setting: Setting, searches: bool) -> str:
     if game.built_in:
         return ""
     checks = Checks(game, setting, _DEALS_TO_EXPLAIN, 0)
-    wanted = [checks.looking_changes_nothing, checks.moves_stay_the_same]
-    with suppress(*FAILURES):  # which is the error itself, again
-        checks.games_end(PATIENCE)
-        wanted += [checks.redealt_games_play] * searches
-    for check in wanted:
-        try:
-            check()
-        except Broken as failure:
-            return f"The likely cause is that {failure}\n"
-        except FAILURES:
-            continue
-    return ""
+    first = _failure(lambda: checks.games_end(PATIENCE))
+    others = [checks.looking_changes_nothing, checks.moves_stay_the_same]
+    others += [checks.redealt_games_play] * (searches and not first)
+    # Any other error is the game's own, again. The later checks give the deeper cause.
+    found = (one for one in chain(map(_failure, others), [first]) if isinstance(one, Broken))
+    return next((f"The likely cause is that {one}\n" for one in found), "")
+
+
+def _failure(check: Callable[[], None]) -> BaseException | None:
+    try:
+        check()
+    except FAILURES as error:
+        return error
+    return None
 
 
 def unseen_moves(game: Rulebook, table: Table, seed: int) -> str:

@@ -452,6 +452,11 @@ class Fickle(Shells):
         return [str(self.rng.integers(100))]
 
 
+class Judged(Tricks):
+    def is_legal(self, action):
+        return action in self.left
+
+
 class Mirrored(gl.Game):
     """`top` copies a hidden card, which search deals again."""
 
@@ -478,6 +483,7 @@ class Mirrored(gl.Game):
         (Aliased, "random", f"legal_actions changed .* left {line_of(Aliased.legal_actions)}"),
         (Aliased, "learner(practice=99, trainings=1)", "legal_actions changed"),
         (Fickle, "random", f"legal_actions gave other moves.*{line_of(Fickle.legal_actions)}"),
+        (Judged, "random", "the game lists no action for seat 0, but finish was not called"),
         (Mirrored, "search", r"the rules fail once search has dealt again.*line \d+, in play"),
     ],
 )
