@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from gamelab.inputs.errors import InputError, brief
 
+EITHER = ".,"  # as a decimal mark: 1.234 is as unclear as 1,234
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _SIMPLE = re.compile(r"-?\d{1,18}([.,](\d{1,2}|\d{4,18}))?")
 
@@ -43,12 +44,19 @@ def read_number(text: str, *, what: str, decimal: str | None = None) -> float:
         raise InputError(f"{what}: {brief(text)} is not a number.")
     if len(set(found.values())) == 1:
         return next(iter(found.values()))
-    if decimal is None and "," in text:
-        raise InputError(
-            f"{what}: {text!r} could be {found['.']:g} or {found[',']:g}. "
-            "Write it with a decimal point and no thousands separator."
-        )
+    either = f"{what}: {text!r} could be {found['.']:g} or {found[',']:g}."
+    if decimal in (None, EITHER) and "," in text:
+        raise InputError(f"{either} Write it with a decimal point and no thousands separator.")
+    if decimal == EITHER:
+        raise InputError(f"{either} Leave out the point, or add a 0 at the end.")
     return found[decimal or "."]
+
+
+def without_noise(number: float) -> float:
+    """55.00000000000001, which is 50 * 1.1 in binary, as a spreadsheet shows it."""
+    near = float(f"{number:.12g}")
+    is_round = near.is_integer() or near == float(f"{number:.7g}")
+    return near if is_round and abs(number) < 1e9 else number
 
 
 def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:

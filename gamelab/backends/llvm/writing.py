@@ -7,7 +7,7 @@ from typing import Any
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.host_calls import HostCall
 from gamelab.backends.llvm.routines import CompileError, Routine
-from gamelab.backends.llvm.runtime import containers, heap, host
+from gamelab.backends.llvm.runtime import containers, heap, host, tables
 from gamelab.backends.llvm.runtime.words import INSTRUCTIONS, SLOW
 
 Word = str  # a number or a register, as LLVM writes it
@@ -18,6 +18,8 @@ class Writer:
     def __init__(self, linker: Any) -> None:
         self.linker, self.calls = linker, set[str]()
         self._cells, self._lines, self._count = list[str](), list[str](), 0
+        self.lasting: list[str] = []  # the cells that a generator keeps over a `yield`
+        self._line = ""  # a cell for the user's line, by its number
 
     def name(self) -> str:
         self._count += 1
@@ -37,12 +39,20 @@ class Writer:
             self.store(first, name)
         return name
 
+    def lasting_cell(self, first: Word | None = None) -> str:
+        self.lasting.append(name := self.cell(first))
+        return name
+
+    def at_line(self, place: str) -> None:
+        self._line = self._line or self.cell()
+        self.store(self.linker.numbered("places", place), self._line)
+
     def store(self, word: Word | int, place: str) -> None:
-        self.line(f"store i64 {word}, ptr {place}")
+        self.line(f"store i64 {word}, ptr {place}, !tbaa !3")
 
     def load(self, place: str) -> Word:
         """Nothing that is kept is FAILED, which spares most of the checks for it."""
-        return self.result(f"load i64, ptr {place}" + ", !range !1" * (place not in self._cells))
+        return self.result(f"load i64, ptr {place}, !tbaa !3, !range !1")
 
     def memory(self, index: Word | int) -> str:
         return self.result(f"getelementptr inbounds i64, ptr %M, i64 {index}")
@@ -119,13 +129,18 @@ class Writer:
             if one.kind is one.VAR_POSITIONAL:
                 passed.append(self.holder(v.TUPLE, given.get(name, ())))
             elif one.kind is one.VAR_KEYWORD:
-                pairs = [(self.constant(key), word) for key, word in given.get(name, {}).items()]
-                passed.append(self.holder(v.DICT, [word for pair in pairs for word in pair]))
+                passed.append(table := self.holder(v.DICT, [], 2 * len(given.get(name, ()))))
+                for key, word in given.get(name, {}).items():
+                    self.call(tables.add_new, table, self.constant(key), word)
+            elif name in given:
+                passed.append(given[name])
             else:
-                passed.append(given.get(name) or self.constant(one.default, raw=routine.is_raw))
+                if routine.is_users:
+                    self.linker.admit(one.default, f"the default of {name}")
+                passed.append(self.constant(one.default, raw=routine.is_raw))
         name, function = self.linker.used(routine), routine.function
         is_private = function in SLOW and function.__name__[0] == "_"
-        is_rare = is_private or function is containers.attribute_of
+        is_rare = is_private or function is host.attribute_of
         return self.run(name, *passed, checked=function not in _SURE, rare=is_rare)
 
     def call_host(self, called: object, given: Sequence[Word], named: Mapping[str, Word]) -> Word:
@@ -136,26 +151,34 @@ class Writer:
         return self.call(host.call_host, host_call, first, second)
 
     def holder(self, kind: int, words: Sequence[Word], room: int = 0) -> Word:
-        made = self.call(heap.new, kind, len(words), max(len(words), room))
+        new = heap.new_table if kind in (v.DICT, v.SET) else heap.new
+        made = self.call(new, kind, len(words), max(len(words), room))
         for place, word in enumerate(words):
             self.call(heap.set_slot, made, place, word)
         return made
 
-    def finished(self, name: str, arguments: int, attributes: str = "") -> str:
+    def finish(self, name: str, arguments: int, attributes: str = "") -> None:
+        """Hand the function to the linker."""
+        self.give(str(v.NONE))
+        self.line("br label %failed\nfailed:")
+        if self._line:
+            self.call(heap.note_line, self.load(self._line))
         listed = "".join(f", i64 %a{place}" for place in range(arguments))
-        return "\n".join(
-            [
-                f'define internal i64 @"{name}"(ptr %M{listed}) nounwind {attributes} {{',
-                *(f"{cell} = alloca i64" for cell in self._cells),
-                ENTRY,
-                *self._lines,
-                f"ret i64 {v.NONE}\nfailed:\nret i64 {v.FAILED}\n}}",
-            ]
-        )
+        lines = [
+            f'define internal i64 @"{name}"(ptr %M{listed}) nounwind {attributes} {{',
+            *(f"{cell} = alloca i64" for cell in self._cells),
+            *[f"store i64 0, ptr {self._line}"] * bool(self._line),
+            ENTRY,
+            *self._lines,
+            f"ret i64 {v.FAILED}\n}}",
+        ]
+        self.linker.written[name] = "\n".join(lines), self.calls
 
 
 # These never fail, and a check after each would be most of the code.
 _SURE = {
     *(heap.kind, heap.is_whole, heap.is_float, heap.is_listed, heap.is_instance, heap.size),
     *(heap.start, heap.item, heap.slot, heap.set_slot, containers.note_order),
+    *(heap.is_table, heap.is_mapping, heap.is_generator, heap.is_odd, heap.is_small),
+    heap.note_line,
 }

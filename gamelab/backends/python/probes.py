@@ -111,7 +111,7 @@ def pile_on_show(rules: Rulebook, setting: Setting) -> str:
 def plays_others_hands(rules: Rulebook, setting: Setting) -> bool:
     """Whether seats often choose among cards that only others see, as they do where hands are
     passed by an offset. A game may do so now and then, to look at a hand and take a card."""
-    found = []
+    found: list[bool] = []
     with suppress(*FAILURES):
         for table in islice(_random_play(rules, setting, _HANDS_MOVES), 0, None, 7):
             own, world = set(table.legal_actions()), table.determinized(table.to_act, len(found))

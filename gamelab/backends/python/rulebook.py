@@ -123,6 +123,16 @@ class PlainRulebook(Backend):
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         super().compile(bots, setting)
+        # Only here, at a sweep's first setting, as the check can take longer than its games.
+        has_hands = any(pile.seen_by in ("owner", "team") for pile in self.kit.piles.values())
+        looks = has_hands and self.reshuffles and any(bot.code is not random for bot in bots)
+        if looks and self._probe(plays_others_hands, setting):
+            raise InputError(
+                f"In {self.name}, seats choose their moves from cards that they cannot see and "
+                f"others can{defined_at(self.users_code.legal_actions)}. To pass hands, write "
+                "self.hand = self.hand[1:] + self.hand[:1], so that each gets a new owner. If a "
+                "seat does look at another's pile, call peek(seat) on it first."
+            )
         sheets = [one.named for one in self.sheets_in(self.with_knobs(setting)).values()]
         for name in (name for bot in bots for one in bot.with_helpers for name in one.without):
             if name not in self.mechanics and name not in (cards := [*chain(*sheets)]):
@@ -192,15 +202,6 @@ class PlainRulebook(Backend):
     def play_deals(self, setting: Setting, bots: Sequence[Bot], seed: int, deals: range) -> Batch:
         if self.lists_once is None:
             self.lists_once = is_steady(self, setting)
-        # Here, and not before, so that a compiled game does not pay for it at every setting.
-        looks = self.reshuffles and any(bot.code is not random for bot in bots)
-        if looks and self._probe(plays_others_hands, setting):
-            raise InputError(
-                f"In {self.name}, seats choose their moves from cards that they cannot see and "
-                f"others can{defined_at(self.users_code.legal_actions)}. To pass hands, write "
-                "self.hand = self.hand[1:] + self.hand[:1], so that each gets a new owner. If a "
-                "seat does look at another's pile, call peek(seat) on it first."
-            )
         return super().play_deals(setting, bots, seed, deals)
 
     def tidy_up(self) -> None:

@@ -95,13 +95,14 @@ def test_a_hand_that_is_passed_is_seen_by_its_new_owner_and_remembered_by_the_ol
     assert {table.determinized(0, seed).game.hand[1][0] for seed in range(30)} > {third}
 
 
-def test_compiled_code_keeps_passed_hands_and_piles_in_objects_as_python_does():
+def test_compiled_code_keeps_passed_hands_and_piles_in_objects_as_python_does(monkeypatch):
     compiled, rows = rulebook(Passing), []
+    monkeypatch.setattr(compiled, "_note_stop", None)  # it may not fall back on Python
     for rules in (compiled, PlainRulebook(Passing, compiled.schema.version)):
         batch = rules.play_deals(rules.setting(), [rules.bot("reader")] * 3, 0, range(300))
         assert not batch.fault
         rows.append(batch.columns["winner"].tolist())
-    assert rows[0] == rows[1]
+    assert rows[0] == rows[1] and compiled.runs_compiled([compiled.bot("reader")])
     assert rows[0].count(0) / 300 == pytest.approx(2 / 6, abs=0.09)
     with pytest.raises(gl.PlayError, match=r"cannot be replaced.*line \d+, in prepare"):
         sweep(Passing, "random", knobs={"slip": True})

@@ -4,12 +4,13 @@ from typing import Any
 
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.host_calls import linked
-from gamelab.backends.llvm.runtime import output
-from gamelab.backends.llvm.runtime.containers import distinct
+from gamelab.backends.llvm.runtime import library, output
+from gamelab.backends.llvm.runtime.containers import distinct, items_of
 from gamelab.backends.llvm.runtime.heap import (
-    deep_copy,
     is_instance,
     is_listed,
+    is_mapping,
+    is_odd,
     item,
     kind,
     register,
@@ -19,13 +20,14 @@ from gamelab.backends.llvm.runtime.heap import (
     unmark,
     visit,
 )
-from gamelab.backends.llvm.runtime.host import cached_call, call_host_unary, constant
+from gamelab.backends.llvm.runtime.host import cached_call, call_host_unary, constant, moves_of
 from gamelab.backends.llvm.runtime.state import GAME
 from gamelab.jit.compiler import pure
 from gamelab.kit import plain_data, views
 from gamelab.kit.game import Game
 from gamelab.kit.piles import Cards
 from gamelab.kit.secrets import Secrets
+from gamelab.players import features
 
 
 def count(game: Any, name: str, seat: Any = None, amount: Any = 1, **keys: Any) -> None:
@@ -50,13 +52,7 @@ def play(game: Any, action: str) -> None:
 
 
 def verbs_moves(offers: Any) -> list[str]:
-    """Most offers are a verb and at most one argument, which one host call settles."""
-    return [
-        cached_call(GAME.pair_move, constant(offer[0]), constant(offer[1]))
-        if kind(offer) == v.TUPLE and len(offer) == 2
-        else call_host_unary(GAME.move, offer)
-        for offer in offers
-    ]
+    return moves_of(items_of(offers), GAME.move)
 
 
 def text_moves(offers: Any) -> list[str]:
@@ -78,10 +74,10 @@ def snapshot(game: Any) -> dict[str, Any]:
 def as_data(value: Any) -> Any:
     if is_listed(value) or type(value) is Cards or type(value) is Secrets:
         return [as_data(one) for one in value]
-    if kind(value) == v.DICT:
+    if is_mapping(value):
         return {_as_key(key): as_data(value[key]) for key in value}
-    if is_instance(value):
-        if not _has_no_repr(type(value)):
+    if v.VIEW <= kind(value) < v.NO_KIND:
+        if not is_instance(value) or not _has_no_repr(type(value)):
             raise TypeError("the usual view cannot show this object. Write view, or use a gl.Pile")
         return as_data(vars(value))
     return (
@@ -107,8 +103,14 @@ def kinds(pile: Any) -> list[Any]:
     return distinct(pile.cards)
 
 
+def loop_over(pile: Any) -> list[Any]:
+    return pile.cards.copy()
+
+
 def copied(value: Any, seat: int) -> Any:
-    if not visit(clone := deep_copy(value)):
+    if is_odd(value):
+        return call_host_unary(_copied_alone, value)
+    if not visit(clone := library.deep_copy(value)):
         return clone
     holders, done = [clone], 0
     while done < len(holders):
@@ -124,12 +126,24 @@ def copied(value: Any, seat: int) -> Any:
     return clone
 
 
+@pure
+def _copied_alone(value: Any) -> Any:
+    """It holds no pile, so any seat will do."""
+    return views.copied(value, 0)
+
+
+def simpler(value: Any) -> Any:
+    return dict(value) if is_mapping(value) else call_host_unary(features.simpler, value)
+
+
 KIT_BUILTINS = {
+    Cards.__iter__: loop_over,
     Cards.index: index,
     Cards.kinds: kinds,
     Game.count: count,
     Game.log: log,
     Game.play: play,
     Game.snapshot: snapshot,
+    features.simpler: simpler,
     views.copied: copied,
 }
