@@ -15,7 +15,7 @@ from gamelab.backends.llvm import values as v
 from gamelab.kit.sheets import Card, Sheet
 
 # By kind, from LIST. Any view of a dict, and any iterator, is taken for the commonest.
-TYPES = (
+TYPES: tuple[Any, ...] = (
     *(list, tuple, dict, Counter, set, type({}.keys())),
     *(np.random.Generator, types.FunctionType, types.MethodType, types.GeneratorType),
 )
