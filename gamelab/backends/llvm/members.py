@@ -12,6 +12,8 @@ from gamelab.backends.llvm.routines import CompileError, Routine
 from gamelab.backends.llvm.runtime import containers, heap, host
 from gamelab.backends.llvm.writing import Word, Writer
 from gamelab.engine.dependencies import is_built_in, is_users
+from gamelab.kit.components import Pile
+from gamelab.kit.piles import reseated
 
 _getter = cache(operator.attrgetter)
 _MISSING = object()
@@ -124,6 +126,10 @@ class MemberWriter(Writer):
                 self.give(self.call(found.fset, "%a0", "%a1"))
                 continue
             place = self.linker.fields[owner].index(name)
+            if isinstance(found, Pile) and found.seen_by != "everyone":
+                kept = self.call(reseated, self.call(heap.slot, "%a0", place), "%a1")
+                self.give(self.call(heap.set_slot, "%a0", place, kept))
+                continue
             if keeps_order(owner):
                 with self.when(f"eq i64 {self.call(heap.slot, '%a0', place)}, {v.UNSET}"):
                     self.call(containers.note_order, "%a0", place)

@@ -29,7 +29,7 @@ from gamelab.jit.entry_points import shared_entry
 from gamelab.jit.machine import address_of
 from gamelab.jit.runaway import Runaway
 from gamelab.players.agents import ENTRY_POINTS, SCRATCH, configured
-from gamelab.players.utility import objective_of
+from gamelab.players.utility import WIN, objective_of
 
 
 @lru_cache(maxsize=1024)
@@ -52,6 +52,8 @@ class CompiledRunner(Runner):
             : len(build.checked_branches)
         ]
         agents = self._agents([bot for lineup in lineups for bot in lineup])
+        # Finding what they play for takes some games in Python.
+        thinks = any(bot.kind != "compiled" for lineup in lineups for bot in lineup)
         self._state = new_states(
             PROXY_STATE,
             agents.reshape(len(lineups), -1),
@@ -59,7 +61,7 @@ class CompiledRunner(Runner):
             memory=self._instance.words.ctypes.data,
             level=range(DEPTH),
             scratch=address_of(self._scratch),
-            objective=objective_of(rules),
+            objective=objective_of(rules, setting) if thinks else WIN,
             tracks_luck=True,
         )[0]
 

@@ -14,6 +14,11 @@ from gamelab.backends.llvm.runtime.heap import (
     item,
     kind,
     register,
+    set_slot,
+    size,
+    slot,
+    unmark,
+    visit,
 )
 from gamelab.backends.llvm.runtime.host import cached_call, call_host_unary, constant, moves_of
 from gamelab.backends.llvm.runtime.state import GAME
@@ -102,8 +107,29 @@ def loop_over(pile: Any) -> list[Any]:
     return pile.cards.copy()
 
 
-def copied(value: Any) -> Any:
-    return call_host_unary(views.copied, value) if is_odd(value) else library.deep_copy(value)
+def copied(value: Any, seat: int) -> Any:
+    if is_odd(value):
+        return call_host_unary(_copied_alone, value)
+    if not visit(clone := library.deep_copy(value)):
+        return clone
+    holders, done = [clone], 0
+    while done < len(holders):
+        holder, done = holders[done], done + 1
+        for at in range(size(holder)):
+            part = slot(holder, at)
+            if is_instance(part) and (type(part) is Cards or type(part) is Secrets):
+                set_slot(holder, at, part.seen(seat))
+            elif visit(part):
+                holders.append(part)
+    for holder in holders:
+        unmark(holder)
+    return clone
+
+
+@pure
+def _copied_alone(value: Any) -> Any:
+    """It holds no pile, so any seat will do."""
+    return views.copied(value, 0)
 
 
 def simpler(value: Any) -> Any:
