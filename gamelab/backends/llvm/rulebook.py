@@ -52,14 +52,13 @@ class CompiledRulebook(CompilingRulebook):
     def _in_python(self, setting: Setting, lineups: Lineups, job: Kernel, *given: object) -> Any:
         """The state that a job ends in."""
         with _playing, closing(self._python._stepper(setting, lineups)) as stepper:  # noqa: SLF001
+            if self._python.lists_once is None:
+                self._python.lists_once = is_steady(self._python, setting)
             stepper.run(job, *given)
             return stepper.state
 
     def _net(self, runner: CompiledRunner, seed: int) -> Net:
         lineups = [list(map(self._python.bot, lineup)) for lineup in runner.lineups]
-        if self._python.lists_once is None:
-            with _playing:
-                self._python.lists_once = is_steady(self._python, runner.setting)
         return Net(runner, seed, partial(self._in_python, runner.setting, lineups))
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:

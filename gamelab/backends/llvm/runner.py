@@ -53,7 +53,7 @@ class CompiledRunner(Runner):
         ]
         agents = self._agents([bot for lineup in lineups for bot in lineup])
         # Finding what they play for takes some games in Python.
-        thinks = any(bot.kind != "compiled" for lineup in lineups for bot in lineup)
+        thinks = any(bot.kind in ENTRY_POINTS for lineup in lineups for bot in lineup)
         self._state = new_states(
             PROXY_STATE,
             agents.reshape(len(lineups), -1),

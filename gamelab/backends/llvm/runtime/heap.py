@@ -200,8 +200,9 @@ def new_clone(value: Any, as_python: int) -> Any:
 
 
 def visit(value: Any) -> int:
-    """Mark what has items and may change, unless it is marked. No copy may be made meanwhile."""
-    is_new = v.LIST <= kind(value) < v.NO_KIND and kind(value) != v.WORDS
+    """Mark a part of a deep copy, unless it is marked. No copy may be made meanwhile."""
+    is_shared = kind(value) == v.FUNCTION  # with the original
+    is_new = v.LIST <= kind(value) < v.NO_KIND and kind(value) != v.WORDS and not is_shared
     if is_new and value & v.PLACE >= v.HEAP and not M[(value & v.PLACE) + v.FORWARD]:
         M[(value & v.PLACE) + v.FORWARD] = value
         return 1
