@@ -116,7 +116,7 @@ class Rulebook(ABC):
         """Refuse bots that would see a secret."""
 
     def leak(self, setting: Setting) -> str:
-        """How search would see a secret, if it would."""
+        """How search would see a secret, if it would; or, with no search, how a playout would."""
         return ""
 
     def runs_compiled(self, bots: Sequence[Bot]) -> bool:

@@ -38,6 +38,20 @@ class _Unchanging:
         return self
 
 
+class No(_Unchanging, str):
+    """In a column of yes and no. It is still text, but `if card.wild:` does as it reads."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+def _with_false_noes(cells: list[Value]) -> list[Value]:
+    words = [str(cell).lower() for cell in cells]
+    if not {*words} <= {"yes", "no", "none"}:
+        return cells
+    return [No(cell) if word == "no" else cell for cell, word in zip(cells, words, strict=True)]
+
+
 class Card(_Unchanging, str):
     """A row of a sheet. It is its name, as text, and its columns are attributes: `card.cost`."""
 
@@ -96,10 +110,12 @@ class Sheet(_Unchanging):
 
     @cached_property
     def _cards(self) -> dict[str, Card]:
-        columns = dict(sorted(self._named["columns"].items()))
+        columns = {
+            k: _with_false_noes(cells) for k, cells in sorted(self._named["columns"].items())
+        }
         return {
             name: Card(name, {column: cells[place] for column, cells in columns.items()})
-            for place, name in enumerate(columns[self._named["key"]])
+            for place, name in enumerate(self._named["columns"][self._named["key"]])
         }
 
     @cached_property

@@ -19,7 +19,7 @@ from gamelab.engine.metrics import Metric, mean
 from gamelab.engine.rng import child_seed
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import Table
-from gamelab.inputs.errors import FAILURES, PlayError, caution
+from gamelab.inputs.errors import FAILURES, InputError, PlayError, caution
 from gamelab.inputs.ownership import explained
 from gamelab.jit.background import interruptibly
 from gamelab.runs import leads, progress, workers
@@ -225,10 +225,11 @@ def _is_compiled(sample: Sample, is_long: bool = True) -> bool:
 
 
 def _cautions(sample: Sample) -> Iterator[str]:
-    if not sample.game.can_determinize:
-        yield (
-            f"{sample.game.name} has no redeal method, so playouts keep all that is hidden. If "
-            "that includes the order of a deck, they foresee the result, and games look settled."
+    if not sample.game.can_determinize and sample.game.leak(sample.setting):
+        raise InputError(
+            f"{sample.game.name} keeps some luck that no seat has seen, such as the order of a "
+            "deck, so playouts would foresee the result. Give it a redeal method, which deals "
+            "again all that a seat cannot see, or keep the cards in a gl.Pile."
         )
     for bot in sample.bots:
         if bot.kind in ("python", "compiled") and wants_memory(bot.code):

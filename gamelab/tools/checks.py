@@ -27,7 +27,7 @@ class Suite(Checks):
 
     def search_sees_no_secret(self) -> None:
         self.place = ""
-        if leak := self.game.leak(self.setting):
+        if self.game.can_determinize and (leak := self.game.leak(self.setting)):
             raise Broken(leak)
 
     def games_are_apart(self) -> None:

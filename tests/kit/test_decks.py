@@ -212,3 +212,9 @@ def test_a_series_with_its_newest_date_first_is_refused(form):
     assert gl.start("forecast", knobs={"series": csv("day,price\n" + "".join(rows))})
     with pytest.raises(gl.InputError, match="newest date first"):
         gl.start("forecast", knobs={"series": csv("day,price\n" + "".join(rows[::-1]))})
+
+
+def test_no_is_false_in_a_column_of_yes_and_no_and_is_still_text():
+    sheet = read(csv("name,wild,reply\nWell,Yes,no\nMill,no,maybe\nForge,,no\n"), key="name")
+    assert [card for card in sheet if card.wild] == ["Well"] and sheet["Mill"].wild == "no"
+    assert all(card.reply for card in sheet)

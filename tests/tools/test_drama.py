@@ -120,13 +120,25 @@ def test_playouts_do_not_see_the_deck_or_go_by_the_score():
     assert list(score) == [0] * 10 + [-1] * 10
 
 
+class Cups(TopCard):
+    """Each seat sees its own card, so an onlooker sees both."""
+
+    def view(self, seat):
+        return {"card": self.deck[seat]}
+
+
+def test_what_some_seat_sees_needs_no_redeal():
+    assert drama(sweep(Cups, deals=12), playouts=8)["estimate"]["decisiveness"] == 1
+
+
 def test_what_playouts_cannot_allow_for_is_said():
     def mindful(view, actions, rng, memory):
         return "wait"
 
-    with pytest.warns(Caution, match="no redeal"), pytest.warns(Caution, match="no memory"):
-        found = drama(sweep(TopCard, bots=[mindful], deals=12), playouts=8)
-    assert found["estimate"]["decisiveness"] == 1
+    with pytest.warns(Caution, match="no memory"):
+        drama(sweep(Redealt, bots=[mindful], deals=12), playouts=8)
+    with pytest.raises(gl.InputError, match="would foresee the result"):
+        drama(sweep(TopCard, deals=12), playouts=8)
 
 
 def test_alone_the_game_itself_is_the_other_side():

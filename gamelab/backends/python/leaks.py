@@ -64,6 +64,9 @@ def find_leaks(rules: Any, setting: Setting) -> dict[str, str]:
     found, idle, rng = dict[str, str](), Counter[Path](), generator(0, NOISE)
     game, shows_public, met = rules.name, rules.views_are_copies, Counter[frozenset[str]]()
 
+    # With no redeal, only an onlooker plays on, who may see all that any seat does.
+    fewest = 1 if rules.can_determinize else rules.seats(setting)
+
     def deal(seed: int, nudged: Nudged) -> PlainTable:
         return PlainTable(rules, setting, seed, setup_in(setting), nudged)
 
@@ -71,7 +74,12 @@ def find_leaks(rules: Any, setting: Setting) -> dict[str, str]:
         # The 1st, 2nd, 4th, ... position with each choice of verbs, as a copy is slow.
         met[verbs := frozenset(map(kind_of, actions) if rules.verbs else ())] += 1
         is_due = met[verbs].bit_count() == 1 or not met.total() % _APART
-        if is_due and not rules.judges and (fault := unseen_moves(rules, table, met.total())):
+        if (
+            is_due
+            and rules.can_determinize
+            and not rules.judges
+            and (fault := unseen_moves(rules, table, met.total()))
+        ):
             found.setdefault(MOVES, MOVES.format(game=game, fault=fault))
         parts = _secrets(table, None, shows_public)
         return {f"{kind}{name}": repr(part) for (kind, name), part in parts.items()}
@@ -79,7 +87,7 @@ def find_leaks(rules: Any, setting: Setting) -> dict[str, str]:
     for pair, blind in Steps(deal, watched).trials():
         tried: set[Path] = set()
         with suppress(*FAILURES):  # other checks report a game that fails
-            for seat in islice(_blind_turns(pair, blind, rng), _TURNS):
+            for seat in islice(_blind_turns(pair, blind, fewest, rng), _TURNS):
                 for path in _forgotten(pair, seat, shows_public):
                     kind, alike = path[0], (path[1], path[-1])
                     if kind in found or alike in tried or idle[alike] >= _IDLE:
@@ -91,8 +99,11 @@ def find_leaks(rules: Any, setting: Setting) -> dict[str, str]:
     return found
 
 
-def _blind_turns(pair: Pair, blind: set[int], rng: np.random.Generator) -> Iterator[int]:
-    """Play both on, stopping at each turn of a seat that has never seen them differ."""
+def _blind_turns(
+    pair: Pair, blind: set[int], fewest: int, rng: np.random.Generator
+) -> Iterator[int]:
+    """Play both on, stopping at each turn of a seat that has never seen them differ, for as long
+    as there are the `fewest` such seats."""
     real, clone = pair
     for _ in range(_FOLLOWED_MOVES):
         if (seat := real.to_act) is None or seat != clone.to_act:
@@ -100,7 +111,7 @@ def _blind_turns(pair: Pair, blind: set[int], rng: np.random.Generator) -> Itera
         blind = {one for one in blind if _data(real.seen(one)) == _data(clone.seen(one))}
         if (actions := real.legal_actions()) != clone.legal_actions():
             blind.discard(seat)
-        if not blind:
+        if len(blind) < fewest:
             return
         if seat in blind:
             yield seat

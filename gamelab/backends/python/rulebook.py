@@ -164,7 +164,7 @@ class PlainRulebook(Backend):
             )
 
     def leak(self, setting: Setting) -> str:
-        leaks = self._probe(find_leaks, setting) if self.can_determinize and self._may_leak else {}
+        leaks = self._probe(find_leaks, setting) if self._may_leak else {}
         return next(iter(leaks.values()), "")
 
     @cached_property
