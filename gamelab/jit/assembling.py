@@ -19,14 +19,14 @@ def assembled(program: str, function: str, game: str) -> EntryPoint:
     }
     target = llvm.Target.from_default_triple()
     machine = target.create_target_machine(**processor, opt=_EFFORT, jit=True)
-    key = f"{llvmlite.__version__}{machine.triple}{processor}{_EFFORT}{program}"
+    key = f"{llvmlite.__version__}{machine.triple}{processor}{_EFFORT} unrolled {program}"
     if not (code := cache.read(key)):
         cache.announce(game, str(hash(program)))
         module = llvm.parse_assembly(program)
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
         options = llvm.create_pipeline_tuning_options(speed_level=_EFFORT)
-        options.loop_unrolling = options.loop_vectorization = options.slp_vectorization = False
+        options.loop_vectorization = options.slp_vectorization = False
         passes = llvm.create_pass_builder(machine, options)
         passes.getModulePassManager().run(module, passes)
         code = machine.emit_object(module)

@@ -1,6 +1,7 @@
 """Compiling expressions, all but calls and comprehensions."""
 
 import ast
+import itertools
 import operator
 import types
 from collections.abc import Callable, Iterator
@@ -240,34 +241,41 @@ class ExpressionWriter(Writer):
         return self.call(operators.negate if is_minus else operators.invert, word)
 
     def branch(self, test: Any, yes: str, no: str) -> None:
-        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-            self.branch(test.operand, no, yes)
-        elif isinstance(test, ast.BoolOp):
-            for part in test.values[:-1]:
-                following = self.name()
-                exits = (following, no) if isinstance(test.op, ast.And) else (yes, following)
-                self.branch(part, *exits)
-                self.begin(following)
-            self.branch(test.values[-1], yes, no)
-        elif isinstance(test, ast.Compare):
-            left = self.visit(test.left)
-            for at, node in enumerate(test.comparators):
-                right, following = self.visit(node), self.name()
-                self._decide(test, self._comparison(test, at, left, right), following, no)
-                self.begin(following)
-                left = right
-            self.jump(yes)
-        else:
-            self._decide(test, self.is_true(self.visit(test)), yes, no)
+        with self._noting(test, yes, no) as exits:
+            self._branch(test, *exits)
 
-    def _decide(self, node: ast.AST, test: str, *exits: str) -> None:
-        if not self.routine.is_users:
-            return self.fork(test, *exits)
-        self.fork(test, *(edges := [self.name(), self.name()]))
+    @contextmanager
+    def _noting(self, node: ast.AST, *exits: str) -> Iterator[list[str]]:
+        """Labels that lead to these, by way of noting the branch."""
+        yield (edges := [self.name() for _ in exits])
         for edge, label in zip(edges, exits, strict=True):
             self.begin(edge)
             self.note_branch(node)
             self.jump(label)
+
+    def _branch(self, test: Any, yes: str, no: str) -> None:
+        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+            self._branch(test.operand, no, yes)
+        elif isinstance(test, ast.BoolOp):
+            for part, later in itertools.pairwise(test.values):
+                following = self.name()
+                exits = (following, no) if isinstance(test.op, ast.And) else (yes, following)
+                self._branch(part, *exits)
+                self.begin(following)
+                self.note_branch(later)
+            self._branch(test.values[-1], yes, no)
+        elif isinstance(test, ast.Compare):
+            left = self.visit(test.left)
+            for at, node in enumerate(test.comparators):
+                if at and not isinstance(node, ast.Name | ast.Constant):
+                    self.note_branch(node)
+                right, following = self.visit(node), self.name()
+                self.fork(self._comparison(test, at, left, right), following, no)
+                self.begin(following)
+                left = right
+            self.jump(yes)
+        else:
+            self.fork(self.is_true(self.visit(test)), yes, no)
 
     def is_true(self, word: Word) -> str:
         return f"ne i64 {word if self.raw else self.call(operators.truth, word)}, 0"
@@ -339,7 +347,8 @@ class ExpressionWriter(Writer):
             self.store(word := self.visit(part), cell)
             following = self.name()
             exits = (following, after) if isinstance(node.op, ast.And) else (after, following)
-            self._decide(part, self.is_true(word), *exits)
+            with self._noting(part, *exits) as edges:
+                self.fork(self.is_true(word), *edges)
             self.begin(following)
         self.store(self.visit(node.values[-1]), cell)
         self.begin(after)

@@ -39,6 +39,8 @@ def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> Simp
 
     return SimpleNamespace(
         sorts=bool(rules.sorts),
+        picks_offers=bool(rules.verbs and not rules.sorts),
+        random=next((number for number, bot in enumerate(bots) if bot.code is random), -1),
         reshuffles=rules.reshuffles,
         judges=rules.judges,
         views_are_copies=rules.views_are_copies,

@@ -5,12 +5,13 @@ from typing import Any
 
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.runtime import output, pcg
-from gamelab.backends.llvm.runtime.containers import digest
+from gamelab.backends.llvm.runtime.containers import digest, items_of
 from gamelab.backends.llvm.runtime.heap import deep_copy, register, set_register, swept
 from gamelab.backends.python.copying import fresh
 from gamelab.backends.python.turns import check_turn, meant, tidied
 from gamelab.engine.rng import BOTS, DECK, NOISE
 from gamelab.engine.state import NOBODY
+from gamelab.jit.compiler import pure
 from gamelab.kit.views import noticed
 from gamelab.players.features import sampled, tokens_of
 
@@ -43,11 +44,17 @@ class State:
     def check_turn(self) -> None:
         check_turn(self.game, self.game._outcome is not None, self.seats)
 
-    def function_move(self, bot: tuple[int, tuple[Any, ...]], denied: Denied) -> str:
+    def function_move(self, bot: tuple[int, tuple[Any, ...]], denied: Denied) -> Any:
         game, seat = self.game, int(self.game.to_act)
         if self.players[seat] is None:
             self.players[seat] = Seated(self.seed, seat)
-        legal, player = _listed(game), self.players[seat]
+        player = self.players[seat]
+        if bot[0] == GAME.random and GAME.picks_offers and not denied:
+            offers = items_of(game.legal_actions())
+            move = _any_offer(offers, player.rng)
+            # Of two moves that read the same, a bot gets the first. Numbers tell them apart.
+            return move if _has_only_numbers(move) else meant(move, GAME.moves(offers))
+        legal = _listed(game)
         actions = _allowed(game, legal, denied)
         move = GAME.call_bot(game, bot[0], bot[1], player, actions)
         if GAME.judges:
@@ -63,6 +70,8 @@ class State:
     def random_move(self, denied: Denied) -> str:
         if self.playout_rng is None:
             self.playout_rng = pcg.generator(self.seed, NOISE)
+        if GAME.picks_offers and not denied:
+            return _any_offer(items_of(self.game.legal_actions()), self.playout_rng)
         moves = _allowed(self.game, _listed(self.game), denied)
         return moves[self.playout_rng.integers(len(moves))]
 
@@ -100,6 +109,16 @@ def _listed(game: Any) -> list[str]:
     if GAME.sorts:
         moves.sort()
     return moves
+
+
+def _any_offer(offers: Any, rng: Any) -> Any:
+    """As a move. The others need not be looked up."""
+    return GAME.moves([offers[rng.integers(len(offers))]])[0]
+
+
+@pure
+def _has_only_numbers(move: Any) -> bool:
+    return all(type(one) is int for one in move.arguments)
 
 
 def _allowed(game: Any, legal: list[str], denied: Denied) -> list[str]:
