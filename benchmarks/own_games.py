@@ -73,7 +73,7 @@ def bare_loop(game: Any, deals: int) -> Work:
 def beside_openspiel() -> Iterator[Row]:
     ratios = []
     for game, name in classics.IN_OPENSPIEL.items():
-        ours, beside = swept(game, 200_000), f"OpenSpiel `{name}`, `evaluate_bots`"
+        ours, beside = swept(game, 50_000), f"OpenSpiel `{name}`, `evaluate_bots`"
         yield (row := race(f"{game.__name__}, compiled", ours, beside, openspiel_games(name)))
         ratios.append(row.ratio)
     yield Row("those four", "", "their geometric mean", "", statistics.geometric_mean(ratios), 2.2)
@@ -84,7 +84,7 @@ def by_cards() -> Iterator[Row]:
     for cards in (30, 300, 3000):
         ours, theirs = (
             swept(game, deals // cards, cards=cards)
-            for game, deals in ((classics.Collection, 3_000_000), (plain, 60_000))
+            for game, deals in ((classics.Collection, 1_500_000), (plain, 30_000))
         )
         yield race(f"a game of {cards:,} cards, compiled", ours, "plain", theirs, 1)
 

@@ -89,7 +89,7 @@ def machine_code(game: type[gl.Game], deals: int, **knobs: int) -> None:
         runner.play(0, range(deals))
 
 
-def small_games(deals: int = 100_000) -> Iterator[Row]:
+def small_games(deals: int = 50_000) -> Iterator[Row]:
     for game in classics.IN_OPENSPIEL:
         sweep = partial(gl.sweep, game, deals=deals, jobs=1, progress=False)
         moves = round(sweep().games["length"].mean())

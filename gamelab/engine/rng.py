@@ -126,18 +126,25 @@ def _plain(drawn: Any) -> Any:
     return drawn.item() if isinstance(drawn, np.generic) else drawn
 
 
-_integers = np.random.Generator.integers
+_integers, _random = np.random.Generator.integers, np.random.Generator.random  # quicker than super
 
 
 class Generator(np.random.Generator):
     """NumPy's, but it gives Python's numbers, and `choice` gives back the item itself."""
 
-    def integers(self, *given: Any, **options: Any) -> Any:
-        drawn = _integers(self, *given, **options)
-        return int(drawn) if type(drawn) is np.int64 else _plain(drawn)
+    def integers(
+        self,
+        low: Any,
+        high: Any = None,
+        size: Any = None,
+        dtype: Any = np.int64,
+        endpoint: Any = False,
+    ) -> Any:
+        drawn = _integers(self, low, high, size, dtype, endpoint)
+        return drawn.__index__() if type(drawn) is np.int64 else _plain(drawn)
 
-    def random(self, *given: Any, **options: Any) -> Any:
-        return _plain(super().random(*given, **options))
+    def random(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
+        return drawn if type(drawn := _random(self, size, dtype, out)) is float else _plain(drawn)
 
     def permutation(self, *given: Any, **options: Any) -> Any:
         return _plain(super().permutation(*given, **options))

@@ -15,7 +15,7 @@ from gamelab.backends.python.copying import Copier, fresh
 from gamelab.backends.python.turns import check_turn, meant
 from gamelab.engine.batch import BotFailed, shown_winner
 from gamelab.engine.bots import Bot
-from gamelab.engine.escape_analysis import only_looks
+from gamelab.engine.escape_analysis import only_looks, reads
 from gamelab.engine.knobs import Setting
 from gamelab.engine.playing import ENDLESS, MAX_DECISIONS
 from gamelab.engine.state import as_winner
@@ -151,7 +151,13 @@ class PlainTable(Table):
             return False
         is_simple, is_safe = not (rules.kit or rules.sorts), rules.views_are_copies
         players = {
-            at: (code, rng, more, is_safe or (is_simple and only_looks(code)))
+            at: (
+                code,
+                rng,
+                more,
+                is_safe or (is_simple and only_looks(code)),
+                is_safe and not reads(code, 0),
+            )
             for at, bot in enumerate(bots)
             for code, rng, more in [seated(bot, self, at)]
         }
@@ -160,10 +166,11 @@ class PlainTable(Table):
                 self.to_act, self._moves = None, made
                 rules.class_state.note_changes()
                 return True
-            code, rng, more, needs_no_copy = players[seat]
+            code, rng, more, needs_no_copy, needs_no_view = players[seat]
             if not (is_simple and type(listed := game.legal_actions()) is list and listed):
                 listed = self._legal_actions()
-            view = game.view(seat) if needs_no_copy else fresh(game.view(seat))
+            view = None if needs_no_view else game.view(seat)
+            view = view if needs_no_copy else fresh(view)
             try:
                 action = code(view, [*listed], rng, **more) if more else code(view, [*listed], rng)
             except FAILURES as error:

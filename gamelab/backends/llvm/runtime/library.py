@@ -6,7 +6,7 @@ from typing import Any
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.runtime import containers, heap, tables
 from gamelab.backends.llvm.runtime.containers import in_any_order
-from gamelab.backends.llvm.runtime.host import call_host
+from gamelab.backends.llvm.runtime.host import cached_call, constant
 from gamelab.backends.llvm.runtime.words import slow
 
 _RUN = 16
@@ -35,7 +35,7 @@ def always(value: Any) -> bool:
 
 
 def is_kind(value: Any, kinds: Any) -> bool:
-    return call_host(issubclass, type(value), kinds)
+    return cached_call(issubclass, type(value), constant(kinds))
 
 
 def as_list(values: Any = ()) -> Any:

@@ -21,6 +21,7 @@ from gamelab.backends.llvm.runtime.heap import (
     visit,
 )
 from gamelab.backends.llvm.runtime.host import cached_call, call_host_unary, constant, moves_of
+from gamelab.backends.llvm.runtime.operators import has_letters
 from gamelab.backends.llvm.runtime.state import GAME
 from gamelab.jit.compiler import pure
 from gamelab.kit import plain_data, views
@@ -56,9 +57,11 @@ def verbs_moves(offers: Any) -> list[str]:
 
 
 def text_moves(offers: Any) -> list[str]:
-    moves = sorted(offers) if kind(offers) == v.SET else list(offers)
+    moves = offers  # which may be the game's own list, so nothing changes it
+    if kind(offers) != v.LIST:
+        moves = sorted(offers) if kind(offers) == v.SET else list(offers)
     for move in moves:
-        if not isinstance(move, str):
+        if not has_letters(move) and not isinstance(move, str):
             raise TypeError("actions must be text")
     return moves
 

@@ -189,6 +189,11 @@ def are_tiny(a: Any, b: Any) -> int:
     return words.is_below(a + (1 << 24) | b + (1 << 24), 1 << 25)
 
 
+def has_letters(value: Any) -> int:
+    """Whether it is plain text or a card."""
+    return kind(value) == v.INTERNED and column_of(value, host_calls.letters, v.COLUMNS) != v.NONE
+
+
 @slow
 def ordered(a: Any, b: Any, relation: int) -> int:
     if is_number(a) and is_number(b):

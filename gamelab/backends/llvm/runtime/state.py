@@ -107,7 +107,7 @@ class State:
 def _listed(game: Any) -> list[str]:
     moves = GAME.moves(game.legal_actions())
     if GAME.sorts:
-        moves.sort()
+        return sorted(moves)
     return moves
 
 
