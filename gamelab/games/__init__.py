@@ -51,7 +51,7 @@ def rulebook(game: Any, folder: Path | None = None) -> Rulebook:
 # The versions are in the keys so that editing a helper of the game, or a bot, takes effect.
 @lru_cache(maxsize=128)  # a compiled one takes seconds to make again
 def _adapted(game: type[Game], is_marked: bool, version: str, bots_version: str) -> Rulebook:
-    if is_built_in(game):
+    if is_built_in(game.start) and not is_marked:  # such as OpenSpiel's
         return PlainRulebook(game, version)
     from gamelab.backends.llvm.rulebook import CompiledRulebook  # built-in games never load it
 

@@ -18,6 +18,7 @@ from gamelab.jit.compiler import IS_OFF
 
 _compiling = threading.RLock()
 _KEPT_BUILDS = 4
+_MANY_SECONDS = 10.0  # of short sweeps, such as the tuner's, past which compiling pays
 _SMALL_BUDGET = 10  # of a search that is over sooner than compiling would be
 
 _Key = tuple[str, str]  # a bot's name and version
@@ -32,6 +33,7 @@ class CompilingRulebook(PlainRulebook):
         self._builds: list[Build] = []
         self._difference: Differs | None = None
         self._said = set[str]()
+        self._seconds_in_python = 0.0
         super().__init__(*given)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -113,6 +115,8 @@ class CompilingRulebook(PlainRulebook):
         super().compile(bots, setting)
         if self._difference:
             raise self._difference
+        if self._seconds_in_python > _MANY_SECONDS:
+            self.speed_up(bots)
         self.runs_compiled(bots)  # which tries them all at once, if any makes that pay
         if compiled := [bot for bot in bots if self.runs_compiled([bot])]:
             self._build(compiled)

@@ -4,7 +4,7 @@ They are the first to take each branch of the user's code, the first of each set
 and one in a thousand of the rest.
 """
 
-import time
+import statistics
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -26,7 +26,7 @@ _NAMED_LINES = 6  # any more would point nowhere
 
 
 class Net:
-    """Around one runner. `in_python` does a job in Python, and gives the state that it ends in."""
+    """Around one runner. `in_python` does a job in Python, and gives its state and seconds."""
 
     def __init__(self, runner: CompiledRunner, seed: int, in_python: Callable[..., Any]) -> None:
         self._runner, self._seed, self._in_python = runner, seed, in_python
@@ -37,11 +37,11 @@ class Net:
     @property
     def pace(self) -> float:
         """A game's seconds in Python, if any has been played there."""
-        return sum(self._seconds) / max(len(self._seconds), 1)
+        return statistics.median(self._seconds or [0.0])
 
     def in_python(self, *job: object) -> Any:
-        started, state = time.thread_time(), self._in_python(*job)
-        self._seconds.append(time.thread_time() - started)
+        state, seconds = self._in_python(*job)
+        self._seconds.append(seconds)
         return state
 
     def check_games(self, deals: range, first: bool) -> None:

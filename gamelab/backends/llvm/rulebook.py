@@ -15,7 +15,7 @@ from typing import Any
 from gamelab.backends.llvm.choosing import CompilingRulebook
 from gamelab.backends.llvm.net import Net
 from gamelab.backends.llvm.rows import Rows
-from gamelab.backends.llvm.runner import CompiledRunner
+from gamelab.backends.llvm.runner import CompiledRunner, known_as
 from gamelab.backends.llvm.runtime.heap import CHANGES_CONSTANT
 from gamelab.backends.llvm.state import Stopped
 from gamelab.backends.python.probes import is_steady
@@ -39,9 +39,13 @@ _SURE_SECONDS = 0.1  # of play, for its pace to be believed
 
 class CompiledRulebook(CompilingRulebook):
     @cached_property
-    def _slower(self) -> set[tuple[str, ...]]:
-        """The line-ups that are better off in Python."""
+    def _slower(self) -> set[object]:
+        """The line-ups that are better off in Python: at any setting, or paired with one."""
         return set()
+
+    def _is_slower(self, setting: Setting, bots: Sequence[Bot]) -> bool:
+        cell = known_as(setting, bots)
+        return cell in self._slower or cell[1] in self._slower
 
     @cached_property
     def _python(self) -> PlainRulebook:
@@ -49,13 +53,16 @@ class CompiledRulebook(CompilingRulebook):
         vars(plain := object.__new__(PlainRulebook)).update(vars(self))
         return plain
 
-    def _in_python(self, setting: Setting, lineups: Lineups, job: Kernel, *given: object) -> Any:
-        """The state that a job ends in."""
+    def _in_python(
+        self, setting: Setting, lineups: Lineups, job: Kernel, *given: object
+    ) -> tuple[Any, float]:
+        """The state that a job ends in, and the seconds that it takes."""
         with _playing, closing(self._python._stepper(setting, lineups)) as stepper:  # noqa: SLF001
             if self._python.lists_once is None:
                 self._python.lists_once = is_steady(self._python, setting)
+            started = time.thread_time()
             stepper.run(job, *given)
-            return stepper.state
+            return stepper.state, time.thread_time() - started
 
     def _net(self, runner: CompiledRunner, seed: int) -> Net:
         lineups = [list(map(self._python.bot, lineup)) for lineup in runner.lineups]
@@ -72,19 +79,19 @@ class CompiledRulebook(CompilingRulebook):
 
     def _rehearse(self, setting: Setting, bots: Sequence[Bot]) -> None:
         """Search takes minutes in Python, so quicker games go through the net in its place."""
-        met, known_as = self._build(bots).met, ("search", *setting.items(), *_labels(bots))
+        met, cell = self._build(bots).met, known_as(setting, bots)
         hasty = [b.varied({"budget": "2"}, {}) if b.kind == "search" else b for b in bots]
         rehearsals = ([self.bots["random"]] * len(bots), _RANDOM_GAMES), (hasty, 1)
-        for lineup, deals in () if known_as in met else rehearsals:
+        for lineup, deals in () if cell in met else rehearsals:
             if runner := self.compiled_runner(setting, [lineup], 0, range(deals)):
                 with closing(runner):
                     self._play(runner, 0, range(deals), first=True)
-        met.add(known_as)
+        met.add(cell)
 
     def compiled_runner(
         self, setting: Setting, lineups: Lineups, seed: int, deals: range
     ) -> CompiledRunner | None:
-        if (deals and setup_in(setting) is not None) or _labels(lineups[0]) in self._slower:
+        if (deals and setup_in(setting) is not None) or self._is_slower(setting, lineups[0]):
             return None
         try:
             return CompiledRunner(self, self._build(lineups[0]), setting, lineups)
@@ -104,18 +111,21 @@ class CompiledRulebook(CompilingRulebook):
     def play_deals(self, setting: Setting, bots: Sequence[Bot], seed: int, deals: range) -> Batch:
         runner: Any = self._compiled(setting, [bots], seed, deals)
         if not runner:
+            bots = list(map(self._python.bot, bots))
             with _playing:
-                return super().play_deals(setting, bots, seed, deals)
+                started, batch = time.thread_time(), super().play_deals(setting, bots, seed, deals)
+                self._seconds_in_python += time.thread_time() - started
+                return batch
         with closing(runner):
             if searches := any(bot.kind == "search" for bot in bots):
                 self._rehearse(setting, runner.lineups[0])
-            is_new = not runner.build.met.issuperset(runner.known_as)
+            is_new = not runner.build.met.issuperset(runner.cell)
             return self._play(runner, seed, deals, first=is_new and not searches)
 
     def _play(self, runner: CompiledRunner, seed: int, deals: range, *, first: bool) -> Batch:
         rows, net, fault, seconds = runner.new_rows(), self._net(runner, seed), None, 0.0
         while not fault and (left := deals[len(rows) :]):
-            if _labels(runner.lineups[0]) in self._slower:
+            if self._is_slower(runner.setting, runner.lineups[0]):
                 fault = self._take_over(runner, net, seed, left[0], rows)
                 continue
             started, done, stopped = time.thread_time(), len(rows), None
@@ -135,12 +145,12 @@ class CompiledRulebook(CompilingRulebook):
                 seconds += time.thread_time() - started
         batch = rows.batch()
         net.check_rows(batch, deals, self.batch)
-        pace = runner.build.paces.get(known_as := runner.known_as) or math.inf
+        pace = runner.build.paces.get(runner.cell) or math.inf
         if seconds > _SURE_SECONDS and seconds > pace * len(deals):
-            self._slower.add(_labels(runner.lineups[0]))
+            self._slower.add(runner.cell)
         # Not before now, as the first games are slowed by host calls.
-        runner.build.paces[known_as] = net.pace or pace
-        runner.build.met.update(known_as if net.replayed else ())
+        runner.build.paces[runner.cell] = net.pace or pace
+        runner.build.met.update(runner.cell if net.replayed else ())
         return replace(batch, fault=fault)
 
     def _take_over(
@@ -160,7 +170,7 @@ class CompiledRulebook(CompilingRulebook):
     def _note_stop(self, runner: CompiledRunner, stopped: Stopped) -> None:
         self._say(f"Some games of {self.name} are played in Python, more slowly, as {stopped}.")
         if CHANGES_CONSTANT in str(stopped):  # which Python has now changed
-            self._slower.add(_labels(runner.lineups[0]))
+            self._slower.add(runner.cell[1])
 
     def collect_rollouts(
         self,
@@ -192,7 +202,3 @@ class CompiledRulebook(CompilingRulebook):
             games = runner.run(ppo.collect_rollouts, buffer, seed, first, decisions)
             if not self._net(runner, seed).check_practice(range(first, first + games), buffer):
                 return games
-
-
-def _labels(bots: Sequence[Bot]) -> tuple[str, ...]:
-    return tuple(f"{bot.label} {bot.full_version}" for bot in bots)

@@ -38,12 +38,17 @@ def _interned(value: object, written: str) -> object:
     return value
 
 
+def known_as(setting: Setting, bots: Sequence[Bot]) -> tuple[object, object]:
+    return tuple(setting.items()), tuple((bot.label, bot.full_version) for bot in bots)
+
+
 class CompiledRunner(Runner):
     def __init__(
         self, rules: PlainRulebook, build: Build, setting: Setting, lineups: Lineups
     ) -> None:
         self._rules, self.build, self.name = rules, build, rules.name
         self.setting, self.lineups = dict(setting), lineups
+        self.cell = known_as(setting, lineups[0])
         self._instance = build.instances.take()
         self._deal_from_start()
         self._scratch, self._kept_alive = SCRATCH.take(), list[object]()
@@ -64,10 +69,6 @@ class CompiledRunner(Runner):
             objective=objective_of(rules, setting) if thinks else WIN,
             tracks_luck=True,
         )[0]
-
-    @property
-    def known_as(self) -> tuple[object, object]:
-        return tuple(self.setting.items()), tuple((b.label, b.version) for b in self.lineups[0])
 
     def _deal_from_start(self) -> None:
         self._instance.place(partial(unplayed, self._rules, self.setting), self.setting)

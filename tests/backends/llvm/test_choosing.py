@@ -6,6 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import gamelab as gl
+from gamelab.backends.llvm import choosing
 from gamelab.backends.llvm.rulebook import CompiledRulebook
 from gamelab.backends.llvm.runner import CompiledRunner
 from gamelab.backends.python.rulebook import PlainRulebook
@@ -111,6 +112,21 @@ def test_a_short_sweep_is_not_compiled_and_a_long_one_is(compiled_games, monkeyp
     monkeypatch.setattr(workers, "_CHUNK_SECONDS", 0.01)
     assert_frame_equal(sweep(Heap, bots=["greedy", "random"], deals=500).seats, plain.seats)
     assert sum(compiled_games) > 500
+
+
+def test_short_sweeps_add_up(compiled_games, monkeypatch):
+    monkeypatch.setattr(choosing, "_MANY_SECONDS", 0)
+    rules = CompiledRulebook(Heap, gl.games.rulebook(Heap).schema.version)
+    for is_compiled in (False, True):
+        gl.sweep(rules, bots=["greedy"], deals=100, progress=False)
+        assert bool(compiled_games) == is_compiled
+
+
+@pytest.mark.filterwarnings("error:.*does not compile")
+def test_an_openspiel_game_is_not_tried():
+    pytest.importorskip("pyspiel")
+    game = gl.from_openspiel("tic_tac_toe")
+    assert len(gl.sweep(game, lineups=[("search(budget=20)",)], deals=1, progress=False)) == 1
 
 
 def test_the_switch_keeps_it_in_python(compiled_games, monkeypatch):
