@@ -9,6 +9,7 @@ import ast
 import inspect
 import linecache
 import sys
+import threading
 import tokenize
 import warnings
 from collections import defaultdict
@@ -21,6 +22,7 @@ from types import CodeType, ModuleType
 
 from gamelab.inputs.ownership import is_users_file
 
+_parsing = threading.RLock()  # Python 3.11's parser fails if two threads are in it at once
 Definition = ast.FunctionDef | ast.Lambda
 
 
@@ -108,7 +110,8 @@ def attributes_set(owner: type) -> Iterator[ast.Attribute]:
 
 def _find(code: CodeType, text: str, tree: ast.Module | None, apart: bool) -> Source | None:
     flags = code.co_flags & __future__.annotations.compiler_flag
-    codes, nodes = _compiled(text, tree, apart, flags)
+    with _parsing:
+        codes, nodes = _compiled(text, tree, apart, flags)
     if not (alike := codes.get(_unplaced(code))):
         return None
     own = min(alike, key=lambda one: abs(one.co_firstlineno - code.co_firstlineno))

@@ -217,7 +217,7 @@ def ordered(a: Any, b: Any, relation: int) -> int:
 
 def compared(answer: Any, relation: Any, a: Any, b: Any) -> Any:
     """A comparison's value. NumPy's is no bool, and adds up in its own way."""
-    return _python(relation, a, b) if is_odd(a) or is_odd(b) else answer
+    return call_host(relation, a, b) if is_odd(a) or is_odd(b) else answer
 
 
 @slow
