@@ -85,7 +85,8 @@ class CompiledRulebook(CompilingRulebook):
         for lineup, deals in () if cell in met else rehearsals:
             if runner := self.compiled_runner(setting, [lineup], 0, range(deals)):
                 with closing(runner):
-                    self._play(runner, 0, range(deals), first=True)
+                    if self._play(runner, 0, range(deals), first=True).fault:
+                        break  # the sweep's own games will report it
         met.add(cell)
 
     def compiled_runner(
