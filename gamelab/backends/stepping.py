@@ -14,11 +14,11 @@ from gamelab.engine.playing import play_on
 from gamelab.engine.records import dtype_of
 from gamelab.engine.rng import BOTS, NOISE, Stream, child_seed, generator
 from gamelab.engine.rulebook import Lineups, Player, Rulebook
-from gamelab.engine.state import NOBODY
+from gamelab.engine.state import NOBODY, RecentMoves
 from gamelab.engine.table import Data, Table
 from gamelab.inputs.errors import IllegalAction
 from gamelab.jit.record_types import c_record
-from gamelab.players import features, learner, search
+from gamelab.players import features, learner, search, tokens
 from gamelab.players.agents import SCRATCH, configured
 from gamelab.players.buffer import RolloutBuffer
 from gamelab.players.tree import tree_in_python
@@ -93,11 +93,11 @@ class TableState:
 
     def features(self, buffer: RolloutBuffer, count: int, seed: int) -> None:
         if len(self._listed) > count:
-            self._listed = features.sampled(self._listed, count, generator(int(seed), BOTS))
+            self._listed = tokens.sampled(self._listed, count, generator(int(seed), BOTS))
         seat = self.table.to_act
         view = self.table.noticed(seat)
-        tokens = array("d", features.tokens_of(view, seat, self.seats, self._listed))
-        features.encode(buffer, tokens.buffer_info()[0], count)
+        numbers = array("q", tokens.tokens_of(view, seat, self.seats, self._listed))
+        features.encode(buffer, numbers.buffer_info()[0], count)
 
     def determinize(self, seat: int, seed: int) -> "TableState":
         copy = self._copy(partial(self.table.determinized, seat), seed)
@@ -190,6 +190,7 @@ def thinking_player(
     state = TableState(game, [[bot] * table.seats], lambda seed: table)
     state.load(table)
     agent: Any = SimpleNamespace(rng=c_record(dtype_of(Stream)), denied=bot.without)
+    agent.recent = c_record(dtype_of(RecentMoves))
     agent.rng.state, own = child_seed(table.seed, BOTS + seat), configured(game, bot, table.setting)
 
     def search_move() -> str:

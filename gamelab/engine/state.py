@@ -46,12 +46,20 @@ class BaseView(Record):
     winner: int
 
 
+class RecentMoves(Record):
+    """What the learner remembers of a game, so as not to go round in circles."""
+
+    made: int
+    keys: Annotated[list[int], 8]  # of a position with the move made in it, in a ring
+
+
 class BaseAgentState(Record):
     """A bot's own: further fields are its parameters, and its memory, which starts at zero."""
 
     rng: Stream
     denied: int  # a bit for each mechanic that it may not use
     remembered: int  # keys in a user's `memory`
+    recent: RecentMoves
 
 
 @inlined

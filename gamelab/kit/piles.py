@@ -63,15 +63,7 @@ class Box:
 
     def unseen(self, seats: int) -> dict[int, list[Any]]:
         """By pool, the cards that none of these seats knows, in an order that tells nothing."""
-        pools: dict[int, list[Any]] = {}
-        for pile in self.piles:
-            if not pile.seers & seats:
-                for place in range(len(pile.marks)):
-                    mark = pile.marks[place]
-                    if not mark & seats and mark & ~KNOWN != CHOSEN:
-                        if mark & ~KNOWN not in pools:
-                            pools[mark & ~KNOWN] = []
-                        pools[mark & ~KNOWN].append(pile.cards[place])
+        pools = unknown_in(self.piles, seats)
         for cards in pools.values():
             cards.sort(key=lambda card: self.kinds[card])
         return pools
@@ -291,21 +283,6 @@ class Cards(Sequence[C]):
         cards, marks = self.cards, self.marks
         return [cards[at] if marks[at] >> seat & 1 else None for at in range(len(cards))]
 
-    def likely(self, seat: int, shares: dict[int, dict[Any, float]]) -> dict[Any, float]:
-        """How many of each card the seat should expect. `shares` are each pool's cards'."""
-        counts: dict[Any, float] = {}
-        unseen: dict[int, int] = {}
-        for place in range(len(self.cards)):
-            card, mark = self.cards[place], self.marks[place]
-            if mark >> seat & 1:
-                counts[card] = counts.get(card, 0) + 1
-            elif mark & ~KNOWN != CHOSEN:
-                unseen[mark & ~KNOWN] = unseen.get(mark & ~KNOWN, 0) + 1
-        for pool, size in unseen.items():
-            for card, share in shares[pool].items():
-                counts[card] = counts.get(card, 0) + size * share
-        return counts
-
     def _show(self, seats: int, count: int | None) -> list[Any]:
         size = len(self.cards)
         places = range(size - 1, -1 if count is None else max(size - count, 0) - 1, -1)
@@ -331,6 +308,19 @@ class Cards(Sequence[C]):
         for place in copies:
             self.marks[place] &= ~(blind & ~self.marks[best])
         return best
+
+
+def unknown_in(piles: list[Cards[Any]], seats: int) -> dict[int, list[Any]]:
+    """By pool, the cards that none of these seats knows, as they lie."""
+    pools: dict[int, list[Any]] = {}
+    for pile in piles:
+        marks, start = pile.marks, 0
+        for stop in range(1, 0 if pile.seers & seats else len(marks) + 1):
+            if stop == len(marks) or marks[stop] != marks[start]:
+                if not marks[start] & seats and (pool := marks[start] & ~KNOWN) != CHOSEN:
+                    pools[pool] = pools.get(pool, []) + pile.cards[start:stop]
+                start = stop
+    return pools
 
 
 def reseated(old: Any, new: Any) -> Any:

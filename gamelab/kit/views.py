@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from gamelab.jit.compiler import pure
-from gamelab.kit.piles import VIEWER, Cards
+from gamelab.kit.piles import VIEWER, Cards, unknown_in
 from gamelab.kit.secrets import Secrets
+from gamelab.players.tokens import LARGEST_PILE, Seen
 
 
 def shown(value: Any, seat: int) -> Any:
@@ -46,27 +47,51 @@ def is_public(name: str, unshown: tuple[str, ...]) -> bool:
 
 
 def noticed(game: Any, seat: int) -> dict[str, Any]:
-    """The view, but with how many of each card to expect in each pile, and in all of a seat's."""
-    box, shares = game.box_, {}
-    for pool, cards in box.unseen(1 << seat).items():
-        share: dict[Any, float] = {}
-        for card in cards:
-            share[card] = share.get(card, 0) + 1 / len(cards)
-        shares[pool] = share
-    owned: list[dict[Any, float]] = [{} for _ in game.scores]
-    found: dict[str, Any] = {"": owned}
+    """The view, and what a player would work out: which cards are yet to be seen and, where seats
+    have decks of their own, what is left in its deck and all that each seat owns."""
+    box, found, by_seat, has_decks = game.box_, {}, [], False
     for name, value in vars(game).items():
-        if not is_public(name, box.kit.unnoticed):
-            continue
-        if type(value) is Cards:
-            found[name] = [value.likely(seat, shares), len(value), value.seen(seat)[-1:]]
-        elif type(value) is Secrets:
-            found[name] = [place.likely(seat, shares) for place in value.places]
-        elif type(value) is tuple and value and type(value[0]) is Cards:
-            found[name] = [pile.likely(seat, shares) for pile in value]
-            for owner in range(len(owned)):
-                for card, count in found[name][owner].items():
-                    owned[owner][card] = owned[owner].get(card, 0) + count
-        else:
-            found[name] = shown(value, seat)
+        if is_public(name, box.kit.unnoticed):
+            found[name] = _noticed(value, seat)
+            if type(value) is tuple and len(value) == len(game.scores) and type(value[0]) is Cards:
+                by_seat.append(value)
+                has_decks = has_decks or not value[0].seers
+    pools = unknown_in(box.piles, 1 << seat)
+    if has_decks:
+        found["_owned"] = owned = []
+        for owner in range(len(game.scores)):
+            piles, cards = [each[owner] for each in by_seat], []
+            for pool, own in unknown_in(piles, 1 << seat).items():
+                if len(own) == len(pools[pool]):  # or it could not tell which of the pool they are
+                    cards += own
+                    pools[pool] = [*own, None]
+            if owner == seat:
+                found["_undrawn"] = Seen(0, cards.copy(), False)
+            for pile in piles:
+                cards += _known(pile, seat)
+            owned.append(Seen(len(cards), cards, False))
+    found["_unseen"] = unseen = Seen(0, [], False)
+    for cards in pools.values():
+        if len(cards) <= LARGEST_PILE and cards[-1] is not None:
+            unseen.cards += cards
     return found
+
+
+def _noticed(value: Any, seat: int) -> Any:
+    kind = type(value)
+    if kind is int:
+        return value
+    if kind is Cards:
+        return Seen(len(value), _known(value, seat), bool(value and value.marks[-1] >> seat & 1))
+    if kind is list or (kind is tuple and value and type(value[0]) is Cards):
+        return [_noticed(item, seat) for item in value]
+    if kind is dict:
+        return {key: _noticed(item, seat) for key, item in value.items()}
+    return shown(value, seat)
+
+
+def _known(pile: Cards[Any], seat: int) -> list[Any]:
+    if pile.seers >> seat & 1:
+        return pile.cards
+    marks = pile.marks
+    return [pile.cards[at] for at in range(len(marks)) if marks[at] >> seat & 1]

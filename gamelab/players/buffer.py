@@ -6,13 +6,13 @@ from gamelab.engine.records import Record, dtype_of
 from gamelab.engine.state import MAX_SEATS
 from gamelab.jit.compiler import inlined, kernel
 from gamelab.jit.machine import records_at
+from gamelab.players.lookup import Lookup
 
-FEATURES = 4096
-KINDS = 256  # of move
+WHOLE = 1 << 60  # marks a feature that stands for a whole position. Other keys are less.
 MAX_MOVES = 512  # in one decision
 MAX_ENTRIES = 16_384  # in one decision; any more are left out
 
-_DECISIONS, _VECTORS, _ENTRIES = 1 << 14, 1 << 18, 1 << 20
+_DECISIONS, _VECTORS, _ENTRIES = 1 << 14, 1 << 18, 1 << 21
 _GAME = 4  # the least that a game counts for, in decisions
 TERMINAL, TRUNCATED = -1, -2  # in place of a next decision
 
@@ -20,7 +20,7 @@ TERMINAL, TRUNCATED = -1, -2  # in place of a next decision
 class Entry(Record):
     """A feature that is not zero."""
 
-    feature: int
+    feature: int  # its key at first, and then its row in the network
     value: float
 
 
@@ -29,7 +29,6 @@ class Vector(Record):
 
     start: int
     stop: int
-    kind: int
     probability: float  # of a move, under the policy that chose
 
 
@@ -38,7 +37,9 @@ class Decision(Record):
     moves: int
     chosen: int
     next: int  # the same seat's next decision, or TERMINAL, or TRUNCATED
+    lead: float  # in score
     reward: float  # if it is TERMINAL
+    final_lead: float  # likewise
     value: float
     advantage: float
 
@@ -46,11 +47,16 @@ class Decision(Record):
 class RolloutBuffer(Record):
     """In training, all decisions since the last update. Otherwise, only the one being made."""
 
+    has_rivals: bool
+    position_key: int  # a hash of the last position, if its features were derived
     next_feature: int
     entry_count: int
     entry_limit: int
     vector_count: int
     decision_count: int
+    unknown_count: int
+    lookup: Lookup
+    unknown: Annotated[list[Entry], 1 << 16]  # features with no row yet; the value is 1 for a move's
     latest: Annotated[list[int], MAX_SEATS]  # each seat's open decision, from 1
     decisions: Annotated[list[Decision], _DECISIONS]
     vectors: Annotated[list[Vector], _VECTORS]
@@ -85,41 +91,42 @@ def add_one_hot(buffer: RolloutBuffer, which: int, among: int) -> None:
 @inlined
 def begin_decision(buffer: RolloutBuffer, is_training: bool) -> None:
     if not is_training:
-        buffer.entry_count = buffer.vector_count = 0
+        buffer.entry_count = buffer.vector_count = buffer.unknown_count = 0
     buffer.decisions[buffer.decision_count].position = buffer.vector_count
     buffer.entry_limit = buffer.entry_count + MAX_ENTRIES
     buffer.vectors[buffer.vector_count].start = buffer.entry_count
     set_feature(buffer, 0, 1.0)  # the bias
-    buffer.next_feature = 1
+    buffer.position_key, buffer.next_feature = 0, 1
 
 
 @inlined
-def end_vector(buffer: RolloutBuffer, kind: int) -> None:
-    vector = buffer.vectors[buffer.vector_count]
-    vector.stop, vector.kind = buffer.entry_count, kind % KINDS
+def end_vector(buffer: RolloutBuffer) -> None:
+    buffer.vectors[buffer.vector_count].stop = buffer.entry_count
     buffer.vector_count += 1
     buffer.vectors[buffer.vector_count].start = buffer.entry_count
 
 
 @inlined
-def keep_decision(buffer: RolloutBuffer, seat: int) -> None:
+def keep_decision(buffer: RolloutBuffer, seat: int, lead: float) -> None:
     """Each seat's decisions are an episode of their own."""
     if buffer.latest[seat]:
         buffer.decisions[buffer.latest[seat] - 1].next = buffer.decision_count
     buffer.decisions[buffer.decision_count].next = TRUNCATED
+    buffer.decisions[buffer.decision_count].lead = lead
     buffer.decision_count += 1
     buffer.latest[seat] = buffer.decision_count
 
 
 @kernel
-def end_episode(buffer: RolloutBuffer, seat: int, reward: float) -> None:
+def end_episode(buffer: RolloutBuffer, seat: int, reward: float, lead: float) -> None:
     if buffer.latest[seat]:
         last = buffer.decisions[buffer.latest[seat] - 1]
-        last.next, last.reward, buffer.latest[seat] = TERMINAL, reward, 0
+        last.next, last.reward, last.final_lead = TERMINAL, reward, lead
+        buffer.latest[seat] = 0
 
 
 def empty(buffer: RolloutBuffer) -> None:
-    buffer.entry_count = buffer.vector_count = buffer.decision_count = 0
+    buffer.entry_count = buffer.vector_count = buffer.decision_count = buffer.unknown_count = 0
     buffer.latest[:] = [0] * MAX_SEATS
 
 

@@ -1,194 +1,304 @@
-"""Features for a game that offers none: the numbers and words in a view, and a move's words."""
+"""Features for a game that offers none, made from the tokens of its view and its moves.
 
-import re
-import zlib
-from collections.abc import Mapping, Sequence, Set
-from dataclasses import fields, is_dataclass
-from enum import Enum
-from functools import lru_cache
-from numbers import Real
-from typing import Any
+A position has its numbers, its words, and what each pile holds. A move has its verb and arguments,
+the parts of the view that they name, and how its cards stand beside those of each pile.
+"""
 
-import numpy as np
-
-from gamelab.engine.dependencies import is_users
 from gamelab.engine.records import Record, dtype_of
-from gamelab.jit.compiler import kernel, pure
+from gamelab.engine.rng import child_seed
+from gamelab.jit.compiler import inlined, kernel
 from gamelab.jit.entry_points import native
-from gamelab.jit.machine import records_at
-from gamelab.players.buffer import FEATURES, RolloutBuffer, end_vector, set_feature
+from gamelab.jit.machine import records_at, wipe, wrapping_add, wrapping_multiply
+from gamelab.players.buffer import WHOLE, RolloutBuffer, end_vector, set_feature
+from gamelab.players.lookup import CARD, Lookup, Part, add_part, first_part, next_part
+from gamelab.players.tokens import END, NO_RANK, NUMBER, ONE, PILE, ROOT, SEAT, WORD, WORDS
 
-_KNOTS = 16  # 1, 2, 3, 4, 6, 8, 12, 16, 24, ...
-_NEGATIVE = _KNOTS + 1  # the one feature for all knots below zero
-NUMBER, WORD, END = range(3)  # kinds of token
-_FEW = 4  # moves, whose order may then mean more than their words
-
-
-class Token(Record):
-    kind: float
-    place: float  # a hash of where it is in the view
-    value: float
+_EXACT = 12  # numbers up to this each have a feature. Beyond, the knots are 16, 24, 32, 48, ...
+_TOP, _BOTTOM = 1, 2
+_INDEXED = 8  # the most cards in a pile from which a move is likely to pick by index
+# What a feature says of its place.
+_LINEAR, _KNOT, _IS, _SIZE, _COUNT, _ANY, _ORDER, _BELOW, _ABOVE, _TOTAL, _ENDS, _NAMED = range(12)
 
 
-_token_at = records_at(dtype_of(Token))
+class _Token(Record):
+    value: int
+
+
+_token_at = records_at(dtype_of(_Token))
+
+
+@inlined
+def _at(tokens: int, place: int) -> int:
+    return _token_at(tokens, place).value
+
+
+@inlined
+def _key(first: int, second: int, third: int = 0) -> int:
+    mixed = wrapping_multiply(first ^ first >> 23, 0x2545F4914F6CDD1D)
+    mixed = wrapping_multiply(wrapping_add(mixed, second), 0x5851F42D4C957F2D)
+    return wrapping_add(mixed, third) & WHOLE - 1
+
+
+@inlined
+def _suits_of(card: int) -> int:
+    """Where they begin, among the tokens at a card's address."""
+    return 2 + 2 * _at(card, 0)
+
+
+@inlined
+def _length(card: int) -> int:
+    return _suits_of(card) + 2 * _at(card, 1)
+
+
+@inlined
+def _name(card: int) -> int:
+    return _at(card, _suits_of(card))
 
 
 @native
 def encode(buffer: RolloutBuffer, tokens: int, moves: int) -> int:
-    """Hash the tokens at an address into features, for a position and each of its moves."""
-    at = ended = 0
-    while ended <= moves:
-        token = _token_at(tokens, at)
-        place = int(token.place)
-        if token.kind == END:
-            end_vector(buffer, place)
-            ended += 1
-        elif token.kind == WORD:
-            set_feature(buffer, 1 + place % (FEATURES - 1), 1.0)
-        else:
-            _add_number(buffer, place, token.value)
-        at += 1
+    """From the tokens at an address, a vector for the position and one for each move."""
+    lookup, start = buffer.lookup, buffer.entry_count
+    wipe(lookup.first)
+    lookup.count = lookup.shown_count = lookup.argument_count = 0
+    at = _add_position(buffer, tokens)
+    # Small games can then be learnt position by position.
+    whole = 0
+    for place in range(start, buffer.entry_count):
+        entry = buffer.entries[place]
+        whole = wrapping_add(whole, child_seed(entry.feature, int(entry.value * ONE)))
+    buffer.position_key = _key(whole, 0) | WHOLE
+    set_feature(buffer, buffer.position_key, 1.0)
+    for place in range(lookup.shown_count):
+        pile = lookup.parts[lookup.shown[place]]
+        _add_card(buffer, pile.value, _key(pile.token_key, _TOP), pile.token)
+    end_vector(buffer)
+    for _ in range(moves):
+        set_feature(buffer, _key(whole, _at(tokens, at + 1)) | WHOLE, 1.0)
+        at = _add_move(buffer, tokens, at)
+        end_vector(buffer)
     return 0
 
 
 @kernel
-def _add_number(buffer: RolloutBuffer, place: int, value: float) -> None:
+def _add_number(buffer: RolloutBuffer, place: int, parts: int) -> None:
     """Itself, and the two knots that it lies between, as its effect need not be a line."""
-    size = abs(value)
-    if not 0 < size < 1e30:
+    if not parts:
         return
-    set_feature(buffer, 1 + place % (FEATURES - 1), value)
-    knot, low, high = 0, 0.0, 1.0
-    while high < size and knot < _KNOTS - 1:
-        knot, low, high = knot + 1, high, high + 1 if knot < 3 else 2 * low
-    share = min((size - low) / (high - low), 1.0)
-    for step in range(int(knot == 0), 2):
-        at = knot + step if value > 0 else _NEGATIVE
-        set_feature(buffer, 1 + (place + at) % (FEATURES - 1), share if step else 1 - share)
+    size, sign = abs(parts) / ONE, 1 if parts > 0 else -1
+    set_feature(buffer, _key(place, _LINEAR), sign * max(size - 1, 0.0))
+    low, high = min(int(size), _EXACT), min(int(size), _EXACT) + 1
+    if low == _EXACT:
+        high = 16
+        while high <= size:
+            low, high = high, 2 * low
+    share = (size - low) / (high - low)
+    set_feature(buffer, _key(place, _KNOT, sign * low), (1 - share) * (low > 0))
+    set_feature(buffer, _key(place, _KNOT, sign * high), share)
 
 
-def sampled(moves: list[str], count: int, rng: np.random.Generator) -> list[str]:
-    """As NumPy's `choice` without replacement draws them, which compiled code lacks."""
-    total = len(moves)
-    if total > 10_000 and count > total // 50:
-        places = list(range(total))
-    else:  # Floyd's algorithm
-        places, is_taken = [], [False] * total
-        for last in range(total - count, total):
-            place = int(rng.integers(last + 1))
-            places.append(last if is_taken[place] else place)
-            is_taken[places[-1]] = True
-    for last in range(len(places) - 1, max(len(places) - count, 1) - 1, -1):
-        other = rng.integers(last + 1)
-        places[last], places[other] = places[other], places[last]
-    return [moves[place] for place in places[-count:]]
+@kernel
+def _add_position(buffer: RolloutBuffer, tokens: int) -> int:
+    seat, seats, at = _at(tokens, 0), _at(tokens, 1), 2
+    set_feature(buffer, _key(ROOT, _IS, seat), 1.0)
+    while _at(tokens, at) != END:
+        kind, path, key = _at(tokens, at), _at(tokens, at + 1), _at(tokens, at + 2)
+        value, place = _at(tokens, at + 3), _key(path, key)
+        if kind == PILE:
+            at = _add_pile(buffer, tokens, at)
+            continue
+        if kind == WORD:
+            set_feature(buffer, _key(place, value, seat * (key < SEAT)), 1.0)
+        else:
+            _add_number(buffer, place, value)
+            # It may stand for a seat, and then what matters is whose it is.
+            if path == ROOT and 0 <= value < seats * ONE:
+                set_feature(buffer, _key(place, _IS, (value // ONE - seat) % seats), 1.0)
+            elif key < SEAT and 0 < abs(value) <= seats * ONE:
+                set_feature(buffer, _key(place, value, seat), 1.0)
+        if path != ROOT and value:
+            add_part(buffer.lookup, key, kind, at, path, key, value)
+        at += 4
+    return at + 4
 
 
-@lru_cache(maxsize=1 << 16, typed=True)
-def place_of(within: int, key: object) -> int:
-    """The same in every process, which Python's own hash is not."""
-    return zlib.crc32(
-        f"{within} {key if type(key) in (str, int) else _word(key)}".encode(errors="replace")
-    )
-
-
-def tokens_of(view: object, seat: int, seats: int, moves: list[str]) -> list[float]:
-    """Three numbers for each `Token` of a decision.
-
-    This, and what it calls, also runs compiled.
-    """
-    tokens: list[float] = [WORD, place_of(0, seat), 1]
-    _tokenise(view, 1, seat, seats, tokens)
-    tokens += END, 0, 0
-    for place, move in enumerate(moves):
-        tokens += move_tokens(move, place if len(moves) <= _FEW else _FEW)
-    return tokens
-
-
-def _tokenise(value: Any, place: int, seat: int, seats: int, tokens: list[float]) -> None:
-    kind: Any = type(value)
-    if kind is int or kind is float or kind is bool:
-        if value:
-            tokens += NUMBER, place, min(max(value, -1e29), 1e29) if kind is float else value
-    elif kind is dict:
-        for key in value:
-            _tokenise(value[key], place_of(place, key), seat, seats, tokens)
-    elif kind is list or kind is tuple:
-        _tokenise_all(value, place, seat, seats, tokens)
-    elif value is None or isinstance(value, str):
-        tokens += WORD, place_of(place, value), 1
+@inlined
+def _add_to_total(buffer: RolloutBuffer, start: int, key: int, value: float) -> None:
+    """Add to a feature, if it is among those from `start` on."""
+    totals = buffer.lookup.totals
+    place = totals[key >> 20 & len(totals) - 1]
+    if start <= place < buffer.entry_count and buffer.entries[place].feature == key:
+        buffer.entries[place].value += value
     else:
-        is_sequence = issubclass(kind, Sequence)
-        plainer = (
-            list(value) if is_sequence else _fields(value) if is_object(kind) else simpler(value)
-        )
-        _tokenise(plainer, place, seat, seats, tokens)
+        totals[key >> 20 & len(totals) - 1] = buffer.entry_count
+        set_feature(buffer, key, value)
 
 
-@lru_cache(maxsize=1024)
-def is_object(kind: type) -> bool:
-    """Whether it is a class of the user's whose fields may change."""
-    held = issubclass(kind, Mapping | Sequence | Set | np.ndarray) or not kind.__dictoffset__
-    return is_users(kind) and not held and kind.__hash__ in (None, object.__hash__)
+@kernel
+def _count_cards(lookup: Lookup, tokens: int, first: int, known: int) -> int:
+    """Into `lookup.cards`, in an order that tells nothing of theirs. Gives how many differ."""
+    cards, copies, kinds = lookup.cards, lookup.copies, 0
+    for at in range(first, first + known):
+        card = _at(tokens, at)
+        place = lookup.totals[_name(card) & len(lookup.totals) - 1]
+        if not (place < kinds and cards[place] == card):
+            place = 0
+            while place < kinds and cards[place] != card:
+                place += 1
+            if place == kinds:
+                cards[place], copies[place], kinds = card, 0, kinds + 1
+            lookup.totals[_name(card) & len(lookup.totals) - 1] = place
+        copies[place] += 1
+    for end in range(1, kinds):
+        card, count, place = cards[end], copies[end], end
+        while place and _name(cards[place - 1]) > _name(card):
+            cards[place], copies[place], place = cards[place - 1], copies[place - 1], place - 1
+        cards[place], copies[place] = card, count
+    return kinds
 
 
-@pure
-def simpler(value: Any) -> Any:
-    """Anything else, in lists, dicts, words and numbers."""
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, Set):
-        return dict.fromkeys(sorted(map(_word, value)), 1) | {"how many": len(value)}
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, Real):
-        return float(value)
-    is_record = is_dataclass(value) and not isinstance(value, type | Enum)
-    return (
-        {one.name: getattr(value, one.name) for one in fields(value)} if is_record else _word(value)
-    )
+@kernel
+def _add_pile(buffer: RolloutBuffer, tokens: int, at: int) -> int:
+    lookup, path, key = buffer.lookup, _at(tokens, at + 1), _at(tokens, at + 2)
+    size, known, has_top = _at(tokens, at + 3), _at(tokens, at + 4), _at(tokens, at + 5)
+    place, first, start = _key(path, key, PILE), at + 6, buffer.entry_count
+    if size != 1 or not known:
+        _add_number(buffer, place, size * ONE)
+    if not known:
+        return first
+    kinds = _count_cards(lookup, tokens, first, known)
+    top, is_seats = _at(tokens, first + known - 1), SEAT <= key < WORDS
+    has_ends = has_top and size > 1 and not is_seats
+    for kind in range(kinds):
+        card, copies = lookup.cards[kind], lookup.copies[kind]
+        set_feature(buffer, _key(place, _name(card), min(copies, 4)), max(copies / 4, 1.0))
+        for trait in range(2, _suits_of(card), 2):
+            amount = copies * (_at(card, trait + 1) or ONE) / ONE
+            _add_to_total(buffer, start, _key(place, _at(card, trait)), amount)
+        ends = _TOP * (card == top) + _BOTTOM * (card == _at(tokens, first))
+        for suit in range(_suits_of(card), _length(card), 2):
+            part = add_part(lookup, _at(card, suit), CARD, at, path, key, _at(card, suit + 1))
+            part.copies, part.ends = copies, ends * has_ends
+    if has_top:
+        add_part(lookup, key, PILE, at, path, key, top)
+        if path == ROOT and lookup.shown_count < len(lookup.shown):
+            lookup.shown[lookup.shown_count] = lookup.count
+            lookup.shown_count += 1
+    if 1 < known == size <= _INDEXED and (path == ROOT or key == SEAT):
+        for index in range(known):
+            add_part(lookup, index, WORD, at, place, index, _name(_at(tokens, first + index)))
+    return first + known
 
 
-def _word(value: object) -> str:
-    return re.sub(r" at 0x\w+", "", str(value))
+@kernel
+def _add_move(buffer: RolloutBuffer, tokens: int, at: int) -> int:
+    lookup, verb, count = buffer.lookup, _at(tokens, at + 2), _at(tokens, at + 3)
+    set_feature(buffer, _key(verb, _IS, _at(tokens, at)), 1.0)
+    set_feature(buffer, _key(verb, _NAMED), 1.0)
+    if count > 1:
+        set_feature(buffer, _key(_at(tokens, at + 1), _COUNT), 1.0)
+    card, lookup.argument_count = tokens + 8 * (at + 4), count
+    for argument in range(count):
+        lookup.arguments[argument], card = _name(card), card + 8 * _length(card)
+    card = tokens + 8 * (at + 4)
+    for argument in range(count):
+        place, name = _key(verb, argument, 1), lookup.arguments[argument]
+        _add_card(buffer, card, place, 0)
+        _add_named(buffer, tokens, name, place)
+        if name < _at(tokens, 1):  # it may be a seat
+            _add_named(buffer, tokens, SEAT + (name - _at(tokens, 0)) % _at(tokens, 1), place)
+        card += 8 * _length(card)
+    return (card - tokens) // 8
 
 
-def _fields(holder: object) -> dict[str, Any]:
-    return {name: _shallow(part) for name, part in vars(holder).items()}
+@kernel
+def _add_traits(buffer: RolloutBuffer, card: int, place: int) -> None:
+    set_feature(buffer, _key(place, _name(card)), 1.0)
+    for trait in range(2, _suits_of(card), 2):
+        amount = (_at(card, trait + 1) or ONE) / ONE
+        set_feature(buffer, _key(place, _at(card, trait)), amount)
 
 
-def _shallow(part: Any) -> Any:
-    """An object within an object is only named, as it may point back at the game."""
-    kind: Any = type(part)
-    if kind is list or kind is tuple:
-        return [_shallow(one) for one in part]
-    if kind is dict:
-        return {key: _shallow(one) for key, one in part.items()}
-    return kind.__name__ if is_object(kind) else part
+@kernel
+def _add_card(buffer: RolloutBuffer, card: int, place: int, own_pile: int) -> None:
+    """What it is, and for each of its suits, what the other piles hold of that."""
+    _add_traits(buffer, card, place)
+    lookup, first = buffer.lookup, _suits_of(card)
+    for suit in range(first, _length(card), 2):
+        key, rank = _at(card, suit), _at(card, suit + 1)
+        own, at = _key(place, suit - first, 2), first_part(lookup, key)
+        while at:
+            part = lookup.parts[at]
+            if part.kind == CARD and part.token != own_pile:
+                at = _add_suit(buffer, at, own, rank)
+                continue
+            if part.kind == NUMBER and suit > first:  # such as a track of its colour
+                _add_number(buffer, _key(own, part.path), part.value)
+            at = next_part(lookup, at)
 
 
-def _tokenise_all(items: Any, place: int, seat: int, seats: int, tokens: list[float]) -> None:
-    """By place, from one's own if there is one for each seat. Words are also counted, as cards."""
-    if len(items) == seats:
-        items = items[seat:] + items[:seat]
-    counts: dict[Any, int] = {}
-    for index, item in enumerate(items):
-        _tokenise(item, place_of(place, index), seat, seats, tokens)
-        if type(item) is not int and isinstance(item, str):
-            counts[item] = counts.get(item, 0) + 1
-    for item, count in counts.items():
-        tokens += NUMBER, place_of(place + 1, item), count
-    if len(items) != seats:
-        tokens += NUMBER, place_of(place, "how many"), len(items)
+@inlined
+def _pile_of(lookup: Lookup, part: Part) -> int:
+    """Piles side by side in a list or a dict count as one, but for any that the move names."""
+    if part.path == ROOT or SEAT <= part.token_key < WORDS:
+        return _key(part.path, part.token_key)
+    for argument in range(lookup.argument_count):
+        if lookup.arguments[argument] == part.token_key:
+            return _key(part.path, argument, _NAMED)
+    return part.path
 
 
-@lru_cache(maxsize=1 << 14)
-def move_tokens(action: str, listed_at: int) -> tuple[float, ...]:
-    """Each text is a kind of move. Its words let what is learnt of one carry over to others."""
-    tokens: list[float] = [WORD, place_of(-1, action), 1, WORD, place_of(-1, (listed_at,)), 1]
-    if len(words := re.findall(r"\d+|[^\W\d]+", action)) > 1 or action.isdigit():
-        for index, word in enumerate(words):
-            tokens += WORD, place_of(-2 - index, word), 1
-            if word.isdecimal() and len(word) < 20:
-                tokens += NUMBER, place_of(-2 - index, "#"), int(word)
-    return (*tokens, END, place_of(-1, action), 0)
+@kernel
+def _add_suit(buffer: RolloutBuffer, at: int, place: int, rank: int) -> int:
+    """How a rank stands among one pile's cards of a suit. Gives the next part after those."""
+    lookup = buffer.lookup
+    suit, pile = lookup.parts[at].key, _pile_of(lookup, lookup.parts[at])
+    count = lower = higher = total = ends = top = 0
+    below = above = 5 * ONE
+    while at and lookup.parts[at].kind == CARD and _pile_of(lookup, lookup.parts[at]) == pile:
+        part = lookup.parts[at]
+        count, ends = count + part.copies, ends | part.ends
+        if part.value != NO_RANK:
+            total += part.copies * part.value
+            top = part.value if part.ends & _TOP else top
+            if part.value < rank:
+                lower, below = lower + part.copies, min(below, rank - part.value)
+            elif part.value > rank:
+                higher, above = higher + part.copies, min(above, part.value - rank)
+        at = next_part(lookup, at)
+    place = _key(place, pile)
+    if rank == NO_RANK:
+        set_feature(buffer, _key(place, suit, min(count, 6)), 1.0)
+        set_feature(buffer, _key(place, _ANY, min(count, 4)), 1.0 * (count > 1))
+        set_feature(buffer, _key(place, _TOTAL), total / ONE)
+    elif lower or higher:
+        set_feature(buffer, _key(place, _ORDER, 8 * min(lower, 4) + min(higher, 4)), 1.0)
+        set_feature(buffer, _key(place, _BELOW, below // ONE), 1.0 * (lower > 0))
+        set_feature(buffer, _key(place, _ABOVE, above // ONE), 1.0 * (higher > 0))
+        set_feature(buffer, _key(place, _TOTAL), total / ONE)
+        if ends & _TOP:
+            set_feature(buffer, _key(place, _LINEAR, rank > top), abs(rank - top) / ONE)
+    if ends:
+        set_feature(buffer, _key(place, _ENDS, ends), 1.0)
+    return at
+
+
+@kernel
+def _add_named(buffer: RolloutBuffer, tokens: int, key: int, place: int) -> None:
+    """The parts of the view that an argument is the index or the name of."""
+    lookup = buffer.lookup
+    at = first_part(lookup, key)
+    while at:
+        part = lookup.parts[at]
+        own = _key(place, part.path, _NAMED)
+        if part.kind == NUMBER:
+            _add_number(buffer, own, part.value)
+        elif part.kind == WORD:
+            set_feature(buffer, _key(own, part.value), 1.0)
+        elif part.kind == PILE:
+            _add_number(buffer, _key(own, _SIZE), (_at(tokens, part.token + 3) - 1) * ONE)
+            if key >= WORDS:
+                _add_card(buffer, part.value, own, part.token)
+            elif key < SEAT:
+                _add_traits(buffer, part.value, own)
+        at = next_part(lookup, at)

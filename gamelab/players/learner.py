@@ -1,7 +1,7 @@
-"""The learner as a bot: its options, its choice of move, and one training at a game."""
+"""The learner as a bot: its options, and its choice of move."""
 
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -10,14 +10,14 @@ from gamelab.engine.bots import Bot, options_of
 from gamelab.engine.interface import Move, State
 from gamelab.engine.knobs import Knob, Setting
 from gamelab.engine.playing import winning_move
-from gamelab.engine.records import Record, dtype_of
-from gamelab.engine.rng import lineup_seed
+from gamelab.engine.records import Record
+from gamelab.engine.rng import Stream, child_seed, uniform
 from gamelab.engine.rulebook import Rulebook
-from gamelab.engine.state import BaseAgentState
+from gamelab.engine.state import BaseAgentState, RecentMoves
 from gamelab.jit.compiler import kernel
+from gamelab.jit.entry_points import native
 from gamelab.jit.machine import address_of
-from gamelab.jit.record_types import c_record
-from gamelab.players import ppo
+from gamelab.players import network as net
 from gamelab.players.buffer import (
     MAX_MOVES,
     RolloutBuffer,
@@ -26,21 +26,24 @@ from gamelab.players.buffer import (
     is_full,
     keep_decision,
 )
-from gamelab.players.network import Activations, Network, is_ahead, network_at, sample_move
-from gamelab.players.ppo import NEARLY_GREEDY, TrainingConfig
+from gamelab.players.network import Activations, Network, exp, network_at
+from gamelab.players.ppo import lead_of
+from gamelab.players.trainer import InTraining, TrainingConfig
 
 
 class Options(Record):
     """A knob here is an option of the bot's label, which `choose` can read in every backend."""
 
-    practice = Knob(1, low=1, high=10**9, doc="Decisions that one training learns from.")
+    practice = Knob(
+        1, low=1, high=10**9, doc="Decisions that one training learns from. Unset, it may stop sooner."
+    )
     trainings = Knob(6, low=1, high=200, doc="Separate trainings, which share the deals.")
-    bluffs = Knob(False, doc="Learn slowly, and stay random, for a game of bluff.")
+    bluffs = Knob(False, doc="Play a mixed strategy, even where it finds no need to.")
 
     networks: int  # an address
     network_count: int
     buffer: int  # an address, while it is training
-    inverse_temperature: float
+    sparring: float  # the share of seats that the other networks then take
     checks_for_wins: bool  # in one move, which derived features place only roughly
 
 
@@ -52,18 +55,12 @@ class Scratch(Record):
 def learner_bot(config: TrainingConfig, version: object) -> Bot:
     doc = "Teaches itself each setting by self-play. learner(against=bot) learns to beat that bot."
     options = options_of(Options, practice=config.practice)
-    return Bot("learner", config, "learner", f"1.{version}", doc, options)
+    return Bot("learner", config, "learner", f"2.{version}", doc, options)
 
 
-def _config(bot: Bot, setting: Setting) -> TrainingConfig:
-    arguments = bot.arguments(setting)
-    config = replace(bot.code, practice=arguments["practice"])
-    if arguments["bluffs"]:  # quick self-play goes round in circles; slow and random, it settles
-        config = replace(config, learning_rate=0.003, ent_coef=0.4, final_ent_coef=0.2)
-        config = replace(config, inverse_temperature=1.5, average_weights=True)
-    if bot.helper:  # a best response has nothing to hide
-        config = replace(config, inverse_temperature=NEARLY_GREEDY, average_weights=False)
-    return config
+def is_exact(bot: Bot, setting: Setting) -> bool:
+    """Whether its practice was asked for, and so is not just the most that it may take."""
+    return "practice" in bot.values or f"{bot.name}.practice" in setting
 
 
 def configure(options: Options, game: Rulebook, bot: Bot, setting: Setting) -> object:
@@ -72,13 +69,21 @@ def configure(options: Options, game: Rulebook, bot: Bot, setting: Setting) -> o
         return None
     networks = bot.learned.networks
     options.networks, options.network_count = networks.ctypes.data, len(networks)
-    if bot.learned.buffer is not None:
-        options.buffer, options.inverse_temperature = address_of(bot.learned.buffer), 1.0
+    if isinstance(bot.learned, InTraining):
+        options.buffer, options.sparring = address_of(bot.learned.buffer), bot.learned.sparring
     else:
-        options.inverse_temperature = _config(bot, setting).inverse_temperature
         is_wanted = not game.built_in and game.objective == "win"
         options.checks_for_wins = is_wanted and game.can_determinize and not game.leak(setting)
     return networks
+
+
+@kernel
+def _network_number(state: State, options: Options) -> int:
+    if not options.buffer:
+        return state.deal % options.network_count
+    luck = child_seed(state.deal, state.to_act()) & 0xFFFFFFFF
+    is_sparring = luck & 0xFFFF < options.sparring * 0x10000
+    return 1 + (luck >> 16) % (options.network_count - 1) if is_sparring else 0
 
 
 @kernel
@@ -86,66 +91,111 @@ def choose(state: State, agent: BaseAgentState, options: Options, scratch: Scrat
     count = min(state.legal_moves(agent.denied), MAX_MOVES)
     if count == 1:
         return state.move(0)
-    is_training = options.buffer != 0 and not is_full(buffer_at(options.buffer, 0))
+    number = _network_number(state, options)
+    is_training = options.buffer != 0 and not number and not is_full(buffer_at(options.buffer, 0))
     buffer = buffer_at(options.buffer, 0) if is_training else scratch.buffer
     begin_decision(buffer, is_training)
     state.features(buffer, count, agent.rng.state)
-    network = network_at(options.networks, state.deal % options.network_count)
-    activations = scratch.activations
-    chosen = sample_move(network, buffer, activations, options.inverse_temperature, agent.rng)
+    network = network_at(options.networks, number)
+    chosen = _sample(network, buffer, scratch.activations, agent.recent, agent.rng, int(is_training))
     if is_training:
-        keep_decision(buffer, state.to_act())
-    elif options.checks_for_wins and is_ahead(network, buffer, activations):
+        seat = state.to_act()
+        keep_decision(buffer, seat, lead_of(state, seat, buffer.has_rivals != 0))
+    elif options.checks_for_wins and buffer.decisions[0].value > 0:
         winning = winning_move(state, count, chosen)
         chosen = winning if winning >= 0 else chosen
     return state.move(chosen)
 
 
+@native
+def _sample(
+    network: Network,
+    buffer: RolloutBuffer,
+    activations: Activations,
+    recent: RecentMoves,
+    rng: Stream,
+    is_training: int,
+) -> int:
+    """The place of one of the moves of the decision being made, from the softmax of its logits."""
+    net.find_rows(network, buffer)
+    decision, logits = buffer.decisions[buffer.decision_count], activations.logits
+    position, first = activations.position, decision.position + 1
+    decision.value = net.value_of(network, buffer, buffer.vectors[decision.position], position)
+    count, best, total = buffer.vector_count - first, -1e300, 0.0
+    for place in range(count):
+        move = buffer.vectors[first + place]
+        logits[place] = net.logit_of(network, buffer, move, position, activations.moves[0])
+    sharpness = 1.0
+    if not is_training:
+        sharpness = network.inverse_temperature * _avoid_circles(network, buffer, recent, logits)
+    for place in range(count):
+        best = max(best, logits[place])
+    weights = logits  # in place
+    for place in range(count):
+        weights[place] = exp((logits[place] - best) * sharpness)
+        total += weights[place]
+    left, chosen = uniform(rng) * total, 0
+    for place in range(count):
+        buffer.vectors[first + place].probability = weights[place] / total
+        if left >= 0 and weights[place] > 0:
+            left, chosen = left - weights[place], place
+    decision.moves, decision.chosen = count, chosen
+    recent.keys[recent.made % len(recent.keys)] = buffer.position_key + chosen
+    recent.made += 1
+    return chosen
+
+
+@kernel
+def _avoid_circles(
+    network: Network, buffer: RolloutBuffer, recent: RecentMoves, logits: list[float]
+) -> float:
+    """Mark down the moves that it has lately made from this very position. Gives a factor for the
+    inverse temperature, which falls once the game has gone on far longer than in training."""
+    if not buffer.position_key:  # a built-in game, which always ends
+        return 1.0
+    for one in range(len(recent.keys)):
+        place, times = recent.keys[one] - buffer.position_key, 0
+        if 0 <= place < MAX_MOVES:
+            for other in range(len(recent.keys)):
+                times += recent.keys[other] == recent.keys[one]
+            logits[place] -= times * network.inverse_temperature / 8
+    late = recent.made - 6 * network.episode_length - 10
+    return exp(-late / 4) if late > 0 else 1.0
+
+
 @dataclass(frozen=True)
 class Weights:
-    """Some trained networks, compressed. Deal n is played by number n, counting round and round."""
+    """Some trainings, compressed. Deal n is played by number n, counting round and round.
+
+    Each is two networks, one after the other: as it ended, and as it was with half the practice.
+    """
 
     packed: tuple[bytes, ...] = field(repr=False)
-    buffer = None
 
     @property
     def networks(self) -> np.ndarray:
         return _unpacked(self.packed)
 
+    def halfway(self) -> "Weights":
+        return Weights(tuple(_split(one)[1] for one in self.packed))
 
-@dataclass(frozen=True, eq=False)
-class InTraining:
-    """In place of `Weights`: the one network that is being trained, and its rollouts."""
 
-    networks: np.ndarray
-    buffer: RolloutBuffer
+def _split(packed: bytes) -> tuple[bytes, bytes]:
+    stream = zlib.decompressobj()
+    stream.decompress(packed)
+    return packed[: len(packed) - len(stream.unused_data)], stream.unused_data
 
 
 @lru_cache(maxsize=8)
 def _unpacked(packed: tuple[bytes, ...]) -> np.ndarray:
-    return np.frombuffer(bytearray().join(map(zlib.decompress, packed)), dtype_of(Network))
+    networks = net.aligned(Network, len(packed))
+    for number, one in enumerate(packed):
+        net.unpack(one, networks[number : number + 1])
+    return networks
 
 
 def is_sound(packed: bytes) -> bool:
     try:
-        return len(zlib.decompress(packed)) == dtype_of(Network).itemsize
+        return all(map(zlib.decompress, _split(packed)))
     except zlib.error:
         return False
-
-
-def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
-    """One training, which depends on nothing but the rules, the bot, its seed and `number`."""
-    seed = lineup_seed(bot.seed, ["training", str(number)])
-    network, buffer = np.zeros(1, dtype_of(Network)), c_record(dtype_of(RolloutBuffer))
-    learning, seats = replace(bot, learned=InTraining(network, buffer)), range(game.seats(setting))
-    lineups = [[learning for _ in seats]]
-    if bot.helper:  # from each seat in turn
-        lineups = [[learning if seat == own else bot.helper for seat in seats] for own in seats]
-        if bot.helper.kind == "learner":  # it starts level with the one that it is to beat
-            network[:] = bot.helper.learned.networks
-
-    def collect(first: int, decisions: int) -> int:
-        return game.collect_rollouts(setting, lineups, buffer, seed, first, decisions)
-
-    ppo.train(network, buffer, collect, _config(bot, setting), seed)
-    return zlib.compress(network.tobytes(), 1)

@@ -1,30 +1,27 @@
-"""Proximal policy optimisation (Schulman and others, 2017): collect rollouts, update, repeat.
+"""Proximal policy optimisation (Schulman and others, 2017): one update from one batch of rollouts.
 
 Gradients are worked out by hand, and point uphill. Features are sparse, so Adam steps only the rows
-that a minibatch touched. The only reward is at the end of an episode, with no discount.
+that a minibatch touched. There is no discount.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 
 from gamelab.engine.interface import State
 from gamelab.engine.playing import play_on
-from gamelab.engine.records import Record, blank
-from gamelab.engine.rng import NOISE, Stream, below, child_seed, uniform
+from gamelab.engine.records import Record
+from gamelab.engine.rng import Stream, below, child_seed, uniform
 from gamelab.engine.state import NOBODY
 from gamelab.jit.compiler import inlined, kernel
 from gamelab.jit.entry_points import native
 from gamelab.jit.lanes import LANES, into_first, root
-from gamelab.jit.machine import copy_into, wipe
-from gamelab.jit.runaway import Runaway, asked_to_stop
+from gamelab.jit.machine import blank_like, copy_into, wipe
 from gamelab.players import network as net
 from gamelab.players.buffer import (
-    FEATURES,
     TERMINAL,
     TRUNCATED,
+    WHOLE,
     Decision,
     RolloutBuffer,
     Vector,
@@ -32,93 +29,67 @@ from gamelab.players.buffer import (
     is_full,
     practice_in,
 )
-from gamelab.players.network import ROWS, Activations, Network, Row, add_scaled, exp
+from gamelab.players.network import (
+    FEATURES,
+    OUTPUT,
+    SLOTS,
+    Activations,
+    Network,
+    Row,
+    Rows,
+    add_scaled,
+    exp,
+)
 
 _CLIP_COEF = 0.2
-_MINIBATCH_SIZE = 192
-_FEWEST_UPDATES = 32
-_INITIAL_SCALE = 0.3  # of the input layers' weights
 _UNLIKELY = 0.002  # a move with less probability has too small a gradient to be worth the time
-
-NEARLY_GREEDY = 8.0  # inverse temperatures
-MIXED = 2.0
+_SIGHTINGS = 3  # before a feature gets a row
 
 
-@dataclass(frozen=True)
-class TrainingConfig:
-    """The hyperparameters for a game. Sizes are in decisions."""
-
-    practice: int
-    batch_size: int = 1024
-    update_epochs: int = 2
-    learning_rate: float = 0.008  # at first; it falls to a twentieth
-    gae_lambda: float = 0.7
-    ent_coef: float = 0.2  # at first
-    final_ent_coef: float = 0.01
-    average_weights: bool = False  # over the second half of training
-    inverse_temperature: float = NEARLY_GREEDY  # once trained. A game of bluff needs it near 1.
-
-
-class AdamRow(Record):
-    gradient: Row
-    first_moment: Row
-    second_moment: Row
-    steps: int
-    is_touched: bool
-    input_scale: float  # the largest value of its feature so far
-
-
-class OptimiserState(Record):
+class Optimiser(Record):
     """All that a training keeps besides the network."""
 
+    gradients: Annotated[list[Rows], FEATURES]
+    first_moments: Annotated[list[Rows], FEATURES]
+    second_moments: Annotated[list[Rows], FEATURES]
+    activations: Activations
+    steps: Annotated[list[int], FEATURES]
+    # The largest value of each row's feature: in this minibatch, and so far.
+    touched: Annotated[list[Annotated[float, np.float32]], FEATURES]
+    input_scales: Annotated[list[float], FEATURES]
+    second_rates: Annotated[list[float], FEATURES]  # how fast each second row learns
+    # The features that wait for a row, and how often each has been seen.
+    waiting: Annotated[list[int], SLOTS]
+    sightings: Annotated[list[int], SLOTS]
     rng: Stream
+    updates: int
+    # Of the episodes' ends.
+    reward_mean: float
+    reward_variance: float
+    lead_mean: float
+    lead_variance: float
+    covariance: float
+    # As they stand in the schedule.
     learning_rate: float
     ent_coef: float
     gae_lambda: float
+    shaping: float
+    move_cost: float
     update_epochs: int
-    needs_initialising: bool
-    updates: int
-    reward_mean: float
-    reward_std: float
-    touched_count: int
-    touched: Annotated[list[int], ROWS]
-    move_gradient: Row  # at the hidden layer
-    position_gradient: Row
-    activations: Activations
-    rows: Annotated[list[AdamRow], ROWS]
+    minibatch_size: int
+    initial_scale: float
+    output_rate: float
+    value_rate: float
+    decay: float
 
 
-def train(
-    network: np.ndarray,
-    buffer: RolloutBuffer,
-    collect: Callable[[int, int], int],
-    config: TrainingConfig,
-    seed: int,
-) -> None:
-    """Train an array of one network, from where it stands or, if it is all zeros, from scratch.
-
-    `collect(first deal, decisions)` fills the buffer afresh, and gives the number of deals played.
-    """
-    weights = network.view(np.float32)
-    optimiser = blank(OptimiserState)
-    optimiser.rng.state, optimiser.needs_initialising = child_seed(seed, -NOISE), not weights.any()
-    optimiser.gae_lambda, optimiser.update_epochs = config.gae_lambda, config.update_epochs
-    batch_size = min(config.batch_size, max(config.practice // _FEWEST_UPDATES, _FEWEST_UPDATES))
-    total, averaged = np.zeros(len(weights)), 0
-    done = deal = 0
-    while done < config.practice:
-        played = collect(deal, min(batch_size, config.practice - done))
-        left, fading = 1 - done / config.practice, config.ent_coef - config.final_ent_coef
-        optimiser.learning_rate = config.learning_rate * (0.05 + 0.95 * left)
-        optimiser.ent_coef = config.final_ent_coef + fading * left * left
-        update(optimiser, network[0], buffer)
-        deal, done = deal + played, done + int(practice_in(buffer, played))
-        if config.average_weights and 2 * done > config.practice:
-            total, averaged = np.add(total, weights, out=total), averaged + 1
-        if asked_to_stop():
-            raise Runaway("the training was interrupted")
-    if averaged:
-        weights[:] = total / averaged
+@kernel
+def lead_of(state: State, seat: int, has_rivals: bool) -> float:
+    lead = state.score(seat)
+    for other in range(state.seats if has_rivals else 0):
+        if other != seat:
+            lead -= state.score(other) / (state.seats - 1)
+    return lead
 
 
 def collect_rollouts(
@@ -134,28 +105,28 @@ def collect_rollouts(
             state.next_horizon()
             made = play_on(state, made, True, None)
             for seat in range(state.seats):
-                end_episode(buffer, seat, state.evaluate(seat))
+                lead = lead_of(state, seat, buffer.has_rivals != 0)
+                end_episode(buffer, seat, state.evaluate(seat), lead)
         games += 1
     return games
 
 
 @native
-def update(optimiser: OptimiserState, network: Network, buffer: RolloutBuffer) -> int:
+def update(optimiser: Optimiser, network: Network, buffer: RolloutBuffer) -> int:
     count = buffer.decision_count
     if not count:
         return 0
-    _scale_inputs(optimiser, network, buffer)
-    _track_rewards(optimiser, buffer)
+    _track_rewards(optimiser, network, buffer)
     for _ in range(optimiser.update_epochs):
-        advantage_std = _compute_advantages(optimiser, network, buffer)
-        minibatches, offset = max(count // _MINIBATCH_SIZE, 1), below(optimiser.rng, count)
+        advantage_std = _compute_advantages(optimiser, buffer)
+        minibatches = max(count // optimiser.minibatch_size, 1)
+        offset = below(optimiser.rng, count)
         for minibatch in range(minibatches):
             for place in range(minibatch, count, minibatches):
                 decision = buffer.decisions[(offset + place) % count]
-                advantage = decision.advantage / advantage_std
-                _value_backward(optimiser, network, buffer, decision)
-                _policy_backward(optimiser, network, buffer, decision, advantage)
+                _backward(optimiser, network, buffer, decision, advantage_std)
             _adam_step(optimiser, network)
+    _add_features(optimiser, network, buffer)
     optimiser.updates += 1
     return 0
 
@@ -167,57 +138,85 @@ def _randomise(row: Row, rng: Stream, scale: float) -> None:
 
 
 @kernel
-def _scale_inputs(optimiser: OptimiserState, network: Network, buffer: RolloutBuffer) -> None:
-    """In place of normalising a feature, its rows start and step in proportion to its size."""
-    rows, rng = optimiser.rows, optimiser.rng
-    for place in range(buffer.entry_count):
-        entry = buffer.entries[place]
-        row = rows[net.POLICY_IN + entry.feature]
-        row.input_scale = max(row.input_scale, abs(entry.value), 1.0)
-    for feature in range(FEATURES):
-        scale = rows[net.VALUE_IN + feature].input_scale = rows[net.POLICY_IN + feature].input_scale
-        if scale and optimiser.needs_initialising:
-            _randomise(network.rows[net.POLICY_IN + feature], rng, _INITIAL_SCALE / scale)
-            _randomise(network.rows[net.VALUE_IN + feature], rng, _INITIAL_SCALE / scale)
-    if optimiser.needs_initialising:
-        optimiser.needs_initialising = False
-        _randomise(network.rows[net.POLICY_OUT], rng, 0.1)
-        _randomise(network.rows[net.VALUE_OUT], rng, 0.1)
+def _add_features(optimiser: Optimiser, network: Network, buffer: RolloutBuffer) -> None:
+    """Give a row to each feature that keeps coming up. The first rows start at random."""
+    is_first, rng = network.row_count == 0, optimiser.rng
+    if is_first:
+        _randomise(network.rows[OUTPUT].policy, rng, 0.1)
+        _randomise(network.rows[OUTPUT].second, rng, 0.1)
+        optimiser.second_rates[OUTPUT] = optimiser.value_rate
+    first_new = network.row_count + 1
+    for place in range(buffer.unknown_count):
+        entry = buffer.unknown[place]
+        key = max(entry.feature, ~entry.feature)
+        slot, wait = net.slot_of(network, key), net.first_slot(key)
+        if not network.slots[slot]:
+            seen = optimiser.sightings[wait] * (optimiser.waiting[wait] == key) + 1
+            optimiser.waiting[wait], optimiser.sightings[wait] = key, seen
+            # Whole positions must leave room for the features that only good play comes to.
+            room = FEATURES * 3 // 4 if key & WHOLE else FEATURES - 1
+            if seen < _SIGHTINGS or network.row_count >= room:
+                continue
+            network.row_count += 1
+            network.slots[slot], network.keys[network.row_count] = network.row_count, entry.feature
+            network.keys[network.row_count] = key
+            is_move = entry.feature < 0
+            rate = optimiser.output_rate if is_move else optimiser.value_rate
+            optimiser.second_rates[network.row_count] = -rate if is_move else rate
+        row = network.slots[slot]
+        optimiser.input_scales[row] = max(optimiser.input_scales[row], abs(entry.value))
+    for row in range(first_new, network.row_count + 1):
+        scale = is_first * optimiser.initial_scale / max(optimiser.input_scales[row], 1.0)
+        _randomise(network.rows[row].policy, rng, scale)
+        _randomise(network.rows[row].second, rng, scale * (optimiser.second_rates[row] > 0))
 
 
 @kernel
-def _track_rewards(optimiser: OptimiserState, buffer: RolloutBuffer) -> None:
-    """Rewards may be of any size, so they are normalised by a running mean and deviation."""
-    count, total, squares = 0, 0.0, 0.0
+def _track_rewards(optimiser: Optimiser, network: Network, buffer: RolloutBuffer) -> None:
+    """Running moments, as rewards and scores may be of any size."""
+    count, rewards, leads = 0, 0.0, 0.0
     for place in range(buffer.decision_count):
-        if buffer.decisions[place].next == TERMINAL:
-            count, total = count + 1, total + buffer.decisions[place].reward
+        last = buffer.decisions[place]
+        if last.next == TERMINAL:
+            count, rewards, leads = count + 1, rewards + last.reward, leads + last.final_lead
     if not count:
         return
     rate = 1 / min(optimiser.updates + 1, 20)
-    optimiser.reward_mean += rate * (total / count - optimiser.reward_mean)
+    network.episode_length += rate * (buffer.decision_count / count - network.episode_length)
+    optimiser.reward_mean += rate * (rewards / count - optimiser.reward_mean)
+    optimiser.lead_mean += rate * (leads / count - optimiser.lead_mean)
+    rewards = leads = products = 0.0
     for place in range(buffer.decision_count):
-        if buffer.decisions[place].next == TERMINAL:
-            deviation = buffer.decisions[place].reward - optimiser.reward_mean
-            squares += deviation * deviation
-    variance = optimiser.reward_std * optimiser.reward_std
-    optimiser.reward_std = (variance + rate * (squares / count - variance)) ** 0.5
+        last = buffer.decisions[place]
+        if last.next == TERMINAL:
+            reward, lead = last.reward - optimiser.reward_mean, last.final_lead - optimiser.lead_mean
+            rewards, leads = rewards + reward * reward, leads + lead * lead
+            products += reward * lead
+    optimiser.reward_variance += rate * (rewards / count - optimiser.reward_variance)
+    optimiser.lead_variance += rate * (leads / count - optimiser.lead_variance)
+    optimiser.covariance += rate * (products / count - optimiser.covariance)
 
 
 @kernel
-def _compute_advantages(
-    optimiser: OptimiserState, network: Network, buffer: RolloutBuffer
-) -> float:
-    """Generalised advantage estimation. Gives their root mean square."""
-    hidden, squares = optimiser.activations.position, 0.0
+def _compute_advantages(optimiser: Optimiser, buffer: RolloutBuffer) -> float:
+    """Generalised advantage estimation. Gives their root mean square.
+
+    A share of the reward, `shaping`, is paid as the lead in score changes. What a point is worth
+    comes from the regression of the reward on the lead, so it may be nothing, or less.
+    """
+    std, squares = optimiser.reward_variance**0.5 + 1e-12, 0.0
+    slope = optimiser.covariance / std / (optimiser.lead_variance + 1e-12)
+    point, share = optimiser.shaping * slope, 1 - optimiser.shaping * slope * optimiser.covariance / std
     for place in range(buffer.decision_count - 1, -1, -1):
         decision = buffer.decisions[place]
-        target = decision.value = net.value_of(network, buffer, decision.position, hidden)
+        target = decision.value
         if decision.next == TERMINAL:
-            target = (decision.reward - optimiser.reward_mean) / (optimiser.reward_std + 1e-12)
+            target = share * (decision.reward - optimiser.reward_mean) / std
+            target += point * (decision.final_lead - decision.lead)
         elif decision.next != TRUNCATED:
             after = buffer.decisions[decision.next]
             target = after.value + optimiser.gae_lambda * after.advantage
+            target += point * (after.lead - decision.lead) - optimiser.move_cost
         decision.advantage = target - decision.value
         squares += decision.advantage * decision.advantage
     return (squares / buffer.decision_count) ** 0.5 + 1e-9
@@ -227,55 +226,41 @@ _add_relu = into_first(lambda total, hidden, scale: total + hidden * (hidden > 0
 _relu_backward = into_first(lambda weights, hidden, scale: weights * (hidden > 0) * scale)
 
 
-@kernel
-def _gradient(optimiser: OptimiserState, index: int) -> Row:
-    row = optimiser.rows[index]
-    if not row.is_touched:
-        row.is_touched, optimiser.touched[optimiser.touched_count] = True, index
-        optimiser.touched_count += 1
-    return row.gradient
-
-
-@kernel
-def _input_backward(
-    optimiser: OptimiserState, first_row: int, buffer: RolloutBuffer, vector: Vector, gradient: Row
+@inlined
+def _rows_backward(
+    optimiser: Optimiser, buffer: RolloutBuffer, vector: Vector, gradient: Rows
 ) -> None:
     for place in range(vector.start, vector.stop):
-        entry = buffer.entries[place]
-        add_scaled(_gradient(optimiser, first_row + entry.feature), gradient, entry.value)
+        row, value = buffer.entries[place].feature, buffer.entries[place].value
+        optimiser.touched[row] = max(optimiser.touched[row], abs(value))
+        add_scaled(optimiser.gradients[row].policy, gradient.policy, value)
+        add_scaled(optimiser.gradients[row].second, gradient.second, value)
 
 
 @inlined
-def _value_backward(
-    optimiser: OptimiserState, network: Network, buffer: RolloutBuffer, decision: Decision
-) -> None:
-    """Of the squared error."""
-    hidden, gradient = optimiser.activations.position, optimiser.position_gradient
-    target = decision.value + decision.advantage
-    error = target - net.value_of(network, buffer, decision.position, hidden)
-    _add_relu(_gradient(optimiser, net.VALUE_OUT), hidden, error)
-    copy_into(gradient, network.rows[net.VALUE_OUT])
-    _relu_backward(gradient, hidden, error)
-    _input_backward(optimiser, net.VALUE_IN, buffer, buffer.vectors[decision.position], gradient)
-
-
-@inlined
-def _policy_backward(
-    optimiser: OptimiserState,
+def _backward(
+    optimiser: Optimiser,
     network: Network,
     buffer: RolloutBuffer,
     decision: Decision,
-    advantage: float,
+    advantage_std: float,
 ) -> None:
-    """Of the clipped objective, plus the entropy bonus."""
-    hidden, logits = optimiser.activations.moves, optimiser.activations.logits
-    position, first = optimiser.activations.position, decision.position + 1
-    net.input_layer(network, net.POLICY_IN, buffer, buffer.vectors[decision.position], position)
+    """Of the clipped objective and the entropy bonus, less the value's squared error."""
+    hidden, position = optimiser.activations.position, buffer.vectors[decision.position]
+    target = decision.value + decision.advantage
+    decision.value = net.value_of(network, buffer, position, hidden)
+    gradient = blank_like(hidden)
+    _add_relu(optimiser.gradients[OUTPUT].second, hidden.second, target - decision.value)
+    copy_into(gradient.second, network.rows[OUTPUT].second)
+    _relu_backward(gradient.second, hidden.second, target - decision.value)
+
+    layers, logits = optimiser.activations.moves, optimiser.activations.logits
+    first, advantage = decision.position + 1, decision.advantage / advantage_std
     best, total, weighted = -1e300, 0.0, 0.0
     for place in range(decision.moves):
         move, logits[place] = buffer.vectors[first + place], -1e300
         if move.probability > _UNLIKELY / decision.moves or place == decision.chosen:
-            logits[place] = net.logit_of(network, buffer, move, position, hidden[place])
+            logits[place] = net.logit_of(network, buffer, move, hidden, layers[place])
             best = max(best, logits[place])
     for place in range(decision.moves):
         weight = exp(logits[place] - best)
@@ -284,39 +269,19 @@ def _policy_backward(
     ratio = exp(logits[decision.chosen] - best) / total / old_probability
     is_clipped = not (ratio - 1) * advantage < _CLIP_COEF * abs(advantage)
     surrogate = 0.0 if is_clipped else advantage * min(ratio, 2.0)
-    wipe(optimiser.position_gradient)
     for place in range(decision.moves):
         probability = exp(logits[place] - best) / total
         logit_gradient = surrogate * ((place == decision.chosen) - probability)
         logit_gradient -= optimiser.ent_coef * probability * (logits[place] - weighted / total)
-        if abs(logit_gradient) > 1e-4:
-            move = buffer.vectors[first + place]
-            _logit_backward(optimiser, network, buffer, move, hidden[place], logit_gradient)
-    vector = buffer.vectors[decision.position]
-    _input_backward(optimiser, net.POLICY_IN, buffer, vector, optimiser.position_gradient)
-
-
-@inlined
-def _logit_backward(
-    optimiser: OptimiserState,
-    network: Network,
-    buffer: RolloutBuffer,
-    move: Vector,
-    hidden: Row,
-    logit_gradient: float,
-) -> None:
-    _add_relu(_gradient(optimiser, net.POLICY_OUT), hidden, logit_gradient)
-    _add_relu(_gradient(optimiser, net.KIND_OUT + move.kind), hidden, logit_gradient)
-    skip, gradient = _gradient(optimiser, net.SKIP + move.kind), optimiser.move_gradient
-    for place in range(move.start, move.stop):
-        entry = buffer.entries[place]
-        skip.lanes[entry.feature % LANES] += logit_gradient * entry.value
-    copy_into(gradient, network.rows[net.POLICY_OUT])
-    add_scaled(gradient, network.rows[net.KIND_OUT + move.kind], 1.0)
-    _relu_backward(gradient, hidden, logit_gradient)
-    add_scaled(_gradient(optimiser, net.KIND_IN + move.kind), gradient, 1.0)
-    add_scaled(optimiser.position_gradient, gradient, 1.0)
-    _input_backward(optimiser, net.POLICY_IN, buffer, move, gradient)
+        if abs(logit_gradient) > 1e-3:
+            own = blank_like(hidden)
+            copy_into(own.policy, layers[place].second)
+            _relu_backward(own.policy, layers[place].policy, logit_gradient)
+            _add_relu(own.second, layers[place].policy, logit_gradient)
+            add_scaled(optimiser.gradients[OUTPUT].policy, own.second, 1.0)
+            add_scaled(gradient.policy, own.policy, 1.0)
+            _rows_backward(optimiser, buffer, buffer.vectors[first + place], own)
+    _rows_backward(optimiser, buffer, position, gradient)
 
 
 # The tiny terms keep a dead unit's numbers out of the range where processors are slow.
@@ -327,18 +292,30 @@ _second_moment = into_first(
 _adam_direction = into_first(lambda _, first, second: first / (root(second) + 1e-4))
 
 
+@inlined
+def _adam_row(weights: Row, gradient: Row, first: Row, second: Row, step: float, decay: float) -> None:
+    _first_moment(first, gradient, 0.0)
+    _second_moment(second, gradient, 0.0)
+    _adam_direction(gradient, first, second)
+    add_scaled(weights, weights, -decay)
+    add_scaled(weights, gradient, step)
+    wipe(gradient)
+
+
 @kernel
-def _adam_step(optimiser: OptimiserState, network: Network) -> None:
-    for place in range(optimiser.touched_count):
-        index = optimiser.touched[place]
-        row = optimiser.rows[index]
-        _first_moment(row.first_moment, row.gradient, 0.0)
-        _second_moment(row.second_moment, row.gradient, 0.0)
-        _adam_direction(row.gradient, row.first_moment, row.second_moment)
-        row.steps += 1
-        warm_up = min(0.3 + row.steps / 100, 1.0)  # in place of Adam's bias correction
-        step = optimiser.learning_rate * warm_up / max(row.input_scale, 1.0)
-        add_scaled(network.rows[index], row.gradient, step)
-        wipe(row.gradient)
-        row.is_touched = False
-    optimiser.touched_count = 0
+def _adam_step(optimiser: Optimiser, network: Network) -> None:
+    """In place of normalising a feature, its rows step in proportion to its size."""
+    optimiser.touched[OUTPUT] = 1.0
+    for row in range(network.row_count + 1):
+        if optimiser.touched[row]:
+            scale = max(optimiser.input_scales[row], optimiser.touched[row], 1.0)
+            optimiser.input_scales[row], optimiser.touched[row] = scale, 0.0
+            optimiser.steps[row] += 1
+            warm_up = min(0.3 + optimiser.steps[row] / 100, 1.0)  # for Adam's bias correction
+            step = optimiser.learning_rate * warm_up / scale
+            weights, gradient = network.rows[row], optimiser.gradients[row]
+            first, second = optimiser.first_moments[row], optimiser.second_moments[row]
+            decay = optimiser.decay * optimiser.learning_rate
+            _adam_row(weights.policy, gradient.policy, first.policy, second.policy, step, decay * 0)
+            step *= abs(optimiser.second_rates[row])
+            _adam_row(weights.second, gradient.second, first.second, second.second, step, decay * (optimiser.second_rates[row] > 0))

@@ -10,11 +10,12 @@ from gamelab.engine.rng import child_seed
 from gamelab.engine.state import NOBODY, has_won
 from gamelab.jit.machine import call_at, copy_into, records_at, wipe, word_of
 from gamelab.jit.memory import SLOT, SLOTS
-from gamelab.players.buffer import RolloutBuffer, end_vector
+from gamelab.players.buffer import RolloutBuffer, end_vector, set_feature
 
 MAX_CANDIDATES = 256
 MAX_EVERY_MOVE = 100_000
 MAX_USER_PARAMS = 8
+_KINDS = 1 << 16  # the feature of the first kind of move
 
 
 class Calls(Record):
@@ -102,12 +103,13 @@ def state_for(kernels: Any, max_seats: int) -> np.dtype[Any]:
         def features(self, buffer: RolloutBuffer, count: int, seed: int) -> None:
             agent = self.acting()
             position_features(agent.sees, self.knobs, agent.state, buffer)
-            end_vector(buffer, 0)
+            end_vector(buffer)
             first_feature = buffer.next_feature
             for place in range(count):
                 buffer.next_feature = first_feature
                 kind = move_features(agent.sees, self.knobs, agent.state, self.moves[place], buffer)
-                end_vector(buffer, kind)
+                set_feature(buffer, _KINDS + kind, 1.0)
+                end_vector(buffer)
 
         def determinize(self, seat: int, seed: int) -> Self:
             """From nothing but the seat's view, so that no bot can peek."""

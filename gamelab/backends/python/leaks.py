@@ -25,7 +25,7 @@ from gamelab.engine.table import kind_of
 from gamelab.inputs.errors import FAILURES
 from gamelab.kit.piles import CHOSEN, KNOWN
 from gamelab.kit.plain_data import ATOMS, as_data
-from gamelab.players.features import is_object
+from gamelab.players.tokens import is_object
 
 _FOLLOWED_MOVES, _TURNS = 100, 3  # after a change; and of those, the ones that are looked into
 _REDEALS = 12

@@ -35,20 +35,19 @@ from gamelab.engine.rules import rules_in
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import InputError, unknown
 from gamelab.inputs.ownership import defined_at
-from gamelab.kit.components import Secret
 from gamelab.kit.counting import Count, Counts
 from gamelab.kit.declared import Declared, rewrites
 from gamelab.kit.game import Game
 from gamelab.kit.sheets import CsvKnob, Sheet
 from gamelab.players.learner import learner_bot
-from gamelab.players.ppo import MIXED, NEARLY_GREEDY, TrainingConfig
 from gamelab.players.search import search_bot
+from gamelab.players.trainer import TrainingConfig
 from gamelab.players.trainings import trained
 
 T = TypeVar("T")
 
 SEARCH_BUDGET = 60
-TRAINING = TrainingConfig(practice=160_000)
+TRAINING = TrainingConfig(practice=1_280_000)
 
 
 class PlainRulebook(Backend):
@@ -88,9 +87,7 @@ class PlainRulebook(Backend):
         if self.can_determinize:
             bots.append(search_bot(SEARCH_BUDGET, version))
         self.bots = {bot.name: self._as_run(bot) for bot in bots}
-        bluffs = rewrites(game, "view") or Secret in map(type, self.kit.piles.values())
-        training = replace(TRAINING, inverse_temperature=MIXED if bluffs else NEARLY_GREEDY)
-        self.bots["learner"] = learner_bot(training, version)
+        self.bots["learner"] = learner_bot(TRAINING, version)
         self.schema = Schema(
             self.name,
             version,

@@ -4,7 +4,7 @@ from gamelab.backends.kernels.program import Kernels
 from gamelab.backends.kernels.rulebook import KernelRulebook
 from gamelab.games.liars_dice import bots, knobs, metrics, moves, narration, rules, state
 from gamelab.games.liars_dice.notation import DiceNotation
-from gamelab.players.ppo import TrainingConfig
+from gamelab.players.trainer import TrainingConfig
 
 GAME = KernelRulebook(
     "liars_dice",

@@ -28,7 +28,7 @@ from gamelab.kit import plain_data, views
 from gamelab.kit.game import Game
 from gamelab.kit.piles import Cards
 from gamelab.kit.secrets import Secrets
-from gamelab.players import features
+from gamelab.players import tokens
 
 
 def count(game: Any, name: str, seat: Any = None, amount: Any = 1, **keys: Any) -> None:
@@ -136,7 +136,7 @@ def _copied_alone(value: Any) -> Any:
 
 
 def simpler(value: Any) -> Any:
-    return dict(value) if is_mapping(value) else call_host_unary(features.simpler, value)
+    return dict(value) if is_mapping(value) else call_host_unary(tokens.simpler, value)
 
 
 KIT_BUILTINS = {
@@ -147,6 +147,6 @@ KIT_BUILTINS = {
     Game.log: log,
     Game.play: play,
     Game.snapshot: snapshot,
-    features.simpler: simpler,
+    tokens.simpler: simpler,
     views.copied: copied,
 }

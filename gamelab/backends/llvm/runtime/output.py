@@ -21,12 +21,8 @@ def finite(number: Any) -> int:
     return float_bits(number)
 
 
-def as_floats(numbers: Any) -> int:
-    """The address of an array of them."""
-    floats = heap.new(v.WORDS, size(numbers), size(numbers))
-    for at in range(size(numbers)):
-        heap.set_slot(floats, at, float_bits(item(numbers, at)))
-    return words.address_of(heap.start(floats))
+def address_of_items(numbers: Any) -> int:
+    return words.address_of(heap.start(numbers))
 
 
 def write_row(winners: Any, end: Any, numbers: Any) -> int:

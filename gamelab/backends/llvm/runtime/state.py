@@ -13,7 +13,7 @@ from gamelab.engine.rng import BOTS, DECK, NOISE
 from gamelab.engine.state import NOBODY
 from gamelab.jit.compiler import pure
 from gamelab.kit.views import noticed
-from gamelab.players.features import sampled, tokens_of
+from gamelab.players.tokens import sampled, tokens_of
 
 GAME: Any = SimpleNamespace()  # stands for the game that is being compiled: see `glue.py`
 _GARBAGE = 1 << 15  # words, which are let pile up while they fit the processor's cache
@@ -83,7 +83,7 @@ class State:
             view = noticed(game, seat)
         else:
             view = game.view(seat)
-        return output.as_floats(tokens_of(view, seat, self.seats, self.listed))
+        return output.address_of_items(tokens_of(view, seat, self.seats, self.listed))
 
     def copy(self, bits: int) -> "State":
         self.drop_copy()
