@@ -203,3 +203,61 @@ class Tosses(gl.Game):
         self.to_act = 1 - self.to_act
         if self.scores[0] + self.scores[1] == self.tosses:
             self.finish(int(self.scores[1] > self.scores[0]))
+
+
+@gl.compiled
+class Countdown(gl.Game):
+    """Take 1, 2 or 3 counters, and win by taking the last. A multiple of 4 is lost for the mover."""
+
+    pile = gl.Knob(20, low=1, high=200, doc="Counters at the start.")
+
+    def start(self):
+        self.counters = self.pile
+
+    def legal_actions(self):
+        return [("take", count) for count in (1, 2, 3) if count <= self.counters]
+
+    @gl.verb
+    def take(self, count):
+        self.counters -= count
+        if self.counters == 0:
+            return self.finish(self.to_act)
+        self.to_act = 1 - self.to_act
+
+
+SIGNS = ["rock", "paper", "scissors"]
+STAKES = [2, 1, 1]  # what a win with each sign pays
+BEST_MIX = {"rock_rate": 0.25, "paper_rate": 0.5, "scissors_rate": 0.25}
+
+
+@gl.compiled
+class Throws(gl.Game):
+    """Rock, paper, scissors for unequal stakes. Its one equilibrium is `BEST_MIX`."""
+
+    sign = gl.Secret()
+
+    objective = "score"
+    seat_counts = ["thrown"]
+    metrics = {f"{name}_rate": gl.rate(f"thrown == {at}") for at, name in enumerate(SIGNS)}
+
+    def start(self):
+        self.thrown = [-1, -1]
+
+    def legal_actions(self):
+        return [("throw", name) for name in SIGNS]
+
+    @gl.verb
+    def throw(self, name):
+        self.sign.choose(self.to_act, name, among=SIGNS)
+        self.to_act = 1 - self.to_act
+        if self.to_act == 0:
+            self.show()
+
+    def show(self):
+        self.thrown = [SIGNS.index(self.sign[seat]) for seat in (0, 1)]
+        if self.thrown[0] == self.thrown[1]:
+            return self.finish(None)
+        winner = 0 if (self.thrown[0] - self.thrown[1]) % 3 == 1 else 1
+        self.scores[winner] = STAKES[self.thrown[winner]]
+        self.scores[1 - winner] = -self.scores[winner]
+        self.finish(winner)
