@@ -52,6 +52,15 @@ def _with_false_noes(cells: list[Value]) -> list[Value]:
     return [No(cell) if word == "no" else cell for cell, word in zip(cells, words, strict=True)]
 
 
+def _by_variety(column: tuple[str, list[Value]]) -> tuple[int, str]:
+    """The learner takes a card's first word for its suit, and its first number for its rank. So the
+    most varied columns come first, but for text that few cards share."""
+    name, cells = column
+    values = {*cells} - {None}
+    is_prose = 2 * len(values) > len(cells) and all(isinstance(one, str) for one in values)
+    return 0 if is_prose else -len(values), name
+
+
 class Card(_Unchanging, str):
     """A row of a sheet. It is its name, as text, and its columns are attributes: `card.cost`."""
 
@@ -110,9 +119,8 @@ class Sheet(_Unchanging):
 
     @cached_property
     def _cards(self) -> dict[str, Card]:
-        columns = {
-            k: _with_false_noes(cells) for k, cells in sorted(self._named["columns"].items())
-        }
+        in_order = sorted(self._named["columns"].items(), key=_by_variety)
+        columns = {name: _with_false_noes(cells) for name, cells in in_order}
         return {
             name: Card(name, {column: cells[place] for column, cells in columns.items()})
             for place, name in enumerate(self._named["columns"][self._named["key"]])

@@ -29,6 +29,8 @@ class Vector(Record):
 
     start: int
     stop: int
+    kind: int  # of a move
+    bias: float  # that was added to its logit
     probability: float  # of a move, under the policy that chose
 
 
@@ -48,6 +50,11 @@ class RolloutBuffer(Record):
     """In training, all decisions since the last update. Otherwise, only the one being made."""
 
     has_rivals: bool
+    shares_wins: bool  # or rivals would learn to tie
+    noisy_share: float
+    noise: float
+    forced: float
+    noise_seed: int
     position_key: int  # a hash of the last position, if its features were derived
     next_feature: int
     entry_count: int
@@ -100,8 +107,9 @@ def begin_decision(buffer: RolloutBuffer, is_training: bool) -> None:
 
 
 @inlined
-def end_vector(buffer: RolloutBuffer) -> None:
-    buffer.vectors[buffer.vector_count].stop = buffer.entry_count
+def end_vector(buffer: RolloutBuffer, kind: int) -> None:
+    vector = buffer.vectors[buffer.vector_count]
+    vector.stop, vector.kind = buffer.entry_count, kind
     buffer.vector_count += 1
     buffer.vectors[buffer.vector_count].start = buffer.entry_count
 

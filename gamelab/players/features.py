@@ -72,11 +72,11 @@ def encode(buffer: RolloutBuffer, tokens: int, moves: int) -> int:
     for place in range(lookup.shown_count):
         pile = lookup.parts[lookup.shown[place]]
         _add_card(buffer, pile.value, _key(pile.token_key, _TOP), pile.token)
-    end_vector(buffer)
+    end_vector(buffer, 0)
     for _ in range(moves):
         set_feature(buffer, _key(whole, _at(tokens, at + 1)) | WHOLE, 1.0)
-        at = _add_move(buffer, tokens, at)
-        end_vector(buffer)
+        kind, at = _at(tokens, at + 1) * (_at(tokens, at + 3) > 0), _add_move(buffer, tokens, at)
+        end_vector(buffer, kind)
     return 0
 
 
@@ -268,8 +268,8 @@ def _add_suit(buffer: RolloutBuffer, at: int, place: int, rank: int) -> int:
         at = next_part(lookup, at)
     place = _key(place, pile)
     if rank == NO_RANK:
-        set_feature(buffer, _key(place, suit, min(count, 6)), 1.0)
-        set_feature(buffer, _key(place, _ANY, min(count, 4)), 1.0 * (count > 1))
+        set_feature(buffer, _key(place, suit * (suit >= SEAT), min(count, 6)), 1.0)
+        set_feature(buffer, _key(place, _ANY, min(count, 4)), 1.0 * (count > 1 and suit >= SEAT))
         set_feature(buffer, _key(place, _TOTAL), total / ONE)
     elif lower or higher:
         set_feature(buffer, _key(place, _ORDER, 8 * min(lower, 4) + min(higher, 4)), 1.0)

@@ -97,6 +97,7 @@ def choose(state: State, agent: BaseAgentState, options: Options, scratch: Scrat
     begin_decision(buffer, is_training)
     state.features(buffer, count, agent.rng.state)
     network = network_at(options.networks, number)
+    buffer.noise_seed = child_seed(state.deal, -1 - state.to_act())
     chosen = _sample(network, buffer, scratch.activations, agent.recent, agent.rng, int(is_training))
     if is_training:
         seat = state.to_act()
@@ -125,6 +126,14 @@ def _sample(
     for place in range(count):
         move = buffer.vectors[first + place]
         logits[place] = net.logit_of(network, buffer, move, position, activations.moves[0])
+        move.bias = 0.0
+        if is_training and buffer.noise_seed & 0xFFFF < buffer.noisy_share * 0x10000:
+            luck = child_seed(buffer.noise_seed, move.kind)
+            if move.kind and luck & 255 < 256 * buffer.noise:
+                move.bias = -30.0
+            elif move.kind and luck >> 8 & 255 < 256 * buffer.forced:
+                move.bias = 30.0
+            logits[place] += move.bias
     sharpness = 1.0
     if not is_training:
         sharpness = network.inverse_temperature * _avoid_circles(network, buffer, recent, logits)

@@ -81,6 +81,7 @@ class Optimiser(Record):
     output_rate: float
     value_rate: float
     decay: float
+    barrier: float
 
 
 @kernel
@@ -104,9 +105,12 @@ def collect_rollouts(
         while state.to_act() != NOBODY:
             state.next_horizon()
             made = play_on(state, made, True, None)
+            winners = 0
+            for seat in range(state.seats if buffer.shares_wins else 0):
+                winners += state.has_won(seat)
             for seat in range(state.seats):
-                lead = lead_of(state, seat, buffer.has_rivals != 0)
-                end_episode(buffer, seat, state.evaluate(seat), lead)
+                reward = state.evaluate(seat) / max(winners, 1)
+                end_episode(buffer, seat, reward, lead_of(state, seat, buffer.has_rivals != 0))
         games += 1
     return games
 
@@ -259,12 +263,15 @@ def _backward(
     best, total, weighted = -1e300, 0.0, 0.0
     for place in range(decision.moves):
         move, logits[place] = buffer.vectors[first + place], -1e300
-        if move.probability > _UNLIKELY / decision.moves or place == decision.chosen:
-            logits[place] = net.logit_of(network, buffer, move, hidden, layers[place])
+        if True:
+            logits[place] = net.logit_of(network, buffer, move, hidden, layers[place]) + move.bias
             best = max(best, logits[place])
     for place in range(decision.moves):
         weight = exp(logits[place] - best)
         total, weighted = total + weight, weighted + weight * logits[place]
+    top_bias, open_moves = buffer.vectors[first + decision.chosen].bias, 0
+    for place in range(decision.moves):
+        open_moves += buffer.vectors[first + place].bias == top_bias
     old_probability = buffer.vectors[first + decision.chosen].probability
     ratio = exp(logits[decision.chosen] - best) / total / old_probability
     is_clipped = not (ratio - 1) * advantage < _CLIP_COEF * abs(advantage)
@@ -273,6 +280,8 @@ def _backward(
         probability = exp(logits[place] - best) / total
         logit_gradient = surrogate * ((place == decision.chosen) - probability)
         logit_gradient -= optimiser.ent_coef * probability * (logits[place] - weighted / total)
+        if buffer.vectors[first + place].bias == top_bias:
+            logit_gradient += optimiser.barrier * (1 / open_moves - probability)
         if abs(logit_gradient) > 1e-3:
             own = blank_like(hidden)
             copy_into(own.policy, layers[place].second)

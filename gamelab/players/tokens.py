@@ -193,10 +193,13 @@ def _described(card: object, columns: Mapping[Any, Any]) -> tuple[int, ...]:
             traits += key_of(f"column {column} {_word(value)}"), 0
     ranks = list(numbers.values()) if len(numbers) <= 2 else []
     suits = [(key_of(card), NO_RANK)]
-    suits += [(word + at, rank) for word in words[:3] for at, rank in enumerate(ranks or [NO_RANK])]
-    if len(ranks) == 1:
-        suits.append((key_of(ranks[0] // ONE), NO_RANK) if words else (WORDS, ranks[0]))
-    elif ranks and not words:  # either may be the suit
+    if not ranks:
+        suits += [(word, NO_RANK) for word in words[:2]]
+    elif words:
+        suits += [(words[0], ranks[0]), (key_of(ranks[0] // ONE), NO_RANK)]
+    elif len(ranks) == 1:
+        suits.append((WORDS, ranks[0]))
+    else:  # either may be the suit
         suits += [(key_of((at, ranks[at])), ranks[1 - at]) for at in (0, 1)]
     return (len(traits) // 2, len(suits), *traits, *(part for suit in suits for part in suit))
 

@@ -31,7 +31,7 @@ class TrainingConfig:
     half_life: int = 200_000  # by when the rates below have fallen half way to their last values
     learning_rate: float = 0.004
     final_learning_rate: float = 0.0005
-    ent_coef: float = 0.1
+    ent_coef: float = 0.03
     final_ent_coef: float = 0.01
     shaping: float = 0.9  # the share of the reward that is paid as the score changes
     shaping_life: int = 1_000_000
@@ -46,6 +46,11 @@ class TrainingConfig:
     output_rate: float = 0.25
     value_rate: float = 1.0
     decay: float = 0.0
+    barrier: float = 0.1
+    final_barrier: float = 0.0
+    noise: float = 0.15
+    forced: float = 0.0
+    noisy_share: float = 0.5
     inverse_temperature: float | None = None  # once trained; None to find out
 
 
@@ -70,6 +75,9 @@ class Trainer:
         self._optimiser, self._buffer = aligned(ppo.Optimiser)[0], c_record(dtype_of(RolloutBuffer))
         self._optimiser["rng"]["state"] = child_seed(seed, -NOISE)
         self._buffer.has_rivals = objective_of(game, setting) == WIN
+        self._buffer.noise, self._buffer.noisy_share = config.noise, config.noisy_share
+        self._buffer.shares_wins = self._buffer.has_rivals and not game.built_in
+        self._buffer.forced = config.forced
         seats = range(game.seats(setting))
         sparring = config.sparring * (len(seats) > 1 and not bot.helper and self._buffer.has_rivals)
         own = replace(bot, learned=InTraining(self._networks, self._buffer, sparring))
@@ -105,7 +113,7 @@ class Trainer:
     def _schedule(self) -> None:
         config, optimiser = self.config, self._optimiser
         left = config.half_life / (config.half_life + self.done)
-        for name in ("learning_rate", "ent_coef"):
+        for name in ("learning_rate", "ent_coef", "barrier"):
             last = getattr(config, f"final_{name}")
             optimiser[name] = last + (getattr(config, name) - last) * left
         optimiser["shaping"] = config.shaping * config.shaping_life / (config.shaping_life + self.done)

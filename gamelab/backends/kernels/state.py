@@ -103,13 +103,13 @@ def state_for(kernels: Any, max_seats: int) -> np.dtype[Any]:
         def features(self, buffer: RolloutBuffer, count: int, seed: int) -> None:
             agent = self.acting()
             position_features(agent.sees, self.knobs, agent.state, buffer)
-            end_vector(buffer)
+            end_vector(buffer, 0)
             first_feature = buffer.next_feature
             for place in range(count):
                 buffer.next_feature = first_feature
                 kind = move_features(agent.sees, self.knobs, agent.state, self.moves[place], buffer)
                 set_feature(buffer, _KINDS + kind, 1.0)
-                end_vector(buffer)
+                end_vector(buffer, kind)
 
         def determinize(self, seat: int, seed: int) -> Self:
             """From nothing but the seat's view, so that no bot can peek."""
