@@ -9,7 +9,7 @@ COLOURS = ["red", "blue", "green", "gold"]
 
 
 def mason(
-    view, actions, rng, hope=0.03, trust=0.85, slack=1.5, roof=0.03, gift=0.5, want=3.0, busy=0.8
+    view, actions, rng, hope=0.03, trust=0.82, slack=1.7, roof=0.06, gift=0.6, want=4.5, busy=1.6
 ):
     """Makes the move that most raises what its towers promise, and scraps little that helps."""
     me, turns = view["seat"], (len(view["deck"]) + 1) // 2
@@ -35,7 +35,7 @@ def mason(
 
     def gain(move):
         if move == "draw":
-            return want if waiting < busy * turns else -1.0
+            return want if waiting < busy * turns else -1.0  # a salvage makes the game longer
         card = move.arguments[0]
         built, held, gone = piles[card.colour]
         before, rest = promise(built, held, gone), [h for h in held if h != card.height]
@@ -52,7 +52,7 @@ def mason(
 
 @gl.compiled
 class Towers(gl.Game):
-    """Build or scrap a card, then draw one or salvage a scrapped one. Each colour's tower must rise.
+    """Build or scrap a card, then draw one or salvage a scrapped one. A colour's tower must rise.
 
     When the deck runs out, each tower pays its points less its footing, and double under a roof.
     """
@@ -139,11 +139,11 @@ def trick_power(card, led, trumps):
     return rank + 20 if suit == trumps else rank + 10 if suit == led else 0
 
 
-def navigator(view, actions, rng, trump=0.3, slow=0.7, side=0.9, fade=0.45, steer=1.5, ruff=0.7):
+def navigator(view, actions, rng, trump=0.55, slow=0.6, side=0.65, fade=0.25, bonus=3.8, ruff=0.75):
     """Gives each card a chance of a trick, and plays for the best odds of making its bid."""
     me, trick, trumps = view["seat"], view["trick"], view["turned"][0][0]
-    hand = [(suit, rank) for suit, rank in view["hand"][me]]
-    seen = [(suit, rank) for suit, rank in [*hand, *trick, *view["gone"], *view["turned"]]]
+    hand = view["hand"][me]
+    seen = [*hand, *trick, *view["gone"], *view["turned"]]
     chances = {}
     for suit, rank in hand:
         above = TOP_RANK - rank - sum(s == suit and r > rank for s, r in seen)
@@ -158,7 +158,7 @@ def navigator(view, actions, rng, trump=0.3, slow=0.7, side=0.9, fade=0.45, stee
                     a * (1 - chance) + b * chance
                     for a, b in zip([*odds, 0.0], [0.0, *odds], strict=True)
                 ]
-        return sum(p * (tricks + 5 * steer * (tricks == need)) for tricks, p in enumerate(odds))
+        return sum(p * (tricks + bonus * (tricks == need)) for tricks, p in enumerate(odds))
 
     def value(move):
         if move.verb == "bid":
@@ -253,13 +253,12 @@ def haul_points(haul):
     )
 
 
-def diver(view, actions, rng, ahead=5.0, chase=0.1, spear=10.0, panic=0.3, first=4.0, armed=0.3):
-    """Counts the cards, and dives where the likely gain beats the likely loss. Bolder when behind."""
+def diver(view, actions, rng, ahead=6.3, chase=0.1, panic=0.55, first=6.2):
+    """Counts cards, and dives where the likely gain beats the likely loss. Bolder when behind."""
     me, haul = view["seat"], list(view["haul"])
     mine, theirs, points = view["scores"][me], view["scores"][1 - me], haul_points(haul)
     if "flee" in actions:
-        ending = max(mine + points, theirs) >= 45
-        return "spear" if points >= (spear / 2 if ending else spear) else "flee"
+        return "spear"  # saving it for a bigger haul was tried, and loses
     if "surface" in actions and mine + points >= 60:
         return "surface"
     boldness = ahead + chase * (theirs - mine - points) + panic * max(0, theirs - 45)
@@ -272,7 +271,7 @@ def diver(view, actions, rng, ahead=5.0, chase=0.1, spear=10.0, panic=0.3, first
         for name in TREASURE:
             better = min(haul_points([*haul, name]), 60 - mine) - points
             total += (cards.count(name) - spent.count(name)) * (better + boldness)
-        loss = points * (1 - armed * (view["spears"][me] > 0)) if "shark" in haul else first
+        loss = points if "shark" in haul else first
         total -= (cards.count("shark") - spent.count("shark")) * loss
         return total / (len(cards) - len(spent))
 

@@ -207,7 +207,7 @@ class Tosses(gl.Game):
 
 @gl.compiled
 class Countdown(gl.Game):
-    """Take 1, 2 or 3 counters, and win by taking the last. A multiple of 4 is lost for the mover."""
+    """Take 1, 2 or 3 counters, and the last wins. A multiple of 4 is lost for the mover."""
 
     pile = gl.Knob(20, low=1, high=200, doc="Counters at the start.")
 
