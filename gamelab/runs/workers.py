@@ -26,6 +26,7 @@ from gamelab.runs.blocks import HeldBlock
 from gamelab.runs.experiment import Experiment, cell_seed, with_weights
 from gamelab.runs.payloads import GameAndBots, Payload, opened
 from gamelab.runs.plan import WINDOW, Cell
+from gamelab.runs.processes import backend_for
 
 _CHUNK_SECONDS = 0.2
 _LONG_SECONDS = 5.0  # of play in Python, past which it pays to compile or to start processes
@@ -97,11 +98,13 @@ def _pool(
     """`long` is the code of any work that is worth starting processes for."""
     if jobs is None and (compiled or (long and long.can_go_unasked)):
         jobs = get_active_backend()[1] or -1
+    prefer = "threads" if compiled else "processes"
     with (
         _failing_aloud(get_active_backend()[0]),
         joblib.Parallel(
             n_jobs=jobs,
-            prefer="threads" if compiled else "processes",
+            backend=backend_for(prefer, jobs),
+            prefer=prefer,
             return_as="generator_unordered",
             batch_size=1,
         ) as parallel,

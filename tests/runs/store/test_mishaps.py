@@ -6,6 +6,8 @@ import os
 import random
 import shutil
 import signal
+import subprocess
+import sys
 import warnings
 
 import pytest
@@ -218,8 +220,36 @@ def test_ctrl_c_keeps_the_finished_games(workspace, launch, until, bot, jobs):
     os.killpg(sweep.pid, signal.SIGINT)
     errors = sweep.communicate(timeout=60)[1]
     assert sweep.returncode == 130 and "The same command resumes" in errors
-    assert "Traceback" not in errors
+    assert "Traceback" not in errors and "leaked" not in errors
     assert len(unfinished("run")) > 0
+
+
+NAGGED = """
+import os, signal, threading, time, psutil, gamelab as gl
+
+def nag():
+    while not done.wait(0.002):
+        for child in psutil.Process().children():
+            if "--process-name" in child.cmdline():
+                nagged.add(child.pid), os.kill(child.pid, signal.SIGINT)
+
+def first(view, actions, rng):
+    return actions[0]
+
+done, nagged = threading.Event(), set()
+(thread := threading.Thread(target=nag, daemon=True)).start()
+for seed in range(2):
+    run = gl.sweep("forecast", bots=[first], deals=20, seed=seed, jobs=2, progress=False)
+    time.sleep(0.1)
+done.set(), thread.join()
+print(len(run), len(nagged))
+"""
+
+
+def test_workers_ignore_ctrl_c_as_they_start_play_and_wait(workspace):
+    (workspace / "nagged.py").write_text(NAGGED)
+    done = subprocess.run([sys.executable, "nagged.py"], cwd=workspace, capture_output=True)
+    assert done.stdout.split() == [b"20", b"2"] and b"Traceback" not in done.stderr
 
 
 def test_ctrl_c_keeps_the_games_of_a_run_in_memory():
