@@ -152,9 +152,9 @@ class Generator(np.random.Generator):
     def choice(self, a: Any, *more: Any, **options: Any) -> Any:
         if not isinstance(a, Sequence) or not len(a):
             return _plain(super().choice(a, *more, **options))
-        places = (
-            super().choice(len(a), *more, **options) if more or options else self.integers(len(a))
-        )
+        if not (more or options):
+            return a[self.integers(len(a))]
+        places = super().choice(len(a), *more, **options)
         if not np.ndim(places):
             return a[int(places)]
         is_ours = type(a[0]).__module__.startswith("gamelab.")

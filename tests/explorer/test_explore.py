@@ -74,7 +74,8 @@ def test_a_slider_that_the_browser_snaps_keeps_its_exact_value():
     assert knobs == [0.666, 0.68, 0.666]
 
 
-def test_a_setting_that_cannot_be_played_is_explained_and_can_be_left():
+def test_a_setting_that_cannot_be_played_is_explained_and_can_be_left(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     panel = rest(gl.explore("forecast", bots=["last"], deals=2))
     assert re.search(
         "gl-refused.*&lt;gone&gt;.csv", move(panel, "series", "<gone>.csv")._status.value

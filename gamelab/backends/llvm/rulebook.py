@@ -18,7 +18,6 @@ from gamelab.backends.llvm.rows import Rows
 from gamelab.backends.llvm.runner import CompiledRunner, known_as
 from gamelab.backends.llvm.runtime.heap import CHANGES_CONSTANT
 from gamelab.backends.llvm.state import Stopped
-from gamelab.backends.python.probes import is_steady
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.batch import Batch, Fault
 from gamelab.engine.bots import Bot
@@ -58,8 +57,7 @@ class CompiledRulebook(CompilingRulebook):
     ) -> tuple[Any, float]:
         """The state that a job ends in, and the seconds that it takes."""
         with _playing, closing(self._python._stepper(setting, lineups)) as stepper:  # noqa: SLF001
-            if self._python.lists_once is None:
-                self._python.lists_once = is_steady(self._python, setting)
+            self._python.settle_lists_once(setting)
             started = time.thread_time()
             stepper.run(job, *given)
             return stepper.state, time.thread_time() - started

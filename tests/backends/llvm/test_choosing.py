@@ -1,12 +1,13 @@
 import os
 import random
 import re
+from types import SimpleNamespace
 
 import pytest
 from pandas.testing import assert_frame_equal
 
 import gamelab as gl
-from gamelab.backends.llvm import choosing
+from gamelab.backends.llvm import choosing, rulebook
 from gamelab.backends.llvm.rulebook import CompiledRulebook
 from gamelab.backends.llvm.runner import CompiledRunner
 from gamelab.backends.python.rulebook import PlainRulebook
@@ -120,6 +121,32 @@ def test_short_sweeps_add_up(compiled_games, monkeypatch):
     for is_compiled in (False, True):
         gl.sweep(rules, bots=["greedy"], deals=100, progress=False)
         assert bool(compiled_games) == is_compiled
+
+
+@pytest.mark.parametrize("seconds_compiled", [0, 1000])
+def test_a_line_up_that_is_slower_compiled_goes_back_to_python(
+    seconds_compiled, compiled_games, monkeypatch
+):
+    now, play = [0.0], CompiledRunner.play
+
+    def thread_time():
+        now[0] += 1  # so each game in Python takes a second
+        return now[0]
+
+    def timed(*given):
+        now[0] += seconds_compiled
+        play(*given)
+
+    monkeypatch.setattr(rulebook, "time", SimpleNamespace(thread_time=thread_time))
+    monkeypatch.setattr(CompiledRunner, "play", timed)
+    rules = CompiledRulebook(Heap, gl.games.rulebook(Heap).schema.version)
+    rules.speed_up([rules.bot("greedy")])
+    options = {"bots": ["greedy"], "deals": 20, "jobs": 1, "progress": False}
+    first, _ = (gl.sweep(rules, **options) for _ in range(2))
+    assert compiled_games
+    compiled_games.clear()
+    assert_frame_equal(gl.sweep(rules, **options).seats, first.seats)
+    assert bool(compiled_games) == (seconds_compiled == 0)
 
 
 @pytest.mark.filterwarnings("error:.*does not compile")
