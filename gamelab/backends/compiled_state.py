@@ -4,16 +4,25 @@ A state is a record, in an array where each is followed by the room for its copy
 in a seat. It is copied afresh for each game, from one that never changes.
 """
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 
-from gamelab.engine.playing import play_on
+from gamelab.engine.playing import (
+    ENDLESS,
+    ENDLESS_PLAYOUTS,
+    LAST_MOVES,
+    going_round,
+    play_last_moves,
+    play_on,
+)
 from gamelab.engine.records import make_dtype
 from gamelab.engine.rng import BOTS, child_seed
 from gamelab.jit.compiler import inlined
 from gamelab.jit.machine import copy_into
 from gamelab.jit.record_types import Struct, give_methods
+from gamelab.jit.runaway import Runaway
 
 DEPTH = 4  # a position, a playout from it, search's world in that, and a trial move in that
 
@@ -36,6 +45,7 @@ class CompiledState(Struct):  # type: ignore[misc]
     deal: int
     viewer: int  # the seat that it was determinized for
     lineup_count: int
+    last_count: int  # of `last_moves`, once it has given up
     # Addresses.
     lineups: int  # of agents, a seat at a time
     playout_bots: int  # the viewer's
@@ -55,6 +65,13 @@ class CompiledState(Struct):  # type: ignore[misc]
     def play_out(self) -> None:
         play_on(self, 0, False, None)
 
+    def give_up(self, is_playout: bool) -> None:
+        """Compiled code has no text for moves, so `name_last_moves` adds them."""
+        self.last_count = play_last_moves(self, self.last_moves)
+        if is_playout:
+            raise Runaway(ENDLESS_PLAYOUTS)
+        raise Runaway(ENDLESS)
+
     def blank_copy(self, seat: int, seed: int) -> Self:
         copy = self.state_at(self.child)
         copy.seed, copy.deal, copy.scratch = seed, self.deal, self.scratch
@@ -62,9 +79,18 @@ class CompiledState(Struct):  # type: ignore[misc]
         return copy
 
 
+def name_last_moves(error: Runaway, states: np.ndarray, text_of: Callable[[int], str]) -> None:
+    """In the error's message, if the state or one of its copies has given up."""
+    for count, moves in zip(states["last_count"], states["last_moves"], strict=True):
+        if count:
+            error.args = (going_round(str(error), map(text_of, moves[:count].tolist())),)
+    states["last_count"] = 0
+
+
 def state_dtype(methods: type[CompiledState], fields: dict[str, Any]) -> np.dtype[Any]:
     shared = dict.fromkeys(CompiledState.__annotations__, np.int64)
-    give_methods(dtype := make_dtype(shared | fields, methods), methods)
+    last_moves = {"last_moves": (np.int64, LAST_MOVES)}
+    give_methods(dtype := make_dtype(shared | fields | last_moves, methods), methods)
     return dtype
 
 

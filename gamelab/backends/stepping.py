@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from gamelab.backends.function_bots import random, refusal
+from gamelab.engine import playing
 from gamelab.engine.bots import Bot
-from gamelab.engine.playing import play_on
 from gamelab.engine.records import dtype_of
 from gamelab.engine.rng import BOTS, NOISE, Stream, child_seed, generator
 from gamelab.engine.rulebook import Lineups, Player, Rulebook
@@ -18,6 +18,7 @@ from gamelab.engine.state import NOBODY
 from gamelab.engine.table import Data, Table
 from gamelab.inputs.errors import IllegalAction
 from gamelab.jit.record_types import c_record
+from gamelab.jit.runaway import Runaway
 from gamelab.players import features, learner, search
 from gamelab.players.agents import SCRATCH, configured
 from gamelab.players.buffer import RolloutBuffer
@@ -85,7 +86,13 @@ class TableState:
 
     def play_out(self) -> None:
         if not self.table.rush(self._bots):
-            play_on(self, 0, False, None)
+            playing.play_on(self, 0, False, None)
+
+    def give_up(self, is_playout: bool) -> None:
+        why = playing.ENDLESS_PLAYOUTS if is_playout else playing.ENDLESS
+        moves = [""] * playing.LAST_MOVES
+        count = playing.play_last_moves(self, moves)
+        raise Runaway(playing.going_round(why, moves[:count]))
 
     def observation_key(self) -> int:
         seat = self.table.to_act

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.engine.knobs import Setting
+from gamelab.engine.playing import LAST_MOVES, going_round
 from gamelab.engine.rng import child_seed, lineup_seed
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import NO_MOVE, Data, Table, random_play
@@ -76,7 +77,9 @@ class Checks:
             while not table.over and len(moves) != patience:
                 self.at(deal, moves)
                 if len(moves) == _MAX_MOVES:
-                    raise Broken("random play never finished. Give the game a turn cap.")
+                    raise Broken(
+                        f"{going_round('random play never finished', moves[-LAST_MOVES:])}."
+                    )
                 if not (actions := table.legal_actions()):
                     raise Broken(f"{NO_MOVE.format(table.to_act)}.{self.line('legal_actions')}")
                 moves.append(actions[self.rng.integers(len(actions))])

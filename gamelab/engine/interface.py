@@ -40,6 +40,9 @@ class State(Protocol):
     def play_out(self) -> None:
         """`playing.play_on` to the end, or a quicker loop that does the same."""
 
+    def give_up(self, is_playout: bool) -> None:
+        """Of a game that does not end: raise Runaway, with the moves that it is going round."""
+
     # What the seat to act observes.
 
     def observation_key(self) -> int:

@@ -1,15 +1,22 @@
 """Letting bots play a `State`: whole games, recorded games, playouts, and a win in one."""
 
+from collections import Counter
+from collections.abc import Iterable
+
 import numpy as np
 
-from gamelab.engine.interface import State
+from gamelab.engine.interface import Move, State
 from gamelab.engine.rng import child_seed
 from gamelab.engine.state import NOBODY
 from gamelab.jit.compiler import kernel
 from gamelab.jit.runaway import Runaway, asked_to_stop
 
 MAX_DECISIONS = 1_000_000  # in one game; past this the rules are taken never to end
-ENDLESS = f"the game had not ended after {MAX_DECISIONS:,} moves. Give it a turn cap"
+MAX_PLAYOUT = 100_000  # the same, in search
+ENDLESS = f"the game had not ended after {MAX_DECISIONS:,} moves"
+ENDLESS_PLAYOUTS = f"search's playouts do not end within {MAX_PLAYOUT:,} moves"
+LAST_MOVES = 200  # of a game that does not end, to tell which it is going round
+_NAMED_MOVES = 8
 
 NO_WIN, HIDDEN = -1, -2  # in place of a winning move
 
@@ -21,8 +28,10 @@ def play_on(state: State, made: int, to_horizon: bool, entries: np.ndarray | Non
     Each move is recorded in `entries`, if there are any.
     """
     while state.to_act() != NOBODY:
-        if made == MAX_DECISIONS or asked_to_stop():
+        if asked_to_stop():
             raise Runaway(ENDLESS)
+        if made == MAX_DECISIONS:
+            state.give_up(False)
         move = state.bot_move()
         if entries is not None:
             entries[made]["seat"] = state.to_act()
@@ -35,6 +44,28 @@ def play_on(state: State, made: int, to_horizon: bool, entries: np.ndarray | Non
         if to_horizon and state.at_horizon():
             break
     return made
+
+
+@kernel
+def play_last_moves(state: State, moves: list[Move]) -> int:
+    """Of a game that is being given up. Gives how many it has put in `moves`."""
+    for place in range(LAST_MOVES):
+        if state.to_act() == NOBODY:
+            return place
+        moves[place] = state.bot_move()
+        state.play(moves[place])
+    return LAST_MOVES
+
+
+def going_round(why: str, moves: Iterable[str]) -> str:
+    """What to say of a game that does not end, given its last moves."""
+    names = [repr(str(move)) for move, _ in Counter(moves).most_common()]
+    if len(names) > _NAMED_MOVES + 1:
+        names[_NAMED_MOVES:] = [f"{len(names) - _NAMED_MOVES} others"]
+    if len(names) > 1:
+        names[-2:] = [" and ".join(names[-2:])]
+    repeats = f" It keeps repeating {', '.join(names)}." if names else ""
+    return f"{why}.{repeats} Give the game a turn cap, or limit those moves"
 
 
 def play_games(state: State, seed: int, first: int, count: int) -> int:

@@ -2,13 +2,13 @@
 
 Each playout determinizes what is hidden, goes down the tree, and lets a playout bot finish. The
 root's moves are narrowed by sequential halving. Where nothing is hidden and no luck is drawn,
-results are proven and backed up.
+results are proven and backed up. A free move is made only if it gains: see `free_moves.py`.
 """
 
 from gamelab.engine.bots import Bot, options_of
 from gamelab.engine.interface import Denied, Move, State
 from gamelab.engine.knobs import Knob, Setting
-from gamelab.engine.playing import HIDDEN, winning_move
+from gamelab.engine.playing import ENDLESS_PLAYOUTS, HIDDEN, MAX_PLAYOUT, winning_move
 from gamelab.engine.records import Record
 from gamelab.engine.rng import child_seed, random_bits, shuffle
 from gamelab.engine.rulebook import Rulebook
@@ -17,12 +17,11 @@ from gamelab.jit.compiler import kernel
 from gamelab.jit.machine import highest_bit
 from gamelab.jit.runaway import Runaway, asked_to_stop
 from gamelab.players import tree as trees
+from gamelab.players.free_moves import is_stalling
 from gamelab.players.tree import MAX_BUDGET, MAX_DEPTH, MAX_EDGES, NONE, Tree, is_lost, is_won
 from gamelab.players.utility import SCORE, objective_of
 
-MAX_PLAYOUT = 100_000
 MAX_UNFINISHED = 10  # playouts in a row, before the game is taken never to end
-NEVER_ENDS = f"search's playouts do not end within {MAX_PLAYOUT:,} moves. Give the game a turn cap"
 
 _WORLDS_WON = 40  # in a row, for a move to count as a win in one
 _ASKED = 8  # times that the playout bot is asked what it would do
@@ -37,9 +36,11 @@ class Options(Record):
     objective: int
 
 
-def search_bot(budget: int, version: object) -> Bot:
+def search_bot(budget: int, version: object, built_in: bool) -> Bot:
     doc = "Samples what it cannot see, and plays its moves out. search(playout=bot) says how."
-    return Bot("search", None, "search", f"2.{version}", doc, options_of(Options, budget=budget))
+    own = 2 if built_in else 3  # the two differ only over free moves, which no built-in game has
+    options = options_of(Options, budget=budget)
+    return Bot("search", None, "search", f"{own}.{version}", doc, options)
 
 
 def configure(options: Options, game: Rulebook, bot: Bot, setting: Setting) -> None:
@@ -55,16 +56,29 @@ def choose(state: State, agent: BaseAgentState, options: Options, tree: Tree) ->
     total = world.legal_moves(agent.denied)
     for edge in range(total):
         trees.add_edge(tree, world.move(edge))
-        tree.order[edge] = edge
     # So that a tie, or a budget too small to try them all, favours no kind of move.
     shuffle(agent.rng, tree.moves, total)
-    for _ in range(_ASKED if total != 1 else 0):
-        move = world.bot_move()
-        for edge in range(total):
-            tree.suggested[edge] += tree.moves[edge] == move
-    best = _best_edge(state, agent.denied, tree, seed, options.budget) if total != 1 else 0
+    best = _best_edge(state, world, agent.denied, tree, seed, options.budget)
+    move, is_proven_win = tree.moves[best], is_won(tree, best)
+    if total > 1 and is_stalling(state, agent.denied, move, seed):
+        _keep_moves_that_gain(state, agent.denied, tree, total, best, seed, options.budget)
+        if tree.edges:
+            best = _best_edge(state, _world(state, seed), agent.denied, tree, seed, options.budget)
+            if is_won(tree, best) or not is_proven_win:
+                move = tree.moves[best]
     state.drop_copy()
-    return tree.moves[best]
+    return move
+
+
+@kernel
+def _keep_moves_that_gain(
+    state: State, denied: Denied, tree: Tree, total: int, stalling: int, seed: int, budget: int
+) -> None:
+    """Start the tree again, with none of the root's moves that only stall."""
+    trees.reset(tree, tree.objective, budget)
+    for edge in range(total):
+        if edge != stalling and not is_stalling(state, denied, tree.moves[edge], seed):
+            trees.add_edge(tree, tree.moves[edge])
 
 
 @kernel
@@ -75,10 +89,18 @@ def _world(state: State, seed: int) -> State:
 
 
 @kernel
-def _best_edge(state: State, denied: Denied, tree: Tree, seed: int, left: int) -> int:
+def _best_edge(state: State, world: State, denied: Denied, tree: Tree, seed: int, left: int) -> int:
+    """`world` is the state's copy, in which to ask the playout bot."""
     total = tree.edges
-    for edge in range(total if tree.objective != SCORE else 0):
-        if _wins_in_every_world(state, tree.moves[edge], seed):
+    if total == 1:
+        return 0
+    for _ in range(_ASKED):
+        move = world.bot_move()
+        for edge in range(total):
+            tree.suggested[edge] += tree.moves[edge] == move
+    for edge in range(total):
+        tree.order[edge] = edge
+        if tree.objective != SCORE and _wins_in_every_world(state, tree.moves[edge], seed):
             return edge
     _best_first(tree, total, total)
     count, worlds = min(total, left), 0
@@ -141,8 +163,10 @@ def _play_out(world: State, denied: Denied, tree: Tree, edge: int) -> None:
             edge, sees_all = trees.edge_to_follow(tree, node, move), tree.sees_all[node] != 0
             move = move if edge == NONE else tree.moves[edge]
     tree.unfinished += 1
-    if tree.unfinished >= MAX_UNFINISHED or asked_to_stop():
-        raise Runaway(NEVER_ENDS)
+    if asked_to_stop():
+        raise Runaway(ENDLESS_PLAYOUTS)
+    if tree.unfinished >= MAX_UNFINISHED:
+        world.give_up(True)
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import Any
 from gamelab.engine.batch import BotFailed
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
-from gamelab.engine.playing import MAX_DECISIONS
+from gamelab.engine.playing import LAST_MOVES, MAX_DECISIONS, going_round
 from gamelab.engine.registry import offered
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import Data, Table
@@ -154,7 +154,9 @@ class Sitting:
     def _let_bots_play(self) -> None:
         while (seat := self.table.to_act) is not None and seat != self.seat:
             if len(self.events) > MAX_DECISIONS:
-                raise self._fault(seat, f"is still playing after {MAX_DECISIONS:,} moves.")
+                why = f"is still playing after {MAX_DECISIONS:,} moves"
+                moves = [event.action for event in self.events[-LAST_MOVES:]]
+                raise self._fault(seat, f"{going_round(why, moves)}.")
             try:
                 self._step(self._choice(seat))
             except IllegalAction as error:

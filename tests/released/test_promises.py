@@ -22,6 +22,8 @@ HERE = Path(__file__).parent
 DIGESTS = {"ee840ae": "378d71d4fc06388a", "a4aaa0d": "92be844bf2b61b42"}
 # Games in the style that listed its `actions`. What they stored opens, but they no longer play.
 REMOVED = {"ee840ae/own_compiled_game", "a4aaa0d/own_actions_game"}
+# A user's game that an earlier search played. It opens, but cannot be replayed or added to.
+OLD_SEARCH = {"a4aaa0d/own_game", "a4aaa0d/own_compiled_game"}
 
 
 def name_of(path):
@@ -86,9 +88,9 @@ def test_a_run_opens_replays_and_extends_to_the_rows_that_it_would_have_had(path
     name, folder = path.name, Path("runs", path.name)
     stored = gl.load(folder)
     assert stored.finished and len(stored.summary())
-    if name_of(path) in REMOVED:
+    if name_of(path) in REMOVED | OLD_SEARCH:
         kept = pd.read_csv(f"rows/{name}.games.csv")
-        assert list(stored.games.winner) == list(kept.winner[: len(stored)])
+        assert list(stored.games.winner) == list(kept.winner[kept.deal <= stored.games.deal.max()])
         return
     using = re.findall(r"mine\.py:\w+", json.dumps(call))
     moves = json.loads(Path("matches", f"{name}.json").read_text())["moves"]

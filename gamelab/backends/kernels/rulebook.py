@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.backends.base import Backend
+from gamelab.backends.compiled_state import name_last_moves
 from gamelab.backends.kernels.agents import Agents
 from gamelab.backends.kernels.notation import Notation
 from gamelab.backends.kernels.program import Kernels, Program
@@ -23,7 +24,7 @@ from gamelab.engine.bots import Bot, built_in
 from gamelab.engine.knob_parts import with_parts
 from gamelab.engine.knobs import Setting
 from gamelab.engine.metrics import SHARED_METRICS, Metric, Schema
-from gamelab.engine.playing import ENDLESS
+from gamelab.engine.playing import ENDLESS, ENDLESS_PLAYOUTS
 from gamelab.engine.records import Bits, blank, fields_of, knobs_of
 from gamelab.engine.rng import child_seed
 from gamelab.engine.rulebook import Lineups, Player, setup_in
@@ -35,7 +36,7 @@ from gamelab.jit.runaway import Runaway, asked_to_stop
 from gamelab.players.agents import SCRATCH
 from gamelab.players.learner import learner_bot
 from gamelab.players.ppo import TrainingConfig
-from gamelab.players.search import NEVER_ENDS, search_bot
+from gamelab.players.search import search_bot
 from gamelab.players.trainings import trained
 
 
@@ -68,7 +69,7 @@ class KernelRulebook(Backend):
     ) -> None:
         self.name, self.doc, self.kernels, self.notation = name, doc, kernels, notation
         self.knobs = {name: knob.sized() for name, knob in knobs_of(kernels.knobs).items()}
-        strong = search_bot(search_budget, version), learner_bot(training, version)
+        strong = search_bot(search_budget, version, True), learner_bot(training, version)
         self.bots = {bot.name: bot for bot in (*bots, *strong)}
         self.default_bots = tuple(default_bots or (bot.name for bot in bots))
         self.mechanics = dict(mechanics or {})
@@ -151,6 +152,8 @@ class KernelRulebook(Backend):
             try:
                 return table.notation.write_move(step(state, table.state, address_of(scratch)))
             except Exception as error:
+                if isinstance(error, Runaway):
+                    name_last_moves(error, states.record, table.notation.write_move)
                 if all(one.kind != "compiled" for one in bot.with_helpers) and bot.kind != "kernel":
                     raise  # it runs nothing but the rules
                 raise BotFailed(seat) from error
@@ -193,8 +196,13 @@ class KernelRulebook(Backend):
         self, setting: Setting, bots: Sequence[Bot], seed: int, deal: int, raised: Exception
     ) -> Fault:
         """Stepping through the same game finds who did it, and where, if it is a game that ends."""
-        is_endless = str(raised) in (ENDLESS, NEVER_ENDS) or asked_to_stop()
-        if isinstance(raised, Runaway) and is_endless:
+        if isinstance(raised, Runaway) and asked_to_stop():
+            return Fault.of(raised)
+        if isinstance(raised, Runaway) and str(raised) in (ENDLESS, ENDLESS_PLAYOUTS):
+            try:  # again, as the sweep's own loop keeps no moves
+                self.record(setting, bots, seed, range(deal, deal + 1))
+            except Runaway as with_moves:
+                raised = with_moves
             return Fault.of(raised)
         again = super().play_deals(setting, bots, seed, range(deal, deal + 1))
         return again.fault or Fault.of(raised)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.backends.base import Runner, move_columns
+from gamelab.backends.compiled_state import name_last_moves
 from gamelab.backends.kernels.agents import Pinned
 from gamelab.backends.kernels.notation import Notation
 from gamelab.backends.kernels.program import Program
@@ -15,6 +16,7 @@ from gamelab.engine.pool import Pool
 from gamelab.engine.recording import Categorical
 from gamelab.jit.compiler import Kernel
 from gamelab.jit.machine import address_of
+from gamelab.jit.runaway import Runaway
 from gamelab.players.agents import SCRATCH
 
 _RESULTS = Pool(lambda: np.empty(0, np.uint8))
@@ -48,7 +50,11 @@ class KernelRunner(Runner):
         for name in ("start", "play", "observe", "reshuffle"):
             self._states.record["calls"][name] = self._program.address(name)
         given = self._state, *arguments
-        return self._program.entry(function.__name__, lambda: function, given).call(*given)
+        try:
+            return self._program.entry(function.__name__, lambda: function, given).call(*given)
+        except Runaway as endless:
+            name_last_moves(endless, self._states.record, self._notation.write_move)
+            raise
 
     def load(self, table: KernelTable) -> None:
         self._state.game, self._state.deal = table.state, table.deal

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.backends.base import Runner, move_columns
-from gamelab.backends.compiled_state import DEPTH, new_states
+from gamelab.backends.compiled_state import DEPTH, name_last_moves, new_states
 from gamelab.backends.llvm import state
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.build import Build, unplayed
@@ -59,7 +59,7 @@ class CompiledRunner(Runner):
         agents = self._agents([bot for lineup in lineups for bot in lineup])
         # Finding what they play for takes some games in Python.
         thinks = any(bot.kind in ENTRY_POINTS for lineup in lineups for bot in lineup)
-        self._state = new_states(
+        self._states = new_states(
             PROXY_STATE,
             agents.reshape(len(lineups), -1),
             entry=build.code.address,
@@ -68,7 +68,8 @@ class CompiledRunner(Runner):
             scratch=address_of(self._scratch),
             objective=objective_of(rules, setting) if thinks else WIN,
             tracks_luck=True,
-        )[0]
+        )
+        self._state = self._states[0]
 
     def _deal_from_start(self) -> None:
         self._instance.place(partial(unplayed, self._rules, self.setting), self.setting)
@@ -106,6 +107,9 @@ class CompiledRunner(Runner):
         given = self._state, *arguments
         try:
             return shared_entry(function, given).call(*given)
+        except Runaway as endless:
+            name_last_moves(endless, self._states, self._instance.value)
+            raise
         except Stopped:
             why, place = self._instance.failure()
             error = Runaway if why == NO_END else Stopped  # which Python would take far too long on

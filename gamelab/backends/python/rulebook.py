@@ -86,7 +86,7 @@ class PlainRulebook(Backend):
         # With no way to forget the hidden things, search would see them.
         self.can_determinize = rewrites(game, "redeal") or not rewrites(game, "view")
         if self.can_determinize:
-            bots.append(search_bot(SEARCH_BUDGET, version))
+            bots.append(search_bot(SEARCH_BUDGET, version, self.built_in))
         self.bots = {bot.name: self._as_run(bot) for bot in bots}
         bluffs = rewrites(game, "view") or Secret in map(type, self.kit.piles.values())
         training = replace(TRAINING, inverse_temperature=MIXED if bluffs else NEARLY_GREEDY)
@@ -200,9 +200,13 @@ class PlainRulebook(Backend):
         return game
 
     def play_deals(self, setting: Setting, bots: Sequence[Bot], seed: int, deals: range) -> Batch:
+        self.settle_lists_once(setting)
+        return super().play_deals(setting, bots, seed, deals)
+
+    def settle_lists_once(self, setting: Setting) -> None:
+        """Only when games are to be played in Python, as finding out takes some."""
         if self.lists_once is None:
             self.lists_once = is_steady(self, setting)
-        return super().play_deals(setting, bots, seed, deals)
 
     def tidy_up(self) -> None:
         self.class_state.restore()

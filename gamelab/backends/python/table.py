@@ -17,7 +17,7 @@ from gamelab.engine.batch import BotFailed, shown_winner
 from gamelab.engine.bots import Bot
 from gamelab.engine.escape_analysis import only_looks, reads
 from gamelab.engine.knobs import Setting
-from gamelab.engine.playing import ENDLESS, MAX_DECISIONS
+from gamelab.engine.playing import ENDLESS, LAST_MOVES, MAX_DECISIONS, going_round
 from gamelab.engine.state import as_winner
 from gamelab.engine.table import NO_MOVE, Table
 from gamelab.inputs.errors import FAILURES, IllegalAction, brief, checked_keys
@@ -161,7 +161,8 @@ class PlainTable(Table):
             for at, bot in enumerate(bots)
             for code, rng, more in [seated(bot, self, at)]
         }
-        for made in range(self._moves, self._moves + MAX_DECISIONS):
+        last_moves, late = [], self._moves + MAX_DECISIONS - LAST_MOVES
+        for made in range(self._moves, late + LAST_MOVES):
             if seat is None:
                 self.to_act, self._moves = None, made
                 rules.class_state.note_changes()
@@ -175,6 +176,8 @@ class PlainTable(Table):
                 action = code(view, [*listed], rng, **more) if more else code(view, [*listed], rng)
             except FAILURES as error:
                 raise BotFailed(seat) from error
+            if made >= late:
+                last_moves.append(action)
             try:
                 if is_simple and type(action) is str and action in listed:
                     self._listed = None
@@ -187,7 +190,7 @@ class PlainTable(Table):
             if type(seat := game.to_act) is not int or seat not in players or game._outcome:  # noqa: SLF001
                 self._check_turn("play")
                 seat = self.to_act
-        raise Runaway(ENDLESS)
+        raise Runaway(going_round(ENDLESS, last_moves))
 
     def _play(self, action: str, *, checked: bool = False) -> None:
         self.make(action if checked else self._checked(action))
