@@ -37,7 +37,8 @@ class _Processes(LokyBackend):  # type: ignore[misc]
         ignoring = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
         with _ctrl_c_put_off():
             workers = super().configure(*arguments, **ignoring | self.backend_kwargs | options)
-            self.submit(int)  # starts them, as a pool with none would leak at a sudden exit
+            # This starts them. With none, the command would exit without freeing the pool's locks.
+            self.submit(int)
         return workers
 
     def submit(self, func: Any, callback: Any = None) -> Any:
@@ -45,9 +46,8 @@ class _Processes(LokyBackend):  # type: ignore[misc]
             return super().submit(func, callback)
 
     def abort_everything(self, ensure_ready: bool = True) -> None:
-        """With no new pool to follow, as nothing more is sent after a failure."""
-        with _ctrl_c_put_off():
-            super().abort_everything(ensure_ready=False)
+        with _ctrl_c_put_off():  # a second one must not leave a worker playing on
+            super().abort_everything(ensure_ready)
 
 
 def backend_for(prefer: str, jobs: int | None) -> Any:
