@@ -3,6 +3,7 @@ import os
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +11,7 @@ from hypothesis import HealthCheck, settings
 os.environ.setdefault("MPLBACKEND", "Agg")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on other tests' cores
 os.environ["GAMELAB_AUTO_COMPILE"] = "0"  # or each of hundreds of small games would take seconds
+os.environ["GAMELAB_CHECK_STRENGTH"] = "0"  # most learners here are starved on purpose
 gc.set_threshold(50_000, 30, 100)  # numba leaves a large heap, which is slow to go over
 
 settings.register_profile(
@@ -29,6 +31,38 @@ def close_figures():
     import matplotlib.pyplot as plt
 
     plt.close("all")
+
+
+@pytest.fixture
+def real_strength(monkeypatch):
+    """Learners' strength is checked, as it is for users."""
+    monkeypatch.delenv("GAMELAB_CHECK_STRENGTH")
+
+
+@pytest.fixture
+def strength(real_strength, monkeypatch):
+    """A stand-in for the check, in this process only. It finds a learner unsettled wherever
+    `is_weak(bot, setting)` says, and lists those that it was `asked` about.
+
+    The cache of trainings starts empty and stays off the disk, so no real run meets its answers.
+    """
+    from gamelab.players import strength, trainings
+
+    def results(game, bot, setting, report):
+        stand_in.asked.append((bot, setting))
+        report(1)
+        found = [strength.Result("random", -0.2, -0.25, -0.15, "settled")]
+        weak = [strength.Result(strength.BEST_RESPONSE, 0.3, 0.25, 0.35, "unsettled")]
+        return weak + found if stand_in.is_weak(bot, setting) else found
+
+    disk = {}
+    stand_in = SimpleNamespace(asked=[], is_weak=lambda bot, setting: False, disk=disk)
+    monkeypatch.setattr(strength, "results", results)
+    monkeypatch.setattr(strength, "advice", lambda game, bot, setting: "more practice")
+    monkeypatch.setattr(trainings, "_recent", {})
+    cache = SimpleNamespace(SHARED_HASH="", read=disk.get, write=disk.__setitem__)
+    monkeypatch.setattr(trainings, "cache", cache)
+    return stand_in
 
 
 @pytest.fixture

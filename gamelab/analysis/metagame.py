@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from gamelab.analysis import strength
 from gamelab.analysis.equilibria import (
     best_reply_gain,
     is_equilibrium,
@@ -62,6 +63,7 @@ def metagame(
             f"{query.name} is not a payoff to one seat, as win_rate and mean_score are."
         )
     parts, notes = [], {NO_EXPERIMENT} if query.splits else set()
+    note = strength.note_on(run.plan, query.cells())
     for group in groups_of(run, query):
         bots = list(dict.fromkeys(bot for cell in group.members for bot in cell.lineup))
         deals, trainings = _deals(run, group), trainings_of(group.members)
@@ -85,6 +87,8 @@ def metagame(
         if deals < FEW_DEALS:
             notes.add(f"Do not rely on the intervals: they rest on fewer than {FEW_DEALS} deals.")
         beaten = _dominators([one.reshape(len(one), len(bots), -1) for one in samples], bots, sure)
+        if is_unsettled := bool(strength.unsettled(run.plan, group.members)):
+            beaten = [""] * len(bots)
         columns = {
             "bot": bots,
             "estimate": _rounded(mix),
@@ -95,10 +99,10 @@ def metagame(
             "deals": deals,
             "best_reply_gain": _rounded(gain),
         }
-        parts.append(pd.DataFrame(group.labels | columns))
-    warn(sorted(notes), 1)
-    table = pd.concat(parts, ignore_index=True)
-    table.attrs = {"level": level}
+        parts.append(strength.mark(pd.DataFrame(group.labels | columns), is_unsettled, note))
+    warn(filter(None, [note, *sorted(notes)]), 1)
+    table = strength.stacked(parts)
+    table.attrs |= {"level": level}
     return table
 
 

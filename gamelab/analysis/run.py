@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from gamelab.analysis import summary
+from gamelab.analysis import strength, summary
 from gamelab.analysis.levels import refuse_unseen
 from gamelab.analysis.scorecard import scorecard
 from gamelab.analysis.targets import goals_in, read_targets
@@ -19,6 +19,18 @@ Where = Mapping[str, object] | None
 
 class Run(Results):
     """The games of a sweep. `games` and `seats` are its rows; `len(run)` counts its games."""
+
+    def __repr__(self) -> str:
+        is_unsettled = bool(strength.unsettled(self.plan, self.plan.cells))
+        return super().__repr__()[:-1] + "; its learner is unsettled" * is_unsettled + ">"
+
+    def strength(self) -> pd.DataFrame:
+        """What each rival gains by taking one seat from the learner, worst first at each setting.
+
+        An `estimate` of 0.05 is 5 points. If any `verdict` at a setting is `unsettled`, the learner
+        is too weak to judge that setting by. One that was never checked is `unchecked`.
+        """
+        return strength.table(self.plan)
 
     def summary(
         self,
@@ -82,6 +94,7 @@ class Run(Results):
         """Each candidate, or setting, against each target: `met`, `missed` or `unsure`.
 
         A verdict goes by the whole interval. A target with `by` shows the row that decides it.
+        One that would rest on an unsettled learner is `unsettled`.
 
         Args:
             targets: Each metric's goals, as `gl.tune` takes them. A goal's `bots` picks line-ups

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from gamelab.analysis import summary
+from gamelab.analysis import strength, summary
 from gamelab.analysis.background import background_of
 from gamelab.analysis.targets import Target, for_want_of_trainings, verdict_of
 from gamelab.analysis.trainings import needs_more
@@ -52,6 +52,9 @@ def scorecard(
         "scopes": {goal.metric: goal.scope for goal in goals},
     }
     background_of(plan, goals).keep_with(table)
+    strength.mark(
+        table, list(table["verdict"] == strength.UNSETTLED), summary.unsettled_note(every)
+    )
     notes = summary.cautions(run, every, level)
     if held_back:
         notes.append(

@@ -16,6 +16,7 @@ from gamelab.analysis.run import Names, Run, Where, check_run
 from gamelab.analysis.totals import Totals, estimate
 from gamelab.engine.metrics import ONE_WIN, rate
 from gamelab.inputs.errors import InputError, listed
+from gamelab.runs.plan import Cell
 
 SHARE = {"seat_gap": rate(f"won {ONE_WIN}", per="winner >= 0", doc="A seat's share of the wins.")}
 
@@ -70,7 +71,7 @@ def gaps(run: Run, by: Names, where: Where, pool: Names) -> tuple[list[summary.R
             "Seat fairness needs two seats or more to compare, and these rows have one."
         )
     found = [
-        summary.Rows(query, dict(labels), [()], _gap(run, query, seats))
+        summary.Rows(query, dict(labels), [()], _gap(run, query, seats), _cells(seats))
         for labels, seats in tables.items()
     ]
     query.columns.remove("seat")
@@ -81,8 +82,12 @@ def gaps(run: Run, by: Names, where: Where, pool: Names) -> tuple[list[summary.R
     return found, [uneven] * any(map(_bots_differ, tables.values()))
 
 
+def _cells(seats: list[Group]) -> list[Cell]:
+    return list(dict.fromkeys(cell for group in seats for cell in group.members))
+
+
 def _gap(run: Run, query: Query, seats: list[Group]) -> Gap:
-    cells = {cell for group in seats for cell in group.members}
+    cells = _cells(seats)
     if len({len(cell.lineup) for cell in cells}) > 1:
         raise InputError("Tables of different sizes have different seats: keep them apart.")
     totals = {group.labels["seat"]: Totals(run, query, group, [()], cells) for group in seats}

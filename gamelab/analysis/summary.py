@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gamelab.analysis import written
+from gamelab.analysis import strength, written
 from gamelab.analysis.display import with_percentages
 from gamelab.analysis.groups import Query
 from gamelab.analysis.intervals import each_of
@@ -20,7 +20,7 @@ from gamelab.analysis.quantiles import Quantile, QuantileDifference
 from gamelab.analysis.splits import NO_EXPERIMENT
 from gamelab.analysis.totals import Totals, estimate
 from gamelab.inputs.errors import Caution, InputError, brief, listed
-from gamelab.runs.plan import Plan
+from gamelab.runs.plan import Cell, Plan
 from gamelab.runs.results import Results
 
 FIGURES = ["estimate", "low", "high", "n", "deals"]
@@ -34,6 +34,7 @@ class Rows:
     labels: dict[str, Any]
     keys: list[tuple[Any, ...]]
     found: Any  # has value, n, deals, interval(level) and caution(level)
+    cells: Collection[Cell]  # whose games they rest on
     is_baseline: bool = False
     ends: Collection[str] = ()  # the ways in which its games ended, if its metric asks
 
@@ -64,7 +65,9 @@ def estimates(run: Results, *queries: Query) -> list[Rows]:
             totals = Totals(run, query, group, levels.keys)
             value = Quantile(totals) if query.metric.kind == "quantile" else estimate(totals)
             if totals.met or not group.parts:
-                found.append(Rows(query, group.labels, totals.keys, value, ends=totals.ends))
+                found.append(
+                    Rows(query, group.labels, totals.keys, value, totals.cells, ends=totals.ends)
+                )
     return found
 
 
@@ -106,8 +109,10 @@ def differences(run: Results, query: Query, baseline: object) -> list[Rows]:
         arms = totals, Totals(run, query, other, totals.keys, group.members)
         value = QuantileDifference(*arms) if query.metric.kind == "quantile" else estimate(*arms)
         if totals.met or not group.parts:
-            is_baseline = wanted == group.labels
-            found.append(Rows(query, group.labels, totals.keys, value, is_baseline, totals.ends))
+            is_baseline, cells = wanted == group.labels, [*group.members, *other.members]
+            found.append(
+                Rows(query, group.labels, totals.keys, value, cells, is_baseline, totals.ends)
+            )
     return found
 
 
@@ -131,7 +136,15 @@ def table(found: list[Rows], level: float, simultaneous: bool) -> pd.DataFrame:
     frame = pd.DataFrame(records, columns=["metric", *names, *FIGURES])
     if (frame["n"] % 1 == 0).all():
         frame["n"] = frame["n"].astype(np.int64)
+    if note := unsettled_note(found):
+        each = [bool(strength.unsettled(rows.query.plan, rows.cells)) for rows in found]
+        strength.mark(frame, np.repeat(each, [len(rows.keys) for rows in found]).tolist(), note)
     return frame
+
+
+def unsettled_note(found: list[Rows]) -> str:
+    cells = (cell for rows in found for cell in rows.cells)
+    return strength.note_on(found[0].query.plan, cells) if found else ""
 
 
 def cautions(run: Results, found: list[Rows], level: float) -> list[str]:
@@ -140,7 +153,8 @@ def cautions(run: Results, found: list[Rows], level: float) -> list[str]:
     for rows in found:
         if not rows.is_baseline and (why := rows.found.caution(level)):
             doubted[why][rows.query.name] = None
-    notes = [
+    notes = [*filter(None, [unsettled_note(found)])]
+    notes += [
         f"Do not rely on the interval of {', '.join(names)}: it {why}."
         for why, names in doubted.items()
     ]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gamelab.analysis import written
+from gamelab.analysis import strength, written
 from gamelab.analysis.display import labels_text, spaced, value_text
 from gamelab.analysis.groups import Players, Query
 from gamelab.analysis.precision import split_goal
@@ -206,15 +206,18 @@ def may_be_met(table: pd.DataFrame, targets: list[Target]) -> bool:
     """Whether every estimate lies in its band, though not yet every interval."""
     estimates = (table["estimate"][table["metric"] == one.metric].to_numpy() for one in targets)
     inside = all((one.outside(own) <= 0).all() for one, own in zip(targets, estimates, strict=True))
-    return inside and not table["met"].all()
+    return inside and not (table["met"].all() or strength.marked(table).any())
 
 
 def verdict_of(target: Target, rows: pd.DataFrame) -> tuple[str, pd.Series]:
     """By the whole interval of every row; and the row that decides."""
     low, high = rows["low"].to_numpy(), rows["high"].to_numpy()
     clear = np.nan_to_num(np.fmax(target.low - high, low - target.high), nan=-math.inf)
+    clear[unsettled := strength.marked(rows).to_numpy()] = -math.inf
     if clear.max() > 0:
         return "missed", rows.iloc[clear.argmax()]
+    if unsettled.any():
+        return strength.UNSETTLED, rows.iloc[unsettled.argmax()]
     furthest = np.maximum(target.outside(low), target.outside(high)).argmax()
     return "met" if target.holds(low, high).all() else "unsure", rows.iloc[furthest]
 

@@ -85,7 +85,7 @@ class Totals:
         for cell in group.members:
             for block in blocks[cell.first_id]:
                 self._windows[block.deals.start // WINDOW * WINDOW].append((cell, block))
-        self.trainings = trainings_of(group.members)
+        self.cells, self.trainings = list(group.members), trainings_of(group.members)
         # What reading has shown so far.
         self.ends: set[str] = set()
         self.met = False  # whether any game passed the filters

@@ -23,11 +23,14 @@ class Tuning:
     targets: list[Target]
     background: Background  # of the current rules, and the values tried
     level: float
-    advice: str = ""  # what it would take to tell, where the trainings are too few
+    advice: str = ""  # what it would take to tell, where the learner is what stops it
+    withheld: bool = False  # whether an unsettled learner kept some setting from being judged
 
     def verdict(self, changes: str) -> str:
         """`changes` are its own, in words."""
-        if self.best is None:
+        if self.best is None and self.withheld:
+            verdict = "There is no answer, as it would rest on an unsettled learner."
+        elif self.best is None:
             verdict = f"Nothing met the targets. The nearest: {changes or 'the current rules'}."
         elif changes:
             verdict = f"The smallest change: {changes}."

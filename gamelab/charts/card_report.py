@@ -73,5 +73,7 @@ def card_report(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.set_xlabel(f"{lost} lost when denied the card")
     costs = "Costs are in brackets." * bool(table["cost"].notna().any())
     sureness = style.sureness(table.attrs["level"], [table.attrs["deals"]], together=True)
-    style.heading(ax, "What each card is worth", style.literal(who_played(table)), costs, sureness)
+    style.heading(
+        ax, "What each card is worth", style.literal(who_played(table)), costs, sureness, of=table
+    )
     return ax

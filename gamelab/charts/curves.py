@@ -209,7 +209,7 @@ def lengths(
         f"The longest {off:.1%}{', at most,' * (len(groups) > 1)} are off the chart." if off else ""
     )
     sureness = style.sureness(level, table["deals"])
-    style.heading(ax, "Length of a game", source.scope(query), sureness, cut)
+    style.heading(ax, "Length of a game", source.scope(query), sureness, cut, of=table)
     return ax
 
 

@@ -11,6 +11,7 @@ from matplotlib.axis import Axis
 from matplotlib.patches import Rectangle
 
 from gamelab.analysis.display import figure_text, labels_text
+from gamelab.analysis.strength import MARK, marked
 from gamelab.analysis.summary import FIGURES
 from gamelab.analysis.targets import Target
 from gamelab.analysis.tuning import Tuning
@@ -43,7 +44,7 @@ def ladder(table: pd.DataFrame, ax: Axes | None) -> None:
     ax.grid(axis="y", alpha=0.3)
     style.percent(ax.yaxis)
     opponents = style.literal(f"Against {', '.join(table.attrs['against'])}, from every seat.")
-    style.heading(ax, "What skill is worth", opponents, _sureness(table, together=False))
+    style.heading(ax, "What skill is worth", opponents, _sureness(table, together=False), of=table)
 
 
 def worth(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -54,7 +55,7 @@ def worth(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax: The Axes to draw on. The default is a new figure.
     """
     table = _checked(table, "low", "gl.mechanic_worth or gl.card_worth")
-    columns = [name for name in table if name not in FIGURES]
+    columns = [name for name in table if name not in (*FIGURES, MARK)]
     split = source.splitting(table, columns) or columns[-1:]
     if split[-1:] == ["card"]:
         ax = card_squares(table, ax, centre=0)
@@ -66,10 +67,10 @@ def worth(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax.set_xlabel("win rate (percentage points)")
     if "mechanic" in table:
         about = f"The win rate that {style.literal(table['bot'].iloc[0])} loses when denied it."
-        style.heading(ax, "What each mechanic is worth", about, _sureness(table))
+        style.heading(ax, "What each mechanic is worth", about, _sureness(table), of=table)
     else:
         about = "The win rate with it in the starting hand, less the win rate without."
-        style.heading(ax, "What each card is worth", about, _sureness(table))
+        style.heading(ax, "What each card is worth", about, _sureness(table), of=table)
     return ax
 
 
@@ -87,7 +88,9 @@ def metagame(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         table = table.assign(bot=table["bot"] + beaten)
     ax = dots(table, ["bot"], knobs, ax, is_rate=True, line=None)
     ax.set(xlim=(-0.03, 1.15), xticks=np.linspace(0, 1, 6), xlabel="share of the mix")
-    style.heading(ax, "The mix that good players settle on", _sureness(table, together=False))
+    style.heading(
+        ax, "The mix that good players settle on", _sureness(table, together=False), of=table
+    )
     return ax
 
 
@@ -105,7 +108,7 @@ def sensitivity(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     shades = np.zeros((len(down), len(across)))
     texts = np.full(shades.shape, "n/a", object)
     headers = {}
-    for move, row in zip(moves, table.itertuples(), strict=True):
+    for move, row, is_unsettled in zip(moves, table.itertuples(), marked(table), strict=True):
         at, is_rate = (down.index(move), across.index(row.metric)), row.metric in rates
         headers[row.metric] = f"{style.words(row.metric)}\nnow {figure_text(row.current, is_rate)}"
         if np.isfinite(row.estimate):
@@ -114,7 +117,7 @@ def sensitivity(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
             margin = max(row.high - row.estimate, row.estimate - row.low) * scale
             text = f"{row.estimate * scale:+z.{places}f} ±{margin:.{places}f}"
             texts[at] = text if row.estimate or margin else "0"
-            shades[at] = row.estimate if row.low > 0 or row.high < 0 else 0
+            shades[at] = row.estimate if (row.low > 0 or row.high < 0) and not is_unsettled else 0
     shades /= np.abs(shades).max(0).clip(min=1e-12)
     ax = style.canvas(ax, (max(3 + 1.35 * len(across), 6), style.tall(len(down))[1]))
     sns.heatmap(
@@ -133,7 +136,7 @@ def sensitivity(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     )
     ax.tick_params(length=0, labelrotation=0, labelsize=9)
     about = "One knob at a time; rates in percentage points. Colour is scaled within each column."
-    style.heading(ax, "Which knob moves which metric", about, _sureness(table))
+    style.heading(ax, "Which knob moves which metric", about, _sureness(table), of=table)
     return ax
 
 
@@ -197,7 +200,8 @@ def tradeoff(
     about = (
         "Small marks are rough figures from the search, each for its row furthest from the band."
     )
-    style.heading(ax, "The trade-off" if found.best is None else "The settings tried", about)
+    title = "The trade-off" if found.best is None else "The settings tried"
+    style.heading(ax, title, about, of=found.table)
     return ax
 
 

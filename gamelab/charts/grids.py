@@ -13,6 +13,7 @@ from matplotlib.ticker import PercentFormatter
 from gamelab.analysis.display import figure_text
 from gamelab.analysis.even import even_share
 from gamelab.analysis.run import Names, Run, Where
+from gamelab.analysis.strength import MARK
 from gamelab.analysis.summary import FIGURES
 from gamelab.analysis.written import MetricLike
 from gamelab.charts import source, style
@@ -173,7 +174,7 @@ def matchups(
         table, "opponent", "bot", ax, is_rate=is_rate, centre=centre, order=down, apart=apart
     )
     title = f"{style.words(query.name)} against each opponent"
-    style.heading(ax, title, source.scope(query), style.sureness(level, table["deals"]))
+    style.heading(ax, title, source.scope(query), style.sureness(level, table["deals"]), of=table)
     return ax
 
 
@@ -181,7 +182,9 @@ def card_squares(table: pd.DataFrame, ax: Axes | None, centre: float | None = No
     symbols = dict(zip(SUITS, SUIT_SYMBOLS, strict=True))
     table = table.assign(rank=table["card"].str[:-1], suit=table["card"].str[-1].map(symbols))
     down = [symbol for symbol in "♠♥♦♣" if symbol in set(table["suit"])]
-    others = [name for name in table if name not in (*FIGURES, "metric", "card", "rank", "suit")]
+    others = [
+        name for name in table if name not in (*FIGURES, MARK, "metric", "card", "rank", "suit")
+    ]
     apart = source.splitting(table, others)
     ax = squares(table, "rank", "suit", ax, is_rate=True, centre=centre, order=down, apart=apart)
     ax.tick_params(axis="y", labelsize=18)

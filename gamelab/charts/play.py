@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from gamelab.analysis import summary
+from gamelab.analysis import strength, summary
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.levels import groups_of
 from gamelab.analysis.run import Names, Run, Where
@@ -84,6 +84,7 @@ def moves(
         "and narrows as games end.",
         source.scope(query),
         f"{table['deal'].nunique():,} deals.",
+        of=strength.mark(table, True, strength.note_on(run.plan, query.cells())),
     )
     return ax
 
@@ -192,5 +193,5 @@ def timeline(
     title = "The chance of winning" if lead == "chance" else "The lead in score"
     about = "Means" + ", short of the last move" * (lead == "score") + "."
     sureness = style.sureness(level, table["deals"])
-    style.heading(ax, f"{title} over a game", about, source.scope(query), sureness)
+    style.heading(ax, f"{title} over a game", about, source.scope(query), sureness, of=table)
     return ax

@@ -157,7 +157,9 @@ def mirrors(
     ax.set_xlabel(style.words(query.name))
     del query.where["mirror"]
     sureness = style.sureness(level, table["deals"], together=True)
-    style.heading(ax, f"{style.words(query.name)} in each mirror", source.scope(query), sureness)
+    style.heading(
+        ax, f"{style.words(query.name)} in each mirror", source.scope(query), sureness, of=table
+    )
     return ax
 
 
@@ -203,5 +205,6 @@ def forest(
         f"From {style.naming(fixed)}, deal by deal.",
         source.scope(query),
         style.sureness(level, table["deals"], simultaneous),
+        of=table,
     )
     return ax

@@ -10,11 +10,13 @@ from matplotlib.patches import Rectangle
 
 from gamelab.analysis.display import ENDS, figure_text, labels_text, spaced
 from gamelab.analysis.run import Run
+from gamelab.analysis.strength import MARK, UNSETTLED
 from gamelab.charts import style
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import InputError
 
 _LOOKS = {"met": ("✓", "#d5ead5"), "unsure": ("?", "#f1f1ef"), "missed": ("✗", "#f7dcc8")}
+_LOOKS[UNSETTLED] = "!", "#fdf3e1"
 _FIXED = (CANDIDATE, "metric", *ENDS, "verdict")
 
 
@@ -44,7 +46,7 @@ def scorecard(
         ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=shade, ec="white", lw=3))
         is_rate = row["metric"] in table.attrs.get("rates", ())
         value, low, high = (figure_text(row[name], is_rate) for name in ENDS)
-        splits = [v for k, v in row.items() if k not in _FIXED and pd.notna(v)]
+        splits = [v for k, v in row.items() if k not in (*_FIXED, MARK) and pd.notna(v)]
         who = "".join(f"{style.shown(one)}: " for one in splits)
         write = partial(ax.text, ha="center", va="center")
         write(x, y - 0.16, f"{sign} {row['verdict']}", weight="bold")
@@ -66,5 +68,5 @@ def scorecard(
     passed = "; ".join(names[name] for name in down if meets_all[name])
     answer = f"Every target is met by: {passed}." if passed else "None surely meets every target."
     sureness = style.sureness(table.attrs["level"], [table.attrs["deals"]]) if table.attrs else ""
-    style.heading(ax, "Scorecard", style.literal(answer), sureness)
+    style.heading(ax, "Scorecard", style.literal(answer), sureness, of=table)
     return ax

@@ -72,6 +72,7 @@ def seats(
         "The seats had different bots, so it does not show whether they are fair." if notes else "",
         source.scope(found[0].query),
         style.sureness(level, [table["deals"].min()]),
+        of=table,
     )
     return ax
 

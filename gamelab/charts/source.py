@@ -168,7 +168,7 @@ def caption(
 ) -> None:
     """A title, over what the metric means, what is left out, and how sure the figures are."""
     sureness = style.sureness(level, table["deals"], together, table["n"])
-    style.heading(ax, title, style.literal(query.metric.doc), scope(query), sureness)
+    style.heading(ax, title, style.literal(query.metric.doc), scope(query), sureness, of=table)
 
 
 def _listing(table: pd.DataFrame) -> tuple[Sequence[str], list[tuple[Any, ...]]]:

@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import ScaledTranslation
 
+from gamelab.analysis import strength
 from gamelab.analysis.display import capital, labels_text, spaced, value_text
 from gamelab.charts import fonts
 from gamelab.inputs.errors import InputError, brief
@@ -21,6 +22,7 @@ from gamelab.inputs.errors import InputError, brief
 _PALETTE = sns.color_palette("colorblind")
 COLOURS = [_PALETTE[place] for place in (0, 3, 2, 4, 1, 9, 5, 7)]
 INK, FAINT, BAND = "#222222", "#666666", "#dcebdc"
+ALARM = "#a84300"
 _MARKERS = "osD^vPX*<>"
 _DASHES = ("-", "--", "-.", ":")
 
@@ -102,23 +104,24 @@ def tall(rows: int) -> tuple[float, float]:
     return 7.6, min(max(2.6, 1.7 + 0.3 * rows), 60)
 
 
-def heading(ax: Axes, title: str, *notes: str) -> None:
-    """A title, over a line or two that say what was measured and how sure it is."""
+def heading(ax: Axes, title: str, *notes: str, of: pd.DataFrame) -> None:
+    """A title, over a line or two that say what was measured and how sure it is.
+
+    `of` is the table that is drawn, which knows whether it rests on an unsettled learner.
+    """
     figure: Any = ax.get_figure()
     inches = figure.get_figwidth() * ax.get_position().width
     labels = max((len(tick.get_text()) for tick in ax.get_yticklabels()), default=0)
-    lines = textwrap.wrap(" ".join(filter(None, notes)), max(int(inches * 17 - labels * 1.1), 40))
-    ax.set_title(capital(title), loc="left", fontweight="bold", pad=8 + 11 * len(lines))
-    ax.annotate(
-        "\n".join(lines),
-        (0, 1),
-        xycoords="axes fraction",
-        xytext=(0, 5),
-        textcoords="offset points",
-        va="bottom",
-        fontsize=8.5,
-        color=FAINT,
-    )
+    width = max(int(inches * 17 - labels * 1.1), 40)
+    lines = textwrap.wrap(" ".join(filter(None, notes)), width)
+    alarm = textwrap.wrap(literal(strength.note_of(of)), width)
+    ax.set_title(capital(title), loc="left", fontweight="bold", pad=8 + 11 * len(lines + alarm))
+    look: Any = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
+    if alarm:
+        ax.annotate(
+            "\n".join(alarm), (0, 1), (0, 5 + 11 * len(lines)), size=8.5, color=ALARM, **look
+        )
+    ax.annotate("\n".join(lines), (0, 1), (0, 5), size=8.5, color=FAINT, **look)
     fonts.cover(figure)  # a chart's heading is the last of its text
 
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from pandas.api.types import is_numeric_dtype
 
-from gamelab.analysis import summary
+from gamelab.analysis import strength, summary
 from gamelab.analysis.display import capital
 from gamelab.analysis.even import even_share
 from gamelab.analysis.quantiles import histogram
@@ -36,6 +36,7 @@ class Measured:
     bots: pd.DataFrame  # win rates, by bot, or by seat when there is one bot
     lengths: tuple[np.ndarray, np.ndarray]
     by_key: dict[tuple[str, str], pd.DataFrame]  # by a metric and a key of its counts
+    unsettled: str  # why its learner is, if it is
 
     @classmethod
     def of(cls, run: Run, metrics: list[str], keys: Iterable[tuple[str, str]]) -> "Measured":
@@ -49,6 +50,7 @@ class Measured:
             _figures(run, ["win_rate"], by).set_index(by),
             histogram(Totals(run, query, query.groups()[0])),
             {(name, key): _figures(run, [name], key) for name, key in keys},
+            strength.note_on(plan, plan.cells),
         )
 
 
@@ -123,6 +125,10 @@ class Charts:
             style.percent(ax.yaxis)
         ax.grid(axis="y", alpha=0.3)
         ax.set_xlabel(style.literal(knob), size=9)
+        for place, one, high in zip(places, known, table["high"], strict=True):
+            if one.unsettled:
+                look: Any = {"textcoords": "offset points", "size": 8, "color": style.ALARM}
+                ax.annotate(strength.UNSETTLED, (place, high), (0, 3), ha="center", **look)
         _title(ax, f"{style.words(metric)}, at each value tried")
 
     def _bots(self, ax: Axes, now: Measured, start: Measured) -> None:

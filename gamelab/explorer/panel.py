@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
@@ -22,6 +23,7 @@ from gamelab.explorer.figure import Chart, Charts, Measured
 from gamelab.explorer.refinement import refinements
 from gamelab.games import GameLike
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError, brief, listed
+from gamelab.runs import progress
 from gamelab.runs.experiment import Experiment, prepare
 
 _USUAL_METRICS = 4
@@ -73,8 +75,6 @@ def explore(
 class Explorer:
     """From `gl.explore`. `knobs` is what has been changed, and `run` is the games on show."""
 
-    run: Run
-
     def __init__(
         self,
         first: Experiment,
@@ -107,7 +107,7 @@ class Explorer:
             for name, knob in knobs.items()
         }
         self._setting, self._given = start, game.changed(start)
-        self._on_show: Setting | None = None  # that the figures are of
+        self._run: Run | None = None
         self._chosen = dict(self._given)
         self._knob = next(iter(knobs), "")  # the one last moved, which the curve runs along
         self._measured: dict[Any, Measured] = {}
@@ -118,17 +118,40 @@ class Explorer:
         self._closed = self._hidden = False
         self._lay_out()
         self._wanted: Experiment | None = self._experiment(self._chosen)
-        self._start, self._stale = _identity(self._wanted.plan.settings[0]), False
+        self._stale = False
         self._playing, self._steps = self._wanted, self._refine(self._wanted)
-        # The first step is taken here, so that a bad bot or game fails in the cell that named it.
         close_on_rerun(self.close)
-        next(self._steps)
+        self._say("Playing…")
+        # The first step is taken here, so that a bad bot or game fails in the cell that named it.
+        # A learner's is too long to keep the panel waiting.
+        if not any(cell.trainings for cell in first.plan.cells):
+            with progress.compiling(True):
+                next(self._steps)
         self._wake()
+
+    @property
+    def run(self) -> Run:
+        """The games on show. It waits for the first of them."""
+        while self._run is None and (worker := self._worker):
+            worker.join(0.05)
+        if self._run is None:  # the panel was closed first, or the games fail and will again
+            self._run = next(refinements(self._first, True))
+        return self._run
+
+    @property
+    def _on_show(self) -> Setting | None:
+        """The setting that the figures are of."""
+        return None if self._run is None else self._run.plan.settings[0]
+
+    @property
+    def _start(self) -> tuple[Any, ...] | None:
+        """The first setting that was measured."""
+        return next(iter(self._measured), None)
 
     @property
     def knobs(self) -> dict[str, Any]:
         """The knobs of `run` that are off their defaults, ready for `sweep(knobs=...)`."""
-        return self._first.game.changed(self.run.plan.settings[0])
+        return self._first.game.changed(self._on_show or self._first.plan.settings[0])
 
     def close(self) -> None:
         """Stop playing, and take the panel away."""
@@ -214,7 +237,9 @@ class Explorer:
     def _refuse(self, why: str) -> None:
         with self._lock:
             self._wanted = None
-            self._status.value = _HTML.refusal(why, self._named(self._on_show))
+            self._status.value = _HTML.refusal(
+                why, self._on_show is not None and self._named(self._on_show)
+            )
             self._figures.add_class("gl-earlier")
 
     def _wake(self, *, stale: bool = False) -> None:
@@ -239,8 +264,8 @@ class Explorer:
             try:
                 if wanted is not self._playing:
                     self._playing, self._steps = wanted, self._refine(wanted)
-                elif stale:
-                    self._show(self.run)
+                elif stale and self._run is not None:
+                    self._show(self._run)
                     refill = True  # another metric needs the values along the curve played again
                 if not (more := next(self._steps, False)) and refill:
                     self._steps, more, refill = self._fill_in(), True, False
@@ -252,9 +277,7 @@ class Explorer:
     def _refine(self, wanted: Experiment) -> Iterator[bool]:
         """It yields between short steps, so that a knob that moves is soon heard."""
         enough, due = 0.0, 0.0
-        if any(cell.trainings for cell in wanted.plan.cells):
-            self._say("Training…", wanted.plan.settings[0])
-        for run in refinements(wanted):
+        for run in refinements(wanted, partial(self._hear, wanted)):
             deals = run.plan.deals
             worth_drawing = deals == wanted.plan.deals or deals >= enough or time.monotonic() > due
             if not enough or (worth_drawing and self._wanted is wanted):
@@ -263,12 +286,17 @@ class Explorer:
             yield True
         yield from self._fill_in()
 
+    def _hear(self, playing: Experiment, line: str, share: float | None) -> bool:
+        """Show how training is going, and give it up if the knobs have moved on."""
+        self._say(line, playing.plan.settings[0], share)
+        return self._wanted is playing and not self._closed
+
     def _fill_in(self) -> Iterator[bool]:
         """Tighten the values that a slider only passed through."""
         deals, game = max(self._first.plan.deals // _CURVE_SHARE, 1), self._first.game
         for one in self._neighbours(self.run.plan.settings[0]):
             if one.deals < deals or self._charted not in one.figures.index:
-                experiment = self._experiment(game.changed(one.setting))
+                experiment = self._experiment(game.changed(one.setting)).unchecked()
                 for run in refinements(experiment.with_deals(max(deals, one.deals))):  # noqa: B007
                     yield True
                 self._read(run)
@@ -280,12 +308,14 @@ class Explorer:
         return chart if isinstance(chart := self._metric.value, str) else self._metrics[0]
 
     def _read(self, run: Run, chart: Chart = "") -> Measured:
-        metric, is_start = self._charted, _identity(run.plan.settings[0]) == self._start
+        metric, is_start = self._charted, self._start in (None, _identity(run.plan.settings[0]))
         keys = [one for one in self._keys if is_start or one == chart]
         # Any metric may be asked for later, and set beside its value at the start.
         more = run.plan.schema.metrics if is_start else [metric]
         now = Measured.of(run, list(dict.fromkeys([*self._metrics, *more])), keys)
         kept = self._measured.get(key := _identity(now.setting), now)
+        # The same setting has the same learner, so what a check once found still holds.
+        now.unsettled = kept.unsettled = now.unsettled or kept.unsettled
         if now.deals >= kept.deals or metric not in kept.figures.index:
             self._measured[key] = now
         if len(self._measured) > _MOST_KEPT:
@@ -303,19 +333,19 @@ class Explorer:
 
     def _show(self, run: Run) -> None:
         now, knob = self._read(run, chart := self._metric.value), self._knob
-        start = now if _identity(now.setting) == self._start else self._measured[self._start]
+        first = next(iter(self._measured.values()))
+        start = now if now.setting == first.setting else first
         usual = self._usual(knob, now.setting)
         chart = chart if chart in (*now.figures.index, *now.by_key) else self._metrics[0]
         points = [*self._neighbours(now.setting), now]
         curve = {label(one.setting.get(knob, usual)): one for one in points}
         picture = self._charts.draw(run, chart, knob, now, start, curve)
         table = _table(run, list(dict.fromkeys([*self._metrics, self._charted])), now, start)
-        self.run, self._table.value, self._picture.value = run, table, picture
-        self._on_show = now.setting
+        self._run, self._table.value, self._picture.value = run, table, picture
         state = "." if now.deals == self._first.plan.deals else ", tightening…"
         self._say(f"{now.deals:,} deals, {len(run):,} games{state}", now.setting)
 
-    def _say(self, state: str, of: Setting | None = None) -> None:
+    def _say(self, state: str, of: Setting | None = None, share: float | None = None) -> None:
         """`state` is that of the setting `of`, which the knobs may have left since."""
         with self._lock:
             if self._wanted is None:
@@ -323,8 +353,8 @@ class Explorer:
             wanted = self._wanted.plan.settings[0]
             is_earlier = self._on_show not in (None, wanted)
             earlier = self._named(self._on_show) * is_earlier
-            state = state if of in (None, wanted) else "Playing…"
-            self._status.value = _HTML.status(self._named(wanted, "The"), state, earlier)
+            state, share = (state, share) if of in (None, wanted) else ("Playing…", None)
+            self._status.value = _HTML.status(self._named(wanted, "The"), state, share, earlier)
             (self._figures.add_class if is_earlier else self._figures.remove_class)("gl-earlier")
 
     def _named(self, setting: Setting | None, the: str = "the") -> str:
@@ -343,4 +373,5 @@ def _table(run: Run, metrics: list[str], now: Measured, start: Measured) -> str:
         first = start.figures["estimate"].get(name, float("nan"))
         numbers = row["estimate"], row["low"], row["high"], first
         rows.append((name, metric.doc, *(figure_text(n, metric.kind == "rate") for n in numbers)))
-    return _HTML.figures(rows)
+    at_start = f"At the start: {start.unsettled}" * bool(start.unsettled)
+    return _HTML.figures(rows, now.unsettled or at_start)

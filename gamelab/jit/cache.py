@@ -95,4 +95,6 @@ def locked(game: str) -> AbstractContextManager[object]:
 
 @cache  # once for each version
 def announce(game: str, version: str) -> None:
-    print(f"Compiling {game}. This happens once; later runs start at once.", file=sys.stderr)
+    from tqdm import tqdm  # which writes above any bar
+
+    tqdm.write(f"Compiling {game}. This happens once; later runs start at once.", sys.stderr)

@@ -1,6 +1,7 @@
 """The learner as a bot: its options, its choice of move, and one training at a game."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -133,7 +134,14 @@ def is_sound(packed: bytes) -> bool:
         return False
 
 
-def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
+def is_exact(bot: Bot, setting: Setting) -> bool:
+    """Whether its `practice` was asked for."""
+    return "practice" in bot.values or "learner.practice" in setting
+
+
+def train(
+    game: Rulebook, bot: Bot, setting: Setting, number: int, report: Callable[[float], None]
+) -> bytes:
     """One training, which depends on nothing but the rules, the bot, its seed and `number`."""
     seed = lineup_seed(bot.seed, ["training", str(number)])
     network, buffer = np.zeros(1, dtype_of(Network)), c_record(dtype_of(RolloutBuffer))
@@ -147,5 +155,5 @@ def train(game: Rulebook, bot: Bot, setting: Setting, number: int) -> bytes:
     def collect(first: int, decisions: int) -> int:
         return game.collect_rollouts(setting, lineups, buffer, seed, first, decisions)
 
-    ppo.train(network, buffer, collect, _config(bot, setting), seed)
+    ppo.train(network, buffer, collect, _config(bot, setting), seed, report)
     return zlib.compress(network.tobytes(), 1)

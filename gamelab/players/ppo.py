@@ -94,6 +94,7 @@ def train(
     collect: Callable[[int, int], int],
     config: TrainingConfig,
     seed: int,
+    report: Callable[[float], None],
 ) -> None:
     """Train an array of one network, from where it stands or, if it is all zeros, from scratch.
 
@@ -115,6 +116,7 @@ def train(
         deal, done = deal + played, done + int(practice_in(buffer, played))
         if config.average_weights and 2 * done > config.practice:
             total, averaged = np.add(total, weights, out=total), averaged + 1
+        report(min(done / config.practice, 1))
         if asked_to_stop():
             raise Runaway("the training was interrupted")
     if averaged:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gamelab.analysis import strength
 from gamelab.analysis.background import background_of
 from gamelab.analysis.display import capital, spaced
 from gamelab.analysis.even import even_shares
@@ -55,6 +56,7 @@ class RunReport:
             self.targets = targets_within(plan, goals, question.options) if goals else []
             self.tables = [self._answer(query) for query in question.queries]
             self._judge()
+        self._tell_strength()
         page.cautions = cautions
         page.figures = own_figures(question.figures)
         page.replays = own_replays(question.replays, run)
@@ -96,6 +98,18 @@ class RunReport:
             self.page.tables |= card.tables
             self.page.drawings += card.drawings
 
+    def _tell_strength(self) -> None:
+        """An unsettled learner comes before any answer."""
+        plan = self.run.plan
+        if note := strength.note_on(plan, plan.cells):
+            said = [note, "Its figures are shown and marked, but nothing is judged by them."]
+            self.page.findings.insert(0, Finding("The learner's strength", said))
+        if plan.strength:
+            rows = self.run.strength().drop_duplicates(["setting", "bot"])
+            gains = [sentences.estimate_text(row, True) for row in rows.to_dict("records")]
+            shown = rows[["setting", "bot", "rival"]].assign(gain=gains, verdict=rows["verdict"])
+            self.page.tables["The learner against its hardest rival"] = shown
+
     def whole(self) -> Page:
         run, page, plan = self.run, self.page, self.run.plan
         judged, no_cards = table_for(self.played, self.question.cards)
@@ -128,7 +142,8 @@ def _collecting() -> Iterator[list[str]]:
     with warnings.catch_warnings(record=True) as given:
         warnings.simplefilter("always", Caution)
         yield found
-    found += dict.fromkeys(str(one.message) for one in given if one.category is Caution)
+    said = dict.fromkeys(str(one.message) for one in given if one.category is Caution)
+    found += [one for one in said if not one.startswith(strength.NOTE)]  # the page opens with it
 
 
 def _band(targets: list[Target], query: Query) -> tuple[float, float] | None:

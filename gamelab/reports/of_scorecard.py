@@ -6,6 +6,7 @@ import pandas as pd
 
 from gamelab.analysis.background import kept_with
 from gamelab.analysis.display import ENDS, labels_text, spaced
+from gamelab.analysis.strength import MARK
 from gamelab.charts.scorecard import scorecard
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import InputError
@@ -30,7 +31,7 @@ def page_of(card: pd.DataFrame) -> Page:
     named = card[CANDIDATE].map(lambda name: attrs["settings"].get(name, {CANDIDATE: name}))
     settings = pd.DataFrame(list(named), card.index)
     rows, columns = card.assign(**settings), list(settings)
-    splits = [name for name in card if name not in (CANDIDATE, "metric", *ENDS, "verdict")]
+    splits = [name for name in card if name not in (CANDIDATE, "metric", *ENDS, "verdict", MARK)]
     findings = []
     for name, topic in topics.items():
         own = rows[rows["metric"] == name]

@@ -4,6 +4,7 @@ from functools import partial
 
 import pandas as pd
 
+from gamelab.analysis import strength
 from gamelab.analysis.display import labels_text, spaced
 from gamelab.analysis.targets import verdict_of
 from gamelab.analysis.tuning import Tuning
@@ -36,11 +37,13 @@ def page_of(found: Tuning) -> Page:
             said.append(f"With {_RULES[str(rules)]} it is {VERDICTS[verdict]}, at {figure}.")
             records.append((topic, _RULES[str(rules)], figure, verdict))
         findings.append(Finding(f"Target: {topic}", said))
+    note = strength.note_of(found.table)
     return Page(
         background.title or f"What small change puts {spaced(background.game)} on target?",
         findings,
         background,
         {"Targets": pd.DataFrame(records, columns=["target", "rules", "figure", "verdict"])},
         [partial(tradeoff, found)],
-        level=found.level,
+        [note] * bool(note and note not in found.advice),
+        found.level,
     )

@@ -7,12 +7,14 @@ from typing import Any
 
 import pandas as pd
 
+from gamelab.analysis import strength
 from gamelab.analysis.display import ENDS, capital, figure_text, labels_text, value_text, valued
 from gamelab.charts.source import splitting
 
 _MOST_NAMED = 6  # rows that a sentence names, where each takes several words
 _MOST_VALUES = 9  # the same, for the values of one column
 VERDICTS = {"met": "met", "missed": "missed", "unsure": "too close to call"}
+VERDICTS[strength.UNSETTLED] = "left open by an unsettled learner"
 
 
 @dataclass
@@ -104,6 +106,15 @@ def _span(rows: pd.DataFrame, columns: Sequence[str], is_rate: bool) -> str:
     return "runs from {}, up to {}".format(*ends)
 
 
+def _judged(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows that can be called higher or lower."""
+    return table[table["low"].notna() & ~strength.marked(table)]
+
+
+def _where_settled(table: pd.DataFrame) -> str:
+    return ", leaving out what rests on an unsettled learner" * bool(strength.marked(table).any())
+
+
 def _sides(table: pd.DataFrame, columns: Sequence[str], mark: float | pd.Series) -> list[str]:
     """Which rows are surely above the mark, which surely below, and which neither."""
     above, below = table["low"] > mark, table["high"] < mark
@@ -119,19 +130,19 @@ def _sides(table: pd.DataFrame, columns: Sequence[str], mark: float | pd.Series)
 
 def against_even(table: pd.DataFrame, columns: Sequence[str], evens: pd.Series) -> list[str]:
     """`table` has intervals that hold together, and `evens` an even share for each of its rows."""
-    if (known := table.dropna(subset="low")).empty:
+    if (known := _judged(table)).empty:
         return []
     evens = evens[known.index].round(12)
     sides = _sides(known, splitting(known, columns), evens)
     even = " to ".join(dict.fromkeys(f"{end * 100:.3g}%" for end in (evens.min(), evens.max())))
-    return [f"Compared with an even share, {even}, it is {joined(sides)}."]
+    return [f"Compared with an even share, {even}, it is {joined(sides)}{_where_settled(table)}."]
 
 
 def changes(
     table: pd.DataFrame, columns: Sequence[str], baseline: Mapping[str, Any], is_rate: bool
 ) -> list[str]:
     """`table` has the differences from the baseline, with intervals that hold together."""
-    if (known := table.dropna(subset="low")).empty:
+    if (known := _judged(table)).empty:
         return []
     columns = splitting(known, columns)
     arm = _name(known.head(1).to_dict("records")[0], list(baseline))
@@ -149,7 +160,7 @@ def changes(
 
     unit = " percentage points" * is_rate
     sure = {"rise": (1, known[known["low"] > 0]), "fall": (-1, known[known["high"] < 0])}
-    found = [f"{start} {sides}."]
+    found = [f"{start} {sides}{_where_settled(table)}."]
     for word, (sign, rows) in sure.items():
         if len(rows):
             row = rows.iloc[[(sign * rows["estimate"]).argmax()]].to_dict("records")[0]

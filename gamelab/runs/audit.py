@@ -25,6 +25,7 @@ def first_difference(
         return None
     if whole and shown:
         progress.say("Your code or its values may have changed, so every stored game is checked.")
+    workers.get_ready(experiment, cells, jobs, shown=shown)
     spans = {cell: [block.deals for block in stored[cell.first_id]] for cell in cells}
     with closing(
         workers.share_out(experiment, spans if whole else _sample(spans), jobs, True)

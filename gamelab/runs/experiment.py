@@ -22,7 +22,7 @@ from gamelab.players.learner import Weights
 from gamelab.runs import grid
 from gamelab.runs.candidates import read_candidates
 from gamelab.runs.glossary import glossary_of
-from gamelab.runs.plan import Cell, Plan
+from gamelab.runs.plan import Cell, Plan, Seated
 
 MAX_CELLS = 400_000
 MAX_DEALS = 1_000_000_000
@@ -39,7 +39,12 @@ class Experiment:
     game: Rulebook
     bots: dict[str, Bot]  # by label
     plan: Plan
-    learned: dict[tuple[int, str], Weights] = field(default_factory=dict)  # by setting and label
+    learned: dict[Seated, Weights] = field(default_factory=dict)
+    checks_strength: bool = True
+
+    def unchecked(self) -> "Experiment":
+        """For games that no verdict on a learner's play rests on."""
+        return replace(self, checks_strength=False)
 
     def lineup(self, cell: Cell) -> Lineup:
         return with_weights(self.bots, cell.lineup, self.weights(cell))

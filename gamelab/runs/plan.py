@@ -11,10 +11,13 @@ from gamelab.engine.knobs import CANDIDATE, Content, Setting, digest, label
 from gamelab.engine.metrics import Schema
 from gamelab.engine.versions import code_version
 from gamelab.inputs import json_file
+from gamelab.players.trainings import Strength
 from gamelab.runs.glossary import Glossary, built_in_glossary, numbers_in
 
 # Work is cut, and read back, in windows of this many deals. No block crosses one.
 WINDOW = 16_384
+
+Seated = tuple[int, str]  # a bot at a setting: the setting's place, and the bot's label
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class Plan:
     files: dict[str, str] = field(default_factory=dict)  # what the user wrote, by what it is
     unstored: tuple[str, ...] = ()  # knobs newer than the stored run, which have no column
     glossary: Glossary | None = None
+    # Filled as each learner is checked. A plan that is derived from this one shares it.
+    strength: dict[Seated, Strength] = field(default_factory=dict)
 
     @cached_property
     def described(self) -> Glossary:
@@ -149,6 +154,10 @@ class Plan:
             "files": self.files,
             "unstored": self.unstored,
             "glossary": self.glossary and asdict(self.glossary),
+            "strength": [
+                {"setting": index, "bot": bot, **vars(self.strength[index, bot])}
+                for index, bot in sorted(self.strength)
+            ],
         }
 
     @classmethod
@@ -168,6 +177,7 @@ class Plan:
             "settings": [{name: value(v) for name, v in one["knobs"].items()} for one in settings],
             "keys": [data["keys"][one["keys"]] for one in settings],
             "changes": [one["changes"] for one in settings],
+            "strength": {(one["setting"], one["bot"]): one for one in data.get("strength", ())},
         }
         return json_file.checked(data | unpacked, cls, place)
 

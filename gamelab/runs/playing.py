@@ -19,29 +19,39 @@ _SMALL_BLOCK = 1024
 
 
 def play_missing(
-    experiment: Experiment, blocks: list[Block], out: Path | None, jobs: int | None, shown: bool
+    experiment: Experiment,
+    blocks: list[Block],
+    out: Path | None,
+    jobs: int | None,
+    shown: bool,
+    trainings_shown: progress.Shown,
 ) -> None:
-    """Play whatever `blocks`, or the folder `out`, lacks.
+    """Play whatever `blocks`, or the folder `out`, lacks, and check any learner's strength.
 
     `blocks` is kept up to date, even if the run is cut short.
     """
+    if out:
+        training.recall(experiment, out)
+    play = partial(_play_missing, experiment, blocks, out, jobs, shown, trainings_shown)
     try:
-        _play_missing(experiment, blocks, out, jobs, shown)
+        play()
     except Differs as difference:
-        experiment.learned.clear()
         experiment.game.stay_in_python(difference)
-        _play_missing(experiment, blocks, out, jobs, shown)
+        play()
 
 
 def _play_missing(
-    experiment: Experiment, blocks: list[Block], out: Path | None, jobs: int | None, shown: bool
+    experiment: Experiment,
+    blocks: list[Block],
+    out: Path | None,
+    jobs: int | None,
+    shown: bool,
+    trainings_shown: progress.Shown,
 ) -> None:
     plan = experiment.plan
     # Blocks in hand were stored, or checked, by this same call.
-    audit = (lambda *_: None) if blocks else partial(first_difference, experiment, jobs, shown)
-    if out:
-        training.recall(experiment, out)
-    with _keeping(plan, blocks, out, audit) as (kept, keep):
+    audit = (lambda *_: None) if blocks else partial(_audit, experiment, out, jobs, shown)
+    with _keeping(experiment, blocks, out, audit) as (kept, keep):
         have = by_cell(kept)
         missing = {cell: gaps(have[cell.first_id], plan.deals) for cell in plan.cells}
         done = plan.games - sum(len(gap) for cell_gaps in missing.values() for gap in cell_gaps)
@@ -49,12 +59,16 @@ def _play_missing(
             progress.say(
                 f"{plan.schema.name}: {plan.size}" + f", {done:,} already played" * (done > 0)
             )
+        unchecked = training.unchecked(experiment)
+        if cells := [*(cell for cell in missing if missing[cell]), *unchecked.values()]:
+            workers.get_ready(experiment, cells, jobs, shown=trainings_shown)
+            if out:
+                training.store(experiment, out)
+        # Before the games, so that a run cut short gives no verdict that the check would forbid.
+        shared_out = partial(workers.shared_out, jobs=jobs)
+        training.check(experiment, unchecked, shared_out, trainings_shown)
         if done == plan.games:
             return
-        unfinished = [cell for cell in missing if missing[cell]]
-        workers.get_ready(experiment, unfinished, jobs, shown=shown)
-        if out:
-            training.store(experiment, out)
         with (
             progress.bar(plan.games, done, shown=shown) as bar,
             closing(workers.share_out(experiment, missing, jobs, out is not None)) as played,
@@ -68,20 +82,38 @@ def _play_missing(
                     raise error_of(experiment, cell, block.deals.stop, fault)
 
 
+def _audit(
+    experiment: Experiment,
+    out: Path | None,
+    jobs: int | None,
+    shown: bool,
+    stored: list[Block],
+    whole: bool,
+) -> str | None:
+    try:
+        return first_difference(experiment, jobs, shown, stored, whole)
+    except Differs:
+        training.forget(experiment, stored, out)
+        raise
+
+
 @contextmanager
 def _keeping(
-    plan: Plan, blocks: list[Block], out: Path | None, audit: Any
+    experiment: Experiment, blocks: list[Block], out: Path | None, audit: Any
 ) -> Iterator[tuple[list[Block], Callable[[HeldBlock], None]]]:
     """The blocks that are kept already, and the way to keep another.
 
-    None that compiled code has played is kept, once it is found to differ from Python.
+    Once compiled code is found to differ from Python, nothing that it has just played is kept,
+    nor what it has learnt.
     """
+    plan = experiment.plan
     if out is None:
         _check_memory(plan, plan.games - sum(len(block.deals) for block in blocks))
         try:
             yield blocks, blocks.append
         except Differs:
             blocks.clear()
+            training.forget(experiment, [], None)
             raise
         # Joining large ones would save little, and hold their games twice.
         small: Any = [block for block in blocks if len(block.deals) < _SMALL_BLOCK]
@@ -95,6 +127,7 @@ def _keeping(
             yield writer.saved, writer.add
         except Differs:
             writer.take_back()
+            training.forget(experiment, writer.saved, out)
             raise
         finally:
             blocks[:] = [*writer.saved, *writer.waiting]  # in case the last write fails too

@@ -21,7 +21,7 @@ from gamelab.inputs.errors import InputError, PlayError, brief, whole
 from gamelab.jit import runaway
 from gamelab.jit.background import interruptibly
 from gamelab.players.learner import Weights
-from gamelab.runs import training
+from gamelab.runs import progress, training
 from gamelab.runs.blocks import HeldBlock
 from gamelab.runs.experiment import Experiment, cell_seed, with_weights
 from gamelab.runs.payloads import GameAndBots, Payload, opened
@@ -132,19 +132,22 @@ def _results(parallel: joblib.Parallel, tasks: Iterable[Any]) -> Generator[Any, 
 
 def shared_out(
     tasks: Iterable[Any], compiled: bool, long: GameAndBots | None, jobs: int | None
-) -> Iterator[Any]:
+) -> Generator[Any, None, None]:
     """The results of some `joblib.delayed` tasks, in no fixed order."""
     with _pool(jobs, compiled, long) as parallel:
         yield from _results(parallel, tasks)
 
 
-def get_ready(experiment: Experiment, cells: list[Cell], jobs: int | None, *, shown: bool) -> None:
+def get_ready(
+    experiment: Experiment, cells: list[Cell], jobs: int | None, *, shown: progress.Shown
+) -> None:
     """Compile, and train the learners of these cells."""
     runaway.carry_on()
-    for index, lineup in dict.fromkeys((cell.setting, cell.lineup) for cell in cells):
-        setting, bots = experiment.plan.settings[index], [experiment.bots[one] for one in lineup]
-        experiment.game.check_secrets(bots, setting)
-    experiment.game.compile(list(experiment.bots.values()), experiment.plan.settings[0])
+    game, settings = experiment.game, experiment.plan.settings
+    with progress.compiling(shown):
+        for index, lineup in dict.fromkeys((cell.setting, cell.lineup) for cell in cells):
+            game.check_secrets([experiment.bots[one] for one in lineup], settings[index])
+        game.compile(list(experiment.bots.values()), settings[0])
     training.train(experiment, cells, partial(shared_out, jobs=jobs), shown)
 
 

@@ -20,9 +20,10 @@ from gamelab.engine.registry import offered
 from gamelab.engine.table import Data
 from gamelab.engine.versions import is_incomparable, latest
 from gamelab.inputs.errors import Caution, IllegalAction, InputError, brief
+from gamelab.players.trainings import Strength
 from gamelab.runs.blocks import Block, HeldBlock
 from gamelab.runs.match_file import Match
-from gamelab.runs.plan import Cell, Plan
+from gamelab.runs.plan import Cell, Plan, Seated
 from gamelab.runs.replay import Replay, Sample, same_code
 from gamelab.sittings import sitting_file
 from gamelab.sittings.sitting import setting_of
@@ -71,6 +72,7 @@ class Sittings(Run):
         cells = []
         bots: dict[str, dict[str, str]] = {}
         blocks: list[Block] = []
+        strength: dict[Seated, Strength] = {}
         self._sources: dict[int, Saved | Run] = {}
         # The bots' deals come first, so that none is taken to share its seed with a sitting.
         first_deal = max((run.plan.deals for run in beside), default=0)
@@ -89,6 +91,7 @@ class Sittings(Run):
             blocks += [block for own in run.blocks.values() for block in own]
             self._sources |= {cell.first_id: run for cell in plan.cells}
             bots |= plan.bots
+            strength |= {(places[at], bot): one for (at, bot), one in plan.strength.items()}
         knobs, keys, changes = (list(part) for part in zip(*settings.values(), strict=True))
         # A sweep may set a knob, such as a bot's parameter, that a sitting does not have.
         names = dict.fromkeys(name for setting in knobs for name in setting)
@@ -98,7 +101,15 @@ class Sittings(Run):
         grid = varied, knobs, keys, changes, cells
         sizes: Any = {"sittings": len(finished), "others": sum(map(len, beside))}
         played = _Played(
-            schema, title, finished[0].heading.seed, count, False, *grid, bots, **sizes
+            schema,
+            title,
+            finished[0].heading.seed,
+            count,
+            False,
+            *grid,
+            bots,
+            strength=strength,
+            **sizes,
         )
         super().__init__(played, blocks, None, None)
 

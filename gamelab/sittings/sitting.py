@@ -13,7 +13,7 @@ from gamelab.engine.table import Data, Table
 from gamelab.engine.versions import may_be_same
 from gamelab.inputs.errors import FAILURES, IllegalAction, InputError, PlayError
 from gamelab.inputs.ownership import explained
-from gamelab.runs import match_file
+from gamelab.runs import match_file, progress
 from gamelab.runs.training import train_for_table
 from gamelab.sittings.sitting_file import Saved, SittingWriter
 
@@ -58,19 +58,25 @@ class Sitting:
         self.view = self.table.view(self.seat)
         self.opening = self.table.logged()
         self.events: list[Event] = []
-        self._players = {seat: game.player(bot, self.table, seat) for seat, bot in bots.items()}
         self._tried = 0  # moves begun, which outnumber those saved only if one broke off
+        with progress.compiling(True):
+            self._players = {seat: game.player(bot, self.table, seat) for seat, bot in bots.items()}
+            self._catch_up()
+            self._writer = SittingWriter(saved)
+            self._let_bots_play()
+
+    def _catch_up(self) -> None:
+        """Make the saved moves. They stand, whatever today's bots would have chosen."""
+        saved = self.saved
         for number, (seat, action) in enumerate(saved.moves, 1):
             try:
                 if seat != self.table.to_act:
                     raise IllegalAction(f"it was not seat {seat}'s turn.")
-                if seat in bots:
+                if seat in self._players:
                     self._choice(seat)  # so that its memory and its rng are where they were
                 self._step(action)
             except IllegalAction as error:
                 raise InputError(f"{saved.path}: move {number} cannot be made: {error}") from None
-        self._writer = SittingWriter(saved)
-        self._let_bots_play()
 
     @property
     def over(self) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab import games
+from gamelab.analysis import strength
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Run
 from gamelab.engine.registry import offered
@@ -17,7 +18,7 @@ from gamelab.inputs.errors import InputError, brief, caution, find
 from gamelab.inputs.files import as_path, bundled
 from gamelab.inputs.tables import column_name, write_table
 from gamelab.runs.plan import Plan
-from gamelab.studies.claims import COLUMNS, DIFFERS, Claim, read_claims
+from gamelab.studies.claims import COLUMNS, DIFFERS, INCONCLUSIVE, Claim, read_claims
 from gamelab.tools.sweeps import read_experiment, sweep_file
 
 LEVEL = 0.9
@@ -155,6 +156,8 @@ def _graded(game: str, claim: Claim, run: Any) -> Data:
         near, far = (high, low) if verdict == DIFFERS else (low, high)
         worst = table.iloc[np.fmax(least - near, far - most).fillna(math.inf).argmax()]
         least, most = least - claim.tolerance, most + claim.tolerance
+    if strength.marked(table).any():  # its summary has said why
+        verdict = INCONCLUSIVE
     rerun = claim.experiment and (
         f"experiments/{claim.experiment.name}" if game else str(claim.experiment)
     )

@@ -127,5 +127,6 @@ def published(ledger: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         f"Matches, by basis. {style.literal(counts[:1].upper() + counts[1:])}.",
         "Thick bars are 90% intervals. Thin ones add the source's own error, and decide the "
         "verdict. Each row has its own scale, and an arrow is off it.",
+        of=ledger,
     )
     return ax

@@ -50,6 +50,10 @@ class Pricing:
 
         # Mending another card may have mended this one.
         place = bisect.bisect_left(ladder, True, int(self.trial is self._first), key=has_turned)
+        last = ladder[min(place, len(ladder) - 1)]
+        if last in tried and (note := tried[last][1].unsettled()):
+            self._notes.append(f"{card} could not be judged at {last:g}. {note}")
+            return math.nan
         if place < len(ladder) and tried[ladder[place]][0] == _SOUND:
             self.trial = tried[ladder[place]][1]
             return ladder[place]

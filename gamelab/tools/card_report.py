@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from gamelab.analysis import summary
+from gamelab.analysis import strength, summary
 from gamelab.analysis.card_flags import (
     ALWAYS,
     CROWDED,
@@ -31,6 +31,7 @@ from gamelab.kit.sheets import Card
 from gamelab.runs.card_counts import KEY
 from gamelab.runs.experiment import MAX_DEALS
 from gamelab.runs.plan import Cell
+from gamelab.runs.progress import compiling
 from gamelab.runs.replay import Using
 from gamelab.runs.workers import checked_jobs
 from gamelab.tools.card_pricing import Pricing
@@ -82,17 +83,22 @@ def card_report(
     cards = {card: knob for knob, sheet in sheets_of(game, setting).items() for card in sheet}
     costs = _costs(cards, cost)
     asked = [] if isinstance(reprice, bool) else [find(KEY, c, cards) for c in listed(reprice)]
-    most = _DEALS if game.runs_compiled([judge]) else _DEALS_IN_PYTHON
+    with compiling(progress):
+        most = _DEALS if game.runs_compiled([judge]) else _DEALS_IN_PYTHON
     deals = min(plan.deals, most) if deals is None else whole("deals", deals, 2, MAX_DEALS)
     design = {"deals": deals, "seed": plan.seed, "duplicate": plan.duplicate}
     options = run.folder, level, checked_jobs(jobs), progress
     trial = CardTrial(
         game, judge, _knobs(game, setting, judge), [*map(str, cards)], design, *options
     )
-    table, pricing = _verdicts(trial), Pricing(trial, cards, costs, notes)
+    unsettled = trial.unsettled(plan.strength.get((cells[0].setting, judge.label)))
+    table, pricing = _verdicts(trial, bool(unsettled)), Pricing(trial, cards, costs, notes)
     table.insert(0, "cost", pd.Series(pricing.costs, dtype=float))
     table.insert(2, "fair_cost", math.nan)
-    table = _repriced(table, pricing, None if reprice is True else asked, notes)
+    if unsettled:
+        notes += [unsettled, "So no card is flagged, and no fair cost is sought."]
+    else:
+        table = _repriced(table, pricing, None if reprice is True else asked, notes)
     if not judge.learner and judge.kind != "search":
         notes.append(
             f"These verdicts are the habits of {judge.label}. For strong play, give bot='learner'."
@@ -111,7 +117,7 @@ def card_report(
         "playing": trial.counts.playing,
         "cautions": notes,
     }
-    return table
+    return strength.mark(table, True, unsettled)
 
 
 def _at_one_setting(run: Run, where: Where) -> tuple[list[Cell], list[str]]:
@@ -162,7 +168,7 @@ def _costs(cards: Collection[Card], given: str | None) -> dict[Card, str]:
     return found
 
 
-def _verdicts(trial: CardTrial) -> pd.DataFrame:
+def _verdicts(trial: CardTrial, is_unsettled: bool) -> pd.DataFrame:
     figures, usual = {"loss": trial.observed["chosen"]} | trial.observed, 0.0
     if choices := [card for card in trial.names if figures["chosen"]["n"][card]]:
         figures["loss"], usual = trial.losses(choices)
@@ -173,7 +179,7 @@ def _verdicts(trial: CardTrial) -> pd.DataFrame:
     table = pd.DataFrame({name: own["estimate"] for name, own in figures.items()}, [*trial.names])
     for name, own in figures.items():
         table[f"{name}_low"], table[f"{name}_high"] = own["low"], own["high"]
-    table.insert(0, "flag", flags(table, usual))
+    table.insert(0, "flag", "" if is_unsettled else flags(table, usual))
     return ranked(table, figures["chosen"])
 
 

@@ -9,12 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from gamelab.analysis import summary
+from gamelab.analysis import strength, summary
 from gamelab.analysis.totals import estimate
 from gamelab.engine.bots import Bot
 from gamelab.engine.metrics import SHARED_METRICS
 from gamelab.engine.rulebook import Rulebook
-from gamelab.runs import training
+from gamelab.players.trainings import Strength
+from gamelab.runs import progress, training
 from gamelab.runs.card_counts import KEY, METRICS, CardCounts
 from gamelab.runs.experiment import Experiment, prepare
 from gamelab.runs.workers import get_ready
@@ -42,7 +43,7 @@ class CardTrial:
         return "mean_score" if self.game.objective == "score" else "win_rate"
 
     def _experiment(self, lineups: list[list[Bot]]) -> Experiment:
-        return prepare(self.game, knobs=self.knobs, lineups=lineups, **self.design)
+        return prepare(self.game, knobs=self.knobs, lineups=lineups, **self.design).unchecked()
 
     @cached_property
     def _mirror(self) -> Experiment:
@@ -53,6 +54,15 @@ class CardTrial:
         get_ready(mirror, mirror.plan.cells, self.jobs, shown=self.shown)
         return mirror
 
+    def unsettled(self, known: Strength | None = None) -> str:
+        """Why no verdict may rest on the bot here, if none may. It is checked unless `known`."""
+        mirror = replace(self._mirror.with_deals(1), checks_strength=True)
+        if known:
+            mirror.plan.strength[0, self.bot.label] = known
+        if training.unchecked(mirror):
+            run_experiment(mirror, jobs=self.jobs, trainings_shown=self.shown)
+        return strength.note_on(mirror.plan, mirror.plan.cells)
+
     @property
     def observed_deals(self) -> int:
         deals = self.design["deals"]
@@ -60,9 +70,11 @@ class CardTrial:
 
     @cached_property
     def counts(self) -> CardCounts:
-        run = run_experiment(self._mirror.with_deals(self.observed_deals), jobs=self.jobs)
-        samples = run.samples(run.plan.cells, self.observed_deals, ())
-        return CardCounts(run.plan, samples, self.names)
+        mirror = self._mirror.with_deals(self.observed_deals)
+        with progress.Stage("Watching the cards", self.shown):
+            run = run_experiment(mirror, jobs=self.jobs)
+            samples = run.samples(run.plan.cells, self.observed_deals, ())
+            return CardCounts(run.plan, samples, self.names)
 
     @cached_property
     def observed(self) -> dict[str, pd.DataFrame]:

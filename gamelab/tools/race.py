@@ -17,6 +17,7 @@ from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment
 from gamelab.runs.observing import Observer
 from gamelab.runs.plan import Cell, Plan
+from gamelab.runs.progress import Stage
 from gamelab.tools.sweeps import run_experiment
 
 _ROUNDS = 7  # each has twice the deals of the one before
@@ -101,7 +102,7 @@ class Race:
     stages: list[list[Target]]  # a setting goes on to the next only if it meets these
     level: float
     jobs: int | None
-    played: Callable[[int], None]  # is told of the games as they are played
+    progress: Stage  # counts the settings that are done with
     observer: Observer
     shown: bool = False  # whether training shows its progress
     games: int = 0
@@ -123,6 +124,7 @@ class Race:
                     if candidate.meets:
                         candidate.surely_meets = False
                         self._alone(candidate, sizes, stage)
+                self.progress.finished += 1
                 if candidate.meets:
                     yield candidate
 
@@ -136,7 +138,6 @@ class Race:
         before = sum(len(block.deals) for block in blocks)
         run = run_experiment(experiment, blocks, jobs=self.jobs, trainings_shown=self.shown)
         self.games += len(run) - before
-        self.played(len(run) - before)
         return run
 
     def measure(
@@ -149,7 +150,7 @@ class Race:
         if len(self.stages) > 1:
             experiment = narrowed(experiment, {cell for one in targets for cell in one.cells(plan)})
         blocks = [block for candidate in candidates for block in candidate.blocks]
-        run = self.run(experiment, blocks)
+        run = self.run(experiment.unchecked(), blocks)
         figures = defaultdict(list)  # by setting and target
         for target in targets:
             for rows in target.estimates(run, self.observer, share):

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from gamelab import games
-from gamelab.analysis import summary
+from gamelab.analysis import strength, summary
 from gamelab.analysis.run import Names
 from gamelab.analysis.written import Metrics, as_if_declared
 from gamelab.engine.bots import Bot, Bots, Lineups
@@ -75,8 +75,9 @@ def sensitivity(
         value=pd.Series([None, *(label(value) for _, value in moves)] * len(names), dtype=object),
         current=table["metric"].map(dict(zip(now["metric"], now["estimate"], strict=True))),
     )
-    table = table.dropna(subset="knob")[["metric", "knob", "value", "current", *summary.FIGURES]]
-    table.attrs = {
+    columns = ["metric", "knob", "value", "current", *summary.FIGURES, strength.MARK]
+    table = table.dropna(subset="knob").filter(columns)
+    table.attrs |= {
         "level": level,
         "rates": [n for n in names if plan.schema.metrics[n].kind == "rate"],
     }

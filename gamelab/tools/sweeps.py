@@ -20,8 +20,9 @@ from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment, prepare
 from gamelab.runs.grid import Grid
 from gamelab.runs.playing import play_missing
+from gamelab.runs.progress import Shown
 from gamelab.runs.store import manifest
-from gamelab.runs.workers import checked_jobs, get_ready
+from gamelab.runs.workers import checked_jobs
 from gamelab.tools.experiment_file import file_arguments
 
 # Arguments that may leave a file's [report] asking for what was not played.
@@ -146,19 +147,22 @@ def run_experiment(
     jobs: object = None,
     out: object = None,
     progress: bool = False,
-    trainings_shown: bool = False,
+    trainings_shown: Shown = False,
 ) -> Run:
-    """Play what `blocks` lacks of the experiment, adding to them, and more to reach `precision`."""
+    """Play what `blocks` lacks of the experiment, adding to them, and more to reach `precision`.
+
+    `trainings_shown` shows what comes before the games, for a caller that shows those itself.
+    """
     blocks, workers = [] if blocks is None else blocks, checked_jobs(jobs)
     goals = {} if precision is None else sizing.widths(experiment.plan, precision)
     folder = None if out is None else as_path("A run's folder", out).absolute()
     if goals and folder and (folder / manifest.NAME).exists():
         experiment = experiment.with_deals(max(experiment.plan.deals, manifest.read(folder).deals))
-    if trainings_shown:  # by a caller that has its own bar for the games
-        get_ready(experiment, experiment.plan.cells, workers, shown=True)
     for top_ups in itertools.count():
         try:
-            play_missing(experiment, blocks, folder, workers, progress)
+            play_missing(
+                experiment, blocks, folder, workers, progress, trainings_shown or bool(progress)
+            )
         except BaseException as error:
             _leave_on(error, Run(experiment.plan, blocks, experiment, folder))
             raise

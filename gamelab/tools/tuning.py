@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab import games
-from gamelab.analysis import precision, summary
+from gamelab.analysis import precision, strength, summary
 from gamelab.analysis.background import background_of
 from gamelab.analysis.groups import Players, Query
 from gamelab.analysis.run import Run
@@ -35,7 +35,7 @@ from gamelab.runs.experiment import MAX_DEALS, Experiment, players_of, prepare
 from gamelab.runs.grid import Grid
 from gamelab.runs.observing import Observer
 from gamelab.runs.plan import Plan
-from gamelab.runs.progress import bar, say
+from gamelab.runs.progress import Stage, say
 from gamelab.runs.workers import checked_jobs
 from gamelab.tools.experiment_file import file_arguments
 from gamelab.tools.race import Candidate, Race, narrowed, stages, tiers
@@ -199,7 +199,7 @@ def _tune(
     unsized = [goal for goal in goals if goal.is_observed and not goal.sample]
     if deals is None or unsized:
         run = run_experiment(
-            now.with_deals(precision.PILOT_DEALS), jobs=jobs, trainings_shown=progress
+            now.with_deals(precision.PILOT_DEALS).unchecked(), jobs=jobs, trainings_shown=progress
         )
         for goal in unsized:
             goal.sample = _sample_for(run, goal, observer)
@@ -207,15 +207,19 @@ def _tune(
     deals = whole("deals", deals, 2, MAX_DEALS // _CONFIRMATION)
     if progress:
         say(f"{space.rules.name}: tuning over {size:,} settings, on up to {deals:,} deals each")
-    with bar(None, pilot, shown=progress) as played:
+    with Stage("Settings tried", progress, size) as stage:
         staged = stages(goals, now.plan)
-        race = Race(space.experiment, staged, level, jobs, played.update, observer, progress)
+        race = Race(space.experiment, staged, level, jobs, stage, observer, progress)
         fresh_seed = int(digest([now.plan.seed, "fresh deals"])[:15], 16)
         search = _Search(space, race, goals, deals, fresh_seed)
         answer = search.best(most)
     before, figures = search.confirmed[search.tried[0]], search.confirmed[answer]
     met, advice = bool(figures["met"].all()), ""
-    if held_back := _held_back(figures, goals) or _held_back(before, goals):
+    undecided = [own for own in search.confirmed.values() if _is_undecided(own, goals)]
+    if undecided:
+        advice = strength.note_of(undecided[0])
+        advice = "A nearer setting could not be judged. " * met + advice
+    elif held_back := _held_back(figures, goals) or _held_back(before, goals):
         whose = "nearest" if answer.changes and _held_back(figures, goals) else "current"
         advice = (
             f"For the {whose} rules the learner's trainings differ too much to judge "
@@ -226,7 +230,7 @@ def _tune(
     return Tuning(
         space.fixed | answer.values if met else None,
         {name: value for name, value in answer.values.items() if value != space.current[name]},
-        pd.concat([before, *after], ignore_index=True).drop(columns=_HELD_BACK),
+        strength.stacked([before, *after]).drop(columns=_HELD_BACK),
         _tried_table([one for one in search.tried if one.deals], goals),
         pilot + race.games,
         size * len(now.plan.cells) * deals,
@@ -234,18 +238,32 @@ def _tune(
         background_of(now.plan, goals).trying(axes),
         level,
         advice,
+        bool(undecided),
     )
+
+
+def _verdicts(figures: pd.DataFrame, goals: list[Target]) -> set[str]:
+    return {verdict_of(one, figures[figures["metric"] == one.metric])[0] for one in goals}
+
+
+def _is_undecided(figures: pd.DataFrame, goals: list[Target]) -> bool:
+    """Whether a target rests on an unsettled learner, and no other is surely missed."""
+    return _verdicts(figures, goals) & {"missed", strength.UNSETTLED} == {strength.UNSETTLED}
 
 
 def _held_back(figures: pd.DataFrame, goals: list[Target]) -> list[str]:
     """The targets that are unsure for want of trainings, unless another is surely missed."""
-    verdicts = (verdict_of(one, figures[figures["metric"] == one.metric])[0] for one in goals)
-    return [] if "missed" in verdicts else list(figures["metric"][figures[_HELD_BACK]].unique())
+    if "missed" in _verdicts(figures, goals):
+        return []
+    return list(figures["metric"][figures[_HELD_BACK]].unique())
 
 
 @dataclass
 class _Search:
-    """The race over the grid. Its winners are confirmed on deals that played no part in it."""
+    """The race over the grid. Its winners are confirmed on deals that played no part in it.
+
+    Only then is a learner's strength checked, as only those figures carry a verdict.
+    """
 
     space: _Space
     race: Race
@@ -261,7 +279,8 @@ class _Search:
         (current,) = next(by_changes)
         self.tried.append(current)
         list(self.race.contenders([current], self.deals))  # for its place among those tried
-        if self._confirm(current):
+        # No change can be called for, while the current rules cannot be judged.
+        if self._confirm(current) or _is_undecided(self.confirmed[current], self.targets):
             return current
         for tier in itertools.islice(by_changes, max_changes):
             playable = list(filter(self.space.playable, tier))
@@ -302,8 +321,12 @@ class _Search:
             rows = summary.cautioned_table(run, found, self.race.level, True)
             rows["metric"], rows[_HELD_BACK] = goal.metric, for_want_of_trainings(goal, found, rows)
             rows.insert(0, "rules", "current")
-            parts.append(rows.assign(target=str(goal), met=goal.holds(rows["low"], rows["high"])))
-        table, last = pd.concat(parts, ignore_index=True), [*summary.FIGURES, "target", "met"]
+            met = goal.holds(rows["low"], rows["high"]) & ~strength.marked(rows)
+            parts.append(rows.assign(target=str(goal), met=met))
+        table = strength.stacked(parts)
+        last = [
+            name for name in (*summary.FIGURES, "target", "met", strength.MARK) if name in table
+        ]
         return table[[*(name for name in table if name not in last), *last]]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from gamelab import games
-from gamelab.analysis import summary
+from gamelab.analysis import strength, summary
 from gamelab.analysis.even import even_formula, shared_by
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.run import Names, Run
@@ -18,7 +18,8 @@ from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, find, listed
 from gamelab.runs import grid
-from gamelab.tools.sweeps import sweep
+from gamelab.runs.experiment import prepare
+from gamelab.tools.sweeps import run_experiment
 
 # By kind of bot: the parameter that makes it stronger, and what that counts.
 _EFFORTS = {
@@ -51,13 +52,23 @@ def wins_of(run: Run, seatings: list[tuple[int, list[Bot]]]) -> Totals:
 
 
 def _trials(
-    rules: Rulebook, bots: list[Bot], against: object, knobs: KnobValues | None, **options: Any
+    rules: Rulebook,
+    bots: list[Bot],
+    against: object,
+    knobs: KnobValues | None,
+    *,
+    deals: int,
+    seed: int,
+    checks_strength: bool = False,
+    **options: Any,
 ) -> list[Totals]:
     """Each bot's wins against the same opponents. Variants of one bot get the same seeds."""
     opponents = _opponents(rules, against)
     seats = rules.seats(rules.setting(knobs, bots=[*bots, *opponents]))
     seatings = [in_every_seat(bot, opponents, seats) for bot in bots]
-    run = sweep(rules, knobs=knobs, lineups=[one for own in seatings for _, one in own], **options)
+    lineups = [one for own in seatings for _, one in own]
+    experiment = prepare(rules, knobs=knobs, lineups=lineups, deals=deals, seed=seed)
+    run = run_experiment(replace(experiment, checks_strength=checks_strength), **options)
     return [wins_of(run, own) for own in seatings]
 
 
@@ -66,7 +77,9 @@ def rows_of(column: str, labels: Sequence[object], arms: list[list[Totals]]) -> 
     query = arms[0][0].query
     query.columns = [column]
     return [
-        summary.Rows(query, {column: name}, [()], estimate(*own))
+        summary.Rows(
+            query, {column: name}, [()], estimate(*own), [c for arm in own for c in arm.cells]
+        )
         for name, own in zip(labels, arms, strict=True)
     ]
 
@@ -74,8 +87,9 @@ def rows_of(column: str, labels: Sequence[object], arms: list[list[Totals]]) -> 
 def _table(rows: list[summary.Rows], level: float, together: bool) -> pd.DataFrame:
     table = summary.table(rows, level, together).drop(columns="metric")
     notes = {one.found.caution(level) for one in rows} - {""}
+    summary.warn(filter(None, [strength.note_of(table)]), 2)
     summary.warn((f"Do not rely on these intervals: each {note}." for note in notes), 2)
-    table.attrs = {"level": level}
+    table.attrs |= {"level": level}
     return table
 
 
@@ -115,8 +129,9 @@ def mechanic_worth(
         raise InputError(f"{rules.name} declares no mechanics.")
     whole = rules.bot(bot)
     variants = [whole.varied({"without": name}, known) for name in names]
-    options = {"deals": deals, "seed": seed, "jobs": jobs, "progress": progress}
-    wins, *denied = _trials(rules, [whole, *variants], against, knobs, **options)
+    options: Any = {"deals": deals, "seed": seed, "jobs": jobs, "progress": progress}
+    bots = [whole, *variants]
+    wins, *denied = _trials(rules, bots, against, knobs, checks_strength=True, **options)
     table = _table(rows_of("mechanic", names, [[wins, one] for one in denied]), level, True)
     table.insert(0, "bot", whole.label)
     return table
@@ -210,7 +225,7 @@ def exploit(
     given = {"practice": practice, "trainings": trainings}
     values = {name: learner.param(name).check(v) for name, v in given.items() if v is not None}
     response = replace(learner, values=values).helped_by(target)
-    options = {"deals": deals, "seed": seed, "jobs": jobs, "progress": progress}
+    options: Any = {"deals": deals, "seed": seed, "jobs": jobs, "progress": progress}
     (wins,) = _trials(rules, [response], [target], knobs, **options)
     scores = wins.of("score", kind="mean")
     table = _table(rows_of("figure", ["win_rate", "mean_score"], [[wins], [scores]]), level, False)

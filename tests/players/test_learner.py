@@ -114,7 +114,7 @@ def test_training_is_cached_shown_and_shared_by_a_larger_run(forget, capsys):
         knobs=SHORT,
         deals=4,
     )
-    assert [number for *_, number in made if number == 3] == [3] and len(made) == 4
+    assert [number for *_, number, _ in made if number == 3] == [3] and len(made) == 4
 
 
 def test_a_stored_run_keeps_what_was_learnt_and_trains_again_what_is_damaged(forget, tmp_path):

@@ -17,6 +17,8 @@ import pytest
 
 import gamelab as gl
 from examples import EXAMPLE, run_examples
+from gamelab.engine.versions import may_be_same
+from gamelab.runs.experiment import prepare
 
 HERE = Path(__file__).parent
 DIGESTS = {"ee840ae": "378d71d4fc06388a", "a4aaa0d": "92be844bf2b61b42"}
@@ -38,6 +40,15 @@ def call(path, tmp_path, monkeypatch):
     release = HERE / path.relative_to(HERE).parts[0]
     monkeypatch.chdir(shutil.copytree(release, tmp_path / "mine"))
     return json.loads(Path("sweeps.json").read_text())[path.stem.removesuffix("_search")]
+
+
+def has_an_older_learner(run, call):
+    """Its games open, but today's learner would not play them again."""
+    now = prepare(**call).plan.bots
+    learners = (label for label in now if "learner" in label)
+    return any(
+        not may_be_same(run.plan.bots[one]["version"], now[one]["version"]) for one in learners
+    )
 
 
 def assert_as_kept(table, path):
@@ -90,6 +101,17 @@ def test_a_run_opens_replays_and_extends_to_the_rows_that_it_would_have_had(path
         kept = pd.read_csv(f"rows/{name}.games.csv")
         assert list(stored.games.winner) == list(kept.winner[: len(stored)])
         return
+    if has_an_older_learner(stored, call):
+        for table in ("games", "seats"):
+            kept = pd.read_csv(f"rows/{name}.{table}.csv").set_index("game_id")[
+                "score" if table == "seats" else "length"
+            ]
+            own = getattr(stored, table)
+            assert list(own[kept.name]) == pytest.approx(list(kept[own["game_id"].unique()]))
+        assert set(stored.strength()["verdict"]) == {"unchecked"}
+        with pytest.raises(gl.InputError, match="the version of the bot .*learner"):
+            gl.sweep(**call, deals=5, out=folder, progress=False)
+        return
     using = re.findall(r"mine\.py:\w+", json.dumps(call))
     moves = json.loads(Path("matches", f"{name}.json").read_text())["moves"]
     assert stored.replay(stored.games.game_id[0], using=using).actions == moves
@@ -121,7 +143,10 @@ def test_a_sitting_opens_and_resumes_to_the_end_that_it_would_have_had(path, cal
     while not table.over:
         table.play(table.legal_actions()[0])
     kept, resumed = (file.read_text().splitlines()[1:] for file in sorted(folder.iterdir()))
-    # The moves of an older search stand, and today's goes on from them.
-    same = len(begun) if name_of(path) == "ee840ae/lien_search" else None
+    # The moves of an older search or learner stand, and today's goes on from them.
+    is_older = (
+        name_of(path) == "ee840ae/lien_search" or "learner" in max(folder.iterdir()).read_text()
+    )
+    same = len(begun) if is_older else None
     assert list(map(json.loads, resumed[:same])) == list(map(json.loads, kept[:same]))
     assert "result" in json.loads(resumed[-1])

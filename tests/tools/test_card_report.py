@@ -286,3 +286,16 @@ def test_the_reports_table_sorts_in_a_browser_with_no_network(planted, tmp_path)
         assert after_clicking("card") == sorted(POINTS)
         assert page.locator("script").count() == 1
         browser.close()
+
+
+LEARNER = "learner(practice=400, trainings=3)"
+
+
+def test_an_unsettled_learner_flags_no_card(sheet, strength, tmp_path):
+    strength.is_weak = lambda bot, setting: True
+    run = sweep(sheet, Listed, [LEARNER], deals=20)
+    with pytest.warns(Caution, match="unsettled: a best response gains 30 points"):
+        table = gl.card_report(run, **QUIET)
+    assert not table["flag"].any() and table["fair_cost"].isna().all()
+    assert table["loss"].notna().any() and table["rests_on"].all() and len(strength.asked) == 1
+    assert any("unsettled" in text.get_text() for text in gl.plot.card_report(table).texts)

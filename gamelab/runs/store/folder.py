@@ -81,7 +81,7 @@ class RunWriter:
         text, path = manifest.encode(self.plan), self._folder / manifest.NAME
         if not path.exists() or path.read_bytes() != text:
             _store(path, text)
-        self._stored_schema = deepcopy(self.plan.schema)
+        self._stored = deepcopy(self.plan.schema), dict(self.plan.strength)
 
     def add(self, block: HeldBlock) -> None:
         self.waiting.append(block)
@@ -102,9 +102,9 @@ class RunWriter:
         self.waiting, self._rows, self._waiting_cells = [], 0, set()
 
     def flush(self) -> None:
+        if (self.plan.schema, self.plan.strength) != self._stored:
+            self._store_manifest()
         if self.waiting:
-            if self.plan.schema != self._stored_schema:
-                self._store_manifest()
             name, data = shards.encode(self.plan, self._cells, joined(self.waiting))
             path = self._folder / "games" / name
             _store(path, data)
@@ -170,6 +170,8 @@ def _inherited(folder: Path, plan: Plan, audit: Audit) -> tuple[Plan, list[Block
     if damaged:  # some may be sound games that an older copy of the manifest does not list
         blocks, damaged = scan(folder, plan)
     _pass(audit, folder, blocks, changed)
+    if not changed:  # or the learner's rivals may have changed too
+        plan.strength.update(manifest.strength_kept(old, blocks, plan))
     kept = replace(plan, title=plan.title or old.title, files=_with_earlier(plan.files, old.files))
     return kept, blocks, damaged
 

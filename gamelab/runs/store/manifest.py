@@ -11,8 +11,9 @@ from gamelab.engine.knobs import Content, Setting, digest, label
 from gamelab.engine.versions import carried_on, latest, may_be_same
 from gamelab.inputs import json_file
 from gamelab.inputs.errors import InputError
+from gamelab.players.trainings import Strength
 from gamelab.runs.blocks import Block
-from gamelab.runs.plan import Plan
+from gamelab.runs.plan import Plan, Seated
 
 NAME = "manifest.json"
 FORMAT = "gamelab run"
@@ -116,6 +117,19 @@ def carried(old: Plan, stored: Sequence[Block], new: Plan) -> tuple[Plan, bool]:
     newer = [name for name in new.settings[0] if played and name not in stored_knobs]
     unstored = tuple(name for name in newer if len({one[name] for one in new.settings}) == 1)
     return replace(new, schema=schema, bots=bots, unstored=unstored), changed
+
+
+def strength_kept(old: Plan, stored: Sequence[Block], new: Plan) -> dict[Seated, Strength]:
+    """That of the learners that played the games `stored`, by their settings' places in `new`."""
+    played = {block.first_id for block in stored}
+    places = {cell.first_id: cell.setting for cell in new.cells}
+    return {
+        (places[cell.first_id], bot): old.strength[cell.setting, bot]
+        for cell in old.cells
+        if cell.first_id in played
+        for bot in cell.lineup
+        if (cell.setting, bot) in old.strength
+    }
 
 
 def _parts_alike(stored: Setting, asked: Setting) -> Setting:

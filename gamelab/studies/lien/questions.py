@@ -112,9 +112,9 @@ def card_worth(
     for group in groups_of(run, query):
         dealt = Totals(run, query, group)
         found = estimate(dealt, dealt.of("won and not dealt", "not dealt"))
-        rows.append(summary.Rows(query, group.labels, dealt.keys, found))
+        rows.append(summary.Rows(query, group.labels, dealt.keys, found, dealt.cells))
     table = summary.table(rows, level, True).drop(columns="metric")
     if doubtful := [one for one in rows if one.found.trainings or query.splits]:
         summary.warn(summary.cautions(run, doubtful, level), 1)
-    table.attrs = {"level": level}
+    table.attrs |= {"level": level}
     return source.with_listing(table, run.plan)

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from gamelab.analysis import strength
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.inputs.errors import InputError, brief, find, listed
 from gamelab.runs.plan import Cell
@@ -53,4 +54,4 @@ def summary_by_lineup(run: Run, metric: str, **options: Any) -> pd.DataFrame:
         narrowed.plan = replace(run.plan, cells=own)
         parts.append(narrowed.summary(metric, **options))
         parts[-1].insert(1, "lineup", name)
-    return pd.concat(parts, ignore_index=True)
+    return strength.stacked(parts)

@@ -62,7 +62,7 @@ def contracts(
         title = style.words(query.name)
         notes = [query.metric.doc, source.scope(query), style.sureness(level, [run.plan.deals])]
     ax = _ladder(table.rename(columns={"chance": "estimate"}), ax)
-    style.heading(ax, title, *notes, _point_out_worst(table, ax))
+    style.heading(ax, title, *notes, _point_out_worst(table, ax), of=table)
     return ax
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from gamelab.analysis import strength
 from gamelab.analysis.background import kept_with
 from gamelab.analysis.display import labels_text
 from gamelab.analysis.groups import Query
@@ -49,9 +50,10 @@ def page_of(scores: pd.DataFrame) -> Page:
     if background is None or scores.empty or not set(scores) >= _NEEDED:
         raise InputError("This table of scores has lost its rows, or some of its columns.")
     background.metrics |= {"chance": scores.attrs["measure"], **_TERMS}
+    no_flags = strength.note_of(scores) or "No contract is surely at fault."
     findings = [
         Finding("Points", _worth(scores) or ["No game gives a figure."], _TERMS["points"]),
-        Finding("Flags", _worst(scores) or ["No contract is surely at fault."]),
+        Finding("Flags", _worst(scores) or [no_flags]),
     ]
     table = scores.drop(columns=["low", "high", "severity"])
     table["chance"] = [_chance(row) for row in scores.to_dict("records")]
@@ -97,7 +99,8 @@ def _chance(row: Any) -> str:
 
 
 def _against_published(rows: pd.DataFrame) -> list[str]:
-    if (rows := rows.dropna(subset=["published_points", "low"])).empty:
+    rows = rows[~strength.marked(rows)].dropna(subset=["published_points", "low"])
+    if rows.empty:
         return []
     least, most = rows["high"].map(points_for), rows["low"].map(points_for)
     published = rows["published_points"]

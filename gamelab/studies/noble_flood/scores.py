@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from gamelab.analysis import strength
 from gamelab.analysis.background import background_of
 from gamelab.analysis.run import Names, Run
 from gamelab.charts import source
@@ -112,6 +113,7 @@ def _scored(
         scored["severity"].append(severity_of(row, counts))
     for name, column in scored.items():
         table[name] = pd.array(column, "Int64") if None in column else column
+    table.loc[strength.marked(table), ["flag", "severity"]] = "", float("nan")
     table["flag_rank"] = ranks(table, kept_apart(table))
     score_tables.remember(table, run.plan.settings)
     background_of(run.plan).keep_with(table)
@@ -187,6 +189,8 @@ class Settled:
     def __repr__(self) -> str:
         moved = (self.history.diff(axis=1).iloc[:, 1:] != 0).sum()
         verdict = "hold still" if self.still else "have not settled"
+        if note := strength.note_of(self.scores):
+            return f"The points cannot be judged. {note}"
         counts = ", ".join(f"{count} in {name}" for name, count in moved.items())
         return f"The points {verdict}. Of {len(self.history)} contracts, these moved: {counts}."
 
@@ -260,7 +264,7 @@ def _evenly_pooled(run: Run, metric: str) -> pd.DataFrame:
     for end, side in (("low", -1), ("high", 1)):
         reach = counts[end].sum(min_count=1) ** 0.5 / counts["chance"].count()
         pooled[end] = pooled["chance"] + side * reach
-    return pooled.reset_index()
+    return strength.mark(pooled.reset_index(), True, strength.note_of(table))
 
 
 def _moved(points: int, row: Mapping[Any, Any]) -> int:

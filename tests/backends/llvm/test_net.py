@@ -8,6 +8,7 @@ from gamelab.backends.llvm import supported
 from gamelab.backends.llvm.rulebook import CompiledRulebook
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.inputs.errors import Caution
+from gamelab.players import learner
 from gamelab.runs import workers
 
 
@@ -92,3 +93,31 @@ def test_a_game_that_did_not_ask_is_played_again_in_python(is_stored, monkeypatc
     assert len(said) == 1 and run.seats.score.max() == 500
     plain = sweep(Debt, PlainRulebook, **options)
     assert_frame_equal((gl.load(tmp_path) if is_stored else run).seats, plain.seats)
+
+
+@pytest.mark.parametrize("has_earlier_rows", [False, True])
+def test_what_differing_code_learnt_is_kept_only_for_earlier_rows(
+    has_earlier_rows, strength, monkeypatch, tmp_path
+):
+    def train(game, bot, setting, number, report):
+        """The real one, from another seed in each backend, so that its weights show which."""
+        is_compiled = game.runs_compiled([bot])
+        packed = usual(game, bot, setting, number + 100 * is_compiled, report)
+        made[setting["rare"], is_compiled] = packed
+        return packed
+
+    made, usual = {}, learner.train
+    monkeypatch.setattr(learner, "train", train)
+    monkeypatch.delenv("GAMELAB_AUTO_COMPILE")
+    strength.is_weak = lambda bot, setting: bot.learned.packed == (made[setting["rare"], True],)
+    options = {"bots": ["learner(practice=8, trainings=1)"], "deals": 2000, "out": tmp_path}
+    if has_earlier_rows:
+        sweep(Debt, vary={"rare": ["never"]}, **options)
+    with pytest.warns(Caution, match="plays differently"):
+        run = sweep(Debt, vary={"rare": ["never", "scored"]}, **options)
+    wanted = [made["never", has_earlier_rows], made["scored", False]]
+    assert len({*made.values()}) > 1 and ("scored", True) in made
+    assert [one.packed[0] for one in run._experiment.learned.values()] == wanted
+    assert sorted(one.read_bytes() for one in tmp_path.glob("learned/*")) == sorted(wanted)
+    worst = gl.load(tmp_path).strength().drop_duplicates("rare")
+    assert list(worst["verdict"] == "unsettled") == [has_earlier_rows, False]
