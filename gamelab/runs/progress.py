@@ -117,7 +117,9 @@ class Stage:
             self._due = seconds + min(max(seconds, 1), _LOG_SECONDS)
 
     def _draw(self, text: str, share: float | None) -> None:
-        look = f"{self._title}: " + "{percentage:3.0f}%|{bar}| " * (share is not None) + text
+        look = f"{self._title}: {{percentage:3.0f}}%|{{bar}}| {text}"
+        if share is None:  # a warning, as compiling may give, is written over so short a line
+            look = f"{self._title}: {text}\r"
         if self._bar is None:
             leave = None if self.total else False  # None leaves it, unless it is under another
             self._bar = _tqdm(total=1 if self.total else None, bar_format=look, leave=leave)

@@ -213,6 +213,7 @@ def _tune(
         fresh_seed = int(digest([now.plan.seed, "fresh deals"])[:15], 16)
         search = _Search(space, race, goals, deals, fresh_seed)
         answer = search.best(most)
+    summary.warn(dict.fromkeys(search.cautions), 2)
     before, figures = search.confirmed[search.tried[0]], search.confirmed[answer]
     met, advice = bool(figures["met"].all()), ""
     undecided = [own for own in search.confirmed.values() if _is_undecided(own, goals)]
@@ -272,6 +273,7 @@ class _Search:
     fresh_seed: int
     tried: list[Candidate] = field(default_factory=list)  # the current rules come first
     confirmed: dict[Candidate, pd.DataFrame] = field(default_factory=dict)  # on fresh deals
+    cautions: list[str] = field(default_factory=list)  # held until the progress bar is gone
 
     def best(self, max_changes: int) -> Candidate:
         """The first contender that holds on fresh deals, or else the nearest miss."""
@@ -318,7 +320,8 @@ class _Search:
         run, parts = self.race.run(experiment, blocks), []
         for goal in self.targets:
             found = goal.estimates(run, self.race.observer, share)
-            rows = summary.cautioned_table(run, found, self.race.level, True)
+            rows = summary.table(found, self.race.level, True)
+            self.cautions += summary.cautions(run, found, self.race.level)
             rows["metric"], rows[_HELD_BACK] = goal.metric, for_want_of_trainings(goal, found, rows)
             rows.insert(0, "rules", "current")
             met = goal.holds(rows["low"], rows["high"]) & ~strength.marked(rows)

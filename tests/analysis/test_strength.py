@@ -30,10 +30,12 @@ class Take(gl.Game):
 
     pile = gl.Knob(4, low=2, high=30)
     bots = [perfect]
+    counts = ["stones"]
+    metrics = {"mean_stones": gl.mean("stones")}  # which no play can change
     mechanics = {"two": lambda view, action: action == "take 2"}
 
     def start(self):
-        self.left = self.pile
+        self.left = self.stones = self.pile
 
     def legal_actions(self):
         return ["take 1", "take 2"][: self.left]
@@ -41,7 +43,7 @@ class Take(gl.Game):
     def play(self, action):
         self.left -= int(action[-1])
         if not self.left:
-            self.finish(self.to_act)
+            return self.finish(self.to_act)
         self.to_act = 1 - self.to_act
 
 
@@ -74,6 +76,7 @@ def test_each_setting_has_its_rivals_worst_first(weak):
     assert empty.empty and list(empty) == ["pile", *COLUMNS]
 
 
+@pytest.mark.slow
 def test_a_starved_learner_is_found_out_by_the_real_check(real_strength):
     run = sweep(["learner(practice=1, trainings=2)"], [20])
     assert run.strength()["verdict"][0] == "unsettled"
@@ -123,7 +126,7 @@ def test_a_stored_run_keeps_it_as_it_grows(weak, monkeypatch, tmp_path):
 
 def test_a_check_that_fails_is_named(strength, monkeypatch):
     monkeypatch.setattr(measure, "results", lambda *_: 1 / 0)
-    with pytest.raises(gl.PlayError, match="strength of learner.*could not be checked.*ZeroDiv"):
+    with pytest.raises(gl.PlayError, match=r"strength of learner.*could not be checked.*ZeroDiv"):
         sweep()
 
 
@@ -150,7 +153,7 @@ def test_a_learner_that_still_improves_is_said_to(strength, monkeypatch):
 
 def test_a_scorecard_judges_only_what_does_not_rest_on_it(weak):
     goals = [(0, 9), (20, 30), {"band": (0, 9), "bots": "perfect"}]
-    card = sweep([BOT, "perfect"]).scorecard({"mean_length": goals})
+    card = sweep([BOT, "perfect"]).scorecard({"mean_stones": goals})
     assert list(card["verdict"]) == ["met", "missed", "met", "unsettled", "unsettled", "met"]
     assert re.search(WHY, card.attrs["cautions"][0])
     assert re.search(WHY, said_on(gl.plot.scorecard(card)))
@@ -170,7 +173,8 @@ def test_every_chart_says_so(weak):
 
 
 def test_no_bot_is_called_dominated_beside_it(weak):
-    table = gl.metagame(sweep([BOT, "perfect"], [5, 8], deals=200))
+    bots = ["learner(practice=1, trainings=10)", "perfect", "random"]
+    table = gl.metagame(sweep(bots, [5, 8], deals=100))
     assert table.groupby("pile")["dominated"].any().to_dict() == {5: False, 8: True}
 
 
@@ -179,9 +183,9 @@ def tune(pile, piles, targets, **options):
     return gl.tune(Take, vary={"pile": piles}, targets=targets, **options)
 
 
-@pytest.mark.parametrize("band", [(0, 9), (6, 20)])
+@pytest.mark.parametrize("band", [(0, 9), (8, 20)])
 def test_the_tuner_stops_if_the_current_rules_cannot_be_judged(band, weak, tmp_path):
-    found = tune(5, [12], {"mean_length": band})
+    found = tune(5, [12], {"mean_stones": band})
     assert found.best is None and not found.changes and not found.table["met"].any()
     assert len(found.tried) == len(weak.asked) == 1
     assert re.search("no answer.*unsettled.*best response.*would help", str(found))
@@ -192,7 +196,7 @@ def test_the_tuner_stops_if_the_current_rules_cannot_be_judged(band, weak, tmp_p
 
 
 def test_the_tuner_checks_only_what_it_confirms_and_passes_over_the_unsettled(weak):
-    targets = {"mean_length": (2.2, 20)}
+    targets = {"mean_stones": (3.5, 20)}
     found = tune(2, [5, 9, 12, 15], targets)
     assert found.best == {"pile": 9} and "could not be judged" in str(found)
     assert [setting["pile"] for _, setting in weak.asked] == [2, 5, 9]

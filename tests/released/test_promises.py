@@ -109,7 +109,7 @@ def test_a_run_opens_replays_and_extends_to_the_rows_that_it_would_have_had(path
             own = getattr(stored, table)
             assert list(own[kept.name]) == pytest.approx(list(kept[own["game_id"].unique()]))
         assert set(stored.strength()["verdict"]) == {"unchecked"}
-        with pytest.raises(gl.InputError, match="the version of the bot .*learner"):
+        with pytest.raises(gl.InputError, match=r"the version of the bot .*learner"):
             gl.sweep(**call, deals=5, out=folder, progress=False)
         return
     using = re.findall(r"mine\.py:\w+", json.dumps(call))

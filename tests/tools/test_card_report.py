@@ -11,6 +11,7 @@ from playwright import sync_api as playwright
 import gamelab as gl
 from gamelab.inputs.errors import Caution
 from gamelab.players import learner
+from gamelab.tools.card_trial import CardTrial
 
 pytestmark = pytest.mark.filterwarnings("ignore::gamelab.inputs.errors.Caution")
 
@@ -299,3 +300,12 @@ def test_an_unsettled_learner_flags_no_card(sheet, strength, tmp_path):
     assert not table["flag"].any() and table["fair_cost"].isna().all()
     assert table["loss"].notna().any() and table["rests_on"].all() and len(strength.asked) == 1
     assert any("unsettled" in text.get_text() for text in gl.plot.card_report(table).texts)
+
+
+def test_no_fair_cost_rests_on_an_unsettled_learner(planted, monkeypatch):
+    def unsettled(trial, known=None):
+        return "It is unsettled." * (trial.knobs["cards.Gold Mine.cost"] == 4)
+
+    monkeypatch.setattr(CardTrial, "unsettled", unsettled)
+    with pytest.warns(Caution, match="Gold Mine could not be judged at 4. It is unsettled"):
+        assert judged(planted[0], reprice=["Gold Mine"])["fair_cost"].isna().all()

@@ -100,16 +100,17 @@ def test_what_differing_code_learnt_is_kept_only_for_earlier_rows(
     has_earlier_rows, strength, monkeypatch, tmp_path
 ):
     def train(game, bot, setting, number, report):
-        """The real one, from another seed in each backend, so that its weights show which."""
+        """The real one, from a new seed each time, so that its weights show who made them."""
         is_compiled = game.runs_compiled([bot])
-        packed = usual(game, bot, setting, number + 100 * is_compiled, report)
+        sound = setting | {"rare": "never"}  # so that only the sweep meets the fault
+        packed = usual(game, bot, sound, len(made), report)
         made[setting["rare"], is_compiled] = packed
         return packed
 
     made, usual = {}, learner.train
     monkeypatch.setattr(learner, "train", train)
     monkeypatch.delenv("GAMELAB_AUTO_COMPILE")
-    strength.is_weak = lambda bot, setting: bot.learned.packed == (made[setting["rare"], True],)
+    strength.is_weak = lambda bot, setting: bot.learned.packed == (made.get((setting["rare"], True)),)
     options = {"bots": ["learner(practice=8, trainings=1)"], "deals": 2000, "out": tmp_path}
     if has_earlier_rows:
         sweep(Debt, vary={"rare": ["never"]}, **options)
