@@ -184,6 +184,7 @@ class Explorer:
         rows = {k: row for control in self._controls.values() for k, row in control.rows.items()}
         left = widgets.VBox([*rows.values(), reset]).add_class("gl-knobs")
         self._figures = widgets.VBox([self._table, self._metric, self._picture, key])
+        self._figures.layout.display = "none"  # until there are some
         right = widgets.VBox([self._status, self._figures]).add_class("gl-results")
         both = widgets.HBox([left, right]).add_class("gl-sides")
         # Given a number, a browser keeps it at how many views of the panel it has.
@@ -342,6 +343,7 @@ class Explorer:
         picture = self._charts.draw(run, chart, knob, now, start, curve)
         table = _table(run, list(dict.fromkeys([*self._metrics, self._charted])), now, start)
         self._run, self._table.value, self._picture.value = run, table, picture
+        self._figures.layout.display = None
         state = "." if now.deals == self._first.plan.deals else ", tightening…"
         self._say(f"{now.deals:,} deals, {len(run):,} games{state}", now.setting)
 

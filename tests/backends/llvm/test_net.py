@@ -110,7 +110,9 @@ def test_what_differing_code_learnt_is_kept_only_for_earlier_rows(
     made, usual = {}, learner.train
     monkeypatch.setattr(learner, "train", train)
     monkeypatch.delenv("GAMELAB_AUTO_COMPILE")
-    strength.is_weak = lambda bot, setting: bot.learned.packed == (made.get((setting["rare"], True)),)
+    strength.is_weak = lambda bot, setting: (
+        bot.learned.packed == (made.get((setting["rare"], True)),)
+    )
     options = {"bots": ["learner(practice=8, trainings=1)"], "deals": 2000, "out": tmp_path}
     if has_earlier_rows:
         sweep(Debt, vary={"rare": ["never"]}, **options)
