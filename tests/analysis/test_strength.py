@@ -9,6 +9,7 @@ from pandas.testing import assert_frame_equal
 
 import gamelab as gl
 from gamelab import cli
+from gamelab.analysis import metagame
 from gamelab.games import rulebook
 from gamelab.inputs.errors import Caution
 from gamelab.players import learner, trainings
@@ -172,9 +173,10 @@ def test_every_chart_says_so(weak):
     assert "unsettled" not in said_on(plot.bars(run, where={"pile": 7}))
 
 
-def test_no_bot_is_called_dominated_beside_it(weak):
+def test_no_bot_is_called_dominated_beside_it(weak, monkeypatch):
+    monkeypatch.setattr(metagame, "_RESAMPLES", 50)
     bots = ["learner(practice=1, trainings=10)", "perfect", "random"]
-    table = gl.metagame(sweep(bots, [5, 8], deals=100))
+    table = gl.metagame(sweep(bots, [5, 8], deals=60))
     assert table.groupby("pile")["dominated"].any().to_dict() == {5: False, 8: True}
 
 

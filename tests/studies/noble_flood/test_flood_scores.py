@@ -179,3 +179,13 @@ def test_settling_weighs_the_player_counts_the_same():
     settled = gl.settle_contracts(run, bot="random", deals=200, seed=1, passes=1, progress=False)
     assert list(settled.scores["chance"]) == pytest.approx(list(each))
     assert settled.scores.eval("low < chance < high").all()
+
+
+def test_no_flag_rests_on_an_unsettled_learner(strength):
+    strength.is_weak = lambda bot, setting: True
+    lineups = [["learner(practice=100, trainings=2)"], ["random"]]
+    run = gl.sweep("noble_flood", lineups=lineups, deals=10, jobs=1, progress=False)
+    scores = gl.score_contracts(run)
+    is_flagged = (scores["flag"] != "").groupby(scores["rests_on"]).any()
+    assert is_flagged.to_dict() == {"": True, "unsettled learner": False}
+    assert any("unsettled" in text.get_text() for text in gl.plot.contracts(scores).texts)
