@@ -298,15 +298,16 @@ _first_moment = into_first(lambda moment, gradient, _: moment * 0.9 + gradient *
 _second_moment = into_first(
     lambda moment, gradient, _: moment * 0.99 + gradient * gradient * 0.01 + 1e-20
 )
-_adam_direction = into_first(lambda _, first, second: first / (root(second) + 1e-4))
+_fill = into_first(lambda a, b, c: c + 0)
+_adam_direction = into_first(lambda _, first, second: first / (root(second) + _))
 
 
 @inlined
 def _adam_row(weights: Row, gradient: Row, first: Row, second: Row, step: float, decay: float) -> None:
     _first_moment(first, gradient, 0.0)
     _second_moment(second, gradient, 0.0)
+    _fill(gradient, gradient, decay)
     _adam_direction(gradient, first, second)
-    add_scaled(weights, weights, -decay)
     add_scaled(weights, gradient, step)
     wipe(gradient)
 
@@ -324,7 +325,7 @@ def _adam_step(optimiser: Optimiser, network: Network) -> None:
             step = optimiser.learning_rate * warm_up / scale
             weights, gradient = network.rows[row], optimiser.gradients[row]
             first, second = optimiser.first_moments[row], optimiser.second_moments[row]
-            decay = optimiser.decay * optimiser.learning_rate
-            _adam_row(weights.policy, gradient.policy, first.policy, second.policy, step, decay * 0)
+            decay = optimiser.decay * scale
+            _adam_row(weights.policy, gradient.policy, first.policy, second.policy, step, decay)
             step *= abs(optimiser.second_rates[row])
-            _adam_row(weights.second, gradient.second, first.second, second.second, step, decay * (optimiser.second_rates[row] > 0))
+            _adam_row(weights.second, gradient.second, first.second, second.second, step, decay)

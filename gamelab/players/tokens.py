@@ -100,12 +100,15 @@ def _add_items(tokens: list[int], items: Any, path: int, key: int, has_seat: boo
             dice += 0 < item < 100
         elif type(item) is Seen:
             _add_pile(tokens, item.size, item.cards, item.has_top, own_path, own_key)
-        elif _is_card(item) and not is_by_seat:
-            tokens += WORD, own_path, own_key, key_of(item)
+        elif _is_card(item):
             cards.append(item)
+            if is_by_seat:
+                _add(tokens, item, own_path, own_key, True)
+            else:
+                tokens += WORD, own_path, own_key, key_of(item)
         else:
             _add(tokens, item, own_path, own_key, has_seat or is_by_seat)
-    if not is_by_seat:
+    if cards or not is_by_seat:
         _add_pile(tokens, len(items), items if dice == len(items) else cards, True, path, key)
 
 

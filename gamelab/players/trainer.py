@@ -36,6 +36,7 @@ class TrainingConfig:
     shaping: float = 0.9  # the share of the reward that is paid as the score changes
     shaping_life: int = 1_000_000
     gae_lambda: float = 0.9
+    final_gae_lambda: float = 0.9
     batch_size: int = 2048
     minibatch_size: int = 256
     update_epochs: int = 1
@@ -45,7 +46,7 @@ class TrainingConfig:
     initial_scale: float = 0.2
     output_rate: float = 0.25
     value_rate: float = 1.0
-    decay: float = 0.0
+    decay: float = 0.0001
     barrier: float = 0.1
     final_barrier: float = 0.0
     noise: float = 0.15
@@ -113,11 +114,11 @@ class Trainer:
     def _schedule(self) -> None:
         config, optimiser = self.config, self._optimiser
         left = config.half_life / (config.half_life + self.done)
-        for name in ("learning_rate", "ent_coef", "barrier"):
+        for name in ("learning_rate", "ent_coef", "barrier", "gae_lambda"):
             last = getattr(config, f"final_{name}")
             optimiser[name] = last + (getattr(config, name) - last) * left
         optimiser["shaping"] = config.shaping * config.shaping_life / (config.shaping_life + self.done)
-        for name in ("gae_lambda", "move_cost", "update_epochs", "minibatch_size", "initial_scale", "output_rate", "value_rate", "decay"):
+        for name in ("move_cost", "update_epochs", "minibatch_size", "initial_scale", "output_rate", "value_rate", "decay"):
             optimiser[name] = getattr(config, name)
 
     def snapshot(self, inverse_temperature: float) -> bytes:

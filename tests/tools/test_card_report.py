@@ -11,6 +11,7 @@ from playwright import sync_api as playwright
 import gamelab as gl
 from gamelab.inputs.errors import Caution
 from gamelab.players import learner
+from gamelab.tools.card_trial import CardTrial
 
 pytestmark = pytest.mark.filterwarnings("ignore::gamelab.inputs.errors.Caution")
 
@@ -286,3 +287,25 @@ def test_the_reports_table_sorts_in_a_browser_with_no_network(planted, tmp_path)
         assert after_clicking("card") == sorted(POINTS)
         assert page.locator("script").count() == 1
         browser.close()
+
+
+LEARNER = "learner(practice=400, trainings=3)"
+
+
+def test_an_unsettled_learner_flags_no_card(sheet, strength, tmp_path):
+    strength.is_weak = lambda bot, setting: True
+    run = sweep(sheet, Listed, [LEARNER], deals=20)
+    with pytest.warns(Caution, match="unsettled: a best response gains 30 points"):
+        table = gl.card_report(run, **QUIET)
+    assert not table["flag"].any() and table["fair_cost"].isna().all()
+    assert table["loss"].notna().any() and table["rests_on"].all() and len(strength.asked) == 1
+    assert any("unsettled" in text.get_text() for text in gl.plot.card_report(table).texts)
+
+
+def test_no_fair_cost_rests_on_an_unsettled_learner(planted, monkeypatch):
+    def unsettled(trial, known=None):
+        return "It is unsettled." * (trial.knobs["cards.Gold Mine.cost"] == 4)
+
+    monkeypatch.setattr(CardTrial, "unsettled", unsettled)
+    with pytest.warns(Caution, match="Gold Mine could not be judged at 4. It is unsettled"):
+        assert judged(planted[0], reprice=["Gold Mine"])["fair_cost"].isna().all()
