@@ -42,6 +42,7 @@ class Rulebook(ABC):
 
     sources = ""  # for cached trainings: a hash of a built-in game's code, or how a user's is run
     can_determinize = True  # whether hidden things can be dealt again, as search needs
+    hides_something = True  # from some seat, as far as is known
     reshuffles = False  # whether `Table.reshuffled` also deals again whatever nobody has seen
     users_code: Any = None  # the class that a user wrote
     built_in = False  # or a variant of a game that is

@@ -168,7 +168,7 @@ def _avoid_circles(
             for other in range(len(recent.keys)):
                 times += recent.keys[other] == recent.keys[one]
             logits[place] -= times * network.inverse_temperature / 8
-    late = recent.made - 6 * network.episode_length - 10
+    late = recent.made - 3 * network.game_length - 10
     return exp(-late / 4) if late > 0 else 1.0
 
 

@@ -38,9 +38,10 @@ class Network(Record):
     rows: Annotated[list[Rows], FEATURES]
     keys: Annotated[list[int], FEATURES]  # each row's feature
     slots: Annotated[list[Annotated[int, np.uint16]], SLOTS]  # a hash table of rows, by key
+    is_move: Annotated[list[Annotated[int, np.uint8]], FEATURES]  # or else it is a position's
     row_count: int  # the last in use
     practice: int  # the decisions that it has learnt from
-    episode_length: float  # their mean number in one seat's game
+    game_length: float  # their mean number in a game, lately
     inverse_temperature: float
     unused: Annotated[list[int], 4]  # to fill a cache line
 

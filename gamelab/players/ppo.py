@@ -57,7 +57,6 @@ class Optimiser(Record):
     # The largest value of each row's feature: in this minibatch, and so far.
     touched: Annotated[list[Annotated[float, np.float32]], FEATURES]
     input_scales: Annotated[list[float], FEATURES]
-    second_rates: Annotated[list[float], FEATURES]  # how fast each second row learns
     # The features that wait for a row, and how often each has been seen.
     waiting: Annotated[list[int], SLOTS]
     sightings: Annotated[list[int], SLOTS]
@@ -81,6 +80,7 @@ class Optimiser(Record):
     output_rate: float
     value_rate: float
     decay: float
+    whole_rate: float
     barrier: float
 
 
@@ -120,7 +120,7 @@ def update(optimiser: Optimiser, network: Network, buffer: RolloutBuffer) -> int
     count = buffer.decision_count
     if not count:
         return 0
-    _track_rewards(optimiser, network, buffer)
+    _track_rewards(optimiser, buffer)
     for _ in range(optimiser.update_epochs):
         advantage_std = _compute_advantages(optimiser, buffer)
         minibatches = max(count // optimiser.minibatch_size, 1)
@@ -148,7 +148,6 @@ def _add_features(optimiser: Optimiser, network: Network, buffer: RolloutBuffer)
     if is_first:
         _randomise(network.rows[OUTPUT].policy, rng, 0.1)
         _randomise(network.rows[OUTPUT].second, rng, 0.1)
-        optimiser.second_rates[OUTPUT] = optimiser.value_rate
     first_new = network.row_count + 1
     for place in range(buffer.unknown_count):
         entry = buffer.unknown[place]
@@ -162,21 +161,18 @@ def _add_features(optimiser: Optimiser, network: Network, buffer: RolloutBuffer)
             if seen < _SIGHTINGS or network.row_count >= room:
                 continue
             network.row_count += 1
-            network.slots[slot], network.keys[network.row_count] = network.row_count, entry.feature
-            network.keys[network.row_count] = key
-            is_move = entry.feature < 0
-            rate = optimiser.output_rate if is_move else optimiser.value_rate
-            optimiser.second_rates[network.row_count] = -rate if is_move else rate
+            network.slots[slot], network.keys[network.row_count] = network.row_count, key
+            network.is_move[network.row_count] = entry.feature < 0
         row = network.slots[slot]
         optimiser.input_scales[row] = max(optimiser.input_scales[row], abs(entry.value))
     for row in range(first_new, network.row_count + 1):
         scale = is_first * optimiser.initial_scale / max(optimiser.input_scales[row], 1.0)
         _randomise(network.rows[row].policy, rng, scale)
-        _randomise(network.rows[row].second, rng, scale * (optimiser.second_rates[row] > 0))
+        _randomise(network.rows[row].second, rng, scale * (not network.is_move[row]))
 
 
 @kernel
-def _track_rewards(optimiser: Optimiser, network: Network, buffer: RolloutBuffer) -> None:
+def _track_rewards(optimiser: Optimiser, buffer: RolloutBuffer) -> None:
     """Running moments, as rewards and scores may be of any size."""
     count, rewards, leads = 0, 0.0, 0.0
     for place in range(buffer.decision_count):
@@ -186,7 +182,6 @@ def _track_rewards(optimiser: Optimiser, network: Network, buffer: RolloutBuffer
     if not count:
         return
     rate = 1 / min(optimiser.updates + 1, 20)
-    network.episode_length += rate * (buffer.decision_count / count - network.episode_length)
     optimiser.reward_mean += rate * (rewards / count - optimiser.reward_mean)
     optimiser.lead_mean += rate * (leads / count - optimiser.lead_mean)
     rewards = leads = products = 0.0
@@ -323,9 +318,10 @@ def _adam_step(optimiser: Optimiser, network: Network) -> None:
             optimiser.steps[row] += 1
             warm_up = min(0.3 + optimiser.steps[row] / 100, 1.0)  # for Adam's bias correction
             step = optimiser.learning_rate * warm_up / scale
+            step *= optimiser.whole_rate if network.keys[row] & WHOLE else 1.0
             weights, gradient = network.rows[row], optimiser.gradients[row]
             first, second = optimiser.first_moments[row], optimiser.second_moments[row]
             decay = optimiser.decay * scale
             _adam_row(weights.policy, gradient.policy, first.policy, second.policy, step, decay)
-            step *= abs(optimiser.second_rates[row])
+            step *= optimiser.output_rate if network.is_move[row] else optimiser.value_rate
             _adam_row(weights.second, gradient.second, first.second, second.second, step, decay)

@@ -46,6 +46,7 @@ class TrainingConfig:
     initial_scale: float = 0.2
     output_rate: float = 0.25
     value_rate: float = 1.0
+    whole_rate: float = 1.0
     decay: float = 0.0001
     barrier: float = 0.1
     final_barrier: float = 0.0
@@ -53,6 +54,12 @@ class TrainingConfig:
     forced: float = 0.0
     noisy_share: float = 0.5
     inverse_temperature: float | None = None  # once trained; None to find out
+
+    def for_mixing(self) -> "TrainingConfig":
+        return replace(self, noise=0.0, inverse_temperature=MIXED)
+
+    def for_response(self) -> "TrainingConfig":
+        return replace(self, noise=0.0, inverse_temperature=NEARLY_GREEDY, barrier=0.05, half_life=20_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,19 +73,18 @@ class InTraining:
 
 class Trainer:
     def __init__(
-        self, game: Rulebook, bot: Bot, setting: Setting, config: TrainingConfig, seed: int
+        self, game: Rulebook, bot: Bot, setting: Setting, config: TrainingConfig, seed: int, report: Callable[[int], None] = lambda _: None
     ) -> None:
         self._game, self._setting, self.config, self._seed = game, setting, config, seed
         self.done = self._deal = 0
+        self._report = report
         # After its own come an empty one, which plays at random, and an earlier self.
         self._networks, self._average = aligned(Network, 3), aligned(Network)
         self._networks["inverse_temperature"] = MIXED
         self._optimiser, self._buffer = aligned(ppo.Optimiser)[0], c_record(dtype_of(RolloutBuffer))
         self._optimiser["rng"]["state"] = child_seed(seed, -NOISE)
         self._buffer.has_rivals = objective_of(game, setting) == WIN
-        self._buffer.noise, self._buffer.noisy_share = config.noise, config.noisy_share
         self._buffer.shares_wins = self._buffer.has_rivals and not game.built_in
-        self._buffer.forced = config.forced
         seats = range(game.seats(setting))
         sparring = config.sparring * (len(seats) > 1 and not bot.helper and self._buffer.has_rivals)
         own = replace(bot, learned=InTraining(self._networks, self._buffer, sparring))
@@ -90,11 +96,12 @@ class Trainer:
         unpack(weights, self._networks[:1])
         self._networks["inverse_temperature"] = MIXED
 
-    def train_until(self, decisions: int, report: Callable[[int], None]) -> None:
-        """`report` is given the decisions in each batch."""
+    def train_until(self, decisions: int, *_) -> None:
         config, network = self.config, self._networks[0]
         while self.done < decisions:
             size = min(max(self.done // 16, 128), config.batch_size, decisions - self.done)
+            self._buffer.noise, self._buffer.noisy_share = config.noise, config.noisy_share
+            self._buffer.forced = config.forced
             played = self._game.collect_rollouts(
                 self._setting, self._lineups, self._buffer, self._seed, self._deal, size
             )
@@ -107,7 +114,8 @@ class Trainer:
             average += np.float32(min(size / (config.window * self.done), 1)) * (
                 weights_in(network) - average
             )
-            report(size)
+            network["game_length"] += (size / played - network["game_length"]) * min(size / (config.window * self.done), 1)
+            self._report(size)
             if asked_to_stop():
                 raise Runaway("the training was interrupted")
 
@@ -118,15 +126,15 @@ class Trainer:
             last = getattr(config, f"final_{name}")
             optimiser[name] = last + (getattr(config, name) - last) * left
         optimiser["shaping"] = config.shaping * config.shaping_life / (config.shaping_life + self.done)
-        for name in ("move_cost", "update_epochs", "minibatch_size", "initial_scale", "output_rate", "value_rate", "decay"):
+        for name in ("move_cost", "update_epochs", "minibatch_size", "initial_scale", "output_rate", "value_rate", "decay", "whole_rate"):
             optimiser[name] = getattr(config, name)
 
-    def snapshot(self, inverse_temperature: float) -> bytes:
+    def snapshot(self, inverse_temperature: float | None = None) -> bytes:
         """The running average of its weights, which is steadier than the last of them."""
-        for name in ("keys", "slots", "episode_length"):
+        for name in ("keys", "slots", "is_move", "game_length"):
             self._average[name] = self._networks[name][0]
         self._average["practice"] = self.done
-        self._average["inverse_temperature"] = inverse_temperature
+        self._average["inverse_temperature"] = inverse_temperature or self.config.inverse_temperature or NEARLY_GREEDY
         return packed(self._average)
 
     def spar_with(self, weights: bytes) -> None:

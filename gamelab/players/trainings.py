@@ -20,7 +20,7 @@ from gamelab.inputs.errors import FAILURES, InputError, PlayError
 from gamelab.inputs.ownership import explained
 from gamelab.jit import cache
 from gamelab.jit.runaway import Runaway
-from gamelab.players import learner, strength
+from gamelab.players import learner, practice, strength
 from gamelab.players.learner import Weights
 
 FOLDER, SUFFIX = "learned", ".brain"  # within a stored run's folder
@@ -119,7 +119,7 @@ class Training(Job):
         bot = self.bot
         if bot.helper:
             bot = replace(bot, helper=trained(self.game, bot.helper, self.setting, [self.number]))
-        return learner.train(self.game, bot, self.setting, self.number, report)
+        return practice.train(self.game, bot, self.setting, self.number, report)
 
     @property
     def _failure(self) -> str:

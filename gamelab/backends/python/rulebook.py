@@ -161,11 +161,11 @@ class PlainRulebook(Backend):
             )
 
     def leak(self, setting: Setting) -> str:
-        leaks = self._probe(find_leaks, setting) if self._may_leak else {}
+        leaks = self._probe(find_leaks, setting) if self.hides_something else {}
         return next(iter(leaks.values()), "")
 
     @cached_property
-    def _may_leak(self) -> bool:
+    def hides_something(self) -> bool:
         """The usual view of a game with no piles hides only what has an underscore."""
         if self.kit.piles or not self.views_are_copies or rewrites(self.users_code, "redeal"):
             return True
