@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from gamelab.inputs.errors import InputError, brief, caution, find, whole
+from gamelab.inputs.errors import InputError, brief, caution, whole
 from gamelab.inputs.numbers import is_number
-from gamelab.inputs.tables import Row, column_name
+from gamelab.inputs.tables import Row, find_column
 
 Value = bool | int | float | str | None
 Columns = dict[str, list[Value]]
@@ -29,6 +29,7 @@ _PAIR = re.compile(r"(?!0,(5|\d\d))[1-9]?\d,[1-9]?\d")
 _MONTH = "(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
 _YEARLESS = re.compile(rf"\d\d?(-|\. ){_MONTH}|{_MONTH}-\d\d?", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d( [\d:.]+)?|\d\d?[/.]\d\d?[/.](19|20)\d\d|\d\d?:\d\d:00")
+_VARIABLE = re.compile(r"[Xx*]|\d+ ?\+ ?[X*]|[X*] ?[+-] ?\d+")
 _BLANK = re.compile(r"[-‐-―−]*")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])|Err:\d+")
 _TOTAL = re.compile(r"((grand|sub) ?)?totals?:?", re.IGNORECASE)
@@ -39,6 +40,11 @@ def is_blank(text: str) -> bool:
     return _BLANK.fullmatch(text) is not None
 
 
+def is_variable(cell: object) -> bool:
+    """Such as a cost of X, which stays text in a column of numbers."""
+    return isinstance(cell, str) and _VARIABLE.fullmatch(cell) is not None
+
+
 def plain_number(number: float) -> int | float:
     return int(number) if number.is_integer() else number
 
@@ -47,7 +53,7 @@ def copies_column(rows: list[Row], given: str | None, file: str) -> str:
     """The column that says how many there are of each row, if any does."""
     columns = rows[0].cells
     if given != "":
-        return find("column", column_name(given), columns, f"in {file}") if given else ""
+        return find_column(given, columns, file) if given else ""
     found = ["copies"] if "copies" in columns else list(filter(_means_copies, sorted(columns)))
     if len(found) > 1:
         raise InputError(
@@ -81,10 +87,9 @@ def _could_be_copies(cells: Iterable[str]) -> bool:
 
 def typed_columns(rows: list[Row], key: str, copies: str, text: Collection[str]) -> Columns:
     """Each column's values, top first. The columns are in order of name, whatever the file's."""
-    names = _names(rows, key)
-    rows = [
-        replace(row, place=f"{row.place} ({name})") for row, name in zip(rows, names, strict=True)
-    ]
+    if names := _names(rows, key) if key else []:
+        pairs = zip(rows, names, strict=True)
+        rows = [replace(row, place=f"{row.place} ({name})") for row, name in pairs]
     columns: Columns = {}
     for column in sorted(rows[0].cells):
         if column not in text:
@@ -107,17 +112,20 @@ def _names(rows: list[Row], key: str) -> list[str]:
     hashed = sum(name.startswith("#") for name in names)
     for row, name in zip(rows, names, strict=True):
         if is_blank(name) or _SPREADSHEET_ERROR.fullmatch(name):
-            raise row.error(f"the row has no {key}. Give it one, or start the line with #.")
+            raise row.error(
+                f"the row has no {key}. Give it one, or start the line with #. If the cards have "
+                "no names, write CsvKnob(..., key=None)."
+            )
         if re.fullmatch("#[A-Fa-f].*", name) and 2 * hashed < len(names):
             raise row.error(
                 f"{name!r} could be a colour. To leave the row out, write '# {name[1:]}'."
             )
         if _TOTAL.fullmatch(name):
             raise row.error(f"{name!r} looks like a total of other rows. Delete that line.")
-        if (first := found.setdefault(name.lower(), row)) is not row:
+        if (first := found.setdefault(name.lower(), row))[key].split() != name.split():
             raise row.error(
-                f"{brief(name)} is also the {key} at {first.place}. Rename one, or keep one row "
-                "and add a column called copies."
+                f"{brief(name)} is also the {key} at {first.place}, but for its capitals. "
+                "Spell them alike, or rename one."
             )
         if len(row.cells) > 2 and sum(map(bool, row.cells.values())) == 1:
             caution(
@@ -191,7 +199,8 @@ def _values(rows: list[Row], column: str, is_text: bool) -> list[Value]:
     def mostly(count: int) -> bool:
         return not is_text and 2 * count >= len(filled)
 
-    numbers = mostly(sum(is_number(cell.replace(currency, "")) for cell in filled))
+    figures = sum(is_number(cell.replace(currency, "")) for cell in filled)
+    numbers = figures > 0 and mostly(figures + sum(map(is_variable, filled)))
     truths = mostly(sum(cell.lower() in TRUTHS for cell in filled))
     if numbers:
         refuse_pairs(rows, column)
@@ -204,6 +213,8 @@ def _values(rows: list[Row], column: str, is_text: bool) -> list[Value]:
             raise InputError(f"{row.place}, {column}: the cell shows a spreadsheet's error.")
         if numbers and is_number(bare := cell.replace(currency, "")):
             return plain_number(replace(row, cells={column: bare}).number(column))
+        if numbers and is_variable(cell):
+            return cell
         if truths and cell.lower() in TRUTHS:
             return TRUTHS[cell.lower()]
         if numbers or truths:

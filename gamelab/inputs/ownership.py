@@ -4,6 +4,7 @@ import os
 import traceback
 from functools import lru_cache
 from pathlib import Path
+from types import CodeType
 
 _OURS = str(Path(__file__).parents[1]) + os.sep
 # Where its modules really load from: with Homebrew, sysconfig names a link to that.
@@ -45,7 +46,10 @@ def blame(error: BaseException, function: object) -> None:
 
 def defined_at(function: object) -> str:
     """With a space before it; or nothing, if the function is not the user's."""
-    code = getattr(function, "__code__", None)
+    return code_at(getattr(function, "__code__", None))
+
+
+def code_at(code: CodeType | None) -> str:
     if code is None or not _is_typed(code.co_filename):
         return ""
     return " " + _place(code.co_filename, code.co_firstlineno, code.co_name)

@@ -12,6 +12,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gamelab.inputs import layouts
 from gamelab.inputs.errors import InputError, brief, caution, find
 from gamelab.inputs.files import TITLE, as_path, read_text, write_file
 from gamelab.inputs.numbers import EITHER, decimal_mark, is_number, read_number, without_noise
@@ -30,7 +31,8 @@ _COMMENT = re.compile(rf'\s*(sep=|"?#(?!{_CELL}))')
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # What stands in a row of data, in place of a number or beside one, and never in a header.
 _GAP = re.compile(
-    r"|-+|#\S+|n/?a|nan|-?inf(inity)?|null|none|[\d\s/.:T+Z-]{6,}|.*\d[.,]\d+\W*", re.IGNORECASE
+    r"|-+|\*|(?-i:X)|#\S+|n/?a|nan|-?inf(inity)?|null|none|[\d\s/.:T+Z-]{6,}|.*\d[.,]\d+\W*",
+    re.IGNORECASE,
 )
 
 
@@ -61,6 +63,22 @@ def column_name(text: str) -> str:
     return re.sub(r"[\s\-_]+", "_", text.strip().lower())
 
 
+def spelt_column(given: str, columns: Collection[str]) -> str | None:
+    """The one column that it names, whatever its capitals and punctuation."""
+    if (name := column_name(given)) in columns:
+        return name
+    alike = [one for one in columns if _letters(one) == _letters(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name))
+
+
+def find_column(given: str, columns: Collection[str], file: str) -> str:
+    return spelt_column(given, columns) or find("column", column_name(given), columns, f"in {file}")
+
+
 @dataclass(frozen=True)
 class Row:
     """One line of a table. A cell that is empty or absent is ''."""
@@ -81,11 +99,12 @@ class Row:
         return InputError(f"{self.place}: {cause}")
 
 
-def read_table(path: Path, *, required: Collection[str] = ()) -> list[Row]:
+def read_table(path: Path, *, required: Collection[str] | None = ()) -> list[Row]:
     """The rows under a table's header. Titles, blank rows and `#` lines are skipped.
 
     The header is the first line with all the `required` columns. With none required, it is the
-    last line of text before the numbers start. `book.xlsx#Cards` names one sheet of a workbook.
+    last line of text before the numbers start. None is for a table that has no numbers.
+    `book.xlsx#Cards` names one sheet of a workbook.
     """
     book, _, sheet = str(path).rpartition("#")
     if zipfile.is_zipfile(path):
@@ -109,10 +128,11 @@ def read_table(path: Path, *, required: Collection[str] = ()) -> list[Row]:
         decimal = EITHER  # where semicolons are usual, a point often marks thousands
     advice = f"Put quotes round a cell that contains {delimiter!r}."
     source, commas = f"{path.name}, line", delimiter != "," and decimal == ","
-    return _rows(lines, tops[delimiter], source, decimal, advice, has_decimal_commas=commas)
+    lines, top = _table_alone(lines, tops[delimiter], source)
+    return _rows(lines, top, source, decimal, advice, has_decimal_commas=commas)
 
 
-def _from_workbook(path: Path, wanted: str | None, required: Collection[str]) -> list[Row]:
+def _from_workbook(path: Path, wanted: str | None, required: Collection[str] | None) -> list[Row]:
     book = read_workbook(path)
     names = list(book) if wanted is None else [find("sheet", wanted, book, f"in {path.name}")]
     sheets = {name: _sheet_lines(book[name]) for name in names}
@@ -124,8 +144,30 @@ def _from_workbook(path: Path, wanted: str | None, required: Collection[str]) ->
             f"Name one, as in {path.name}#{name}."
         )
     source = f"{path.name}, sheet {name}, row"
-    lines = _as_shown(book[name], sheets[name], readings[name][top], source)
+    lines, top = _table_alone(sheets[name], top, source)
+    lines = _as_shown(book[name], lines, _uncommented(lines)[top], source)
     return _rows(lines, top, source, None, "Give each column a name.", has_decimal_commas=False)
+
+
+def _table_alone(lines: list[Line], top: int, source: str) -> tuple[list[Line], int]:
+    """The lines and the header's place, once that is one line and nothing is beside the rows."""
+    kept = _uncommented(lines)
+    header, above, below = kept[top], kept[:top][-1:], kept[top + 1 : top + 2]
+    parts = [header]
+    if above and layouts.is_over(above[0].cells, header.cells):
+        parts, top = [*above, header], top - 1
+    elif below and layouts.is_under(header.cells, below[0].cells):
+        parts = [header, *below]
+    if len(parts) > 1:
+        header = parts[1]._replace(cells=layouts.joined(parts[0].cells, parts[1].cells))
+        lines = [header if line is parts[1] else line for line in lines if line is not parts[0]]
+    table = _uncommented(lines)[top:]
+    if width := layouts.table_width(header.cells, [line.cells for line in table[1:]]):
+        beside = [(one.number, cell) for one in table for cell in one.cells[width:] if cell]
+        _point_out(source, beside, "is beside the table, and not used. To use it, close the gap.")
+        cut = {line.number: Line.of(line.number, line.cells[:width]) for line in table}
+        lines = [one for line in lines if (one := cut.get(line.number, line)).cells]
+    return lines, top
 
 
 def _sheet_lines(sheet: Worksheet) -> list[Line]:
@@ -257,7 +299,7 @@ def _split(text: str, delimiter: str, path: Path | None = None) -> list[Line]:
 
 
 def _headers(
-    readings: dict[str, list[Line]], path: Path, required: Collection[str]
+    readings: dict[str, list[Line]], path: Path, required: Collection[str] | None
 ) -> dict[str, int]:
     """Where the header is, in each reading of a file that has one."""
     tops = {name: _header(lines, required) for name, lines in readings.items()}
@@ -276,7 +318,10 @@ def _headers(
     )
 
 
-def _header(lines: list[Line], required: Collection[str]) -> int | None:
+def _header(lines: list[Line], required: Collection[str] | None) -> int | None:
+    if required is None:
+        wide = [index for index, line in enumerate(lines) if len(line.cells) > 1]
+        return wide[0] if len(wide) > 1 and not any(line.has_number for line in lines) else None
     if required:
         titles = enumerate(lines[: MAX_TITLE_LINES + 1])
         return next((index for index, line in titles if set(required) <= set(line.names)), None)

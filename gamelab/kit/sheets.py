@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from gamelab.engine.knobs import Content, ContentKnob, Knob
-from gamelab.inputs.errors import InputError, brief, caution, find, listed
+from gamelab.inputs.deck_lists import read_deck_list
+from gamelab.inputs.errors import InputError, brief, caution, find, listed, unknown
 from gamelab.inputs.files import locate
 from gamelab.inputs.named_rows import (
     Value,
@@ -23,11 +24,12 @@ from gamelab.inputs.named_rows import (
     typed_columns,
 )
 from gamelab.inputs.numbers import is_number
-from gamelab.inputs.tables import Row, column_name, read_table
+from gamelab.inputs.row_names import TOTAL, one_row_each, without_sums
+from gamelab.inputs.tables import Row, column_name, find_column, read_table, spelt_column
 from gamelab.kit import sheet_cells
 
 USUAL_KEY = "name"
-_TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|average|mean):?", re.IGNORECASE)
+Untyped = Mapping[str, list[float | str]]  # by column, the cells of a file that may be a series
 
 
 class _Unchanging:
@@ -71,9 +73,14 @@ class Card(_Unchanging, str):
 
     __delattr__ = __setattr__
 
-    if TYPE_CHECKING:  # at run time, this would slow every look at a column
-
-        def __getattr__(self, column: str) -> Any: ...
+    def __getattr__(self, column: str) -> Any:
+        """A column under another spelling, as `est_value` is of `Est. Value`."""
+        if column.startswith("__"):
+            raise AttributeError(column)
+        if spelt := spelt_column(column, vars(self)):
+            return vars(self)[spelt]
+        names = (re.sub(r"[\W_]+", "_", name).strip("_") or name for name in vars(self))
+        raise AttributeError(str(unknown("column", column, names, f"of the card {self}")))
 
 
 class Sheet(_Unchanging):
@@ -102,7 +109,8 @@ class Sheet(_Unchanging):
         try:
             return self._cards[name]
         except (KeyError, TypeError):
-            return self._cards[find("row", name, self._cards, f"in {self._name}")]
+            how = "" if self._named["key"] else ", whose rows have no names unless key= is given"
+            return self._cards[find("row", name, self._cards, f"in {self._name}{how}")]
 
     @cached_property
     def _named(self) -> dict[str, Any]:
@@ -115,14 +123,16 @@ class Sheet(_Unchanging):
         }
         return {
             name: Card(name, {column: cells[place] for column, cells in columns.items()})
-            for place, name in enumerate(self._named["columns"][self._named["key"]])
+            for place, name in enumerate(sheet_cells.names_in(_named(self._content)))
         }
 
     @cached_property
     def named(self) -> tuple[Card, ...]:
         """Its cards, which a sheet of nameless numbers has none of."""
-        with suppress(InputError):
-            return tuple(self)
+        data = self._data
+        if "key" in data or _text_columns(data["columns"], data.get("faults", {})):
+            with suppress(InputError):
+                return tuple(self)
         return ()
 
     @cached_property
@@ -164,7 +174,7 @@ class Sheet(_Unchanging):
             given, *others = found = numeric or list(columns)
             if others:
                 raise InputError(f"{self._name} has the columns {', '.join(found)}. Name one.")
-        name = find("column", column_name(given), columns, f"in {self._name}")
+        name = find_column(given, columns, self._name)
         if name in faults:
             raise InputError(faults[name])
         if name not in numeric:
@@ -172,9 +182,10 @@ class Sheet(_Unchanging):
         cells = list(columns[name])
         while cells[-1] is None:
             cells.pop()
-        if None in cells:
-            card = list(self)[cells.index(None)]
-            raise InputError(f"{self._name} ({card}), {name}: the cell is empty. Write a number.")
+        for place, cell in enumerate(cells):
+            if cell is None or isinstance(cell, str):
+                where, what = f"{self._name} ({list(self)[place]}), {name}", cell or "empty"
+                raise InputError(f"{where}: the cell is {what}. Write a number.")
         if empty := len(self) - len(cells):
             last = "cell is" if empty == 1 else f"{empty:,} cells are"
             gap = f"{self._name}: in the column {name}, the last {last} empty."
@@ -190,7 +201,7 @@ def sheet_of(content: Content) -> Sheet | None:
 
 
 class CsvKnob(ContentKnob[Sheet]):
-    """A knob set to the path of a table: CSV, .xlsx or .ods. A game reads it as a Sheet.
+    """A knob set to the path of a table or a deck list. A game reads it as a Sheet.
 
     A stored run keeps the file's contents, so it replays without the file.
 
@@ -198,6 +209,7 @@ class CsvKnob(ContentKnob[Sheet]):
         default: The usual file, beside the file that this is written in, or else in the working
             folder. With no file, the game reads None.
         key: The column that names each row. With it, every cell is checked as the file is read.
+            With None, the cards have no names, and are numbered.
         copies: The column that `deck` goes by. The default is the one whose header says so, such
             as `copies`, `count` or `Card Quantity`. With None, the deck has one of each.
         text: Columns to read as text, though they hold numbers.
@@ -208,14 +220,14 @@ class CsvKnob(ContentKnob[Sheet]):
         self,
         default: str | os.PathLike[str] | None = None,
         *,
-        key: str = "",
+        key: str | None = "",
         copies: str | None = "",
         text: str | Sequence[str] = (),
         doc: str = "",
     ) -> None:
         usual = "none" if default is None else os.fspath(default)
         super().__init__(usual, read=self._read_file, allowed="a CSV file", doc=doc)
-        self._key = column_name(key or (USUAL_KEY if copies != "" or text else ""))
+        self._key = key and column_name(key)
         self._copies, self._text = copies, listed(text)
         # The class's module would not do: one named as `file.py:Class` is in no list of modules.
         written_in = sys._getframe(1).f_globals.get("__file__")  # noqa: SLF001
@@ -256,30 +268,44 @@ class CsvKnob(ContentKnob[Sheet]):
         if not isinstance(value, str | os.PathLike):
             raise InputError(f"Give the path of a CSV file, not {brief(value)}.")
         path = _first_found(os.fspath(value), [folder, self._home, None])
-        rows = read_table(path, required=[self._key]) if self._key else _unnamed_rows(path)
+        # Nothing of a sound file's layout is kept, so saving it another way leaves a run the same.
+        return Content(path.name, self._data_in(path))
+
+    def _data_in(self, path: Path) -> dict[str, Any]:
+        key, are_cards = self._key, self._key != "" or self._copies != "" or bool(self._text)
+        if key in ("", USUAL_KEY) and (rows := read_deck_list(path)):
+            return _typed(rows, path.name, USUAL_KEY, self._copies, self._text)
+        rows = read_table(path, required=[key]) if key else _unnamed_rows(path, are_cards)
         if not rows:
             raise InputError(f"{path.name} has no rows under its header.")
-        last = rows[-1][self._key or next(iter(rows[-1].cells))]
-        if len(rows[-1].cells) > 1 and _TOTAL.fullmatch(last):
+        first, *others = header = rows[0].cells
+        may_be_series = not are_cards and USUAL_KEY not in header
+        if others and may_be_series and TOTAL.fullmatch(rows[-1][first]):
             raise rows[-1].error(
-                f"{last!r} looks like a total of the rows above. Delete that line."
+                f"{rows[-1][first]!r} looks like a total of the rows above. Delete that line or, "
+                f"if the rows are cards, write CsvKnob(..., key={first!r})."
             )
-        # Nothing of a sound file's layout is kept, so saving it another way leaves a run the same.
-        if self._key:
-            return Content(path.name, _typed(rows, path.name, self._key, self._copies, self._text))
+        rows = without_sums(rows)
+        if key != "":
+            return _typed(rows, path.name, key or "", self._copies, self._text)
         columns, faults = {}, {}
-        for name in rows[0].cells:
+        for name in header:
             columns[name], fault = _cells(rows, name)
             if fault:
                 faults[name] = fault
-        data = {"columns": columns, "faults": faults}
-        return Content(path.name, data | _doubt(rows, columns, _key_of(columns, faults)))
+        names = columns.get(USUAL_KEY, [])
+        if are_cards or len({*names}) < len(names):
+            key = _key_of(columns, faults, path.name)
+            return _typed(rows, path.name, key, self._copies, self._text)
+        return {"columns": columns, "faults": faults} | _doubt(rows, columns, faults)
 
 
-def _doubt(rows: list[Row], columns: Mapping[str, list[float | str]], key: str) -> dict[str, str]:
+def _doubt(rows: list[Row], columns: Untyped, faults: Mapping[str, str]) -> dict[str, str]:
     """What to say should the game read these rows as cards, by when their commas are gone."""
+    words = [USUAL_KEY] if USUAL_KEY in columns else _text_columns(columns, faults)
+    is_series = len(words) != 1 or is_dates(row[words[0]] for row in rows)
     try:
-        for name in columns if key and not is_dates(row[key] for row in rows) else ():
+        for name in () if is_series else columns:
             if float in map(type, columns[name]):
                 refuse_pairs(rows, name)
     except InputError as error:
@@ -294,13 +320,15 @@ def _first_found(file: str, folders: Sequence[Path | None]) -> Path:
     return locate(file, next(homes, folders[0]))
 
 
-def _unnamed_rows(path: Path) -> list[Row]:
-    try:
-        return read_table(path)
-    except InputError:
-        with suppress(InputError):  # with no numbers, only its names can show where the header is
-            return read_table(path, required=[USUAL_KEY])
-        raise
+def _unnamed_rows(path: Path, are_cards: bool) -> list[Row]:
+    """The header is over the numbers, or has the usual key, or else starts a table of text."""
+    errors = []
+    for required in ([USUAL_KEY], (), None) if are_cards else ((), [USUAL_KEY], None):
+        try:
+            return read_table(path, required=required)
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
 
 
 def _typed(
@@ -308,18 +336,30 @@ def _typed(
 ) -> dict[str, Any]:
     header = rows[0].cells
     copies = copies_column(rows, copies, file)
-    text = [find("column", column_name(name), header, f"in {file}") for name in text]
-    return {"key": key, "copies": copies, "columns": typed_columns(rows, key, copies, text)}
+    text = [find_column(name, header, file) for name in text]
+    return one_row_each(rows, key, copies, typed_columns(rows, key, copies, text))
 
 
-def _key_of(columns: Mapping[str, list[float | str]], faults: Mapping[str, str]) -> str:
-    """The column that names the rows, where none is given and it is plain which does."""
-    words = [
+def _text_columns(columns: Untyped, faults: Mapping[str, str]) -> list[str]:
+    return [
         name
         for name, cells in columns.items()
         if cells and name not in faults and float not in map(type, cells)
     ]
-    return USUAL_KEY if USUAL_KEY in columns else words[0] if len(words) == 1 else ""
+
+
+def _key_of(columns: Untyped, faults: Mapping[str, str], file: str) -> str:
+    """The column that names the rows, where none is given; or nothing, if they have no names."""
+    if USUAL_KEY in columns:
+        return USUAL_KEY
+    rows = max(map(len, columns.values()))
+    keys = [one for one in _text_columns(columns, faults) if len({*columns[one]} - {""}) == rows]
+    if len(keys) > 1:
+        raise InputError(
+            f"Say which column of {file} names its rows, as in CsvKnob(key=...). It could be "
+            f"{' or '.join(sorted(keys))}. If they have no names, write key=None."
+        )
+    return keys[0] if keys else ""
 
 
 @lru_cache(maxsize=8)
@@ -330,11 +370,7 @@ def _named(content: Content) -> Content:
     if "doubt" in content.data:
         raise InputError(content.data["doubt"])
     columns = content.data["columns"]
-    if not (key := _key_of(columns, content.data.get("faults", {}))):
-        raise InputError(
-            f"Say which column of {content.label} names its rows, as in CsvKnob(key=...). "
-            f"It has {', '.join(sorted(columns))}."
-        )
+    key = _key_of(columns, content.data.get("faults", {}), content.label)
 
     def written(cells: list[float | str], place: int) -> str:
         cell = cells[place] if place < len(cells) else ""

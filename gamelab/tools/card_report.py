@@ -26,7 +26,7 @@ from gamelab.engine.knob_parts import whole_of
 from gamelab.engine.knobs import Setting
 from gamelab.engine.rulebook import Rulebook
 from gamelab.inputs.errors import InputError, find, listed, whole
-from gamelab.inputs.tables import column_name
+from gamelab.inputs.tables import find_column
 from gamelab.kit.sheets import Card
 from gamelab.runs.card_counts import KEY
 from gamelab.runs.experiment import MAX_DEALS
@@ -150,7 +150,7 @@ def _knobs(game: Rulebook, setting: Setting, judge: Bot) -> Setting:
 def _costs(cards: Collection[Card], given: str | None) -> dict[Card, str]:
     """For each card that has a cost, the name of that column."""
     columns = {name for card in cards for name in vars(card)}
-    names = _COSTS if given is None else [find("column", column_name(str(given)), sorted(columns))]
+    names = _COSTS if given is None else [find_column(str(given), sorted(columns), "the sheet")]
     found = {
         card: name
         for name in reversed(names)

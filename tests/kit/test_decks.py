@@ -218,3 +218,124 @@ def test_no_is_false_in_a_column_of_yes_and_no_and_is_still_text():
     sheet = read(csv("name,wild,reply\nWell,Yes,no\nMill,no,maybe\nForge,,no\n"), key="name")
     assert [card for card in sheet if card.wild] == ["Well"] and sheet["Mill"].wild == "no"
     assert all(card.reply for card in sheet)
+
+
+@KEYS
+def test_cards_that_share_a_name_are_told_apart_by_what_differs(key):
+    lines = (
+        "name,text,suit,cost\nGuard,Look at a hand,red,1\nGuard,Take a card,blue,2\n"
+        "King,-,red,5\nSpy,-,red,1\nSpy,-,red,2\n"
+    )
+    sheet = read(path := csv(lines), key=key)
+    assert list(sheet) == ["Guard (red)", "Guard (blue)", "King", "Spy (cost 1)", "Spy (cost 2)"]
+    assert sheet["Guard (blue)"].name == "Guard"
+    knob = gl.CsvKnob(key=key)
+    edited = knob.in_game(knob.edited(knob.check(path), {"Spy (cost 1).cost": 9}))
+    assert [card.cost for card in edited] == [1, 2, 5, 9, 2] and list(edited) == list(sheet)
+
+
+@KEYS
+def test_a_row_for_each_copy_is_one_card(key):
+    sheet = read(csv("name,cost\nGuard,1\nKing,5\nGuard,1\n"), key=key)
+    assert len(sheet) == 2 and sheet.deck == ("Guard", "Guard", "King")
+    assert sheet["Guard"].copies == 2
+    with pytest.warns(UserWarning, match="line 3 is the same card as .* line 2"):
+        assert len(read(csv("name,qty\nGuard,2\nGuard,3\n"), key=key).deck) == 5
+
+
+@pytest.mark.parametrize("options", [{}, {"key": None}, {"copies": None}])
+def test_cards_with_no_names_are_numbered(options):
+    for lines in ("gem,pips\nred,0\nred,1\nblue,1\n", "gem,shape\nred,oval\nred,kite\nblue,kite\n"):
+        sheet = read(csv(lines), **options)
+        assert [(card, card.gem) for card in sheet.deck[1:]] == [
+            ("card 2", "red"),
+            ("card 3", "blue"),
+        ]
+
+
+def test_two_columns_that_could_be_the_names_are_not_guessed_at():
+    path = csv("title,text,cost\nWell,Draw,1\nMill,Gain,2\n")
+    with pytest.raises(gl.InputError, match=r"key=\.\.\..*text or title.*key=None"):
+        list(read(path))
+
+
+@KEYS
+def test_a_cost_of_x_stays_text_among_numbers(key):
+    path = csv("name,cost\nFlurry,X\nJab,1\nHook,2.5\nEcho,*\n")
+    assert [card.cost for card in read(path, key=key)] == ["X", 1, 2.5, "*"]
+    with pytest.raises(gl.InputError, match="X"):
+        read(path, key=key).numbers("cost")
+    knob = gl.CsvKnob(key=key)
+    assert [cell.default for cell in knob.parts("cost", knob.check(path))] == [1, 2.5]
+    assert knob.part("Flurry.cost", knob.check(path)).check("3") == 3
+
+
+@KEYS
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        ([*with_mill(4), [], [None, None, 10]], "row 6 is taken for a sum"),
+        ([*with_mill(4), ["Total", None, 10], ["Average", 2]], "is taken for a sum"),
+        ([*with_mill(4), [None, "Total:", 10]], "row 5 is taken for a sum"),
+        ([ROWS[0], [*ROWS[1], None, "cheap", 2], *with_mill(4)[2:]], "'cheap' is beside"),
+        (
+            [[*ROWS[0], None, "kind", "count"], [*ROWS[1], None, "land", 2], *with_mill(4)[2:]],
+            "'kind' is beside",
+        ),
+        ([*with_mill(4), [None] * 4 + ["all", 10]], "'all' is beside"),
+    ],
+)
+def test_sums_under_the_cards_and_tallies_beside_them_are_left_out_aloud(rows, said, key):
+    with pytest.warns(UserWarning, match=said):
+        sheet = read(xlsx(rows), key=key)
+    assert len(sheet.deck) == 10 and set(vars(sheet["Mill"])) == set(ROWS[0])
+
+
+def test_a_row_with_no_name_that_is_no_sum_is_refused_and_a_spacer_is_no_tally():
+    with pytest.raises(gl.InputError, match="row 5: the row has no name"):
+        read(xlsx([*with_mill(4), [None, 2, 3]]), key="name")
+    assert read(csv("name,,cost,qty\nWell,,1,4\nMill,,2,3\n"), key="name")["Mill"].qty == 3
+
+
+@KEYS
+@pytest.mark.parametrize(
+    ("header", "merged"),
+    [
+        ([[None, "Costs", None, "Gives"], ["name", "wood", "clay", "wood", "clay", "qty"]], []),
+        (
+            [["name", "Costs", None, "Gives", None, "qty"], [None, "wood", "clay", "wood", "clay"]],
+            ["A1:A2", "B1:C1", "D1:E1", "F1:F2"],
+        ),
+    ],
+)
+def test_a_header_may_take_two_rows(header, merged, key):
+    sheet = read(xlsx([*header, ["Fox", 1, 2, 3, 4, 2], ["Owl", 0, 0, 0, 0, 1]], merged), key=key)
+    fox = sheet["Fox"]
+    assert (fox.costs_wood, fox.costs_clay, fox.gives_wood, fox.gives_clay) == (1, 2, 3, 4)
+    assert len(sheet.deck) == 3
+
+
+@KEYS
+def test_a_deck_list_gives_its_cards(key):
+    lines = "Deck\n4 Spark\n// Beasts\n2x Ember, the Hound\n\nHill x3\n"
+    assert [(card, card.copies) for card in read(csv(lines), key=key)] == [
+        ("Spark", 4),
+        ("Ember, the Hound", 2),
+        ("Hill", 3),
+    ]
+    with pytest.warns(UserWarning, match="line 7: the sideboard"):
+        assert len(read(csv(lines + "Sideboard\n2 Moat\n"), key=key).deck) == 9
+    with pytest.raises(gl.InputError, match="line 7: 'Moat' has no number of copies"):
+        read(csv(lines + "Moat\n"), key=key)
+    with pytest.raises(gl.InputError, match="header"):
+        read(csv("1 May,30\n2 May,31\n"), key=key)
+
+
+def test_a_column_is_reached_by_any_spelling_and_a_wrong_one_lists_them():
+    knob = gl.CsvKnob(key="name")
+    content = knob.check(csv("name,costCoins,Est. Value,class\nWell,1,2,land\n"))
+    well = knob.in_game(content)["Well"]
+    assert (well.cost_coins, well.costCoins, well.est_value, well.class_) == (1, 1, 2, "land")
+    assert knob.part("Well.est_value", content).default == 2
+    with pytest.raises(AttributeError, match=r"'worth' of the card Well.*costcoins, est_value"):
+        _ = well.worth
