@@ -49,7 +49,7 @@ class _Source(NamedTuple):
 
 
 def from_openspiel(name: str) -> type[Game]:
-    """A sequential OpenSpiel game, whose parameters are knobs. It needs the extra `openspiel`.
+    """An OpenSpiel game, whose parameters are knobs. It needs the extra `openspiel`.
 
     Args:
         name: Its short name there, such as `"connect_four"`.
@@ -88,8 +88,6 @@ def _misfit(kind: Any) -> str:
         return "it is made from another game or a file"
     if kind.dynamics.name == "MEAN_FIELD":
         return "it is a mean-field game, of a population and not of seats"
-    if kind.dynamics.name != "SEQUENTIAL":
-        return "its players move at the same time, and not in turn"
     if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
         return "it draws its own luck, so a seed would not repeat its games"
     return "it does not list its moves" if kind.action_structs_only else ""
@@ -164,7 +162,8 @@ def _game_class(source: _Source) -> type[Game]:
     }
     if source.python:  # which makes its code part of the game's version
         parts["_python"] = source[1:]
-    base = _OpenGame if kind.information.name == "PERFECT_INFORMATION" else _HiddenGame
+    is_open = _in_turns(game).get_type().information.name == "PERFECT_INFORMATION"
+    base = _OpenGame if is_open else _HiddenGame
     return type(name, (base,), parts | {_knob_name(key): _knob(source, key) for key in usual})
 
 
@@ -194,7 +193,7 @@ def _has_rivals(game: Any) -> bool:
 @cache
 def _readers(source: _Source, recall: bool) -> dict[str, str]:
     """A state's methods for what a seat knows: with `recall`, all that it has seen so far."""
-    kind = _load(source).get_type()
+    kind = _in_turns(_load(source)).get_type()
     sources = ["observation", "information_state"][:: -1 if recall else 1]
     readers = {}
     for key, form in (("text", "string"), ("numbers", "tensor")):
@@ -301,7 +300,14 @@ class _HiddenGame(_OpenGame):
 def _loaded(source: _Source, values: Parameters) -> Any:
     """Some games tell a parameter that is left out from one that is given its listed default."""
     used, usual = _load(source).get_parameters(), _usual(source)
-    return _load(source, tuple(one for one in values if one[0] in used or one[1] != usual[one[0]]))
+    game = _load(source, tuple(one for one in values if one[0] in used or one[1] != usual[one[0]]))
+    return _in_turns(game)
+
+
+def _in_turns(game: Any) -> Any:
+    """Where players move at once, OpenSpiel has them move in turn, unseen by each other."""
+    is_at_once = game.get_type().dynamics.name == "SIMULTANEOUS"
+    return _pyspiel().convert_to_turn_based(game) if is_at_once else game
 
 
 @lru_cache(maxsize=256)

@@ -49,6 +49,27 @@ def test_a_sweep_is_the_same_in_workers_and_is_stored_extended_and_replayed(tmp_
     assert "Deal" not in str(replay)
 
 
+def test_players_who_move_at_once_take_turns_and_do_not_see_each_others_move():
+    def paper(view, actions, rng):
+        return "Paper"
+
+    def rock(view, actions, rng):
+        return "Rock"
+
+    run = sweep("matrix_rps", lineups=[(rock, paper), (paper, rock), (rock, rock)], deals=1)
+    assert list(run.seats.score) == [-1, 1, 1, -1, 0, 0]
+    views = []
+    for action in (0, 1):
+        table = gl.start(gl.from_openspiel("goofspiel"))
+        table.play(table.legal_actions()[action])
+        views.append(table.view(table.to_act))
+    assert views[0] == views[1] and views[0]["seat"] == 1
+    with pytest.raises(gl.InputError, match="search"):
+        sweep("goofspiel", bots=["search"], deals=1)
+    run = sweep("goofspiel", knobs={"num_cards": 4}, vary={"players": [2, 3]}, deals=5)
+    assert list(run.games.length) == [6] * 5 + [9] * 5  # the last cards play themselves
+
+
 def test_a_parameter_is_tuned_and_charted():
     four = gl.from_openspiel("connect_four")
     vary, targets = {"x_in_row": [3, 4, 5]}, {"mean_length": (8, 14)}
@@ -91,7 +112,6 @@ def test_partners_share_a_win_and_nobody_wins_a_co_operative_game():
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("goofspiel", "goofspiel cannot be played here: its players move at the same time"),
         ("mfg_garnet", "mfg_garnet .* mean-field"),
         ("tarok", "tarok .* draws its own luck"),
         ("misere", "misere .* made from another game"),
