@@ -17,6 +17,7 @@ import gamelab as gl
 from gamelab import games
 
 sys.path.append(str(Path(__file__).parents[1] / "examples"))
+from bouquet import Bouquet
 from lighthouse import Lighthouse
 from night_market import NightMarket
 
@@ -41,6 +42,38 @@ class LeanPig(small.Pig):
 
 class CopiedPig(LeanPig):
     bots = [fussy]
+
+
+@gl.compiled
+class BareDraft(Bouquet):
+    """The same rules, with a pile for the sealed picks and a spare one to pass the hands."""
+
+    picked = gl.Pile(each_seat=True, seen_by="owner")
+    spare = gl.Pile(seen_by="nobody")
+
+    def offer(self):
+        self.to_act = 0
+
+    def legal_actions(self):
+        return [("pick", card) for card in self.hand[self.to_act].kinds()]
+
+    @gl.verb
+    def pick(self, card):
+        self.hand[self.to_act].move(card, self.picked[self.to_act])
+        self.to_act += 1
+        if self.to_act < self.players:
+            return
+        for seat in range(self.players):
+            self.picked[seat].move_all(self.vase[seat])
+        if not self.hand[0]:
+            self.end_day()
+            return
+        hands = self.hand[::-1] if self.day % 2 else self.hand
+        hands[0].move_all(self.spare)
+        for place in range(1, self.players):
+            hands[place].move_all(hands[place - 1])
+        self.spare.move_all(hands[-1])
+        self.offer()
 
 
 def uncompiled(game: Any) -> Any:
@@ -111,6 +144,8 @@ def beside_plain() -> Iterator[Row]:
         "Night Market, compiled", swept(NightMarket, 15_000), "plain", swept(market, 300), 50
     )
     yield race("Lighthouse, compiled", swept(Lighthouse, 30_000), "plain", swept(lighthouse, 600))
+    ours, theirs = swept(Bouquet, 10_000), swept(BareDraft, 10_000)
+    yield race("Bouquet, compiled", ours, "the same with a spare pile and no `ask`", theirs)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ import gamelab as gl
 # Classes that users are handed, or extend, and those of their members that are public.
 MEMBERS = {
     "analysis.run.Run": "games seats finished summary compare scorecard moves replay",
-    "kit.game.Game": "start legal_actions play is_legal view redeal teammates check snapshot "
-    "finish",
+    "kit.game.Game": "start legal_actions play is_legal view redeal ask later answers teammates "
+    "check snapshot finish",
     "engine.table.Table": "to_act over winner winners legal_actions play view snapshot",
     "runs.replay.Replay": "export",
     "runs.match_file.Verdict": "",
@@ -22,7 +22,8 @@ MEMBERS = {
     "tools.conformance.Findings": "",
     "kit.sheets.Sheet": "deck numbers",
     "kit.sheets.Card": "",
-    "kit.piles.Cards": "add shuffle draw deal move move_all peek reveal count kinds",
+    "kit.piles.Cards": "add shuffle draw deal move move_at move_all peek reveal lacks count kinds",
+    "kit.piles.Piles": "rotate",
     "kit.secrets.Secrets": "deal choose clear peek reveal holders count",
     "kit.verbs.Move": "",
     "sittings.panel.TablePanel": "path over view legal_actions play",

@@ -31,7 +31,6 @@ class Lighthouse(gl.Game):
     gales = gl.Knob(2, low=0, high=8, doc="Of the 16 weather cards.")
 
     role = gl.Secret(allies=["wrecker"])
-    choice = gl.Secret()
     weather = gl.Pile(seen_by="nobody")
     past_weather = gl.Pile(seen_by="nobody")
 
@@ -56,52 +55,46 @@ class Lighthouse(gl.Game):
         else:
             self.warden = next((seat for seat in self.free if seat > self.warden), self.free[0])
             self.weather.peek(self.warden, 1)
-            self.ask("call", [self.warden])
+            self.ask(self.warden, self.call, self.others)
 
-    def ask(self, phase, seats):
-        self.phase, self.asked, self.to_act = phase, seats, seats[0]
-        self.choice.clear()
+    def others(self, seat):
+        return [other for other in self.free if other != seat]
 
-    def is_last_to_choose(self, value, among):
-        self.choice.choose(self.to_act, value, among)
-        if self.to_act == self.asked[-1]:
-            return True
-        self.to_act = self.asked[self.asked.index(self.to_act) + 1]
-        return False
-
-    def legal_actions(self):
-        if self.phase != "tend":
-            return [(self.phase, seat) for seat in self.free if seat != self.to_act]
-        can_douse = self.role[self.to_act] == "wrecker"
-        return [("tend", "light"), ("tend", "douse")] if can_douse else [("tend", "light")]
+    def lamps(self, seat):
+        return ["light", "douse"] if self.role[seat] == "wrecker" else ["light"]
 
     @gl.verb
     def call(self, seat):
-        self.ask("tend", [self.warden, seat])
+        """Call someone to the lamp."""
+        self.ask([self.warden, seat], self.tend, self.lamps)
+        self.later(self.sail, [self.warden, seat])
 
     @gl.verb
     def tend(self, lamp):
-        if not self.is_last_to_choose(lamp, ("light", "douse")):
-            return
-        if self.weather.draw(self.past_weather) == ["gale"] or "douse" in self.choice:
+        """Tend the lamp."""
+
+    def sail(self, crew):
+        if self.weather.draw(self.past_weather) == ["gale"] or "douse" in self.answers:
             self.log("the ship is wrecked")
             self.wrecked += 1
-            for seat in self.asked:
+            for seat in crew:
                 self.wrecks_seen[seat] += 1
-            self.ask("accuse", self.free.copy())
+            self.ask(self.free, self.accuse, self.others)
+            self.later(self.judge)
         else:
             self.log("the ship comes home")
             self.home += 1
-            self.next_night()
+        self.later(self.next_night)
 
     @gl.verb
     def accuse(self, seat):
-        if not self.is_last_to_choose(seat, self.free):
-            return
-        accused = max(self.free, key=self.choice.count)
-        if 2 * self.choice.count(accused) > len(self.free):
+        """Accuse someone of the wreck."""
+
+    def judge(self):
+        votes = self.answers
+        accused = max(self.free, key=votes.count)
+        if 2 * votes.count(accused) > len(self.free):
             self.log(f"seat {accused}, a {self.role[accused]}, is locked up")
             self.count("locked_up", role=self.role[accused])
             self.role.reveal(accused)
             self.free.remove(accused)
-        self.next_night()

@@ -7,12 +7,13 @@ _ADVICE = {
     "'Secrets' object": "A secret is set by deal(values) or choose(seat, value, among).",
     "'(Pile|Secret)' object": "Declare gl.Pile and gl.Secret on the game's class, not in play.",
     "no attribute '(cards|seers)'": "Cards go to one pile, such as self.hand[seat].",
-    "'tuple' object has no attribute '(add|shuffle|draw|deal|move|move_all|peek|reveal|kinds)'": (
+    "'Piles' object has no attribute": (
         "Each seat has one of these piles, so say whose, as in self.hand[seat]."
     ),
-    "'tuple' object does not support item assignment": (
-        "To pass hands, set them all at once, as in self.hand = self.hand[1:] + self.hand[:1]."
+    "'dict' object has no attribute '(add|shuffle|draw|deal|move|peek|reveal|kinds|lacks)": (
+        "There is one of these piles for each key, so say which, as in self.heap[colour]."
     ),
+    "'Piles' object does not support item assignment": "To pass hands, call self.hand.rotate(1).",
 }
 
 

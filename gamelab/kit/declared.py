@@ -20,11 +20,16 @@ from gamelab.kit.verbs import unmarked
 
 OBJECTIVES = ("win", "score")
 # The engine reads all of gl.Game's names but its helpers, which a game is free to override.
-RESERVED_NAMES = {*dir(Game), *Game.__annotations__} - {"count", "log", "teammates"}
+_HELPERS = {"count", "log", "teammates", "ask", "later", "answers"}
+RESERVED_NAMES = {*dir(Game), *Game.__annotations__} - _HELPERS
 
 
 def rewrites(game: type[Game], method: str) -> bool:
     return getattr(game, method, None) is not getattr(Game, method, None)
+
+
+def may_ask(game: type[Game]) -> bool:
+    return not rewrites(game, "ask") and "ask" in Dependencies(game).attributes
 
 
 def _check_names(game: type[Game], own: Iterable[str]) -> None:
@@ -57,7 +62,9 @@ class Declared:
         self.name = game.name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", game.__name__).lower()
         self.doc = " ".join((game.__doc__ or "").split("\n\n")[0].split())
         for method in ("start", "legal_actions", "play"):
-            if not rewrites(game, method) and not (method == "play" and self.kit.verbs.methods):
+            if rewrites(game, method) or (method == "play" and self.kit.verbs.methods):
+                continue
+            if method != "legal_actions" or not may_ask(game):
                 raise InputError(f"{game.__name__} {_lack(game, method)}.")
         self.knobs = {name: knob.afresh() for name, knob in knobs_of(game).items()}
         self._last_read: tuple[Setting | None, dict[str, Any]] = None, {}

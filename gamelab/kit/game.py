@@ -18,9 +18,20 @@ from gamelab.kit.components import teammates_of
 from gamelab.kit.counting import event_logs
 from gamelab.kit.piles import Box
 from gamelab.kit.plain_data import as_data
+from gamelab.kit.questions import Question, Step, questions_of
 from gamelab.kit.views import view_of
 
 T = TypeVar("T")
+
+
+class Computed:
+    """A property that gives way to a game's own attribute of the same name."""
+
+    def __init__(self, fget: Callable[[Any], Any]) -> None:
+        self.fget, self.__doc__ = fget, fget.__doc__
+
+    def __get__(self, game: object, owner: type) -> Any:
+        return self if game is None else self.fget(game)
 
 
 class Game:
@@ -61,7 +72,7 @@ class Game:
 
     def legal_actions(self) -> Iterable[str | tuple[object, ...]]:
         """The moves open to `self.to_act`: as text or, with verbs, as `yield "buy", card`."""
-        raise NotImplementedError
+        return ()
 
     def play(self, action: str) -> None:
         """Make a move, which has been checked, and go on to the next decision.
@@ -102,6 +113,41 @@ class Game:
         """
         if self.box_ is not None:
             self.box_.redeal(seat)
+            if self.box_.questions is not None:
+                self.box_.questions.hide_from(seat, self)
+
+    def ask(
+        self,
+        seat: int | Iterable[int],
+        verb: Callable[[Any], object],
+        choices: Iterable[object] | Callable[[int], Iterable[object]],
+        least: int = 1,
+        most: int = 1,
+    ) -> None:
+        """Have a seat choose, once this move and the questions before this one are over.
+
+        Args:
+            seat: Its number. The answers of a list of seats are sealed until the last is in.
+            verb: A method marked `@gl.verb`, which is called with each thing that is chosen.
+            choices: A pile, each seat's piles, a list, or a method that gives a seat's choices.
+            least: How many it must choose, as far as there are any.
+            most: How many it may choose, one at a time. The move `done` stops short of that.
+        """
+        questions_of(self).raised.append(Question(self, seat, verb, choices, least, most))
+
+    def later(self, method: Callable[..., object], *arguments: object) -> None:
+        """Call a method once the questions that were asked before it have been answered.
+
+        Args:
+            method: One of the game's own, such as `self.end_turn`.
+            arguments: What to give it.
+        """
+        questions_of(self).raised.append(Step(self, method, arguments))
+
+    @Computed
+    def answers(self) -> list[Any]:
+        """What was chosen for the last question to be answered, in order."""
+        return questions_of(self).last_answers.copy()
 
     def teammates(self, seat: int) -> list[int]:
         """The seats of one's team, by `teams`, with its own.

@@ -1,8 +1,8 @@
 """Piles of cards, which know who has seen what.
 
-Beside each card is a mark: a bit for each seat that knows it, and the number of its pool. A pool
-is cards that were mixed together. Everyone knows what a pool holds, but not which card is where.
-This code also runs compiled.
+Beside each card is a mark: a bit for each seat that knows it, the last mix that it was in, and the
+number of its pool. A pool is cards that were mixed together. Everyone knows what a pool holds, and
+`memory.py` works out what a seat knows of which card is where. This code also runs compiled.
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -13,9 +13,11 @@ from zlib import crc32
 from gamelab.engine.state import MAX_SEATS
 from gamelab.inputs.errors import brief
 from gamelab.jit.compiler import pure
+from gamelab.kit.memory import FIRST_MIX, MIX, MOST_MIXES, Memory, matched
 
 C = TypeVar("C")  # a card
 KNOWN = (1 << MAX_SEATS) - 1  # the seats' bits of a mark
+POOL = ~(KNOWN | MIX)
 CHOSEN = 0  # the pool of secrets that were picked, and not dealt
 VIEWER: Any = "viewer"  # in deepcopy's memo: the seat whose view the copy is for
 
@@ -30,26 +32,54 @@ class Box:
         self.kinds: dict[Any, int] = {}  # every card, in the order that it first came
         self.pools = CHOSEN
         self.unshuffled: list[str] = []
+        self.memory: Memory | None = Memory()  # none is kept in a world that a seat imagines
+        self.questions: Any = None
+        self.mover: int | None = None  # the seat whose move is being made
 
     def __repr__(self) -> str:
         return "<piles>"
+
+    def mix(self, pile: "Cards[Any]") -> int:
+        """Note that its cards are about to lose their places. Gives their pool and their mix."""
+        self.make_room()
+        mix = 0 if self.memory is None else self.memory.note(pile.cards, pile.marks)
+        return self.mixed(pile.marks) | mix
+
+    def make_room(self) -> None:
+        if self.memory is not None and len(self.memory.ends) > MOST_MIXES:
+            self.restart_memory()
+
+    def restart_memory(self) -> None:
+        """From now, as if each pool had just been shuffled."""
+        pools: dict[int, list[Any]] = {}
+        for pile in self.piles:
+            for place, mark in enumerate(pile.marks):
+                if mark & KNOWN != self.everyone and mark & POOL != CHOSEN:
+                    pools.setdefault(mark & POOL, []).append(pile.cards[place])
+        self.memory = memory = Memory()
+        mixes = {pool: memory.note(own, [self.everyone] * len(own)) for pool, own in pools.items()}
+        for pile in self.piles:
+            pile.marks = [
+                mark & ~MIX | (0 if mark & KNOWN == self.everyone else mixes.get(mark & POOL, 0))
+                for mark in pile.marks
+            ]
 
     def mixed(self, marks: list[int]) -> int:
         """One pool for these cards, and for all that any of them could be mistaken for."""
         pools: list[int] = []
         last = -1
         for mark in marks:
-            if mark != last and mark & KNOWN != self.everyone and mark & ~KNOWN not in pools:
-                pools.append(mark & ~KNOWN)
+            if mark != last and mark & KNOWN != self.everyone and mark & POOL not in pools:
+                pools.append(mark & POOL)
             last = mark
         if len(pools) == 1:
             return pools[0]
-        self.pools += KNOWN + 1
+        self.pools += MIX + FIRST_MIX
         if pools:
             for pile in self.piles:
                 if pile.seers != self.everyone:
                     pile.marks = [
-                        self.pools | mark & KNOWN if mark & ~KNOWN in pools else mark
+                        self.pools | mark & ~POOL if mark & POOL in pools else mark
                         for mark in pile.marks
                     ]
         return self.pools
@@ -68,18 +98,42 @@ class Box:
             if not pile.seers & seats:
                 for place in range(len(pile.marks)):
                     mark = pile.marks[place]
-                    if not mark & seats and mark & ~KNOWN != CHOSEN:
-                        if mark & ~KNOWN not in pools:
-                            pools[mark & ~KNOWN] = []
-                        pools[mark & ~KNOWN].append(pile.cards[place])
+                    if not mark & seats and mark & POOL != CHOSEN:
+                        if mark & POOL not in pools:
+                            pools[mark & POOL] = []
+                        pools[mark & POOL].append(pile.cards[place])
         for cards in pools.values():
             cards.sort(key=lambda card: self.kinds[card])
         return pools
 
     def _shuffled(self, seats: int) -> dict[int, list[Any]]:
+        """`unseen`, in an order to deal from the end that fits all that those seats remember."""
         pools = self.unseen(seats)
         for cards in pools.values():
             self.rng.shuffle(cards)
+        if self.memory is None:
+            return pools
+        groups = None
+        for pool, mixes in self._mixes(seats).items():
+            if mixes.count(mixes[0]) < len(mixes):
+                if groups is None:
+                    groups = self.memory.groups(seats, self.piles)
+                    for group in groups:
+                        group.members.sort(key=lambda card: self.kinds[card])
+                pools[pool] = matched(groups, mixes, self.rng)[::-1] or pools[pool]
+        return pools
+
+    def _mixes(self, seats: int) -> dict[int, list[int]]:
+        """By pool, that of each card which none of these seats knows."""
+        pools: dict[int, list[int]] = {}
+        mixes: list[int] = []
+        last = -1
+        for pile in self.piles:
+            for mark in () if pile.seers & seats else pile.marks:
+                if not mark & seats:
+                    if mark != last:
+                        mixes, last = pools.setdefault(mark & POOL, []), mark
+                    mixes.append(mark & MIX)
         return pools
 
     def reshuffle(self) -> None:
@@ -87,17 +141,18 @@ class Box:
         pools = self._shuffled(self.everyone)
         for pile in self.piles:
             for place, mark in enumerate(pile.marks):
-                if mark in pools:
-                    pile.cards[place] = pools[mark].pop()
+                if not mark & KNOWN and mark & POOL in pools:
+                    pile.cards[place] = pools[mark & POOL].pop()
+        self.restart_memory()
 
     def redeal(self, seat: int) -> None:
         """Who else has had a look is forgotten too, as it may depend on a secret."""
-        pools = self._shuffled(1 << seat)
+        pools, self.memory = self._shuffled(1 << seat), None
         for pile in self.piles:
             if pile.seers == self.everyone:
                 continue
             for place in range(len(pile.marks)):
-                pool, known = pile.marks[place] & ~KNOWN, pile.marks[place] & KNOWN
+                pool, known = pile.marks[place] & POOL, pile.marks[place] & KNOWN
                 if not known >> seat & 1:
                     among = pile.among
                     pile.cards[place] = (
@@ -193,8 +248,8 @@ class Cards(Sequence[C]):
         box = self.box
         if box.unshuffled and self.name in box.unshuffled:
             box.unshuffled.remove(self.name)
+        self.marks = [box.mix(self) | self.seers] * len(self.cards)
         box.rng.shuffle(self.cards)
-        self.marks = [box.mixed(self.marks) | self.seers] * len(self.cards)
 
     def draw(self, to: "Cards[C]", count: int = 1, refill: "Cards[C] | None" = None) -> list[C]:
         """Move cards from the top to another pile, one by one. Gives those that there were.
@@ -231,21 +286,53 @@ class Cards(Sequence[C]):
             for pile in to:
                 self.draw(pile)
 
-    def move(self, card: object, to: "Cards[C]", under: bool = False) -> None:
+    def move(
+        self, card: object, to: "Cards[C]", under: bool = False, depth: int | None = None
+    ) -> None:
         """Move one card, by name, to the top of another pile.
 
         Args:
             card: The card, or its name.
             to: The pile that gets it.
             under: Put it at the bottom instead.
+            depth: Or put it under so many cards. Only the seat that moves it knows where it is.
         """
         place = self._picked(card, to.seers)
         card, mark = self.cards.pop(place), self.marks.pop(place) | to.seers
-        if under:
+        if under and depth is None:
             to.cards, to.marks = [card, *to.cards], [mark, *to.marks]
-        else:
-            to.cards.append(card)
-            to.marks.append(mark)
+            return
+        to.cards.append(card)
+        to.marks.append(mark)
+        if depth is not None:
+            if under or not 0 <= depth < len(to.cards):
+                raise ValueError(f"depth is 0 to {len(to.cards) - 1} in {to.name}, without under")
+            to.bury(depth, self._movers(mark))
+
+    def _movers(self, mark: int) -> int:
+        """The seat whose move it is, if it knows the card; or else this pile's own."""
+        if self.box.mover is not None and mark >> self.box.mover & 1:
+            return 1 << self.box.mover
+        return 0 if self.seers == self.box.everyone else self.seers
+
+    def bury(self, depth: int, watchers: int) -> None:
+        """The top card. Those who do not see how deep it goes lose track of the whole pile."""
+        mixed, place = self.box.mix(self), len(self.cards) - 1 - depth
+        self.marks = [mixed | mark & (watchers | self.seers) for mark in self.marks]
+        self.cards.insert(place, self.cards.pop())
+        self.marks.insert(place, self.marks.pop())
+
+    def move_at(self, place: int, to: "Cards[C]") -> C:
+        """Move the card at a place that everyone sees, to the top of another pile, and give it.
+
+        Args:
+            place: From 0 at the bottom, as in a list.
+            to: The pile that gets it.
+        """
+        card, mark = self.cards.pop(place), self.marks.pop(place)
+        to.cards.append(card)
+        to.marks.append(mark | to.seers)
+        return card
 
     def move_all(self, to: "Cards[C]") -> None:
         """Put the whole pile on top of another.
@@ -284,6 +371,29 @@ class Cards(Sequence[C]):
         self.marks[place] |= self.box.everyone
         return [self.cards[place]]
 
+    def lacks(self, cards: Iterable[object], places: Iterable[int] | None = None) -> None:
+        """Tell everyone that it now holds none of some cards, as when a player cannot follow suit.
+
+        Args:
+            cards: The cards, or their names.
+            places: Say so only of the cards at these places, as a hint does.
+        """
+        box, absent = self.box, (cards,) if isinstance(cards, str) else tuple(cards)
+        box.make_room()
+        by_mix: dict[int, list[int]] = {}
+        for place in range(len(self.cards)) if places is None else dict.fromkeys(places):
+            if self.cards[place] in absent:
+                raise ValueError(f"{self.name} was said to lack {self.cards[place]}, but has it")
+            if self.marks[place] & KNOWN != box.everyone:
+                by_mix.setdefault(self.marks[place] & MIX, []).append(place)
+        if box.memory is None:
+            return
+        for own in by_mix.values():
+            mix = box.memory.note([self.cards[at] for at in own], [self.marks[at] for at in own])
+            box.memory.lacking[mix] = absent
+            for place in own:
+                self.marks[place] = self.marks[place] & ~MIX | mix
+
     def seen(self, seat: int) -> list[Any]:
         """With None for each card that the seat does not know."""
         if self.seers >> seat & 1:
@@ -299,8 +409,8 @@ class Cards(Sequence[C]):
             card, mark = self.cards[place], self.marks[place]
             if mark >> seat & 1:
                 counts[card] = counts.get(card, 0) + 1
-            elif mark & ~KNOWN != CHOSEN:
-                unseen[mark & ~KNOWN] = unseen.get(mark & ~KNOWN, 0) + 1
+            elif mark & POOL != CHOSEN:
+                unseen[mark & POOL] = unseen.get(mark & POOL, 0) + 1
         for pool, size in unseen.items():
             for card, share in shares[pool].items():
                 counts[card] = counts.get(card, 0) + size * share
@@ -319,13 +429,14 @@ class Cards(Sequence[C]):
         best = self.index(card)
         if self.seers == box.everyone or len(cards) == 1:
             return best
-        if self.marks[0] & KNOWN == self.seers and self.marks.count(self.marks[0]) == len(cards):
+        first = self.marks[0]
+        if not first & KNOWN & ~(self.seers | watchers) and self.marks.count(first) == len(cards):
             return best
         copies = [place for place in range(best, len(cards)) if cards[place] == card]
         for place in copies:
             if (self.marks[place] & KNOWN).bit_count() > (self.marks[best] & KNOWN).bit_count():
                 best = place
-        blind, pool = box.everyone & ~self.seers, box.mixed(self.marks)
+        blind, pool = box.everyone & ~self.seers, box.mix(self)
         # Those who see it neither go nor come lose track of the whole pile.
         self.marks = [pool | mark & KNOWN & ~(blind & ~watchers) for mark in self.marks]
         for place in copies:
@@ -333,18 +444,36 @@ class Cards(Sequence[C]):
         return best
 
 
+class Piles(tuple[Cards[C], ...]):
+    """A `gl.Pile(each_seat=True)` in play. It is a tuple, with a pile for each seat."""
+
+    __slots__ = ()
+
+    def rotate(self, steps: int = 1) -> None:
+        """Pass each seat's cards on. A seat remembers those that it passed.
+
+        Args:
+            steps: 1 passes them to the next seat, and -1 to the one before.
+        """
+        held = [(pile.cards, pile.marks) for pile in self]
+        for seat, pile in enumerate(self):
+            pile.cards, marks = held[(seat - steps) % len(held)]
+            pile.marks = [mark | pile.seers for mark in marks]
+
+
 def reseated(old: Any, new: Any) -> Any:
     """What to keep when a hidden pile's attribute is set. Hands that pass round get new owners."""
     if type(old) is Cards and type(new) is Cards and new.seers == old.seers:
         return new
-    if type(old) is tuple and type(new) in (list, tuple) and len(new) == len(old):
+    is_by_seat = isinstance(old, tuple) and type(old[0]) is Cards
+    if is_by_seat and isinstance(new, (list, tuple)) and len(new) == len(old):
         owners = [(pile.name, pile.seers) for pile in old]
         if all(any(pile is one for one in new) for pile in old):
             for pile, (name, seers) in zip(new, owners):  # noqa: B905
                 pile.name, pile.seers = name, seers
                 pile.marks = [mark | seers for mark in pile.marks]
         if [pile.seers for pile in new if type(pile) is Cards] == [one[1] for one in owners]:
-            return tuple(new)
+            return Piles(new)
     raise TypeError(
         "a hidden gl.Pile or gl.Secret cannot be replaced, as it says who sees what. Fill a pile "
         "with add, draw, move or move_all, and a secret with deal or choose"

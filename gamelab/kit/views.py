@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.jit.compiler import pure
-from gamelab.kit.piles import VIEWER, Cards
+from gamelab.kit.piles import VIEWER, Cards, Piles
 from gamelab.kit.secrets import Secrets
 
 
@@ -17,7 +17,7 @@ def shown(value: Any, seat: int) -> Any:
         return value
     if kind is Cards or kind is Secrets:
         return value.seen(seat)
-    if kind is list or kind is tuple:
+    if kind is list or kind is tuple or kind is Piles:
         items = [shown(item, seat) for item in value]
         return items if kind is list or (value and type(value[0]) is Cards) else tuple(items)
     if kind is dict:
@@ -32,8 +32,17 @@ def copied(value: object, seat: int) -> Any:
     return value.item() if isinstance(value, np.generic) else deepcopy(value, {VIEWER: seat})
 
 
+def open_question(game: Any, seat: int) -> dict[str, Any] | None:
+    """As plain data, with no answers but the seat's own."""
+    questions = game.box_.questions
+    return None if questions is None else questions.shown_to(seat)
+
+
 def view_of(game: Any, seat: int) -> dict[str, Any]:
-    view, unshown = {"seat": seat}, game.box_.kit.unshown
+    view: dict[str, Any] = {"seat": seat}
+    unshown = game.box_.kit.unshown
+    if game.box_.questions is not None and (question := open_question(game, seat)):
+        view["question"] = question
     for name, value in vars(game).items():
         if is_public(name, unshown):
             view[name] = shown(value, seat)
@@ -55,6 +64,8 @@ def noticed(game: Any, seat: int) -> dict[str, Any]:
         shares[pool] = share
     owned: list[dict[Any, float]] = [{} for _ in game.scores]
     found: dict[str, Any] = {"": owned}
+    if question := open_question(game, seat):
+        found["question"] = question
     for name, value in vars(game).items():
         if not is_public(name, box.kit.unnoticed):
             continue
@@ -62,7 +73,7 @@ def noticed(game: Any, seat: int) -> dict[str, Any]:
             found[name] = [value.likely(seat, shares), len(value), value.seen(seat)[-1:]]
         elif type(value) is Secrets:
             found[name] = [place.likely(seat, shares) for place in value.places]
-        elif type(value) is tuple and value and type(value[0]) is Cards:
+        elif isinstance(value, tuple) and value and type(value[0]) is Cards:
             found[name] = [pile.likely(seat, shares) for pile in value]
             for owner in range(len(owned)):
                 for card, count in found[name][owner].items():

@@ -2,13 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from inspect import getdoc
+from typing import Any
 
 from markupsafe import Markup
 
 from gamelab.engine.cards import NAMES
 from gamelab.engine.rulebook import Rulebook
 from gamelab.kit.components import Pile, Secret
+from gamelab.kit.declared import may_ask
 from gamelab.kit.sheets import Card
+from gamelab.kit.views import open_question
 from gamelab.sittings.parts import Button, Part, box, card, labelled, result
 from gamelab.sittings.scene import Scene, plain, words
 from gamelab.sittings.sitting import Event
@@ -22,18 +26,29 @@ def piles_of(game: Rulebook) -> dict[str, Pile]:
     return game.kit.piles if hasattr(game, "kit") else {}
 
 
+def asks(game: Rulebook) -> bool:
+    return hasattr(game, "kit") and may_ask(game.users_code)  # type: ignore[arg-type]
+
+
 class PileScene(Scene):
     def _piles(self, view: object) -> Iterator[tuple[int | None, str, list[object]]]:
         """Each pile's owner, name and cards, where the view has it as it was declared."""
         for name, pile in piles_of(self.sitting.game).items():
             held = view.get(name) if isinstance(view, dict) else None
-            if not isinstance(held, list | tuple):
+            if pile.keys is not None:
+                owned = enumerate(held) if isinstance(held, list | tuple) else [(None, held)]
+                for seat, own in owned:
+                    for key, cards in own.items() if isinstance(own, dict) else ():
+                        if isinstance(cards, list | tuple):
+                            yield seat, f"{name} {words(key)}", list(cards)
+            elif not isinstance(held, list | tuple):
                 continue
-            if not pile.each_seat:
+            elif not pile.each_seat:
                 yield None, name, list(held)
             elif isinstance(pile, Secret):
                 for seat, value in enumerate(held):  # one's own is None only while there is none
-                    is_empty = value is None and seat == self.seat and pile.seen_by != "nobody"
+                    is_own = seat == self.seat and pile.seen_by not in ("nobody", "others")
+                    is_empty = value is None and is_own
                     yield seat, name, [] if is_empty else [value]
             elif all(isinstance(own, list | tuple) for own in held):
                 yield from ((seat, name, list(own)) for seat, own in enumerate(held))
@@ -52,6 +67,37 @@ class PileScene(Scene):
             seen += [f"{', '.join(new.elements())} to {place} {words(name)}"] * bool(new)
         return [f"{self.who(event.seat)} moved" + f": {'; '.join(seen)}" * bool(seen) + "."]
 
+    def _question(self) -> dict[str, Any] | None:
+        """The kit's, and not an attribute of that name."""
+        game = getattr(self.table, "game", None)
+        return open_question(game, self.seat) if game and game.box_ else None
+
+    def _asked(self) -> list[str]:
+        """The open question in words: its verb's own first line, and how many to choose."""
+        if not (question := self._question()) or self.table.to_act != self.seat:
+            return []
+        verb, least, most = question["verb"], question["least"], question["most"]
+        doc = getdoc(getattr(self.sitting.game.users_code, verb)) or f"{words(verb).capitalize()}."
+        amount = most if least == most else f"{least} to {most}" if least else f"up to {most}"
+        parts = [f"Choose {amount}."]
+        if question["answers"]:
+            parts.append(f"So far: {', '.join(map(plain, question['answers']))}.")
+        if question["sealed"]:
+            parts.append("It stays sealed until all have chosen.")
+        return [doc.splitlines()[0], " ".join(parts)]
+
+    def facts(self) -> list[tuple[str, object]]:
+        question = self._question()
+        return [fact for fact in super().facts() if not question or fact != ("question", question)]
+
+    def prompt(self) -> str:
+        return "\n".join([*self._asked(), super().prompt()])
+
+    def controls(self) -> list[Part]:
+        asked = self._asked()
+        heading = [box("question", box("verdict", asked[0]), asked[1])] if asked else []
+        return [*heading, *super().controls()]
+
     def key(self, action: str, text: str = "", style: str = "") -> Button:
         verb, space, rest = action.partition(" ")
         return super().key(action, text or words(verb) + space + rest, style)
@@ -59,7 +105,8 @@ class PileScene(Scene):
     def layout(self) -> list[Part]:
         piles = list(self._piles(self.view))
         knobs = self.setting  # which the heading gives, where they are not the usual ones
-        drawn = {words(name) for name in (*knobs, "length", *(name for _, name, _ in piles))}
+        names = {name.partition(" ")[0] for _, name, _ in piles}  # less any key
+        drawn = {words(name) for name in (*knobs, "length", *names)}
         facts = (
             labelled(name, box("value", plain(value)))
             for name, value in self.facts()

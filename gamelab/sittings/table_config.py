@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from gamelab.engine.knobs import KnobValues, Setting
 from gamelab.engine.registry import offered
 from gamelab.engine.rulebook import Rulebook
-from gamelab.sittings.pile_scene import PileScene, piles_of
+from gamelab.sittings.pile_scene import PileScene, asks, piles_of
 from gamelab.sittings.scene import Scene
 from gamelab.sittings.sitting import Sitting
 
@@ -25,7 +25,7 @@ def table_config_of(game: Rulebook) -> TableConfig:
     """A user's game may share its name with a built-in one, but not its views."""
     if game.built_in:
         return offered(game.schema.family, "table_config", TableConfig())
-    return TableConfig(PileScene if piles_of(game) else Scene)
+    return TableConfig(PileScene if piles_of(game) or asks(game) else Scene)
 
 
 def scene_for(sitting: Sitting) -> Scene:

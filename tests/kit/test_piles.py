@@ -273,6 +273,8 @@ def test_enums_dataclasses_and_numpy_values_work_everywhere(tmp_path, monkeypatc
         (lambda game: game.deck.add(["F"]), "deck, which is hidden.*Shuffle it"),
         (lambda game: game.deck.move("Z", game.row), "deck has no Z"),
         (lambda game: game.row.add([[1]]), "a card is a row of a sheet"),
+        (lambda game: game.deck.move("A", game.row, depth=1), "depth is 0 to 0 in row"),
+        (lambda game: game.deck.lacks("A"), "deck was said to lack A, but has it"),
         (lambda game: game.deck.peek(3), "seat 3, and there is none"),
         (lambda game: game.role.deal(["wolf"]), "1 values for 3 seats"),
         (lambda game: game.role.choose(0, "x", ["y"]), "not among"),

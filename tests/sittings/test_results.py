@@ -19,8 +19,10 @@ from gamelab.studies.lien.preview import preview
 from gamelab.studies.noble_flood.verdicts import Hearing
 
 sys.path.append(str(Path(__file__).parents[2] / "examples"))
+from bouquet import Bouquet
 from lighthouse import Lighthouse
 from night_market import NightMarket
+from own_games import uncompiled
 
 
 def words_of(markup):
@@ -209,3 +211,13 @@ def test_running_the_cell_again_offers_the_unfinished_sitting(screen, play_out):
         gl.play("lien", resume=printed, **terms | {"knobs": {"chips": 45}})
     with pytest.raises(gl.InputError, match=r"Did you mean 'sittings.*lien'\?"):
         gl.load("sittings")
+
+
+def test_a_question_is_shown_with_its_choices(screen):
+    table = gl.play(uncompiled(Bouquet), seed=1, seat=1)
+    shown = screen(table)
+    assert "Pick a flower for your vase." in shown.html and "stays sealed" in shown.html
+    assert "answered" not in shown.html and "Choose 1." in table._scene.prompt()
+    assert table.view()["vase"] == [[], [], []]
+    shown.click(pick := table.legal_actions()[0])
+    assert table.view()["vase"][1] == list(pick.arguments)

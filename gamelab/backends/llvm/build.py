@@ -19,6 +19,7 @@ from gamelab.jit.assembling import assembled
 from gamelab.jit.entry_points import EntryPoint
 from gamelab.kit.counting import Entry
 from gamelab.kit.game import Game
+from gamelab.kit.memory import Memory
 from gamelab.kit.piles import Box, Cards
 from gamelab.kit.secrets import Secrets
 
@@ -37,7 +38,7 @@ class Build:
         self._name, attributes = rules.name, tuple(vars(unplayed(rules, setting)))
         try:
             linker.kind_of(game, attributes)
-            for part in (Box, Cards, Secrets) if rules.kit else ():
+            for part in (Box, Cards, Secrets, Memory) if rules.kit else ():
                 linker.kind_of(part)
             linker.stand_ins[id(state.GAME)] = glue.glue_for(rules, bots, self.entries)
             self._program = linker.program(state.enter)

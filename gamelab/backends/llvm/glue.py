@@ -17,7 +17,7 @@ from gamelab.engine.escape_analysis import keys_read, reads
 from gamelab.kit.counting import Entry
 from gamelab.kit.game import Game
 from gamelab.kit.verbs import names_card
-from gamelab.kit.views import is_public, shown
+from gamelab.kit.views import is_public, open_question, shown
 
 _numbering = threading.Lock()
 
@@ -111,7 +111,7 @@ def _call_bot(rules: PlainRulebook, bots: Sequence[Bot]) -> Routine:
         lines += [f"    {line}" for line in _view_for(rules, bot.code)]
         lines.append(f"    return bot_{number}({', '.join(passed)})")
     arguments = "game, number, given, player, actions"
-    return _function(arguments, lines, look=state.look, shown=shown, **codes)
+    return _function(arguments, lines, look=state.look, shown=shown, asked=open_question, **codes)
 
 
 def _view_for(rules: PlainRulebook, code: object) -> list[str]:
@@ -121,6 +121,8 @@ def _view_for(rules: PlainRulebook, code: object) -> list[str]:
     if keys is None or keys & on_class or not (rules.kit and rules.views_are_copies):
         return ["view = look(game, player.seat)" if reads(code, 0) else "view = None"]
     lines = ["view = {'seat': player.seat}" if "seat" in keys else "view = {}"]
+    if "question" in keys:
+        lines.append("if question := asked(game, player.seat): view['question'] = question")
     for key in sorted(keys):
         if key.isidentifier() and not iskeyword(key) and is_public(key, rules.kit.unshown):
             lines.append(

@@ -101,7 +101,7 @@ class Linker:
         return self._routines[function]
 
     def used(self, routine: Routine) -> str:
-        if not routine.name:
+        if not routine.name:  # no other name starts with a number, so none can clash with it
             routine.name = f"{self.numbered('routines', routine)}.{routine.function.__name__}"
             self._waiting.append(routine)
         return routine.name
@@ -112,7 +112,7 @@ class Linker:
         return self.functions.index(routine)
 
     def operation(self, operation: object, arguments: int) -> str:
-        name = f"{self.numbered('operations', operation)}.operation"
+        name = f"operation.{self.numbered('operations', operation)}"
         listed = "".join(f", i64 %a{place}" for place in range(arguments))
         steps = "\n".join(words.INSTRUCTIONS[operation])
         head = f'define internal i64 @"{name}"(ptr %M{listed}) alwaysinline'
@@ -120,7 +120,7 @@ class Linker:
         return name
 
     def late(self, what: tuple[Any, ...], place: str) -> str:
-        name, places = self._late.setdefault(what, (f"{len(self._late)}.{what[0]}", []))
+        name, places = self._late.setdefault(what, (f"{what[0]}.{len(self._late)}", []))
         places += [place] * bool(place)
         return name
 

@@ -13,6 +13,7 @@ from gamelab.backends.llvm.runtime import containers, heap, host
 from gamelab.backends.llvm.writing import Word, Writer
 from gamelab.engine.dependencies import is_built_in, is_users
 from gamelab.kit.components import Pile
+from gamelab.kit.game import Computed
 from gamelab.kit.piles import reseated
 
 _getter = cache(operator.attrgetter)
@@ -66,6 +67,8 @@ class MemberWriter(Writer):
         return 1
 
     def _get(self, name: str) -> int:
+        if name in ("__name__", "__self__"):
+            self._of_method(name)
         usual = {kind: self._on_class(owner, name) for kind, owner in self._classes.items()}
         fields = {kind: self.linker.fields[owner] for kind, owner in self._classes.items()}
         bound = self._methods(name) if self._is_users else {}
@@ -80,6 +83,8 @@ class MemberWriter(Writer):
                     self.give(word)
             if kind in bound:
                 self.give(self.holder(v.METHOD, [self.linker.numbered("methods", name), "%a0"]))
+            elif isinstance(usual[kind], Computed):
+                self.give(self.call(usual[kind].fget, "%a0"))
             elif usual[kind] is _MISSING:
                 self.fail(f"{name} has not been set")
             else:
@@ -91,6 +96,16 @@ class MemberWriter(Writer):
                 self.give(self.call(host.column_of, "%a0", getter, v.COLUMNS + number * v.COLUMN))
         self.give(self.call(host.attribute_of, "%a0", getter))
         return 1
+
+    def _of_method(self, part: str) -> None:
+        names = {number: name for name, number in self.linker.numbers["methods"].items()}
+        for _ in self._each([v.METHOD]):
+            for number in self.switch(self.call(heap.slot, "%a0", 0), list(names)):
+                is_name = part == "__name__"
+                self.give(
+                    self.constant(names[number]) if is_name else self.call(heap.slot, "%a0", 1)
+                )
+            self.fail("this is no method")
 
     def _has(self, name: str) -> int:
         for kind in self._each(self._classes):
@@ -111,7 +126,7 @@ class MemberWriter(Writer):
         if name in ("__class__", "__slots__"):
             return owner if name == "__class__" else _kept(tuple(self.linker.fields[owner]))
         found = inspect.getattr_static(owner, name, _MISSING)
-        if found is _MISSING or isinstance(found, property):
+        if found is _MISSING or isinstance(found, property | Computed):
             return found
         # A method, a knob or a pile.
         if hasattr(found, "__get__") or (is_built_in(type(found)) and not isinstance(found, str)):

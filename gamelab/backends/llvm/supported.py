@@ -26,6 +26,7 @@ from gamelab.backends.llvm.runtime import (
     tables,
 )
 from gamelab.engine.dependencies import is_built_in, is_users
+from gamelab.kit.piles import Piles
 from gamelab.kit.sheets import Sheet
 
 BUILTINS: dict[Any, Any] = {
@@ -81,7 +82,8 @@ _DICT = _named("dict_") | _named("table_")
 METHODS: dict[int, dict[str, Any]] = {
     0: _named("int_"),
     v.LIST: _named("list_"),
-    v.TUPLE: {name: _named("list_")[name] for name in ("count", "index")},
+    v.TUPLE: {name: _named("list_")[name] for name in ("count", "index")}
+    | {"rotate": Piles.rotate},
     v.DICT: _DICT,
     v.SET: {n: _named("set_")[n] for n in ("add", "discard", "remove", "update")}
     | _named("table_"),

@@ -8,6 +8,8 @@ from collections import Counter
 
 import numpy as np
 
+from gamelab.kit.piles import Piles
+
 SMALL = 1 << 50  # whole numbers are nearer to zero than this
 TOO_LARGE = "a whole number has passed 2**50. Use a float, or a list of smaller numbers"
 FLOATS = 3 * SMALL
@@ -22,6 +24,7 @@ WORDS, FUNCTION, METHOD, GENERATOR, INSTANCE = range(72, 77)
 KINDS: dict[object, int] = {
     list: LIST,
     tuple: TUPLE,
+    Piles: TUPLE,
     dict: DICT,
     Counter: COUNTER,
     set: SET,

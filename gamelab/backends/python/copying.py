@@ -13,12 +13,15 @@ import numpy as np
 
 from gamelab.engine.dependencies import contents
 from gamelab.engine.rng import DECK, child_seed, generator
+from gamelab.inputs.errors import InputError
+from gamelab.inputs.ownership import code_at
 from gamelab.kit.game import Game
-from gamelab.kit.piles import Box, Cards
+from gamelab.kit.piles import Box, Cards, Piles
 from gamelab.kit.plain_data import ATOMS
 from gamelab.kit.secrets import Secrets
 
 _GENERATORS = np.random.Generator | np.random.RandomState | random.Random
+_TUPLES = (tuple, Piles)
 
 # From Python 3.14, deepcopy gives a function back without looking in its memo, where `Copier` has
 # put a copy. This has it look there first, as it used to, and changes nothing else.
@@ -49,7 +52,7 @@ def fresh(value: Any) -> Any:
             if type(item) not in ATOMS:
                 return [fresh(item) for item in value]
         return list(value)
-    return tuple([fresh(item) for item in value]) if kind is tuple else deepcopy(value)
+    return tuple([fresh(item) for item in value]) if kind in _TUPLES else deepcopy(value)
 
 
 def parts_of(roots: Iterable[Any], known: Iterable[int] = ()) -> Iterator[Any]:
@@ -70,6 +73,18 @@ def parts_of(roots: Iterable[Any], known: Iterable[int] = ()) -> Iterator[Any]:
             waiting += gc.get_referents(part)
 
 
+def refuse_generators(game: Game, parts: Iterable[Any]) -> None:
+    for one in parts:
+        if type(one) is types.GeneratorType:
+            names = [name for name, value in vars(game).items() if value is one]
+            raise InputError(
+                f"{type(game).__name__} keeps a generator{''.join(f' in {n}' for n in names[:1])}"
+                f"{code_at(one.gi_code)}, so it cannot be copied. For a choice in the middle of "
+                "an effect, call self.ask, and put what follows it in self.later. For anything "
+                "else, keep a list."
+            )
+
+
 class Copier:
     """Copies of one position. deepcopy alone would leave a lambda working on the original."""
 
@@ -79,6 +94,7 @@ class Copier:
         piles = [part for part in vars(game).values() if type(part) is Box]
         skipped = [id(part) for box in piles for part in (box, *box.piles)]
         parts = list(parts_of([game], [*self._shared, *skipped]))
+        refuse_generators(game, parts)
         self._shared |= {id(one): one for one in parts if isinstance(one, types.ModuleType)}
         self._functions = [one for one in parts if isinstance(one, types.FunctionType)]
         self._methods = [one for one in parts if isinstance(one, types.BuiltinMethodType)]

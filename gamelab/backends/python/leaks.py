@@ -23,8 +23,9 @@ from gamelab.engine.rng import NOISE, generator
 from gamelab.engine.rulebook import setup_in
 from gamelab.engine.table import kind_of
 from gamelab.inputs.errors import FAILURES
-from gamelab.kit.piles import CHOSEN, KNOWN
+from gamelab.kit.piles import CHOSEN, POOL
 from gamelab.kit.plain_data import ATOMS, as_data
+from gamelab.kit.questions import Questions, Step
 from gamelab.players.features import is_object
 
 _FOLLOWED_MOVES, _TURNS = 100, 3  # after a change; and of those, the ones that are looked into
@@ -49,6 +50,15 @@ AMONG = (
     "search would see what {game}'s {name} is chosen among, which seat {seat} cannot. To choose a "
     "card from a hidden hand, move it to a gl.Pile(each_seat=True, seen_by='owner'). Otherwise, "
     "give as among all that the choice might be, for all that the other seats know."
+)
+ASKED = (
+    "search would see the list that {game} asks a seat to {name} from, which seat {seat} cannot. "
+    "Give ask the pile itself, or a method that takes a seat and gives its choices."
+)
+WAITING = (
+    "search would see an answer, or an argument of later, that {game} keeps while seat {seat} "
+    "chooses, and which that seat cannot see. Keep it in a gl.Pile or a gl.Secret or, if it is no "
+    "secret, in an attribute. A redeal of your own must call super().redeal(seat)."
 )
 MOVES = "search cannot play {game}: {fault}"
 
@@ -93,7 +103,8 @@ def find_leaks(rules: Any, setting: Setting) -> dict[str, str]:
                     if kind in found or alike in tried or idle[alike] >= _IDLE:
                         continue
                     if kind != ATTRIBUTE or _matters(pair, seat, path[1:]):
-                        found[kind] = kind.format(game=game, name=_spelt(path[1:]), seat=seat)
+                        said = WAITING if path[:2] == (ATTRIBUTE, "box_") else kind
+                        found[kind] = said.format(game=game, name=_spelt(path[1:]), seat=seat)
                     tried.add(alike)
         idle.update(tried)
     return found
@@ -130,9 +141,24 @@ def _secrets(table: PlainTable, seat: int | None, shows_public: bool) -> dict[Pa
             found[ADDED, pile.name] = pile.added
         if pile.among and pile.marks:
             is_hidden = seat is None or not pile.marks[0] >> seat & 1
-            if is_hidden and pile.marks[0] & ~KNOWN == CHOSEN:
+            if is_hidden and pile.marks[0] & POOL == CHOSEN:
                 found[AMONG, pile.name] = repr(sorted(map(repr, pile.among)))
+    if game.box_ and game.box_.questions:
+        found |= _waiting(game.box_.questions, game)
     return found
+
+
+def _waiting(questions: Questions, game: Any) -> dict[Path, Any]:
+    """What the questions and steps hold, as `_secrets` has it."""
+    found, held = dict[Path, Any](), {}
+    for place, one in enumerate(questions.waiting):
+        names = ("given",) if type(one) is Step else ("made", "least", "most")
+        held[place] = {_Field(name): _data(getattr(one, name), (game,)) for name in names}
+        if type(one) is not Step and one.asked and type(one.source(one.asked[0])) is list:
+            key = ASKED, one.verb_name
+            found[key] = found.get(key, "") + repr(one.choices)
+    parts = {_Field("waiting"): held, _Field("last_answers"): _data(questions.last_answers)}
+    return found | {(ATTRIBUTE, "box_"): {_Field("questions"): parts}}
 
 
 def _data(value: Any, inside: tuple[Any, ...] = ()) -> Any:

@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
+from inspect import isgeneratorfunction
 from itertools import islice
 from numbers import Real
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
 
-from gamelab.backends.python.copying import parts_of
+from gamelab.backends.python.copying import parts_of, refuse_generators
+from gamelab.engine.dependencies import Dependencies
 from gamelab.engine.knobs import Setting
 from gamelab.engine.rng import NOISE, child_seed, generator
 from gamelab.engine.rulebook import Rulebook
@@ -89,6 +92,19 @@ def is_steady(rules: Rulebook, setting: Setting) -> bool:
                 return False
         return True
     return False
+
+
+def check_generators(rules: Rulebook, setting: Setting) -> None:
+    """Refuse a game that keeps one, before some tool first needs to copy it."""
+    functions = Dependencies(rules.users_code).functions
+    if not any(isgeneratorfunction(one) and one.__name__ != "legal_actions" for one in functions):
+        return
+    game = None
+    with suppress(*FAILURES):
+        games = (table.game for table in _random_play(rules, setting, _HANDS_MOVES))
+        game = next(one for one in games if GeneratorType in map(type, vars(one).values()))
+    if game is not None:
+        refuse_generators(game, vars(game).values())
 
 
 def pile_on_show(rules: Rulebook, setting: Setting) -> str:

@@ -16,6 +16,7 @@ from gamelab.backends.python.class_state import ClassState
 from gamelab.backends.python.count_calls import count_calls
 from gamelab.backends.python.leaks import ADDED, find_leaks
 from gamelab.backends.python.probes import (
+    check_generators,
     has_rivals,
     is_steady,
     pile_on_show,
@@ -37,7 +38,7 @@ from gamelab.inputs.errors import InputError, unknown
 from gamelab.inputs.ownership import defined_at
 from gamelab.kit.components import Secret
 from gamelab.kit.counting import Count, Counts
-from gamelab.kit.declared import Declared, rewrites
+from gamelab.kit.declared import Declared, may_ask, rewrites
 from gamelab.kit.game import Game
 from gamelab.kit.sheets import CsvKnob, Sheet
 from gamelab.players.learner import learner_bot
@@ -124,14 +125,17 @@ class PlainRulebook(Backend):
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         super().compile(bots, setting)
         # Only here, at a sweep's first setting, as the check can take longer than its games.
-        has_hands = any(pile.seen_by in ("owner", "team") for pile in self.kit.piles.values())
+        self._probe(check_generators, setting)
+        has_hands = any(
+            pile.seen_by in ("others", "owner", "team") for pile in self.kit.piles.values()
+        )
         looks = has_hands and self.reshuffles and any(bot.code is not random for bot in bots)
         if looks and self._probe(plays_others_hands, setting):
             raise InputError(
                 f"In {self.name}, seats choose their moves from cards that they cannot see and "
-                f"others can{defined_at(self.users_code.legal_actions)}. To pass hands, write "
-                "self.hand = self.hand[1:] + self.hand[:1], so that each gets a new owner. If a "
-                "seat does look at another's pile, call peek(seat) on it first."
+                f"others can{defined_at(self.users_code.legal_actions)}. To pass hands, call "
+                "self.hand.rotate(1). If a seat does look at another's pile, call peek(seat) on it "
+                "first. If it picks a card unseen, offer the card's place, and call move_at."
             )
         sheets = [one.named for one in self.sheets_in(self.with_knobs(setting)).values()]
         for name in (name for bot in bots for one in bot.with_helpers for name in one.without):
@@ -172,7 +176,8 @@ class PlainRulebook(Backend):
         """The usual view of a game with no piles hides only what has an underscore."""
         if self.kit.piles or not self.views_are_copies or rewrites(self.users_code, "redeal"):
             return True
-        return any(name[0] == "_" for name in Dependencies(self.users_code).assigned)
+        assigned = Dependencies(self.users_code).assigned
+        return may_ask(self.users_code) or any(name[0] == "_" for name in assigned)
 
     def _probe(self, probe: Callable[[Any, Setting], T], setting: Setting) -> T:
         """Once for each setting. It plays games of its own, and may be wanted amid another."""

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.backends.function_bots import refusal, seated
+from gamelab.backends.python import turns
 from gamelab.backends.python.class_state import ClassState
 from gamelab.backends.python.copying import Copier, fresh
 from gamelab.backends.python.turns import check_turn, meant
@@ -48,7 +49,7 @@ class PlainTable(Table):
         game = self.game = rules.unstarted(setting, rng)
         self.event_log: EventLog | None = EventLog(game, rules.counts, self.seats)
         try:
-            game.start()
+            turns.start(game)
         except (AttributeError, TypeError) as error:
             self._advise(error)
             raise
@@ -68,6 +69,8 @@ class PlainTable(Table):
                 set_up(game.box_, name, getattr(game, name), value)
             else:
                 vars(game)[name] = value
+        if game.box_ is not None and game.box_.questions is not None:
+            game.box_.questions.ask_again(game)
 
     def _check_turn(self, method: str) -> None:
         """`method` has just been called."""
@@ -75,7 +78,7 @@ class PlainTable(Table):
         try:
             check_turn(game, outcome_of(game) is not None, self.seats)
         except ValueError as error:
-            blame(error, getattr(game, method))
+            blame(error, getattr(game, method, None))
             raise
         self.to_act = None if game.to_act is None else int(game.to_act)
 
@@ -111,7 +114,7 @@ class PlainTable(Table):
     def _legal_actions(self) -> list[str]:
         rules = self._rules
         try:
-            actions = self._as_moves(listed := self.game.legal_actions())
+            actions = self._as_moves(listed := turns.offers(self.game))
         except (AttributeError, TypeError, ValueError) as error:
             blame(error, self.game.legal_actions)
             self._advise(error)
@@ -213,7 +216,7 @@ class PlainTable(Table):
             self.event_log.lines.clear()
         self._listed = self.copier = None
         try:
-            self.game.play(action)
+            turns.play(self.game, action)
         except (AttributeError, TypeError) as error:
             self._advise(error)
             raise

@@ -1,8 +1,36 @@
 """The steps of a turn at a `gl.Game`. This code runs both plain and compiled."""
 
+from typing import Any
+
 from gamelab.inputs.errors import brief
 from gamelab.jit.compiler import pure
 from gamelab.kit.game import Game
+
+
+def offers(game: Game) -> Any:
+    """The moves of the open question, or else the game's own."""
+    box = game.box_
+    if box is not None and box.questions is not None and box.questions.waiting:
+        return box.questions.offers
+    return game.legal_actions()
+
+
+def start(game: Game) -> None:
+    game.start()
+    if game.box_ is not None and game.box_.questions is not None:
+        game.box_.questions.go_on(game)
+
+
+def play(game: Game, move: str) -> None:
+    if (box := game.box_) is None:
+        return game.play(move)
+    box.mover = game.to_act
+    if box.questions is not None and box.questions.waiting:
+        box.questions.take_answer(game, move)
+    else:
+        game.play(move)
+    if box.questions is not None:
+        box.questions.go_on(game)
 
 
 def check_turn(game: Game, is_finished: bool, seats: int) -> None:

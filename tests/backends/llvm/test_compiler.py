@@ -9,7 +9,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from bouquet import Bouquet
 from idioms import LEFT_TO_PYTHON, NAMES, Idioms
+from kite_fight import KiteFight
 from lighthouse import Lighthouse
 from night_market import NightMarket
 from own_games import uncompiled
@@ -75,6 +77,8 @@ def test_everyday_python_means_the_same_compiled():
         (NightMarket, [LEARNER, f"search(budget=3, playout={LEARNER})"], 3, {"nights": 2}),
         (Lighthouse, ["wary"] * 8 + ["random"], 25, {"players": 9}),
         (Lighthouse, ["search(budget=6)", LEARNER, *["wary"] * 3], 3, {"players": 5, "ships": 2}),
+        (Bouquet, ["search(budget=6)", "florist", "random"], 2, {"days": 1, "hand_size": 5}),
+        (KiteFight, ["search(budget=4)", "random"], 2, {"rounds": 4}),
         (Idioms, ["search(budget=9)", LEARNER], 3, None),
         (Idioms, ["random(without=hit)", "random"], 9, None),
     ],

@@ -24,9 +24,9 @@ from gamelab.backends.llvm.runtime.host import cached_call, call_host_unary, con
 from gamelab.backends.llvm.runtime.operators import has_letters
 from gamelab.backends.llvm.runtime.state import GAME
 from gamelab.jit.compiler import pure
-from gamelab.kit import plain_data, views
+from gamelab.kit import plain_data, questions, views
 from gamelab.kit.game import Game
-from gamelab.kit.piles import Cards
+from gamelab.kit.piles import Cards, Piles
 from gamelab.kit.secrets import Secrets
 from gamelab.players import features
 
@@ -50,6 +50,21 @@ def log(game: Any, text: Any) -> None:
 
 def play(game: Any, action: str) -> None:
     GAME.make(game, action)
+
+
+def call(method: Any, given: tuple[Any, ...]) -> None:
+    if len(given) == 0:
+        method()
+    elif len(given) == 1:
+        method(given[0])
+    elif len(given) == 2:
+        method(given[0], given[1])
+    elif len(given) == 3:
+        method(given[0], given[1], given[2])
+    elif len(given) == 4:
+        method(given[0], given[1], given[2], given[3])
+    else:
+        raise TypeError("later is given over four arguments. Put some in a tuple")
 
 
 def verbs_moves(offers: Any) -> list[str]:
@@ -147,6 +162,8 @@ KIT_BUILTINS = {
     Game.log: log,
     Game.play: play,
     Game.snapshot: snapshot,
+    Piles: library.as_tuple,
     features.simpler: simpler,
+    questions.call: call,
     views.copied: copied,
 }

@@ -7,6 +7,7 @@ from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.runtime import output, pcg
 from gamelab.backends.llvm.runtime.containers import digest, items_of
 from gamelab.backends.llvm.runtime.heap import deep_copy, register, set_register, swept
+from gamelab.backends.python import turns
 from gamelab.backends.python.copying import fresh
 from gamelab.backends.python.turns import check_turn, meant, tidied
 from gamelab.engine.rng import BOTS, DECK, NOISE
@@ -50,7 +51,7 @@ class State:
             self.players[seat] = Seated(self.seed, seat)
         player = self.players[seat]
         if bot[0] == GAME.random and GAME.picks_offers and not denied:
-            offers = items_of(game.legal_actions())
+            offers = items_of(turns.offers(game))
             move = _any_offer(offers, player.rng)
             # Of two moves that read the same, a bot gets the first. Numbers tell them apart.
             return move if _has_only_numbers(move) else meant(move, GAME.moves(offers))
@@ -71,7 +72,7 @@ class State:
         if self.playout_rng is None:
             self.playout_rng = pcg.generator(self.seed, NOISE)
         if GAME.picks_offers and not denied:
-            return _any_offer(items_of(self.game.legal_actions()), self.playout_rng)
+            return _any_offer(items_of(turns.offers(self.game)), self.playout_rng)
         moves = _allowed(self.game, _listed(self.game), denied)
         return moves[self.playout_rng.integers(len(moves))]
 
@@ -105,7 +106,7 @@ class State:
 
 
 def _listed(game: Any) -> list[str]:
-    moves = GAME.moves(game.legal_actions())
+    moves = GAME.moves(turns.offers(game))
     if GAME.sorts:
         return sorted(moves)
     return moves
@@ -153,7 +154,7 @@ def _begin(job: int, bits: int, counts: int) -> int:
     state.counts = counts != 0
     set_register(v.COUNTED, state.game if counts else None)
     if job == v.START:
-        state.game.start()
+        turns.start(state.game)
         state.check_turn()
     return _kept(state, 0)
 
@@ -164,7 +165,7 @@ def enter(job: int, level: int, first: Any, second: Any) -> Any:
     state = register(v.STATES + level)
     game = state.game
     if job == v.PLAY:
-        game.play(first)
+        turns.play(game, first)
         state.moves += 1
         state.check_turn()
         return _kept(state, level)
