@@ -24,7 +24,7 @@ class KiteFight(gl.Game):
     """
 
     cards = gl.CsvKnob("kite_fight.csv", key="name")
-    height = gl.Knob([20, 20], low=1, high=60, doc="The Hawk's and the Carp's, at the start.")
+    height = gl.Knob([16, 20], low=1, high=60, doc="The Hawk's and the Carp's, at the start.")
     breeze = gl.Knob(3, low=1, high=8, doc="Wind to spend in a turn.")
     trap_cut = gl.Knob(3, low=0, high=10, doc="Height lost by drawing a snag.")
     rounds = gl.Knob(20, low=1, high=60)

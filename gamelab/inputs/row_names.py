@@ -24,7 +24,8 @@ def _is_sum(row: Row, above: list[Row]) -> bool:
     """It says so; or it lacks the text that the others have, and its numbers add up."""
     filled = {column: cell for column, cell in row.cells.items() if not is_blank(cell)}
     if words := [cell for cell in filled.values() if not is_number(cell)]:
-        return len(words) < len(filled) and all(map(TOTAL.fullmatch, words))
+        has_note = words[0].lower().rstrip(":") == "total"  # `Sum` beside other text is a card
+        return len(words) < len(filled) and (has_note or all(map(TOTAL.fullmatch, words)))
     has_names = any(
         all(one[column] and not is_number(one[column]) for one in above)
         for column in row.cells.keys() - filled.keys()
@@ -95,4 +96,5 @@ def _told_apart(columns: Columns, key: str, traits: list[str]) -> list[str]:
 def _said(column: str, cell: object) -> str:
     if isinstance(cell, str):
         return " ".join(cell.split())
+    column = re.sub(r"[\W_]+", " ", column).strip() or column
     return f"no {column}" if cell is None else f"{column} {brief(cell)}"

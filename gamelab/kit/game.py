@@ -119,7 +119,7 @@ class Game:
     def ask(
         self,
         seat: int | Iterable[int],
-        verb: Callable[[Any], object],
+        verb: Callable[..., object],
         choices: Iterable[object] | Callable[[int], Iterable[object]],
         least: int = 1,
         most: int = 1,
@@ -145,7 +145,7 @@ class Game:
         questions_of(self).raised.append(Step(self, method, arguments))
 
     @Computed
-    def answers(self) -> list[Any]:
+    def answers(self) -> list[object]:
         """What was chosen for the last question to be answered, in order."""
         return questions_of(self).last_answers.copy()
 

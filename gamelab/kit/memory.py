@@ -82,17 +82,20 @@ def _split_off(group: Group, cards: tuple[Any, ...]) -> Group:
 
 def _account_for(groups: list[Group], card: Any, mix: int) -> None:
     """A card has been seen to come out of a mix. Which copy it really was must not be used."""
-    holders = [group for group in groups if mix in group.mixes and card in group.members]
-    if not holders:
+    narrowest, holders = None, 0
+    for group in groups:
+        if mix in group.mixes and card in group.members:
+            holders += 1
+            if narrowest is None or group.is_within(narrowest):
+                narrowest = group
+    if narrowest is None:
         return
-    narrowest = holders[0]
-    for group in holders:
-        if group is not narrowest and group.is_within(narrowest):
-            narrowest = group
     narrowest.members.remove(card)
-    for group in holders:
+    for group in groups.copy() if holders > 1 else ():
+        if group is narrowest or mix not in group.mixes or card not in group.members:
+            continue
         # Had it been this group's copy, the other one would still be where it was.
-        if group is not narrowest and not narrowest.is_within(group):
+        if not narrowest.is_within(group):
             group.members.remove(card)
             groups.append(Group([card], {**group.mixes, **narrowest.mixes}))
 

@@ -77,10 +77,12 @@ class Box:
         self.pools += MIX + FIRST_MIX
         if pools:
             for pile in self.piles:
-                if pile.seers != self.everyone:
+                own = pile.marks
+                if pile.seers == self.everyone or not own:
+                    continue
+                if own[0] & POOL in pools or own.count(own[0]) < len(own):
                     pile.marks = [
-                        self.pools | mark & ~POOL if mark & POOL in pools else mark
-                        for mark in pile.marks
+                        self.pools | mark & ~POOL if mark & POOL in pools else mark for mark in own
                     ]
         return self.pools
 
@@ -430,7 +432,9 @@ class Cards(Sequence[C]):
         if self.seers == box.everyone or len(cards) == 1:
             return best
         first = self.marks[0]
-        if not first & KNOWN & ~(self.seers | watchers) and self.marks.count(first) == len(cards):
+        if self.marks.count(first) == len(cards):  # the usual case, by a shorter way
+            if first & KNOWN & ~(self.seers | watchers):
+                self.marks = [box.mix(self) | first & (self.seers | watchers)] * len(cards)
             return best
         copies = [place for place in range(best, len(cards)) if cards[place] == card]
         for place in copies:

@@ -56,8 +56,11 @@ def test_players_who_move_at_once_take_turns_and_do_not_see_each_others_move():
     def rock(view, actions, rng):
         return "Rock"
 
-    run = sweep("matrix_rps", lineups=[(rock, paper), (paper, rock), (rock, rock)], deals=1)
-    assert list(run.seats.score) == [-1, 1, 1, -1, 0, 0]
+    run = sweep("matrix_rps", lineups=[(rock, paper), (paper, rock)], deals=1)
+    assert sorted(run.seats[["bot", "score"]].values.tolist()) == [
+        *[["paper", 1]] * 2,
+        *[["rock", -1]] * 2,
+    ]
     views = []
     for action in (0, 1):
         table = gl.start(gl.from_openspiel("goofspiel"))

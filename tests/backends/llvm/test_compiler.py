@@ -78,7 +78,7 @@ def test_everyday_python_means_the_same_compiled():
         (Lighthouse, ["wary"] * 8 + ["random"], 25, {"players": 9}),
         (Lighthouse, ["search(budget=6)", LEARNER, *["wary"] * 3], 3, {"players": 5, "ships": 2}),
         (Bouquet, ["search(budget=6)", "florist", "random"], 2, {"days": 1, "hand_size": 5}),
-        (KiteFight, ["search(budget=4)", "random"], 2, {"rounds": 4}),
+        pytest.param(KiteFight, ["search(budget=4)", "fierce"], 4, None, marks=pytest.mark.slow),
         (Idioms, ["search(budget=9)", LEARNER], 3, None),
         (Idioms, ["random(without=hit)", "random"], 9, None),
     ],
@@ -213,6 +213,12 @@ def test_the_examples_are_sound_short_and_copied_out(game, workspace):
     assert findings.ok and not findings.skipped, findings
     copy = workspace / "examples" / f"{game.__module__}.py"
     assert len(copy.read_text("utf-8").splitlines()) < 120
+
+
+@pytest.mark.parametrize("name", ["bouquet", "kite_fight"])
+def test_the_examples_of_questions_are_short_and_copied_out(name, workspace):
+    copy = workspace / "examples" / f"{name}.py"
+    assert len(copy.read_text("utf-8").splitlines()) < 130 and copy.with_suffix(".csv").exists()
 
 
 @gl.compiled
