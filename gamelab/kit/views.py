@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.jit.compiler import pure
-from gamelab.kit.piles import VIEWER, Cards, unknown_in
+from gamelab.kit.piles import VIEWER, Cards, Piles, unknown_in
 from gamelab.kit.secrets import Secrets
 from gamelab.players.tokens import LARGEST_PILE, Seen
 
@@ -18,7 +18,7 @@ def shown(value: Any, seat: int) -> Any:
         return value
     if kind is Cards or kind is Secrets:
         return value.seen(seat)
-    if kind is list or kind is tuple:
+    if kind is list or kind is tuple or kind is Piles:
         items = [shown(item, seat) for item in value]
         return items if kind is list or (value and type(value[0]) is Cards) else tuple(items)
     if kind is dict:
@@ -33,8 +33,17 @@ def copied(value: object, seat: int) -> Any:
     return value.item() if isinstance(value, np.generic) else deepcopy(value, {VIEWER: seat})
 
 
+def open_question(game: Any, seat: int) -> dict[str, Any] | None:
+    """As plain data, with no answers but the seat's own."""
+    questions = game.box_.questions
+    return None if questions is None else questions.shown_to(seat)
+
+
 def view_of(game: Any, seat: int) -> dict[str, Any]:
-    view, unshown = {"seat": seat}, game.box_.kit.unshown
+    view: dict[str, Any] = {"seat": seat}
+    unshown = game.box_.kit.unshown
+    if game.box_.questions is not None and (question := open_question(game, seat)):
+        view["question"] = question
     for name, value in vars(game).items():
         if is_public(name, unshown):
             view[name] = shown(value, seat)
@@ -53,9 +62,11 @@ def noticed(game: Any, seat: int) -> dict[str, Any]:
     for name, value in vars(game).items():
         if is_public(name, box.kit.unnoticed):
             found[name] = _noticed(value, seat)
-            if type(value) is tuple and len(value) == len(game.scores) and type(value[0]) is Cards:
+            if _is_piles(value) and len(value) == len(game.scores):
                 by_seat.append(value)
                 has_decks = has_decks or not value[0].seers
+    if question := open_question(game, seat):
+        found["_question"] = question
     pools = unknown_in(box.piles, 1 << seat)
     if has_decks:
         found["_owned"] = owned = []
@@ -82,16 +93,23 @@ def _noticed(value: Any, seat: int) -> Any:
     if kind is int:
         return value
     if kind is Cards:
-        return Seen(len(value), _known(value, seat), bool(value and value.marks[-1] >> seat & 1))
-    if kind is list or (kind is tuple and value and type(value[0]) is Cards):
+        marks = value.marks
+        return Seen(len(marks), _known(value, seat), len(marks) > 0 and marks[-1] >> seat & 1 == 1)
+    if kind is list or _is_piles(value) or (kind is tuple and value and type(value[0]) is dict):
         return [_noticed(item, seat) for item in value]
     if kind is dict:
         return {key: _noticed(item, seat) for key, item in value.items()}
     return shown(value, seat)
 
 
+def _is_piles(value: Any) -> bool:
+    return isinstance(value, tuple) and len(value) > 0 and type(value[0]) is Cards
+
+
 def _known(pile: Cards[Any], seat: int) -> list[Any]:
     if pile.seers >> seat & 1:
         return pile.cards
     marks = pile.marks
+    if not marks or (not marks[0] >> seat & 1 and marks.count(marks[0]) == len(marks)):
+        return []  # as most hidden piles are, which is quick to tell
     return [pile.cards[at] for at in range(len(marks)) if marks[at] >> seat & 1]
