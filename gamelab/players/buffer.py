@@ -29,8 +29,7 @@ class Vector(Record):
 
     start: int
     stop: int
-    kind: int  # of a move
-    bias: float  # that was added to its logit
+    kind: int  # of a move; 0 if it is never denied
     probability: float  # of a move, under the policy that chose
 
 
@@ -50,11 +49,8 @@ class RolloutBuffer(Record):
     """In training, all decisions since the last update. Otherwise, only the one being made."""
 
     has_rivals: bool
-    shares_wins: bool  # or rivals would learn to tie
-    noisy_share: float
-    noise: float
-    forced: float
-    noise_seed: int
+    splits_wins: bool  # among the winners, or rivals would learn to tie
+    denied: float  # as in `TrainingConfig`
     position_key: int  # a hash of the last position, if its features were derived
     next_feature: int
     entry_count: int
@@ -63,7 +59,9 @@ class RolloutBuffer(Record):
     decision_count: int
     unknown_count: int
     lookup: Lookup
-    unknown: Annotated[list[Entry], 1 << 16]  # features with no row yet; the value is 1 for a move's
+    unknown: Annotated[
+        list[Entry], 1 << 16
+    ]  # features with no row yet; the value is 1 for a move's
     latest: Annotated[list[int], MAX_SEATS]  # each seat's open decision, from 1
     decisions: Annotated[list[Decision], _DECISIONS]
     vectors: Annotated[list[Vector], _VECTORS]

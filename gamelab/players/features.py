@@ -17,7 +17,7 @@ _EXACT = 12  # numbers up to this each have a feature. Beyond, the knots are 16,
 _TOP, _BOTTOM = 1, 2
 _INDEXED = 8  # the most cards in a pile from which a move is likely to pick by index
 # What a feature says of its place.
-_LINEAR, _KNOT, _IS, _SIZE, _COUNT, _ANY, _ORDER, _BELOW, _ABOVE, _TOTAL, _ENDS, _NAMED = range(12)
+_LINEAR, _KNOT, _IS, _SIZE, _COUNT, _ORDER, _BELOW, _ABOVE, _TOTAL, _ENDS, _NAMED = range(11)
 
 
 class _Token(Record):
@@ -171,14 +171,16 @@ def _add_pile(buffer: RolloutBuffer, tokens: int, at: int) -> int:
     has_ends = has_top and size > 1 and not is_seats
     for kind in range(kinds):
         card, copies = lookup.cards[kind], lookup.copies[kind]
-        set_feature(buffer, _key(place, _name(card), min(copies, 4)), max(copies / 4, 1.0))
+        is_summed = not size and _at(card, 1) > 1  # what is only worked out needs less detail
+        if not is_summed:
+            set_feature(buffer, _key(place, _name(card), min(copies, 4)), max(copies / 4, 1.0))
         for trait in range(2, _suits_of(card), 2):
             amount = copies * (_at(card, trait + 1) or ONE) / ONE
             _add_to_total(buffer, start, _key(place, _at(card, trait)), amount)
         ends = _TOP * (card == top) + _BOTTOM * (card == _at(tokens, first))
-        for suit in range(_suits_of(card), _length(card), 2):
+        for suit in range(_suits_of(card) + 2 * is_summed, _length(card), 2):
             part = add_part(lookup, _at(card, suit), CARD, at, path, key, _at(card, suit + 1))
-            part.copies, part.ends = copies, ends * has_ends
+            part.name, part.copies, part.ends = _name(card), copies, ends * has_ends
     if has_top:
         add_part(lookup, key, PILE, at, path, key, top)
         if path == ROOT and lookup.shown_count < len(lookup.shown):
@@ -230,7 +232,7 @@ def _add_card(buffer: RolloutBuffer, card: int, place: int, own_pile: int) -> No
         while at:
             part = lookup.parts[at]
             if part.kind == CARD and part.token != own_pile:
-                at = _add_suit(buffer, at, own, rank)
+                at = _add_suit(buffer, at, own, rank, _name(card) if suit > first else -1)
                 continue
             if part.kind == NUMBER and suit > first:  # such as a track of its colour
                 _add_number(buffer, _key(own, part.path), part.value)
@@ -248,15 +250,24 @@ def _pile_of(lookup: Lookup, part: Part) -> int:
     return part.path
 
 
+@inlined
+def _is_in(lookup: Lookup, part: Part, token: int, pile: int) -> bool:
+    return part.kind == CARD and (part.token == token or _pile_of(lookup, part) == pile)
+
+
 @kernel
-def _add_suit(buffer: RolloutBuffer, at: int, place: int, rank: int) -> int:
-    """How a rank stands among one pile's cards of a suit. Gives the next part after those."""
+def _add_suit(buffer: RolloutBuffer, at: int, place: int, rank: int, but: int) -> int:
+    """How a rank stands among one pile's cards of a suit, `but` for any of one name. Gives the next
+    part after those."""
     lookup = buffer.lookup
     suit, pile = lookup.parts[at].key, _pile_of(lookup, lookup.parts[at])
+    token = lookup.parts[at].token
     count = lower = higher = total = ends = top = 0
     below = above = 5 * ONE
-    while at and lookup.parts[at].kind == CARD and _pile_of(lookup, lookup.parts[at]) == pile:
-        part = lookup.parts[at]
+    while at and _is_in(lookup, lookup.parts[at], token, pile):
+        part, at = lookup.parts[at], next_part(lookup, at)
+        if part.name == but:
+            continue
         count, ends = count + part.copies, ends | part.ends
         if part.value != NO_RANK:
             total += part.copies * part.value
@@ -265,11 +276,9 @@ def _add_suit(buffer: RolloutBuffer, at: int, place: int, rank: int) -> int:
                 lower, below = lower + part.copies, min(below, rank - part.value)
             elif part.value > rank:
                 higher, above = higher + part.copies, min(above, part.value - rank)
-        at = next_part(lookup, at)
     place = _key(place, pile)
-    if rank == NO_RANK:
+    if count and rank == NO_RANK:
         set_feature(buffer, _key(place, suit * (suit >= SEAT), min(count, 6)), 1.0)
-        set_feature(buffer, _key(place, _ANY, min(count, 4)), 1.0 * (count > 1 and suit >= SEAT))
         set_feature(buffer, _key(place, _TOTAL), total / ONE)
     elif lower or higher:
         set_feature(buffer, _key(place, _ORDER, 8 * min(lower, 4) + min(higher, 4)), 1.0)

@@ -20,13 +20,14 @@ from gamelab.jit.machine import address_of
 from gamelab.players import network as net
 from gamelab.players.buffer import (
     MAX_MOVES,
+    Decision,
     RolloutBuffer,
     begin_decision,
     buffer_at,
     is_full,
     keep_decision,
 )
-from gamelab.players.network import Activations, Network, exp, network_at
+from gamelab.players.network import DENIED, Activations, Network, exp, network_at
 from gamelab.players.ppo import lead_of
 from gamelab.players.trainer import InTraining, TrainingConfig
 
@@ -35,7 +36,10 @@ class Options(Record):
     """A knob here is an option of the bot's label, which `choose` can read in every backend."""
 
     practice = Knob(
-        1, low=1, high=10**9, doc="Decisions that one training learns from. Unset, it may stop sooner."
+        1,
+        low=1,
+        high=10**9,
+        doc="Decisions that one training learns from. Unset, it may stop sooner.",
     )
     trainings = Knob(6, low=1, high=200, doc="Separate trainings, which share the deals.")
     bluffs = Knob(False, doc="Play a mixed strategy, even where it finds no need to.")
@@ -43,7 +47,6 @@ class Options(Record):
     networks: int  # an address
     network_count: int
     buffer: int  # an address, while it is training
-    sparring: float  # the share of seats that the other networks then take
     checks_for_wins: bool  # in one move, which derived features place only roughly
 
 
@@ -70,7 +73,7 @@ def configure(options: Options, game: Rulebook, bot: Bot, setting: Setting) -> o
     networks = bot.learned.networks
     options.networks, options.network_count = networks.ctypes.data, len(networks)
     if isinstance(bot.learned, InTraining):
-        options.buffer, options.sparring = address_of(bot.learned.buffer), bot.learned.sparring
+        options.buffer = address_of(bot.learned.buffer)
     else:
         is_wanted = not game.built_in and game.objective == "win"
         options.checks_for_wins = is_wanted and game.can_determinize and not game.leak(setting)
@@ -78,80 +81,97 @@ def configure(options: Options, game: Rulebook, bot: Bot, setting: Setting) -> o
 
 
 @kernel
-def _network_number(state: State, options: Options) -> int:
-    if not options.buffer:
-        return state.deal % options.network_count
-    luck = child_seed(state.deal, state.to_act()) & 0xFFFFFFFF
-    is_sparring = luck & 0xFFFF < options.sparring * 0x10000
-    return 1 + (luck >> 16) % (options.network_count - 1) if is_sparring else 0
-
-
-@kernel
 def choose(state: State, agent: BaseAgentState, options: Options, scratch: Scratch) -> Move:
     count = min(state.legal_moves(agent.denied), MAX_MOVES)
     if count == 1:
         return state.move(0)
-    number = _network_number(state, options)
-    is_training = options.buffer != 0 and not number and not is_full(buffer_at(options.buffer, 0))
+    is_training = options.buffer != 0 and not is_full(buffer_at(options.buffer, 0))
     buffer = buffer_at(options.buffer, 0) if is_training else scratch.buffer
     begin_decision(buffer, is_training)
     state.features(buffer, count, agent.rng.state)
-    network = network_at(options.networks, number)
-    buffer.noise_seed = child_seed(state.deal, -1 - state.to_act())
-    chosen = _sample(network, buffer, scratch.activations, agent.recent, agent.rng, int(is_training))
-    if is_training:
+    network = network_at(options.networks, state.deal % options.network_count)
+    if options.buffer:
         seat = state.to_act()
-        keep_decision(buffer, seat, lead_of(state, seat, buffer.has_rivals != 0))
-    elif options.checks_for_wins and buffer.decisions[0].value > 0:
+        style = child_seed(state.deal, -1 - seat)
+        chosen = _explore(network, buffer, scratch.activations, agent.rng, style)
+        if is_training:
+            keep_decision(buffer, seat, lead_of(state, seat, buffer.has_rivals != 0))
+        return state.move(chosen)
+    chosen = _play(network, buffer, scratch.activations, agent.rng, agent.recent)
+    if options.checks_for_wins and buffer.decisions[0].value > 0:
         winning = winning_move(state, count, chosen)
         chosen = winning if winning >= 0 else chosen
     return state.move(chosen)
 
 
 @native
-def _sample(
+def _explore(
+    network: Network, buffer: RolloutBuffer, activations: Activations, rng: Stream, style: int
+) -> int:
+    """In training. `style` picks the kinds of move that the seat does without in this game."""
+    decision = _forward(network, buffer, activations)
+    for place in range(decision.moves if style & 1 else 0):
+        kind = buffer.vectors[decision.position + 1 + place].kind
+        if kind and child_seed(style, kind) & 0xFFFF < buffer.denied * 0x10000:
+            activations.logits[place] = DENIED
+    return _sample(buffer, decision, activations.logits, 1.0, rng)
+
+
+@native
+def _play(
     network: Network,
     buffer: RolloutBuffer,
     activations: Activations,
-    recent: RecentMoves,
     rng: Stream,
-    is_training: int,
+    recent: RecentMoves,
 ) -> int:
-    """The place of one of the moves of the decision being made, from the softmax of its logits."""
-    net.find_rows(network, buffer)
-    decision, logits = buffer.decisions[buffer.decision_count], activations.logits
-    position, first = activations.position, decision.position + 1
-    decision.value = net.value_of(network, buffer, buffer.vectors[decision.position], position)
-    count, best, total = buffer.vector_count - first, -1e300, 0.0
-    for place in range(count):
-        move = buffer.vectors[first + place]
-        logits[place] = net.logit_of(network, buffer, move, position, activations.moves[0])
-        move.bias = 0.0
-        if is_training and buffer.noise_seed & 0xFFFF < buffer.noisy_share * 0x10000:
-            luck = child_seed(buffer.noise_seed, move.kind)
-            if move.kind and luck & 255 < 256 * buffer.noise:
-                move.bias = -30.0
-            elif move.kind and luck >> 8 & 255 < 256 * buffer.forced:
-                move.bias = 30.0
-            logits[place] += move.bias
-    sharpness = 1.0
-    if not is_training:
-        sharpness = network.inverse_temperature * _avoid_circles(network, buffer, recent, logits)
-    for place in range(count):
-        best = max(best, logits[place])
-    weights = logits  # in place
-    for place in range(count):
-        weights[place] = exp((logits[place] - best) * sharpness)
-        total += weights[place]
-    left, chosen = uniform(rng) * total, 0
-    for place in range(count):
-        buffer.vectors[first + place].probability = weights[place] / total
-        if left >= 0 and weights[place] > 0:
-            left, chosen = left - weights[place], place
-    decision.moves, decision.chosen = count, chosen
+    decision = _forward(network, buffer, activations)
+    factor = _avoid_circles(network, buffer, recent, activations.logits)
+    chosen = _sample(
+        buffer, decision, activations.logits, factor * network.inverse_temperature, rng
+    )
     recent.keys[recent.made % len(recent.keys)] = buffer.position_key + chosen
     recent.made += 1
     return chosen
+
+
+@kernel
+def _forward(network: Network, buffer: RolloutBuffer, activations: Activations) -> Decision:
+    """The decision being made, with its value. Its moves' logits go in `activations`."""
+    net.find_rows(network, buffer)
+    decision, hidden = buffer.decisions[buffer.decision_count], activations.position
+    decision.value = net.value_of(network, buffer, buffer.vectors[decision.position], hidden)
+    decision.moves = buffer.vector_count - decision.position - 1
+    for place in range(decision.moves):
+        move = buffer.vectors[decision.position + 1 + place]
+        activations.logits[place] = net.logit_of(
+            network, buffer, move, hidden, activations.moves[0]
+        )
+    return decision
+
+
+@kernel
+def _sample(
+    buffer: RolloutBuffer,
+    decision: Decision,
+    logits: list[float],
+    inverse_temperature: float,
+    rng: Stream,
+) -> int:
+    """The place of a move, from the softmax of the logits, which it overwrites."""
+    best, total = DENIED, 0.0
+    for place in range(decision.moves):
+        best = max(best, logits[place])
+    weights = logits
+    for place in range(decision.moves):
+        weights[place] = exp((logits[place] - best) * inverse_temperature)
+        total += weights[place]
+    left = uniform(rng) * total
+    for place in range(decision.moves):
+        buffer.vectors[decision.position + 1 + place].probability = weights[place] / total
+        if left >= 0 and weights[place] > 0:
+            left, decision.chosen = left - weights[place], place
+    return decision.chosen
 
 
 @kernel

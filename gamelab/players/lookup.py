@@ -20,6 +20,7 @@ class Part(Record):
     path: int
     token_key: int
     value: int  # a card's is its rank, and a pile's is where its top card begins
+    name: int  # of a card
     copies: int
     ends: int  # whether a card is its pile's top, and its bottom
 

@@ -18,6 +18,7 @@ from gamelab.players.buffer import MAX_MOVES, RolloutBuffer, Vector
 
 FEATURES = 1 << 15
 SLOTS = 2 * FEATURES
+DENIED = -1e300  # the logit of a move that is not to be made
 OUTPUT = 0  # the row of no feature, which holds the output layers: the policy's, and the value's
 
 

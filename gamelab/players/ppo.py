@@ -30,6 +30,7 @@ from gamelab.players.buffer import (
     practice_in,
 )
 from gamelab.players.network import (
+    DENIED,
     FEATURES,
     OUTPUT,
     SLOTS,
@@ -42,8 +43,11 @@ from gamelab.players.network import (
 )
 
 _CLIP_COEF = 0.2
-_UNLIKELY = 0.002  # a move with less probability has too small a gradient to be worth the time
+_MINIBATCH_SIZE = 256
+_MOVE_COST = 0.001  # so that, all else being equal, it gets on with the game
 _SIGHTINGS = 3  # before a feature gets a row
+_INITIAL_SCALE = 0.2  # of the input layers' weights
+_OUTPUT_RATE = 0.25  # how fast a move's part of the output layer learns, beside the rest
 
 
 class Optimiser(Record):
@@ -62,7 +66,8 @@ class Optimiser(Record):
     sightings: Annotated[list[int], SLOTS]
     rng: Stream
     updates: int
-    # Of the episodes' ends.
+    # Of the episodes, and their ends.
+    episode_length: float
     reward_mean: float
     reward_variance: float
     lead_mean: float
@@ -72,16 +77,10 @@ class Optimiser(Record):
     learning_rate: float
     ent_coef: float
     gae_lambda: float
+    barrier_coef: float
     shaping: float
-    move_cost: float
-    update_epochs: int
-    minibatch_size: int
-    initial_scale: float
-    output_rate: float
-    value_rate: float
-    decay: float
     whole_rate: float
-    barrier: float
+    update_epochs: int
 
 
 @kernel
@@ -106,7 +105,7 @@ def collect_rollouts(
             state.next_horizon()
             made = play_on(state, made, True, None)
             winners = 0
-            for seat in range(state.seats if buffer.shares_wins else 0):
+            for seat in range(state.seats if buffer.splits_wins else 0):
                 winners += state.has_won(seat)
             for seat in range(state.seats):
                 reward = state.evaluate(seat) / max(winners, 1)
@@ -123,12 +122,12 @@ def update(optimiser: Optimiser, network: Network, buffer: RolloutBuffer) -> int
     _track_rewards(optimiser, buffer)
     for _ in range(optimiser.update_epochs):
         advantage_std = _compute_advantages(optimiser, buffer)
-        minibatches = max(count // optimiser.minibatch_size, 1)
+        minibatches = max(count // _MINIBATCH_SIZE, 1)
         offset = below(optimiser.rng, count)
         for minibatch in range(minibatches):
             for place in range(minibatch, count, minibatches):
                 decision = buffer.decisions[(offset + place) % count]
-                _backward(optimiser, network, buffer, decision, advantage_std)
+                _backward(optimiser, network, buffer, decision, decision.advantage / advantage_std)
             _adam_step(optimiser, network)
     _add_features(optimiser, network, buffer)
     optimiser.updates += 1
@@ -166,7 +165,7 @@ def _add_features(optimiser: Optimiser, network: Network, buffer: RolloutBuffer)
         row = network.slots[slot]
         optimiser.input_scales[row] = max(optimiser.input_scales[row], abs(entry.value))
     for row in range(first_new, network.row_count + 1):
-        scale = is_first * optimiser.initial_scale / max(optimiser.input_scales[row], 1.0)
+        scale = is_first * _INITIAL_SCALE / max(optimiser.input_scales[row], 1.0)
         _randomise(network.rows[row].policy, rng, scale)
         _randomise(network.rows[row].second, rng, scale * (not network.is_move[row]))
 
@@ -182,13 +181,17 @@ def _track_rewards(optimiser: Optimiser, buffer: RolloutBuffer) -> None:
     if not count:
         return
     rate = 1 / min(optimiser.updates + 1, 20)
+    optimiser.episode_length += rate * (buffer.decision_count / count - optimiser.episode_length)
     optimiser.reward_mean += rate * (rewards / count - optimiser.reward_mean)
     optimiser.lead_mean += rate * (leads / count - optimiser.lead_mean)
     rewards = leads = products = 0.0
     for place in range(buffer.decision_count):
         last = buffer.decisions[place]
         if last.next == TERMINAL:
-            reward, lead = last.reward - optimiser.reward_mean, last.final_lead - optimiser.lead_mean
+            reward, lead = (
+                last.reward - optimiser.reward_mean,
+                last.final_lead - optimiser.lead_mean,
+            )
             rewards, leads = rewards + reward * reward, leads + lead * lead
             products += reward * lead
     optimiser.reward_variance += rate * (rewards / count - optimiser.reward_variance)
@@ -205,7 +208,8 @@ def _compute_advantages(optimiser: Optimiser, buffer: RolloutBuffer) -> float:
     """
     std, squares = optimiser.reward_variance**0.5 + 1e-12, 0.0
     slope = optimiser.covariance / std / (optimiser.lead_variance + 1e-12)
-    point, share = optimiser.shaping * slope, 1 - optimiser.shaping * slope * optimiser.covariance / std
+    point = optimiser.shaping * slope
+    share = 1 - point * optimiser.covariance / std  # what the lead leaves unexplained
     for place in range(buffer.decision_count - 1, -1, -1):
         decision = buffer.decisions[place]
         target = decision.value
@@ -215,7 +219,7 @@ def _compute_advantages(optimiser: Optimiser, buffer: RolloutBuffer) -> float:
         elif decision.next != TRUNCATED:
             after = buffer.decisions[decision.next]
             target = after.value + optimiser.gae_lambda * after.advantage
-            target += point * (after.lead - decision.lead) - optimiser.move_cost
+            target += point * (after.lead - decision.lead) - _MOVE_COST
         decision.advantage = target - decision.value
         squares += decision.advantage * decision.advantage
     return (squares / buffer.decision_count) ** 0.5 + 1e-9
@@ -242,9 +246,9 @@ def _backward(
     network: Network,
     buffer: RolloutBuffer,
     decision: Decision,
-    advantage_std: float,
+    advantage: float,
 ) -> None:
-    """Of the clipped objective and the entropy bonus, less the value's squared error."""
+    """Of the value's squared error, and then of the policy's objective."""
     hidden, position = optimiser.activations.position, buffer.vectors[decision.position]
     target = decision.value + decision.advantage
     decision.value = net.value_of(network, buffer, position, hidden)
@@ -254,38 +258,48 @@ def _backward(
     _relu_backward(gradient.second, hidden.second, target - decision.value)
 
     layers, logits = optimiser.activations.moves, optimiser.activations.logits
-    first, advantage = decision.position + 1, decision.advantage / advantage_std
-    best, total, weighted = -1e300, 0.0, 0.0
     for place in range(decision.moves):
-        move, logits[place] = buffer.vectors[first + place], -1e300
-        if True:
-            logits[place] = net.logit_of(network, buffer, move, hidden, layers[place]) + move.bias
-            best = max(best, logits[place])
+        move, logits[place] = buffer.vectors[decision.position + 1 + place], DENIED
+        if move.probability:
+            logits[place] = net.logit_of(network, buffer, move, hidden, layers[place])
+    _objective_backward(optimiser, buffer, decision, advantage, logits)
+    for place in range(decision.moves):
+        if abs(logits[place]) > 2e-3:  # any less is not worth the time
+            own = blank_like(hidden)
+            copy_into(own.policy, layers[place].second)
+            _relu_backward(own.policy, layers[place].policy, logits[place])
+            _add_relu(own.second, layers[place].policy, logits[place])
+            add_scaled(optimiser.gradients[OUTPUT].policy, own.second, 1.0)
+            add_scaled(gradient.policy, own.policy, 1.0)
+            _rows_backward(optimiser, buffer, buffer.vectors[decision.position + 1 + place], own)
+    _rows_backward(optimiser, buffer, position, gradient)
+
+
+@inlined
+def _objective_backward(
+    optimiser: Optimiser,
+    buffer: RolloutBuffer,
+    decision: Decision,
+    advantage: float,
+    logits: list[float],
+) -> None:
+    """Replace the logits by the gradient of the clipped objective, the entropy and the barrier."""
+    best, total, weighted, allowed = DENIED, 0.0, 0.0, 0
+    for place in range(decision.moves):
+        best, allowed = max(best, logits[place]), allowed + (logits[place] != DENIED)
     for place in range(decision.moves):
         weight = exp(logits[place] - best)
         total, weighted = total + weight, weighted + weight * logits[place]
-    top_bias, open_moves = buffer.vectors[first + decision.chosen].bias, 0
-    for place in range(decision.moves):
-        open_moves += buffer.vectors[first + place].bias == top_bias
-    old_probability = buffer.vectors[first + decision.chosen].probability
+    old_probability = buffer.vectors[decision.position + 1 + decision.chosen].probability
     ratio = exp(logits[decision.chosen] - best) / total / old_probability
     is_clipped = not (ratio - 1) * advantage < _CLIP_COEF * abs(advantage)
     surrogate = 0.0 if is_clipped else advantage * min(ratio, 2.0)
     for place in range(decision.moves):
         probability = exp(logits[place] - best) / total
-        logit_gradient = surrogate * ((place == decision.chosen) - probability)
-        logit_gradient -= optimiser.ent_coef * probability * (logits[place] - weighted / total)
-        if buffer.vectors[first + place].bias == top_bias:
-            logit_gradient += optimiser.barrier * (1 / open_moves - probability)
-        if abs(logit_gradient) > 1e-3:
-            own = blank_like(hidden)
-            copy_into(own.policy, layers[place].second)
-            _relu_backward(own.policy, layers[place].policy, logit_gradient)
-            _add_relu(own.second, layers[place].policy, logit_gradient)
-            add_scaled(optimiser.gradients[OUTPUT].policy, own.second, 1.0)
-            add_scaled(gradient.policy, own.policy, 1.0)
-            _rows_backward(optimiser, buffer, buffer.vectors[first + place], own)
-    _rows_backward(optimiser, buffer, position, gradient)
+        gradient = surrogate * ((place == decision.chosen) - probability)
+        gradient -= optimiser.ent_coef * probability * (logits[place] - weighted / total)
+        gradient += optimiser.barrier_coef * (1 / allowed - probability)
+        logits[place] = gradient if logits[place] != DENIED else 0.0
 
 
 # The tiny terms keep a dead unit's numbers out of the range where processors are slow.
@@ -293,15 +307,13 @@ _first_moment = into_first(lambda moment, gradient, _: moment * 0.9 + gradient *
 _second_moment = into_first(
     lambda moment, gradient, _: moment * 0.99 + gradient * gradient * 0.01 + 1e-20
 )
-_fill = into_first(lambda a, b, c: c + 0)
-_adam_direction = into_first(lambda _, first, second: first / (root(second) + _))
+_adam_direction = into_first(lambda _, first, second: first / (root(second) + 1e-4))
 
 
 @inlined
-def _adam_row(weights: Row, gradient: Row, first: Row, second: Row, step: float, decay: float) -> None:
+def _adam_row(weights: Row, gradient: Row, first: Row, second: Row, step: float) -> None:
     _first_moment(first, gradient, 0.0)
     _second_moment(second, gradient, 0.0)
-    _fill(gradient, gradient, decay)
     _adam_direction(gradient, first, second)
     add_scaled(weights, gradient, step)
     wipe(gradient)
@@ -321,7 +333,6 @@ def _adam_step(optimiser: Optimiser, network: Network) -> None:
             step *= optimiser.whole_rate if network.keys[row] & WHOLE else 1.0
             weights, gradient = network.rows[row], optimiser.gradients[row]
             first, second = optimiser.first_moments[row], optimiser.second_moments[row]
-            decay = optimiser.decay * scale
-            _adam_row(weights.policy, gradient.policy, first.policy, second.policy, step, decay)
-            step *= optimiser.output_rate if network.is_move[row] else optimiser.value_rate
-            _adam_row(weights.second, gradient.second, first.second, second.second, step, decay)
+            _adam_row(weights.policy, gradient.policy, first.policy, second.policy, step)
+            step *= _OUTPUT_RATE if network.is_move[row] else 1.0
+            _adam_row(weights.second, gradient.second, first.second, second.second, step)

@@ -15,8 +15,9 @@ from gamelab.players.matches import Gain, gain
 from gamelab.players.trainer import MIXED, NEARLY_GREEDY, Trainer, TrainingConfig
 from gamelab.players.utility import WIN_TOGETHER, objective_of
 
-_FIRST_LOOK = 16  # it is first measured at this fraction of its cap, and then at each doubling
-_MATCH = 8  # a match takes this fraction of the decisions so far
+_MANY_FEATURES = 125  # in a decision, which halves the cap
+_FIRST_LOOK = 32  # it is first measured at this fraction of its cap, and then at each doubling
+_MATCH = 6  # a match takes this fraction of the decisions so far
 _IMPROVING = 0.015  # the least gain from a doubling that is worth another
 _COLLAPSED = 0.1  # what an earlier self, or another start, must surely gain on it
 _REPLACEMENTS = 2
@@ -61,6 +62,7 @@ class _Practice:
         self._game, self._bot, self._setting, self._seed = game, bot, setting, seed
         self._cap, self._report = bot.arguments(setting)["practice"], report
         self._done = self._seeds = 0
+        self._first_look = self._cap // _FIRST_LOOK
 
     def exactly(self) -> bytes:
         trainer = self._start()
@@ -75,7 +77,9 @@ class _Practice:
         """Two starts race, and the loser stays as a yardstick for the winner."""
         trainer, other = self._start(), self._start()
         for one in (trainer, other):
-            one.train_until(self._cap // _FIRST_LOOK)
+            one.train_until(self._first_look)
+        if trainer.features > _MANY_FEATURES:
+            self._cap //= 2
         if self._gain(other.snapshot(), trainer.snapshot(), trainer.done).estimate > 0:
             trainer, other = other, trainer
         yardstick = other.snapshot()
@@ -88,7 +92,7 @@ class _Practice:
 
     def _go_on(self, trainer: Trainer, yardstick: bytes) -> tuple[bytes, bool]:
         """To the end. Also gives whether it has collapsed."""
-        decisions = self._cap // _FIRST_LOOK * 2
+        decisions = 2 * self._first_look
         trainer.train_until(decisions)
         mixes, latest = self._mix_if_needed(trainer), trainer.snapshot()
         while True:
@@ -126,7 +130,9 @@ class _Practice:
         first, second = self._playing(latest), self._playing(earlier)
         if not rival:
             return gain(game, setting, first, second, seed, practice // _MATCH)
-        gains = [gain(game, setting, one, rival, seed, practice // _MATCH) for one in (first, second)]
+        gains = [
+            gain(game, setting, one, rival, seed, practice // _MATCH) for one in (first, second)
+        ]
         return gains[0].less(gains[1])
 
     def _start(self) -> Trainer:

@@ -49,7 +49,9 @@ def results(
             if gained.high > 0:
                 gained = gain(game, setting, denied, bot, seed + 1, _MATCH)
         except PlayError as error:
-            caution(f"The learner's strength is checked without {rival.label}, which failed: {error}")
+            caution(
+                f"The learner's strength is checked without {rival.label}, which failed: {error}"
+            )
         else:
             found[rival.label], excess[rival.label] = gained, gained.low
     return [

@@ -1,6 +1,6 @@
 """One run of training: collect rollouts, update, repeat.
 
-Its schedules go by the decisions so far, so it is as good as it can be wherever it is stopped.
+Its schedules go by the decisions so far, so stopping it early is the same as asking for less.
 """
 
 from collections.abc import Callable
@@ -20,101 +20,98 @@ from gamelab.players.buffer import RolloutBuffer, practice_in
 from gamelab.players.network import Network, aligned, packed, unpack, weights_in
 from gamelab.players.utility import WIN, objective_of
 
-NEARLY_GREEDY, MIXED = 8.0, 1.0  # inverse temperatures
+NEARLY_GREEDY, MIXED = 12.0, 1.0  # inverse temperatures
+_SHORTEST_EPISODE = 4  # as far as `exploring` goes
 
 
 @dataclass(frozen=True)
 class TrainingConfig:
-    """The hyperparameters for a game. Sizes are in decisions."""
+    """The hyperparameters for a game. Sizes are in decisions.
+
+    A pair is a first value and a last. It is half way from one to the other after `half_life`.
+    """
 
     practice: int  # the most, unless more is asked for
-    half_life: int = 200_000  # by when the rates below have fallen half way to their last values
-    learning_rate: float = 0.004
-    final_learning_rate: float = 0.0005
-    ent_coef: float = 0.03
-    final_ent_coef: float = 0.01
-    shaping: float = 0.9  # the share of the reward that is paid as the score changes
-    shaping_life: int = 1_000_000
+    half_life: int = 200_000
+    learning_rate: tuple[float, float] = (0.006, 0.001)  # with 100 features a decision
+    ent_coef: tuple[float, float] = (0.03, 0.01)
+    # The weight of a log barrier, for a whole episode. Unlike entropy, it never gives up on a move.
+    exploring: tuple[float, float] = (2.0, 0.0)
+    shaping: float = 0.9  # the share of the reward that is paid as the score changes. It fades.
     gae_lambda: float = 0.9
-    final_gae_lambda: float = 0.9
-    batch_size: int = 2048
-    minibatch_size: int = 256
+    batch_size: int = 3072
     update_epochs: int = 1
-    move_cost: float = 0.001
-    sparring: float = 0.0  # the share of seats that go to its earlier selves, and to random play
-    window: float = 0.15
-    initial_scale: float = 0.2
-    output_rate: float = 0.25
-    value_rate: float = 1.0
-    whole_rate: float = 1.0
-    decay: float = 0.0001
-    barrier: float = 0.1
-    final_barrier: float = 0.0
-    noise: float = 0.15
-    forced: float = 0.0
-    noisy_share: float = 0.5
+    whole_rate: float = 6.0  # how much faster it learns of a whole position, which is rarely met
+    # Half the seats do without this share of the kinds of move, so that it meets other styles.
+    denied: float = 0.15
+    averaged: float = 0.15  # the share of its training that its final weights are an average of
     inverse_temperature: float | None = None  # once trained; None to find out
 
     def for_mixing(self) -> "TrainingConfig":
-        return replace(self, noise=0.0, inverse_temperature=MIXED)
+        """Quick self-play goes round in circles. Slow and random, it settles."""
+        slow = replace(self, learning_rate=(0.0008, 0.0001), whole_rate=1.0, averaged=0.3)
+        random = replace(slow, ent_coef=(0.2, 0.01), exploring=(0.4, 0.0), denied=0.0)
+        return replace(random, inverse_temperature=MIXED)
 
     def for_response(self) -> "TrainingConfig":
-        return replace(self, noise=0.0, inverse_temperature=NEARLY_GREEDY, barrier=0.05, half_life=20_000)
+        """A best response has nothing to hide."""
+        short = replace(self, half_life=50_000, denied=0.0, averaged=0.25)
+        return replace(short, inverse_temperature=NEARLY_GREEDY)
 
 
 @dataclass(frozen=True, eq=False)
 class InTraining:
-    """In place of `Weights`: the network that is being trained, then its sparring partners."""
+    """In place of `Weights`: the one network that is being trained, and its rollouts."""
 
     networks: np.ndarray
     buffer: RolloutBuffer
-    sparring: float
 
 
 class Trainer:
+    """By self-play, or against the bot's `helper`. `report` is given each batch's decisions."""
+
     def __init__(
-        self, game: Rulebook, bot: Bot, setting: Setting, config: TrainingConfig, seed: int, report: Callable[[int], None] = lambda _: None
+        self,
+        game: Rulebook,
+        bot: Bot,
+        setting: Setting,
+        config: TrainingConfig,
+        seed: int,
+        report: Callable[[int], None],
     ) -> None:
-        self._game, self._setting, self.config, self._seed = game, setting, config, seed
-        self.done = self._deal = 0
-        self._report = report
-        # After its own come an empty one, which plays at random, and an earlier self.
-        self._networks, self._average = aligned(Network, 3), aligned(Network)
-        self._networks["inverse_temperature"] = MIXED
+        self._game, self._setting, self._seed, self._report = game, setting, seed, report
+        self.config, self.done, self._deal = config, 0, 0
+        self.features = 0.0  # in a decision, lately
+        self._network, self._average = aligned(Network), aligned(Network)
         self._optimiser, self._buffer = aligned(ppo.Optimiser)[0], c_record(dtype_of(RolloutBuffer))
         self._optimiser["rng"]["state"] = child_seed(seed, -NOISE)
         self._buffer.has_rivals = objective_of(game, setting) == WIN
-        self._buffer.shares_wins = self._buffer.has_rivals and not game.built_in
+        self._buffer.splits_wins = self._buffer.has_rivals and not game.built_in
+        own = replace(bot, learned=InTraining(self._network, self._buffer))
         seats = range(game.seats(setting))
-        sparring = config.sparring * (len(seats) > 1 and not bot.helper and self._buffer.has_rivals)
-        own = replace(bot, learned=InTraining(self._networks, self._buffer, sparring))
         self._lineups = [[own for _ in seats]]
         if bot.helper:  # from each seat in turn
             self._lineups = [[own if seat == at else bot.helper for seat in seats] for at in seats]
 
     def start_from(self, weights: bytes) -> None:
-        unpack(weights, self._networks[:1])
-        self._networks["inverse_temperature"] = MIXED
+        unpack(weights, self._network)
 
-    def train_until(self, decisions: int, *_) -> None:
-        config, network = self.config, self._networks[0]
+    def train_until(self, decisions: int) -> None:
+        buffer = self._buffer
         while self.done < decisions:
-            size = min(max(self.done // 16, 128), config.batch_size, decisions - self.done)
-            self._buffer.noise, self._buffer.noisy_share = config.noise, config.noisy_share
-            self._buffer.forced = config.forced
-            played = self._game.collect_rollouts(
-                self._setting, self._lineups, self._buffer, self._seed, self._deal, size
+            wanted = min(max(self.done // 24, 128), self.config.batch_size, decisions - self.done)
+            buffer.denied = self.config.denied
+            games = self._game.collect_rollouts(
+                self._setting, self._lineups, buffer, self._seed, self._deal, wanted
             )
+            size = int(practice_in(buffer, games))
+            self._deal, self.done = self._deal + games, self.done + size
+            weight = min(size / (self.config.averaged * self.done), 1)
+            features = (buffer.entry_count + buffer.unknown_count) / max(buffer.decision_count, 1)
+            self.features += weight * (features - self.features)
             self._schedule()
-            ppo.update(self._optimiser, network, self._buffer)
-            size = int(practice_in(self._buffer, played))
-            self._deal, self.done = self._deal + played, self.done + size
-            self._average["row_count"] = network["row_count"]
-            average = weights_in(self._average[0])
-            average += np.float32(min(size / (config.window * self.done), 1)) * (
-                weights_in(network) - average
-            )
-            network["game_length"] += (size / played - network["game_length"]) * min(size / (config.window * self.done), 1)
+            ppo.update(self._optimiser, self._network[0], buffer)
+            self._add_to_average(weight, size / games)
             self._report(size)
             if asked_to_stop():
                 raise Runaway("the training was interrupted")
@@ -122,20 +119,35 @@ class Trainer:
     def _schedule(self) -> None:
         config, optimiser = self.config, self._optimiser
         left = config.half_life / (config.half_life + self.done)
-        for name in ("learning_rate", "ent_coef", "barrier", "gae_lambda"):
-            last = getattr(config, f"final_{name}")
-            optimiser[name] = last + (getattr(config, name) - last) * left
-        optimiser["shaping"] = config.shaping * config.shaping_life / (config.shaping_life + self.done)
-        for name in ("move_cost", "update_epochs", "minibatch_size", "initial_scale", "output_rate", "value_rate", "decay", "whole_rate"):
+
+        def now(first: float, last: float) -> float:
+            return last + (first - last) * left
+
+        # Every feature of a decision steps at once, so each must step less where there are many.
+        optimiser["learning_rate"] = (
+            now(*config.learning_rate) * (100 / max(self.features, 40)) ** 0.5
+        )
+        optimiser["ent_coef"] = now(*config.ent_coef)
+        length = max(optimiser["episode_length"], _SHORTEST_EPISODE)
+        optimiser["barrier_coef"] = now(*config.exploring) / length
+        optimiser["shaping"] = config.shaping / (1 + self.done / (5 * config.half_life))
+        for name in ("gae_lambda", "update_epochs", "whole_rate"):
             optimiser[name] = getattr(config, name)
+
+    def _add_to_average(self, weight: float, game_length: float) -> None:
+        average, network = self._average[0], self._network[0]
+        average["row_count"] = network["row_count"]
+        average["game_length"] += weight * (game_length - average["game_length"])
+        weights = weights_in(average)
+        weights += np.float32(weight) * (weights_in(network) - weights)
 
     def snapshot(self, inverse_temperature: float | None = None) -> bytes:
         """The running average of its weights, which is steadier than the last of them."""
-        for name in ("keys", "slots", "is_move", "game_length"):
-            self._average[name] = self._networks[name][0]
-        self._average["practice"] = self.done
-        self._average["inverse_temperature"] = inverse_temperature or self.config.inverse_temperature or NEARLY_GREEDY
-        return packed(self._average)
-
-    def spar_with(self, weights: bytes) -> None:
-        unpack(weights, self._networks[2:])
+        average = self._average
+        for name in ("keys", "slots", "is_move"):
+            average[name] = self._network[name]
+        average["practice"] = self.done
+        average["inverse_temperature"] = (
+            inverse_temperature or self.config.inverse_temperature or NEARLY_GREEDY
+        )
+        return packed(average)

@@ -35,8 +35,8 @@ from gamelab.jit.machine import address_of
 from gamelab.jit.runaway import Runaway, asked_to_stop
 from gamelab.players.agents import SCRATCH
 from gamelab.players.learner import learner_bot
-from gamelab.players.trainer import TrainingConfig
 from gamelab.players.search import search_bot
+from gamelab.players.trainer import TrainingConfig
 from gamelab.players.trainings import trained
 
 

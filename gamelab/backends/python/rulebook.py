@@ -48,7 +48,7 @@ from gamelab.players.trainings import trained
 T = TypeVar("T")
 
 SEARCH_BUDGET = 60
-TRAINING = TrainingConfig(practice=1_280_000)
+TRAINING = TrainingConfig(practice=2_048_000)
 
 
 class PlainRulebook(Backend):

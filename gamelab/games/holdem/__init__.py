@@ -20,14 +20,6 @@ GAME = KernelRulebook(
     metrics=metrics.METRICS,
     mechanics=moves.MECHANICS,
     search_budget=400,
-    training=TrainingConfig(
-        practice=400_000,
-        inverse_temperature=3.0,
-        gae_lambda=0.9,
-        ent_coef=0.12,
-        learning_rate=0.005,
-        batch_size=2048,
-        update_epochs=1,
-    ),
+    training=TrainingConfig(practice=1_024_000, inverse_temperature=3.0, shaping=0.0, denied=0.0),
     check=knobs.check,
 )

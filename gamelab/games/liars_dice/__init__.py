@@ -20,6 +20,6 @@ GAME = KernelRulebook(
     metrics=metrics.METRICS,
     mechanics=moves.MECHANICS,
     search_budget=400,
-    training=TrainingConfig(practice=150_000, inverse_temperature=1.0),
+    training=TrainingConfig(practice=1_024_000, inverse_temperature=1.0, shaping=0.0, denied=0.0),
     check=knobs.check,
 )

@@ -22,9 +22,7 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     seat_names=narration.SEATS,
     search_budget=300,
-    training=TrainingConfig(
-        practice=180_000, learning_rate=0.02, ent_coef=0.1, final_ent_coef=0.03
-    ),
+    training=TrainingConfig(practice=512_000, inverse_temperature=12.0, shaping=0.0, denied=0.0),
     check=knobs.check,
     keys=metrics.keys,
 )

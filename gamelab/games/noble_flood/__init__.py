@@ -22,7 +22,7 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     seats="players",
     search_budget=100,
-    training=TrainingConfig(practice=60_000),
+    training=TrainingConfig(practice=256_000, inverse_temperature=12.0, shaping=0.0, denied=0.0),
     check=knobs.check,
     keys=metrics.keys,
 )
