@@ -31,6 +31,8 @@ from gamelab.players.network import DENIED, Activations, Network, exp, network_a
 from gamelab.players.ppo import lead_of
 from gamelab.players.trainer import InTraining, TrainingConfig
 
+_UNLIKELY = 3.2  # in logits: a move that is 25 times less likely than the best
+
 
 class Options(Record):
     """A knob here is an option of the bot's label, which `choose` can read in every backend."""
@@ -127,6 +129,8 @@ def _play(
 ) -> int:
     decision = _forward(network, buffer, activations)
     factor = _avoid_circles(network, buffer, recent, activations.logits)
+    if factor == 1:
+        _drop_unlikely(activations.logits, decision.moves)
     chosen = _sample(
         buffer, decision, activations.logits, factor * network.inverse_temperature, rng
     )
@@ -172,6 +176,17 @@ def _sample(
         if left >= 0 and weights[place] > 0:
             left, decision.chosen = left - weights[place], place
     return decision.chosen
+
+
+@kernel
+def _drop_unlikely(logits: list[float], count: int) -> None:
+    """Such moves are made only because training keeps on trying them all."""
+    best = DENIED
+    for place in range(count):
+        best = max(best, logits[place])
+    for place in range(count):
+        if logits[place] < best - _UNLIKELY:
+            logits[place] = DENIED
 
 
 @kernel

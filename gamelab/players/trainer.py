@@ -36,22 +36,22 @@ class TrainingConfig:
     learning_rate: tuple[float, float] = (0.006, 0.001)  # with 100 features a decision
     ent_coef: tuple[float, float] = (0.03, 0.01)
     # The weight of a log barrier, for a whole episode. Unlike entropy, it never gives up on a move.
-    exploring: tuple[float, float] = (2.0, 0.0)
-    shaping: float = 0.9  # the share of the reward that is paid as the score changes. It fades.
+    exploring: tuple[float, float] = (0.0, 0.0)
+    shaping: float = 0.0  # the share of the reward that is paid as the score changes. It fades.
     gae_lambda: float = 0.9
     batch_size: int = 3072
     update_epochs: int = 1
     whole_rate: float = 6.0  # how much faster it learns of a whole position, which is rarely met
     # Half the seats do without this share of the kinds of move, so that it meets other styles.
-    denied: float = 0.15
+    denied: float = 0.0
     averaged: float = 0.15  # the share of its training that its final weights are an average of
     inverse_temperature: float | None = None  # once trained; None to find out
 
     def for_mixing(self) -> "TrainingConfig":
         """Quick self-play goes round in circles. Slow and random, it settles."""
-        slow = replace(self, learning_rate=(0.0008, 0.0001), whole_rate=1.0, averaged=0.3)
-        random = replace(slow, ent_coef=(0.2, 0.01), exploring=(0.4, 0.0), denied=0.0)
-        return replace(random, inverse_temperature=MIXED)
+        slow = replace(self, learning_rate=(0.0012, 0.0001), whole_rate=1.0, averaged=0.3)
+        random = replace(slow, ent_coef=(0.15, 0.01), exploring=(0.4, 0.05), denied=0.0)
+        return replace(random, gae_lambda=1.0, inverse_temperature=MIXED)
 
     def for_response(self) -> "TrainingConfig":
         """A best response has nothing to hide."""

@@ -16,7 +16,7 @@ from gamelab.engine.knob_parts import with_parts
 from gamelab.engine.knobs import Content, Setting, digest
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.setups import SETUP
-from gamelab.inputs.errors import FAILURES, InputError, PlayError
+from gamelab.inputs.errors import FAILURES, Differs, InputError, PlayError
 from gamelab.inputs.ownership import explained
 from gamelab.jit import cache
 from gamelab.jit.runaway import Runaway
@@ -72,6 +72,14 @@ class Job(ABC):
             if not isinstance(error, PlayError | Runaway):  # a bot's fault, or a game with no end
                 message = likely_cause(self.game, self.setting, False) + message
             raise PlayError(message) from error
+
+    def done_alone(self, report: Report = lambda share: None) -> bytes:
+        """Outside a sweep, which would itself start again if compiled play differed."""
+        try:
+            return self.done(report)
+        except Differs as difference:
+            self.game.stay_in_python(difference)
+            return self.done(report)
 
     def keep(self, packed: bytes) -> None:
         with _lock:
@@ -197,6 +205,6 @@ def trained(
         return bot
     packed = []
     for training in trainings_of(game, bot, setting, deals):
-        packed.append(training.recalled(folder) or training.done())
+        packed.append(training.recalled(folder) or training.done_alone())
         training.keep(packed[-1])
     return bot.with_weights(Weights(tuple(packed)))

@@ -79,7 +79,7 @@ def train_for_table(game: Rulebook, bots: Iterable[Bot], setting: Setting) -> No
     if untrained := [one for one in each.values() if not one.cached()]:
         with progress.Tasks("Training", True, len(untrained)) as tasks:
             for place, training in enumerate(untrained):
-                training.keep(training.done(tasks.slot(place).opened()))
+                training.keep(training.done_alone(tasks.slot(place).opened()))
                 tasks.finish(place)
 
 

@@ -185,8 +185,6 @@ class CompiledRulebook(CompilingRulebook):
             try:
                 with closing(runner):
                     return self._practise(runner, buffer, seed, first, decisions)
-            except Differs as difference:
-                self.stay_in_python(difference)
             except Stopped as stopped:
                 self._note_stop(runner, stopped)
         with _playing:

@@ -20,6 +20,13 @@ GAME = KernelRulebook(
     metrics=metrics.METRICS,
     mechanics=moves.MECHANICS,
     search_budget=400,
-    training=TrainingConfig(practice=1_024_000, inverse_temperature=1.0, shaping=0.0, denied=0.0),
+    training=TrainingConfig(
+        practice=2_048_000,
+        inverse_temperature=1.0,
+        half_life=100_000,
+        learning_rate=(0.004, 0.0005),
+        ent_coef=(0.2, 0.0),
+        batch_size=1024,
+    ),
     check=knobs.check,
 )

@@ -22,7 +22,14 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     seat_names=narration.SEATS,
     search_budget=300,
-    training=TrainingConfig(practice=512_000, inverse_temperature=12.0, shaping=0.0, denied=0.0),
+    training=TrainingConfig(
+        practice=512_000,
+        inverse_temperature=12.0,
+        learning_rate=(0.01, 0.001),
+        ent_coef=(0.1, 0.03),
+        gae_lambda=0.7,
+        batch_size=1024,
+    ),
     check=knobs.check,
     keys=metrics.keys,
 )

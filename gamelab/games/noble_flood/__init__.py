@@ -22,7 +22,15 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     seats="players",
     search_budget=100,
-    training=TrainingConfig(practice=256_000, inverse_temperature=12.0, shaping=0.0, denied=0.0),
+    training=TrainingConfig(
+        practice=128_000,
+        inverse_temperature=12.0,
+        half_life=50_000,
+        ent_coef=(0.1, 0.01),
+        gae_lambda=0.7,
+        batch_size=1024,
+        update_epochs=2,
+    ),
     check=knobs.check,
     keys=metrics.keys,
 )

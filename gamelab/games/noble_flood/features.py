@@ -10,10 +10,11 @@ from gamelab.games.noble_flood.placement import lay
 from gamelab.games.noble_flood.rules import count_owned, on_offer
 from gamelab.games.noble_flood.state import AgentState, Map, View, subject_of
 from gamelab.jit.compiler import apart, kernel
-from gamelab.jit.machine import copy_into
-from gamelab.players.buffer import RolloutBuffer, add_feature, add_one_hot
+from gamelab.jit.machine import copy_into, count_bits
+from gamelab.players.buffer import RolloutBuffer, add_feature, add_one_hot, set_feature
 
 _SAMPLES = 32
+_CONTRACTS = 100  # the feature of the first
 _POINTS = 10  # about what a contract is worth
 
 
@@ -23,6 +24,7 @@ def _add_prospects(
 ) -> None:
     """For its own contracts and the others': the stakes that a move brings nearer, or secures."""
     row, near_own, near_others, met_own, met_others = view.public.row, 0.0, 0.0, 0.0, 0.0
+    far_own = far_others = 0.0
     for place in range(row.count):
         offer = row.offers[place]
         if offer.owner != NOBODY:
@@ -36,12 +38,28 @@ def _add_prospects(
                 met = stake * (lacking == 0)
                 if offer.owner == view.seat:
                     near_own, met_own = near_own + near, met_own + met
+                    far_own += stake * (agent.lacking[place] - lacking)
                 else:
                     near_others, met_others = near_others + near, met_others + met
+                    far_others += stake * (agent.lacking[place] - lacking)
     add_feature(buffer, 3 * near_own)
     add_feature(buffer, 3 * near_others / (knobs.players - 1))
     add_feature(buffer, met_own)
+    add_feature(buffer, far_own)
+    add_feature(buffer, far_others / (knobs.players - 1))
     add_feature(buffer, met_others / (knobs.players - 1))
+
+
+@apart
+def _add_uses(view: View, knobs: Knobs, card: int, buffer: RolloutBuffer) -> None:
+    """How many places the card has, and how many of the others in the hand are like it."""
+    options, places, alike = view.options, 0, 0
+    for place in range(options.count):
+        other = int(options.cards[place])
+        places += count_bits(options.cells[place]) * (other == card)
+        alike += other != card and (suit(other) == suit(card) or rank(other) == rank(card))
+    add_feature(buffer, places / 6)
+    add_feature(buffer, 1.0 * alike)
 
 
 @kernel
@@ -87,10 +105,12 @@ def move_features(
         add_feature(buffer, terms.points / _POINTS)
         add_feature(buffer, terms.penalty / _POINTS)
         add_feature(buffer, terms.cards / 4)
+        set_feature(buffer, _CONTRACTS + subject, 1.0)  # as some are easier to steer than others
     elif verb == state.PLACE:
         buffer.next_feature += 4
         trial = agent.layout.map
         copy_into(trial, view.map)
         lay(trial, move)
         _add_prospects(view, knobs, agent, trial, buffer)
+        _add_uses(view, knobs, subject, buffer)
     return verb
