@@ -31,7 +31,7 @@ from gamelab.players.network import DENIED, Activations, Network, exp, network_a
 from gamelab.players.ppo import lead_of
 from gamelab.players.trainer import InTraining, TrainingConfig
 
-_UNLIKELY = 3.2  # in logits: a move that is 25 times less likely than the best
+_UNLIKELY = 4.6  # in logits: a move that is 100 times less likely than the best
 
 
 class Options(Record):
@@ -77,8 +77,7 @@ def configure(options: Options, game: Rulebook, bot: Bot, setting: Setting) -> o
     if isinstance(bot.learned, InTraining):
         options.buffer = address_of(bot.learned.buffer)
     else:
-        is_wanted = not game.built_in and game.objective == "win"
-        options.checks_for_wins = is_wanted and game.can_determinize and not game.leak(setting)
+        options.checks_for_wins = game.objective == "win" and not game.hides_something
     return networks
 
 

@@ -11,7 +11,7 @@ from gamelab.engine.state import is_among
 from gamelab.inputs.errors import PlayError
 from gamelab.players.utility import SCORE, WIN, objective_of
 
-_FEWEST_DEALS, _MOST_DEALS = 60, 4000
+_FEWEST_DEALS, _MOST_DEALS = 60, 12_000
 
 
 class Gain(NamedTuple):

@@ -1,4 +1,4 @@
-"""The learner's policy and value networks. Each has one hidden layer of 32 ReLU units.
+"""The learner's policy and value networks. Each has one hidden layer of 32 leaky ReLU units.
 
 Features are sparse, and each that training has met has its own row of weights. The policy gives
 each legal move a logit, from the features of the position and of that move.
@@ -55,9 +55,14 @@ class Activations(Record):
     logits: Annotated[list[float], MAX_MOVES]
 
 
+def slope_of(hidden: Any) -> Any:
+    """Of a leaky ReLU. With a plain one, a game that goes round in circles kills every unit."""
+    return (hidden > 0) * 0.9375 + 0.0625
+
+
 network_at = records_at(dtype_of(Network))
 add_scaled = into_first(lambda total, row, scale: total + row * scale)
-relu_dot = summed(lambda hidden, weights, _: hidden * (hidden > 0) * weights)
+relu_dot = summed(lambda hidden, weights, _: hidden * slope_of(hidden) * weights)
 
 
 def aligned(record: type, count: int = 1) -> np.ndarray:

@@ -156,7 +156,7 @@ def _add_features(optimiser: Optimiser, network: Network, buffer: RolloutBuffer)
             seen = optimiser.sightings[wait] * (optimiser.waiting[wait] == key) + 1
             optimiser.waiting[wait], optimiser.sightings[wait] = key, seen
             # Whole positions must leave room for the features that only good play comes to.
-            room = FEATURES * 3 // 4 if key & WHOLE else FEATURES - 1
+            room = FEATURES // 2 if key & WHOLE else FEATURES - 1
             if seen < _SIGHTINGS or network.row_count >= room:
                 continue
             network.row_count += 1
@@ -225,8 +225,8 @@ def _compute_advantages(optimiser: Optimiser, buffer: RolloutBuffer) -> float:
     return (squares / buffer.decision_count) ** 0.5 + 1e-9
 
 
-_add_relu = into_first(lambda total, hidden, scale: total + hidden * (hidden > 0) * scale)
-_relu_backward = into_first(lambda weights, hidden, scale: weights * (hidden > 0) * scale)
+_add_relu = into_first(lambda total, hidden, scale: total + hidden * net.slope_of(hidden) * scale)
+_relu_backward = into_first(lambda weights, hidden, scale: weights * net.slope_of(hidden) * scale)
 
 
 @inlined

@@ -12,17 +12,18 @@ from gamelab.engine.rng import child_seed, lineup_seed
 from gamelab.engine.rulebook import Rulebook
 from gamelab.players.learner import Weights, is_exact
 from gamelab.players.matches import Gain, gain
-from gamelab.players.trainer import MIXED, NEARLY_GREEDY, Trainer, TrainingConfig
+from gamelab.players.trainer import NEARLY_GREEDY, Trainer, TrainingConfig
 from gamelab.players.utility import WIN_TOGETHER, objective_of
 
 _MANY_FEATURES = 125  # in a decision, which halves the cap
-_FIRST_LOOK = 32  # it is first measured at this fraction of its cap, and then at each doubling
-_MATCH = 6  # a match takes this fraction of the decisions so far
-_IMPROVING = 0.015  # the least gain from a doubling that is worth another
+_FIRST_LOOK = 64  # it is first measured at this fraction of its cap, and then at each doubling
+_MATCH = 8  # a match takes this fraction of the decisions so far
+_IMPROVING = 0.015  # it stops once a doubling has surely gained less
+_IMPROVING_FAST = 0.03  # the last doubling is dear, so the one before must surely have gained this
 _COLLAPSED = 0.1  # what an earlier self, or another start, must surely gain on it
 _REPLACEMENTS = 2
 _PROBE = 32_000  # decisions, for a response to find out whether its best moves are predictable
-_PREDICTABLE = 0.03
+_PREDICTABLE = 0.02
 
 
 def train(
@@ -66,62 +67,69 @@ class _Practice:
 
     def exactly(self) -> bytes:
         trainer = self._start()
-        trainer.train_until(self._cap // 4)
-        self._mix_if_needed(trainer)
+        trainer.train_until(min(self._cap // 4, 2 * _PROBE))
+        trainer = self._mixing(trainer) or trainer
         trainer.train_until(self._cap // 2)
         earlier = trainer.snapshot()
         trainer.train_until(self._cap)
         return trainer.snapshot() + earlier
 
     def until_no_better(self) -> bytes:
-        """Two starts race, and the loser stays as a yardstick for the winner."""
+        """A second, short start is a yardstick, which only a training that has collapsed loses to."""
         trainer, other = self._start(), self._start()
-        for one in (trainer, other):
-            one.train_until(self._first_look)
+        trainer.train_until(self._first_look)
         if trainer.features > _MANY_FEATURES:
             self._cap //= 2
-        if self._gain(other.snapshot(), trainer.snapshot(), trainer.done).estimate > 0:
-            trainer, other = other, trainer
+        other.train_until(self._first_look // 2)
+        if mixing := self._mixing(trainer):
+            trainer, other = mixing, trainer
         yardstick = other.snapshot()
         for _ in range(_REPLACEMENTS):
             packed, has_collapsed = self._go_on(trainer, yardstick)
             if not has_collapsed:
                 return packed
-            trainer = self._start()
+            trainer = self._start(trainer.config)
         return self._go_on(trainer, yardstick)[0]
 
     def _go_on(self, trainer: Trainer, yardstick: bytes) -> tuple[bytes, bool]:
         """To the end. Also gives whether it has collapsed."""
-        decisions = 2 * self._first_look
-        trainer.train_until(decisions)
-        mixes, latest = self._mix_if_needed(trainer), trainer.snapshot()
+        # A better mix beats no earlier one. It is only harder to exploit.
+        mixes = (trainer.config.inverse_temperature or NEARLY_GREEDY) < NEARLY_GREEDY
+        decisions = self._cap // 2 if mixes else 8 * self._first_look
+        trainer.train_until(decisions // 2)
+        latest = trainer.snapshot()
         while True:
-            decisions = min(2 * decisions, self._cap)
             trainer.train_until(decisions)
             earlier, latest = latest, trainer.snapshot()
-            is_last = decisions == self._cap
-            found = self._gain(latest, earlier, self._cap // _MATCH if is_last else decisions)
-            # A better mix beats no earlier one. It is only harder to exploit.
-            if is_last or (not mixes and found.estimate + found.error < _IMPROVING):
-                behind = min(found.high, self._gain(latest, yardstick, self._cap // _MATCH).high)
+            found = self._gain(latest, earlier, min(decisions, self._cap // 4))
+            if 2 * decisions < self._cap:
+                goes_on = found.estimate + found.error > _IMPROVING
+            else:
+                goes_on = decisions < self._cap and found.low > _IMPROVING_FAST
+            if not goes_on:
+                behind = min(found.high, self._gain(latest, yardstick, self._first_look).high)
                 return latest + earlier, behind < -_COLLAPSED
+            decisions *= 2
 
-    def _mix_if_needed(self, trainer: Trainer) -> bool:
-        """It is, if a response to its best moves gains more from those than from its mix."""
-        game, setting, config = self._game, self._setting, trainer.config
-        if config.inverse_temperature is not None:
-            return config.inverse_temperature < NEARLY_GREEDY
+    def _mixing(self, trainer: Trainer) -> Trainer | None:
+        """One that has learnt as long to mix its moves, if that is needed. It is, if a response to
+        the trainer's best moves gains more from those than from the mix."""
+        game, setting = self._game, self._setting
         is_alone = game.seats(setting) == 1 or objective_of(game, setting) == WIN_TOGETHER
-        if is_alone or not game.hides_something or not trainer.done:
-            return False
-        greedy, mixed = (self._playing(trainer.snapshot(one)) for one in (NEARLY_GREEDY, MIXED))
+        is_known = trainer.config.inverse_temperature is not None
+        if is_known or is_alone or not game.hides_something or not trainer.done:
+            return None
+        greedy, decisions = self._playing(trainer.snapshot()), min(_PROBE, trainer.done)
         response = best_response(game, greedy, setting, self._next_seed(), self._add(0))
-        response.train_until(decisions := min(_PROBE, trainer.done))
+        response.train_until(decisions // 2)
         challenger, seed = self._playing(response.snapshot()), self._next_seed()
-        gains = [gain(game, setting, challenger, one, seed, decisions) for one in (greedy, mixed)]
-        if mixes := gains[0].less(gains[1]).low > _PREDICTABLE:
-            trainer.config = config.for_mixing()
-        return mixes
+        found = gain(game, setting, challenger, greedy, seed, decisions)
+        if found.low <= _PREDICTABLE:
+            return None
+        mixing = self._start(trainer.config.for_mixing())
+        mixing.train_until(trainer.done)
+        usual = gain(game, setting, challenger, self._playing(mixing.snapshot()), seed, decisions)
+        return mixing if found.less(usual).low > _PREDICTABLE else None
 
     def _gain(self, latest: bytes, earlier: bytes, practice: int) -> Gain:
         """Against each other or, if they are to beat some bot, against that."""
@@ -135,8 +143,9 @@ class _Practice:
         ]
         return gains[0].less(gains[1])
 
-    def _start(self) -> Trainer:
-        return _trainer(self._game, self._bot, self._setting, self._next_seed(), self._add(1))
+    def _start(self, config: TrainingConfig | None = None) -> Trainer:
+        bot = replace(self._bot, code=config or self._bot.code)
+        return _trainer(self._game, bot, self._setting, self._next_seed(), self._add(1))
 
     def _playing(self, packed: bytes) -> Bot:
         return replace(self._bot, helper=None, learned=Weights((packed,)))

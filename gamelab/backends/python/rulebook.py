@@ -48,7 +48,7 @@ from gamelab.players.trainings import trained
 T = TypeVar("T")
 
 SEARCH_BUDGET = 60
-TRAINING = TrainingConfig(practice=2_048_000, exploring=(2.0, 0.0), shaping=0.9, denied=0.15)
+TRAINING = TrainingConfig(practice=4_096_000, exploring=(2.0, 0.0), shaping=0.9, denied=0.15)
 
 
 class PlainRulebook(Backend):

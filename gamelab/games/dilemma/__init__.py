@@ -21,6 +21,6 @@ GAME = KernelRulebook(
     mechanics=moves.MECHANICS,
     zero_sum=False,
     search_budget=200,
-    training=TrainingConfig(practice=512_000, inverse_temperature=2.0, exploring=(2.0, 0.0)),
+    training=TrainingConfig(practice=1_024_000, inverse_temperature=2.0, exploring=(2.0, 0.0)),
     check=knobs.check,
 )
