@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import small_games as small
@@ -19,6 +18,7 @@ OTHERS = {
     "noble_flood": ["random", "planner"],
 }
 BEST = {"holdem": "learner", "liars_dice": "learner", "noble_flood": "search"}
+_LIEN_BUDGET = 5_000_000  # sittings of the styles
 SIMULATIONS = 400
 
 
@@ -38,6 +38,7 @@ def contest(
     drawn = run.summary("no_winner_rate").estimate.item()
     ours = f"{won.estimate:.1%} ({won.low:.1%} to {won.high:.1%})"
     ours += f", {drawn:.0%} with no winner" * (drawn >= 0.005)
+    ours += ", unsettled" * ("unsettled" in set(run.strength()["verdict"]))
     if least is None:
         even = (1 - drawn) / seats
         return Row(title, ours, "an even share", f"{even:.1%}", won.estimate / even, 1)
@@ -52,8 +53,11 @@ def lien() -> Iterator[Row]:
     before, started = rate(sittings, 3), time.perf_counter()
     learnt(seed=time.time_ns(), deals=1)  # a seed that no cache can have
     training = time.perf_counter() - started
-    styles = 2_000_000 / ((before + rate(sittings, 3)) / 2)
-    work, beside = "Lien, all of one setting's trainings", "2,000,000 sittings of the styles"
+    styles = _LIEN_BUDGET / ((before + rate(sittings, 3)) / 2)
+    work, beside = (
+        "Lien, one setting's trainings and check",
+        f"{_LIEN_BUDGET:,} sittings of the styles",
+    )
     yield Row(work, f"{training:.1f} s", beside, f"{styles:.1f} s", training / styles, at_most=1)
     yield contest("Lien: the learner against the styles", "lien", "learner", STYLES, 10_000, 0.85)
     yield contest(
@@ -72,23 +76,16 @@ def other_games() -> Iterator[Row]:
             yield contest(
                 f"{game}: `{BEST[game]}` against `{rival}`", game, BEST[game], [rival], deals, None
             )
+    title = "noble_flood: `learner` against `planner`"
+    yield contest(title, "noble_flood", "learner", ["planner"], 1500, None)
 
 
 def no_features() -> Iterator[Row]:
     small.pig_holds(100)
     title = "Pig: the learner against optimal play"
     yield contest(title, small.CompiledPig, "learner", [small.optimal], 20_000, 0.45)
-    title = "deck-builder, plain: the learner against buying only money"
-    yield contest(title, small.Market, "learner", [small.only_money], 1000, 0.5, jobs=-1)
-
-
-def night_market() -> Iterator[Row]:
-    game = f"{Path(__file__).parents[1]}/examples/night_market.py:NightMarket"
-    options = {"budgets": [160_000, 640_000], "against": "showman", "deals": 500}
-    for won in gl.ladder(game, bot="learner(trainings=3)", progress=False, **options).itertuples():
-        work = f"Night Market: the learner against `showman`, after {won.budget:,} decisions"
-        ours = f"{won.estimate:.1%} ({won.low:.1%} to {won.high:.1%})"
-        yield Row(work, ours, "one half", "50%", won.estimate / 0.5)
+    title = "deck-builder: the learner against buying only money"
+    yield contest(title, small.Market, "learner", [small.only_money], 1000, 0.5)
 
 
 def noughts() -> Iterator[Row]:
@@ -141,7 +138,7 @@ def connect_four() -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
-    for part in (lien, other_games, no_features, night_market, noughts, connect_four):
+    for part in (lien, other_games, no_features, noughts, connect_four):
         yield from part()
 
 

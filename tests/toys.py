@@ -1,6 +1,10 @@
 """Small games whose answers are known."""
 
 import gamelab as gl
+from gamelab.backends.stepping import TableState
+from gamelab.engine.records import dtype_of
+from gamelab.jit.record_types import c_record
+from gamelab.players.buffer import RolloutBuffer, begin_decision
 
 
 @gl.compiled
@@ -97,3 +101,15 @@ class HighCard(gl.Game):
 
     def redeal(self, seat):
         self.cards[1 - seat] = self.fresh()
+
+
+def features_of(table):
+    """Those of its position and of each legal move, as lists of a key and a value."""
+    state = TableState(None, [[None] * table.seats], None)
+    state.load(table)
+    begin_decision(buffer := c_record(dtype_of(RolloutBuffer)), False)
+    state.features(buffer, state.legal_moves(()), 0)
+    return [
+        [(one.feature, one.value) for one in buffer.entries[vector.start : vector.stop]]
+        for vector in buffer.vectors[: buffer.vector_count]
+    ]

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,6 @@ class Rulebook(ABC):
 
     sources = ""  # for cached trainings: a hash of a built-in game's code, or how a user's is run
     can_determinize = True  # whether hidden things can be dealt again, as search needs
-    hides_something = True  # from some seat, as far as is known
     reshuffles = False  # whether `Table.reshuffled` also deals again whatever nobody has seen
     users_code: Any = None  # the class that a user wrote
     built_in = False  # or a variant of a game that is
@@ -115,6 +115,11 @@ class Rulebook(ABC):
 
     def check_secrets(self, bots: Sequence[Bot], setting: Setting) -> None:  # noqa: B027
         """Refuse bots that would see a secret."""
+
+    @cached_property
+    def hides_something(self) -> bool:
+        """From some seat, for all that is known."""
+        return True
 
     def leak(self, setting: Setting) -> str:
         """How search would see a secret, if it would; or, with no search, how a playout would."""

@@ -15,6 +15,7 @@ from gamelab.players.tokens import END, NO_RANK, NUMBER, ONE, PILE, ROOT, SEAT, 
 
 _EXACT = 12  # numbers up to this each have a feature. Beyond, the knots are 16, 24, 32, 48, ...
 _TOP, _BOTTOM = 1, 2
+_LARGE = 20  # cards in a shared pile
 _INDEXED = 8  # the most cards in a pile from which a move is likely to pick by index
 # What a feature says of its place.
 _LINEAR, _KNOT, _IS, _SIZE, _COUNT, _ORDER, _BELOW, _ABOVE, _TOTAL, _ENDS, _NAMED = range(11)
@@ -136,7 +137,7 @@ def _add_to_total(buffer: RolloutBuffer, start: int, key: int, value: float) -> 
 
 @kernel
 def _count_cards(lookup: Lookup, tokens: int, first: int, known: int) -> int:
-    """Into `lookup.cards`, in an order that tells nothing of theirs. Gives how many differ."""
+    """Into `lookup.cards`. Gives how many differ."""
     cards, copies, kinds = lookup.cards, lookup.copies, 0
     for at in range(first, first + known):
         card = _at(tokens, at)
@@ -149,12 +150,18 @@ def _count_cards(lookup: Lookup, tokens: int, first: int, known: int) -> int:
                 cards[place], copies[place], kinds = card, 0, kinds + 1
             lookup.totals[_name(card) & len(lookup.totals) - 1] = place
         copies[place] += 1
+    return kinds
+
+
+@kernel
+def _sort_cards(lookup: Lookup, kinds: int) -> None:
+    """So that not even the rounding of a sum can tell in what order unseen cards lie."""
+    cards, copies = lookup.cards, lookup.copies
     for end in range(1, kinds):
         card, count, place = cards[end], copies[end], end
         while place and _name(cards[place - 1]) > _name(card):
             cards[place], copies[place], place = cards[place - 1], copies[place - 1], place - 1
         cards[place], copies[place] = card, count
-    return kinds
 
 
 @kernel
@@ -167,11 +174,14 @@ def _add_pile(buffer: RolloutBuffer, tokens: int, at: int) -> int:
     if not known:
         return first
     kinds = _count_cards(lookup, tokens, first, known)
+    if not has_top:
+        _sort_cards(lookup, kinds)
     top, is_seats = _at(tokens, first + known - 1), SEAT <= key < WORDS
     has_ends = has_top and size > 1 and not is_seats
+    is_large = not size or (path == ROOT and size > _LARGE)  # with no size, it is only worked out
     for kind in range(kinds):
         card, copies = lookup.cards[kind], lookup.copies[kind]
-        is_summed = not size and _at(card, 1) > 1  # what is only worked out needs less detail
+        is_summed = is_large and _at(card, 1) > 1  # it counts only by its traits and suits
         if not is_summed:
             set_feature(buffer, _key(place, _name(card), min(copies, 4)), max(copies / 4, 1.0))
         for trait in range(2, _suits_of(card), 2):

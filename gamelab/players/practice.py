@@ -29,7 +29,7 @@ _PREDICTABLE = 0.02
 def train(
     game: Rulebook, bot: Bot, setting: Setting, number: int, report: Callable[[float], None]
 ) -> bytes:
-    """As one of `Weights.packed`. `report` is given the share of the cap that is done."""
+    """As one of `Weights.packed`. `report` is given the share done, of the most that is likely."""
     seed = lineup_seed(bot.seed, ["training", str(number)])
     practice = _Practice(game, bot, setting, seed, report)
     return practice.exactly() if is_exact(bot, setting) else practice.until_no_better()
@@ -63,7 +63,7 @@ class _Practice:
         self._game, self._bot, self._setting, self._seed = game, bot, setting, seed
         self._cap, self._report = bot.arguments(setting)["practice"], report
         self._done = self._seeds = 0
-        self._first_look = self._cap // _FIRST_LOOK
+        self._first_look, self._likely = self._cap // _FIRST_LOOK, self._cap
 
     def exactly(self) -> bytes:
         trainer = self._start()
@@ -75,11 +75,11 @@ class _Practice:
         return trainer.snapshot() + earlier
 
     def until_no_better(self) -> bytes:
-        """A second, short start is a yardstick, which only a training that has collapsed loses to."""
-        trainer, other = self._start(), self._start()
+        """A second, short start is a yardstick: only a training that has collapsed loses to it."""
+        trainer, other, self._likely = self._start(), self._start(), self._cap // 2
         trainer.train_until(self._first_look)
         if trainer.features > _MANY_FEATURES:
-            self._cap //= 2
+            self._cap, self._likely = self._cap // 2, self._likely // 2
         other.train_until(self._first_look // 2)
         if mixing := self._mixing(trainer):
             trainer, other = mixing, trainer
@@ -95,7 +95,8 @@ class _Practice:
         """To the end. Also gives whether it has collapsed."""
         # A better mix beats no earlier one. It is only harder to exploit.
         mixes = (trainer.config.inverse_temperature or NEARLY_GREEDY) < NEARLY_GREEDY
-        decisions = self._cap // 2 if mixes else 8 * self._first_look
+        least = self._first_look * (2 if self._bot.helper else 8)  # as its rival may be slow
+        decisions = self._cap // 2 if mixes else least
         trainer.train_until(decisions // 2)
         latest = trainer.snapshot()
         while True:
@@ -124,7 +125,7 @@ class _Practice:
         response.train_until(decisions // 2)
         challenger, seed = self._playing(response.snapshot()), self._next_seed()
         found = gain(game, setting, challenger, greedy, seed, decisions)
-        if found.low <= _PREDICTABLE:
+        if found.low <= 2 * _PREDICTABLE:
             return None
         mixing = self._start(trainer.config.for_mixing())
         mixing.train_until(trainer.done)
@@ -157,6 +158,6 @@ class _Practice:
     def _add(self, weight: int) -> Callable[[int], None]:
         def add(decisions: int) -> None:
             self._done += weight * decisions
-            self._report(min(self._done / self._cap, 1))
+            self._report(min(self._done / self._likely, 1))
 
         return add

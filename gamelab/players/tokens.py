@@ -20,7 +20,7 @@ from gamelab.engine.dependencies import is_users
 from gamelab.jit.compiler import pure
 
 # A token is its kind, a path, a key and a value. A PILE's value is its size. Then come how many of
-# its cards are known, whether the last of those is on top, and the cards, as `card_tokens` has them.
+# its cards are known, whether the last of those is on top, and each one's `card_address`.
 NUMBER, WORD, PILE, END = range(4)
 ROOT = 0  # the path of a view's own entries
 SEAT = 1 << 20  # the key of one's own place in a list by seat. Below it are indexes.
@@ -47,8 +47,8 @@ class Seen:
 def tokens_of(view: object, seat: int, seats: int, moves: list[str]) -> list[int]:
     tokens = [seat, seats]
     if type(view) is dict:
-        for name in view:
-            _add(tokens, view[name], ROOT, key_of(name), False)
+        for name, value in view.items():
+            _add(tokens, value, ROOT, key_of(name), False)
     else:
         _add(tokens, view, ROOT, WORDS, False)
     tokens += END, 0, 0, 0
@@ -114,7 +114,8 @@ def _add_items(tokens: list[int], items: Any, path: int, key: int, has_seat: boo
 
 def _add_pile(tokens: list[int], size: int, cards: Any, has_top: bool, path: int, key: int) -> None:
     cards = cards if len(cards) <= LARGEST_PILE else cards[-1:] if has_top else []
-    tokens += PILE, path, key, size, len(cards), int(has_top)
+    if size or cards:
+        tokens += PILE, path, key, size, len(cards), 1 if has_top else 0
     for card in cards:
         tokens.append(card_address(card))
 
@@ -188,8 +189,8 @@ def _described(card: object, columns: Mapping[Any, Any]) -> tuple[int, ...]:
     words, numbers, traits = [], {}, list[int]()
     for column, value in columns.items():
         value = _COURT.get(value, value) if type(value) is str and len(columns) > 1 else value
-        if isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e9:
-            numbers[column] = int(value * ONE)
+        if isinstance(value, Real) and not isinstance(value, bool) and abs(float(value)) < _MOST:
+            numbers[column] = int(float(value) * ONE)
             traits += key_of(f"column {column}"), numbers[column]
         elif value and len(_word(value)) <= _LONGEST_WORD:
             words.append(key_of(value))

@@ -39,7 +39,7 @@ class TrainingConfig:
     exploring: tuple[float, float] = (0.0, 0.0)
     shaping: float = 0.0  # the share of the reward that is paid as the score changes. It fades.
     gae_lambda: float = 0.9
-    batch_size: int = 3072
+    batch_size: int = 4096
     update_epochs: int = 1
     whole_rate: float = 6.0  # how much faster it learns of a whole position, which is rarely met
     # Half the seats do without this share of the kinds of move, so that it meets other styles.

@@ -153,6 +153,8 @@ def ladder_table(
     effort, meaning = _EFFORTS[climber.kind]
     if budgets is None:
         usual = climber.arguments({})[effort]
+        if climber.kind == "learner" and effort not in climber.values:
+            usual //= 4  # as it seldom needs its cap
         budgets = sorted({1, *(max(round(usual / 3**step), 1) for step in range(4))})
     budgets = grid.values_of(climber.param(effort), budgets, None)
     rungs = [climber.varied({effort: str(budget)}, {}) for budget in budgets]
@@ -210,7 +212,7 @@ def exploit(
         game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
         against: The bot to beat. It fills every other seat.
         knobs: Values for any knobs that should differ from their defaults.
-        practice: Decisions that one training learns from. The default is the learner's.
+        practice: Decisions that one training learns from. By default, until it stops improving.
         trainings: Separate trainings, which share the deals. The default is the learner's.
         deals: Games from each seat.
         seed: Fixes all the luck.

@@ -12,7 +12,7 @@ from gamelab import cli
 from gamelab.analysis import metagame
 from gamelab.games import rulebook
 from gamelab.inputs.errors import Caution
-from gamelab.players import learner, trainings
+from gamelab.players import practice, trainings
 from gamelab.players import strength as measure
 
 BOT = "learner(practice=40, trainings=2)"
@@ -243,7 +243,7 @@ def test_what_an_older_learner_played_opens_and_its_sitting_resumes(monkeypatch,
     def afresh(game, bot, setting, number, report):
         return usual(game, bot, setting, number + 1, report)
 
-    rules, usual = rulebook(Take), learner.train
+    rules, usual = rulebook(Take), practice.train
     call = {"out": tmp_path / "sittings", "knobs": {"pile": 30}}
     table = gl.play(rules, against=BOT, seed=1, **call)
     for _ in range(5):
@@ -252,7 +252,7 @@ def test_what_an_older_learner_played_opens_and_its_sitting_resumes(monkeypatch,
     old = gl.sweep(rules, out=tmp_path / "run", **options)
     newer = replace(rules.bots["learner"], version="99." + rules.schema.version)
     monkeypatch.setitem(rules.bots, "learner", newer)
-    monkeypatch.setattr(learner, "train", afresh)
+    monkeypatch.setattr(practice, "train", afresh)
     resumed = gl.play(rules, resume=True, **call)
     assert resumed.view() == table.view()
     while not resumed.over:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from toys import features_of
 
 import gamelab as gl
 
@@ -177,7 +178,7 @@ def test_games_that_have_looked_the_same_to_a_seat_are_imagined_the_same(steps):
         assert world.view(0) == history[-1]
         cards = [card for pile in world.game.box_.piles for card in pile]
         assert sorted(cards) == list("AABBC")
-        found = world.snapshot(), [world.view(seat) for seat in range(3)], table.noticed(0)
+        found = world.snapshot(), [world.view(seat) for seat in range(3)], features_of(table)
         assert determinized.setdefault(repr(history), found) == found
 
 

@@ -11,7 +11,7 @@ import gamelab as gl
 from gamelab.engine.records import blank, dtype_of
 from gamelab.games import rulebook
 from gamelab.jit.entry_points import compile_entry
-from gamelab.players import features, learner, trainings
+from gamelab.players import practice, tokens, trainings
 from gamelab.players.network import Row, add_scaled, exp, relu_dot
 
 QUICK = "learner(practice=3000, trainings=3)"
@@ -36,10 +36,10 @@ def forget(monkeypatch):
         monkeypatch.setattr(trainings, "_recent", {})
         cache = SimpleNamespace(SHARED_HASH="", read=disk.get, write=disk.__setitem__)
         monkeypatch.setattr(trainings, "cache", cache)
-        monkeypatch.setattr(learner, "train", lambda *given: made.append(given) or train(*given))
+        monkeypatch.setattr(practice, "train", lambda *given: made.append(given) or train(*given))
         return made
 
-    train = learner.train
+    train = practice.train
     return afresh
 
 
@@ -221,4 +221,4 @@ def test_its_arithmetic_is_the_same_compiled_and_not():
 def test_a_sample_of_moves_is_the_one_that_numpy_draws(total):
     moves = list(map(str, range(total)))
     places = np.random.default_rng(1).choice(total, 512, replace=False)
-    assert features.sampled(moves, 512, np.random.default_rng(1)) == [moves[n] for n in places]
+    assert tokens.sampled(moves, 512, np.random.default_rng(1)) == [moves[n] for n in places]

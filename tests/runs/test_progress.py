@@ -9,7 +9,7 @@ from toys import Throw
 
 import gamelab as gl
 from gamelab.jit.runaway import Runaway
-from gamelab.players import learner
+from gamelab.players import practice
 from gamelab.runs import progress
 
 PATIENCE = 60
@@ -80,8 +80,8 @@ def test_the_explorer_opens_at_once_and_gives_up_a_training_that_it_has_left(str
         ended.append(setting["edge"])
         return usual(game, bot, setting, number, report)
 
-    heard, pause, ended, usual = threading.Event(), threading.Event(), [], learner.train
-    monkeypatch.setattr(learner, "train", train)
+    heard, pause, ended, usual = threading.Event(), threading.Event(), [], practice.train
+    monkeypatch.setattr(practice, "train", train)
     panel = gl.explore(Throw, bots="learner(practice=40, trainings=1)", deals=4)
     showing = re.compile('Training: 0/1.*left<progress value="0.5">')
     panel._status.observe(lambda change: showing.search(change.new) and heard.set(), "value")

@@ -10,7 +10,7 @@ from playwright import sync_api as playwright
 
 import gamelab as gl
 from gamelab.inputs.errors import Caution
-from gamelab.players import learner
+from gamelab.players import practice
 from gamelab.tools.card_trial import CardTrial
 
 pytestmark = pytest.mark.filterwarnings("ignore::gamelab.inputs.errors.Caution")
@@ -221,7 +221,7 @@ def test_a_games_own_count_stands_in_where_no_move_names_a_card(sheet):
 def test_a_stored_learner_is_denied_cards_with_no_new_training(sheet, tmp_path, monkeypatch):
     bots = ["random", "learner(practice=400, trainings=3)"]
     sweep(sheet, Listed, bots, deals=60, out=tmp_path)
-    monkeypatch.setattr(learner, "train", None)
+    monkeypatch.setattr(practice, "train", None)
     table = judged(gl.load(tmp_path), using=[Listed])
     assert table.attrs["bot"] == bots[1] and table.index[0] == ODD
     page = gl.report(gl.load(tmp_path), tmp_path / "r.html", metrics="win_rate").read_text("utf-8")

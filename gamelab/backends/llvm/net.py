@@ -134,4 +134,5 @@ class Net:
 
 
 def _features(buffer: RolloutBuffer) -> list[tuple[int, float]]:
-    return [(one.feature, one.value) for one in buffer.entries[: buffer.entry_count]]
+    entries = [*buffer.entries[: buffer.entry_count], *buffer.unknown[: buffer.unknown_count]]
+    return [(one.feature, one.value) for one in entries]

@@ -80,8 +80,10 @@ class CompiledRunner(Runner):
     def _agents(self, bots: Sequence[Bot | None]) -> np.ndarray:
         """None is the bot that plays out at random."""
         self._kept_alive.append(agents := np.zeros(len(bots), PROXY_AGENT))
-        for agent, bot in zip(agents, bots, strict=True):
-            if bot is None:
+        first: dict[int, int] = {}
+        for place, (agent, bot) in enumerate(zip(agents, bots, strict=True)):
+            if bot is None or first.setdefault(id(bot), place) != place:
+                agents[place] = agents[first.get(id(bot), place)]
                 continue
             agent["state"]["denied"] = self._word(bot.without)
             if bot.kind in ("python", "compiled"):

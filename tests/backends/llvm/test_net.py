@@ -8,7 +8,7 @@ from gamelab.backends.llvm import supported
 from gamelab.backends.llvm.rulebook import CompiledRulebook
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.inputs.errors import Caution
-from gamelab.players import learner
+from gamelab.players import practice
 from gamelab.runs import workers
 
 
@@ -107,8 +107,8 @@ def test_what_differing_code_learnt_is_kept_only_for_earlier_rows(
         made[setting["rare"], is_compiled] = packed
         return packed
 
-    made, usual = {}, learner.train
-    monkeypatch.setattr(learner, "train", train)
+    made, usual = {}, practice.train
+    monkeypatch.setattr(practice, "train", train)
     monkeypatch.delenv("GAMELAB_AUTO_COMPILE")
     strength.is_weak = lambda bot, setting: (
         bot.learned.packed == (made.get((setting["rare"], True)),)
