@@ -113,7 +113,15 @@ def count_wins(state: State, seed: int, playouts: int, determinizes: bool, wins:
 
 
 @kernel
-def winning_move(state: State, count: int, skipped: int) -> int:
+def count_winners(state: State) -> int:
+    winners = 0
+    for seat in range(state.seats):
+        winners += state.has_won(seat)
+    return winners
+
+
+@kernel
+def winning_move(state: State, count: int, skipped: int, needs_loser: bool) -> int:
     """The place of a listed move that surely wins at once, other than the one `skipped`.
 
     NO_WIN if there is none, and HIDDEN if the seat to act does not see everything.
@@ -127,6 +135,6 @@ def winning_move(state: State, count: int, skipped: int) -> int:
             if not trial.drew_no_luck():
                 found = HIDDEN
             elif trial.play_without_luck(state.move(place)) and trial.has_won(seat):
-                found = place
+                found = NO_WIN if needs_loser and count_winners(trial) == trial.seats else place
     state.drop_copy()
     return found

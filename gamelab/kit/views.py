@@ -103,7 +103,11 @@ def _noticed(value: Any, seat: int) -> Any:
 
 
 def _is_piles(value: Any) -> bool:
-    return isinstance(value, tuple) and len(value) > 0 and type(value[0]) is Cards
+    return (
+        (type(value) is tuple or type(value) is Piles)
+        and len(value) > 0
+        and type(value[0]) is Cards
+    )
 
 
 def _known(pile: Cards[Any], seat: int) -> list[Any]:

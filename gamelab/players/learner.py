@@ -50,6 +50,7 @@ class Options(Record):
     network_count: int
     buffer: int  # an address, while it is training
     checks_for_wins: bool  # in one move, which derived features place only roughly
+    has_rivals: bool  # so that a win for all is only a tie
 
 
 class Scratch(Record):
@@ -78,6 +79,7 @@ def configure(options: Options, game: Rulebook, bot: Bot, setting: Setting) -> o
         options.buffer = address_of(bot.learned.buffer)
     else:
         options.checks_for_wins = game.objective == "win" and not game.hides_something
+        options.has_rivals = options.checks_for_wins and game.has_rivals(setting)
     return networks
 
 
@@ -100,7 +102,7 @@ def choose(state: State, agent: BaseAgentState, options: Options, scratch: Scrat
         return state.move(chosen)
     chosen = _play(network, buffer, scratch.activations, agent.rng, agent.recent)
     if options.checks_for_wins and buffer.decisions[0].value > 0:
-        winning = winning_move(state, count, chosen)
+        winning = winning_move(state, count, chosen, options.has_rivals != 0)
         chosen = winning if winning >= 0 else chosen
     return state.move(chosen)
 

@@ -57,7 +57,7 @@ class Activations(Record):
 
 def slope_of(hidden: Any) -> Any:
     """Of a leaky ReLU. With a plain one, a game that goes round in circles kills every unit."""
-    return (hidden > 0) * 0.9375 + 0.0625
+    return (hidden > 0) * np.float32(0.9375) + np.float32(0.0625)
 
 
 network_at = records_at(dtype_of(Network))

@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 
 from gamelab.engine.interface import State
-from gamelab.engine.playing import play_on
+from gamelab.engine.playing import count_winners, play_on
 from gamelab.engine.records import Record
 from gamelab.engine.rng import Stream, below, child_seed, uniform
 from gamelab.engine.state import NOBODY
@@ -104,9 +104,7 @@ def collect_rollouts(
         while state.to_act() != NOBODY:
             state.next_horizon()
             made = play_on(state, made, True, None)
-            winners = 0
-            for seat in range(state.seats if buffer.splits_wins else 0):
-                winners += state.has_won(seat)
+            winners = count_winners(state) if buffer.splits_wins else 1
             for seat in range(state.seats):
                 reward = state.evaluate(seat) / max(winners, 1)
                 end_episode(buffer, seat, reward, lead_of(state, seat, buffer.has_rivals != 0))

@@ -177,7 +177,7 @@ def _expand(world: State, denied: Denied, tree: Tree, node: int) -> None:
     tree.first_edge[node], tree.edge_count[node] = tree.edges, count
     for place in range(count):
         trees.add_edge(tree, world.move(place))
-    winning = winning_move(world, count, NONE)
+    winning = winning_move(world, count, NONE, False)
     tree.sees_all[node] = winning != HIDDEN
     if winning >= 0 and tree.objective != SCORE:
         edge = tree.first_edge[node] + winning

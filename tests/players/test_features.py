@@ -85,7 +85,7 @@ def test_a_move_has_its_cards_columns_as_they_are_at_each_setting(tmp_path):
 @pytest.mark.parametrize(
     ("held", "named", "other"),
     [
-        (lambda n: [n[0], 1, n[1]], 0, 2),
+        (lambda n: [n[0], 0, n[1]], 0, 2),
         (lambda n: {"red": n[0], "blue": n[1]}, "red", "blue"),
         (lambda n: [{"life": n[0]}, {}, {"life": n[1]}], 0, 2),
     ],

@@ -179,7 +179,8 @@ def test_the_tools_take_the_learner():
     ladder = gl.ladder(HighCard, bot=bot, budgets=[1, 8000], progress=False, deals=3000)
     assert ladder["estimate"][1] > ladder["estimate"][0] + 0.05
     assert gl.mechanic_worth(HighCard, bot, against=bot, **quiet)["estimate"].item() > 0.04
-    moved = gl.sensitivity(HighCard, vary={"top": [2]}, metrics="no_winner_rate", bots=bot, **quiet)
+    options = quiet | {"metrics": "no_winner_rate", "deals": 1200}
+    moved = gl.sensitivity(HighCard, vary={"top": [2]}, bots=bot, **options)
     assert moved["low"].item() > 0.3
     targets = {"no_winner_rate": [(0.3, 1), {"band": (0.55, 1), "bots": [bot]}]}
     assert gl.tune(HighCard, vary={"top": [2, 3]}, targets=targets, **quiet).changes == {"top": 2}

@@ -116,9 +116,7 @@ def test_a_rival_prefers_a_likely_win_to_a_sure_tie():
     assert (run.moves()["move"] == "fight").all()
 
 
-@pytest.mark.parametrize(
-    "step", [lambda marker: marker, lambda marker: 1 - marker, lambda n: n + 1]
-)
+@pytest.mark.parametrize("step", [lambda n: n, lambda n: 1 - n, lambda n: n + 1])
 def test_it_does_not_stall_on_a_free_move_though_it_would_like_to(step):
     class Heap(gl.Game):
         def start(self):
