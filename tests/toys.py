@@ -1,10 +1,13 @@
 """Small games whose answers are known."""
 
+from array import array
+
 import gamelab as gl
-from gamelab.backends.stepping import TableState
 from gamelab.engine.records import dtype_of
 from gamelab.jit.record_types import c_record
 from gamelab.players.buffer import RolloutBuffer, begin_decision
+from gamelab.players.features import encode
+from gamelab.players.tokens import tokens_of
 
 
 @gl.compiled
@@ -103,13 +106,16 @@ class HighCard(gl.Game):
         self.cards[1 - seat] = self.fresh()
 
 
-def features_of(table):
-    """Those of its position and of each legal move, as lists of a key and a value."""
-    state = TableState(None, [[None] * table.seats], None)
-    state.load(table)
-    begin_decision(buffer := c_record(dtype_of(RolloutBuffer)), False)
-    state.features(buffer, state.legal_moves(()), 0)
+_BUFFER = c_record(dtype_of(RolloutBuffer))
+
+
+def features_of(table, seat=None):
+    """Those of a seat's position; or of the position and each move of the seat to act."""
+    seat, moves = (table.to_act, table.legal_actions()) if seat is None else (seat, [])
+    numbers = array("q", tokens_of(table.noticed(seat), seat, table.seats, moves))
+    begin_decision(_BUFFER, False)
+    encode(_BUFFER, numbers.buffer_info()[0], len(moves))
     return [
-        [(one.feature, one.value) for one in buffer.entries[vector.start : vector.stop]]
-        for vector in buffer.vectors[: buffer.vector_count]
+        [(one.feature, one.value) for one in _BUFFER.entries[vector.start : vector.stop]]
+        for vector in _BUFFER.vectors[: _BUFFER.vector_count]
     ]

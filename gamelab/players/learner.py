@@ -31,6 +31,7 @@ from gamelab.players.network import DENIED, Activations, Network, exp, network_a
 from gamelab.players.ppo import lead_of
 from gamelab.players.trainer import InTraining, TrainingConfig
 
+_LAPSES = 0.06
 _UNLIKELY = 4.6  # in logits: a move that is 100 times less likely than the best
 
 
@@ -113,7 +114,9 @@ def _explore(
 ) -> int:
     """In training. `style` picks the kinds of move that the seat does without in this game."""
     decision = _forward(network, buffer, activations)
-    for place in range(decision.moves if style & 1 else 0):
+    # Now and then it may make any move, as the game may not end without one of those.
+    is_denied = style & 1 and uniform(rng) > _LAPSES
+    for place in range(decision.moves if is_denied else 0):
         kind = buffer.vectors[decision.position + 1 + place].kind
         if kind and child_seed(style, kind) & 0xFFFF < buffer.denied * 0x10000:
             activations.logits[place] = DENIED

@@ -63,7 +63,8 @@ def _add(tokens: list[int], value: Any, path: int, key: int, has_seat: bool) -> 
     if kind is int and -_MOST < value < _MOST:
         tokens += NUMBER, path, key, value * ONE
     elif kind is int or kind is float or kind is bool:
-        tokens += NUMBER, path, key, int(min(max(value, -_MOST), _MOST) * ONE)
+        number = min(max(value, -_MOST), _MOST) if value == value else 0  # which nan is not
+        tokens += NUMBER, path, key, int(number * ONE)
     elif kind is Seen:
         _add_pile(tokens, value.size, value.cards, value.has_top, path, key)
     elif _is_card(value):

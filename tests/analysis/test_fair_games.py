@@ -86,7 +86,7 @@ def test_the_tuner_leaves_a_fair_game_alone():
 
 
 def test_a_ladder_has_its_even_line_at_what_every_seat_wins():
-    table = ladder_table(Rolls, "search", [1], None, None, 0.95, deals=200, progress=False)
+    table = ladder_table(Rolls, "search", [1], None, None, 0.95, deals=200, seed=0, progress=False)
     assert table.attrs["even"] == pytest.approx(2 / 3, abs=0.04)
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import permutations
 
 import pytest
+from toys import features_of
 
 import gamelab as gl
 from gamelab.games import rulebook
@@ -242,7 +243,7 @@ def test_games_that_have_looked_the_same_to_a_seat_are_imagined_the_same():
         for luck in range(20):
             table = rules.table({}, luck)
             history = [(handle(table.game, one), table.view(0)) for one in random_steps(seed, 6)]
-            found = lying(table.determinized(0, 7).game), table.noticed(0)
+            found = lying(table.determinized(0, 7).game), features_of(table, 0)
             repeats += repr(history) in imagined
             assert imagined.setdefault(repr(history), found) == found, seed
     assert repeats > 100

@@ -178,7 +178,7 @@ def test_games_that_have_looked_the_same_to_a_seat_are_imagined_the_same(steps):
         assert world.view(0) == history[-1]
         cards = [card for pile in world.game.box_.piles for card in pile]
         assert sorted(cards) == list("AABBC")
-        found = world.snapshot(), [world.view(seat) for seat in range(3)], features_of(table)
+        found = world.snapshot(), [world.view(seat) for seat in range(3)], features_of(table, 0)
         assert determinized.setdefault(repr(history), found) == found
 
 

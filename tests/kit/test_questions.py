@@ -6,6 +6,7 @@ import pytest
 from bouquet import Bouquet
 from kite_fight import KiteFight
 from own_games import uncompiled
+from toys import features_of
 
 import gamelab as gl
 from gamelab.games import rulebook
@@ -274,7 +275,7 @@ def test_nothing_that_a_seat_has_not_seen_changes_what_it_imagines():
                 if table.to_act == 0:
                     world = table.determinized(0, 7)
                     assert (world.view(0), world.legal_actions()) == (history[-1], actions)
-                    found = played_out(world), table.noticed(0)
+                    found = played_out(world), features_of(table, 0)
                     repeats += repr(history) in imagined
                     assert imagined.setdefault(repr(history), found) == found, seed
                 table.play(rng.choice(actions) if table.to_act else actions[0])

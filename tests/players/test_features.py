@@ -105,3 +105,12 @@ def test_a_move_knows_the_part_of_the_view_that_it_names(held, named, other):
         return of_move(gl.start(Hit), f"hit {named}")
 
     assert hitting(5, 6) == hitting(5, 7) != hitting(7, 7)
+
+
+def test_any_number_may_be_in_a_view():
+    def start(self):
+        self.odd = [float("nan"), float("inf"), -(10**30), 0.5]
+        self.hand[0].add([1], shown=True)
+
+    position = features_of(laying(start=start))[0]
+    assert all(abs(value) < 2e9 for _, value in position)

@@ -123,7 +123,7 @@ def test_it_does_not_stall_on_a_free_move_though_it_would_like_to(step):
             self.left, self.marker = 3, 0
 
         def legal_actions(self):
-            return ["shift", "take"]
+            return ["shift", "take one"]
 
         def play(self, action):
             if action == "shift":
@@ -134,6 +134,7 @@ def test_it_does_not_stall_on_a_free_move_though_it_would_like_to(step):
                 self.left, self.to_act = self.left - 1, 1 - self.to_act
 
     rules, bot, setting = taught(Heap, "learner(practice=600, trainings=1)")
+    assert bot.learned.networks["game_length"][0] < 40  # in training too
     lengths = rules.play_deals(setting, [bot, bot], 0, range(5)).columns["length"]
     # The same network with its preferences reversed: one of the two favours the free move.
     network.unpack(bot.learned.packed[0], contrary := network.aligned(network.Network))

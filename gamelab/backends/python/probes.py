@@ -1,5 +1,6 @@
 """What can be found out about a plain game by watching some random play."""
 
+import ast
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,7 +8,7 @@ from enum import Enum
 from inspect import isgeneratorfunction
 from itertools import islice
 from numbers import Real
-from types import GeneratorType
+from types import FunctionType, GeneratorType
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from gamelab.engine.rng import NOISE, child_seed, generator
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import Table, kind_of
 from gamelab.inputs.errors import FAILURES
+from gamelab.inputs.source import source_of
 from gamelab.kit.game import Game
 from gamelab.kit.plain_data import as_data
 
@@ -97,7 +99,8 @@ def is_steady(rules: Rulebook, setting: Setting) -> bool:
 def check_generators(rules: Rulebook, setting: Setting) -> None:
     """Refuse a game that keeps one, before some tool first needs to copy it."""
     functions = Dependencies(rules.users_code).functions
-    if not any(isgeneratorfunction(one) and one.__name__ != "legal_actions" for one in functions):
+    names = {one.__name__ for one in functions if isgeneratorfunction(one)}
+    if not names or names.isdisjoint(name for one in functions for name in _calls_kept(one)):
         return
     game = None
     with suppress(*FAILURES):
@@ -105,6 +108,15 @@ def check_generators(rules: Rulebook, setting: Setting) -> None:
         game = next(one for one in games if GeneratorType in map(type, vars(one).values()))
     if game is not None:
         refuse_generators(game, vars(game).values())
+
+
+def _calls_kept(function: FunctionType) -> Iterator[str]:
+    """The name of each function whose result it assigns to an attribute."""
+    source = source_of(function.__code__)
+    for node in ast.walk(source.node) if source else ():
+        match node:
+            case ast.Assign([ast.Attribute(), *_], ast.Call(called)):
+                yield ast.unparse(called).rpartition(".")[2]
 
 
 def pile_on_show(rules: Rulebook, setting: Setting) -> str:
