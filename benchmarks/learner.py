@@ -55,7 +55,8 @@ def solved_games() -> Iterator[Row]:
         work = f"Countdown from {row.pile}: games won by the seat that should"
         yield Row(work, f"{won:.1%}", "best play", "100%", won, 0.95)
 
-    seats = gl.sweep(small.Throws, bots="learner", deals=60_000, **QUIET).seats
+    run = gl.sweep(small.Throws, bots="learner", deals=60_000, **QUIET)
+    seats = run.seats.merge(run.games[["game_id", "deal"]])
     mixes = seats.groupby([seats["deal"] % 6, "seat"])["thrown"].value_counts(normalize=True)
     off = (mixes.unstack() - list(small.BEST_MIX.values())).abs().max(axis=None)
     work = "Throws: the furthest that any training's mix is from the best, in any seat"

@@ -22,6 +22,7 @@ _IMPROVING = 0.015  # it stops once a doubling has surely gained less
 _IMPROVING_FAST = 0.03  # the last doubling is dear, so the one before must surely have gained this
 _COLLAPSED = 0.1  # what an earlier self, or another start, must surely gain on it
 _REPLACEMENTS = 2
+_SHORT_GAME = 10  # decisions. It has time to learn such a game slowly, so mixing costs nothing.
 _PROBE = 32_000  # decisions, for a response to find out whether its best moves are predictable
 _PREDICTABLE = 0.02
 
@@ -81,7 +82,9 @@ class _Practice:
         if trainer.features > _MANY_FEATURES:
             self._cap, self._likely = self._cap // 2, self._likely // 2
         other.train_until(self._first_look // 2)
-        if mixing := self._mixing(trainer):
+        if self._may_mix(trainer) and trainer.game_length <= _SHORT_GAME:
+            trainer = self._start(trainer.config.for_mixing())
+        elif mixing := self._mixing(trainer):
             trainer, other = mixing, trainer
         yardstick = other.snapshot()
         for _ in range(_REPLACEMENTS):
@@ -112,14 +115,19 @@ class _Practice:
                 return latest + earlier, behind < -_COLLAPSED
             decisions *= 2
 
+    def _may_mix(self, trainer: Trainer) -> bool:
+        """Whether that is still to be decided, and it has a rival to hide something from."""
+        game, setting = self._game, self._setting
+        is_open = trainer.config.inverse_temperature is None and trainer.done > 0
+        is_alone = game.seats(setting) == 1 or objective_of(game, setting) == WIN_TOGETHER
+        return is_open and not is_alone and game.hides_something
+
     def _mixing(self, trainer: Trainer) -> Trainer | None:
         """One that has learnt as long to mix its moves, if that is needed. It is, if a response to
         the trainer's best moves gains more from those than from the mix."""
-        game, setting = self._game, self._setting
-        is_alone = game.seats(setting) == 1 or objective_of(game, setting) == WIN_TOGETHER
-        is_known = trainer.config.inverse_temperature is not None
-        if is_known or is_alone or not game.hides_something or not trainer.done:
+        if not self._may_mix(trainer):
             return None
+        game, setting = self._game, self._setting
         greedy, decisions = self._playing(trainer.snapshot()), min(_PROBE, trainer.done)
         response = best_response(game, greedy, setting, self._next_seed(), self._add(0))
         response.train_until(decisions // 2)

@@ -49,8 +49,8 @@ class TrainingConfig:
 
     def for_mixing(self) -> "TrainingConfig":
         """Quick self-play goes round in circles. Slow and random, it settles."""
-        slow = replace(self, learning_rate=(0.0012, 0.0001), whole_rate=1.0, averaged=0.3)
-        random = replace(slow, ent_coef=(0.15, 0.01), exploring=(0.4, 0.05), denied=0.0)
+        slow = replace(self, learning_rate=(0.001, 0.0), whole_rate=1.0, averaged=0.3)
+        random = replace(slow, ent_coef=(0.1, 0.01), exploring=(0.6, 0.1), denied=0.0)
         return replace(random, gae_lambda=1.0, inverse_temperature=MIXED)
 
     def for_response(self) -> "TrainingConfig":
@@ -92,6 +92,11 @@ class Trainer:
         self._lineups = [[own for _ in seats]]
         if bot.helper:  # from each seat in turn
             self._lineups = [[own if seat == at else bot.helper for seat in seats] for at in seats]
+
+    @property
+    def game_length(self) -> float:
+        """In decisions, lately."""
+        return float(self._average["game_length"][0])
 
     def start_from(self, weights: bytes) -> None:
         unpack(weights, self._network)
