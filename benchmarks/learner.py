@@ -16,7 +16,7 @@ from unittest.mock import patch
 import card_games as cards
 import leduc
 import small_games as small
-from harness import Row, rate, show
+from harness import Row, show
 from lien import sittings
 from strong import contest
 
@@ -106,14 +106,19 @@ def decisions_a_second(game: Any, **options: Any) -> float:
     return 300_000 / (long - short)
 
 
-def cost(game: Any) -> Iterator[Row]:
+def sittings_a_second() -> float:
     sittings()
-    before, pace = rate(sittings, 3), decisions_a_second(game)
-    styles = (before + rate(sittings, 3)) / 2
+    started = time.process_time()
+    return (sittings() + sittings()) / (time.process_time() - started)
+
+
+def cost(game: Any) -> Iterator[Row]:
+    before, pace = sittings_a_second(), decisions_a_second(game)
+    styles = (before + sittings_a_second()) / 2
     work, beside = f"{game.__name__}: decisions learnt from", "Lien sittings of the styles"
     yield Row(work, f"{pace:,.0f}/s", beside, f"{styles:,.0f}/s", pace / styles, 75 / 170)
     seconds = training_seconds(game, "learner")
-    allowed = 20_000_000 / ((styles + rate(sittings, 3)) / 2)
+    allowed = 20_000_000 / ((styles + sittings_a_second()) / 2)
     work, beside = f"{game.__name__}: one setting's trainings and check", "20,000,000 sittings"
     yield Row(work, f"{seconds:.0f} s", beside, f"{allowed:.0f} s", seconds / allowed, at_most=1)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
