@@ -76,7 +76,7 @@ class _Practice:
         return trainer.snapshot() + earlier
 
     def until_no_better(self) -> bytes:
-        """A second, short start is a yardstick: only a training that has collapsed loses to it."""
+        """A second, shorter start is a yardstick: only a training that has collapsed loses to it."""
         trainer, other, self._likely = self._start(), self._start(), self._cap // 2
         trainer.train_until(self._first_look)
         if trainer.features > _MANY_FEATURES:
@@ -101,19 +101,23 @@ class _Practice:
         least = self._first_look * (2 if self._bot.helper else 8)  # as its rival may be slow
         decisions = self._cap // 2 if mixes else least
         trainer.train_until(decisions // 2)
-        latest = trainer.snapshot()
+        latest, kept = trainer.snapshot(), b""
         while True:
             trainer.train_until(decisions)
             earlier, latest = latest, trainer.snapshot()
-            found = self._gain(latest, earlier, min(decisions, self._cap // 4))
+            found = self._gain(latest, earlier, min(decisions, self._cap // 4), self._next_seed())
+            if found.high < -_IMPROVING and kept:  # longer was worse
+                return kept, False
+            ahead = self._gain(latest, yardstick, self._first_look, self._seed)
+            if min(found.high, ahead.high) < -_COLLAPSED:
+                return latest + earlier, True
             if 2 * decisions < self._cap:
                 goes_on = found.estimate + found.error > _IMPROVING
             else:
                 goes_on = decisions < self._cap and found.low > _IMPROVING_FAST
             if not goes_on:
-                behind = min(found.high, self._gain(latest, yardstick, self._first_look).high)
-                return latest + earlier, behind < -_COLLAPSED
-            decisions *= 2
+                return latest + earlier, False
+            kept, decisions = latest + earlier, 2 * decisions
 
     def _may_mix(self, trainer: Trainer) -> bool:
         """Whether that is still to be decided, and it has a rival to hide something from."""
@@ -140,9 +144,9 @@ class _Practice:
         usual = gain(game, setting, challenger, self._playing(mixing.snapshot()), seed, decisions)
         return mixing if found.less(usual).low > _PREDICTABLE else None
 
-    def _gain(self, latest: bytes, earlier: bytes, practice: int) -> Gain:
+    def _gain(self, latest: bytes, earlier: bytes, practice: int, seed: int) -> Gain:
         """Against each other or, if they are to beat some bot, against that."""
-        game, setting, seed, rival = self._game, self._setting, self._next_seed(), self._bot.helper
+        game, setting, rival = self._game, self._setting, self._bot.helper
         self._add(0)(0)
         first, second = self._playing(latest), self._playing(earlier)
         if not rival:

@@ -81,5 +81,5 @@ def _response(
 def advice(game: Rulebook, bot: Bot, setting: Setting) -> str:
     practice = int(bot.learned.networks["practice"].max())
     if is_exact(bot, setting) and practice < bot.code.practice // 2:
-        return "more practice: leave out practice=, and it trains until it stops improving"
+        return "more practice (leave out practice=, and it trains until it stops improving)"
     return f"more practice, as in learner(practice={4 * max(practice, bot.code.practice)})"

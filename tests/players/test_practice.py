@@ -10,6 +10,7 @@ import gamelab as gl
 from gamelab.games import rulebook
 from gamelab.players import network, practice, strength
 from gamelab.players.learner import Weights
+from gamelab.players.matches import Gain
 from gamelab.players.trainer import NEARLY_GREEDY, Trainer
 from gamelab.players.trainings import trained
 
@@ -49,7 +50,7 @@ def test_a_training_that_collapses_is_replaced(monkeypatch):
     def snapshot(trainer):
         """The first start forgets everything, and so plays at random."""
         starts.append(trainer)
-        longest = max(starts, key=lambda one: one.done > bot.code.practice / 20)
+        longest = max(starts, key=lambda one: one.done > bot.code.practice / 10)
         is_spoilt = trainer is longest and trainer.done > bot.code.practice / 10
         return network.packed(network.aligned(network.Network)) if is_spoilt else usual(trainer)
 
@@ -58,6 +59,18 @@ def test_a_training_that_collapses_is_replaced(monkeypatch):
     assert len(set(starts)) == 3
     winners = rules.play_deals(setting, [bot, rules.bot("random")], 0, range(100)).columns["winner"]
     assert (winners == 0).all()
+
+
+def test_a_training_that_gets_worse_goes_back(monkeypatch):
+    rules = rulebook(Countdown)
+    rules.check(setting := rules.setting({"pile": 9}))
+    bot = rules.bot("learner")
+    bot = replace(bot, params=bot.params | {"practice": gl.Knob(64_000)})
+    # Each doubling is measured against the last, and then against the second start.
+    gains = iter([Gain(0.2, 0.01), Gain(0.3, 0.01), Gain(-0.4, 0.01)])
+    monkeypatch.setattr(practice, "gain", lambda *given: next(gains))
+    weights = Weights((practice.train(rules, bot, setting, 0, float),))
+    assert weights.networks["practice"][0] == pytest.approx(8000, abs=20)
 
 
 @pytest.mark.slow
