@@ -76,7 +76,7 @@ class _Practice:
         return trainer.snapshot() + earlier
 
     def until_no_better(self) -> bytes:
-        """A second, shorter start is a yardstick: only a training that has collapsed loses to it."""
+        """A second, short start is a yardstick: only a training that has collapsed loses to it."""
         trainer, other, self._likely = self._start(), self._start(), self._cap // 2
         trainer.train_until(self._first_look)
         if trainer.features > _MANY_FEATURES:
