@@ -33,6 +33,14 @@ def close_figures():
     plt.close("all")
 
 
+@pytest.fixture(autouse=True)
+def not_interrupted():
+    """Ctrl-C stops compiled code for a second, which may be well into the next test."""
+    from gamelab.jit import runaway
+
+    runaway.carry_on()
+
+
 @pytest.fixture
 def real_strength(monkeypatch):
     """Learners' strength is checked, as it is for users."""
