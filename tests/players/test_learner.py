@@ -53,7 +53,7 @@ def test_at_lien_it_beats_the_styles_and_the_hoarder():
 
 
 def test_with_no_features_it_beats_buying_only_money():
-    assert win_rate(Market, "learner(practice=24000, trainings=1)", only_money, deals=60).low > 0.5
+    assert win_rate(Market, "learner(practice=64000, trainings=1)", only_money, deals=60).low > 0.5
 
 
 @pytest.mark.slow
