@@ -1,4 +1,4 @@
-"""A duel of two fixed decks, in which some cards ask questions. They are in kite_fight.csv."""
+"""A duel of factions, in which some cards ask questions. The decks are in kite_fight.csv."""
 
 import gamelab as gl
 
@@ -18,13 +18,14 @@ def fierce(view, actions, rng):
 
 @gl.compiled
 class KiteFight(gl.Game):
-    """The Hawk and the Carp take turns to spend wind on cards. A kite with no height left loses.
+    """Two kites take turns to spend wind on cards. A kite with no height left loses.
 
     After the last round, the higher kite wins.
     """
 
     cards = gl.CsvKnob("kite_fight.csv", key="name")
-    height = gl.Knob([16, 20], low=1, high=60, doc="The Hawk's and the Carp's, at the start.")
+    kite = gl.Faction(["Hawk", "Carp", "Moth"], cards="cards")
+    height = gl.Knob([18, 20], low=1, high=60, doc="Each seat's, at the start.")
     breeze = gl.Knob(3, low=1, high=8, doc="Wind to spend in a turn.")
     trap_cut = gl.Knob(3, low=0, high=10, doc="Height lost by drawing a snag.")
     rounds = gl.Knob(20, low=1, high=60)
@@ -40,8 +41,7 @@ class KiteFight(gl.Game):
     def start(self):
         self.scores, self.round, self.wind = list(self.height), 1, self.breeze
         for seat in (0, 1):
-            for card in self.cards:
-                self.deck[seat].add([card] * (card.carp if seat else card.hawk))
+            self.deck[seat].add(self.kite[seat].deck)
             self.deck[seat].shuffle()
             self.draw(seat, 4)
 

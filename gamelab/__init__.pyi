@@ -15,6 +15,7 @@ from .inputs.errors import InputError as InputError
 from .inputs.errors import PlayError as PlayError
 from .kit.components import Pile as Pile
 from .kit.components import Secret as Secret
+from .kit.factions import Faction as Faction
 from .kit.game import Game as Game
 from .kit.game import compiled as compiled
 from .kit.sheets import CsvKnob as CsvKnob

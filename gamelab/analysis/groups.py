@@ -102,6 +102,11 @@ class Query:
     def is_rate(self) -> bool:
         return self.metric.kind == "rate"
 
+    @property
+    def is_observational(self) -> bool:
+        """Whether it splits on how the games went, which is no experiment."""
+        return not all(split.is_dealt for split in self.splits.values())
+
     def filters(self, group: Group) -> list[tuple[Split, list[Bin]]]:
         """What a game must have come to, to count in this group."""
         found = [(self.splits[name], [part]) for name, part in group.parts.items()]

@@ -1,4 +1,4 @@
-"""The mix of bots that good players would settle on."""
+"""The mix of bots, or of factions, that good players would settle on."""
 
 import itertools
 from typing import Any
@@ -18,16 +18,16 @@ from gamelab.analysis.equilibria import (
 )
 from gamelab.analysis.groups import Group, Query
 from gamelab.analysis.intervals import FEW_DEALS, each_of
-from gamelab.analysis.levels import groups_of
+from gamelab.analysis.levels import Levels, groups_of
 from gamelab.analysis.quantiles import resampling_weights
 from gamelab.analysis.run import Names, Run, Where, check_run
-from gamelab.analysis.splits import NO_EXPERIMENT
+from gamelab.analysis.splits import NO_EXPERIMENT, Bin
 from gamelab.analysis.summary import checked_level, warn
 from gamelab.analysis.totals import Totals
 from gamelab.analysis.trainings import student, too_few, trainings_of
 from gamelab.analysis.written import MetricLike
 from gamelab.engine.metrics import PAYOUT
-from gamelab.inputs.errors import InputError
+from gamelab.inputs.errors import InputError, find
 
 _RESAMPLES = 400
 _BUNDLES = 200
@@ -36,19 +36,24 @@ _BUNDLES = 200
 def metagame(
     run: Run,
     *,
+    by: str = "bot",
     metric: MetricLike | None = None,
     where: Where = None,
     pool: Names = None,
     level: float = 0.95,
 ) -> pd.DataFrame:
-    """Each bot's share of the equilibrium, with an interval from resampling whole deals.
+    """Each bot's or faction's share of the equilibrium, with an interval from resampling deals.
 
     A zero-sum game of two seats is solved exactly. Any other follows replicator dynamics from an
     even mix to the nearest equilibrium. `best_reply_gain` is what any one bot would gain over the
     mix. `dominated_by` names a bot, or a mix, that surely does better against every opponent.
 
+    Factions are solved as a duel, in which one gains what the other loses in the games where the
+    two meet. With more than two seats, that leaves out who else is at the table.
+
     Args:
-        run: A run with every line-up of its bots.
+        run: A run with every line-up of its bots, or every match-up of its factions.
+        by: `"bot"`, or the name of the game's `gl.Faction`.
         metric: The payoff. The default is win rate, or payout in a game that is not zero-sum.
         where: Keep one value, or a list, of a knob or of anything that `by` takes.
         pool: Merge the settings of these knobs, which are otherwise kept apart.
@@ -56,23 +61,30 @@ def metagame(
     """
     check_run(run, "metagame")
     schema, level = run.plan.schema, checked_level(level)
+    by = find("name", by, ["bot", *schema.faction_counts[:1]], "in by for metagame")
     usual = PAYOUT if not schema.zero_sum and PAYOUT in schema.metrics else "win_rate"
     query = Query(run.plan, metric or usual, None, where, pool)
     if not query.per_seat or query.metric.kind == "quantile":
         raise InputError(
             f"{query.name} is not a payoff to one seat, as win_rate and mean_score are."
         )
-    parts, notes = [], {NO_EXPERIMENT} if query.splits else set()
+    parts, notes = [], {NO_EXPERIMENT} if query.is_observational else set()
     note = strength.note_on(run.plan, query.cells())
-    for group in groups_of(run, query):
-        bots = list(dict.fromkeys(bot for cell in group.members for bot in cell.lineup))
+    groups = groups_of(run, query)
+    if by != "bot":
+        query = Query(run.plan, query.asked, schema.faction_counts, where, pool)
+        factions = list(dict.fromkeys(one.labels[by] for one in Levels(run, query).groups))
+    solved = _payoffs if by == "bot" else _duels
+    for group in groups:
+        lineups = (bot for cell in group.members for bot in cell.lineup)
+        bots = list(dict.fromkeys(lineups)) if by == "bot" else factions
         deals, trainings = _deals(run, group), trainings_of(group.members)
-        payoffs, zero_sum = _payoffs(run, query, group, bots, min(max(deals, 1), _BUNDLES))
+        payoffs, zero_sum = solved(run, query, group, bots, min(max(deals, 1), _BUNDLES))
         mix, low, high = _mixes(payoffs, zero_sum, level)
         sure = each_of(level, len(bots) * (len(bots) - 1))
         samples = [payoffs]
         if 1 < trainings <= deals:
-            trained, _ = _payoffs(run, query, group, bots, trainings)
+            trained, _ = solved(run, query, group, bots, trainings)
             _, least, most = _mixes(_widened(trained, trainings, level), zero_sum, level)
             low, high = np.fmin(low, least), np.fmax(high, most)
             samples.append(_widened(trained, trainings, 2 * sure - 1))
@@ -90,7 +102,7 @@ def metagame(
         if is_unsettled := bool(strength.unsettled(run.plan, group.members)):
             beaten = [""] * len(bots)
         columns = {
-            "bot": bots,
+            by: bots,
             "estimate": _rounded(mix),
             "low": _rounded(np.fmin(low, mix)),
             "high": _rounded(np.fmax(high, mix)),
@@ -144,7 +156,7 @@ def _payoffs(
         raise InputError("metagame needs two bots or more, at one number of seats, two or more.")
     seats = counts.pop()
     zero_sum = seats == 2 and query.plan.schema.zero_sum and query.name == "win_rate"
-    weights = np.vstack([np.ones(bundles), resampling_weights(bundles, _RESAMPLES)])
+    weights = _weights(bundles)
     meetings: dict[tuple[int, ...], Group] = {}
     for cell, counted in group.members.items():
         places = [bots.index(bot) for bot in cell.lineup]
@@ -169,6 +181,30 @@ def _payoffs(
     if zero_sum:  # wins less losses, so that draws are even
         payoffs = payoffs - payoffs.swapaxes(1, 2)
     return payoffs, zero_sum
+
+
+def _duels(
+    run: Run, query: Query, group: Group, factions: list[str], bundles: int
+) -> tuple[np.ndarray, bool]:
+    """As `_payoffs`, of factions. They need not have met themselves, as that is even."""
+    if len(factions) < 2 or not query.plan.schema.zero_sum:
+        raise InputError("metagame needs two factions or more, in a game whose seats are rivals.")
+    weights, (own, other) = _weights(bundles), query.plan.schema.faction_counts
+    payoffs = np.zeros((len(weights), len(factions), len(factions)))
+    for (row, first), (column, second) in itertools.permutations(enumerate(factions), 2):
+        meeting = Group({}, group.members, {own: Bin(first), other: Bin(second)})
+        payoff = _resampled(Totals(run, query, meeting), weights)
+        if np.isnan(payoff[0]):
+            raise InputError(
+                f"metagame needs every match-up, and this run has no {first} v {second}. "
+                "Sweep with more deals, and with no setup."
+            )
+        payoffs[:, row, column] = np.nan_to_num(payoff, nan=payoff[0])
+    return payoffs - payoffs.swapaxes(1, 2), True
+
+
+def _weights(bundles: int) -> np.ndarray:
+    return np.vstack([np.ones(bundles), resampling_weights(bundles, _RESAMPLES)])
 
 
 def _resampled(totals: Totals, weights: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""`by=` and `where=` on how a game went: a count, a key of one, who won, or the end."""
+"""`by=` and `where=` on how a game went: a count, a key of one, who won, the end, or a faction."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -38,6 +38,7 @@ class Split:
     per_seat: bool
     kind: str  # that count's; or `end`, `won`, or `key` for a key of it
     place: int = 0  # of a key, in the count's labels
+    is_dealt: bool = False  # as a faction is, so that splitting on it is an experiment
 
     @property
     def is_number(self) -> bool:
@@ -120,6 +121,7 @@ def splits_of(schema: Schema) -> dict[str, Split]:
             for place, key in enumerate(keys)
             if every.count(key) == 1
         ]
+    found += [Split(name, name, True, "key", is_dealt=True) for name in schema.faction_counts]
     return {split.name: split for split in found}
 
 

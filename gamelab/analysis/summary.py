@@ -179,7 +179,7 @@ def cautions(run: Results, found: list[Rows], level: float) -> list[str]:
         and (~np.isfinite(rows.found.value) & (rows.found.n > 0)).any()
     )
     notes += dict.fromkeys(str(error) for query in asked for error in query.unseen)
-    if any(query.splits for query in asked):
+    if any(query.is_observational for query in asked):
         notes.append(NO_EXPERIMENT)
     if not run.finished:
         notes.append("The run is unfinished. A row counts only deals that its line-ups all played.")

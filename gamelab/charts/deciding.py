@@ -82,11 +82,12 @@ def metagame(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax: The Axes to draw on. The default is a new figure.
     """
     table = _checked(table, "dominated_by", "gl.metagame")
-    knobs = source.splitting(table, list(table.columns[: list(table).index("bot")]))
+    *knobs, who = table.columns[: list(table).index("estimate")]
+    knobs = source.splitting(table, knobs)
     if not knobs:
         beaten = table["dominated_by"].map(lambda by: f" (dominated by {by})" if by else "")
-        table = table.assign(bot=table["bot"] + beaten)
-    ax = dots(table, ["bot"], knobs, ax, is_rate=True, line=None)
+        table = table.assign(**{who: table[who] + beaten})
+    ax = dots(table, [who], knobs, ax, is_rate=True, line=None)
     ax.set(xlim=(-0.03, 1.15), xticks=np.linspace(0, 1, 6), xlabel="share of the mix")
     style.heading(
         ax, "The mix that good players settle on", _sureness(table, together=False), of=table

@@ -145,35 +145,38 @@ def matchups(
     run: Run,
     metric: MetricLike = "win_rate",
     *,
+    by: str = "bot",
     where: Where = None,
     pool: Names = None,
     level: float = 0.95,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each bot's result against each other, over both seats.
+    """Each bot's or faction's result against each other, over every seat.
 
     Candidates, or a list of settings, get a grid each.
 
     Args:
         run: The games to read, from `gl.sweep` or `gl.load`.
         metric: A metric of one seat.
+        by: `"bot"`, or the name of the game's `gl.Faction`.
         where: Keep one value, or a list, of a knob or of anything that `by` takes.
         pool: Merge the settings of these knobs, which are otherwise kept apart.
         level: How sure each interval is.
         ax: The Axes to draw on. The default is a new figure.
     """
-    query = source.ask(run, metric, ["bot", "opponent"], where, pool)
+    factions = source.ask(run, metric).plan.schema.faction_counts
+    by = find("name", by, ["bot", *factions[:1]], "in by for matchups")
+    other = "opponent" if by == "bot" else factions[1]
+    query = source.ask(run, metric, [by, other], where, pool)
     source.pin(query)
     table = source.figures(run, query, level)
-    bots = list(dict.fromkeys([*table["bot"], *table["opponent"]]))
-    table = table.sort_values("opponent", key=lambda column: column.map(bots.index), kind="stable")
-    down = [bot for bot in bots if bot in set(table["bot"])]
+    bots = list(dict.fromkeys([*table[by], *table[other]]))
+    table = table.sort_values(other, key=lambda column: column.map(bots.index), kind="stable")
+    down = [bot for bot in bots if bot in set(table[by])]
     is_rate, centre = query.is_rate, even_share(run, query)
     apart = _apart(table, source.side_by_side(query))
-    ax = squares(
-        table, "opponent", "bot", ax, is_rate=is_rate, centre=centre, order=down, apart=apart
-    )
-    title = f"{style.words(query.name)} against each opponent"
+    ax = squares(table, other, by, ax, is_rate=is_rate, centre=centre, order=down, apart=apart)
+    title = f"{style.words(query.name)} against each {style.words(other)}"
     style.heading(ax, title, source.scope(query), style.sureness(level, table["deals"]), of=table)
     return ax
 

@@ -124,7 +124,7 @@ def scope_text(query: Query) -> str:
     notes += [f"Over every value of {spaced(name)}." for name in pooled]
     if query.leaves_out_mirrors and any(len(set(one.lineup)) == 1 for one in query.plan.cells):
         notes.append("Games of a bot against itself are left out.")
-    return " ".join(notes + [NO_EXPERIMENT] * bool(query.splits))
+    return " ".join(notes + [NO_EXPERIMENT] * query.is_observational)
 
 
 def mark_even_shares(ax: Axes, run: Run, query: Query, *, upright: bool) -> None:

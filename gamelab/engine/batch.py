@@ -69,6 +69,12 @@ class Batch:
                     self.columns[name] = never_counted(kind, len(self))
         return self
 
+    def factions(self, faction: str, seat: int) -> np.ndarray:
+        """The name of the seat's faction in each game. `faction` is its schema's."""
+        column, names = self.columns[f"{faction}_{seat}"], np.full(len(self), None, object)
+        names[column.games] = np.array([name for (name,) in column.labels], object)[column.places]
+        return names
+
     def values(self, index: int) -> dict[str, Any]:
         return {name: one[index : index + 1].tolist()[0] for name, one in self.columns.items()}
 

@@ -108,6 +108,7 @@ class Schema:
     base: str = ""  # of a variant: the built-in game. Where several are mixed, it is also the name.
     shares_wins: bool = False  # whether its rules are a user's, and so may name several winners
     count_keys: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of each keyed count
+    faction: str = ""  # the name of its `gl.Faction`, if it has one
 
     def __post_init__(self) -> None:
         if self.metrics.get(name := "first_seat_win_rate") in _STORED_FIRST_SEAT:
@@ -116,6 +117,11 @@ class Schema:
     @property
     def family(self) -> str:
         return self.base or self.name
+
+    @property
+    def faction_counts(self) -> tuple[str, ...]:
+        """The keyed seat counts that hold a seat's faction, and those of its opponents."""
+        return (self.faction, f"opponent_{self.faction}") if self.faction else ()
 
     def check_metric(
         self,
@@ -126,6 +132,7 @@ class Schema:
     ) -> None:
         """`words` has the names that stand for text, and their values where those are known."""
         known = [*knobs, *self.game_counts, *self.seat_counts]
+        known = [name for name in known if name not in self.faction_counts]
         known += ["winner", "end", "won", "seat", "seats", SEATS_THAT_WON]
         for name in sorted(metric.names - {*known, *metric.threshold[:1]}):
             raise unknown("name", name, known, f"in the metric {title}")

@@ -29,15 +29,22 @@ STEP = signed(0x9E3779B97F4A7C15)
 MIX_1 = signed(0xBF58476D1CE4E5B9)
 MIX_2 = signed(0x94D049BB133111EB)
 TOSSES = 56
+DEAL_BITS = 32
+# Multiplying by one of these undoes multiplying by its namesake.
+_UNDO_STEP, _UNDO_1, _UNDO_2 = (signed(pow(one, -1, 2**64)) for one in (STEP, MIX_1, MIX_2))
 
 
 class Stream(Record):
     state: int
 
 
-def lineup_seed(seed: int, names: Sequence[str] = ()) -> int:
-    """The seed of a line-up, from its bots' plain names. With no names, everyone's."""
-    return signed(int(digest([seed, *names])[:16], 16))
+def lineup_seed(seed: int, names: Sequence[str] = (), *, numbered: bool = False) -> int:
+    """The seed of a line-up, from its bots' plain names. With no names, everyone's.
+
+    If it is `numbered`, the last DEAL_BITS of each deal's `child_number` are that deal's number.
+    """
+    bits = int(digest([seed, *names])[:16], 16)
+    return signed((bits >> DEAL_BITS << DEAL_BITS) * STEP if numbered else bits)
 
 
 @inlined
@@ -51,6 +58,15 @@ def _mix(bits: int) -> int:
 def child_seed(seed: int, number: int) -> int:
     """An independent seed for each `number`: a line-up's deals, or a deal's purposes."""
     return _mix(wrapping_add(seed, wrapping_multiply(number + 1, STEP)))
+
+
+@inlined
+def child_number(seed: int) -> int:
+    """The `number` that `child_seed` was given, plus an amount that depends only on the parent."""
+    bits = wrapping_multiply(seed ^ shift_right(seed, 31) ^ shift_right(seed, 62), _UNDO_2)
+    bits = wrapping_multiply(bits ^ shift_right(bits, 27) ^ shift_right(bits, 54), _UNDO_1)
+    bits = wrapping_multiply(bits ^ shift_right(bits, 30) ^ shift_right(bits, 60), _UNDO_STEP)
+    return wrapping_add(bits, -1)
 
 
 @inlined

@@ -93,6 +93,10 @@ class Rulebook(ABC):
         """For each key of the metrics (card, suit), a label for every place in a tally."""
         return {}
 
+    def factions(self, setting: Setting) -> tuple[str, ...]:
+        """The names of its factions, if it has any. `schema.faction` says what it calls them."""
+        return ()
+
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         """Get ready to play these bots, so that workers find the code waiting."""
         self.check_secrets(bots, setting)
@@ -272,7 +276,8 @@ class Rulebook(ABC):
         counts = [*schema.game_counts, *schema.seat_counts]
         own = [*self.knobs, *(name for name in counts if name not in ("length", "score"))]
         for name in own:
-            if name in RESERVED | keys or re.fullmatch(r"(bot|score)_\d+", name):
+            is_key = name in keys and name not in schema.faction_counts
+            if name in RESERVED or is_key or re.fullmatch(r"(bot|score)_\d+", name):
                 raise InputError(f"{self.name}: {name!r} is the name of a column. Rename it.")
             if own.count(name) > 1:
                 raise InputError(f"{self.name}: two knobs or counts are called {name!r}.")

@@ -7,7 +7,7 @@ import re
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -87,6 +87,7 @@ class Row:
     cells: dict[str, str]
     decimal: str | None
     has_decimal_commas: bool = False  # whether the file's form shows that 2,3 is one number
+    headers: dict[str, str] = field(default_factory=dict)  # each column's, as it is written
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -232,7 +233,7 @@ def _rows(
     names = header.names
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"{source} {header.number}: two columns are called {twice[0]!r}.")
-    rows = []
+    rows, headers = [], {name: cell for name, cell in zip(names, header.cells, strict=True) if name}
     for number, cells, *_ in body:
         if len(cells) > len(names):
             raise InputError(
@@ -241,7 +242,7 @@ def _rows(
             )
         if cells != header.cells:
             named = {name: cell for name, cell in zip_longest(names, cells, fillvalue="") if name}
-            rows.append(Row(f"{source} {number}", named, decimal, has_decimal_commas))
+            rows.append(Row(f"{source} {number}", named, decimal, has_decimal_commas, headers))
     for places, why in _left_out(lines, header, body):
         _point_out(source, places, why)
     return rows

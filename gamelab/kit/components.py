@@ -8,7 +8,7 @@ from gamelab.inputs.errors import InputError, brief, find, unknown
 from gamelab.jit.compiler import pure
 from gamelab.kit.piles import Box, Cards, Piles, reseated
 from gamelab.kit.secrets import Secrets
-from gamelab.kit.sheets import CsvKnob
+from gamelab.kit.sheets import SheetKnob
 from gamelab.kit.verbs import Verbs
 
 SEERS = ("everyone", "others", "team", "owner", "nobody")
@@ -106,7 +106,7 @@ class Kit:
         self.unshown = (
             "rng",
             "box_",
-            *(name for name, one in knobs.items() if isinstance(one, CsvKnob)),
+            *(name for name, one in knobs.items() if isinstance(one, SheetKnob)),
         )
         self.unnoticed = ("rng", "box_", "to_act", *knobs)
 

@@ -35,6 +35,8 @@ class Counts:
         self._schema, self._taken = schema, RESERVED | DRAMA | {*knobs}
         self.known: dict[str, Count] = {}
         self.entries: dict[tuple[Any, ...], Entry] = {}  # by a call's arguments, once checked
+        for name in schema.faction_counts:  # which are no metrics
+            self.known[name], schema.seat_counts[name] = Count(name, True, ("faction",)), "keyed"
 
     def add(self, count: Count) -> None:
         schema, said = self._schema, f"{self._schema.name} counts {count.name!r}"

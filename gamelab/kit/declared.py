@@ -15,6 +15,7 @@ from gamelab.engine.state import MAX_SEATS
 from gamelab.inputs.errors import InputError, unknown, whole
 from gamelab.inputs.source import attributes_set
 from gamelab.kit.components import Kit
+from gamelab.kit.factions import faction_of
 from gamelab.kit.game import Game
 from gamelab.kit.verbs import unmarked
 
@@ -33,7 +34,7 @@ def may_ask(game: type[Game]) -> bool:
 
 
 def _check_names(game: type[Game], own: Iterable[str]) -> None:
-    """`own` are those of its knobs, piles and verbs."""
+    """`own` are those of its knobs, piles, verbs and faction."""
     clashes = RESERVED_NAMES.intersection(own)
     # These are read before the game starts, so setting one in play would do nothing.
     set_in_play = (one.attr for one in attributes_set(game) if ast.unparse(one.value) == "self")
@@ -57,8 +58,9 @@ def _lack(game: type[Game], method: str) -> str:
 
 class Declared:
     def __init__(self, game: type[Game]) -> None:
-        self._game, self.kit = game, Kit(game)
-        _check_names(game, [*knobs_of(game), *self.kit.piles, *self.kit.verbs.methods])
+        self._game, self.kit, self.faction = game, Kit(game), faction_of(game)
+        own = [*knobs_of(game), *self.kit.piles, *self.kit.verbs.methods]
+        _check_names(game, [*own, self.faction.name] if self.faction else own)
         self.name = game.name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", game.__name__).lower()
         self.doc = " ".join((game.__doc__ or "").split("\n\n")[0].split())
         for method in ("start", "legal_actions", "play"):

@@ -96,11 +96,11 @@ class Sheet(_Unchanging):
     """The table that a `CsvKnob` is set to: `sheet["Forge"].cost`, or `for card in sheet`."""
 
     def __init__(self, content: Content) -> None:
-        self._content, self._name, self._data = content, content.label, content.data
+        self.content, self._name, self._data = content, content.label, content.data
         self._numbers: dict[tuple[str, bool], tuple[float, ...]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return sheet_of, (self._content,)
+        return sheet_of, (self.content,)
 
     def __repr__(self) -> str:
         return f"<Sheet {self._name}: {len(self):,} rows>"
@@ -123,7 +123,7 @@ class Sheet(_Unchanging):
 
     @cached_property
     def _named(self) -> dict[str, Any]:
-        return _named(self._content).data
+        return _named(self.content).data
 
     @cached_property
     def _cards(self) -> dict[str, Card]:
@@ -131,7 +131,7 @@ class Sheet(_Unchanging):
         columns = {name: _with_false_noes(cells) for name, cells in in_order}
         return {
             name: Card(name, {column: cells[place] for column, cells in columns.items()})
-            for place, name in enumerate(sheet_cells.names_in(_named(self._content)))
+            for place, name in enumerate(sheet_cells.names_in(_named(self.content)))
         }
 
     @cached_property
@@ -208,7 +208,37 @@ def sheet_of(content: Content) -> Sheet | None:
     return None if content.data is None else Sheet(content)
 
 
-class CsvKnob(ContentKnob[Sheet]):
+class SheetKnob(ContentKnob[Sheet]):
+    """One whose value a game reads as a Sheet, and whose cells are knobs too."""
+
+    def default_digest(self) -> str:
+        with suppress(InputError):  # of the cells and not the bytes, so saving it again is no edit
+            return "" if self.default == "none" else self.read_default().digest
+        return ""
+
+    def in_game(self, value: Content) -> Sheet | None:
+        return sheet_of(value)
+
+    @property
+    def has_parts(self) -> bool:
+        return True
+
+    def part(self, path: str, value: Content) -> Knob[Any]:
+        return sheet_cells.cell_knob(self.name, self._named(value), path)
+
+    def parts(self, path: str, value: Content) -> list[Knob[Any]]:
+        return sheet_cells.cell_knobs(self.name, self._named(value), path)
+
+    def edited(self, value: Content, changes: Mapping[str, Value]) -> Content:
+        return sheet_cells.edited(self._named(value), changes)
+
+    def _named(self, value: Content) -> Content:
+        if value.data is None:
+            raise InputError(f"{self.name} has no cells until it is set to a file.")
+        return _named(value)
+
+
+class CsvKnob(SheetKnob):
     """A knob set to the path of a table or a deck list. A game reads it as a Sheet.
 
     A stored run keeps the file's contents, so it replays without the file.
@@ -244,38 +274,12 @@ class CsvKnob(ContentKnob[Sheet]):
     def read_default(self) -> Content:
         return self._read_file(self.default, self._home)
 
-    def default_digest(self) -> str:
-        with suppress(InputError):  # of the cells and not the bytes, so saving it again is no edit
-            return "" if self.default == "none" else self.read_default().digest
-        return ""
-
-    def in_game(self, value: Content) -> Sheet | None:
-        return sheet_of(value)
-
-    @property
-    def has_parts(self) -> bool:
-        return True
-
-    def part(self, path: str, value: Content) -> Knob[Any]:
-        return sheet_cells.cell_knob(self.name, self._named(value), path)
-
-    def parts(self, path: str, value: Content) -> list[Knob[Any]]:
-        return sheet_cells.cell_knobs(self.name, self._named(value), path)
-
-    def edited(self, value: Content, changes: Mapping[str, Value]) -> Content:
-        return sheet_cells.edited(self._named(value), changes)
-
-    def _named(self, value: Content) -> Content:
-        if value.data is None:
-            raise InputError(f"{self.name} has no cells until it is set to a file.")
-        return _named(value)
-
     def _read_file(self, value: object, folder: Path | None) -> Content:
         if value is None or (isinstance(value, str) and value.strip().lower() in ("", "none")):
             return Content("none", None)
         if not isinstance(value, str | os.PathLike):
             raise InputError(f"Give the path of a CSV file, not {brief(value)}.")
-        path = _first_found(os.fspath(value), [folder, self._home, None])
+        path = first_found(os.fspath(value), [folder, self._home, None])
         # Nothing of a sound file's layout is kept, so saving it another way leaves a run the same.
         return Content(path.name, self._data_in(path))
 
@@ -321,7 +325,7 @@ def _doubt(rows: list[Row], columns: Untyped, faults: Mapping[str, str]) -> dict
     return {}
 
 
-def _first_found(file: str, folders: Sequence[Path | None]) -> Path:
+def first_found(file: str, folders: Sequence[Path | None]) -> Path:
     """None is the working folder. A missing file is blamed on the first."""
     spellings = file, file.rpartition("#")[0]  # a workbook may be followed by one of its sheets
     homes = (one for one in folders if any(os.path.isfile(locate(s, one)) for s in spellings))

@@ -56,6 +56,9 @@ def more_charts(run: Run, asked: list[str]) -> Iterator[Draw]:
     lineups, query = [cell.lineup for cell in plan.cells], _with_room(run, source.ask(run, None))
     if plan.varied and "median_length" not in asked:
         yield chart_of(run, source.ask(run, "median_length"))
+    if faction := plan.schema.faction:
+        yield chart_of(run, source.ask(run, "win_rate", faction))
+        yield from [partial(matchups, run, by=faction)] * (max(map(len, lineups)) > 1)
     if all(len(lineup) == 2 for lineup in lineups):
         if any(first == second for first, second in lineups):
             yield partial(mirrors, run)

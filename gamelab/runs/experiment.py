@@ -79,7 +79,7 @@ def _check_games(count: int) -> None:
 
 
 def cell_seed(plan: Plan, cell: Cell) -> int:
-    return lineup_seed(plan.seed, plan.seed_names(cell))
+    return lineup_seed(plan.seed, plan.seed_names(cell), numbered=bool(plan.schema.faction))
 
 
 def prepare(

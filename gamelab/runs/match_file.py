@@ -150,7 +150,8 @@ def _text(match: Match) -> str:
 def _follows(deal_seed: int, seed: int, lineup: Sequence[str], deal: int) -> bool:
     """Whether this is the deal's seed: the line-up's own, or everyone's as under `duplicate`."""
     names = [read_label(label)[0] for label in lineup]
-    return any(deal_seed == child_seed(lineup_seed(int(seed), own), deal) for own in (names, ()))
+    seeds = (lineup_seed(int(seed), own, numbered=n) for own in (names, ()) for n in (False, True))
+    return any(deal_seed == child_seed(one, deal) for one in seeds)
 
 
 def _result(table: Table) -> _Result | None:

@@ -92,21 +92,34 @@ class Results:
         plan = self.plan
         counts = _plain_counts(plan.schema.game_counts)
         bots = [f"bot_{seat}" for seat in range(max(len(cell.lineup) for cell in plan.cells))]
-        parts = []
-        for cell, deals, batch in self._read(lambda cell: ["winner", "end", *counts]):
+        faction, parts = plan.schema.faction, []
+        sides = [f"{faction}_{seat}" for seat in range(len(bots) if faction else 0)]
+        for cell, deals, batch in self._read(
+            lambda cell: ["winner", "end", *counts, *sides[: len(cell.lineup)]]
+        ):
             part: _Part = {"game_id": cell.first_id + deals, "deal": deals}
             part |= plan.labels(cell.setting)
             part |= dict.fromkeys(bots) | dict(zip(bots, cell.lineup, strict=False))
+            for seat, name in enumerate(sides):
+                is_seated = seat < len(cell.lineup)
+                part[name] = (
+                    batch.factions(faction, seat) if is_seated else np.full(len(deals), None)
+                )
             part |= {name: _whole(batch.columns[name]) for name in ("winner", *counts)}
             parts.append(part | {"end": np.array(batch.ends, object)[batch.columns["end"]]})
-        table = _joined(parts, ["game_id", *plan.varied, "deal", *bots, "winner", "end", *counts])
+        names = ["game_id", *plan.varied, "deal", *bots, *sides, "winner", "end", *counts]
+        table = _joined(parts, names)
         table["winner"] = table["winner"].astype("Int64").mask(table["winner"] < 0)
         return table
 
     @cached_property
     def seats(self) -> pd.DataFrame:
         """A row for each seat of each game."""
-        counts = _plain_counts(self.plan.schema.seat_counts)
+        schema = self.plan.schema
+        counts = [
+            one for one in _plain_counts(schema.seat_counts) if one not in schema.faction_counts
+        ]
+        counts = [*schema.faction_counts[:1], *counts]
 
         def columns(cell: Cell, names: list[str]) -> list[str]:
             return [f"{name}_{seat}" for name in names for seat in range(len(cell.lineup))]
@@ -121,7 +134,12 @@ class Results:
                 "won": is_among(np.repeat(batch.columns["winner"], len(cell.lineup)), seats),
             }
             for name in counts:
-                by_seat = [_whole(batch.columns[column]) for column in columns(cell, [name])]
+                by_seat = [
+                    batch.factions(name, seat)
+                    if name == schema.faction
+                    else _whole(batch.columns[column])
+                    for seat, column in enumerate(columns(cell, [name]))
+                ]
                 part[name] = np.stack(by_seat, 1).ravel()
             parts.append(part)
         return _joined(parts, ["game_id", "seat", "bot", "won", *counts])

@@ -10,7 +10,11 @@ _WIDEST = 24  # a longer move does not widen every line
 
 def heading(match: Match) -> str:
     game = match.game
-    seats = ", ".join(f"{game.seat_name(seat)} {bot}" for seat, bot in enumerate(match.lineup))
+    players = list(match.lineup)
+    if faction := game.schema.faction:
+        sides = getattr(match.new_table().game, faction)  # type: ignore[attr-defined]
+        players = [f"{bot} as {side}" for bot, side in zip(players, sides, strict=True)]
+    seats = ", ".join(f"{game.seat_name(seat)} {bot}" for seat, bot in enumerate(players))
     knobs = "".join(f", {k}={label(v)}" for k, v in game.changed(match.setting).items())
     return f"{game.name}, seed {match.seed}, deal {match.deal}{knobs}: {seats}"
 

@@ -6,6 +6,7 @@ import jinja2
 
 from gamelab.engine.knobs import KnobValues
 from gamelab.engine.rng import MAX_SEED, child_seed, lineup_seed
+from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import Table
 from gamelab.games import GameLike, rulebook
 from gamelab.inputs.errors import whole
@@ -37,7 +38,7 @@ def start(
         setup: A position to start from. Each game's page has its form.
     """
     rules = rulebook(game)
-    shared = lineup_seed(whole("seed", seed, 0, MAX_SEED))
+    shared = lineup_seed(whole("seed", seed, 0, MAX_SEED), numbered=bool(rules.schema.faction))
     setting = rules.setting(knobs)
     return rules.table(setting, child_seed(shared, whole("deal", deal, 0, 2**62)), setup)
 
@@ -57,6 +58,10 @@ class Description(str):
         )
 
 
+def _factions(rules: Rulebook) -> tuple[str, ...]:
+    return rules.factions(rules.setting()) if rules.schema.faction else ()
+
+
 def describe(game: GameLike) -> Description:
     """A game's knobs, bots, metrics and mechanics, and the rules that a variant may replace.
 
@@ -73,6 +78,7 @@ def describe(game: GameLike) -> Description:
         ("knob", "default", "range", "meaning"): [
             (name, knob.default_text, knob.allowed, knob.doc) for name, knob in knobs.items()
         ],
+        ("faction", "known as"): [(name, rules.schema.faction) for name in _factions(rules)],
         ("bot", "how it plays"): [(bot.name, bot.doc) for bot in rules.bots.values()],
         ("metric", "also by", "meaning"): [
             (name, ", ".join(metric.keys), metric.doc)

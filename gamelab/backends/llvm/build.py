@@ -15,6 +15,7 @@ from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
 from gamelab.engine.pool import Pool
 from gamelab.engine.rng import DECK, generator
+from gamelab.engine.rulebook import setup_in
 from gamelab.jit.assembling import assembled
 from gamelab.jit.entry_points import EntryPoint
 from gamelab.kit.counting import Entry
@@ -25,7 +26,7 @@ from gamelab.kit.secrets import Secrets
 
 
 def unplayed(rules: PlainRulebook, setting: Setting) -> Game:
-    game = rules.unstarted(setting, generator(0, DECK))
+    game = rules.unstarted(setting, generator(0, DECK), setup_in(setting))
     vars(game)["_outcome"] = None
     return game
 

@@ -29,7 +29,7 @@ def number_of(entry: Entry, entries: dict[Entry, int]) -> int:
 
 def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> SimpleNamespace:
     """`entries` is filled with what the game counts, as that is met."""
-    verbs = rules.kit.verbs
+    verbs, (faction, opponents) = rules.kit.verbs, rules.schema.faction_counts or ("", "")
 
     def entry(call: Link) -> int:
         keys = {}
@@ -46,6 +46,9 @@ def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> Simp
         views_are_copies=rules.views_are_copies,
         is_derived=bool(rules.kit and rules.views_are_copies),
         unlisted=("rng", "box_", *rules.knobs),
+        faction=faction,
+        opponents=opponents,
+        factions=_function("game", [f"return game.{faction}"] * bool(faction)),
         entry=entry,
         move=verbs.move,
         moves=methods.verbs_moves if rules.verbs else methods.text_moves,
@@ -117,7 +120,8 @@ def _call_bot(rules: PlainRulebook, bots: Sequence[Bot]) -> Routine:
 def _view_for(rules: PlainRulebook, code: object) -> list[str]:
     """A whole view takes longer than a move, so a bot is given only the parts that it names."""
     keys = keys_read(code, 0)
-    on_class = {*dir(rules.users_code)} - {*rules.knobs, *rules.kit.piles}  # and so in no view
+    # What is only on the class is in no view.
+    on_class = {*dir(rules.users_code)} - {*rules.knobs, *rules.kit.piles, rules.schema.faction}
     if keys is None or keys & on_class or not (rules.kit and rules.views_are_copies):
         return ["view = look(game, player.seat)" if reads(code, 0) else "view = None"]
     lines = ["view = {'seat': player.seat}" if "seat" in keys else "view = {}"]

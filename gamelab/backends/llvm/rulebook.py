@@ -1,6 +1,7 @@
 """Playing a user's `gl.Game` in machine code, inside the safety net.
 
-Its tables, and any game with a setup, stay in Python. So does any game that compiled code gives up.
+Its tables, and any game that starts from a position, stay in Python. So does any game that compiled
+code gives up.
 """
 
 import math
@@ -90,7 +91,8 @@ class CompiledRulebook(CompilingRulebook):
     def compiled_runner(
         self, setting: Setting, lineups: Lineups, seed: int, deals: range
     ) -> CompiledRunner | None:
-        if (deals and setup_in(setting) is not None) or self._is_slower(setting, lineups[0]):
+        has_position = self.position_in(setup_in(setting)) is not None
+        if (deals and has_position) or self._is_slower(setting, lineups[0]):
             return None
         try:
             return CompiledRunner(self, self._build(lineups[0]), setting, lineups)

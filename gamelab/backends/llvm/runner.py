@@ -69,6 +69,9 @@ class CompiledRunner(Runner):
             objective=objective_of(rules, setting) if thinks else WIN,
             tracks_luck=True,
         )
+        if rules.faction:
+            to_deal = rules.faction.to_deal(unplayed(rules, self.setting))
+            self._states["factions"], self._states["seats_dealt"] = to_deal
         self._state = self._states[0]
 
     def _deal_from_start(self) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from gamelab.backends.compiled_state import AGENT, CompiledState, state_dtype
 from gamelab.backends.llvm import values as v
+from gamelab.engine.matchups import deal_factions
 from gamelab.engine.records import dtype_of, make_dtype
 from gamelab.engine.rng import Stream
 from gamelab.engine.state import MAX_SEATS, BaseAgentState
@@ -32,7 +33,12 @@ class ProxyState(CompiledState):  # type: ignore[misc]
 
     def start(self, seed: int, deal: int) -> bool:
         self.seed, self.deal = seed, deal
-        self.seat_to_act = self.enter(v.START, seed, self.counts)
+        self.enter(v.LOAD, seed, self.counts)
+        if self.seats_dealt:
+            deal_factions(seed, self.factions, self.seats_dealt, self.places)
+        for seat in range(self.seats_dealt):
+            self.enter(v.GIVE_FACTION, self.places[seat], 0)
+        self.seat_to_act = self.enter(v.START, 0, 0)
         self.seat_bots()
         return True
 
@@ -135,6 +141,8 @@ PROXY_STATE = state_dtype(
     ProxyState,
     # `entry` and `memory` are addresses, and `level` is its place among the instance's states.
     dict.fromkeys(["entry", "memory", "level", "counts", "seat_to_act"], np.int64)
+    # How many factions the deal hands out, to how many seats, and which it has given each.
+    | {"factions": np.int64, "seats_dealt": np.int64, "places": (np.int64, MAX_SEATS)}
     | {"agents": (PROXY_AGENT, MAX_SEATS)}
     | {"results": (make_dtype({"score": np.float64}), MAX_SEATS)},
 )

@@ -46,6 +46,7 @@ POSITION, FLOOR, COUNTED, STATES = range(11, 15)
 # What the entry point can be asked to do to one of those states.
 START, LOAD, LEGAL_MOVES, MOVE, FUNCTION_MOVE, RANDOM_MOVE, PLAY, LUCK_MARK = range(8)
 KEY, TOKENS, DETERMINIZE, RESHUFFLE, DROP_COPY, DREW_NO_LUCK, WINNERS, SCORE, KEEP = range(8, 17)
+GIVE_FACTION = 17
 
 # The rest of it. Pages that are never touched take no memory.
 CONSTANTS = 32

@@ -15,9 +15,11 @@ from gamelab.engine.dependencies import is_built_in, is_users
 from gamelab.engine.knobs import Knob
 from gamelab.engine.metrics import Metric
 from gamelab.kit.components import Pile
+from gamelab.kit.factions import Faction
 
 _MISSING = object()
-_DECLARATIONS = types.FunctionType | Knob | Metric | Pile | staticmethod | classmethod | property
+_DECLARATIONS = types.FunctionType | staticmethod | classmethod | property
+_DECLARATIONS |= Knob | Metric | Pile | Faction
 
 # For each class, how to take back what the last game that was begun has done to it.
 _undo: WeakKeyDictionary[type, list[Callable[[], None]]] = WeakKeyDictionary()

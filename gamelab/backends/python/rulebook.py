@@ -69,6 +69,7 @@ class PlainRulebook(Backend):
         self.knobs, self.with_knobs = declared.knobs, declared.with_knobs
         self.default_bots, self.mechanics = declared.default_bots, declared.mechanics
         self.seat_count, self.objective, self.kit = game.seats, game.objective, declared.kit
+        self.faction = declared.faction
         self.sheet_knobs = [name for name, knob in self.knobs.items() if isinstance(knob, CsvKnob)]
         self.verbs = self.kit.verbs if self.kit.verbs.methods else None
         self.views_are_copies = not rewrites(game, "view") and bool(
@@ -100,6 +101,7 @@ class PlainRulebook(Backend):
             declared.metrics,
             declared.unwritten_ends(),
             shares_wins=not self.built_in,
+            faction=self.faction.name if self.faction else "",
         )
         self.counts = Counts(self.schema, self.knobs)
         counts, may_be_more = count_calls(game) if counts is None else (counts, False)
@@ -116,8 +118,12 @@ class PlainRulebook(Backend):
 
     def check(self, setting: Setting) -> None:
         self.with_knobs(setting).check()
+        self.factions(setting)  # which refuses a deck that cannot be made
         if self.sorts is None:
             self.sorts = not self.built_in and must_sort(self, setting)
+
+    def factions(self, setting: Setting) -> tuple[str, ...]:
+        return self.faction.among(self.with_knobs(setting)) if self.faction else ()
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         super().compile(bots, setting)
@@ -193,12 +199,14 @@ class PlainRulebook(Backend):
             n: "" for n in names if self.sheet_knobs and n.lower() not in usual
         } | self.mechanics
 
-    def unstarted(self, setting: Setting, rng: np.random.Generator) -> Game:
+    def unstarted(self, setting: Setting, rng: np.random.Generator, setup: object = None) -> Game:
         game = self.with_knobs(setting)
         game.rng, game.to_act = rng, 0
         game.scores, game.length = [0] * self.seats(setting), 0
         if self.kit:
             self.kit.lay_out(game)
+        if self.faction:
+            self.faction.lay_out(game, setup)
         return game
 
     def play_deals(self, setting: Setting, bots: Sequence[Bot], seed: int, deals: range) -> Batch:
@@ -221,6 +229,12 @@ class PlainRulebook(Backend):
     def table(self, setting: Setting, seed: int, setup: Any = None) -> PlainTable:
         setup = setup_in(setting) if setup is None else setup
         return PlainTable(self, setting, seed, setup, generator(seed, DECK))
+
+    def position_in(self, setup: Any) -> Any:
+        """What a setup changes once the game has started, which is all but the factions."""
+        if self.faction and isinstance(setup, Mapping):
+            return {name: one for name, one in setup.items() if name != self.faction.name} or None
+        return setup
 
     def bot(
         self, wanted: object, folder: Path | None = None, others: Mapping[str, Bot] | None = None

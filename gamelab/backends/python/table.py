@@ -27,6 +27,7 @@ from gamelab.jit.runaway import Runaway
 from gamelab.kit.advice import advise
 from gamelab.kit.components import set_up
 from gamelab.kit.counting import Event, EventLog
+from gamelab.kit.factions import record
 from gamelab.kit.game import outcome_of
 from gamelab.kit.plain_data import as_data
 from gamelab.kit.verbs import Move, names_card
@@ -46,15 +47,19 @@ class PlainTable(Table):
         self._rules, self._moves = rules, 0
         self.copier: Copier | None = None  # kept from a checkpoint to the next move
         self._listed: list[str] | None = None  # this position's moves, once they are asked for
-        game = self.game = rules.unstarted(setting, rng)
+        game = self.game = rules.unstarted(setting, rng, setup)
+        if rules.faction:
+            rules.faction.deal(game, seed)
         self.event_log: EventLog | None = EventLog(game, rules.counts, self.seats)
         try:
             turns.start(game)
         except (AttributeError, TypeError) as error:
             self._advise(error)
             raise
-        if setup is not None:
-            self._set_up(dict(checked_keys(setup, game.snapshot(), "setup")))
+        if (position := rules.position_in(setup)) is not None:
+            self._set_up(dict(checked_keys(position, game.snapshot(), "setup")))
+        if rules.faction:
+            record(game, vars(game)[rules.faction.name], *rules.schema.faction_counts)
         rules.class_state.note_changes()
         self._check_turn("start")
 

@@ -13,6 +13,7 @@ from gamelab.backends.python.turns import check_turn, meant, tidied
 from gamelab.engine.rng import BOTS, DECK, NOISE
 from gamelab.engine.state import NOBODY
 from gamelab.jit.compiler import pure
+from gamelab.kit.factions import give, record
 from gamelab.kit.views import noticed
 from gamelab.players.tokens import sampled, tokens_of
 
@@ -147,21 +148,26 @@ def _kept(state: State, level: int) -> int:
     return NOBODY if seat is None else int(seat)
 
 
-def _begin(job: int, bits: int, counts: int) -> int:
+def _load(bits: int, counts: int) -> int:
     output.note_stack()
     set_register(v.TOP, floor := register(v.FLOOR))
     state = State(register(v.POSITION), pcg.kept(bits), floor)
     state.counts = counts != 0
     set_register(v.COUNTED, state.game if counts else None)
-    if job == v.START:
-        turns.start(state.game)
-        state.check_turn()
+    return _kept(state, 0)
+
+
+def _start(state: State) -> int:
+    turns.start(state.game)
+    if GAME.faction and state.counts:
+        record(state.game, GAME.factions(state.game), GAME.faction, GAME.opponents)
+    state.check_turn()
     return _kept(state, 0)
 
 
 def enter(job: int, level: int, first: Any, second: Any) -> Any:
-    if job <= v.LOAD:
-        return _begin(job, first, second)
+    if job == v.LOAD:
+        return _load(first, second)
     state = register(v.STATES + level)
     game = state.game
     if job == v.PLAY:
@@ -198,6 +204,10 @@ def enter(job: int, level: int, first: Any, second: Any) -> Any:
         return state.winners()
     if job == v.SCORE:
         return output.finite(game.scores[first])
+    if job == v.START:
+        return _start(state)
+    if GAME.faction and job == v.GIVE_FACTION:
+        return give(GAME.factions(game), first)
     if job == v.KEEP:
         return state.keep_result()
     return state.drop_copy()
