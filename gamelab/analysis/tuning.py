@@ -1,13 +1,15 @@
 """What a tuning found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from gamelab.analysis.background import Background
-from gamelab.analysis.targets import Target, may_be_met
+from gamelab.analysis.display import ENDS, figure_text, labels_text, spaced
+from gamelab.analysis.targets import Target, may_be_met, verdict_of
 from gamelab.engine.knobs import label
+from gamelab.inputs.tables import aligned
 
 
 @dataclass(repr=False)
@@ -25,28 +27,54 @@ class Tuning:
     level: float
     advice: str = ""  # what it would take to tell, where the learner is what stops it
     withheld: bool = False  # whether an unsettled learner kept some setting from being judged
+    notes: list[str] = field(default_factory=list)  # the changes, as "Cleric: cost 5 to 6"
+    is_whole: bool = True  # whether it went through the grid, and not only the promising settings
 
     def verdict(self, changes: str) -> str:
-        """`changes` are its own, in words."""
+        """`changes` are its own, in words, with the mark or the line break that ends them."""
         if self.best is None and self.withheld:
             verdict = "There is no answer, as it would rest on an unsettled learner."
         elif self.best is None:
-            verdict = f"Nothing met the targets. The nearest: {changes or 'the current rules'}."
+            verdict = f"Nothing met the targets. The nearest:{changes or ' the current rules.'}"
         elif changes:
-            verdict = f"The smallest change: {changes}."
+            verdict = f"The smallest change{'' if self.is_whole else ' that was found'}:{changes}"
         else:
             verdict = "The current rules meet the targets."
         if may_be_met(self.table[self.table["rules"] == "current"], self.targets):
             verdict += " The current rules may meet the targets, but lie too near an edge to tell."
         return verdict + f" {self.advice}" * bool(self.advice)
 
+    def before_and_after(self) -> pd.DataFrame:
+        """In words: each row of each target, under the current rules and then the changed ones."""
+        records: dict[tuple[str, str], dict[str, str]] = {}
+        for target in self.targets:
+            own, query = self.table[self.table["metric"] == target.metric], target.query
+            for place, row in enumerate(own.to_dict("records")):
+                who = labels_text({name: row[name] for name in query.by})
+                figures = [figure_text(row[end], query.is_rate) for end in ENDS]
+                said = "{} ({} to {})".format(*figures) if row["deals"] else "no games"
+                key = f"{spaced(target.metric)}, {target}", who
+                record = records.setdefault(key, dict(zip(("target", "for"), key, strict=True)))
+                record["before" if row["rules"] == "current" else "after"] = said
+                record["verdict"] = verdict_with_lost_rows(target, own.iloc[[place]])[0]
+        columns = ["target", "for", "before", "after", "verdict"]
+        table = pd.DataFrame(records.values(), columns=columns).fillna("")
+        table["target"] = table["target"].mask(table["target"].duplicated(), "")
+        table = table.loc[:, (table != "").any()]
+        return table if self.changes else table.rename(columns={"before": "figure"})
+
     def __repr__(self) -> str:
-        verdict = self.verdict(", ".join(f"{k} = {label(v)}" for k, v in self.changes.items()))
-        knobs = [name for name in self.tried if name in self.table]
-        table = self.table.drop(columns=[*knobs, "n"], errors="ignore").astype(object)
-        shown = table.map(lambda v: "" if pd.isna(v) else f"{v:.4g}" if isinstance(v, float) else v)
-        cost = (
-            f"{len(self.tried):,} settings tried in {self.games:,} games; "
-            f"the whole grid would take {self.grid_games:,}."
-        )
-        return "\n".join([verdict, "On fresh deals:", shown.to_string(index=False), cost])
+        changes = ", ".join(f"{name} = {label(value)}" for name, value in self.changes.items())
+        notes = "".join(f"\n  {note}" for note in self.notes)
+        verdict = self.verdict(f"{notes}\n" if notes else f" {changes}." * bool(changes)).strip()
+        table = self.before_and_after()
+        cost = f"{len(self.tried):,} settings tried in {self.games:,} games"
+        cost += f"; the whole grid would take {self.grid_games:,}." if self.is_whole else "."
+        lines = aligned([list(table), *table.to_numpy().tolist()])
+        return "\n".join([verdict, "On fresh deals:", *lines, cost])
+
+
+def verdict_with_lost_rows(target: Target, rows: pd.DataFrame) -> tuple[str, pd.Series]:
+    """A setting that has lost one of a target's rows, such as a faction, misses that target."""
+    lost = rows[rows["deals"] == 0]
+    return ("missed", lost.iloc[0]) if len(lost) else verdict_of(target, rows)

@@ -188,7 +188,8 @@ def tradeoff(
         errors = style.errors(up), style.errors(across)
         look = style.look(series, joined=False) | large
         drawn = ax.errorbar(across["estimate"], up["estimate"], *errors, **look)
-        said = "".join(f"\n {labels_text({k: label(v)})}" for k, v in changes.items())
+        notes = found.notes or [labels_text({k: label(v)}) for k, v in changes.items()]
+        said = "".join(f"\n {note}" for note in notes if changes)
         entries.append((drawn, style.literal(f"{rules}, on fresh deals{said}")))
     xlim, (left, right) = _target_axis(ax.xaxis, x, targets.get(x))
     ylim, (bottom, top) = _target_axis(ax.yaxis, y, targets.get(y))

@@ -15,6 +15,9 @@ from gamelab.inputs.tables import find_column, spelt_column
 class CellKnob(Knob[Value]):
     """It takes a blank, or what the rest of its column holds."""
 
+    row: str
+    column: str
+
     def __init__(self, column: list[Value], place: int, counts_copies: bool) -> None:
         self._filled = [cell for cell in column if cell is not None]
         if any(type(cell) in (int, float) for cell in column):
@@ -74,11 +77,12 @@ def cell_knob(owner: str, sheet: Content, path: str) -> CellKnob:
         row = path if path in names_in(sheet) else names_in(sheet)[0]
         raise InputError(
             f"{owner}.{path} is not one cell. Name a row and a column, as {owner}.{row}.{column}. "
-            "gl.sensitivity takes a whole column."
+            "gl.tune and gl.sensitivity take a whole column."
         )
     row, column = _cell(sheet, path)
     knob = CellKnob(columns[column], names_in(sheet).index(row), column == sheet.data["copies"])
     knob.name, knob.doc = f"{owner}.{row}.{column}", f"The {column} of {row}."
+    knob.row, knob.column = row, column
     return knob
 
 

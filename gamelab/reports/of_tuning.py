@@ -2,12 +2,9 @@
 
 from functools import partial
 
-import pandas as pd
-
 from gamelab.analysis import strength
 from gamelab.analysis.display import labels_text, spaced
-from gamelab.analysis.targets import verdict_of
-from gamelab.analysis.tuning import Tuning
+from gamelab.analysis.tuning import Tuning, verdict_with_lost_rows
 from gamelab.charts.deciding import tradeoff
 from gamelab.engine.knobs import label
 from gamelab.reports import sentences
@@ -20,29 +17,30 @@ _RULES = {"current": "the current rules", "best": "the change", "nearest": "the 
 def page_of(found: Tuning) -> Page:
     background = found.background
     changes = sentences.joined([labels_text({k: label(v)}) for k, v in found.changes.items()])
+    changes = "; ".join(found.notes) or changes
     cost = (
         f"It tried {len(found.tried):,} settings, in {found.games:,} games. "
         "The figures below are from fresh deals, which took no part in the search."
     )
-    findings, records = [Finding("The search", [found.verdict(changes), cost])], []
+    findings = [Finding("The search", [found.verdict(f" {changes}." * bool(changes)), cost])]
     for target in found.targets:
         topic, said = f"{target.scope}, {target}", []
         own = found.table[found.table["metric"] == target.metric]
         for rules, rows in own.groupby("rules", sort=False):
-            verdict, row = verdict_of(target, rows)
+            verdict, row = verdict_with_lost_rows(target, rows)
             who = labels_text({name: row[name] for name in target.query.by})
             figure = sentences.estimate_text(
                 dict(row), target.query.is_rate
             ) + f" for {who}" * bool(who)
-            said.append(f"With {_RULES[str(rules)]} it is {VERDICTS[verdict]}, at {figure}.")
-            records.append((topic, _RULES[str(rules)], figure, verdict))
+            why = f"at {figure}" if row["deals"] else f"as no game has {who}"
+            said.append(f"With {_RULES[str(rules)]} it is {VERDICTS[verdict]}, {why}.")
         findings.append(Finding(f"Target: {topic}", said))
     note = strength.note_of(found.table)
     return Page(
         background.title or f"What small change puts {spaced(background.game)} on target?",
         findings,
         background,
-        {"Targets": pd.DataFrame(records, columns=["target", "rules", "figure", "verdict"])},
+        {"Targets": found.before_and_after()},
         [partial(tradeoff, found)],
         [note] * bool(note and note not in found.advice),
         found.level,

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from gamelab.engine.bots import Bot
 from gamelab.engine.knob_parts import usual_part, whole_of
 from gamelab.engine.knobs import CANDIDATE, Knob, Setting, label, told_apart
 from gamelab.engine.rulebook import Rulebook
-from gamelab.inputs.errors import InputError, brief, find
+from gamelab.inputs.errors import InputError, brief, find, listed
 from gamelab.inputs.numbers import read_number
 from gamelab.runs.candidates import Named
 
@@ -30,11 +30,11 @@ def values_of(knob: Knob[Any], given: object, folder: Path | None) -> list[Any]:
             f"vary needs a list of values for {knob.name}, not {brief(given)}. "
             "To fix a knob for the whole run, use knobs."
         )
-    listed = list(itertools.islice(given, MAX_SETTINGS + 1))
-    _within_limit(len(listed))
-    if not listed:
+    wanted = list(itertools.islice(given, MAX_SETTINGS + 1))
+    _within_limit(len(wanted))
+    if not wanted:
         raise InputError(f"vary gives {knob.name} no values.")
-    values = told_apart([knob.check(value, folder) for value in listed])
+    values = told_apart([knob.check(value, folder) for value in wanted])
     seen = set()
     for value in values:
         if label(value) in seen:
@@ -84,6 +84,43 @@ def axes(
         names[name], found[knob.name] = knob.name, values_of(knob, vary[name], folder)
         around[knob.name] = found[knob.name][0]
     return {names[name]: found[names[name]] for name in vary}
+
+
+def one_by_one(
+    game: Rulebook, vary: object, bots: Sequence[Bot], folder: Path | None, current: Setting
+) -> list[tuple[Knob[Any], list[Any] | None]]:
+    """Each knob with its values, or None if it has only been named. A column is its cells."""
+    if not isinstance(vary, Mapping):
+        if not all(isinstance(name, str) for name in listed(vary)):
+            raise InputError(f"vary must name knobs, or give their values, not {brief(vary)}.")
+        vary = dict.fromkeys(listed(vary))
+    found = {}
+    for name, wanted in flattened(vary, game, bots).items():
+        wanted = list(wanted) if isinstance(wanted, Iterator) else wanted  # it may serve many
+        for knob in game.knobs_called(name, bots, current):
+            if knob.name in found:
+                raise InputError(f"vary names {knob.name} twice.")
+            found[knob.name] = knob, None if wanted is None else values_of(knob, wanted, folder)
+    return list(found.values())
+
+
+def nudged(knob: Knob[Any], value: Any) -> list[Any]:
+    """Its values one step away. For a number, a step is a fifth, or at least 1 if it is whole."""
+    if isinstance(value, tuple):
+        has_numbers = value and type(value[0]) in (int, float)
+        return [tuple(item + step for item in value) for step in (-1, 1)] if has_numbers else []
+    if knob.choices:
+        return list(knob.choices)
+    if isinstance(value, bool):
+        return [not value]
+    if not isinstance(value, int | float):
+        return []
+    if knob.is_whole and isinstance(value, int):
+        values = [value + sign * max(round(abs(value) / 5), 1) for sign in (-1, 1)]
+    else:
+        step = abs(value) / 5 or min(knob.high - knob.low, 1) / 20
+        values = [float(f"{value + sign * step:.6g}") for sign in (-1, 1)]  # type: ignore[misc]
+    return [one for one in values if knob.low <= one <= knob.high]
 
 
 def _is_part(game: Rulebook, name: object) -> bool:

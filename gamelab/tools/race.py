@@ -11,6 +11,7 @@ import numpy as np
 
 from gamelab.analysis.intervals import each_of
 from gamelab.analysis.run import Run
+from gamelab.analysis.summary import Rows
 from gamelab.analysis.targets import Target
 from gamelab.engine.knobs import label
 from gamelab.runs.blocks import Block
@@ -27,6 +28,8 @@ _AT_ONCE = 100
 # A setting is looked at in every round, so ruling it out takes more than the usual evidence.
 _RULING_OUT = 0.999
 
+Row = tuple[str, tuple[tuple[str, Any], ...]]  # a target's name, and the labels of one of its rows
+
 
 @dataclass(eq=False)
 class Candidate:
@@ -37,6 +40,8 @@ class Candidate:
     deals: int = 0
     worst: dict[str, float] = field(default_factory=dict)  # each target's row that is furthest out
     doubt: float = math.inf  # how far out the worst target is, in widths of its interval
+    # From its first round: each row's figure, and the margin that it would have in the last.
+    first_look: dict[Row, tuple[float, float]] = field(default_factory=dict)
     ruled_out: bool = False
     meets: bool = False
     surely_meets: bool = False
@@ -46,7 +51,7 @@ class Candidate:
 def tiers(axes: dict[str, list[Any]], current: dict[str, Any]) -> Iterator[list[Candidate]]:
     """The grid's settings: those that change no knob, then one, then two."""
     others = {name: [v for v in values if v != current[name]] for name, values in axes.items()}
-    steps = {name: _distances(values, current[name]) for name, values in others.items()}
+    steps = {name: {v: distance(v, current[name]) for v in own} for name, own in others.items()}
     for changes in range(len(axes) + 1):
         yield [
             Candidate(
@@ -59,21 +64,28 @@ def tiers(axes: dict[str, list[Any]], current: dict[str, Any]) -> Iterator[list[
         ]
 
 
-def _distances(values: list[Any], current: Any) -> dict[Any, float]:
-    """Each value's step as a share of the current one, and so whatever else is in the grid.
+def distance(value: Any, current: Any) -> float:
+    """A step as a share of the current value, and so whatever else is in the grid.
 
     From 0, a step of 10 in a whole number, or of 1 in any other, counts 1. So does a switch, and
     any change that is not of numbers for numbers.
     """
+    kinds = {np.asarray(one).dtype.kind for one in (value, current)}
+    if not kinds <= set("if") or np.shape(value) != np.shape(current):
+        return 1.0
+    scale = np.abs(current).sum() or (1 if isinstance(current, float) else 10)
+    return round(float(np.abs(np.subtract(value, current)).sum() / scale), 12)
 
-    def distance(value: Any) -> float:
-        kinds = {np.asarray(one).dtype.kind for one in (value, current)}
-        if not kinds <= set("if") or np.shape(value) != np.shape(current):
-            return 1.0
-        scale = np.abs(current).sum() or (1 if isinstance(current, float) else 10)
-        return round(float(np.abs(np.subtract(value, current)).sum() / scale), 12)
 
-    return {value: distance(value) for value in values}
+def row_names(target: Target, found: list[Rows]) -> list[Row]:
+    """What tells its rows apart, whatever the setting. Bins of a count differ from run to run."""
+    query = target.query
+    binned = [name for name, split in query.splits.items() if split.is_number]
+    by = [name for name in query.by if name not in (*binned, *query.plan.varied)]
+    every = (
+        one.labels | dict(zip(query.keys, key, strict=True)) for one in found for key in one.keys
+    )
+    return [(target.metric, tuple((name, labels[name]) for name in by)) for labels in every]
 
 
 def stages(targets: list[Target], plan: Plan) -> list[list[Target]]:
@@ -105,21 +117,24 @@ class Race:
     progress: Stage  # counts the settings that are done with
     observer: Observer
     shown: bool = False  # whether training shows its progress
+    rounds: int = _ROUNDS
     games: int = 0
+    rows: list[Row] = field(default_factory=list)  # of the current rules, which none may lose
 
     def contenders(self, field: list[Candidate], deals: int) -> Iterator[Candidate]:
         """Those whose intervals lie in their bands, nearest first.
 
         Each is judged on its own games alone, so none is lost by the company that it keeps.
         """
-        sizes = sorted({min(max(deals >> n, _FEWEST_DEALS), deals) for n in range(_ROUNDS)})
-        field = sorted(field, key=lambda candidate: candidate.distance)
+        sizes = sorted({min(max(deals >> n, _FEWEST_DEALS), deals) for n in range(self.rounds)})
+        together = min(_ROUNDS_TOGETHER, self.rounds - 1)
+        field = sorted(field, key=lambda one: (one.changes, one.distance))
         for first in range(0, len(field), _AT_ONCE):
             heat = field[first : first + _AT_ONCE]
-            for size in sizes[:_ROUNDS_TOGETHER]:
+            for size in sizes[:together]:
                 self.measure([one for one in heat if not one.ruled_out], size, 0, size / deals)
-            for candidate in sorted(heat, key=lambda one: (one.distance, one.doubt)):
-                self._alone(candidate, sizes[_ROUNDS_TOGETHER:], 0)
+            for candidate in sorted(heat, key=lambda one: (one.changes, one.distance, one.doubt)):
+                self._alone(candidate, sizes[together:], 0)
                 for stage in range(1, len(self.stages)):
                     if candidate.meets:
                         candidate.surely_meets = False
@@ -155,18 +170,23 @@ class Race:
         for target in targets:
             for rows in target.estimates(run, self.observer, share):
                 setting = tuple(rows.labels[name] for name in plan.varied)
-                figures[setting, target.metric].append(rows.found)
+                figures[setting, target.metric].append(rows)
         for candidate in candidates:
             candidate.stage, candidate.deals, candidate.blocks = stage, deals, []
             setting = tuple(label(candidate.values[name]) for name in plan.varied)
-            self._judge(candidate, [figures[setting, target.metric] for target in targets])
+            self._judge(candidate, [figures[setting, target.metric] for target in targets], share)
         for cell in plan.cells:
             if not candidates[cell.setting].ruled_out:
                 candidates[cell.setting].blocks += run.blocks[cell.first_id]
 
-    def _judge(self, candidate: Candidate, figures: list[list[Any]]) -> None:
+    def lost(self, target: Target, kept: Container[Row]) -> list[Row]:
+        return [row for row in self.rows if row[0] == target.metric and row not in kept]
+
+    def _judge(self, candidate: Candidate, figures: list[list[Rows]], share: float) -> None:
         doubts, meets, ruled_out, sure = [], [], [], []
-        for target, found in zip(self.stages[candidate.stage], figures, strict=True):
+        looks: dict[Row, tuple[float, float]] = {}
+        for target, rows in zip(self.stages[candidate.stage], figures, strict=True):
+            found, names = [one.found for one in rows], row_names(target, rows)
             value = np.concatenate([one.value for one in found] or [[np.nan]])
             low, high = _ends(found, each_of(self.level, len(value)))
             # More deals only bring it nearer to what these very trainings give. If that is out of
@@ -182,6 +202,13 @@ class Race:
             trusted = not any(one.caution(self.level) for one in by_deal)
             sure.append(trusted and target.holds(*_ends(found, strict)).all())
             ruled_out.append(trusted and ((ceiling < target.low) | (floor > target.high)).any())
+            margins = (high - low) / 2 * share**0.5
+            for place in outside.argsort()[: len(names)]:  # so the worst bin stands for them all
+                if np.isfinite(value[place]):
+                    looks[names[place]] = value[place], margins[place]
+            if self.lost(target, names):  # perhaps only for want of deals, so it is not ruled out
+                doubts[-1], meets[-1], sure[-1] = math.inf, False, False
+        candidate.first_look = candidate.first_look or looks
         candidate.surely_meets, candidate.meets = all(sure), all(meets)
         candidate.doubt, candidate.ruled_out = max(doubts), any(ruled_out)
 

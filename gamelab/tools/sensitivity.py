@@ -1,7 +1,7 @@
 """Which knob moves which metric."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,11 +12,11 @@ from gamelab.analysis import strength, summary
 from gamelab.analysis.run import Names
 from gamelab.analysis.written import Metrics, as_if_declared
 from gamelab.engine.bots import Bot, Bots, Lineups
-from gamelab.engine.knobs import Knob, KnobValues, Setting, label
+from gamelab.engine.knobs import KnobValues, Setting, label
 from gamelab.engine.metrics import Metric, is_of_first_seat
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
-from gamelab.inputs.errors import InputError, brief, listed
+from gamelab.inputs.errors import InputError, listed
 from gamelab.runs import grid
 from gamelab.runs.experiment import players_of, prepare
 from gamelab.runs.grid import Grid
@@ -59,7 +59,7 @@ def sensitivity(
     rules, level = games.rulebook(game), summary.checked_level(level)
     players = list(players_of(rules, bots, lineups, None)[0].values())
     given = grid.fixed_knobs(rules, knobs, players, None)
-    moves = _moves(rules, vary, given, players)
+    moves = _moves(rules, list(rules.knobs) if vary is None else vary, given, players)
     if not moves:
         raise InputError("No knob has a value to move to.")
     settings = [given, *(given | {name: value} for name, value in moves)]
@@ -87,46 +87,14 @@ def sensitivity(
 def _moves(rules: Rulebook, vary: object, given: Setting, bots: list[Bot]) -> list[tuple[str, Any]]:
     """Each knob with a value to move it to."""
     current = rules.setting(given, bots=bots)
-    if not isinstance(vary, Mapping):
-        names = list(rules.knobs) if vary is None else listed(vary)
-        if not all(isinstance(name, str) for name in names):
-            raise InputError(f"vary must name knobs, or give their values, not {brief(vary)}.")
-        vary = dict.fromkeys(names)
-    axes: dict[str, list[Any]] = {}
-    for name, wanted in grid.flattened(vary, rules, bots).items():
-        wanted = list(wanted) if isinstance(wanted, Iterator) else wanted  # it may serve many
-        for knob in rules.knobs_called(name, bots, current):
-            if knob.name in axes:
-                raise InputError(f"vary names {knob.name} twice.")
-            now = current.get(knob.name, knob.default)
-            if wanted is None:
-                values = [
-                    value
-                    for value in _nudged(knob, now)
-                    if grid.playable(rules, given | {knob.name: value}, bots)
-                ]
-            else:
-                values = grid.values_of(knob, wanted, None)
-            axes[knob.name] = [value for value in values if value != now]
-    return [(name, value) for name, values in axes.items() for value in values]
-
-
-def _nudged(knob: Knob[Any], value: Any) -> list[Any]:
-    if isinstance(value, tuple):
-        has_numbers = value and type(value[0]) in (int, float)
-        return [tuple(item + step for item in value) for step in (-1, 1)] if has_numbers else []
-    if knob.choices:
-        return list(knob.choices)
-    if isinstance(value, bool):
-        return [not value]
-    if not isinstance(value, int | float):
-        return []
-    if knob.is_whole and isinstance(value, int):
-        values = [value + sign * max(round(abs(value) / 5), 1) for sign in (-1, 1)]
-    else:
-        step = abs(value) / 5 or min(knob.high - knob.low, 1) / 20
-        values = [float(f"{value + sign * step:.6g}") for sign in (-1, 1)]  # type: ignore[misc]
-    return [one for one in values if one >= knob.low]
+    moves = []
+    for knob, values in grid.one_by_one(rules, vary, bots, None, current):
+        now = current.get(knob.name, knob.default)
+        if values is None:
+            near = grid.nudged(knob, now)
+            values = [one for one in near if grid.playable(rules, given | {knob.name: one}, bots)]
+        moves += [(knob.name, value) for value in values if value != now]
+    return moves
 
 
 def _headlines(metrics: Mapping[str, Metric]) -> list[str]:

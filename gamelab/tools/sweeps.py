@@ -8,7 +8,7 @@ from typing import Any, TypedDict, Unpack
 
 from gamelab.analysis import precision as sizing
 from gamelab.analysis import question, summary
-from gamelab.analysis.run import Run
+from gamelab.analysis.run import Names, Run
 from gamelab.analysis.trainings import needs_more
 from gamelab.backends.kernels.variants import Variant
 from gamelab.engine.bots import Bots, Lineups
@@ -34,7 +34,7 @@ class Playing(TypedDict, total=False):
 
     game: GameLike
     title: str
-    vary: Grid | Sequence[KnobValues] | None
+    vary: Grid | Sequence[KnobValues] | Names
     knobs: KnobValues | None
     bots: Bots | None
     lineups: Lineups | None

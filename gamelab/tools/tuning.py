@@ -13,22 +13,23 @@ import pandas as pd
 from gamelab import games
 from gamelab.analysis import precision, strength, summary
 from gamelab.analysis.background import background_of
+from gamelab.analysis.display import spaced, value_text
 from gamelab.analysis.groups import Players, Query
-from gamelab.analysis.run import Run
+from gamelab.analysis.run import Names, Run
 from gamelab.analysis.targets import (
     Target,
     for_want_of_trainings,
     goals_in,
     may_be_met,
     read_targets,
-    verdict_of,
 )
 from gamelab.analysis.trainings import needs_more
-from gamelab.analysis.tuning import Tuning
+from gamelab.analysis.tuning import Tuning, verdict_with_lost_rows
 from gamelab.engine.bots import Bots, Lineups
 from gamelab.engine.knobs import KnobValues, digest, label
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, brief, whole
+from gamelab.kit.sheet_cells import CellKnob
 from gamelab.runs import grid
 from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import MAX_DEALS, Experiment, players_of, prepare
@@ -37,16 +38,18 @@ from gamelab.runs.observing import Observer
 from gamelab.runs.plan import Plan
 from gamelab.runs.progress import Stage, say
 from gamelab.runs.workers import checked_jobs
+from gamelab.tools.beam_search import BeamSearch, Line, lines_from
 from gamelab.tools.experiment_file import file_arguments
-from gamelab.tools.race import Candidate, Race, narrowed, stages, tiers
+from gamelab.tools.race import Candidate, Race, narrowed, row_names, stages, tiers
 from gamelab.tools.sweeps import Playing, run_experiment
 
-MAX_GRID = 200_000
+MAX_GRID = 200_000  # settings. Of more, only the promising are played.
 _USUAL_DEALS = 2000, 100_000
 # A winner that only just passed would fail a second trial of the same size half the time.
 _CONFIRMATION = 4
 _SECOND_LOOKS = 2  # at the current rules, each that much larger again
 _MOST_OBSERVED = 2  # times the usual sample for a measure of drama
+_PROMISING, _PROMISING_TO_TRAIN = 24, 6  # settings that are played for each number of changes
 _HELD_BACK = "held back"  # a working column: whether a row is unsure for want of trainings
 
 
@@ -59,7 +62,7 @@ class Targeting(Playing, total=False):
 def tune(
     game: GameLike,
     *,
-    vary: Grid,
+    vary: Grid | Names,
     targets: Mapping[str, object],
     knobs: KnobValues | None = None,
     bots: Bots | None = None,
@@ -78,7 +81,8 @@ def tune(
 
     Args:
         game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
-        vary: The values that each knob may move to.
+        vary: The values that each knob may move to; or only the knobs' names, to move them in
+            small steps. A sheet's column, as `"cards.cost"`, stands for each of its cells.
         targets: A band for each metric: `{"guest_win_rate": (0.49, 0.51)}`, or `{"win_rate": {"by":
             "bot", "band": (None, 0.6)}}`. A metric may have a list of goals, and a goal its own
             players: `{"band": (10, 15), "bots": ["learner"]}`. The measures of `gl.drama` are
@@ -139,16 +143,23 @@ class _Space:
             everyone += own.values()
         self.players = players_of(rules, everyone, None, folder)[0]
         self.bots, self.design = list(self.players.values()), design
-        vary = grid.flattened(vary, rules, self.bots)
-        if not isinstance(vary, Mapping) or not vary:
-            raise InputError(f"vary must map knobs to their values, not {brief(vary)}.")
-        given = grid.fixed_knobs(rules, knobs, self.bots, folder)
-        self.axes = grid.axes(rules, vary, self.bots, folder, given)
+        self.given = given = grid.fixed_knobs(rules, knobs, self.bots, folder)
         setting = rules.setting(given, bots=self.bots)
-        self.current = {
-            name: setting.get(name, rules.knob(name, self.bots, setting).default)
-            for name in self.axes
-        }
+        varied = grid.one_by_one(rules, vary, self.bots, folder, setting)
+        self.knobs = {knob.name: knob for knob, _ in varied}
+        self.current = {name: setting.get(name, knob.default) for name, knob in self.knobs.items()}
+        self.lines: list[Line] = []
+        self.axes: dict[str, list[Any]] = {}
+        for knob, values in varied:
+            now = self.current[knob.name]
+            own = [Line(knob.name, [value]) for value in values or () if value != now]
+            self.lines += (own := own if values else lines_from(knob, now))
+            self.axes[knob.name] = values or [value for line in own for value in line.values]
+        if not any(self.axes.values()):
+            raise InputError(f"vary must name knobs that can be moved, not {brief(vary)}.")
+        # Whether it gives each knob by name, with its values, and not as one of a column's cells.
+        listed = grid.flattened(vary, rules, self.bots)
+        self.is_listed = all(values for _, values in varied) and len(listed) == len(varied)
         self.fixed = {name: value for name, value in given.items() if name not in self.axes}
         self.seats = 0 if rules.seat_count in self.axes else rules.seats(setting)  # 0 if it varies
 
@@ -158,6 +169,16 @@ class _Space:
             others = sum(value != self.current[name] for value in values)
             counts = [a + b * others for a, b in zip([*counts, 0], [0, *counts], strict=True)]
         return sum(counts[: max_changes + 1])
+
+    def patch_notes(self, changes: Mapping[str, Any]) -> list[str]:
+        notes = []
+        for name, value in changes.items():
+            knob, both = self.knobs[name], (self.current[name], value)
+            what = (
+                f"{knob.row}: {spaced(knob.column)}" if isinstance(knob, CellKnob) else f"{name}:"
+            )
+            notes.append(f"{what} {' to '.join(value_text(label(one)) for one in both)}")
+        return notes
 
     def playable(self, candidate: Candidate) -> bool:
         return grid.playable(self.rules, self.fixed | candidate.values, self.bots)
@@ -190,11 +211,8 @@ def _tune(
     now = space.experiment([space.current])
     goals, level = read_targets(now.plan, space.goals, space.usual), summary.checked_level(level)
     most = len(space.axes) if max_changes is None else whole("max_changes", max_changes, 0, 1000)
-    if (size := space.size(most)) > MAX_GRID:
-        raise InputError(
-            f"That is {size:,} settings; the limit is {MAX_GRID:,}. "
-            "Use fewer values, or max_changes."
-        )
+    size = space.size(most)
+    is_whole = space.is_listed and size <= MAX_GRID
     pilot, observer = 0, Observer(jobs=checked_jobs(jobs))
     unsized = [goal for goal in goals if goal.is_observed and not goal.sample]
     if deals is None or unsized:
@@ -206,13 +224,16 @@ def _tune(
         pilot, deals = len(run), _deals_for(run, goals) if deals is None else deals
     deals = whole("deals", deals, 2, MAX_DEALS // _CONFIRMATION)
     if progress:
-        say(f"{space.rules.name}: tuning over {size:,} settings, on up to {deals:,} deals each")
-    with Stage("Settings tried", progress, size) as stage:
+        what = f"over {size:,} settings" if is_whole else f"{len(space.axes):,} knobs"
+        say(f"{space.rules.name}: tuning {what}, on up to {deals:,} deals a setting")
+    with Stage("Settings tried", progress, size * is_whole) as stage:
         staged = stages(goals, now.plan)
         race = Race(space.experiment, staged, level, jobs, stage, observer, progress)
+        if not is_whole:  # it needs a fair figure for every target, even from settings that miss
+            race.stages, race.rounds = [goals], 2
         fresh_seed = int(digest([now.plan.seed, "fresh deals"])[:15], 16)
         search = _Search(space, race, goals, deals, fresh_seed)
-        answer = search.best(most)
+        answer = search.best(most, is_whole, any(cell.trainings for cell in now.plan.cells))
     summary.warn(dict.fromkeys(search.cautions), 2)
     before, figures = search.confirmed[search.tried[0]], search.confirmed[answer]
     met, advice = bool(figures["met"].all()), ""
@@ -228,10 +249,14 @@ def _tune(
         )
     after = [figures.assign(rules="best" if met else "nearest")] if answer.changes else []
     axes = {name: [space.current[name], *values] for name, values in space.axes.items()}
+    changes = {name: value for name, value in answer.values.items() if value != space.current[name]}
+    best = space.fixed | answer.values if is_whole else space.given | changes
+    untouched = [name for name in space.axes if name not in changes and not is_whole]
+    has_cells = any(isinstance(space.knobs[name], CellKnob) for name in changes)
     return Tuning(
-        space.fixed | answer.values if met else None,
-        {name: value for name, value in answer.values.items() if value != space.current[name]},
-        strength.stacked([before, *after]).drop(columns=_HELD_BACK),
+        best if met else None,
+        changes,
+        strength.stacked([before, *after]).drop(columns=[_HELD_BACK, *untouched]),
         _tried_table([one for one in search.tried if one.deals], goals),
         pilot + race.games,
         size * len(now.plan.cells) * deals,
@@ -240,11 +265,14 @@ def _tune(
         level,
         advice,
         bool(undecided),
+        space.patch_notes(changes) if has_cells or not is_whole else [],
+        is_whole,
     )
 
 
 def _verdicts(figures: pd.DataFrame, goals: list[Target]) -> set[str]:
-    return {verdict_of(one, figures[figures["metric"] == one.metric])[0] for one in goals}
+    each = ((one, figures[figures["metric"] == one.metric]) for one in goals)
+    return {verdict_with_lost_rows(*pair)[0] for pair in each}
 
 
 def _is_undecided(figures: pd.DataFrame, goals: list[Target]) -> bool:
@@ -275,7 +303,7 @@ class _Search:
     confirmed: dict[Candidate, pd.DataFrame] = field(default_factory=dict)  # on fresh deals
     cautions: list[str] = field(default_factory=list)  # held until the progress bar is gone
 
-    def best(self, max_changes: int) -> Candidate:
+    def best(self, max_changes: int, is_whole: bool, trains: bool) -> Candidate:
         """The first contender that holds on fresh deals, or else the nearest miss."""
         by_changes = tiers(self.space.axes, self.space.current)
         (current,) = next(by_changes)
@@ -284,14 +312,21 @@ class _Search:
         # No change can be called for, while the current rules cannot be judged.
         if self._confirm(current) or _is_undecided(self.confirmed[current], self.targets):
             return current
-        for tier in itertools.islice(by_changes, max_changes):
+        by_changes = itertools.islice(by_changes, max_changes)
+        if max_changes and not is_whole:
+            space, played = self.space, _PROMISING_TO_TRAIN if trains else _PROMISING
+            beam = BeamSearch(
+                space.lines, current, self.targets, space.playable, max_changes, played
+            )
+            by_changes = beam.tiers()
+        for tier in by_changes:
             playable = list(filter(self.space.playable, tier))
             self.tried += playable
             for contender in self.race.contenders(playable, self.deals):
                 if self._confirm(contender):
                     return contender
         nearest = min(
-            self.tried,
+            [one for one in self.tried if one.doubt < math.inf] or self.tried,
             key=lambda one: (-one.stage, -one.deals, one.doubt, one.changes, one.distance),
         )
         if nearest not in self.confirmed:
@@ -323,6 +358,7 @@ class _Search:
             rows = summary.table(found, self.race.level, True)
             self.cautions += summary.cautions(run, found, self.race.level)
             rows["metric"], rows[_HELD_BACK] = goal.metric, for_want_of_trainings(goal, found, rows)
+            rows = self._with_lost_rows(candidate, goal, found, rows)
             rows.insert(0, "rules", "current")
             met = goal.holds(rows["low"], rows["high"]) & ~strength.marked(rows)
             parts.append(rows.assign(target=str(goal), met=met))
@@ -331,6 +367,18 @@ class _Search:
             name for name in (*summary.FIGURES, "target", "met", strength.MARK) if name in table
         ]
         return table[[*(name for name in table if name not in last), *last]]
+
+    def _with_lost_rows(
+        self, candidate: Candidate, goal: Target, found: list[summary.Rows], table: pd.DataFrame
+    ) -> pd.DataFrame:
+        """A row that the current rules have, and this setting lacks, has no figure or deals."""
+        names = row_names(goal, found)
+        if not candidate.changes:
+            self.race.rows += itertools.compress(names, table["estimate"].notna())
+        values = {name: label(value) for name, value in candidate.values.items()}
+        blank = values | {"metric": goal.metric, "n": 0, "deals": 0, _HELD_BACK: False}
+        lost = [blank | dict(labels) for _, labels in dict.fromkeys(self.race.lost(goal, names))]
+        return strength.stacked([table, pd.DataFrame(lost)]) if lost else table
 
 
 def _deals_for(pilot: Run, goals: list[Target]) -> int:
