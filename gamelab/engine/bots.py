@@ -45,6 +45,7 @@ class Bot:
     helper: "Bot | None" = None  # search's playout bot, or the bot that a learner trains against
     seed: int = 0  # of a learner's training
     learned: Any = None  # a learner's weights for one setting
+    start: Any = None  # weights that a learner's trainings carry on from
 
     def __repr__(self) -> str:
         return self.label

@@ -55,6 +55,7 @@ class Game:
     teams: int | Sequence[Sequence[int]] | None = None  # how many, seated in turn; or their seats
     box_: Box | None = None  # in play, the piles of a game that has any, or has verbs
     _outcome: tuple[tuple[int, ...], str] | None = None  # the winners and the end, once finished
+    _observer: Any = None  # in a card report's games
 
     # These are ready before `start`.
     rng: np.random.Generator

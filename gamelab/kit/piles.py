@@ -34,6 +34,7 @@ class Box:
         self.unshuffled: list[str] = []
         self.memory: Memory | None = Memory()  # none is kept in a world that a seat imagines
         self.questions: Any = None
+        self.observer: Any = None  # in a card report's games
         self.mover: int | None = None  # the seat whose move is being made
 
     def __repr__(self) -> str:
@@ -262,6 +263,8 @@ class Cards(Sequence[C]):
                 self.shuffle()
             if not self.cards:
                 break
+            if self.box.observer is not None:
+                self.box.observer.draw(self, to)
             drawn.append(card := self.cards.pop())
             to.cards.append(card)
             to.marks.append(self.marks.pop() | to.seers)

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 from gamelab.inputs.errors import InputError, brief, unknown
 from gamelab.inputs.ownership import defined_at
-from gamelab.jit.compiler import pure
 
 F = TypeVar("F", bound=Callable[..., Any])
 _MARK = "_gamelab_verb"
@@ -110,12 +109,12 @@ def _word(argument: object) -> str:
     return str(argument)
 
 
-@pure
-def names_card(move: str, card: str, *sheets: Any) -> bool:
-    """As an argument; or, in a move that is only text, as whole words that are not part of a longer
-    name in the sheets."""
-    if not isinstance(move, Move):
-        longer = [one for sheet in sheets if sheet for one in sheet.named if card in one]
-        names = "|".join(map(re.escape, sorted([card, *longer], key=len, reverse=True)))
-        return card in move and card in re.findall(rf"(?<!\w)(?:{names})(?!\w)", move)
-    return any(one == card or (type(one) is tuple and card in one) for one in move.arguments)
+def cards_named(move: str, cards: tuple[str, ...]) -> tuple[str, ...]:
+    """As arguments; or, in a move that is only text, as whole words that are not part of a longer
+    card's name."""
+    if isinstance(move, Move):
+        given = [part for one in move.arguments for part in (one if type(one) is tuple else [one])]
+    else:
+        names = sorted((card for card in cards if card in move), key=len, reverse=True)
+        given = re.findall(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", move)
+    return tuple(card for card in cards if card in given)

@@ -59,9 +59,7 @@ class RolloutBuffer(Record):
     decision_count: int
     unknown_count: int
     lookup: Lookup
-    unknown: Annotated[
-        list[Entry], 1 << 16
-    ]  # features with no row yet; the value is 1 for a move's
+    unknown: Annotated[list[Entry], 1 << 16]  # features with no row yet
     latest: Annotated[list[int], MAX_SEATS]  # each seat's open decision, from 1
     decisions: Annotated[list[Decision], _DECISIONS]
     vectors: Annotated[list[Vector], _VECTORS]

@@ -185,7 +185,7 @@ def _add_pile(buffer: RolloutBuffer, tokens: int, at: int) -> int:
         if not is_summed:
             set_feature(buffer, _key(place, _name(card), min(copies, 4)), max(copies / 4, 1.0))
         for trait in range(2, _suits_of(card), 2):
-            amount = copies * (_at(card, trait + 1) or ONE) / ONE
+            amount = copies * _at(card, trait + 1) / ONE
             _add_to_total(buffer, start, _key(place, _at(card, trait)), amount)
         ends = _TOP * (card == top) + _BOTTOM * (card == _at(tokens, first))
         for suit in range(_suits_of(card) + 2 * is_summed, _length(card), 2):
@@ -227,8 +227,7 @@ def _add_move(buffer: RolloutBuffer, tokens: int, at: int) -> int:
 def _add_traits(buffer: RolloutBuffer, card: int, place: int) -> None:
     set_feature(buffer, _key(place, _name(card)), 1.0)
     for trait in range(2, _suits_of(card), 2):
-        amount = (_at(card, trait + 1) or ONE) / ONE
-        set_feature(buffer, _key(place, _at(card, trait)), amount)
+        set_feature(buffer, _key(place, _at(card, trait)), _at(card, trait + 1) / ONE)
 
 
 @kernel

@@ -32,8 +32,27 @@ def train(
 ) -> bytes:
     """As one of `Weights.packed`. `report` is given the share done, of the most that is likely."""
     seed = lineup_seed(bot.seed, ["training", str(number)])
+    if bot.start:
+        return _carried_on(game, bot, setting, number, seed, report)
     practice = _Practice(game, bot, setting, seed, report)
     return practice.exactly() if is_exact(bot, setting) else practice.until_no_better()
+
+
+def _carried_on(
+    game: Rulebook, bot: Bot, setting: Setting, number: int, seed: int, report: Callable[..., None]
+) -> bytes:
+    """From a training under other rules, where its schedules left off, and mixing if that did."""
+    before = Weights((bot.start.packed[number % len(bot.start.packed)],))
+    network, config = before.networks[0], bot.code
+    if network["inverse_temperature"] < NEARLY_GREEDY:
+        config = config.for_mixing()
+    more = bot.arguments(setting)["practice"]
+    trainer = Trainer(game, bot, setting, config, seed, lambda _: report(trainer.done / more))
+    trainer.start_from(before.packed[0], min(int(network["practice"]), 2 * config.half_life))
+    trainer.train_until(more // 2)
+    earlier = trainer.snapshot()
+    trainer.train_until(more)
+    return trainer.snapshot() + earlier
 
 
 def best_response(
@@ -87,15 +106,14 @@ class _Practice:
         elif mixing := self._mixing(trainer):
             trainer, other = mixing, trainer
         yardstick = other.snapshot()
-        for _ in range(_REPLACEMENTS):
-            packed, has_collapsed = self._go_on(trainer, yardstick)
-            if not has_collapsed:
+        for attempt in range(1 + _REPLACEMENTS):
+            trainer = self._start(trainer.config) if attempt else trainer
+            if packed := self._go_on(trainer, yardstick):
                 return packed
-            trainer = self._start(trainer.config)
-        return self._go_on(trainer, yardstick)[0]
+        return yardstick + yardstick
 
-    def _go_on(self, trainer: Trainer, yardstick: bytes) -> tuple[bytes, bool]:
-        """To the end. Also gives whether it has collapsed."""
+    def _go_on(self, trainer: Trainer, yardstick: bytes) -> bytes | None:
+        """To the end, unless it collapses."""
         # A better mix beats no earlier one. It is only harder to exploit.
         mixes = (trainer.config.inverse_temperature or NEARLY_GREEDY) < NEARLY_GREEDY
         least = self._first_look * (2 if self._bot.helper else 8)  # as its rival may be slow
@@ -107,16 +125,16 @@ class _Practice:
             earlier, latest = latest, trainer.snapshot()
             found = self._gain(latest, earlier, min(decisions, self._cap // 4), self._next_seed())
             if found.high < -_IMPROVING and kept:  # longer was worse
-                return kept, False
+                return kept
             ahead = self._gain(latest, yardstick, self._first_look, self._seed)
             if min(found.high, ahead.high) < -_COLLAPSED:
-                return latest + earlier, True
+                return None
             if 2 * decisions < self._cap:
                 goes_on = found.estimate + found.error > _IMPROVING
             else:
                 goes_on = decisions < self._cap and found.low > _IMPROVING_FAST
             if not goes_on:
-                return latest + earlier, False
+                return latest + earlier
             kept, decisions = latest + earlier, 2 * decisions
 
     def _may_mix(self, trainer: Trainer) -> bool:

@@ -8,7 +8,7 @@ from gamelab.engine.bots import HELPERS, Bot
 from gamelab.engine.knobs import Setting
 from gamelab.engine.rng import lineup_seed
 from gamelab.engine.rulebook import Rulebook
-from gamelab.inputs.errors import PlayError, caution
+from gamelab.inputs.errors import Differs, PlayError, caution
 from gamelab.players.learner import Weights, is_exact
 from gamelab.players.matches import Gain, gain
 from gamelab.players.practice import best_response
@@ -48,6 +48,8 @@ def results(
             gained = gain(game, setting, denied, bot, seed, _MATCH // 8)
             if gained.high > 0:
                 gained = gain(game, setting, denied, bot, seed + 1, _MATCH)
+        except Differs:
+            raise
         except PlayError as error:
             caution(
                 f"The learner's strength is checked without {rival.label}, which failed: {error}"

@@ -195,7 +195,7 @@ def _described(card: object, columns: Mapping[Any, Any]) -> tuple[int, ...]:
             traits += key_of(f"column {column}"), numbers[column]
         elif value and len(_word(value)) <= _LONGEST_WORD:
             words.append(key_of(value))
-            traits += key_of(f"column {column} {_word(value)}"), 0
+            traits += key_of(f"column {column} {_word(value)}"), ONE
     ranks = list(numbers.values()) if len(numbers) <= 2 else []
     suits = [(key_of(card), NO_RANK)]
     if not ranks:

@@ -80,7 +80,7 @@ class Trainer:
         report: Callable[[int], None],
     ) -> None:
         self._game, self._setting, self._seed, self._report = game, setting, seed, report
-        self.config, self.done, self._deal = config, 0, 0
+        self.config, self.done, self._deal, self._head_start = config, 0, 0, 0
         self.features = 0.0  # in a decision, lately
         self._network, self._average = aligned(Network), aligned(Network)
         self._optimiser, self._buffer = aligned(ppo.Optimiser)[0], c_record(dtype_of(RolloutBuffer))
@@ -98,13 +98,16 @@ class Trainer:
         """In decisions, lately."""
         return float(self._average["game_length"][0])
 
-    def start_from(self, weights: bytes) -> None:
+    def start_from(self, weights: bytes, head_start: int = 0) -> None:
+        """Its schedules go on as if it had made `head_start` decisions already."""
         unpack(weights, self._network)
+        self._head_start = head_start
 
     def train_until(self, decisions: int) -> None:
         buffer = self._buffer
         while self.done < decisions:
-            wanted = min(max(self.done // 24, 128), self.config.batch_size, decisions - self.done)
+            wanted = max((self._head_start + self.done) // 24, 128)
+            wanted = min(wanted, self.config.batch_size, decisions - self.done)
             buffer.denied = self.config.denied
             games = self._game.collect_rollouts(
                 self._setting, self._lineups, buffer, self._seed, self._deal, wanted
@@ -122,8 +125,8 @@ class Trainer:
                 raise Runaway("the training was interrupted")
 
     def _schedule(self) -> None:
-        config, optimiser = self.config, self._optimiser
-        left = config.half_life / (config.half_life + self.done)
+        config, optimiser, done = self.config, self._optimiser, self._head_start + self.done
+        left = config.half_life / (config.half_life + done)
 
         def now(first: float, last: float) -> float:
             return last + (first - last) * left
@@ -135,7 +138,7 @@ class Trainer:
         optimiser["ent_coef"] = now(*config.ent_coef)
         length = max(optimiser["episode_length"], _SHORTEST_EPISODE)
         optimiser["barrier_coef"] = now(*config.exploring) / length
-        optimiser["shaping"] = config.shaping / (1 + self.done / (5 * config.half_life))
+        optimiser["shaping"] = config.shaping / (1 + done / (5 * config.half_life))
         for name in ("gae_lambda", "update_epochs", "whole_rate"):
             optimiser[name] = getattr(config, name)
 
@@ -146,13 +149,11 @@ class Trainer:
         weights = weights_in(average)
         weights += np.float32(weight) * (weights_in(network) - weights)
 
-    def snapshot(self, inverse_temperature: float | None = None) -> bytes:
+    def snapshot(self) -> bytes:
         """The running average of its weights, which is steadier than the last of them."""
         average = self._average
         for name in ("keys", "slots", "is_move"):
             average[name] = self._network[name]
         average["practice"] = self.done
-        average["inverse_temperature"] = (
-            inverse_temperature or self.config.inverse_temperature or NEARLY_GREEDY
-        )
+        average["inverse_temperature"] = self.config.inverse_temperature or NEARLY_GREEDY
         return packed(average)

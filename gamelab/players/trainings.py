@@ -114,6 +114,7 @@ class Training(Job):
         learners = (bot for bot in self.bot.with_helpers if bot.kind == "learner")
         exact = [learner.is_exact(bot, setting) for bot in learners]
         known_by = [rules.name, rules.schema.version, knobs, bots, exact, self.bot.seed]
+        known_by += _hashes(self.bot.start) if self.bot.start else []
         return f"{digest(known_by)[:16]}-{self.number}"
 
     def path_in(self, folder: Path) -> Path:
@@ -154,7 +155,7 @@ class Check(Job):
     @cached_property
     def name(self) -> str:
         # A stored run's weights need not be those that its trainings would give today.
-        weights = [hashlib.sha256(one).hexdigest() for one in self.bot.learned.packed]
+        weights = _hashes(self.bot.learned)
         rivals = [
             (bot.label, bot.version, bot.arguments(self.setting))
             for bot in self.game.played_at(self.setting).bots.values()
@@ -175,6 +176,10 @@ class Check(Job):
     def unpacked(packed: bytes) -> Strength:
         results, advice = json.loads(packed)
         return Strength([strength.Result(*one) for one in results], advice)
+
+
+def _hashes(weights: Weights) -> list[str]:
+    return [hashlib.sha256(one).hexdigest() for one in weights.packed]
 
 
 def _read(path: Path) -> bytes | None:

@@ -10,6 +10,7 @@ from gamelab.backends.llvm.instance import Instance
 from gamelab.backends.llvm.linker import Linker
 from gamelab.backends.llvm.routines import CompileError
 from gamelab.backends.llvm.runtime import methods, state
+from gamelab.backends.python.observers import Lottery, Tally
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
@@ -39,6 +40,8 @@ class Build:
         try:
             linker.kind_of(game, attributes)
             for part in (Box, Cards, Secrets, Memory) if rules.kit else ():
+                linker.kind_of(part)
+            for part in (Tally, Lottery) if rules.is_observed else ():
                 linker.kind_of(part)
             linker.stand_ins[id(state.GAME)] = glue.glue_for(rules, bots, self.entries)
             self._program = linker.program(state.enter)

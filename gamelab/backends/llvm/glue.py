@@ -11,12 +11,12 @@ from gamelab.backends.function_bots import random
 from gamelab.backends.llvm.host_calls import Link
 from gamelab.backends.llvm.routines import Routine, written
 from gamelab.backends.llvm.runtime import methods, state
+from gamelab.backends.python.observers import uses_card
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.bots import Bot, wants_memory
 from gamelab.engine.escape_analysis import keys_read, reads
 from gamelab.kit.counting import Entry
 from gamelab.kit.game import Game
-from gamelab.kit.verbs import names_card
 from gamelab.kit.views import is_public, open_question, shown
 
 _numbering = threading.Lock()
@@ -50,7 +50,7 @@ def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> Simp
         move=verbs.move,
         moves=methods.verbs_moves if rules.verbs else methods.text_moves,
         make=_make(verbs.methods),
-        uses=_uses(rules.users_code.mechanics, rules.sheet_knobs),
+        uses=_uses(rules.users_code.mechanics),
         numbers=_numbers(rules.users_code),
         call_bot=_call_bot(rules, bots),
     )
@@ -75,15 +75,14 @@ def _make(verbs: dict[str, Any]) -> Routine:
     return _function("game, move", [*lines, "raise TypeError('this move has too many arguments')"])
 
 
-def _uses(mechanics: Any, sheets: Sequence[str]) -> Routine:
+def _uses(mechanics: Any) -> Routine:
     tests = {f"test_{place}": test for place, test in enumerate(mechanics.values())}
     choices = [
         f"{test}(look(game, game.to_act), move) if name == {name!r} else "
         for test, name in zip(tests, mechanics, strict=True)
     ]
-    named = f"names_card(move, name{''.join(f', game.{sheet}' for sheet in sheets)})"
-    line = f"return any({''.join(choices)}{named} for name in denied)"
-    return _function("game, move, denied", [line], look=state.look, names_card=names_card, **tests)
+    line = f"return any({''.join(choices)}uses_card(denied[0], move, name) for name in denied[1])"
+    return _function("game, move, denied", [line], look=state.look, uses_card=uses_card, **tests)
 
 
 def _numbers(game: type[Game]) -> Routine:

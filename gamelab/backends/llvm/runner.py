@@ -85,7 +85,8 @@ class CompiledRunner(Runner):
             if bot is None or first.setdefault(id(bot), place) != place:
                 agents[place] = agents[first.get(id(bot), place)]
                 continue
-            agent["state"]["denied"] = self._word(bot.without)
+            denied = bot.without and (self._rules.card_moves(self.setting), bot.without)
+            agent["state"]["denied"] = self._word(denied)
             if bot.kind in ("python", "compiled"):
                 number = self.build.numbers[bot.name, bot.version]
                 agent["function"] = self._word((number, (*bot.arguments(self.setting).values(),)))

@@ -6,15 +6,18 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from gamelab.backends.base import Backend
 from gamelab.backends.function_bots import random
+from gamelab.backends.python import observers
+from gamelab.backends.python.card_moves import find_card_moves
 from gamelab.backends.python.class_state import ClassState
 from gamelab.backends.python.count_calls import count_calls
 from gamelab.backends.python.leaks import ADDED, find_leaks
+from gamelab.backends.python.observers import OBSERVER, CardMoves, DesignKnob
 from gamelab.backends.python.probes import (
     check_generators,
     has_rivals,
@@ -58,6 +61,7 @@ class PlainRulebook(Backend):
         version: str,
         sorts: bool | None = None,
         counts: Sequence[Count] | None = None,
+        is_observed: bool = False,
     ) -> None:
         """A worker is given `sorts` and `counts`, which take time to find out."""
         self.sorts = sorts  # whether its moves must be put in order; None until that is known
@@ -67,6 +71,9 @@ class PlainRulebook(Backend):
         declared = Declared(game)
         self.users_code, self.name, self.doc = game, declared.name, declared.doc
         self.knobs, self.with_knobs = declared.knobs, declared.with_knobs
+        self.is_observed = is_observed
+        if is_observed:
+            self.knobs[OBSERVER] = DesignKnob().named(OBSERVER)
         self.default_bots, self.mechanics = declared.default_bots, declared.mechanics
         self.seat_count, self.objective, self.kit = game.seats, game.objective, declared.kit
         self.sheet_knobs = [name for name, knob in self.knobs.items() if isinstance(knob, CsvKnob)]
@@ -112,7 +119,19 @@ class PlainRulebook(Backend):
 
     def __reduce__(self) -> tuple[Any, ...]:
         counts = list(self.counts.known.values())
-        return type(self), (self.users_code, self.schema.version, self.sorts, counts)
+        given = self.users_code, self.schema.version, self.sorts, counts, self.is_observed
+        return type(self), given
+
+    @cached_property
+    def observed(self) -> Self:
+        """The same game, with a knob that sets one of `observers.py` on it."""
+        counts = [*self.counts.known.values(), *observers.COUNTS]
+        made = type(self)(self.users_code, self.schema.version, self.sorts, counts, True)
+        made._probed, made.sources = self._probed, self.sources
+        return made
+
+    def card_moves(self, setting: Setting) -> CardMoves:
+        return self._probe(find_card_moves, setting)
 
     def check(self, setting: Setting) -> None:
         self.with_knobs(setting).check()
@@ -150,6 +169,8 @@ class PlainRulebook(Backend):
 
     def check_secrets(self, bots: Sequence[Bot], setting: Setting) -> None:
         kinds = {one.kind for bot in bots for one in bot.with_helpers}
+        if any(one.without for bot in bots for one in bot.with_helpers):
+            self.card_moves(setting)  # before any thread needs it
         if "search" in kinds and (leak := self.leak(setting)):
             raise InputError(leak)
         if not self.kit.piles or all(bot.code is random for bot in bots):
@@ -178,8 +199,11 @@ class PlainRulebook(Backend):
 
     def _probe(self, probe: Callable[[Any, Setting], T], setting: Setting) -> T:
         """Once for each setting. It plays games of its own, and may be wanted amid another."""
-        if (key := (probe, *setting.items())) not in self._probed:
+        key = probe, *(pair for pair in setting.items() if pair[0] != OBSERVER)
+        if key not in self._probed:
             during = ClassState(self.users_code)
+            if self.is_observed:
+                setting = setting | {OBSERVER: self.knobs[OBSERVER].default_in(setting)}
             try:
                 self._probed[key] = probe(self, setting)
             finally:
@@ -199,6 +223,8 @@ class PlainRulebook(Backend):
         game.scores, game.length = [0] * self.seats(setting), 0
         if self.kit:
             self.kit.lay_out(game)
+        if self.is_observed:
+            observers.attach(game)
         return game
 
     def play_deals(self, setting: Setting, bots: Sequence[Bot], seed: int, deals: range) -> Batch:

@@ -13,6 +13,7 @@ from gamelab.backends.function_bots import refusal, seated
 from gamelab.backends.python import turns
 from gamelab.backends.python.class_state import ClassState
 from gamelab.backends.python.copying import Copier, fresh
+from gamelab.backends.python.observers import uses_card
 from gamelab.backends.python.turns import check_turn, meant
 from gamelab.engine.batch import BotFailed, shown_winner
 from gamelab.engine.bots import Bot
@@ -29,7 +30,7 @@ from gamelab.kit.components import set_up
 from gamelab.kit.counting import Event, EventLog
 from gamelab.kit.game import outcome_of
 from gamelab.kit.plain_data import as_data
-from gamelab.kit.verbs import Move, names_card
+from gamelab.kit.verbs import Move
 from gamelab.kit.views import noticed
 
 
@@ -152,7 +153,8 @@ class PlainTable(Table):
         game, rules, seat = self.game, self._rules, self.to_act
         if not rules.lists_once or any(bot.kind != "python" or bot.without for bot in bots):
             return False
-        is_simple, is_safe = not (rules.kit or rules.sorts), rules.views_are_copies
+        is_simple = not (rules.kit or rules.sorts or rules.is_observed)
+        is_safe = rules.views_are_copies
         players = {
             at: (
                 code,
@@ -236,7 +238,7 @@ class PlainTable(Table):
         return any(
             tests[name](self.own_view(self.to_act or 0), action)
             if name in tests
-            else names_card(action, name, *self._rules.sheets_in(self.game).values())
+            else uses_card(self._rules.card_moves(self.setting), action, name)
             for name in mechanics
         )
 
@@ -248,6 +250,7 @@ class PlainTable(Table):
             self.event_log.copy_for(clone.game) if self.event_log and seed is None else None
         )
         if seed is not None:
+            turns.unobserved(clone.game)
             clone._one_luck = copier.generators == 1  # noqa: SLF001
             clone._first_mark = clone.luck_mark()  # noqa: SLF001
         return clone

@@ -1,5 +1,7 @@
 """The steps of a turn at a `gl.Game`. This code runs both plain and compiled."""
 
+# ruff: noqa: SLF001
+
 from typing import Any
 
 from gamelab.inputs.errors import brief
@@ -19,9 +21,26 @@ def start(game: Game) -> None:
     game.start()
     if game.box_ is not None and game.box_.questions is not None:
         game.box_.questions.go_on(game)
+    if game._observer is not None:
+        game._observer.moved(game)
 
 
 def play(game: Game, move: str) -> None:
+    observer = game._observer
+    _play(game, move if observer is None else observer.choose(game, move))
+    if observer is not None:
+        observer.moved(game)
+
+
+def unobserved(copy: Game) -> None:
+    """What a bot imagines is no part of an experiment."""
+    if copy._observer is not None:
+        copy._observer = None
+        if copy.box_ is not None:
+            copy.box_.observer = None
+
+
+def _play(game: Game, move: str) -> None:
     if (box := game.box_) is None:
         return game.play(move)
     box.mover = game.to_act

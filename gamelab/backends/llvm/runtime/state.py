@@ -19,7 +19,7 @@ from gamelab.players.tokens import sampled, tokens_of
 GAME: Any = SimpleNamespace()  # stands for the game that is being compiled: see `glue.py`
 _GARBAGE = 1 << 15  # words, which are let pile up while they fit the processor's cache
 
-Denied = tuple[str, ...]
+Denied = Any  # the game's `CardMoves` and the names that are denied; or an empty tuple
 
 
 class Seated:
@@ -89,7 +89,9 @@ class State:
     def copy(self, bits: int) -> "State":
         self.drop_copy()
         floor = self.copy_floor = register(v.TOP)
-        return State(self.game, pcg.kept(bits), floor)
+        copy = State(self.game, pcg.kept(bits), floor)
+        turns.unobserved(copy.game)
+        return copy
 
     def drop_copy(self) -> None:
         if self.copy_floor:
