@@ -13,7 +13,8 @@ from zlib import crc32
 from gamelab.engine.state import MAX_SEATS
 from gamelab.inputs.errors import brief
 from gamelab.jit.compiler import pure
-from gamelab.kit.memory import FIRST_MIX, MIX, MOST_MIXES, Memory, matched
+from gamelab.kit.memory import FIRST_MIX, MIX, MOST_MIXES, Memory
+from gamelab.kit.routing import Mix, are_several, deal, simplified
 
 C = TypeVar("C")  # a card
 KNOWN = (1 << MAX_SEATS) - 1  # the seats' bits of a mark
@@ -107,14 +108,22 @@ class Box:
             self.rng.shuffle(cards)
         if self.memory is None:
             return pools
-        groups = None
-        for pool, mixes in self._mixes(seats).items():
-            if mixes.count(mixes[0]) < len(mixes):
-                if groups is None:
-                    groups = self.memory.groups(seats, self.piles)
-                    for group in groups:
-                        group.members.sort(key=lambda card: self.kinds[card])
-                pools[pool] = matched(groups, mixes, self.rng)[::-1] or pools[pool]
+        places = self._mixes(seats)
+        if all(numbers.count(numbers[0]) == len(numbers) for numbers in places.values()):
+            return pools
+        recalled = self.memory.recalled(seats, self.piles)
+        mixes, uneven = simplified(list(recalled.values())), {}
+        for pool, numbers in places.items():
+            mix = Mix(())
+            mix.sources = [recalled[number].merged() for number in numbers[::-1] if number]
+            if are_several(mix.sources):
+                uneven[pool], mix.seen_out = mix, pools[pool]
+        if uneven:
+            for mix in mixes:
+                mix.seen_out.sort(key=lambda card: self.kinds[card])
+            deal(mixes, list(uneven.values()), self.rng)
+        for pool, mix in uneven.items():
+            pools[pool] = mix.seen_out
         return pools
 
     def _mixes(self, seats: int) -> dict[int, list[int]]:

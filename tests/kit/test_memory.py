@@ -1,5 +1,6 @@
 """What a seat remembers of the cards, and so where a redeal may put them."""
 
+import os
 import random
 from collections import Counter
 from itertools import permutations
@@ -92,6 +93,36 @@ def test_a_void_holds_for_the_cards_that_were_there_and_not_for_one_drawn_later(
     assert set(worlds(table, 0, lambda world: bool({*world.hand[1][:3]} & {*absent}))) == {False}
     assert set(worlds(table, 0, lambda world: world.hand[1][3] in absent)) == {False, True}
     assert any(worlds(table, 0, lambda world: world.hand[2][0] in absent))
+
+
+def test_one_card_that_went_face_down_is_imagined_as_one_and_at_the_right_odds():
+    table, game = started()
+    game.deck.draw(game.hand[1], 4)
+    known = game.hand[1].peek(0, 2)
+    game.hand[1].move(known[0], game.deck)
+    game.deck.shuffle()
+    gone = worlds(table, 0, lambda world: sum(card in world.deck for card in known), 400)
+    assert set(gone) == {0, 1} and 170 < gone[1] < 230
+
+
+def test_a_long_game_of_asking_for_cards_is_dealt_to_fit_every_answer():
+    """Go Fish, in which most cards first find their places taken."""
+    cards = [rank + suit for rank in "A23456789TJQK" for suit in "SHDC"]
+    table, game = started(cards)
+    game.deck.deal(game.hand, 7)
+    rng, denied = random.Random(1), {1: {}, 2: {}}
+    for turn in range(25):
+        seat, hand = 1 + turn % 2, game.hand[1 + turn % 2]
+        rank = rng.choice([one for one in "A23456789TJQK" if one not in text(hand)])
+        hand.lacks(card for card in cards if card[0] == rank)
+        denied[seat][rank] = len(hand)
+        game.deck.draw(hand)
+
+    def fits_answers(world):
+        said = ((world.hand[seat], *one) for seat, own in denied.items() for one in own.items())
+        return not any(rank in text(hand[:held]) for hand, rank, held in said)
+
+    assert set(worlds(table, 0, fits_answers, 20)) == {True}
 
 
 def test_a_hand_that_only_others_see_is_played_by_place_and_keeps_its_hints():
@@ -215,7 +246,7 @@ def random_steps(seed, count):
     return deal + [(rng.choice(KINDS), rng.randrange(5), rng.randrange(5)) for _ in range(count)]
 
 
-def compare(seed, count=8, redeals=25):
+def compare(seed, count=14, redeals=25):
     """The ways that seat 0 could think the piles lie, and some that it imagines."""
     table = rulebook(Bare).table({}, seed)
     possible = {(order, (), (), (), ()) for order in permutations("AABBCD")}
@@ -224,16 +255,20 @@ def compare(seed, count=8, redeals=25):
         after = {one for world in possible for one in outcomes(world, step, told)}
         possible = {world for world in after if fits(world, view)}
     assert lying(table.game) in possible
-    return table, possible, {lying(table.determinized(0, n).game) for n in range(redeals)}
+    return possible, {lying(table.determinized(0, n).game) for n in range(redeals)}
 
 
-def test_a_redeal_keeps_all_that_was_seen_and_puts_no_card_where_it_cannot_be():
-    """Over longer runs of steps, about one in 500 needs a count that the kit does not keep."""
-    for seed in range(60):
-        table, possible, imagined = compare(seed)
-        assert all(fits(world, table.view(0)) for world in imagined), seed
-        assert {text(*world) for world in imagined} == {"AABBCD"}
-        assert placings(imagined) <= placings(possible), seed
+def test_a_redeal_is_always_one_that_fits_all_that_the_seat_has_seen():
+    need_counting = [51, 131, 228, 234, 278, 633, 888, 974]
+    for seed in [*need_counting, *range(int(os.environ.get("GAMELAB_PILE_RUNS", "40")))]:
+        possible, imagined = compare(seed)
+        assert imagined <= possible, seed
+
+
+def test_every_place_that_a_card_could_be_is_imagined():
+    for seed in range(12):
+        possible, imagined = compare(seed, redeals=150)
+        assert placings(imagined) == placings(possible), seed
 
 
 def test_games_that_have_looked_the_same_to_a_seat_are_imagined_the_same():
