@@ -23,6 +23,7 @@ from .kit.verbs import verb as verb
 from .reports.writing import report as report
 from .runs.match_file import verify as verify
 from .sittings.panel import play as play
+from .sittings.playtests import playtests as playtests
 from .sittings.stepping import watch as watch
 from .studies.ledger import reproduce as reproduce
 from .studies.lien.questions import card_worth as card_worth

@@ -1,7 +1,7 @@
 """Which games and seats make up each row of a summary: `by=`, `where=` and `pool=`."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
@@ -51,6 +51,7 @@ class Query:
 
     players: Players | None = None  # if set, only their line-ups count
     seats: int | None = None  # if set, only tables of this size count
+    among: Container[Cell] | None = None  # if set, only these cells count
 
     def __init__(
         self, plan: Plan, metric: object, by: object = None, where: Any = None, pool: object = None
@@ -215,9 +216,17 @@ class Query:
         named, no_mirrors = {*columns, *filters}, self.leaves_out_mirrors
         all_seats = self.per_seat or any(split.per_seat for split in self.splits.values())
         each_seat = all_seats or bool(named & set(_OF_A_SEAT))
+        needed = {*self.metric.names, *(split.count for split in self.splits.values())}
+        if not self.plan.records(needed):
+            lacking = [name for name in sorted(needed) if not self.plan.records([name])] or needed
+            raise InputError(
+                f"{self.name} needs {' and '.join(lacking)} here, and no game records that."
+            )
         found: dict[tuple[Any, ...], Group] = {}
         for cell in filter(self.players.play, self.plan.cells) if self.players else self.plan.cells:
-            if self.seats not in (None, len(cell.lineup)):
+            if self.seats not in (None, len(cell.lineup)) or not self.plan.records(needed, cell):
+                continue
+            if self.among is not None and cell not in self.among:
                 continue
             for seat in range(len(cell.lineup) if each_seat else 1):
                 if any(self._label(k, cell, seat) not in wanted for k, wanted in filters.items()):

@@ -24,6 +24,10 @@ class Run(Results):
         is_unsettled = bool(strength.unsettled(self.plan, self.plan.cells))
         return super().__repr__()[:-1] + "; its learner is unsettled" * is_unsettled + ">"
 
+    def remarks(self) -> dict[str, list[str]]:
+        """Sentences by topic, for a run that has something of its own to tell a report."""
+        return {}
+
     def strength(self) -> pd.DataFrame:
         """What each rival gains by taking one seat from the learner, worst first at each setting.
 

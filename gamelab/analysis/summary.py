@@ -50,7 +50,7 @@ def queries(
         if not (named := written.all_named(plan, metrics)):
             raise InputError("Name at least one metric, or leave the list out for all of them.")
         return [Query(plan, {name: metric}, by, where, pool) for name, metric in named]
-    every = plan.schema.metrics
+    every = {name: one for name, one in plan.schema.metrics.items() if plan.records(one.names)}
     keys = {key for metric in every.values() for key in metric.keys}
     asked = {name for name in [*listed(by), *listed(where)] if isinstance(name, str)} & keys
     fitting = [name for name, metric in every.items() if asked <= set(metric.keys)]

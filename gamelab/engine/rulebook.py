@@ -97,6 +97,10 @@ class Rulebook(ABC):
         """The names of its factions, if it has any. `schema.faction` says what it calls them."""
         return ()
 
+    def teams(self, setting: Setting) -> list[list[int]]:
+        """For each seat, the seats of its team."""
+        return [[seat] for seat in range(self.seats(setting))]
+
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         """Get ready to play these bots, so that workers find the code waiting."""
         self.check_secrets(bots, setting)

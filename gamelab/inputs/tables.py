@@ -36,6 +36,10 @@ _GAP = re.compile(
 )
 
 
+class NoHeader(InputError):
+    """No line of a file has the columns that are required."""
+
+
 class Line(NamedTuple):
     number: int
     cells: list[str]  # less the empty ones at its end
@@ -107,11 +111,21 @@ def read_table(path: Path, *, required: Collection[str] | None = ()) -> list[Row
     last line of text before the numbers start. None is for a table that has no numbers.
     `book.xlsx#Cards` names one sheet of a workbook.
     """
+    return _read(path, required, several=False)[0]
+
+
+def read_tables(path: Path, *, required: Collection[str]) -> list[list[Row]]:
+    """As `read_table`, from every sheet that has the columns. A header may also come several times,
+    and is then numbered: `Score #1`, `Score #2`."""
+    return _read(path, required, several=True)
+
+
+def _read(path: Path, required: Collection[str] | None, *, several: bool) -> list[list[Row]]:
     book, _, sheet = str(path).rpartition("#")
     if zipfile.is_zipfile(path):
-        return _from_workbook(path, None, required)
+        return _from_workbook(path, None, required, several)
     if not os.path.exists(path) and zipfile.is_zipfile(book):
-        return _from_workbook(Path(book), sheet, required)
+        return _from_workbook(Path(book), sheet, required, several)
     text = read_text(path)
     head = "\n".join(text.split("\n", 3 * MAX_TITLE_LINES)[: 3 * MAX_TITLE_LINES])
     heads = {delimiter: _uncommented(_split(head, delimiter)) for delimiter in _DELIMITERS}
@@ -130,24 +144,35 @@ def read_table(path: Path, *, required: Collection[str] | None = ()) -> list[Row
     advice = f"Put quotes round a cell that contains {delimiter!r}."
     source, commas = f"{path.name}, line", delimiter != "," and decimal == ","
     lines, top = _table_alone(lines, tops[delimiter], source)
-    return _rows(lines, top, source, decimal, advice, has_decimal_commas=commas)
+    return [_rows(lines, top, source, decimal, advice, has_decimal_commas=commas, repeats=several)]
 
 
-def _from_workbook(path: Path, wanted: str | None, required: Collection[str] | None) -> list[Row]:
+def _from_workbook(
+    path: Path, wanted: str | None, required: Collection[str] | None, several: bool
+) -> list[list[Row]]:
     book = read_workbook(path)
     names = list(book) if wanted is None else [find("sheet", wanted, book, f"in {path.name}")]
     sheets = {name: _sheet_lines(book[name]) for name in names}
     readings = {name: _uncommented(lines) for name, lines in sheets.items()}
-    (name, top), *others = _headers(readings, path, required).items()
-    if others:
+    name, *others = tops = _headers(readings, path, required)
+    if others and not several:
         raise InputError(
-            f"{path.name} has tables on the sheets {name!r} and {others[0][0]!r}. "
+            f"{path.name} has tables on the sheets {name!r} and {others[0]!r}. "
             f"Name one, as in {path.name}#{name}."
         )
-    source = f"{path.name}, sheet {name}, row"
-    lines, top = _table_alone(sheets[name], top, source)
-    lines = _as_shown(book[name], lines, _uncommented(lines)[top], source)
-    return _rows(lines, top, source, None, "Give each column a name.", has_decimal_commas=False)
+    for name in (name for name in names if several and readings[name] and name not in tops):
+        caution(
+            f"{path.name}, sheet {name} is not used. It has no {', '.join(required or ())} column."
+        )
+    tables, advice = [], "Give each column a name."
+    for name, top in tops.items():
+        source = f"{path.name}, sheet {name}, row"
+        lines, top = _table_alone(sheets[name], top, source)
+        lines = _as_shown(book[name], lines, _uncommented(lines)[top], source)
+        tables.append(
+            _rows(lines, top, source, None, advice, has_decimal_commas=False, repeats=several)
+        )
+    return tables
 
 
 def _table_alone(lines: list[Line], top: int, source: str) -> tuple[list[Line], int]:
@@ -227,13 +252,18 @@ def _rows(
     advice: str,
     *,
     has_decimal_commas: bool,
+    repeats: bool,
 ) -> list[Row]:
     """`top` is the header's place among the lines that are not comments."""
     header, *body = _uncommented(lines)[top:]
-    names = header.names
+    written, names = list(header.cells), header.names
+    for place, name in enumerate(names if repeats else ()):
+        if name and names.count(name) > 1:
+            written[place] += f" #{names[: place + 1].count(name)}"
+    names = list(map(column_name, written))
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"{source} {header.number}: two columns are called {twice[0]!r}.")
-    rows, headers = [], {name: cell for name, cell in zip(names, header.cells, strict=True) if name}
+    rows, headers = [], {name: cell for name, cell in zip(names, written, strict=True) if name}
     for number, cells, *_ in body:
         if len(cells) > len(names):
             raise InputError(
@@ -313,7 +343,7 @@ def _headers(
         raise InputError(f"{path.name} is empty. It needs the columns {', '.join(required)}.")
     nearest = max(lines, key=lambda line: (len(set(required) & set(line.names)), -line.number))
     missing = next(name for name in required if name not in nearest.names)
-    raise InputError(
+    raise NoHeader(
         f"{path.name}, line {nearest.number}: the header needs the columns {', '.join(required)}. "
         f"It has no {missing!r}, only {brief(', '.join(nearest.names), 200)}."
     )

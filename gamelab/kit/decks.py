@@ -14,7 +14,7 @@ from gamelab.inputs.files import locate
 from gamelab.inputs.named_rows import is_blank, typed_columns
 from gamelab.inputs.numbers import is_number
 from gamelab.inputs.row_names import TOTAL, without_sums
-from gamelab.inputs.tables import Row, column_name, find_column, read_table
+from gamelab.inputs.tables import NoHeader, Row, column_name, find_column, read_table
 from gamelab.kit.sheets import USUAL_KEY, CsvKnob, Sheet, SheetKnob, first_found
 
 File = str | os.PathLike[str]
@@ -104,7 +104,7 @@ def _in_columns(path: Path, names: Sequence[str]) -> dict[str, Counter[str]]:
 
 def _rows_and_key(path: Path) -> tuple[list[Row], str]:
     for key in (USUAL_KEY, "card", "card_name"):
-        with suppress(InputError):  # any fault but a missing column is met again below
+        with suppress(NoHeader):
             if rows := read_table(path, required=[key]):
                 return without_sums(rows), key
     rows = without_sums(read_table(path))

@@ -114,6 +114,10 @@ class Plan:
         knobs = "".join(f", {name}={value}" for name, value in self.labels(cell.setting).items())
         return " v ".join(cell.lineup) + knobs
 
+    def records(self, counts: Iterable[str | None], cell: Cell | None = None) -> bool:
+        """Whether a cell's games, or any cell's, have all these counts. People's may lack some."""
+        return True
+
     def seed_names(self, cell: Cell) -> tuple[str, ...]:
         """What a cell's seed comes from. Variants of a bot share its plain name."""
         return () if self.duplicate else tuple(self.bots[label]["name"] for label in cell.lineup)

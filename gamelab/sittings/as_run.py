@@ -1,9 +1,10 @@
-"""A folder of saved sittings as a run, alone or beside the bots' play."""
+"""People's games as a run, alone or beside the bots' play; and a folder of sittings as one."""
 
 import warnings
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from gamelab.engine.versions import is_incomparable, latest
 from gamelab.inputs.errors import Caution, IllegalAction, InputError, brief
 from gamelab.players.trainings import Strength
 from gamelab.runs.blocks import Block, HeldBlock
+from gamelab.runs.glossary import Glossary
 from gamelab.runs.match_file import Match
 from gamelab.runs.plan import Cell, Plan, Seated
 from gamelab.runs.replay import Replay, Sample, same_code
@@ -34,38 +36,58 @@ from gamelab.tools.sweeps import sweep
 _DAMAGE = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 
 
+@dataclass
+class Played:
+    """One game that people played."""
+
+    setting: Setting
+    keys: dict[str, list[str]]
+    changes: int  # knobs that are off their defaults
+    lineup: tuple[str, ...]
+    game_id: int
+    luck: int  # games that share it were dealt alike, and are one unit
+    batch: Batch
+    unrecorded: frozenset[str] = frozenset()  # counts that nobody kept
+
+
 @dataclass(frozen=True)
 class _Played(Plan):
-    """Not a grid: each sitting is a cell with one game."""
+    """Not a grid: each of the people's games is a cell of its own."""
 
-    sittings: int = 0
+    noun: str = ""
     others: int = 0
+    unrecorded: dict[int, frozenset[str]] = field(default_factory=dict)  # by each such cell's id
 
     @property
     def games(self) -> int:
-        return self.sittings + self.others
+        return len(self.unrecorded) + self.others
 
     @property
     def size(self) -> str:
-        beside = f" beside {self.others:,} games of bots" if self.others else ""
-        return f"{self.sittings:,} finished sitting{'s' * (self.sittings != 1)}{beside}"
+        count, beside = len(self.unrecorded), f" beside {self.others:,} games of bots"
+        return f"{count:,} finished {self.noun}{'s' * (count != 1)}{beside * bool(self.others)}"
+
+    def records(self, counts: Iterable[str | None], cell: Cell | None = None) -> bool:
+        wanted, cells = set(counts), [cell] if cell else self.cells
+        return any(wanted.isdisjoint(self.unrecorded.get(one.first_id, ())) for one in cells)
 
 
-class Sittings(Run):
+class PeoplesGames(Run, ABC):
     """People's games, in which a person's name stands where a bot's would."""
 
-    def __init__(self, saved: list[Saved], beside: Sequence[Run] = ()) -> None:
-        self._saved = saved
-        finished = [one for one in saved if one.ending]
-        schema = finished[-1].heading.outline
+    def __init__(
+        self,
+        schema: Schema,
+        played: list[Played],
+        beside: Sequence[Run],
+        noun: str,
+        *,
+        seed: int = 0,
+        glossary: Glossary | None = None,
+    ) -> None:
         settings: dict[tuple[Any, ...], tuple[Setting, Any, int]] = {}
 
-        # Knobs that a built-in game has gained since a sitting was saved were at their defaults.
-        built_in = schema.name in games.NAMES and schema.version.isdecimal()
-        usual = games.rulebook(schema.name).setting() if built_in else {}
-
         def place(setting: Setting, keys: Any, changes: int) -> int:
-            setting = {k: v for k, v in usual.items() if k not in setting} | setting
             settings.setdefault(key := tuple(sorted(setting.items())), (setting, keys, changes))
             return list(settings).index(key)
 
@@ -73,17 +95,18 @@ class Sittings(Run):
         bots: dict[str, dict[str, str]] = {}
         blocks: list[Block] = []
         strength: dict[Seated, Strength] = {}
-        self._sources: dict[int, Saved | Run] = {}
-        # The bots' deals come first, so that none is taken to share its seed with a sitting.
+        self._sources: dict[int, Played | Run] = {}
+        # The bots' deals come first, so that none is taken to share its seed with a person's game.
         first_deal = max((run.plan.deals for run in beside), default=0)
-        deals: dict[int, int] = {}  # by seed: sittings that were dealt alike are one unit
-        for one in finished:
-            deal = deals.setdefault(one.deal_seed, first_deal + len(deals))
-            at = place(_setting(one), one.heading.keys, len(one.heading.changed))
-            cells.append(cell := Cell(at, tuple(one.heading.lineup), _game_id(one) - deal))
-            blocks.append(HeldBlock(cell.first_id, range(deal, deal + 1), _batch(one, schema)))
+        deals: dict[int, int] = {}  # by luck
+        for one in played:
+            deal = deals.setdefault(one.luck, first_deal + len(deals))
+            at = place(one.setting, one.keys, one.changes)
+            cells.append(cell := Cell(at, one.lineup, one.game_id - deal))
+            blocks.append(HeldBlock(cell.first_id, range(deal, deal + 1), one.batch))
             self._sources[cell.first_id] = one
             bots |= {name: {"name": name, "version": "", "kind": "saved"} for name in cell.lineup}
+        unrecorded = {c.first_id: one.unrecorded for c, one in zip(cells, played, strict=True)}
         for run in beside:
             plan = run.plan
             places = list(map(place, plan.settings, plan.keys, plan.changes))
@@ -93,25 +116,84 @@ class Sittings(Run):
             bots |= plan.bots
             strength |= {(places[at], bot): one for (at, bot), one in plan.strength.items()}
         knobs, keys, changes = (list(part) for part in zip(*settings.values(), strict=True))
-        # A sweep may set a knob, such as a bot's parameter, that a sitting does not have.
+        # A sweep may set a knob, such as a bot's parameter, that a person's game does not have.
         names = dict.fromkeys(name for setting in knobs for name in setting)
         knobs = [names | setting for setting in knobs]
         varied = tuple(name for name in names if len({setting[name] for setting in knobs}) > 1)
-        title, count = f"Sittings of {schema.name}", first_deal + len(deals)
-        grid = varied, knobs, keys, changes, cells
-        sizes: Any = {"sittings": len(finished), "others": sum(map(len, beside))}
-        played = _Played(
-            schema,
-            title,
-            finished[0].heading.seed,
-            count,
-            False,
-            *grid,
-            bots,
+        title, count = f"{noun.capitalize()}s of {schema.name}", first_deal + len(deals)
+        whole = _Played(
+            *(schema, title, seed, count, False, varied, knobs, keys, changes, cells, bots),
+            glossary=glossary,
             strength=strength,
-            **sizes,
+            noun=noun,
+            others=sum(map(len, beside)),
+            unrecorded=unrecorded,
         )
-        super().__init__(played, blocks, None, None)
+        super().__init__(whole, blocks, None, None)
+
+    def _checked(self, run: Run) -> Run:
+        """One that may stand beside these games."""
+        if not isinstance(run, Run) or isinstance(run, PeoplesGames):
+            raise InputError(f"beside needs a run of bots, from gl.sweep, not {brief(run)}.")
+        ours, theirs = self.plan.schema, run.plan.schema
+        if ours.name != theirs.name or not _same_rules(ours.version, theirs.version):
+            raise InputError(
+                f"These sittings are of {ours.name}, rules version {ours.version}, and that run "
+                f"is of {theirs.name}, version {theirs.version}."
+            )
+        if both := self._people() & set(run.plan.bots):
+            raise InputError(f"{both.pop()} is the name of both a person and a bot in that run.")
+        return run
+
+    def _replay(self, cell: Cell, deal: int, row: Data, using: Any) -> Replay:
+        source = self._sources[cell.first_id]
+        if isinstance(source, Run):
+            return source.replay(cell.first_id + deal, using=using)
+        return Replay(self._match(source, cell, row, using))
+
+    def _sample(self, cell: Cell, block: Block, using: Any) -> Sample:
+        source, rows = self._sources[cell.first_id], block.read()
+        if isinstance(source, Run):
+            own = next(one for one in source.plan.cells if one.first_id == cell.first_id)
+            return replace(source._sample(own, block, using), cell=cell)  # noqa: SLF001
+        match = self._match(source, cell, rows.row(0), using)
+        recording = match.game.record_moves(match.new_table(), match.moves)
+        played = match.game, match.setting, list[Any](), lambda deal: match.deal_seed, recording
+        return Sample(cell, block.deals, rows, *played)
+
+    @abstractmethod
+    def _people(self) -> set[str]: ...
+
+    @abstractmethod
+    def _match(self, played: Played, cell: Cell, row: Data, using: Any) -> Match: ...
+
+
+class Sittings(PeoplesGames):
+    """Those that were played at gamelab's table."""
+
+    def __init__(self, saved: list[Saved], beside: Sequence[Run] = ()) -> None:
+        self._saved = saved
+        finished = [one for one in saved if one.ending]
+        schema = finished[-1].heading.outline
+        # Knobs that a built-in game has gained since a sitting was saved were at their defaults.
+        built_in = schema.name in games.NAMES and schema.version.isdecimal()
+        usual = games.rulebook(schema.name).setting() if built_in else {}
+        played = [
+            Played(
+                {k: v for k, v in usual.items() if k not in one.heading.knobs} | _setting(one),
+                one.heading.keys,
+                len(one.heading.changed),
+                tuple(one.heading.lineup),
+                _game_id(one),
+                one.deal_seed,
+                _batch(one, schema),
+            )
+            for one in finished
+        ]
+        super().__init__(schema, played, beside, "sitting", seed=finished[0].heading.seed)
+
+    def _people(self) -> set[str]:
+        return {one.person for one in self._saved}
 
     @cached_property
     def sittings(self) -> pd.DataFrame:
@@ -128,19 +210,9 @@ class Sittings(Run):
                 seat, under the same knobs and against the same opponents.
             deals: How many games each of those bots plays.
         """
-        if run is None:
-            return Sittings(self._saved, self._stand_ins(deals))
-        if not isinstance(run, Run) or isinstance(run, Sittings):
-            raise InputError(f"beside needs a run of bots, from gl.sweep, not {brief(run)}.")
-        ours, theirs = self.plan.schema, run.plan.schema
-        if ours.name != theirs.name or not _same_rules(ours.version, theirs.version):
-            raise InputError(
-                f"These sittings are of {ours.name}, rules version {ours.version}, and that run "
-                f"is of {theirs.name}, version {theirs.version}."
-            )
-        if both := {one.person for one in self._saved} & set(run.plan.bots):
-            raise InputError(f"{both.pop()} is the name of both a person and a bot in that run.")
-        return Sittings(self._saved, [run])
+        return Sittings(
+            self._saved, self._stand_ins(deals) if run is None else [self._checked(run)]
+        )
 
     def _stand_ins(self, deals: int) -> list[Run]:
         name, finished = self.plan.schema.name, [one for one in self._saved if one.ending]
@@ -162,23 +234,8 @@ class Sittings(Run):
             for knobs, own in lineups.items()
         ]
 
-    def _replay(self, cell: Cell, deal: int, row: Data, using: Any) -> Replay:
-        saved = self._sources[cell.first_id]
-        if not isinstance(saved, Saved):
-            return saved.replay(cell.first_id + deal, using=using)
-        return Replay(self._match(saved, cell, row, using))
-
-    def _sample(self, cell: Cell, block: Block, using: Any) -> Sample:
-        source, rows = self._sources[cell.first_id], block.read()
-        if not isinstance(source, Saved):
-            own = next(one for one in source.plan.cells if one.first_id == cell.first_id)
-            return replace(source._sample(own, block, using), cell=cell)  # noqa: SLF001
-        match = self._match(source, cell, rows.row(0), using)
-        recording = match.game.record_moves(match.new_table(), match.moves)
-        played = match.game, match.setting, list[Any](), lambda deal: match.deal_seed, recording
-        return Sample(cell, block.deals, rows, *played)
-
-    def _match(self, saved: Saved, cell: Cell, row: Data, using: Any) -> Match:
+    def _match(self, played: Played, cell: Cell, row: Data, using: Any) -> Match:
+        saved = next(one for one in self._saved if one.ending and _game_id(one) == played.game_id)
         game = same_code(self.plan, replace(cell, lineup=()), None, using)[0]
         setting, actions = setting_of(game, saved), [action for _, action in saved.moves]
         table = game.table(setting, saved.deal_seed)

@@ -58,7 +58,8 @@ class BeamSearch:
 
     def tiers(self) -> Iterator[list[Candidate]]:
         """Those of one small change, then of two. Each must be raced before the next is asked."""
-        singles = {((line, 1),): self._candidate(((line, 1),)) for line in range(len(self.lines))}
+        firsts: list[Steps] = [((line, 1),) for line in range(len(self.lines))]
+        singles = {steps: self._candidate(steps) for steps in firsts}
         raced = {steps: one for steps, one in singles.items() if self.playable(one)}
         yield list(raced.values())
         now = self._figures(self.current)

@@ -198,9 +198,9 @@ class Race:
             with np.errstate(invalid="ignore"):
                 width = np.nan_to_num(np.fmax(ceiling - floor, 1e-9), nan=1e-9)
             doubts.append((outside / np.minimum(width, 1e9)).max())
-            meets.append(target.holds(low, high).all())
+            meets.append(bool(target.holds(low, high).all()))
             trusted = not any(one.caution(self.level) for one in by_deal)
-            sure.append(trusted and target.holds(*_ends(found, strict)).all())
+            sure.append(trusted and bool(target.holds(*_ends(found, strict)).all()))
             ruled_out.append(trusted and ((ceiling < target.low) | (floor > target.high)).any())
             margins = (high - low) / 2 * share**0.5
             for place in outside.argsort()[: len(names)]:  # so the worst bin stands for them all

@@ -152,9 +152,12 @@ class _Space:
         self.axes: dict[str, list[Any]] = {}
         for knob, values in varied:
             now = self.current[knob.name]
-            own = [Line(knob.name, [value]) for value in values or () if value != now]
-            self.lines += (own := own if values else lines_from(knob, now))
-            self.axes[knob.name] = values or [value for line in own for value in line.values]
+            if values is None:
+                lines = lines_from(knob, now)
+            else:
+                lines = [Line(knob.name, [value]) for value in values if value != now]
+            self.lines += lines
+            self.axes[knob.name] = values or [value for line in lines for value in line.values]
         if not any(self.axes.values()):
             raise InputError(f"vary must name knobs that can be moved, not {brief(vary)}.")
         # Whether it gives each knob by name, with its values, and not as one of a column's cells.

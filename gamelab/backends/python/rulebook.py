@@ -39,6 +39,7 @@ from gamelab.engine.rules import rules_in
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import InputError, unknown
 from gamelab.inputs.ownership import defined_at
+from gamelab.kit.components import teammates_of
 from gamelab.kit.counting import Count, Counts
 from gamelab.kit.declared import Declared, may_ask, rewrites
 from gamelab.kit.game import Game
@@ -143,6 +144,10 @@ class PlainRulebook(Backend):
 
     def factions(self, setting: Setting) -> tuple[str, ...]:
         return self.faction.among(self.with_knobs(setting)) if self.faction else ()
+
+    def teams(self, setting: Setting) -> list[list[int]]:
+        table = self.table(setting, 0)
+        return [teammates_of(table.game, seat) for seat in range(table.seats)]
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         super().compile(bots, setting)
