@@ -103,7 +103,7 @@ def differences(
     """People's figures beside those of each bot in every seat, at the settings that both played.
 
     A bot's settings count for as much as they do among the people's games. Its verdicts hold
-    together. `distance` is the difference, in margins of error.
+    together. `margin` is how far apart the two must be, to surely differ.
     """
     asked = list(_asked(people))
     count = sum(len(summary.estimates(people, _pooled(people, *one))) for one in asked)
@@ -185,17 +185,22 @@ def _compared(
         "high": ours.value + ours.above,
         "games": ours.games,
         "bots_estimate": theirs,
-        "distance": abs(gap) / max(whole, 1e-9) if whole == whole else math.nan,
+        "margin": whole,
         "verdict": verdict,
         "more_games": more,
     }
 
 
 def nearest_first(table: pd.DataFrame) -> list[str]:
-    """The bots of `differences`, by the mean square of their distances from the people."""
+    """The bots of `differences`, by their squared distances from the people, in margins.
+
+    All share each figure's least margin, or a bot whose games vary wildly would seem near to all.
+    """
     if table.empty:
         return []
-    squares = (table["distance"] ** 2).groupby(table["bot"], sort=False).mean()
+    margins = table["margin"].mask(table["margin"] < 1e-9).groupby([table["metric"], table["for"]])
+    distances = (table["estimate"] - table["bots_estimate"]) / margins.transform("min")
+    squares = (distances**2).groupby(table["bot"], sort=False).mean()
     return list(squares.dropna().sort_values(kind="stable").index)
 
 

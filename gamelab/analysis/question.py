@@ -82,7 +82,7 @@ def asked_of(plan: Plan, given: Mapping[str, Any]) -> Question:
     written = _in_experiment(plan)
     if "metrics" in given:
         written = {key: value for key, value in written.items() if key not in _OF_METRICS}
-    return checked(plan, {**written, **given})
+    return checked(plan, {**plan.usual_report, **written, **given})
 
 
 def _in_experiment(plan: Plan) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
 
 from gamelab.analysis.display import figure_text, labels_text
 from gamelab.analysis.strength import MARK, marked
@@ -193,6 +194,8 @@ def tradeoff(
         entries.append((drawn, style.literal(f"{rules}, on fresh deals{said}")))
     xlim, (left, right) = _target_axis(ax.xaxis, x, targets.get(x))
     ylim, (bottom, top) = _target_axis(ax.yaxis, y, targets.get(y))
+    if y not in targets:
+        ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     box = Rectangle(
         (left, bottom), right - left, top - bottom, fc=style.BAND, ec=style.FAINT, zorder=0
     )

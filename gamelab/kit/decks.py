@@ -4,14 +4,13 @@ import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from gamelab.engine.knobs import Content
-from gamelab.inputs.errors import InputError, brief, caution
+from gamelab.inputs.errors import InputError, brief, caution, whole
 from gamelab.inputs.files import locate
-from gamelab.inputs.named_rows import is_blank, typed_columns
+from gamelab.inputs.named_rows import MAX_COPIES, is_blank
 from gamelab.inputs.numbers import is_number
 from gamelab.inputs.row_names import TOTAL, without_sums
 from gamelab.inputs.tables import NoHeader, Row, column_name, find_column, read_table
@@ -88,18 +87,17 @@ def _in_columns(path: Path, names: Sequence[str]) -> dict[str, Counter[str]]:
             f"{path.name} needs a column of card names, and a column of copies for each deck. "
             "If it is one deck, give a list of files."
         )
-    kept = [replace(row, cells={name: row[name] for name in (key, *columns)}) for row in rows]
-    # A card that no deck holds is no heading, which is what a lone name is usually taken for.
-    kept = [row for row in kept if any(row[name] for name in columns)] or kept
-    typed: Any = typed_columns(kept, key, "", ())
-    for place, (row, card) in enumerate(zip(kept, typed[key], strict=True)):
-        if card in typed[key][:place]:
-            raise row.error(
-                f"{card} has a row already. Give each card one, and each deck a column."
-            )
-    return {
-        name: Counter(dict(zip(typed[key], typed[k], strict=True))) for k, name in columns.items()
-    }
+    decks, seen = {name: Counter[str]() for name in columns.values()}, set()
+    for row in rows:
+        if is_blank(card := " ".join(row[key].split())):
+            raise row.error("the row names no card. Give it one, or start the line with #.")
+        if card.lower() in seen:
+            raise row.error(f"{card} has a row already. Give each card one, and each deck a column.")
+        seen.add(card.lower())
+        for column, name in columns.items():
+            copies = 0 if is_blank(row[column]) else row.number(column)
+            decks[name][card] = whole(f"{row.place} ({card}), {name}", copies, 0, MAX_COPIES)
+    return decks
 
 
 def _rows_and_key(path: Path) -> tuple[list[Row], str]:
@@ -122,6 +120,6 @@ def _is_deck(rows: list[Row], column: str, path: Path) -> bool:
 
 def _data(decks: Mapping[str, Counter[str]]) -> dict[str, Any]:
     cards = list(dict.fromkeys(card for deck in decks.values() for card in deck))
-    copies = {column_name(name): [deck[c] or 0 for c in cards] for name, deck in decks.items()}
+    copies = {column_name(name): [deck[c] for c in cards] for name, deck in decks.items()}
     columns = {USUAL_KEY: cards, **copies}
     return {"key": USUAL_KEY, "copies": "", "columns": columns, "decks": list(decks)}

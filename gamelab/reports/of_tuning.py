@@ -3,7 +3,7 @@
 from functools import partial
 
 from gamelab.analysis import strength
-from gamelab.analysis.display import labels_text, spaced
+from gamelab.analysis.display import capital, labels_text, spaced
 from gamelab.analysis.tuning import Tuning, verdict_with_lost_rows
 from gamelab.charts.deciding import tradeoff
 from gamelab.engine.knobs import label
@@ -11,6 +11,7 @@ from gamelab.reports import sentences
 from gamelab.reports.page import Page
 from gamelab.reports.sentences import VERDICTS, Finding
 
+_MOST_ROWS = 12  # that are told at the top, as well as in the table
 _RULES = {"current": "the current rules", "best": "the change", "nearest": "the nearest"}
 
 
@@ -35,12 +36,17 @@ def page_of(found: Tuning) -> Page:
             why = f"at {figure}" if row["deals"] else f"as no game has {who}"
             said.append(f"With {_RULES[str(rules)]} it is {VERDICTS[verdict]}, {why}.")
         findings.append(Finding(f"Target: {topic}", said))
+    table = found.before_and_after()
+    if found.changes and len(found.targets) == 1 and "for" in table and len(table) <= _MOST_ROWS:
+        rows = table.to_dict("records")
+        said = [f"{capital(one['for'])}: from {one['before']} to {one['after']}." for one in rows]
+        findings.append(Finding("Before and after", said))
     note = strength.note_of(found.table)
     return Page(
         background.title or f"What small change puts {spaced(background.game)} on target?",
         findings,
         background,
-        {"Targets": found.before_and_after()},
+        {"Targets": table},
         [partial(tradeoff, found)],
         [note] * bool(note and note not in found.advice),
         found.level,

@@ -104,8 +104,8 @@ def one_by_one(
     return list(found.values())
 
 
-def nudged(knob: Knob[Any], value: Any) -> list[Any]:
-    """Its values one step away. For a number, a step is a fifth, or at least 1 if it is whole."""
+def nudged(knob: Knob[Any], value: Any, parts: int = 5) -> list[Any]:
+    """Its values one step away. A number is so many `parts`, each at least 1 if it is whole."""
     if isinstance(value, tuple):
         has_numbers = value and type(value[0]) in (int, float)
         return [tuple(item + step for item in value) for step in (-1, 1)] if has_numbers else []
@@ -116,9 +116,9 @@ def nudged(knob: Knob[Any], value: Any) -> list[Any]:
     if not isinstance(value, int | float):
         return []
     if knob.is_whole and isinstance(value, int):
-        values = [value + sign * max(round(abs(value) / 5), 1) for sign in (-1, 1)]
+        values = [value + sign * max(round(abs(value) / parts), 1) for sign in (-1, 1)]
     else:
-        step = abs(value) / 5 or min(knob.high - knob.low, 1) / 20
+        step = abs(value) / parts or min(knob.high - knob.low, 1) / 20
         values = [float(f"{value + sign * step:.6g}") for sign in (-1, 1)]  # type: ignore[misc]
     return [one for one in values if knob.low <= one <= knob.high]
 

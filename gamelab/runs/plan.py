@@ -114,6 +114,11 @@ class Plan:
         knobs = "".join(f", {name}={value}" for name, value in self.labels(cell.setting).items())
         return " v ".join(cell.lineup) + knobs
 
+    @property
+    def usual_report(self) -> dict[str, Any]:
+        """What its report is asked, where nothing else says."""
+        return {}
+
     def records(self, counts: Iterable[str | None], cell: Cell | None = None) -> bool:
         """Whether a cell's games, or any cell's, have all these counts. People's may lack some."""
         return True

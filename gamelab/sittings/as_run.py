@@ -67,6 +67,10 @@ class _Played(Plan):
         count, beside = len(self.unrecorded), f" beside {self.others:,} games of bots"
         return f"{count:,} finished {self.noun}{'s' * (count != 1)}{beside * bool(self.others)}"
 
+    @property
+    def usual_report(self) -> dict[str, Any]:
+        return {"by": "bot"} if self.others else {}  # or the bots' games would swamp the people's
+
     def records(self, counts: Iterable[str | None], cell: Cell | None = None) -> bool:
         wanted, cells = set(counts), [cell] if cell else self.cells
         return any(wanted.isdisjoint(self.unrecorded.get(one.first_id, ())) for one in cells)

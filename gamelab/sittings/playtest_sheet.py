@@ -1,6 +1,7 @@
 """The rows of a playtest sheet, each as one game that people played."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -92,7 +93,7 @@ def _is_game(row: Row, columns: Columns) -> bool:
 def _winner_firsts(rows: list[Row], columns: Columns) -> dict[str, int]:
     """For each word that numbers a winner, its number for the first seat, in the whole column."""
     numbers = defaultdict(set)
-    for row in (row for row in rows if row[columns.of_seats[PLAYER].get(1, columns.winner)]):
+    for row in (row for row in rows if row[columns.of_seats[PLAYER][0]]):
         for part in _AND.split(row[columns.winner].lower()):
             if found := NUMBERED.fullmatch(part):
                 numbers[found["word"] or ""].add(int(found["number"]))
@@ -107,7 +108,7 @@ def _winner_firsts(rows: list[Row], columns: Columns) -> dict[str, int]:
 def _blaming(row: Row, column: str) -> Iterator[str]:
     """Gives the cell, and names it in any error."""
     try:
-        yield " ".join(row[column].split())
+        yield unicodedata.normalize("NFC", " ".join(row[column].split()))
     except InputError as error:
         raise InputError(f"{row.place}, column {row.headers[column]}: {error}") from None
 

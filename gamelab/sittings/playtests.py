@@ -24,6 +24,7 @@ from gamelab.engine.table import Data
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, caution, listed, whole
 from gamelab.inputs.files import as_path
+from gamelab.reports.sentences import joined
 from gamelab.runs import grid
 from gamelab.runs.experiment import MAX_DEALS
 from gamelab.runs.glossary import glossary_of
@@ -188,12 +189,12 @@ class Playtests(PeoplesGames):
         unsettled = {*table["bot"][table["verdict"] == strength.UNSETTLED]}
         others = [bot for bot in bots[1:] if bot not in {*sure["bot"]} | unsettled]
         level = [f"People play most like {bots[0]}."]
-        level += [f"These games cannot yet tell them from {', '.join(others)}."] * bool(others)
+        level += [f"These games cannot yet tell them from {joined(others)}."] * bool(others)
         level += [f"{bot} is unsettled, so nothing is judged by it." for bot in sorted(unsettled)]
         differ = []
         for _, rows in sure.groupby(["metric", "for", "verdict"], sort=False):
             own = _records(rows.sort_values("bots_estimate"))
-            theirs = ", ".join(f"{r['bot']} ({self._figure(r, 'bots_estimate')})" for r in own)
+            theirs = joined([f"{r['bot']} ({self._figure(r, 'bots_estimate')})" for r in own])
             every = "with every bot:" if len(own) == len(bots) else "with"
             said = f"{capital(people.topic(own[0]))} is {self._figure(own[0])}"
             differ.append(f"{said}, {own[0]['verdict']} than {every} {theirs}.")

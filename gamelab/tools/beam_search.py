@@ -17,6 +17,7 @@ from gamelab.engine.knobs import Knob
 from gamelab.runs.grid import nudged
 from gamelab.tools.race import Candidate, distance
 
+_PARTS = 10  # a step is this fraction of a number
 _MOST_STEPS = 8  # that one knob may go
 _SMALL = (1, 2)  # the steps in one small change
 _WIDTH = 400  # of the beam
@@ -42,7 +43,8 @@ def lines_from(knob: Knob[Any], now: Any) -> list[Line]:
     for sign in (-1, 1):
         values = [now]
         for _ in range(_MOST_STEPS):
-            values += [one for one in nudged(knob, values[-1]) if sign * (one - values[-1]) > 0]
+            near = nudged(knob, values[-1], _PARTS)
+            values += [one for one in near if sign * (one - values[-1]) > 0]
         found += [Line(knob.name, values[1:])] * (len(values) > 1)
     return found
 

@@ -251,7 +251,7 @@ def _tune(
             f"{' and '.join(held_back)}: that {needs_more(now.plan.cells)}."
         )
     after = [figures.assign(rules="best" if met else "nearest")] if answer.changes else []
-    axes = {name: [space.current[name], *values] for name, values in space.axes.items()}
+    axes = {name: [one.values[name] for one in search.tried] for name in space.axes}
     changes = {name: value for name, value in answer.values.items() if value != space.current[name]}
     best = space.fixed | answer.values if is_whole else space.given | changes
     untouched = [name for name in space.axes if name not in changes and not is_whole]

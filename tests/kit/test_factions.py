@@ -203,7 +203,7 @@ def test_deck_lists_in_every_form(files, options):
     ("text", "why"),
     [
         ("name,A,B\nLanse,1,1\n", r"decks.csv \(Lanse\), A: Unknown row 'Lanse'.*'Lance'"),
-        ("name,A,B\nLance,1,1\nMace,two,1\nFlail,1,1\n", r"line 3 \(Mace\), a: 'two' is not"),
+        ("name,A,B\nLance,1,1\nMace,two,1\nFlail,1,1\n", "line 3, a: 'two' is not a number"),
         ("name,A,B\nLance,1.5,1\n", r"\(Lance\), A must be a whole number"),
         ("name,A,B\nLance,1,1\nLance,1,2\n", "line 3: Lance has a row already"),
         ("name,A,B\nLance,1,0\n", "the deck of B has no cards"),
