@@ -3,42 +3,72 @@
 import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import scipy
 
 ALWAYS, CROWDED, TRAP = "always right", "crowded out", "a trap"
 NEVER, UNOFFERED = "never right", "never offered"
-_ORDER = (ALWAYS, "", CROWDED, TRAP, NEVER, UNOFFERED)
-SELDOM, MOSTLY = 0.2, 0.8  # of players. Between these, a card is a real choice.
-TELLING = 0.3  # a loss, as a share of what the bot gets with every card
+TOO_POOR = (TRAP, NEVER, UNOFFERED)
+_ORDER = (ALWAYS, "", CROWDED, *TOO_POOR)
 MEANINGS = {
-    ALWAYS: "nearly everyone chooses it, and doing without it costs dearly.",
-    CROWDED: "it is chosen once the cards that are always right have their fair costs.",
-    TRAP: "players do better when they are denied it.",
-    NEVER: "hardly anyone chooses it, and nobody misses it.",
-    UNOFFERED: "nobody had it, or could choose it.",
+    ALWAYS: "a copy is worth far more than the other cards are, for its cost.",
+    CROWDED: "it is sound once the cards that are always right have their fair costs.",
+    TRAP: "a copy is worth far less than the others, and players do better when denied it.",
+    NEVER: "a copy is worth far less than the others, even to a learner that is made to use it.",
+    UNOFFERED: "nobody in the run could ever choose it.",
 }
 
-
-def flags(table: pd.DataFrame, usual: float) -> pd.Series:
-    """`usual` is what the bot gets with every card. A card that is in doubt has no flag."""
-    never_had = table["win_with"].isna() & table["chosen"].notna().any()
-    rules = {
-        ALWAYS: (table["chosen"] > MOSTLY) & (table["loss_low"] > TELLING * abs(usual)),
-        TRAP: table["loss_high"] < 0,
-        NEVER: (table["chosen_high"] < SELDOM) & ~(table["loss_low"] > 0),
-        UNOFFERED: table["chosen"].isna() & never_had,
-    }
-    return pd.Series("", table.index).case_when([(holds, flag) for flag, holds in rules.items()])
+# Were cards' worths spread normally, so many sheets would have one past each limit. A poor card
+# has other tests to pass too.
+_SHEETS_PAST = {"least": 0.075, "most": 0.02}
+# As shares of games, or of twice the standard deviation of scores.
+_MATTERS, _GLARING, _MISSED = 0.025, 0.15, 0.01
+_FEW = 6  # cards, which cannot show what spread is usual
+_KEPT, _OUTLYING = 0.75, 2.25
 
 
-def ranked(table: pd.DataFrame, choices: pd.DataFrame) -> pd.DataFrame:
-    """Denying a card that nobody takes costs nothing, so those go by `choices`: how seldom it is
-    chosen, and then how seldom it is offered."""
+def spread(worth: np.ndarray) -> float:
+    """The standard deviation of all but the outliers: a trimmed estimate, then reweighted."""
+    sizes = np.sort(np.abs(worth))
+    kept = sizes[: max(int(_KEPT * len(sizes)), 1)]
+    share = len(kept) / len(sizes)
+    shrinkage = scipy.special.chdtr(3, scipy.special.chdtri(1, 1 - share)) / share
+    rough = math.sqrt(np.mean(kept**2) / shrinkage)
+    return math.sqrt(np.mean(sizes[sizes <= _OUTLYING * rough] ** 2))
 
+
+def limits(worth: np.ndarray, unit: float) -> dict[str, float]:
+    """The `least` and the `most` that a sound card among these may be worth."""
+    found = {}
+    for side, sheets in _SHEETS_PAST.items():
+        limit = spread(worth) * -scipy.special.ndtri(sheets / max(len(worth), 2 * _FEW))
+        limit = min(limit, _GLARING * unit) if len(worth) < _FEW else limit
+        found[side] = max(limit, _MATTERS * unit) * (1 if side == "most" else -1)
+    return found
+
+
+def leans(table: pd.DataFrame) -> pd.Series:
+    """1 for too good and -1 for too poor: past a limit, and surely past half of it."""
+    good = (table["worth"] > table["most"]) & (table["worth_low"] > table["most"] / 2)
+    poor = (table["worth"] < table["least"]) & (table["worth_high"] < table["least"] / 2)
+    return good.astype(int) - poor
+
+
+def is_cleared(row: pd.Series, lean: int) -> bool:
+    """Whether a second opinion finds a card surely within its limit, and likely within half."""
+    limit, end = ("most", "worth_high") if lean > 0 else ("least", "worth_low")
+    return row[end] / row[limit] < 1 and row["worth"] / row[limit] < 1 / 2
+
+
+def is_missed(loss_low: Any, unit: float) -> Any:
+    """Such a card has its moments, however little a copy taken at random is worth."""
+    return loss_low > _MISSED * unit
+
+
+def ranked(table: pd.DataFrame) -> pd.DataFrame:
     def place(card: str) -> tuple[Any, ...]:
-        flag, loss = table.loc[card, ["flag", "loss"]]
-        chosen, offered = choices.loc[card, ["estimate", "n"]].fillna(0)
-        by_loss = flag in (ALWAYS, "", TRAP) and not math.isnan(loss)
-        return _ORDER.index(flag), -loss if by_loss else math.inf, -chosen, -offered, card
+        flag, worth, offered = table.loc[card, ["flag", "worth", "offered"]]
+        return _ORDER.index(flag), math.inf if math.isnan(worth) else -worth, -offered, card
 
     return table.loc[sorted(table.index, key=place)]

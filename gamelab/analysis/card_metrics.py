@@ -9,7 +9,8 @@ import pandas as pd
 
 from gamelab.analysis import summary
 from gamelab.analysis.run import Run
-from gamelab.backends.python.observers import KEY, CardMoves
+from gamelab.backends.python.card_moves import CardMoves
+from gamelab.backends.python.observers import KEY
 from gamelab.engine.metrics import Metric, mean, rate
 
 _HAD = "draws_ + takes_ + plays_"
@@ -46,15 +47,18 @@ def _as_counted(run: Run, metric: Metric) -> Metric:
 
     def counted(name: re.Match[str]) -> str:
         own = _OWN_COUNTS.get(name[0], "")
-        return own if own in schema.seat_counts and KEY in schema.count_keys.get(own, ()) else name[0]
+        return (
+            own if own in schema.seat_counts and KEY in schema.count_keys.get(own, ()) else name[0]
+        )
 
     counts, per = (re.sub(r"\w+", counted, formula) for formula in (metric.counts, metric.per))
     return replace(metric, counts=counts, per=per)
 
 
-def totals(run: Run, count: str, cards: CardMoves) -> pd.Series:
-    """One of a tally's counts, by card, for an average player."""
-    found = summary.estimates(run, *summary.queries(run.plan, _as_counted(run, mean(count)), KEY))
+def mean_of(run: Run, formula: str, cards: CardMoves, where: Mapping[str, object]) -> pd.Series:
+    """By card, for an average player."""
+    metric = _as_counted(run, mean(formula))
+    found = summary.estimates(run, *summary.queries(run.plan, metric, KEY, where))
     by_card = {key[0]: v for one in found for key, v in zip(one.keys, one.found.value, strict=True)}
     return pd.Series(by_card, dtype=float).reindex(cards.names, fill_value=0.0)
 

@@ -1,7 +1,11 @@
-"""What one copy of each card is worth, from games in which chance chose who got which."""
+"""What one copy of each card is worth, from games in which chance chose who got which.
+
+A seat's result is regressed on its luck with each card, which nothing else can go with.
+"""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +14,7 @@ import scipy
 from gamelab.analysis.intervals import each_of
 from gamelab.analysis.trainings import student
 
-_CLUSTERS = 40  # of deals, at least
+_CLUSTERS = 40  # of deals
 _FEWEST = 5  # lotteries, roughly, for a card to have a worth at all
 _FOR_A_TREND = 4  # cards
 _SUGGESTIVE = 3.0  # standard errors
@@ -24,37 +28,47 @@ class Luck:
     copies: scipy.sparse.csr_array  # that it took or drew, by chance or not
     result: np.ndarray  # a win or a score, less what is usual for its seat and match-up
     deal: np.ndarray
+    faction: np.ndarray
     trainings: int
 
-    def only(self, rows: np.ndarray) -> "Luck":
-        parts = self.luck, self.copies, self.result, self.deal
-        return Luck(*(part[rows] for part in parts), self.trainings)  # type: ignore[call-arg]
+    def of(self, faction: str | None) -> "Luck":
+        if faction is None:
+            return self
+        rows = self.faction == faction
+        parts = {name: part[rows] for name, part in vars(self).items() if name != "trainings"}
+        return replace(self, **parts)
 
 
-def effects(games: Luck, level: float) -> pd.DataFrame:
-    """By least squares on the luck, which nothing else can go with. Only cards of one `group` ever
-    met in a lottery, so only they can be compared. The `margin`s all hold together."""
-    luck = games.luck
-    gram = (luck.T @ luck).toarray()
-    weights = gram.diagonal()
-    _, group = scipy.sparse.csgraph.connected_components(np.abs(gram) > 1e-9)
-    # Each is measured from its group's mean, in which a rare and noisy card counts for little.
-    shares = (group[:, None] == group) * weights
-    centring = np.eye(len(group)) - shares / np.maximum(shares.sum(1, keepdims=True), 1e-9)
-    solver = centring @ np.linalg.pinv(gram, rcond=1e-7, hermitian=True)
-    effect = solver @ (luck.T @ games.result)
-    residual = games.result - luck @ effect
-    is_known = weights >= _FEWEST / 2
-    level = each_of(level, int(is_known.sum()))
-    usual = residual.std() * np.sqrt(np.einsum("ij,jk,ik->i", solver, gram, solver).clip(0))
+def _least_squares(
+    games: Luck, columns: scipy.sparse.csr_array, contrasts: np.ndarray, level: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Some contrasts of the coefficients, and their margins. Those are the widest of three ways
+    to work them out, as a rare card has few clusters, and a learner's trainings differ."""
+    gram = (columns.T @ columns).toarray()
+    inverse = np.linalg.pinv(gram, rcond=1e-9, hermitian=True)
+    coefficients = inverse @ (columns.T @ games.result)
+    residual, solver = games.result - columns @ coefficients, contrasts @ inverse
+    usual = residual.std() * np.sqrt(np.einsum("ij,ij->i", solver, contrasts).clip(0))
     margins = [usual * scipy.special.ndtri((1 + level) / 2)]
     for clusters in {_CLUSTERS, games.trainings} - {0, 1}:
         where = games.deal % clusters, np.arange(len(residual))
-        sums = scipy.sparse.csr_array((residual, where), (clusters, len(residual))) @ luck
+        sums = scipy.sparse.csr_array((residual, where), (clusters, len(residual))) @ columns
         error = np.linalg.norm(solver @ sums.toarray().T, axis=1)
         margins.append(error * math.sqrt(clusters / (clusters - 1)) * student(clusters, level))
-    table = pd.DataFrame({"effect": effect, "margin": np.max(margins, 0), "group": group})
-    return table[is_known]
+    return contrasts @ coefficients, np.max(margins, 0)
+
+
+def effects(games: Luck, level: float) -> pd.DataFrame:
+    """By column, where there is enough to go on. Only cards of one `group` ever met in a lottery,
+    so only they can be compared. The margins all hold together."""
+    gram = (games.luck.T @ games.luck).toarray()
+    _, group = scipy.sparse.csgraph.connected_components(np.abs(gram) > 1e-9)
+    # Each is measured from its group's mean, in which a rare and noisy card counts for little.
+    shares = (group[:, None] == group) * gram.diagonal()
+    centring = np.eye(len(group)) - shares / np.maximum(shares.sum(1, keepdims=True), 1e-9)
+    known = np.flatnonzero(gram.diagonal() >= _FEWEST / 2)
+    effect, margin = _least_squares(games, games.luck, centring[known], each_of(level, len(known)))
+    return pd.DataFrame({"effect": effect, "margin": margin, "group": group[known]}, known)
 
 
 def typical(effect: pd.Series, cost: pd.Series) -> pd.Series:
@@ -65,7 +79,7 @@ def typical(effect: pd.Series, cost: pd.Series) -> pd.Series:
     known, slope = cost.notna(), 0.0
     if known.sum() >= _FOR_A_TREND and cost.nunique() > 1:
         slope = max(scipy.stats.theilslopes(effect[known], cost[known]).slope, 0.0)
-    trend = slope * cost.fillna(cost.median()).fillna(0)
+    trend = slope * cost.fillna(cost[known].mean()).fillna(0)
     return trend + (effect - trend).median()
 
 
@@ -74,10 +88,27 @@ def likely_pairs(games: Luck, most: int) -> list[tuple[int, int]]:
     observed, so it says where to experiment."""
     copies = games.copies.astype(np.float32).toarray()
     copies -= copies.mean(0)
-    alone = np.linalg.lstsq(copies.T @ copies, copies.T @ games.result, rcond=1e-6)[0]
-    weighted = copies * (games.result - copies @ alone).astype(np.float32)[:, None]
+    result = games.result.astype(np.float32)
+    alone = np.linalg.lstsq(copies.T @ copies, copies.T @ result, rcond=1e-5)[0]
+    weighted = copies * (result - copies @ alone)[:, None]
     together = weighted.T @ copies
     error = np.sqrt(np.square(weighted, out=weighted).T @ np.square(copies, out=copies))
-    scores = np.triu(together / np.maximum(error, 1e-6), 1)
+    scores = np.triu(together / np.maximum(error, 1e-3), 1)
     best = np.argsort(-scores, axis=None)[:most]
     return [divmod(int(at), len(scores)) for at in best if scores.flat[at] > _SUGGESTIVE]
+
+
+def synergies(
+    games: Luck, pairs: Sequence[tuple[int, int]], level: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """What a copy of each card of a pair adds to the other's worth, and margins that hold together.
+
+    A win rate curves, so any two good cards would seem to help each other. One column takes that up.
+    """
+    luck, count = games.luck.tocsc(), games.luck.shape[1]
+    alone = luck @ _least_squares(games, games.luck, np.eye(count), level)[0]
+    products = [(luck[:, [a]] * luck[:, [b]]).toarray().ravel() for a, b in pairs]
+    added = np.column_stack([*products, (alone / (alone.std() or 1)) ** 2])
+    columns = scipy.sparse.hstack([luck, added - added.mean(0)], "csr")
+    contrasts = np.eye(columns.shape[1])[count : count + len(pairs)]
+    return _least_squares(games, columns, contrasts, each_of(level, len(pairs)))

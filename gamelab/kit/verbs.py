@@ -2,7 +2,6 @@
 
 import enum
 import inspect
-import re
 from collections.abc import Callable, Iterable
 from operator import is_
 from typing import Any, TypeVar
@@ -107,14 +106,3 @@ def _word(argument: object) -> str:
     if type(argument) is tuple:
         return ",".join(map(_word, argument)) or "none"
     return str(argument)
-
-
-def cards_named(move: str, cards: tuple[str, ...]) -> tuple[str, ...]:
-    """As arguments; or, in a move that is only text, as whole words that are not part of a longer
-    card's name."""
-    if isinstance(move, Move):
-        given = [part for one in move.arguments for part in (one if type(one) is tuple else [one])]
-    else:
-        names = sorted((card for card in cards if card in move), key=len, reverse=True)
-        given = re.findall(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", move)
-    return tuple(card for card in cards if card in given)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from gamelab.analysis.card_flags import MEANINGS
+from gamelab.analysis.card_metrics import METRICS
 from gamelab.analysis.display import figure_text
 from gamelab.analysis.run import Run
 from gamelab.charts.card_report import checked, is_in_wins
 from gamelab.engine.knobs import Content
 from gamelab.inputs.errors import Caution, IllegalAction, InputError, PlayError
-from gamelab.runs.card_counts import METRICS
 from gamelab.tools.card_report import card_report, judge_of
 
 _DEALS = 200  # at most, when nobody asked for the wait

@@ -1,80 +1,88 @@
-"""The cost at which a flagged card becomes a real choice."""
+"""The cost at which a flagged card is worth what the others are."""
 
 import bisect
 import math
-from dataclasses import replace
+from typing import Any
 
-from gamelab.analysis.card_flags import ALWAYS, MOSTLY, SELDOM, TELLING, TRAP
-from gamelab.kit.sheets import Card
+import pandas as pd
+
+from gamelab.analysis.card_flags import ALWAYS, CROWDED, NEVER, TOO_POOR, TRAP, is_cleared
 from gamelab.runs.progress import say
-from gamelab.tools.card_trial import CardTrial
+from gamelab.tools.card_sheets import CardSheets
+from gamelab.tools.card_trial import CardTrial, Faction
+from gamelab.tools.card_verdicts import worth_of
 
-_TOO_GOOD, _SOUND, _TOO_POOR = 1, 0, -1
+_REPRICED = 2  # cards at each end of the ranking, by default
 
 
 class Pricing:
     """It mends one card at a time, and each stays mended while the next is priced."""
 
-    def __init__(
-        self, trial: CardTrial, sheets: dict[Card, str], columns: dict[Card, str], notes: list[str]
-    ) -> None:
-        """For each card, the knob that is its sheet, and the column of its cost."""
-        self.trial = self._first = trial
-        self._sheets, self._columns, self._notes = sheets, columns, notes
-        self.costs: dict[str, float] = {card: getattr(card, columns[card]) for card in columns}
+    def __init__(self, trial: CardTrial, sheets: CardSheets, faction: Faction) -> None:
+        self._trial = self._first = trial
+        self._sheets, self._faction, self._notes = sheets, faction, trial.notes
+        self._costs = sheets.costs(trial)
 
-    def _ladder(self, card: Card, dearer: bool) -> list[float]:
+    def fill_in(self, table: pd.DataFrame, asked: list[str] | None) -> None:
+        """The bargains first, as a card may look poor only because it is sold beside one."""
+
+        def mend(flagged: pd.Index) -> None:
+            priced = [card for card in flagged if card in self._costs]
+            for card in priced[:_REPRICED] if asked is None else (c for c in priced if c in asked):
+                table.loc[card, "fair_cost"] = self._mend(card, table["flag"][card] == ALWAYS)
+            if asked is None and (left := ", ".join(priced[_REPRICED:])):
+                self._notes.append(f"No fair cost was sought for {left}. Name any in reprice.")
+
+        mend(table.index[table["flag"] == ALWAYS])
+        if self._trial is not self._first:
+            now: Any = self._worth(self._trial)
+            for card in table.index[table["flag"].isin([TRAP, NEVER])]:
+                if is_cleared(now.loc[card], -1):
+                    table.loc[card, "flag"] = CROWDED
+        mend(table.index[table["flag"].isin(TOO_POOR)][::-1])
+        is_priced = table["flag"].isin([ALWAYS, *TOO_POOR]) & table["cost"].notna()
+        if idle := ", ".join(card for card in asked or () if not is_priced.get(card)):
+            self._notes.append(f"With no cost or no fault to mend, {idle} was not repriced.")
+
+    def _worth(self, trial: CardTrial) -> pd.DataFrame:
+        return worth_of(trial, self._sheets, self._faction)
+
+    def _ladder(self, card: str, dearer: bool) -> list[float]:
         """From its cost outwards, in the steps that its column uses."""
-        now = self.costs[card]
-        others = [self.costs[c] for c in self._columns if self._sheets[c] == self._sheets[card]]
+        now, homes = self._costs[card], self._sheets.homes
+        others = [cost for other, cost in self._costs.items() if homes[str(other)] == homes[card]]
         step = math.gcd(*(round(100 * cost) for cost in others)) / 100 or 1
         end = max(1.5 * max(others), now + 2 * step) if dearer else min(0, *others)
         steps = range(1, int(abs(end - now) / step + 1e-9) + 1)
-        return [now, *(round(now + n * step * (1 if dearer else -1), 2) for n in steps)]
+        return [round(now + n * step * (1 if dearer else -1), 2) for n in steps]
 
-    def mend(self, card: Card, flag: str) -> float:
-        """The nearest cost at which the card is sound, or NaN with a note that says why not."""
-        fault = _TOO_GOOD if flag == ALWAYS else _TOO_POOR
-        ladder = self._ladder(card, fault == _TOO_GOOD)
-        knob = f"{self._sheets[card]}.{card}.{self._columns[card]}"
-        tried: dict[float, tuple[int, CardTrial]] = {}
+    def _mend(self, card: str, dearer: bool) -> float:
+        """The cost at which its worth is nearest to 0, or NaN with a note that says why none is."""
+        ladder = self._ladder(card, dearer)
+        tried: dict[float, tuple[Any, CardTrial]] = {}
 
         def has_turned(cost: float) -> bool:
-            trial = self.trial
-            if cost != ladder[0]:
-                trial = replace(trial, knobs=trial.knobs | {knob: cost}, folder=None)
-            if trial.shown:
+            if self._trial.shown:
                 say(f"Trying {card} at {cost:g}.")
-            tried[cost] = _lean(trial, card, flag == TRAP), trial
-            return tried[cost][0] != fault
+            trial = self._first.at(self._trial.knobs | {self._sheets.cost_knob(card): cost})
+            tried[cost] = self._worth(trial).loc[card], trial
+            return (tried[cost][0]["worth"] > 0) != dearer  # one that nobody can afford has none
 
-        # Mending another card may have mended this one.
-        place = bisect.bisect_left(ladder, True, int(self.trial is self._first), key=has_turned)
-        last = ladder[min(place, len(ladder) - 1)]
-        if last in tried and (note := tried[last][1].unsettled()):
-            self._notes.append(f"{card} could not be judged at {last:g}. {note}")
+        place = bisect.bisect_left(ladder, True, key=has_turned)
+        near = [cost for cost in ladder[max(place - 1, 0) : place + 1] if cost in tried]
+        sound = [cost for cost in near if _is_within_limits(tried[cost][0])]
+        if not sound:
+            end = ladder[min(place, len(ladder) - 1)] if ladder else self._costs[card]
+            why = "goes straight to the other extreme" if place < len(ladder) else "is no better"
+            self._notes.append(f"{card} {why} at {end:g}. Change what it does, and not its cost.")
             return math.nan
-        if place < len(ladder) and tried[ladder[place]][0] == _SOUND:
-            self.trial = tried[ladder[place]][1]
-            return ladder[place]
-        why = (
-            f"is no real choice even at {ladder[-1]:g}"
-            if place == len(ladder)
-            else f"goes straight to the other extreme at {ladder[place]:g}"
-        )
-        self._notes.append(f"{card} {why}. Change what it does, and not its cost.")
-        return math.nan
+        fair = min(sound, key=lambda cost: abs(tried[cost][0]["worth"]))
+        if note := tried[fair][1].unsettled():
+            self._notes.append(f"{card} could not be judged at {fair:g}. {note}")
+            return math.nan
+        self._trial = tried[fair][1]
+        return fair
 
 
-def _lean(trial: CardTrial, card: str, was_trap: bool) -> int:
-    """By the estimates, as a wide interval would let a card off at the first step."""
-    chosen = trial.observed["chosen"]["estimate"][card]
-    if not chosen >= SELDOM:
-        return _TOO_POOR
-    if chosen <= MOSTLY and not was_trap:
-        return _SOUND
-    losses, usual = trial.losses([card])
-    loss = losses["estimate"].item()
-    if was_trap and loss < 0:
-        return _TOO_POOR
-    return _TOO_GOOD if chosen > MOSTLY and loss > TELLING * abs(usual) else _SOUND
+def _is_within_limits(row: Any) -> bool:
+    return bool(row["least"] <= row["worth"] <= row["most"])

@@ -1,45 +1,33 @@
 """A verdict on every card of a sheet, and the cost that would mend a wrong one."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from gamelab.analysis import strength, summary
-from gamelab.analysis.card_flags import (
-    ALWAYS,
-    CROWDED,
-    NEVER,
-    SELDOM,
-    TRAP,
-    UNOFFERED,
-    flags,
-    ranked,
-)
+from gamelab.analysis import card_metrics, strength, summary
+from gamelab.analysis.card_flags import UNOFFERED, ranked
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Names, Run, Where, check_run
-from gamelab.backends.python.whereabouts import sheets_of
-from gamelab.engine.bots import Bot, BotLike
-from gamelab.engine.knob_parts import whole_of
-from gamelab.engine.knobs import Setting
-from gamelab.engine.rulebook import Rulebook
-from gamelab.inputs.errors import InputError, find, listed, whole
-from gamelab.inputs.tables import find_column
-from gamelab.kit.sheets import Card
-from gamelab.runs.card_counts import KEY
+from gamelab.backends.python.observers import KEY, Design
+from gamelab.engine.bots import BotLike
+from gamelab.inputs.errors import InputError, brief, find, listed, whole
+from gamelab.runs import progress as progress_bars
 from gamelab.runs.experiment import MAX_DEALS
 from gamelab.runs.plan import Cell
-from gamelab.runs.progress import compiling
 from gamelab.runs.replay import Using
 from gamelab.runs.workers import checked_jobs
+from gamelab.tools import card_verdicts
 from gamelab.tools.card_pricing import Pricing
-from gamelab.tools.card_trial import CardTrial
+from gamelab.tools.card_sheets import CardSheets
+from gamelab.tools.card_trial import CardTrial, Faction
+from gamelab.tools.sweeps import run_experiment
 
-_DEALS, _DEALS_IN_PYTHON = 1000, 200  # at most, by default
-_COSTS = ("cost", "price")
-_REPRICED = 2  # cards at each end of the ranking, by default
+_DEALS, _DEALS_IN_PYTHON = 1000, 200  # by default
+_WATCHED_AGAIN = 50  # games of the run for each of those, to be sure that a card was never offered
+_FIRST = ["cost", "flag", "fair_cost", "worth", "loss", *card_metrics.METRICS, "partner", "synergy"]
 
 
 def card_report(
@@ -47,6 +35,7 @@ def card_report(
     *,
     bot: BotLike | None = None,
     where: Where = None,
+    by: str | None = None,
     reprice: Names | bool = True,
     cost: str | None = None,
     deals: int | None = None,
@@ -57,78 +46,98 @@ def card_report(
 ) -> pd.DataFrame:
     """A row for each card of a game's sheet, from the most overpowering to the most useless.
 
-    One bot plays itself on the run's deals, and again while one seat is denied each card.
+    One bot plays itself while chance decides who gets which card, which shows what a copy is worth.
 
     Args:
         run: Of a game with a sheet, from `gl.sweep` or `gl.load`.
         bot: The one to judge by. The default is the run's learner, or else its best bot.
-        where: Knob values that pick one setting. The default is the nearest to the default rules.
+        where: Knob values that pick one setting, and perhaps a faction. The default is the setting
+            that is nearest to the default rules.
+        by: The name of the game's `gl.Faction`, for a verdict on each faction's cards.
         reprice: Cards to find a `fair_cost` for, if they are flagged. True means the worst two at
-            each end, and False none. A learner is trained again at each cost that is tried.
+            each end, and False none.
         cost: The sheet's column of costs. The default is `cost` or `price`.
-        deals: For each card, from each seat. The default is the run's, up to 1,000, or 200 in
-            plain Python.
-        level: How sure each interval is. Those of `loss` all hold together.
+        deals: For each card, from each seat. The default is 1,000, or the run's up to 200 if the
+            game cannot be compiled.
+        level: How sure each interval is. Those of `worth` all hold together, as do those of `loss`.
         using: Your own bots or game, which a loaded run does not hold.
         jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
-        progress: Show the size of the job, and progress bars.
+        progress: Show progress bars.
     """
     check_run(run, "card_report")
     level, plan = summary.checked_level(level), run.plan
     cells, notes = _at_one_setting(run, where)
     bot = judge_of(run, cells) if bot is None else bot
     own = (bot,) if isinstance(bot, str) and bot in plan.bots else ()
+    game: Any
     game, setting, bots = run.code_of(replace(cells[0], lineup=own), using)
-    judge = bots[0] if own else game.bot(bot)
-    cards = {card: knob for knob, sheet in sheets_of(game, setting).items() for card in sheet}
-    costs = _costs(cards, cost)
-    asked = [] if isinstance(reprice, bool) else [find(KEY, c, cards) for c in listed(reprice)]
-    with compiling(progress):
-        most = _DEALS if game.runs_compiled([judge]) else _DEALS_IN_PYTHON
-    deals = min(plan.deals, most) if deals is None else whole("deals", deals, 2, MAX_DEALS)
+    judge, sheets = bots[0] if own else game.bot(bot), CardSheets(game, setting, cost)
+    factions = _factions(plan.schema.faction, game.factions(setting), by, where)
+    asked = (
+        [] if isinstance(reprice, bool) else [find(KEY, c, sheets.homes) for c in listed(reprice)]
+    )
+    if deals is None:
+        with progress_bars.compiling(progress):
+            game.speed_up([judge])
+        tries = _DEALS if game.is_quick([judge]) else min(max(plan.deals, 2), _DEALS_IN_PYTHON)
+        deals = min(max(plan.deals, 2), tries)
+    else:
+        tries = deals = whole("deals", deals, 2, MAX_DEALS)
     design = {"deals": deals, "seed": plan.seed, "duplicate": plan.duplicate}
     options = run.folder, level, checked_jobs(jobs), progress
-    trial = CardTrial(
-        game, judge, _knobs(game, setting, judge), [*map(str, cards)], design, *options
-    )
+    trial = CardTrial(game, judge, game.changed(setting), design, tries, *options)
+    trial.notes += notes
     unsettled = trial.unsettled(plan.strength.get((cells[0].setting, judge.label)))
-    table, pricing = _verdicts(trial, bool(unsettled)), Pricing(trial, cards, costs, notes)
-    table.insert(0, "cost", pd.Series(pricing.costs, dtype=float))
-    table.insert(2, "fair_cost", math.nan)
-    if unsettled:
-        notes += [unsettled, "So no card is flagged, and no fair cost is sought."]
-    else:
-        table = _repriced(table, pricing, None if reprice is True else asked, notes)
-    if not judge.learner and judge.kind != "search":
-        notes.append(
-            f"These verdicts are the habits of {judge.label}. For strong play, give bot='learner'."
-        )
-    notes = list(dict.fromkeys([*notes, *trial.notes]))
-    summary.warn(notes, 1)
-    table = table.rename_axis(KEY).reset_index()
+    tables = card_verdicts.figures_of(trial, sheets, factions)
+    _judge(trial, sheets, tables, unsettled)
+    unmet = [] if unsettled else _never_offered(run, cells, trial, using)
+    pairs = card_verdicts.pairs_of(trial, factions)
+    for faction, table in tables.items():
+        table["cost"], table["fair_cost"] = sheets.costs(trial), math.nan
+        table.loc[unmet, "flag"] = UNOFFERED
+        _add_partners(table, pairs[faction])
+        tables[faction] = table = ranked(_in_play(trial, sheets, table, faction))
+        if not unsettled:
+            Pricing(trial, sheets, faction).fill_in(table, None if reprice is True else asked)
+    table = _joined(plan.schema.faction, tables)
+    summary.warn(notes := list(dict.fromkeys(trial.notes)), 1)
     table.attrs = {
         "level": level,
         "bot": judge.label,
         "measure": trial.measure,
         "setting": plan.labels(cells[0].setting),
+        "faction": plan.schema.faction * (factions != [None]),
         "deals": deals,
-        "watched": trial.observed_deals,
-        "taking": trial.counts.taking,
-        "playing": trial.counts.playing,
+        "tried": len(trial.luck.result) // trial.seats,
+        "judged_by": "draw" if trial.is_drawn else "take" if trial.cards.is_market else "play",
+        "taking": [*trial.cards.taking],
+        "playing": [*trial.cards.playing],
+        "riddance": [*trial.cards.riddance],
+        "staples": card_verdicts.staples(trial),
+        "pairs": [trial.where(faction) | one for faction in factions for one in pairs[faction]],
         "cautions": notes,
     }
     return strength.mark(table, True, unsettled)
 
 
 def _at_one_setting(run: Run, where: Where) -> tuple[list[Cell], list[str]]:
-    plan, query = run.plan, Query(run.plan, "mean_length", None, where)
-    for name in query.where.keys() - plan.settings[0].keys():
+    plan, query = run.plan, Query(run.plan, "win_rate", None, where)
+    for name in query.where.keys() - {*plan.settings[0], plan.schema.faction}:
         raise InputError(f"where picks a setting by its knobs, and {name} is not one.")
     kept = query.cells()
     first, *others = plan.nearest_first({cell.setting for cell in kept})
     knobs = ", ".join(f"{name}={value}" for name, value in plan.labels(first).items())
     notes = [f"The cards are judged at {knobs}. Pick another setting with where."] * bool(others)
-    return [cell for cell in plan.cells if cell.setting == first and cell in kept], notes
+    return [cell for cell in plan.cells if cell.setting == first], notes
+
+
+def _factions(name: str, every: Sequence[str], by: object, where: Where) -> list[Faction]:
+    if by is not None and (not name or [str(one).lower() for one in listed(by)] != [name.lower()]):
+        usage = f"Give by={name!r}" if name else "This game has no gl.Faction"
+        raise InputError(f"Cards can be judged by faction, and not by {brief(by)}. {usage}.")
+    asked = [value for key, value in (where or {}).items() if str(key).lower() == name.lower()]
+    picked = [find(name, one, every) for value in asked for one in listed(value)]
+    return [*map(str, picked or every * (by is not None))] or [None]  # type: ignore[operator]
 
 
 def judge_of(run: Run, cells: list[Cell]) -> str:
@@ -143,69 +152,77 @@ def judge_of(run: Run, cells: list[Cell]) -> str:
     return max(summary.estimates(run, query), key=lambda rows: rows.found.value[0]).labels["bot"]
 
 
-def _knobs(game: Rulebook, setting: Setting, judge: Bot) -> Setting:
-    """Without the parameters of bots that will not play."""
-    playing = {bot.name for bot in judge.with_helpers}
-    return {
-        name: value
-        for name, value in game.changed(setting).items()
-        if "." not in name or whole_of(game.knobs, name)[0] or name.split(".")[0] in playing
-    }
-
-
-def _costs(cards: Collection[Card], given: str | None) -> dict[Card, str]:
-    """For each card that has a cost, the name of that column."""
-    columns = {name for card in cards for name in vars(card)}
-    names = _COSTS if given is None else [find_column(str(given), sorted(columns), "the sheet")]
-    found = {
-        card: name
-        for name in reversed(names)
-        for card in cards
-        if type(vars(card).get(name)) in (int, float)
-    }
-    if given is not None and not found:
-        raise InputError(f"The column {names[0]} holds no numbers, so it cannot be the cost.")
-    return found
-
-
-def _verdicts(trial: CardTrial, is_unsettled: bool) -> pd.DataFrame:
-    figures, usual = {"loss": trial.observed["chosen"]} | trial.observed, 0.0
-    if choices := [card for card in trial.names if figures["chosen"]["n"][card]]:
-        figures["loss"], usual = trial.losses(choices)
+def _judge(
+    trial: CardTrial, sheets: CardSheets, tables: card_verdicts.Tables, unsettled: str
+) -> None:
+    judge, notes = trial.bot, trial.notes
+    if not trial.counted("offers_").any():
+        notes.append("No move offers a choice of a card by its name, so none can be flagged.")
+    elif given := ", ".join(card_verdicts.unchosen(trial, sheets)):
+        notes.append(f"Cards that come to a player unasked are never flagged: {given}.")
+    if unsettled:
+        notes += [unsettled, "So no card is flagged, and no fair cost is sought."]
+        for table in tables.values():
+            table["flag"] = ""
     else:
-        trial.notes.append(
-            "No move offers a choice of a card by its name, so none can be denied or flagged."
+        card_verdicts.flag(trial, sheets, tables)
+    if not judge.learner and judge.kind != "search":
+        notes.append(
+            f"These figures are for the habits of {judge.label}. For strong play, give "
+            "bot='learner'."
         )
-    table = pd.DataFrame({name: own["estimate"] for name, own in figures.items()}, [*trial.names])
-    for name, own in figures.items():
-        table[f"{name}_low"], table[f"{name}_high"] = own["low"], own["high"]
-    table.insert(0, "flag", "" if is_unsettled else flags(table, usual))
-    return ranked(table, figures["chosen"])
 
 
-def _repriced(
-    table: pd.DataFrame, pricing: Pricing, asked: list[str] | None, notes: list[str]
+def _never_offered(run: Run, cells: list[Cell], trial: CardTrial, using: Using) -> list[str]:
+    """The whole run is watched, if any card is still unmet and that takes no great time."""
+    met = trial.counted("offers_ + starts_ + draws_ + takes_ + plays_") > 0
+    met |= abs(trial.luck.luck).sum(0)[:-1] > 0
+    if met.all() or not trial.counted("offers_").any():
+        return []
+    unmet, plan = [*met.index[~met]], run.plan
+    if plan.deals <= trial.design["deals"] and all({*c.lineup} == {trial.bot.label} for c in cells):
+        return unmet
+    try:
+        lineups = [run.code_of(cell, using)[2] for cell in cells]
+    except InputError:  # a loaded run may lack its other bots
+        lineups = []
+    searches = any(bot.kind == "search" for lineup in lineups for bot in lineup)
+    if not lineups or searches or len(cells) * plan.deals > _WATCHED_AGAIN * trial.tries:
+        trial.notes.append(
+            f"Nobody was offered {', '.join(unmet)} in these games. The rest of the run was not "
+            "looked through."
+        )
+        return []
+    experiment = trial.experiment(lineups, Design(trial.cards), deals=plan.deals)
+    experiment.learned.update(trial.trained(trial.experiment(lineups)).learned)
+    again = run_experiment(experiment, jobs=trial.jobs, progress=trial.shown)
+    counts = card_metrics.mean_of(again, "offers_ + draws_ + takes_ + plays_", trial.cards, {})
+    return [card for card in unmet if not counts[card]]
+
+
+def _add_partners(table: pd.DataFrame, pairs: list[dict[str, Any]]) -> None:
+    table["partner"], table[["synergy", "synergy_low", "synergy_high"]] = "", math.nan
+    for pair in reversed(pairs):  # so that each card's best is left
+        for card, partner in (pair["cards"], pair["cards"][::-1]):
+            figures = [partner, pair["synergy"], pair["low"], pair["high"]]
+            table.loc[card, ["partner", "synergy", "synergy_low", "synergy_high"]] = figures
+
+
+def _in_play(
+    trial: CardTrial, sheets: CardSheets, table: pd.DataFrame, faction: Faction
 ) -> pd.DataFrame:
-    """The bargains first, as a card may look poor only because it is sold beside one."""
-    cards: dict[Any, Any] = {card: card for card in pricing.costs}  # a table's index has only text
-    first = pricing.trial
+    """Without other factions' cards, or a sheet of something else, whose rows nobody ever has."""
+    is_met = trial.counted("offers_ + starts_ + draws_ + takes_", faction) > 0
+    homes = table.index.map(sheets.homes)
+    is_kept = homes.isin(homes[is_met]) | (not is_met.any())
+    return table[is_kept if faction is None else is_met]
 
-    def mend(flagged: list[str]) -> None:
-        priced = [cards[name] for name in flagged if name in cards]
-        for card in priced[:_REPRICED] if asked is None else (c for c in priced if c in asked):
-            table.loc[card, "fair_cost"] = pricing.mend(card, str(table.loc[card, "flag"]))
-        if asked is None and (left := ", ".join(priced[_REPRICED:])):
-            notes.append(f"No fair cost was sought for {left}. Name any of them in reprice.")
 
-    mend([*table.index[table["flag"] == ALWAYS]])
-    if pricing.trial is not first:
-        choices = pricing.trial.observed["chosen"]
-        is_chosen = choices["estimate"].reindex(table.index) >= SELDOM
-        table.loc[table["flag"].isin([NEVER, UNOFFERED]) & is_chosen, "flag"] = CROWDED
-        table = ranked(table, choices)
-    elif ALWAYS in (raised := {*table["flag"]}) and raised & {NEVER, UNOFFERED}:
-        notes.append("Mend the cards that are always right first: they may crowd out the rest.")
-    mend([*table.index[table["flag"].isin([TRAP, NEVER, UNOFFERED])][::-1]])
-    if idle := [c for c in asked or () if c not in cards or table["flag"][c] in ("", CROWDED)]:
-        notes.append(f"With no cost or no fault to mend, {', '.join(idle)} was not repriced.")
-    return table
+def _joined(name: str, tables: card_verdicts.Tables) -> pd.DataFrame:
+    parts = []
+    for faction, table in tables.items():
+        table = ranked(table)[[*_FIRST, *(one for one in table if one not in _FIRST)]]
+        parts.append(table.rename_axis(KEY).reset_index())
+        if faction is not None:
+            parts[-1].insert(0, name, faction)
+    return pd.concat(parts, ignore_index=True)

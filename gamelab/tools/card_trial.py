@@ -1,5 +1,4 @@
-"""One bot at one setting: what it does with each card, what a copy is worth to it, and what it
-loses when denied one."""
+"""One bot at one setting, and the games that show what its cards are worth."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,11 +15,12 @@ import scipy
 from gamelab.analysis import card_metrics, strength, summary
 from gamelab.analysis.card_worth import Luck
 from gamelab.analysis.run import Run
-from gamelab.analysis.totals import Totals
-from gamelab.backends.python.observers import KEY, LUCK, NO_CARD, OBSERVER, CardMoves, Design
+from gamelab.backends.python.card_moves import CardMoves
+from gamelab.backends.python.observers import DRAWN_BY_LUCK, KEY, LUCK, NO_CARD, OBSERVER, Design
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.batch import Batch
 from gamelab.engine.bots import Bot
+from gamelab.engine.knob_parts import whole_of
 from gamelab.engine.metrics import SHARED_METRICS
 from gamelab.engine.rng import MAX_SEED, child_seed
 from gamelab.engine.state import is_among
@@ -32,7 +32,11 @@ from gamelab.runs.workers import get_ready
 from gamelab.tools.sweeps import run_experiment
 from gamelab.tools.worth import in_every_seat, rows_of, wins_of
 
-_USUAL_CHANCE = 0.25  # that a seat's choice of a card is left to a lottery
+Faction = str | None  # None stands for them all
+
+_USUAL_CHANCE, _FOCUSED_CHANCE = 0.25, 0.6  # that a lottery makes a seat's choice of a card
+_FEWEST_CARDS, _MOST_CARDS = 12, 100  # that the number of games with lotteries goes by
+_MOST_FIGURES = 30_000_000  # a seat's luck with a card
 _AT_ONCE = 12_000  # games, whose counts are in memory together
 _TRAININGS = 2
 # A learner's decisions, from the start or from one under other rules. Short games need fewer.
@@ -46,12 +50,12 @@ class CardTrial:
     bot: Bot
     knobs: dict[str, Any]
     design: dict[str, Any]  # deals, seed and duplicate
-    lotteries: int  # games
+    tries: int  # deals with lotteries, for each card and seat
     folder: Path | None  # of a stored run, which has what its learner learnt
     level: float
     jobs: int | None
     shown: bool
-    taught: tuple[str, ...] = ()  # cards that its learner is made to take as it trains
+    taught: tuple[str, ...] | None = None  # cards that its learner is made to take as it trains
     notes: list[str] = field(default_factory=list, init=False)
 
     @property
@@ -60,7 +64,7 @@ class CardTrial:
 
     @cached_property
     def setting(self) -> dict[str, Any]:
-        return self.game.setting(self.knobs, bots=[self.bot])
+        return self.game.setting(knobs_for(self.game, self.knobs, []))
 
     @cached_property
     def cards(self) -> CardMoves:
@@ -70,38 +74,51 @@ class CardTrial:
     def seats(self) -> int:
         return self.game.seats(self.setting)
 
+    def where(self, faction: Faction) -> dict[str, object]:
+        return {} if faction is None else {self.game.schema.faction: faction}
+
     def experiment(
-        self, lineups: Sequence[Sequence[Bot]], design: Design | None = None, **changes: int
+        self, lineups: Sequence[Sequence[Bot]], design: Design | None = None, **changes: Any
     ) -> Experiment:
-        game = self.game.observed if design else self.game
-        knobs = self.knobs | ({OBSERVER: design.as_knob()} if design else {})
-        if self.game.runs_compiled(list(chain(*lineups))):
+        game, bots = self.game.observed if design else self.game, list(chain(*lineups))
+        knobs = knobs_for(game, self.knobs, bots) | ({OBSERVER: design.as_knob()} if design else {})
+        made = prepare(game, knobs=knobs, lineups=lineups, **self.design | changes).unchecked()
+        if self.game.runs_compiled(bots):
             with progress.compiling(self.shown):
-                game.speed_up(list(chain(*lineups)))
-        return prepare(game, knobs=knobs, lineups=lineups, **self.design | changes).unchecked()
+                game.speed_up(bots)
+                game.compile(bots, made.plan.settings[0])
+        return made
+
+    def trained(self, experiment: Experiment) -> Experiment:
+        if self.folder:
+            training.recall(experiment, self.folder)
+        get_ready(experiment, experiment.plan.cells, self.jobs, shown=self.shown)
+        return experiment
 
     @cached_property
     def _weights(self) -> Weights | None:
-        design = Design(self.cards, self.cards.choosing, {NO_CARD: 0}, self.taught)
+        design = Design(self.cards, self.cards.taking, {NO_CARD: 0}, self.taught or ())
         mirror = self.experiment([[self.bot]], design if self.taught else None)
-        if self.folder:
-            training.recall(mirror, self.folder)
-        get_ready(mirror, mirror.plan.cells, self.jobs, shown=self.shown)
-        return next(iter(mirror.learned.values()), None)
+        return next(iter(self.trained(mirror).learned.values()), None)
 
-    def _played(self, experiment: Experiment) -> Run:
+    @property
+    def _trainings(self) -> int:
+        return len(self._weights.packed) if self._weights else 0
+
+    def _ready(
+        self, lineups: Sequence[Sequence[Bot]], design: Design | None = None, **changes: Any
+    ) -> Experiment:
         """A learner keeps what it has learnt, whatever is done to it here."""
-        if weights := self._weights:
-            experiment.learned.update({(0, label): weights for label in experiment.bots})
-        return run_experiment(experiment, jobs=self.jobs)
+        weights, made = self._weights, self.experiment(lineups, design, **changes)
+        made.learned.update({(0, label): weights for label in made.bots} if weights else {})
+        return made
 
     def unsettled(self, known: Strength | None = None) -> str:
         """Why no verdict may rest on the bot here, if none may. It is checked unless `known`."""
-        mirror = replace(self.experiment([[self.bot]], deals=1), checks_strength=True)
+        mirror = replace(self._ready([[self.bot]], deals=1), checks_strength=True)
         if known:
             mirror.plan.strength[0, self.bot.label] = known
-        if training.unchecked(mirror) and self._weights:
-            mirror.learned[0, self.bot.label] = self._weights
+        if training.unchecked(mirror):
             run_experiment(mirror, jobs=self.jobs, trainings_shown=self.shown)
         return strength.note_on(mirror.plan, mirror.plan.cells)
 
@@ -109,109 +126,120 @@ class CardTrial:
         """A quicker trial under slightly other rules, to which a learner carries on."""
         bot = self._learner() if self.bot.kind == "learner" else self.bot
         changed = self.knobs | {**knobs}
-        return replace(self, bot=bot, knobs=changed, lotteries=self.lotteries // 2, folder=None)
+        return replace(self, bot=bot, knobs=changed, tries=self.tries // 2 + 1, folder=None)
 
     def by_a_learner(self, taught: Sequence[str]) -> "CardTrial":
-        knobs = {k: v for k, v in self.knobs.items() if k.split(".")[0] not in self._bot_names}
-        own = self._learner(), knobs, self.design, self.lotteries // 2, None
-        return CardTrial(self.game, *own, self.level, self.jobs, self.shown, tuple(taught))
-
-    @property
-    def _bot_names(self) -> set[str]:
-        return {bot.name for bot in self.bot.with_helpers} - self.game.knobs.keys()
+        design = self.design | {"deals": max(self.design["deals"], self.tries)}
+        knobs = knobs_for(self.game, self.knobs, [])  # or they would change its practice
+        changes: Any = {"design": design, "tries": self.tries // 2 + 1, "taught": tuple(taught)}
+        return replace(self, bot=self._learner(), knobs=knobs, folder=None, **changes)
 
     def _learner(self) -> Bot:
         learner = self.game.bot("learner")
         share = _CARRYING_ON / _FROM_NOTHING if self._weights else 1
         share /= 1 if self.game.runs_compiled([learner]) else _SLOWER_IN_PYTHON
-        practice = share * min(_FROM_NOTHING, _PRACTICE_GAMES * max(self._moves, 4))
+        moves = len(run_experiment(self._ready([[self.bot]], deals=4), jobs=1).moves(4)) / 4
+        practice = share * min(_FROM_NOTHING, _PRACTICE_GAMES * max(moves, 4))
         values = {"practice": round(practice), "trainings": _TRAININGS}
         return replace(learner, values=values, start=self._weights)
 
     @cached_property
     def watched(self) -> Run:
         """Its games on the run's own deals, with a `Tally` of each card."""
-        experiment = self.experiment([[self.bot]], Design(self.cards))
-        self._weights  # noqa: B018 (so that its progress is shown first)
+        experiment = self._ready([[self.bot]], Design(self.cards))
         with progress.Stage("Watching the cards", self.shown):
-            return self._played(experiment)
+            return run_experiment(experiment, jobs=self.jobs)
+
+    def counted(self, count: str, faction: Faction = None) -> pd.Series:
+        """One of the tally's counts, by card, for an average player."""
+        return card_metrics.mean_of(self.watched, count, self.cards, self.where(faction))
 
     @cached_property
-    def _moves(self) -> int:
-        """In a game, roughly."""
-        run = self._played(self.experiment([[self.bot]], deals=8))
-        return math.ceil(len(run.moves(8)) / 8)
-
-    def observed(self, where: Mapping[str, object]) -> dict[str, pd.DataFrame]:
-        """For each of `card_metrics`, its estimate and interval by card."""
-        figures, notes = card_metrics.measured(self.watched, self.cards, where, self.level)
-        self.notes += notes
-        return figures
+    def is_drawn(self) -> bool:
+        """Whether cards are judged by the luck of the draw, so that no choice need be touched."""
+        return not self.cards.is_market and bool(self.counted(DRAWN_BY_LUCK).any())
 
     @cached_property
     def luck(self) -> Luck:
-        cards, offers = self.cards, card_metrics.totals(self.watched, "offers_", self.cards)
-        is_drawn = card_metrics.totals(self.watched, "shuffled_", cards).any()
-        kinds = cards.choosing if cards.is_market or not is_drawn else ()
+        return self.lotteries()
+
+    def lotteries(self, focus: Sequence[str] = ()) -> Luck:
+        """With a `focus` on some cards, the deals are fresh."""
+        offers = self.counted("offers_")
         # A card that is seldom on offer must be tried on more of those occasions.
         usual = offers[offers > 0].median() if offers.any() else 1.0
         chances = (_USUAL_CHANCE * usual / offers.clip(lower=1e-9)).clip(_USUAL_CHANCE, 1)
-        design = Design(cards, kinds, chances.round(3).to_dict())
-        parts = list(self._lottery_games(design))
-        luck, copies = (scipy.sparse.vstack([one[at] for one in parts], "csr") for at in (0, 1))
-        result, deal, place = (np.concatenate([one[at] for one in parts]) for at in (2, 3, 4))
-        result -= pd.Series(result).groupby(place).transform("mean").to_numpy()
-        return Luck(luck, copies, result, deal, self.bot.trainings(self.setting))
+        chances[[*focus]] = chances[[*focus]].clip(lower=_FOCUSED_CHANCE)
+        kinds = () if self.is_drawn else self.cards.choosing
+        parts = self._lottery_games(Design(self.cards, kinds, chances.round(3).to_dict()), focus)
+        luck, copies, *columns = zip(*parts, strict=True)
+        result, deal, seat, *factions = map(np.concatenate, columns)
+        result -= pd.Series(result).groupby([seat, *factions]).transform("mean").to_numpy()
+        stacked = (scipy.sparse.vstack(one, "csr") for one in (luck, copies))
+        return Luck(*stacked, result, deal, factions[0], self._trainings)  # type: ignore[call-arg]
 
-    def _lottery_games(self, design: Design) -> Iterator[tuple[Any, ...]]:
-        rounds = math.ceil(self.lotteries / _AT_ONCE)
-        with progress.Stage("Trying each card", self.shown, rounds) as stage:
+    def _lottery_games(self, design: Design, focus: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+        count = len(self.cards.names)
+        games = self.tries * self.seats * min(max(count, _FEWEST_CARDS), _MOST_CARDS)
+        games = min(games, _MOST_FIGURES // (self.seats * count))
+        rounds = math.ceil(games / _AT_ONCE)
+        with progress.Stage(f"Trying {'pairs' if focus else 'cards'}", self.shown, rounds) as stage:
             for number in range(rounds):
-                seed = child_seed(self.design["seed"], number) % MAX_SEED
-                deals = max(self.lotteries // rounds, 2)
-                run = self._played(self.experiment([[self.bot]], design, deals=deals, seed=seed))
-                for block in chain(*run.blocks.values()):
+                seed = child_seed(self.design["seed"], 2 * number + bool(focus)) % MAX_SEED
+                experiment = self._ready([[self.bot]], design, deals=games // rounds, seed=seed)
+                for block in chain(*run_experiment(experiment, jobs=self.jobs).blocks.values()):
                     for seat in range(self.seats):
                         yield self._of_seat(block.read(), seat, np.array(block.deals))
                 stage.finished += 1
 
     def _of_seat(self, batch: Batch, seat: int, deals: np.ndarray) -> tuple[Any, ...]:
+        """Its luck, copies, results, deals and seat; then its faction and its neighbour's."""
         places = {name: place for place, name in enumerate(self.cards.names)}
 
         def by_card(count: str) -> scipy.sparse.csr_array:
             column = batch.columns[f"{count}_{seat}"]
             at = np.array([places.get(label[0], len(places)) for label in column.labels], np.int32)
-            entries = column.amounts, (column.games, at[column.places])
+            entries = column.amounts, (column.games.astype(np.int32), at[column.places])
             return scipy.sparse.csr_array(entries, (len(batch), len(places) + 1))
 
-        won = is_among(batch.columns["winner"], seat)
+        won, faction = is_among(batch.columns["winner"], seat), self.game.schema.faction
         result = won if self.measure == "win_rate" else batch.columns[f"score_{seat}"]
-        seats = np.full(len(deals), seat)
-        return by_card(LUCK), by_card("takes_")[:, :-1], result.astype(float), deals, seats
+        seats, sides = np.full(len(deals), seat), (seat, (seat + 1) % self.seats)
+        factions = [batch.factions(faction, one) for one in sides] if faction else [seats]
+        return by_card(LUCK), by_card("takes_")[:, :-1], result * 1.0, deals, seats, *factions
 
-    def denied(self, bans: Sequence[Sequence[str]], **changes: int) -> Iterator[list[Totals]]:
-        """For each ban of some cards, what the bot gets with every card and what it gets under the
-        ban, from each seat in turn. A few are played at a time."""
+    def losses(
+        self, cards: Sequence[str], factions: Sequence[Faction]
+    ) -> dict[Faction, pd.DataFrame]:
+        """By card, from each seat in turn. Only a few cards' games are in memory at a time."""
         bot, metric = self.bot, SHARED_METRICS[self.measure]
-        step = max(3 * _AT_ONCE // (self.seats * (self.design | changes)["deals"]), 1)
-
-        def results(bots: list[Bot]) -> list[Totals]:
-            seatings = [in_every_seat(one, [bot], self.seats) for one in bots]
-            lineups = [lineup for own in seatings for _, lineup in own]
-            run = self._played(self.experiment(lineups, None, **changes))
-            return [wins_of(run, own).of(metric.counts, metric.per, metric.kind) for own in seatings]
-
-        (whole,) = results([bot])
-        with progress.Stage("Denying each card", self.shown, len(bans)) as stage:
-            for first in range(0, len(bans), step):
-                some = [sorted({*bot.without, *map(str, ban)}) for ban in bans[first : first + step]]
-                for other in results([replace(bot, without=tuple(ban)) for ban in some]):
-                    yield [whole, other]
-                    stage.finished += 1
-
-    def losses(self, cards: Sequence[str], where: Mapping[str, object]) -> pd.DataFrame:
-        arms = self.denied([[card] for card in cards])
-        rows = [rows_of(KEY, [str(card)], [own])[0] for card, own in zip(cards, arms, strict=True)]
-        doubts = {one.found.caution(self.level) for one in rows if one.found.value.any()} - {""}
+        step = max(3 * _AT_ONCE // (self.seats * self.design["deals"]), 8)
+        rows: dict[Faction, list[summary.Rows]] = {faction: [] for faction in factions}
+        with progress.Stage("Denying each card", self.shown, len(cards)) as stage:
+            for first in range(0, len(cards), step):
+                some = list(map(str, cards[first : first + step]))
+                denied = [replace(bot, without=tuple(sorted({*bot.without, c}))) for c in some]
+                seatings = [in_every_seat(one, [bot], self.seats) for one in (bot, *denied)]
+                experiment = self._ready([lineup for own in seatings for _, lineup in own])
+                run = run_experiment(experiment, jobs=self.jobs)
+                for faction in factions:
+                    wins = (wins_of(run, own, self.where(faction)) for own in seatings)
+                    whole, *others = (
+                        one.of(metric.counts, metric.per, metric.kind) for one in wins
+                    )
+                    rows[faction] += rows_of(KEY, some, [[whole, other] for other in others])
+                stage.finished += len(some)
+        found = (one.found for one in chain(*rows.values()) if one.found.value.any())
+        doubts = {one.caution(self.level) for one in found} - {""}
         self.notes += [f"Do not rely on the interval of loss: it {why}." for why in sorted(doubts)]
-        return summary.table(rows, self.level, True).set_index(KEY)
+        return {f: summary.table(own, self.level, True).set_index(KEY) for f, own in rows.items()}
+
+
+def knobs_for(game: PlainRulebook, knobs: Mapping[str, Any], bots: Sequence[Bot]) -> dict[str, Any]:
+    """Without the parameters of bots that will not play."""
+    playing = {one.name for bot in bots for one in bot.with_helpers}
+    return {
+        name: value
+        for name, value in knobs.items()
+        if "." not in name or whole_of(game.knobs, name)[0] or name.split(".")[0] in playing
+    }

@@ -10,7 +10,7 @@ from gamelab import games
 from gamelab.analysis import strength, summary
 from gamelab.analysis.even import even_formula, shared_by
 from gamelab.analysis.groups import Group, Query
-from gamelab.analysis.run import Names, Run
+from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.totals import Totals, estimate
 from gamelab.engine.bots import Bot, BotLike, Bots
 from gamelab.engine.knobs import KnobValues
@@ -41,14 +41,14 @@ def in_every_seat(bot: Bot, opponents: list[Bot], seats: int) -> list[tuple[int,
     ]
 
 
-def wins_of(run: Run, seatings: list[tuple[int, list[Bot]]]) -> Totals:
+def wins_of(run: Run, seatings: list[tuple[int, list[Bot]]], where: Where = None) -> Totals:
     """Only the seats on trial count, even where an opponent is the same bot."""
     cells = {cell.lineup: cell for cell in run.plan.cells}
     group = Group({})
     for seat, lineup in seatings:
         seats = group.members.setdefault(cells[tuple(bot.label for bot in lineup)], [])
         seats += [seat] if seat not in seats else []
-    return Totals(run, Query(run.plan, "win_rate"), group)
+    return Totals(run, Query(run.plan, "win_rate", None, where), group)
 
 
 def _trials(

@@ -11,7 +11,7 @@ from gamelab.backends.function_bots import random
 from gamelab.backends.llvm.host_calls import Link
 from gamelab.backends.llvm.routines import Routine, written
 from gamelab.backends.llvm.runtime import methods, state
-from gamelab.backends.python.observers import uses_card
+from gamelab.backends.python.card_moves import uses_card
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.bots import Bot, wants_memory
 from gamelab.engine.escape_analysis import keys_read, reads

@@ -1,141 +1,110 @@
-"""Which moves take, play or get rid of a card, and where seats keep theirs, as random play shows."""
+"""Which cards a move names, and which a value holds. This code also runs compiled."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from contextlib import suppress
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any
 
-from gamelab.backends.python.observers import CardMoves, cards_by_seat
-from gamelab.backends.python.probes import varied_play
-from gamelab.engine.knobs import Setting
-from gamelab.engine.rng import child_seed
-from gamelab.inputs.errors import FAILURES
+from gamelab.engine.table import kind_of
+from gamelab.kit.game import Game
+from gamelab.kit.piles import Cards
+from gamelab.kit.verbs import Move
+from gamelab.players.tokens import is_object
 
-_MOVES = 2500
-_COMPARISONS = 25  # of two cards, for a kind of move
-
-Held = dict[str, list[Counter[str]]]  # by attribute, each seat's cards
-
-
-def find_card_moves(rules: Any, setting: Setting) -> CardMoves:
-    sheets = rules.sheets_in(rules.with_knobs(setting)).values()
-    names = tuple(dict.fromkeys(str(card) for sheet in sheets for card in sheet.named))
-    play = _RandomPlay(rules, CardMoves(names))
-    while names and play.made < _MOVES:
-        play.made += 10  # for the deal
-        with suppress(*FAILURES):  # the game's own turn to fail will come
-            play.go_through(rules.table(setting, child_seed(0, play.games)))
-    return play.found()
+_RIDDANCE = ("discard", "trash", "scrap", "pass", "drop", "burn", "mulligan")
+_MOST = 100  # copies in one place: a dict by card may hold prices, and not counts
+_DEEPEST = 4  # of lists and objects within each other
+remembered = lru_cache(maxsize=1 << 16, typed=True)
 
 
-class _RandomPlay:
-    def __init__(self, rules: Any, cards: CardMoves) -> None:
-        piles = rules.kit.piles
-        self._cards, self.made, self.games, self._seats = cards, 0, 0, 0
-        self._attributes = [name for name, pile in piles.items() if pile.each_seat] if piles else None
-        self._private = [name for name, pile in piles.items() if pile.seen_by == "owner"]
-        # By kind of move, and then by attribute, the copies that each gained of the cards it named.
-        self._changes: dict[str, list[Counter[str]]] = defaultdict(list)
-        self._holding, self._passes = set[str](), Counter[str]()
-        self._alike: dict[str, list[bool]] = defaultdict(list)
-        self._offers: dict[str, list[int]] = defaultdict(list)
+@dataclass(frozen=True, eq=False)
+class CardMoves:
+    """A game's cards, the kinds of move that name them, and the attributes that hold them."""
 
-    def _held(self, game: Any) -> Held:
-        names = vars(game) if self._attributes is None else self._attributes
-        each = {name: cards_by_seat(self._cards, game, vars(game)[name]) for name in names}
-        return {name: list(map(Counter, own)) for name, own in each.items() if own}
+    names: tuple[str, ...]
+    taking: tuple[str, ...] = ()
+    playing: tuple[str, ...] = ()
+    riddance: tuple[str, ...] = ()
+    own: tuple[str, ...] = ()  # attributes with a part for each seat, less hands that pass round
+    hands: tuple[str, ...] = ()  # those of them that cards are played from
+    is_market: bool = False  # whether seats get their cards by choice, as they do in a draft too
+    offers_one: bool = False  # whether the choice is of one card or none
 
-    def go_through(self, table: Any) -> None:
-        self.games, self._seats = self.games + 1, self._seats + table.seats
-        held = self._held(game := table.game)
-        for legal, move in varied_play(table, 2 * self.games + (self.games % 4 == 3)):
-            self.made += 1
-            vars(game).pop("play", None)
-            before, held = held, self._held(game)
-            self._passes.update({name: _passed(before.get(name, []), held[name]) for name in held})
-            self._holding |= {name for name in held if any(held[name])}
-            self._note_choice(table, legal, move)
-            vars(game)["play"] = self._noting(game)  # as a sealed answer is played later
-
-    def _noting(self, game: Any) -> Callable[[str], None]:
-        def play(move: str) -> None:
-            named, seat = self._cards.named(move), game.to_act
-            before = self._held(game) if named else {}
-            type(game).play(game, move)
-            after, changes = self._held(game) if named else {}, Counter[str]()
-            for name in before.keys() & after.keys():
-                changes[name] = sum(after[name][seat][c] - before[name][seat][c] for c in named)
-                self._holding.update([name] * bool(changes[name]))
-            if named:
-                self._changes[self._cards.kind(move)].append(changes)
-
-        return play
-
-    def _note_choice(self, table: Any, legal: list[str], move: str) -> None:
-        """How many cards were on offer, and whether it matters which of them is named."""
-        cards = self._cards
-        if not cards.named(move):
-            return
-        kind = cards.kind(move)
-        like = {cards.named(one): one for one in legal if cards.kind(one) == kind}
-        self._offers[kind].append(len(like.keys() - {()}))
-        others = [one for named, one in like.items() if named not in ((), cards.named(move))]
-        if others and all(alike := self._alike[kind]) and len(alike) < _COMPARISONS:
-            first, second = table.copy(), table.copy()
-            first.make(move)
-            second.make(others[0])
-            alike.append(_blanked(first.snapshot(), cards) == _blanked(second.snapshot(), cards))
-
-    def found(self) -> CardMoves:
-        by_kind = self._changes
-
-        def taken_from(name: str, kinds: Any) -> int:
-            return sum(changes[name] < 0 for kind in kinds for changes in by_kind[kind])
-
-        # A hand that is passed on about as often as it is picked from is nobody's own.
-        picks = {name: taken_from(name, by_kind) for name in sorted(self._holding)}
-        own = [name for name, count in picks.items() if not 0 < count < 3 * self._passes[name]]
-        roles = defaultdict(list)
-        for kind, each in sorted(by_kind.items()):
-            gains = [sum(changes[name] for name in own) for changes in each]
-            roles[self._role(kind, gains if own else None)].append(kind)
-        taking, playing = roles["taking"], roles["playing"]
-        plays = sum(len(by_kind[kind]) for kind in playing)
-        hands = [name for name in own if 5 * taken_from(name, playing) > plays]
-        is_market = 2 * sum(len(by_kind[kind]) for kind in taking) >= self._seats
-        offers = [n for kind in (taking if is_market else playing) for n in self._offers[kind]]
-        return CardMoves(
-            self._cards.names,
-            *map(tuple, (taking, playing, roles["riddance"], own)),
-            hands=tuple(hands or (name for name in self._private if name in own)),
-            is_market=is_market,
-            offers_one=10 * sum(count > 1 for count in offers) < len(offers),
-        )
-
-    def _role(self, kind: str, gains: list[int] | None) -> str:
-        """If the game keeps no cards by seat, only the words can tell."""
-        if CardMoves.says_riddance(kind):
-            return "riddance"
-        if gains is None:
-            return "playing" if kind.lower().startswith("play") else "taking"
-        if 2 * sum(gain > 0 for gain in gains) > len(gains):
-            return "taking"
-        is_lost = 2 * sum(gain < 0 for gain in gains) > len(gains)
-        return "riddance" if is_lost and self._alike[kind] and all(self._alike[kind]) else "playing"
+    @property
+    def choosing(self) -> tuple[str, ...]:
+        """The choice that matters is whether to take a card; or, if few are taken, to play it."""
+        return self.taking if self.is_market else self.playing
 
 
-def _passed(before: list[Counter[str]], after: list[Counter[str]]) -> int:
-    """How many seats have just got what another had, less a card or two that it picked."""
-    given = [was for was, now in zip(before, after, strict=False) if was != now]
-    return sum(
-        bool(now - was) and any(now <= other and (other - now).total() <= 2 for other in given)
-        for was, now in zip(before, after, strict=False)
-    )
+@cache
+def says_riddance(kind: str) -> bool:
+    return kind.lower().startswith(_RIDDANCE)
 
 
-def _blanked(data: Any, cards: CardMoves) -> Any:
-    if isinstance(data, dict):
-        return {key: _blanked(part, cards) for key, part in data.items()}
-    if isinstance(data, list | tuple):
-        return [_blanked(part, cards) for part in data]
-    return None if isinstance(data, str) and cards.is_card(data) else data
+@remembered
+def is_card(cards: CardMoves, text: str) -> bool:
+    return text in cards.names
+
+
+@remembered
+def cards_named(cards: CardMoves, move: str) -> tuple[str, ...]:
+    """As arguments; or, in a move that is only text, as whole words that are not part of a longer
+    card's name."""
+    if isinstance(move, Move):
+        given = [part for one in move.arguments for part in (one if type(one) is tuple else [one])]
+    else:
+        names = sorted((card for card in cards.names if card in move), key=len, reverse=True)
+        given = re.findall(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", move)
+    return tuple(str(one) for one in given if isinstance(one, str) and one in cards.names)
+
+
+@remembered
+def kind_of_move(cards: CardMoves, move: str) -> str:
+    """A move that is only a card's name has no word of its own."""
+    is_name = not hasattr(move, "verb") and move.startswith(cards_named(cards, move))
+    return "" if is_name else kind_of(move)
+
+
+@remembered
+def cards_used(cards: CardMoves, move: str) -> tuple[str, ...]:
+    """The cards that a move names, unless it gets rid of them."""
+    kind = kind_of_move(cards, move)
+    return () if kind in cards.riddance or says_riddance(kind) else cards_named(cards, move)
+
+
+def uses_card(cards: CardMoves, move: str, card: str) -> bool:
+    return card in cards_used(cards, move)
+
+
+def cards_in(cards: CardMoves, value: Any, found: list[str], depth: int = 0) -> list[str]:
+    """Add those that are anywhere in a value. A dict may give how many there are of each."""
+    kind = type(value)
+    if value is None or kind is int or depth > _DEEPEST:
+        return found
+    if isinstance(value, str):
+        if is_card(cards, value):
+            found.append(value)
+    elif kind is set:
+        found += [card for card in cards.names if card in value]
+    elif isinstance(value, dict):
+        for key, part in value.items():
+            if type(part) is int and isinstance(key, str) and is_card(cards, key):
+                found += [key] * min(part, _MOST)
+            cards_in(cards, part, found, depth + 1)
+    elif kind is Cards or isinstance(value, (list, tuple)):
+        for part in value:
+            cards_in(cards, part, found, depth + 1)
+    elif is_object(kind) and not isinstance(value, Game):
+        for part in vars(value).values():
+            cards_in(cards, part, found, depth + 1)
+    return found
+
+
+def cards_by_seat(cards: CardMoves, game: Any, value: Any) -> list[list[str]]:
+    """Those in an attribute; or nothing, unless it has a part for each seat."""
+    parts = list(value.values()) if isinstance(value, dict) else value
+    if not isinstance(parts, (list, tuple)) or len(parts) != len(game.scores):
+        return []
+    if any(isinstance(part, str) for part in parts):  # such as a market that has two cards left
+        return []
+    return [cards_in(cards, part, []) for part in parts]

@@ -10,14 +10,21 @@ from functools import cache, lru_cache
 from typing import Any
 
 from gamelab.backends.python import turns
+from gamelab.backends.python.card_moves import (
+    CardMoves,
+    cards_by_seat,
+    cards_in,
+    cards_named,
+    cards_used,
+    is_card,
+    kind_of_move,
+    remembered,
+)
 from gamelab.engine.knobs import Content, ContentKnob
-from gamelab.engine.table import kind_of
 from gamelab.jit.compiler import pure
 from gamelab.kit.counting import Count
 from gamelab.kit.game import Game
 from gamelab.kit.piles import KNOWN, Cards
-from gamelab.kit.verbs import cards_named
-from gamelab.players.tokens import is_object
 
 OBSERVER = "_design"  # the knob that sets one on a game
 KEY = "card"
@@ -27,105 +34,7 @@ LUCK, DRAWN_BY_LUCK = "luck_", "shuffled_"
 COUNTS = [Count(name, True, (KEY,)) for name in (*TALLIES, LUCK, DRAWN_BY_LUCK)]
 NO_CARD = ""  # in a lottery, any move that takes none
 
-_RIDDANCE = ("discard", "trash", "scrap", "pass", "drop", "burn", "mulligan")
-_MOST = 100  # copies in one place: a dict by card may hold prices, and not counts
-_DEEPEST = 4  # of lists and objects within each other
 _INSISTS = 0.4  # the chance that a seat is made to take a card that it is to learn
-_remembered = lru_cache(maxsize=1 << 16, typed=True)
-
-
-@dataclass(frozen=True, eq=False)
-class CardMoves:
-    """A game's cards, the kinds of move that name them, and the attributes that hold them."""
-
-    names: tuple[str, ...]
-    taking: tuple[str, ...] = ()
-    playing: tuple[str, ...] = ()
-    riddance: tuple[str, ...] = ()
-    own: tuple[str, ...] = ()  # attributes with a part for each seat, less hands that pass round
-    hands: tuple[str, ...] = ()  # those of them that cards are played from
-    is_market: bool = False  # whether seats get their cards by choice, as they do in a draft too
-    offers_one: bool = False  # whether the choice is of one card or none
-
-    @property
-    def choosing(self) -> tuple[str, ...]:
-        """The choice that matters is whether to take a card; or, if few are taken, to play it."""
-        return self.taking if self.is_market else self.playing
-
-    def is_card(self, text: str) -> bool:
-        return _is_card(self, text)
-
-    def named(self, move: str) -> tuple[str, ...]:
-        return _named(self, move)
-
-    def kind(self, move: str) -> str:
-        return _kind(self, move)
-
-    @staticmethod
-    def says_riddance(kind: str) -> bool:
-        return kind.lower().startswith(_RIDDANCE)
-
-
-@_remembered
-def _is_card(cards: CardMoves, text: str) -> bool:
-    return text in cards.names
-
-
-@_remembered
-def _named(cards: CardMoves, move: str) -> tuple[str, ...]:
-    return cards_named(move, cards.names)
-
-
-@_remembered
-def _kind(cards: CardMoves, move: str) -> str:
-    """A move that is only a card's name has no word of its own."""
-    is_name = not hasattr(move, "verb") and move.startswith(_named(cards, move))
-    return "" if is_name else kind_of(move)
-
-
-@_remembered
-def _uses(cards: CardMoves, move: str) -> tuple[str, ...]:
-    """The cards that a move names, unless it gets rid of them."""
-    kind = _kind(cards, move)
-    return () if kind in cards.riddance or cards.says_riddance(kind) else _named(cards, move)
-
-
-def uses_card(cards: CardMoves, move: str, card: str) -> bool:
-    return card in _uses(cards, move)
-
-
-def cards_in(cards: CardMoves, value: Any, found: list[str], depth: int = 0) -> list[str]:
-    """Add those that are anywhere in a value. A dict may give how many there are of each."""
-    kind = type(value)
-    if value is None or kind is int or depth > _DEEPEST:
-        return found
-    if isinstance(value, str):
-        if _is_card(cards, value):
-            found.append(value)
-    elif kind is set:
-        found += [card for card in cards.names if card in value]
-    elif isinstance(value, dict):
-        for key, part in value.items():
-            if type(part) is int and isinstance(key, str) and _is_card(cards, key):
-                found += [key] * min(part, _MOST)
-            cards_in(cards, part, found, depth + 1)
-    elif kind is Cards or isinstance(value, (list, tuple)):
-        for part in value:
-            cards_in(cards, part, found, depth + 1)
-    elif is_object(kind) and not isinstance(value, Game):
-        for part in vars(value).values():
-            cards_in(cards, part, found, depth + 1)
-    return found
-
-
-def cards_by_seat(cards: CardMoves, game: Any, value: Any) -> list[list[str]]:
-    """Those in an attribute; or nothing, unless it has a part for each seat."""
-    parts = list(value.values()) if isinstance(value, dict) else value
-    if not isinstance(parts, (list, tuple)) or len(parts) != len(game.scores):
-        return []
-    if any(isinstance(part, str) for part in parts):  # such as a market that has two cards left
-        return []
-    return [cards_in(cards, part, []) for part in parts]
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +67,7 @@ def _design_of(value: Content) -> Design | None:
     return value.data and Design(**value.data | {"cards": CardMoves(**value.data["cards"])})
 
 
-@_remembered
+@remembered
 def _chance(design: Design, card: str) -> float:
     return design.chances.get(card, 0.0)
 
@@ -177,7 +86,7 @@ def _as_move(verbs: Any, offer: Any) -> str:
 
 def _legal_moves(game: Any) -> list[str]:
     verbs = None if game.box_ is None else game.box_.kit.verbs
-    return sorted([_as_move(verbs, offer) for offer in turns.offers(game)])  # noqa: C414
+    return sorted(_as_move(verbs, offer) for offer in turns.offers(game))
 
 
 class Observer:
@@ -220,22 +129,26 @@ class Tally(Observer):
         cards, seat, legal = self.cards, int(game.to_act), _legal_moves(game)
         offers: dict[str, int] = {}
         for one in legal:
-            for card in _named(cards, one):
+            for card in dict.fromkeys(cards_named(cards, one)):
                 offers[card] = offers.get(card, 0) + 1
         for card in cards_in(cards, game.view(seat), list(offers)):
             self.add("sights_", seat, card)
         for one in legal:
-            for card in _named(cards, one) if _kind(cards, one) in cards.choosing else ():
+            for card in (
+                cards_named(cards, one) if kind_of_move(cards, one) in cards.choosing else ()
+            ):
                 if offers[card] < len(legal):  # it is no choice if every move names the card
                     self.add("offers_", seat, card)
                     self.add("picks_", seat, card, int(one == move))
-        for card in _uses(cards, move):
-            self.add("takes_" if _kind(cards, move) in cards.taking else "plays_", seat, card)
+        for card in cards_used(cards, move):
+            self.add(
+                "takes_" if kind_of_move(cards, move) in cards.taking else "plays_", seat, card
+            )
         return move
 
     def draw(self, pile: Cards[Any], to: Cards[Any]) -> None:
         seat, card = _owner(self.cards.own, to.name), pile.cards[-1]
-        if seat >= 0 and isinstance(card, str) and _is_card(self.cards, card):
+        if seat >= 0 and isinstance(card, str) and is_card(self.cards, card):
             self.add(DRAWN_BY_LUCK, seat, card, int(len(self.like_top(pile)) > 1))
             self.add("draws_", seat, card, int(to.seers != 0))
             self.gains.add("takes_", seat, card, -int(_owner(self.cards.own, pile.name) != seat))
@@ -244,7 +157,9 @@ class Tally(Observer):
         cards, is_over = self.cards, game._outcome is not None  # noqa: SLF001
         held: list[dict[str, int]] = [{} for _ in self.totals]
         for name, value in vars(game).items():
-            for seat, own in enumerate(cards_by_seat(cards, game, value) if name in cards.own else []):
+            for seat, own in enumerate(
+                cards_by_seat(cards, game, value) if name in cards.own else []
+            ):
                 for card in own:
                     held[seat][card] = held[seat].get(card, 0) + 1
                     if name in cards.hands or not (cards.hands or cards.is_market):
@@ -275,13 +190,17 @@ class Lottery(Observer):
 
     def choose(self, game: Any, move: str) -> str:
         cards, seat = self.cards, int(game.to_act)
-        is_choice = _kind(cards, move) in self.design.kinds and len(_named(cards, move)) == 1
+        is_choice = (
+            kind_of_move(cards, move) in self.design.kinds and len(cards_named(cards, move)) == 1
+        )
         if is_choice or (cards.offers_one and self.design.kinds):
             options = self._options(game, move, is_choice)
             card = self._taught(game, options) if self.design.taught else self._lot(game, options)
             if card is not None:
                 move = options[card][game.rng.integers(len(options[card]))]
-        for card in _named(cards, move) if _kind(cards, move) in self.design.kinds else ():
+        for card in (
+            cards_named(cards, move) if kind_of_move(cards, move) in self.design.kinds else ()
+        ):
             self.add("takes_", seat, card)
         return move
 
@@ -290,11 +209,11 @@ class Lottery(Observer):
         cards = self.cards
         options: dict[str, list[str]] = {}
         for one in _legal_moves(game):
-            kind, named = _kind(cards, one), _named(cards, one)
+            kind, named = kind_of_move(cards, one), cards_named(cards, one)
             if kind not in self.design.kinds:
                 if cards.offers_one and (is_choice or one == move):
                     options.setdefault(NO_CARD, []).append(one)
-            elif len(named) == 1 and (not is_choice or kind == _kind(cards, move)):
+            elif len(named) == 1 and (not is_choice or kind == kind_of_move(cards, move)):
                 options.setdefault(named[0], []).append(one)
         return options
 

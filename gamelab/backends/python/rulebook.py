@@ -13,11 +13,12 @@ import numpy as np
 from gamelab.backends.base import Backend
 from gamelab.backends.function_bots import random
 from gamelab.backends.python import observers
-from gamelab.backends.python.card_moves import find_card_moves
+from gamelab.backends.python.card_moves import CardMoves
+from gamelab.backends.python.card_probe import find_card_moves
 from gamelab.backends.python.class_state import ClassState
 from gamelab.backends.python.count_calls import count_calls
 from gamelab.backends.python.leaks import ADDED, find_leaks
-from gamelab.backends.python.observers import OBSERVER, CardMoves, DesignKnob
+from gamelab.backends.python.observers import OBSERVER, DesignKnob
 from gamelab.backends.python.probes import (
     check_generators,
     has_rivals,

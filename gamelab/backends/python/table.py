@@ -11,9 +11,9 @@ import numpy as np
 
 from gamelab.backends.function_bots import refusal, seated
 from gamelab.backends.python import turns
+from gamelab.backends.python.card_moves import uses_card
 from gamelab.backends.python.class_state import ClassState
 from gamelab.backends.python.copying import Copier, fresh
-from gamelab.backends.python.observers import uses_card
 from gamelab.backends.python.turns import check_turn, meant
 from gamelab.engine.batch import BotFailed, shown_winner
 from gamelab.engine.bots import Bot

@@ -1,0 +1,142 @@
+"""From a trial's games to the worth of each card, its flag, and the pairs that help each other."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from gamelab.analysis import card_flags, card_metrics, card_worth
+from gamelab.analysis.card_flags import ALWAYS, NEVER, TRAP
+from gamelab.tools.card_sheets import CardSheets
+from gamelab.tools.card_trial import CardTrial, Faction
+
+_PAIRS = 8  # the most that are put to the test
+_STAPLE_SHARE = 0.25  # of a fixed deck
+
+Tables = dict[Faction, pd.DataFrame]
+
+
+def unit_of(trial: CardTrial) -> float:
+    """Twice the standard deviation of a result, which is 1 for a win in a game for two."""
+    return 2 * float(trial.luck.result.std())
+
+
+def worth_of(trial: CardTrial, sheets: CardSheets, faction: Faction) -> pd.DataFrame:
+    """By card, beside a typical one; and the `least` and `most` for one that can be at fault."""
+    names = trial.cards.names
+    found = card_worth.effects(trial.luck.of(faction), trial.level)
+    found = found[found.index < len(names)].rename(index=dict(enumerate(names)))
+    found["sheet"] = found.index.map(sheets.homes)
+    # The cost of a card that is drawn is paid as it is played, and so is in its effect already.
+    costs = sheets.costs(trial).reindex(found.index) * (math.nan if trial.is_drawn else 1)
+    exempt = {*staples(trial, faction), *unchosen(trial, sheets)}
+    table = pd.DataFrame(math.nan, [*names], ["worth", "worth_low", "worth_high", "least", "most"])
+    for _, own in found.groupby(["group", "sheet"]):
+        peers = [card for card in own.index if card not in exempt]
+        basis = own.index if len(peers) < 2 else peers
+        usual = card_worth.typical(own["effect"][basis], costs[basis])
+        worth = own["effect"] - usual.reindex(own.index).fillna(usual.median())
+        for name, side in (("worth", 0), ("worth_low", -1), ("worth_high", 1)):
+            table.loc[own.index, name] = worth + side * own["margin"]
+        if len(peers) > 1:
+            for name, limit in card_flags.limits(worth[peers].to_numpy(), unit_of(trial)).items():
+                table.loc[peers, name] = limit
+    return table
+
+
+def staples(trial: CardTrial, faction: Faction = None) -> list[str]:
+    """Cards that every seat starts with: in a market, or as a large part of a fixed deck."""
+    copies, always = trial.counted("starts_", faction), trial.counted("starts_ > 0", faction) > 0.99
+    is_bulk = copies >= max(_STAPLE_SHARE * copies.sum(), 2 * copies[copies > 0].median())
+    return [*copies.index[always & (trial.cards.is_market | is_bulk)]]
+
+
+def unchosen(trial: CardTrial, sheets: CardSheets) -> list[str]:
+    """Cards that befall a seat, such as curses and events, and are not meant to be on a par."""
+    if trial.cards.is_market:
+        return []
+    is_given = (trial.counted("takes_") > 0) & (trial.counted("starts_") == 0)
+    is_free = ~(sheets.costs(trial).reindex(is_given.index) > 0)
+    return [*is_given.index[is_given | (is_free & (trial.counted("offers_") == 0))]]
+
+
+def figures_of(trial: CardTrial, sheets: CardSheets, factions: Sequence[Faction]) -> Tables:
+    """All but the flags."""
+    observed = {}
+    for faction in factions:
+        where = trial.where(faction)
+        observed[faction], notes = card_metrics.measured(
+            trial.watched, trial.cards, where, trial.level
+        )
+        trial.notes += notes
+    tables = {faction: worth_of(trial, sheets, faction) for faction in factions}
+    offers = trial.counted("offers_")
+    losses = trial.losses([*offers.index[offers > 0]], factions) if offers.any() else {}
+    for faction, table in tables.items():
+        figures = {"loss": losses.get(faction, observed[faction]["chosen"])} | observed[faction]
+        for end, column in (("", "estimate"), ("_low", "low"), ("_high", "high")):
+            for name, own in figures.items():
+                table[name + end] = own[column]
+    return tables
+
+
+def flag(trial: CardTrial, sheets: CardSheets, tables: Tables) -> None:
+    """Fill in `flag`. A learner has the last word on any card that the bot may have misplayed."""
+    unit, leans = unit_of(trial), {}
+    for faction, table in tables.items():
+        lean = card_flags.leans(table)
+        is_missed = trial.cards.is_market & card_flags.is_missed(table["loss_low"], unit)
+        leans[faction] = lean[(lean > 0) | ((lean < 0) & ~is_missed)]
+    poor = sorted({card for lean in leans.values() for card in lean.index[lean < 0]})
+    is_weak = not trial.bot.learner and trial.bot.kind != "search"
+    if poor or (is_weak and any(map(len, leans.values()))):
+        learner = trial.by_a_learner(poor if trial.cards.is_market else ())
+        losses = learner.losses(poor, [*tables]) if poor and trial.cards.is_market else {}
+        for faction, table in tables.items():
+            second = worth_of(learner, sheets, faction)
+            second["loss_low"] = losses[faction]["low"] if losses else math.nan
+            doubted = leans[faction] if is_weak else leans[faction][leans[faction] < 0]
+            for card, lean in doubted.items():
+                leans[faction][card] = _reviewed(trial, table, second, str(card), lean)
+    for faction, table in tables.items():
+        lean = leans[faction].reindex(table.index)
+        rules = [
+            (lean > 0, ALWAYS),
+            ((lean < 0) & (table["loss_high"] < 0), TRAP),
+            (lean < 0, NEVER),
+        ]
+        table["flag"] = pd.Series("", table.index).case_when(rules)
+
+
+def _reviewed(
+    trial: CardTrial, table: pd.DataFrame, second: pd.DataFrame, card: str, lean: int
+) -> int:
+    """The card's lean in the light of a learner's `second` opinion, whose worth it may take."""
+    row: Any = second.loc[card]
+    is_missed = lean < 0 and card_flags.is_missed(row["loss_low"], unit_of(trial))
+    if not (is_missed or card_flags.is_cleared(row, lean)):
+        return lean
+    columns = ["worth", "worth_low", "worth_high"]
+    table.loc[card, columns] = row[columns]
+    how = "a learner that was made to use it" if lean < 0 else "a learner"
+    trial.notes.append(
+        f"{card} looks too {'poor' if lean < 0 else 'good'} as {trial.bot.label} plays, but not "
+        f"to {how}. Its worth is that learner's."
+    )
+    return max(int(card_flags.leans(second)[card]), 0)
+
+
+def pairs_of(trial: CardTrial, factions: Sequence[Faction]) -> dict[Faction, list[dict[str, Any]]]:
+    """Those that look better together, and are again with chance choosing on fresh deals."""
+    names, count = trial.cards.names, max(_PAIRS // len(factions), 4)
+    likely = {one: card_worth.likely_pairs(trial.luck.of(one), count) for one in factions}
+    focus = sorted({names[at] for own in likely.values() for pair in own for at in pair})
+    fresh, found = focus and trial.lotteries(focus), {one: list[Any]() for one in factions}
+    for faction, pairs in likely.items():
+        if fresh and pairs:
+            gains, margins = card_worth.synergies(fresh.of(faction), pairs, trial.level)
+            for gain, margin, (a, b) in sorted(zip(gains, margins, pairs, strict=True))[::-1]:
+                figures = {"synergy": gain, "low": gain - margin, "high": gain + margin}
+                found[faction] += [{"cards": (names[a], names[b])} | figures] * int(gain > margin)
+    return found
