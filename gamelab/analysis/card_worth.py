@@ -103,11 +103,13 @@ def synergies(
 ) -> tuple[np.ndarray, np.ndarray]:
     """What a copy of each card of a pair adds to the other's worth, and margins that hold together.
 
-    A win rate curves, so any two good cards would seem to help each other. One column takes that up.
+    A win rate curves, and so may the worth of more copies. Either would pass for a synergy, but for
+    some columns of squares.
     """
     luck, count = games.luck.tocsc(), games.luck.shape[1]
     alone = luck @ _least_squares(games, games.luck, np.eye(count), level)[0]
-    products = [(luck[:, [a]] * luck[:, [b]]).toarray().ravel() for a, b in pairs]
+    squares = [(card, card) for card in sorted({card for pair in pairs for card in pair})]
+    products = [(luck[:, [a]] * luck[:, [b]]).toarray().ravel() for a, b in (*pairs, *squares)]
     added = np.column_stack([*products, (alone / (alone.std() or 1)) ** 2])
     columns = scipy.sparse.hstack([luck, added - added.mean(0)], "csr")
     contrasts = np.eye(columns.shape[1])[count : count + len(pairs)]

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -212,7 +213,8 @@ class SheetKnob(ContentKnob[Sheet]):
     """One whose value a game reads as a Sheet, and whose cells are knobs too."""
 
     def default_digest(self) -> str:
-        with suppress(InputError):  # of the cells and not the bytes, so saving it again is no edit
+        # Of the cells and not the bytes, so saving it again is no edit.
+        with suppress(InputError), warnings.catch_warnings(action="ignore"):
             return "" if self.default == "none" else self.read_default().digest
         return ""
 

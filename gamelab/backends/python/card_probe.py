@@ -1,4 +1,4 @@
-"""Which moves take, play or get rid of a card, and where seats keep theirs, as random play shows."""
+"""Which moves take, play or get rid of a card, and where seats keep theirs, from random play."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable

@@ -233,10 +233,10 @@ class Lottery(Observer):
     def draw(self, pile: Cards[Any], to: Cards[Any]) -> None:
         seat, cards = _owner(self.cards.own, to.name), self.cards
         # A card that was bought is judged by that, and not again each time that it comes round.
-        if seat >= 0 and not (cards.is_market and _owner(cards.own, pile.name) == seat):
-            if like := self.like_top(pile):
-                self._add_luck(seat, pile.cards[-1], like)
-                self.add("takes_", seat, pile.cards[-1])
+        is_bought = cards.is_market and _owner(cards.own, pile.name) == seat
+        if seat >= 0 and not is_bought and (like := self.like_top(pile)):
+            self._add_luck(seat, pile.cards[-1], like)
+            self.add("takes_", seat, pile.cards[-1])
 
     def _add_luck(self, seat: int, card: str, among: list[str]) -> None:
         self.add(LUCK, seat, card)

@@ -130,7 +130,7 @@ class PlainRulebook(Backend):
         """The same game, with a knob that sets one of `observers.py` on it."""
         counts = [*self.counts.known.values(), *observers.COUNTS]
         made = type(self)(self.users_code, self.schema.version, self.sorts, counts, True)
-        made._probed, made.sources = self._probed, self.sources
+        made._probed, made.sources = self._probed, self.sources  # noqa: SLF001
         return made
 
     def card_moves(self, setting: Setting) -> CardMoves:
