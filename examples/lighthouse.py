@@ -36,6 +36,7 @@ class Lighthouse(gl.Game):
 
     seats = "players"
     bots = [wary]
+    seat_counts = ["wrecks_seen"]
     metrics = {"keepers_win_rate": gl.rate("end == 'home'", doc="Games that the keepers win.")}
 
     def start(self):
@@ -66,6 +67,7 @@ class Lighthouse(gl.Game):
     @gl.verb
     def call(self, seat):
         """Call someone to the lamp."""
+        self.log(f"calls seat {seat} to the lamp")
         self.ask([self.warden, seat], self.tend, self.lamps)
         self.later(self.sail, [self.warden, seat])
 

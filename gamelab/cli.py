@@ -77,7 +77,7 @@ def play(args: Arguments) -> None:
     if loose := [knob for knob in args.knob if "=" not in knob]:
         raise InputError(f"Write a knob as NAME=VALUE, not {loose[0]!r}.")
     knobs = dict(knob.split("=", 1) for knob in args.knob) or None
-    options = _given(args, "against", "name", "seat", "buy_in", "seed", "out", "resume")
+    options = _given(args, "against", "name", "seat", "faction", "buy_in", "seed", "out", "resume")
     sitting = sit_down(args.game, knobs=knobs, **options)
     own = [word for bot in args.against or () if ".py:" in bot for word in ("--against", bot)]
 
@@ -216,6 +216,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "--name": {"help": "yours, as runs will show it"},
     "--seat": {"help": "yours, by number or name"},
+    "--faction": {"action": "append", "help": "yours, or any; repeat it for each other seat's"},
     "--knob": {"metavar": "NAME=VALUE", "action": "append", "default": [], "help": "change a rule"},
     "--buy-in": {"metavar": "GOLD", "type": float, "help": "the stake, in a game that has one"},
     "--resume": {
@@ -232,7 +233,7 @@ _COMMANDS: dict[Any, str] = {
     reproduce: "table --game --deals --out --experiment --jobs",
     tune: "file --jobs --deals --seed --chart --report",
     describe: "game",
-    play: "game --against --name --seat --knob --buy-in --seed --out --resume",
+    play: "game --against --name --seat --faction --knob --buy-in --seed --out --resume",
     replay: "folder game_id --export --using",
     verify: "file --game",
     init: "folder",

@@ -45,3 +45,4 @@ class Told:
     note: str = ""  # on its line
     below: Sequence[str] = ()  # on lines of their own
     next_up: str = ""  # on the next move's line, before that move
+    move: str = ""  # in place of the move as it is written

@@ -39,7 +39,7 @@ class Control:
             part.layout.width, part.layout.flex = "auto", "1 1 auto"
             part.observe(self._changed, "value")
             self.rows[name] = widgets.HBox([part, *self._box(place, part)], layout={"flex": "none"})
-        self._fill_boxes()
+        self.fill_boxes()
 
     def _box(self, place: int, part: widgets.Widget) -> list[widgets.Text]:
         """A slider's own readout would round and clip what is typed, without a word."""
@@ -69,14 +69,14 @@ class Control:
             self._move_to(self._with(place, known[0][place] if known else part.value))
 
     def _typed(self, place: int, change: Any) -> None:
-        if self._showing or not change.new.strip():
+        if self._showing:
             return
         try:
-            typed = self._each.check(change.new)
+            if change.new.strip():  # an emptied box goes back to the value that stands
+                self.show(self._with(place, self._each.check(change.new)))
         except InputError as error:
             self._refused(str(error))
             return
-        self.show(self._with(place, typed))
         self._moved(self.knob.name)
 
     def _with(self, place: int, own: Any) -> Any:
@@ -85,7 +85,6 @@ class Control:
     def _move_to(self, value: Any) -> None:
         if value != self.value:
             self.value = value
-            self._fill_boxes()
             self._moved(self.knob.name)
 
     def show(self, value: Any) -> None:
@@ -93,14 +92,16 @@ class Control:
         if value != self.value:
             self.value, self._showing = value, True
             for part, own in zip(self.parts, self._parts(value), strict=True):
-                if hasattr(part, "max"):
-                    part.min, part.max = min(part.min, own), max(part.max, own)
-                elif hasattr(part, "options") and own not in part.options:
-                    part.options = (*part.options, own)
-                part.value = own
-        self._fill_boxes()
+                # Told of a wider range first, a browser would send the old value back.
+                with part.hold_sync():
+                    if hasattr(part, "max"):
+                        part.min, part.max = min(part.min, own), max(part.max, own)
+                    elif hasattr(part, "options") and own not in part.options:
+                        part.options = (*part.options, own)
+                    part.value = own
+        self.fill_boxes()
 
-    def _fill_boxes(self) -> None:
+    def fill_boxes(self) -> None:
         self._showing = True
         for place, box in self.boxes.items():
             is_number = hasattr(self.parts[place], "max") and self.value is not None

@@ -118,7 +118,7 @@ class Explorer:
         self._closed = self._hidden = False
         self._lay_out()
         self._wanted: Experiment | None = self._experiment(self._chosen)
-        self._stale = False
+        self._stale, self._refusal = False, ""
         self._playing, self._steps = self._wanted, self._refine(self._wanted)
         close_on_rerun(self.close)
         self._say("Playing…")
@@ -221,6 +221,8 @@ class Explorer:
         self._follow(reset=True)
 
     def _follow(self, *, reset: bool = False) -> None:
+        for control in self._controls.values():  # a box may hold text that was refused
+            control.fill_boxes()
         try:
             wanted = self._experiment(self._chosen)
         except InputError as error:
@@ -237,11 +239,8 @@ class Explorer:
 
     def _refuse(self, why: str) -> None:
         with self._lock:
-            self._wanted = None
-            self._status.value = _HTML.refusal(
-                why, self._on_show is not None and self._named(self._on_show)
-            )
-            self._figures.add_class("gl-earlier")
+            self._wanted, self._refusal = None, why
+        self._say("")
 
     def _wake(self, *, stale: bool = False) -> None:
         with self._lock:
@@ -350,7 +349,10 @@ class Explorer:
     def _say(self, state: str, of: Setting | None = None, share: float | None = None) -> None:
         """`state` is that of the setting `of`, which the knobs may have left since."""
         with self._lock:
-            if self._wanted is None:
+            if self._wanted is None:  # figures that were on their way may come after the refusal
+                earlier = self._named(self._on_show) * (self._run is not None)
+                self._status.value = _HTML.refusal(self._refusal, earlier)
+                self._figures.add_class("gl-earlier")
                 return
             wanted = self._wanted.plan.settings[0]
             is_earlier = self._on_show not in (None, wanted)

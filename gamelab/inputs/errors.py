@@ -7,18 +7,38 @@ from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
 
-from gamelab.inputs.ownership import is_users_file
+from gamelab.inputs.notebook import shell, with_cells_named
+from gamelab.inputs.ownership import is_ours, is_users_file
 
 
 class _Explained(Exception):
     """Its message names the cause, so the frames inside gamelab would only bury it."""
 
+    def __str__(self) -> str:
+        return with_cells_named(super().__str__())
+
     def _render_traceback_(self) -> list[str]:
-        """What IPython shows: the user's last line on the way here, and the message."""
-        frames = traceback.extract_tb(self.__traceback__)
-        own = [one for one in frames if is_users_file(one.filename) and one.line]
-        place = [f"Line {one.lineno}: {one.line}" for one in own[-1:]]
-        return [*place, f"{type(self).__name__}: {self}", *getattr(self, "__notes__", ())]
+        return _short_traceback(self, f"{type(self).__name__}: {self}")
+
+
+def _short_traceback(error: BaseException, message: str) -> list[str]:
+    """What IPython shows: the user's last line on the way here, and the message."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [one for one in frames if is_users_file(one.filename) and one.line]
+    place = [f"Line {one.lineno}: {one.line}" for one in own[-1:]]
+    return [*place, message, *map(with_cells_named, getattr(error, "__notes__", ()))]
+
+
+def shorten_interrupts() -> None:
+    """Have IPython's stop button show no frames of gamelab's, unless it has a handler already."""
+
+    def show(ipython: Any, kind: type, error: Any, trace: Any, tb_offset: object = None) -> None:
+        if any(is_ours(frame.filename) for frame in traceback.extract_tb(trace)):
+            error._render_traceback_ = lambda: _short_traceback(error, "Interrupted.")
+        ipython.showtraceback((kind, error, trace), tb_offset=tb_offset)
+
+    if shell() and not shell().custom_exceptions:
+        shell().set_custom_exc((KeyboardInterrupt,), show)
 
 
 class InputError(_Explained, ValueError):
@@ -46,7 +66,7 @@ class Caution(UserWarning):
 
 
 def caution(message: str) -> None:
-    warnings.warn(message, Caution, stacklevel=2)
+    warnings.warn(with_cells_named(message), Caution, stacklevel=2)
 
 
 def brief(value: object, most: int = 60) -> str:

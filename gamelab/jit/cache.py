@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import sys
 import tempfile
 import time
 from collections.abc import Iterable
@@ -16,6 +15,7 @@ import platformdirs
 from filelock import FileLock
 
 from gamelab.inputs.files import write_whole
+from gamelab.inputs.notebook import news_stream
 
 # The folders that a game may import, and so all that its kernels can reach besides its own.
 REACHABLE = ("inputs", "jit", "engine", "players", "kit", "backends")
@@ -97,4 +97,4 @@ def locked(game: str) -> AbstractContextManager[object]:
 def announce(game: str, version: str) -> None:
     from tqdm import tqdm  # which writes above any bar
 
-    tqdm.write(f"Compiling {game}. This happens once; later runs start at once.", sys.stderr)
+    tqdm.write(f"Compiling {game}. This happens once; later runs start at once.", news_stream())

@@ -135,7 +135,7 @@ class EventLog:
     counts: Counts
     seats: int
     events: list[Event] = field(default_factory=list)
-    lines: list[object] = field(default_factory=list)
+    lines: list[tuple[int | None, object]] = field(default_factory=list)  # each with its seat
 
     def __post_init__(self) -> None:
         event_logs[id(self.game)] = self
@@ -164,8 +164,8 @@ class EventLog:
     def copy_for(self, game: Any) -> "EventLog":
         return EventLog(game, self.counts, self.seats, self.events.copy(), self.lines.copy())
 
-    def logged(self) -> list[str]:
-        return [line for text in self.lines for line in str(text).splitlines()]
+    def said(self) -> list[tuple[int | None, str]]:
+        return [(seat, line) for seat, text in self.lines for line in str(text).splitlines()]
 
     def row(self) -> dict[str, Any]:
         return Batch(self.counts.columns_of([self.events], self.seats), ()).values(0)

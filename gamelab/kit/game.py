@@ -189,7 +189,7 @@ class Game:
             text: A line, such as "draws two".
         """
         if event_log := event_logs.get(id(self)):
-            event_log.lines.append(text)
+            event_log.lines.append((self.box_.actor() if self.box_ else None, text))
 
     def finish(self, winner: int | Iterable[int] | None, *, end: str = "") -> None:
         """End the game.

@@ -36,9 +36,15 @@ class Box:
         self.memory: Memory | None = Memory()  # none is kept in a world that a seat imagines
         self.questions: Any = None
         self.mover: int | None = None  # the seat whose move is being made
+        self.unsealed = False  # whether sealed answers have been played in this move
+        self.moved: list[Any] | None = None  # at a person's table, the cards that this move picks
 
     def __repr__(self) -> str:
         return "<piles>"
+
+    def actor(self) -> int | None:
+        """The seat that is doing something. What follows sealed answers is no one seat's doing."""
+        return None if self.unsealed else self.mover
 
     def mix(self, pile: "Cards[Any]") -> int:
         """Note that its cards are about to lose their places. Gives their pool and their mix."""
@@ -302,6 +308,7 @@ class Cards(Sequence[C]):
         """
         place = self._picked(card, to.seers)
         card, mark = self.cards.pop(place), self.marks.pop(place) | to.seers
+        self._note_move(card, mark, to)
         if under and depth is None:
             to.cards, to.marks = [card, *to.cards], [mark, *to.marks]
             return
@@ -311,6 +318,10 @@ class Cards(Sequence[C]):
             if under or not 0 <= depth < len(to.cards):
                 raise ValueError(f"depth is 0 to {len(to.cards) - 1} in {to.name}, without under")
             to.bury(depth, self._movers(mark))
+
+    def _note_move(self, card: object, mark: int, to: "Cards[C]") -> None:
+        if self.box.moved is not None:
+            self.box.moved.append((self.box.actor(), mark, card, self.name, to.name))
 
     def _movers(self, mark: int) -> int:
         """The seat whose move it is, if it knows the card; or else this pile's own."""
@@ -332,9 +343,10 @@ class Cards(Sequence[C]):
             place: From 0 at the bottom, as in a list.
             to: The pile that gets it.
         """
-        card, mark = self.cards.pop(place), self.marks.pop(place)
+        card, mark = self.cards.pop(place), self.marks.pop(place) | to.seers
+        self._note_move(card, mark, to)
         to.cards.append(card)
-        to.marks.append(mark | to.seers)
+        to.marks.append(mark)
         return card
 
     def move_all(self, to: "Cards[C]") -> None:

@@ -163,7 +163,7 @@ class Questions:
                 if game._outcome is None:  # noqa: SLF001
                     game.to_act = game.box_.mover = question.asked[place]
                     game.play(move)
-        game.to_act = self.whose_turn
+        game.to_act, game.box_.unsealed = self.whose_turn, True
 
     def hide_from(self, seat: int, game: Any) -> None:
         """After the piles are dealt again. The others' sealed answers are picked at random."""

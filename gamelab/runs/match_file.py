@@ -50,6 +50,7 @@ class Match:
     lineup: Sequence[str]
     seed: int
     deal: int
+    buy_in: float | None = None  # of a person's sitting
 
     def new_table(self) -> Table:
         return self.game.table(self.setting, self.deal_seed)

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from gamelab.inputs.notebook import in_notebook, news_stream
 from gamelab.jit.runaway import Runaway
 
 # In place of a bar: it is given a line and the share done, and says if the work is still wanted.
@@ -22,18 +23,12 @@ _LOG_SECONDS = 10  # between lines that go to a file
 _QUIET_SECONDS = 0.5  # in which work of no known size is usually over
 
 
-def _in_notebook() -> bool:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return hasattr(shell, "kernel")
-
-
 def _is_live() -> bool:
-    return _in_notebook() or (sys.stderr is not None and sys.stderr.isatty())
+    return in_notebook() or (sys.stderr is not None and sys.stderr.isatty())
 
 
 def say(text: str) -> None:
-    """In a terminal, stdout is kept for results. In Jupyter, stderr looks like a warning."""
-    print(text, file=sys.stdout if _in_notebook() else sys.stderr, flush=True)
+    print(text, file=news_stream(), flush=True)
 
 
 def _tqdm(**options: Any) -> Any:

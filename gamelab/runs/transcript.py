@@ -33,7 +33,8 @@ def passages(match: Match) -> list[list[str]]:
             if narration
             else Told("; ".join(table.logged()))
         )
-    columns = [movers, ["", *(one.next_up for one in told)][:-1], match.moves]
+    moves = [one.move or action for one, action in zip(told, match.moves, strict=True)]
+    columns = [movers, ["", *(one.next_up for one in told)][:-1], moves]
     widths = [min(max(map(len, ["", *column])), _WIDEST) for column in columns]
     for number, (one, *cells) in enumerate(zip(told, *columns, strict=True), 1):
         shown = [cell.ljust(width) for cell, width in zip(cells, widths, strict=True) if width]

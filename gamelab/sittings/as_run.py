@@ -17,6 +17,7 @@ from gamelab.engine.bots import read_label
 from gamelab.engine.knobs import Content, Setting, digest
 from gamelab.engine.metrics import Schema
 from gamelab.engine.registry import offered
+from gamelab.engine.setups import SETUP
 from gamelab.engine.table import Data
 from gamelab.engine.versions import is_incomparable, latest
 from gamelab.inputs.errors import Caution, IllegalAction, InputError, brief
@@ -181,6 +182,7 @@ class Sittings(Run):
     def _match(self, saved: Saved, cell: Cell, row: Data, using: Any) -> Match:
         game = same_code(self.plan, replace(cell, lineup=()), None, using)[0]
         setting, actions = setting_of(game, saved), [action for _, action in saved.moves]
+        setting |= game.checked({SETUP: saved.setup}, (), None) if saved.setup else {}
         table = game.table(setting, saved.deal_seed)
         try:
             for action in actions:
@@ -189,7 +191,8 @@ class Sittings(Run):
             raise InputError(f"{saved.path} holds an illegal move: {error}") from None
         if not table.over or changed_columns(row, table.row()):
             raise InputError(f"{saved.path}: its moves do not give the result that it records.")
-        return Match(game, setting, saved.deal_seed, actions, cell.lineup, saved.heading.seed, 0)
+        seed, buy_in = saved.heading.seed, saved.heading.buy_in
+        return Match(game, setting, saved.deal_seed, actions, cell.lineup, seed, 0, buy_in)
 
 
 def open_sittings(folder: Path) -> Run:
@@ -266,6 +269,7 @@ def _record(saved: Saved) -> Data:
         "started": pd.to_datetime(heading.started, errors="coerce"),
         "person": saved.person,
         "seat": heading.seat,
+        **({"faction": heading.factions[heading.seat]} if heading.factions else {}),
         "against": " + ".join(saved.opponents),
         "winner": " + ".join(heading.names[seat] for seat in winners) or None,
         "beaten": " + ".join(ending["beaten"]) or None,

@@ -1,6 +1,6 @@
 """The table in Jupyter."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -49,7 +49,7 @@ class TablePanel(Panel):
         Args:
             action: A move, as `legal_actions` writes it.
         """
-        self._scene.notice = self._error = ""
+        self._scene.notice = self._scene.hinted = self._error = ""
         try:
             self._scene.play(action)
         finally:
@@ -60,7 +60,7 @@ class TablePanel(Panel):
         return f"<{self._scene.title()}: {state}>"
 
     def _act(self, work: Callable[[], object]) -> None:
-        self._scene.notice = ""
+        self._scene.notice = self._scene.hinted = ""
         super()._act(work)
 
     def _footnote(self) -> str:
@@ -81,6 +81,22 @@ class TablePanel(Panel):
         key = Button("Go on with it", partial(self._go_back, self._waiting), "main")
         return [Area("offer-to-resume", [box("name", self._waiting), key])]
 
+    def _choose(self, seat: int, faction: str) -> None:
+        held = self._sitting.saved.heading.factions
+        self._sitting.choose_factions([*held[:seat], faction, *held[seat + 1 :]])
+        self._scene = scene_for(self._sitting)
+
+    def _factions(self) -> list[Part]:
+        sitting, rows = self._sitting, list[Part]()
+        for seat, held in enumerate(sitting.saved.heading.factions):
+            keys = [
+                Button(name, partial(self._choose, seat, name), "main" * (name == held))
+                for name in map(str, sitting.faction_choices)
+            ]
+            rows.append(Area("keys", [box("name", self._scene.does(seat, "play")), *keys]))
+        note = box("aside", "Until your first move, you can change who plays what.")
+        return [Area("factions", [note, *rows])] * bool(rows and sitting.faction_choices)
+
     def _picture(self) -> list[Part]:
         scene, sitting = self._scene, self._sitting
         if sitting.over:
@@ -93,7 +109,7 @@ class TablePanel(Panel):
         log = box("log", box("label", "moves, newest first"), *lines)
         play = Area("play", [Area("felt", scene.layout()), Area("controls", [*below, notice])])
         head = box("head", box("title", scene.title()), box("aside", scene.terms()))
-        return [head, *self._offer(), Area("body", [play, log])]
+        return [head, *self._offer(), *self._factions(), Area("body", [play, log])]
 
 
 def play(
@@ -102,6 +118,7 @@ def play(
     against: Bots | None = None,
     name: str | None = None,
     seat: int | str | None = None,
+    faction: str | Sequence[str | None] | None = None,
     knobs: KnobValues | None = None,
     buy_in: float | None = None,
     seed: int | None = None,
@@ -115,6 +132,8 @@ def play(
         against: A bot, one of the game's challengers, or a list whose last fills the other seats.
         name: Yours, as runs will show it. The default is `"person"`.
         seat: Yours, by number or name. The default is 0.
+        faction: Yours, in a game that has them; or a list of yours and then each other seat's.
+            Those that are left out, or are None, are dealt.
         knobs: Values for any knobs that should differ from their defaults.
         buy_in: The stake in gold, in a game that has one.
         seed: Fixes the deal, which is otherwise new each time.

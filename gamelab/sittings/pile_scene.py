@@ -1,5 +1,6 @@
 """The table for a user's game that is made of piles, drawn from what it declares."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from inspect import getdoc
@@ -9,17 +10,19 @@ from markupsafe import Markup
 
 from gamelab.engine.cards import NAMES
 from gamelab.engine.rulebook import Rulebook
+from gamelab.engine.table import kind_of
+from gamelab.inputs.tables import aligned
 from gamelab.kit.components import Pile, Secret
 from gamelab.kit.declared import may_ask
 from gamelab.kit.sheets import Card
+from gamelab.kit.verbs import Move
 from gamelab.kit.views import open_question
-from gamelab.sittings.parts import Button, Part, box, card, labelled, result
-from gamelab.sittings.scene import Scene, plain, words
-from gamelab.sittings.sitting import Event
+from gamelab.sittings.events import Event
+from gamelab.sittings.parts import Part, box, card, labelled, result
+from gamelab.sittings.scene import YOU, Scene, plain, words
 
 _MOST_SPREAD = 8  # cards of a pile; of more, those that are alike are stacked
 _MOST_BACKS = 3
-_MOST_TOLD = 8  # of the others' moves, in the layout
 
 
 def piles_of(game: Rulebook) -> dict[str, Pile]:
@@ -31,6 +34,19 @@ def asks(game: Rulebook) -> bool:
 
 
 class PileScene(Scene):
+    @property
+    def view(self) -> Any:
+        """At the end, roles and hands are turned face up."""
+        if not self.sitting.over:
+            return self.sitting.view
+        table: Any = self.table.copy()
+        for secrets in table.game.box_.secrets:
+            secrets.reveal()
+        for pile in table.game.box_.piles:
+            if pile.seers:
+                pile.reveal()
+        return table.view(self.seat)
+
     def _piles(self, view: object) -> Iterator[tuple[int | None, str, list[object]]]:
         """Each pile's owner, name and cards, where the view has it as it was declared."""
         for name, pile in piles_of(self.sitting.game).items():
@@ -48,24 +64,43 @@ class PileScene(Scene):
             elif isinstance(pile, Secret):
                 for seat, value in enumerate(held):  # one's own is None only while there is none
                     is_own = seat == self.seat and pile.seen_by not in ("nobody", "others")
-                    is_empty = value is None and is_own
+                    is_empty = value is None and (is_own or self.sitting.over)
                     yield seat, name, [] if is_empty else [value]
             elif all(isinstance(own, list | tuple) for own in held):
                 yield from ((seat, name, list(own)) for seat, own in enumerate(held))
 
-    def tell(self, event: Event) -> list[str]:
-        """Another seat's move may be a secret, so it is told by where cards were seen to go."""
-        if event.seat == self.seat:
-            return [self.said(event)]
+    def _place(self, owner: int | None, name: str, actor: int | None) -> str:
+        if owner is None:
+            return f"the {words(name)}"
+        return f"{'their' if owner == actor != self.seat else self.whose(owner)} {words(name)}"
+
+    def _pile_called(self, name: str, actor: int | None) -> str:
+        """From its name in the kit, such as `hand[1]` or `heap[red]`."""
+        name, *keys = re.findall(r"[^\[\]]+", name)
+        owner = int(keys.pop(0)) if piles_of(self.sitting.game)[name].each_seat else None
+        return self._place(owner, " ".join([name, *keys]), actor)
+
+    def deeds(self, event: Event) -> dict[int | None, list[str]]:
+        """The cards that it was seen to pick; or else those that came into sight."""
+        found: dict[int | None, list[str]] = {}
+        for seat, one, *piles in event.moved:
+            if not any(name.startswith("_") for name in piles):
+                source, target = (self._pile_called(name, seat) for name in piles)
+                found.setdefault(seat, []).append(f"{plain(one)} from {source} to {target}")
+        actor = None if event.unseals else event.seat
+        found = found or {actor: self._arrivals(event, actor)}
+        changes = self.changes(event, only_by_seat=any(found.values()))
+        return found | {actor: found.get(actor, []) + changes}
+
+    def _arrivals(self, event: Event, actor: int | None) -> list[str]:
+        """In the seats' piles or, if there are none, in the middle."""
         old = {(owner, name): cards for owner, name, cards in self._piles(event.before)}
-        seen = []
+        own, common = [], []
         for owner, name, cards in self._piles(event.after):
-            new = _known(cards) - _known(old.get((owner, name), []))
-            place = (
-                "the" if owner is None else "their" if owner == event.seat else self.whose(owner)
-            )
-            seen += [f"{', '.join(new.elements())} to {place} {words(name)}"] * bool(new)
-        return [f"{self.who(event.seat)} moved" + f": {'; '.join(seen)}" * bool(seen) + "."]
+            if new := _known(cards) - _known(old.get((owner, name), [])):
+                told = f"{', '.join(_stacked(new))} to {self._place(owner, name, actor)}"
+                (common if owner is None else own).append(told)
+        return own or common
 
     def _question(self) -> dict[str, Any] | None:
         """The kit's, and not an attribute of that name."""
@@ -86,9 +121,22 @@ class PileScene(Scene):
             parts.append("It stays sealed until all have chosen.")
         return [doc.splitlines()[0], " ".join(parts)]
 
-    def facts(self) -> list[tuple[str, object]]:
-        question = self._question()
-        return [fact for fact in super().facts() if not question or fact != ("question", question)]
+    def unlisted(self) -> set[str]:
+        """The heading gives the knobs, where they are not the usual ones."""
+        drawn = {name.partition(" ")[0] for _, name, _ in self._piles(self.sitting.view)}
+        question = ["question"] * asks(self.sitting.game)
+        return {*super().unlisted(), *self.setting, "length", *drawn, *question}
+
+    def text(self) -> str:
+        rows = [(name, plain(value)) for name, value in self.facts()]
+        for owner, name, cards in sorted(self._piles(self.view), key=self._nearness):
+            hidden = [f"{cards.count(None)} face down"] * (None in cards)
+            held = ", ".join([*_stacked(_known(cards)), *hidden])
+            rows.append((self._place(owner, name, None), held or "-"))
+        return "\n".join(aligned(rows))
+
+    def _nearness(self, pile: tuple[int | None, str, object]) -> tuple[bool, bool, int]:
+        return pile[0] == self.seat, pile[0] is None, pile[0] or 0
 
     def prompt(self) -> str:
         return "\n".join([*self._asked(), super().prompt()])
@@ -98,20 +146,36 @@ class PileScene(Scene):
         heading = [box("question", box("verdict", asked[0]), asked[1])] if asked else []
         return [*heading, *super().controls()]
 
-    def key(self, action: str, text: str = "", style: str = "") -> Button:
+    def named(self, action: str) -> str:
         verb, space, rest = action.partition(" ")
-        return super().key(action, text or words(verb) + space + rest, style)
+        return words(verb) + space + rest
+
+    def prices(self) -> dict[str, str]:
+        """A verb that names only the person's own cards buys nothing."""
+        prices, piles = super().prices(), self._piles(self.sitting.view)
+        own = {plain(one) for owner, _, cards in piles if owner == self.seat for one in cards}
+        buying = {
+            kind_of(move)
+            for move in prices
+            if not isinstance(move, Move) or own.isdisjoint(map(plain, move.arguments))
+        }
+        return {move: price for move, price in prices.items() if kind_of(move) in buying}
+
+    def _news(self) -> list[Markup]:
+        """Lines that say only that a seat has moved, or what the person's own move was, are left
+        to the log."""
+        told = [
+            box("text" + " name" * (YOU in line), line)
+            for event in self.sitting.recent
+            for line in self.tell(event)
+            if line
+            != (self.said(event) if event.seat == self.seat else f"{self.who(event.seat)} moved.")
+        ]
+        return [result("Since your move", box("news", *told))] * bool(told)
 
     def layout(self) -> list[Part]:
         piles = list(self._piles(self.view))
-        knobs = self.setting  # which the heading gives, where they are not the usual ones
-        names = {name.partition(" ")[0] for _, name, _ in piles}  # less any key
-        drawn = {words(name) for name in (*knobs, "length", *names)}
-        facts = (
-            labelled(name, box("value", plain(value)))
-            for name, value in self.facts()
-            if name not in drawn
-        )
+        facts = (labelled(name, box("value", plain(value))) for name, value in self.facts())
 
         def row(owner: int | None) -> list[Markup]:
             zones = [
@@ -119,8 +183,11 @@ class PileScene(Scene):
                 for whose, name, cards in piles
                 if whose == owner
             ]
-            name = [] if owner is None else [box("name", self.who(owner))]
-            return [box("seat", *name, *zones)] * bool(zones)
+            if owner is None:
+                return [box("seat", *zones)] * bool(zones)
+            faction = f" · {self.factions[owner]}" if self.factions else ""
+            name = box("name", self.who(owner), faction)
+            return [box("zone", name, box("seat", *zones))] * bool(zones)
 
         others = (seat for seat in range(len(self.sitting.names)) if seat != self.seat)
         rows = [
@@ -128,17 +195,15 @@ class PileScene(Scene):
             *row(None),
             *row(self.seat),
         ]
-        told = [
-            box("text", line)
-            for event in self.sitting.recent
-            for line in [*self.tell(event) * (event.seat != self.seat), *event.logged]
-        ]
-        news = [result("Since your move", *told[-_MOST_TOLD:])] * bool(told)
-        return [*news, box("own", *facts), *rows]
+        return [*self._news(), box("own", *facts), *rows]
 
 
 def _known(cards: list[object]) -> Counter[str]:
     return Counter(plain(one) for one in cards if one is not None)
+
+
+def _stacked(cards: Counter[str]) -> list[str]:
+    return [name + f" ×{copies}" * (copies > 1) for name, copies in cards.items()]
 
 
 def _spread(cards: list[object]) -> list[Markup]:

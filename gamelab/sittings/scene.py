@@ -1,5 +1,6 @@
 """How a sitting is shown. This one serves any game, from the person's view alone."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
@@ -10,15 +11,22 @@ from typing import Any
 
 import numpy as np
 
+from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.knobs import label
 from gamelab.engine.table import who_wins
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.tables import aligned
+from gamelab.kit.sheets import Sheet
+from gamelab.kit.verbs import Move, names_card
 from gamelab.sittings import sitting_file
+from gamelab.sittings.events import Event
 from gamelab.sittings.parts import Area, Button, Entry, Part, box, pretty
-from gamelab.sittings.sitting import Event, Sitting
+from gamelab.sittings.sitting import Sitting, factions_at
 
 _MOST_KEYS = 120
+_LONGEST_CHANGE = 60  # letters, for a change in the view to be told
+_PRICE = re.compile("cost|price", re.IGNORECASE)
+YOU = " (you)"  # after the person's seat, in a line that the game logs
 
 
 class Scene:
@@ -31,9 +39,10 @@ class Scene:
     def __init__(self, sitting: Sitting) -> None:
         self.sitting, self.seat = sitting, sitting.seat
         self.table, self.setting = sitting.table, sitting.setting
-        self.notice = ""
-        self._log = list(sitting.opening)
-        self._told = 0
+        self.notice = self.hinted = ""  # until the next click
+        self.factions = factions_at(sitting.game, sitting.table)
+        self._log = list(map(self._personal, sitting.opening))
+        self._told, self._priced_at, self._prices = 0, -1, dict[str, str]()
 
     @property
     def view(self) -> Any:
@@ -63,29 +72,97 @@ class Scene:
         game = self.sitting.game
         changed = game.changed(self.setting)
         knobs = "".join(f", {k} {label(v)}" for k, v in changed.items() if k not in self.unsaid)
-        return f"{self.sitting.saved.person} as {game.seat_name(self.seat)}{knobs}"
+        sides = ", ".join(f"{self.does(at, 'play')} {one}" for at, one in enumerate(self.factions))
+        seated = f"{self.sitting.saved.person} as {game.seat_name(self.seat)}"
+        return seated + knobs + f" · {sides}" * bool(sides)
 
     def tell(self, event: Event) -> list[str]:
-        """Nothing says which moves of an unknown game are public, so only the person's are told."""
-        return [self.said(event) if event.seat == self.seat else f"{self.who(event.seat)} moved."]
+        """A line for each seat that did something. Another's move may be a secret, so in a game
+        that hides anything it is told only by what was seen of it."""
+        deeds = self.deeds(event)
+        if event.seat == self.seat or event.is_open:
+            deeds[event.seat] = [self.named(event.action)]
+        lines = []
+        for seat in dict.fromkeys([event.seat, *deeds, *(seat for seat, _ in event.logged)]):
+            logged = [self._personal(line) for whose, line in event.logged if whose == seat]
+            seen, said = "; ".join(deeds.get(seat, ())), "; ".join(logged)
+            if seat is not None:
+                text = " — ".join(filter(None, (seen, said)))
+                lines.append(self.who(seat) + (f": {text}" if text else " moved."))
+            elif text := said or seen:
+                lines.append(text[0].upper() + text[1:])
+        return lines
+
+    def deeds(self, event: Event) -> dict[int | None, list[str]]:
+        """By seat, what it was seen to do. Here that is how the view changed."""
+        return {None if event.unseals else event.seat: self.changes(event)}
+
+    def changes(self, event: Event, *, only_by_seat: bool = False) -> list[str]:
+        old, found = self._figures(event.before), []
+        for name, value in self._figures(event.after).items():
+            if self._is_by_seat(name, value) and self._is_by_seat(name, old.get(name)):
+                noun = "score" if name == "scores" else words(name)
+                for seat, pair in enumerate(zip(old[name], value, strict=True)):
+                    found.append((f"{self.whose(seat)} {noun}", *map(plain, pair)))
+            elif not only_by_seat:
+                found.append((words(name), plain(old.get(name)), plain(value)))
+        told = (f"{name} {was} → {now}" for name, was, now in found if was != now)
+        return [text for text in told if len(text) <= _LONGEST_CHANGE]
+
+    def _personal(self, line: str) -> str:
+        you = YOU * (self.who(self.seat) == "You")
+        return re.sub(rf"(?i)\bseat {self.seat}\b", rf"\g<0>{you}", line)
+
+    def named(self, action: str) -> str:
+        """A move that has been made."""
+        return action
+
+    def worded(self, action: str) -> str:
+        """A move that is open now, as buttons, hints and lists have it. It can be typed so."""
+        if self._priced_at != len(self.sitting.events):
+            self._prices, self._priced_at = self.prices(), len(self.sitting.events)
+        return self.named(action) + self._prices.get(action, "")
+
+    def prices(self) -> dict[str, str]:
+        """By move, those of the cards that it names."""
+        if not isinstance(game := self.sitting.game, PlainRulebook):
+            return {}
+        sheets = game.sheets_in(self.table.game).values()  # type: ignore[attr-defined]
+        return {move: _price(move, list(sheets)) for move in self.moves()}
 
     def shown(self, text: str) -> str:
         return pretty(text) if self.has_cards else text
 
     def said(self, event: Event) -> str:
-        return f"{self.who(event.seat)}: {event.action}"
+        return f"{self.who(event.seat)}: {self.named(event.action)}"
 
     def log(self) -> list[str]:
         for event in self.sitting.events[self._told :]:
-            self._log += [*self.tell(event), *event.logged]
+            self._log += self.tell(event)
         self._told = len(self.sitting.events)
         return self._log
 
+    def unlisted(self) -> set[str]:
+        """The parts of a view that go without saying, or are shown in another way."""
+        return {"seat", "to_act", "winner", self.sitting.game.schema.faction}
+
+    def _figures(self, view: object) -> dict[Any, Any]:
+        if not isinstance(view, Mapping):
+            return {"view": view}
+        unlisted = self.unlisted()
+        return {name: value for name, value in view.items() if name not in unlisted}
+
+    def _is_by_seat(self, name: object, value: object) -> bool:
+        """Only as the game declares, since any list may happen to be as long as the seats."""
+        is_declared = name == "scores" or name in self.sitting.game.schema.seat_counts
+        return is_declared and isinstance(value, list | tuple) and len(value) == self.table.seats
+
     def facts(self) -> list[tuple[str, object]]:
-        if not isinstance(self.view, Mapping):
-            return [("view", self.view)]
-        obvious = ("seat", "to_act", "winner")
-        return [(words(key), value) for key, value in self.view.items() if key not in obvious]
+        return [
+            (words(name), self.each(value) if self._is_by_seat(name, value) else value)
+            for name, value in self._figures(self.view).items()
+            if not (name == "scores" and self._is_by_seat(name, value) and not any(value))
+        ]
 
     def each(self, values: Iterable[object]) -> str:
         return ", ".join(f"{self.who(seat)} {plain(value)}" for seat, value in enumerate(values))
@@ -99,10 +176,22 @@ class Scene:
         except InputError:  # too many to list, but any can be typed
             return []
 
-    def prompt(self) -> str:
+    def listed(self, most: int) -> str:
         moves = self.moves()
-        more = f" and {len(moves) - 8:,} more" if len(moves) > 8 else ""
-        return f"Your move: {', '.join(moves[:8])}{more}" if moves else "Your move."
+        worded = list(map(self.worded, moves[:most]))
+        more = f" and {len(moves) - most:,} more" * (len(moves) > most)
+        return ("; " if any("," in one for one in worded) else ", ").join(worded) + more
+
+    def prompt(self) -> str:
+        return f"Your move: {moves}" if (moves := self.listed(8)) else "Your move."
+
+    def enter(self, text: str) -> None:
+        """Make a move that was typed, as the game writes it or as the table does."""
+        moves, typed = self.moves(), text.lower().split()
+        meant = (
+            [] if text in moves else [m for m in moves if self.worded(m).lower().split() == typed]
+        )
+        self.play(meant[0] if len(meant) == 1 else text)
 
     def answer(self, line: str) -> str | None:
         """Act on a line at the terminal that means something only in this game."""
@@ -112,9 +201,12 @@ class Scene:
         row = self.table.row()
         winners = sorted(self.table.winners, key=lambda seat: seat != self.seat)
         verdict = who_wins(list(map(self.who, winners)) or ["Nobody"])
-        scores = self.each(row[f"score_{seat}"] for seat in range(len(self.sitting.names)))
+        if winners and self.seat not in winners:
+            verdict = f"You lose: {verdict}"
+        scores = [row[f"score_{seat}"] for seat in range(len(self.sitting.names))]
         how = "" if row["end"] == "win" else f" ({row['end']})"
-        return f"{'You win' if winners == [self.seat] else verdict}{how}. Scores: {scores}."
+        verdict = f"{'You win' if winners == [self.seat] else verdict}{how}."
+        return verdict + f" Scores: {self.each(scores)}." * any(scores)
 
     def record(self) -> str:
         """Who has sat at this table, and whom this person has beaten there."""
@@ -136,10 +228,15 @@ class Scene:
         self.sitting.play(action)
 
     def hint(self) -> None:
-        self.notice = f"Search would choose: {self.shown(self.sitting.hint())}"
+        hinted = self.sitting.hint()
+        self.notice, self.hinted = f"Search would choose: {self.shown(self.worded(hinted))}", hinted
 
     def key(self, action: str, text: str = "", style: str = "") -> Button:
-        return Button(text or self.shown(action), partial(self.play, action), style, action)
+        if self.hinted:  # its button stands out, and no other
+            look = "marked" if "card" in style else "main"
+            style = f" {look}" * (action == self.hinted) + " " + style.replace("main", "")
+        text = text or self.shown(self.worded(action))
+        return Button(text, partial(self.play, action), style, action)
 
     def layout(self) -> list[Part]:
         rows = (box("fact", box("label", k), box("value", plain(v))) for k, v in self.facts())
@@ -147,7 +244,7 @@ class Scene:
 
     def controls(self) -> list[Part]:
         moves = self.moves()
-        entry = Entry("or type a move, and press Enter", self.play)
+        entry = Entry("or type a move, and press Enter", self.enter)
         more = [box("aside", f"{len(moves) - _MOST_KEYS:,} more can be typed.")]
         return [
             Area("keys", [self.key(move) for move in moves[:_MOST_KEYS]]),
@@ -158,6 +255,19 @@ class Scene:
         offered = "search" in self.sitting.game.bots
         # The first hint may have search to compile.
         return [Button("Hint", self.hint, "quiet", "Ask the search bot", slow=True)] * offered
+
+
+def _price(move: str, sheets: list[Sheet]) -> str:
+    """From any column with cost or price in its name."""
+    cards = (card for sheet in sheets for card in sheet if card in move)
+    named = (card for card in cards if names_card(move, card, *sheets))
+    prices = [
+        f"{words(column)} {plain(value)}"
+        for card in (move.arguments if isinstance(move, Move) else named)
+        for column, value in getattr(card, "__dict__", {}).items()
+        if _PRICE.search(column) and value is not None
+    ]
+    return f" ({', '.join(prices)})" * bool(prices)
 
 
 def words(name: object) -> str:

@@ -24,7 +24,7 @@ from gamelab.inputs.files import as_path
 from gamelab.runs.match_file import seed_text, stored_knobs
 from gamelab.sittings import sitting_file
 from gamelab.sittings.parts import count
-from gamelab.sittings.sitting import Sitting, setting_of
+from gamelab.sittings.sitting import Sitting, factions_at, factions_by_seat, setting_of
 from gamelab.sittings.sitting_file import Heading, Saved
 from gamelab.sittings.table_config import table_config_of
 
@@ -58,6 +58,7 @@ def _begin(
     folder: Path,
     *,
     seat: int | str | None = None,
+    faction: object = None,
     knobs: KnobValues | None = None,
     buy_in: float | None = None,
     seed: int | None = None,
@@ -77,6 +78,10 @@ def _begin(
         _check_same_game(rules, path)
     places = [place for place in range(seats) if place != seat]
     bots = {place: bot for place, (_, bot) in zip(places, others, strict=True)}
+    luck, factions = child_seed(lineup_seed(seed), 0), []
+    if rules.schema.faction or faction is not None:
+        setup = {rules.schema.faction: factions_by_seat(rules, setting, faction, seat)}
+        factions = factions_at(rules, rules.table(setting, luck, setup))
     started = datetime.now(UTC)
     heading = Heading(
         id=secrets.token_hex(8),
@@ -88,11 +93,12 @@ def _begin(
         lineup=[bots[place].label if place in bots else names[place] for place in range(seats)],
         buy_in=buy_in,
         seed=seed,
-        luck=seed_text(child_seed(lineup_seed(seed), 0)),
+        luck=seed_text(luck),
         knobs=stored_knobs(setting),
         changed=list(rules.changed(setting)),
         outline=rules.schema,
         keys=rules.keys(setting),
+        factions=factions,
     )
     path = folder / f"{started:%Y-%m-%d-%H%M%S}-{heading.id[:4]}{sitting_file.SUFFIX}"
     return Sitting(rules, setting, Saved(path, heading), bots)
@@ -188,6 +194,11 @@ def _difference(rules: Rulebook, against: object, terms: dict[str, Any], saved: 
             _same_bots(rules, saved, against)
         if "seat" in given:
             given["seat"] = seat_named(rules, given["seat"], len(heading.names))
+        if "faction" in given:
+            setting, held = setting_of(rules, saved), heading.factions
+            wanted = factions_by_seat(rules, setting, given.pop("faction"), heading.seat)
+            given["factions"] = tuple(one or own for one, own in zip(wanted, held, strict=False))
+            begun["factions"] = tuple(held)
         if "knobs" in given:
             begun |= setting_of(rules, saved)
             given |= _setting(rules, given.pop("knobs"))

@@ -1,45 +1,25 @@
 """A person's game against bots, saved a move at a time."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 from gamelab.engine.batch import BotFailed
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
 from gamelab.engine.playing import LAST_MOVES, MAX_DECISIONS, going_round
-from gamelab.engine.registry import offered
 from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import Data, Table
 from gamelab.engine.versions import may_be_same
-from gamelab.inputs.errors import FAILURES, IllegalAction, InputError, PlayError
+from gamelab.inputs.errors import FAILURES, IllegalAction, InputError, PlayError, find, listed
 from gamelab.inputs.ownership import explained
 from gamelab.runs import match_file, progress
 from gamelab.runs.training import train_for_table
+from gamelab.sittings.events import Event, played
 from gamelab.sittings.sitting_file import Saved, SittingWriter
 
 # A hint can think for longer than a bot that must play thousands of games.
 _HINT_EFFORT = 10
-
-
-@dataclass(frozen=True)
-class Event:
-    """A move, between two of the person's views. Another seat's `action` may be a secret."""
-
-    seat: int
-    action: str
-    before: Any
-    after: Any
-    logged: tuple[str, ...] = ()
-    witnessed: Any = None  # what the person saw happen on the way, where the game's study says
-
-
-def played(game: Rulebook, table: Table, action: str, viewer: int, before: Any) -> Event:
-    """Make a move, as seen from the seat `viewer`, whose view is `before`."""
-    witness = offered(game.schema.family, "witness", None) if game.built_in else None
-    seat, earlier = table.to_act or 0, witness and table.copy()
-    table.play(action)
-    action, seen = " ".join(action.split()), witness and witness(earlier, action, table)
-    return Event(seat, action, before, table.view(viewer), tuple(table.logged()), seen)
+ANY = "any"  # in place of a faction, which is then dealt
 
 
 class Sitting:
@@ -50,17 +30,20 @@ class Sitting:
     def __init__(
         self, game: Rulebook, setting: Setting, saved: Saved, bots: dict[int, Bot]
     ) -> None:
-        self.game, self.setting, self.saved = game, setting, saved
+        self.game, self.setting, self._bots = game, setting, bots
         self.seat, self.buy_in = saved.heading.seat, saved.heading.buy_in
         self.names = saved.heading.names
         train_for_table(game, bots.values(), setting)
-        self.table = game.table(setting, saved.deal_seed)
+        self._open(saved, game.table(setting, saved.deal_seed, saved.setup))
+
+    def _open(self, saved: Saved, table: Table) -> None:
+        self.saved, self.table = saved, table
         self.view = self.table.view(self.seat)
         self.opening = self.table.logged()
         self.events: list[Event] = []
         self._tried = 0  # moves begun, which outnumber those saved only if one broke off
         with progress.compiling(True):
-            self._players = {seat: game.player(bot, self.table, seat) for seat, bot in bots.items()}
+            self._players = {at: self.game.player(bot, table, at) for at, bot in self._bots.items()}
             self._catch_up()
             self._writer = SittingWriter(saved)
             self._let_bots_play()
@@ -113,6 +96,23 @@ class Sitting:
         self._step(action)
         self._save({"seat": self.seat, "move": self.events[-1].action})
         self._let_bots_play()
+
+    @property
+    def faction_choices(self) -> tuple[str, ...]:
+        """They are open until the person's first move."""
+        return () if self.own_moves or self.over else self.game.factions(self.setting)
+
+    def choose_factions(self, wanted: Sequence[str | None]) -> None:
+        """Begin the same deal again, in the same file. `wanted` is by seat, with None for any."""
+        self._check_turn()
+        if not self.faction_choices:
+            raise InputError("Factions are chosen before your first move.")
+        table = self.game.table(
+            self.setting, self.saved.deal_seed, {self.game.schema.faction: wanted}
+        )
+        heading = replace(self.saved.heading, factions=factions_at(self.game, table))
+        self.saved.path.unlink(missing_ok=True)
+        self._open(Saved(self.saved.path, heading), table)
 
     def hint(self) -> str:
         """What search would do in the person's seat, knowing only what they know."""
@@ -178,6 +178,26 @@ class Sitting:
         self._writer.add(line)
 
 
+def factions_at(game: Rulebook, table: Table) -> list[str]:
+    """Each seat's, in a game that has any."""
+    name = game.schema.faction
+    return list(map(str, getattr(table.game, name))) if name else []  # type: ignore[attr-defined]
+
+
+def factions_by_seat(
+    game: Rulebook, setting: Setting, given: object, seat: int
+) -> list[str | None]:
+    """From the person's, followed by those of the other seats in order. None is for any."""
+    every, wanted, seats = game.factions(setting), listed(given), game.seats(setting)
+    if not every:
+        raise InputError(f"{game.name} has no factions. A game declares them with gl.Faction.")
+    if len(wanted) > seats:
+        raise InputError(f"{len(wanted)} factions were named, but {game.name} has {seats} seats.")
+    found = [None if one is None else find("faction", one, [*every, ANY]) for one in wanted]
+    own, *others = [one if one in every else None for one in (found + [None] * seats)[:seats]]
+    return [*others[:seat], own, *others[seat:]]
+
+
 def setting_of(game: Rulebook, saved: Saved) -> Setting:
     """The sitting's knobs, checked, if these are the rules that it was played under."""
     heading = saved.heading
@@ -193,6 +213,8 @@ def setting_of(game: Rulebook, saved: Saved) -> Setting:
         setting = match_file.stored_setting(game, heading.knobs)
         if game.seats(setting) != len(heading.lineup):
             raise InputError(f"lineup must name {game.seats(setting)} seats.")
+        for name in heading.factions:
+            find("faction", name, game.factions(setting))
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{saved.path}: its knobs are damaged. {error}") from None
     return setting

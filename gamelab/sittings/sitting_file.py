@@ -36,10 +36,13 @@ class Heading:
     changed: list[str]
     outline: Schema
     keys: dict[str, list[str]]
+    factions: list[str] = field(default_factory=list)  # by seat
 
     def __post_init__(self) -> None:
         if not 0 <= self.seat < len(self.names) == len(self.lineup):
             raise ValueError("Its seat must be one of lineup, with a name for each")
+        if len(self.factions) not in (0, len(self.names)):
+            raise ValueError("Its factions must be one for each seat")
 
 
 @dataclass
@@ -54,6 +57,12 @@ class Saved:
     @property
     def deal_seed(self) -> int:
         return signed(int(self.heading.luck, 16))
+
+    @property
+    def setup(self) -> Data | None:
+        """Who plays what. It is no knob, so that all match-ups share a learner and a setting."""
+        heading = self.heading
+        return {heading.outline.faction: heading.factions} if heading.factions else None
 
     @property
     def person(self) -> str:

@@ -8,9 +8,11 @@ from gamelab.inputs.errors import InputError, brief, whole
 from gamelab.runs.match_file import Match
 from gamelab.runs.replay import Replay
 from gamelab.runs.transcript import heading, passages
+from gamelab.sittings.events import Event, played
 from gamelab.sittings.parts import Area, Button, Part, Slider, box
+from gamelab.sittings.scene import Scene
 from gamelab.sittings.seating import seat_named
-from gamelab.sittings.sitting import Sitting, played
+from gamelab.sittings.sitting import Sitting
 from gamelab.sittings.table_config import scene_for, table_config_of
 from gamelab.sittings.widgets import Panel
 
@@ -20,16 +22,15 @@ _PASSAGES = 30  # of the transcript, beside the table
 class _Still(Sitting):
     """One position as a scene reads it. Nothing is played from it, or saved."""
 
-    def __init__(self, match: Match, tables: list[Table], number: int, seat: int) -> None:
-        table = tables[number]
+    def __init__(self, match: Match, table: Table, events: list[Event], seat: int) -> None:
         self.game, self.setting, self.table, self.seat = match.game, match.setting, table, seat
         self.names = [f"{bot} ({self.game.seat_name(n)})" for n, bot in enumerate(match.lineup)]
         self.view, self.you, self.opening = table.view(seat), self.names[seat], []
-        self.buy_in = table_config_of(self.game).buy_in
-        self.events = []
-        if number:  # so that the last move's result is drawn
-            before, action = tables[number - 1], match.moves[number - 1]
-            self.events = [played(self.game, before.copy(), action, seat, before.view(seat))]
+        self.buy_in, self.events = match.buy_in or table_config_of(self.game).buy_in, events
+
+    @property
+    def recent(self) -> list[Event]:
+        return self.events[-1:]
 
 
 class ReplayPanel(Panel):
@@ -42,7 +43,15 @@ class ReplayPanel(Panel):
         for action in match.moves:
             table.play(action)
             self._tables.append(table.copy())
-        super().__init__(scene_for(_Still(match, self._tables, 0, seat)).stylesheet)
+        self._events: list[Event] = []  # as that seat saw them, as far as they have been needed
+        super().__init__(self._scene().stylesheet)
+
+    def _scene(self) -> Scene:
+        match, seat, now = self._match, self._seat, self._made_so_far
+        for number in range(len(self._events), now):
+            before, action = self._tables[number], match.moves[number]
+            self._events.append(played(match.game, before.copy(), action, seat, before.view(seat)))
+        return scene_for(_Still(match, self._tables[now], self._events[:now], seat))
 
     def go_to(self, number: int) -> None:
         """Show the table after this many moves.
@@ -57,8 +66,7 @@ class ReplayPanel(Panel):
         return f"<{heading(self._match)}: to step through it, show it in JupyterLab>"
 
     def _picture(self) -> list[Part]:
-        match, now = self._match, self._made_so_far
-        scene = scene_for(_Still(match, self._tables, now, self._seat))
+        match, now, scene = self._match, self._made_so_far, self._scene()
         told = [scene.shown("\n".join(one)) for one in self._passages[: now + 1][-_PASSAGES:]]
         latest = box("notice told" + " alarm" * bool(self._error), self._error or told.pop())
         log = box("log", box("label", "earlier moves"), *(box("line told", t) for t in told[::-1]))
@@ -97,7 +105,7 @@ class ReplayPanel(Panel):
         self._made_so_far = number
 
     def _sit(self, seat: int) -> None:
-        self._seat = seat
+        self._seat, self._events = seat, []
 
 
 def _inert(part: Part) -> Part:

@@ -13,6 +13,7 @@ from gamelab.engine.packing import pack
 from gamelab.engine.rng import MAX_SEED
 from gamelab.games import GameLike
 from gamelab.inputs.errors import FAILURES, InputError, PlayError, whole
+from gamelab.inputs.notebook import with_cells_named
 from gamelab.inputs.ownership import explained
 from gamelab.tools.checks import Suite
 
@@ -38,7 +39,7 @@ class Findings:
         lines += [f"  ok       {name}" for name in self.passed]
         lines += [f"  skipped  {name}: {why}" for name, why in self.skipped.items()]
         lines += [f"  FAILED   {name}: {why}" for name, why in self.failures.items()]
-        return "\n".join(lines)
+        return with_cells_named("\n".join(lines))
 
 
 def check_game(

@@ -16,6 +16,7 @@ from gamelab.engine.knobs import KnobValues
 from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.files import as_path
+from gamelab.inputs.notebook import in_notebook
 from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment, prepare
 from gamelab.runs.grid import Grid
@@ -195,5 +196,6 @@ def _leave_on(error: BaseException, kept: Run) -> None:
     error.run = kept  # type: ignore[attr-defined]
     if len(kept):
         stored = kept.folder and not isinstance(error, OSError)
-        place = f"in {kept.folder}" if stored else "as this error's .run"
+        held = "in sys.last_value.run" if in_notebook() else "as this error's .run"
+        place = f"in {kept.folder}" if stored else held
         error.add_note(f"The {len(kept):,} games that were finished are kept {place}.")

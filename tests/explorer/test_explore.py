@@ -116,6 +116,8 @@ def test_a_typed_value_is_kept_whole_or_refused_aloud():
         panel._controls["max_rounds"].boxes[0].value = text
         assert re.search(f"gl-refused.*{cause}", rest(panel)._status.value)
     assert panel.knobs == {"noise": 0.0375, "max_rounds": 900}
+    assert "gl-refused" not in move(panel, "noise", 0.1)._status.value
+    assert panel._controls["max_rounds"].boxes[0].value == "900"
 
 
 def test_controls_use_the_games_words_and_any_metric_has_its_start():

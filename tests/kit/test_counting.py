@@ -1,5 +1,6 @@
 """`self.count` and `self.log` in a user's game."""
 
+import re
 from collections import Counter
 
 import pytest
@@ -81,7 +82,8 @@ def test_logged_lines_are_in_transcripts_and_at_the_table(tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     table = gl.play(Stall, against=dearest, seat=0)
     table.play("Mine")
-    assert table._scene.log()[:3] == ["The stall opens.", "You: Mine", "pays 1"]
+    assert table._scene.log()[:2] == ["The stall opens.", "You: Mine — pays 1"]
+    assert re.fullmatch(r"dearest: (pass|\w+ — pays \d)", table._scene.log()[2])
     while not table.over:
         table.play("pass")
     (row,) = rows(gl.load(table.path.parent)).values()

@@ -141,7 +141,7 @@ def test_a_sitting_ends_with_all_its_winners(tmp_path):
     game = ending([2, 0])
     table = gl.play(game, out=tmp_path, name="Ann", seat=0)
     table.play("go")
-    assert table._scene.outcome().startswith("You and random (seat 2) win. ")
+    assert table._scene.outcome() == "You and random (seat 2) win."
     run = gl.load(tmp_path)
     assert run.sittings[["winner", "beaten"]].values.tolist() == [
         ["Ann + random", "random + random"]

@@ -38,6 +38,29 @@ CELLS = [
     'gl.explore("dilemma", bots=["pavlov"], deals=5_000_000)',
     "import threading, time\ntime.sleep(1.5)\n"
     'print("playing:", sum(one.name.endswith("(_work)") for one in threading.enumerate()))',
+    'gl.explore("dilemma", bots=["pavlov"], deals=20)',
+    # The figures for 4 are held back until 6 has been refused.
+    """import threading
+drawing, refused = threading.Event(), threading.Event()
+class Deal(gl.Game):
+    size = gl.Knob(3, low=3, high=6)
+    def check(self):
+        if self.size > 4:
+            drawing.wait(60), refused.set()
+            raise gl.InputError("Too few cards.")
+    def start(self):
+        if self.size == 4:
+            drawing.set(), refused.wait(60)
+    def legal_actions(self):
+        return ["pass"]
+    def play(self, action):
+        self.length = self.size
+        self.finish(0)
+gl.explore(Deal, deals=2)""",
+    "def clumsy(view, actions, rng):\n    return actions[9]\n"
+    'gl.sweep("dilemma", bots=[clumsy], deals=1, progress=False)',
+    "def stopped(view, actions, rng):\n    raise KeyboardInterrupt\n"
+    'gl.sweep("dilemma", bots=[stopped], deals=1, progress=False)',
 ]
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -315,3 +338,35 @@ def test_a_panel_that_is_replaced_or_no_longer_shown_stops(page):
     cell.locator(".jp-InputPrompt").click(button="right")
     page.get_by_role("menuitem", name="Clear Cell Output").click()
     assert playing() == "playing: 0"
+
+
+def test_a_value_typed_beyond_a_sliders_end_stays(page):
+    cell = run_cell(page, 8, ".gl-figures")
+    row = cell.locator(".gl-knobs > *", has_text="punishment")
+    row.locator("input").fill("-1")
+    row.locator("input").press("Enter")
+    expect(row.locator(".noUi-handle")).to_have_attribute("aria-valuemin", "-1.0")
+    noise = cell.locator(".gl-knobs > *", has_text="noise").locator("input")
+    noise.fill("0.25")  # which is heard after anything that the slider sends back
+    noise.press("Enter")
+    expect(cell.locator(".gl-status")).to_contain_text("noise = 0.25")
+    assert "punishment = -1" in cell.locator(".gl-status b").inner_text()
+    expect(row.locator("input")).to_have_value("-1")
+
+
+def test_figures_that_come_after_a_refusal_are_credited_to_their_own_setting(page):
+    cell = run_cell(page, 9, ".gl-figures")
+    handle, status = cell.locator(".noUi-handle"), cell.locator(".gl-status")
+    handle.press("ArrowRight")
+    expect(status).to_contain_text("size = 4")
+    handle.press("End")
+    expect(cell.locator(".gl-earlier tr", has_text="median_length").locator("b")).to_have_text("4")
+    expect(status).to_have_text("Too few cards. The faded figures are for size = 4.")
+
+
+def test_an_error_names_its_cell_and_an_interrupt_is_brief(page):
+    error = run_cell(page, 10, ".jp-OutputArea-output").locator(".jp-OutputArea-output")
+    expect(error).to_contain_text(re.compile(r"\(Cell In\[\d+\], line 3, in clumsy\)"))
+    assert "ipykernel" not in error.inner_text()
+    stop = run_cell(page, 11, ".jp-OutputArea-output").locator(".jp-OutputArea-output")
+    expect(stop).to_have_text("Line 3: raise KeyboardInterrupt Interrupted.")

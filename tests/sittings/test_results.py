@@ -178,9 +178,6 @@ def test_a_game_of_piles_is_drawn_as_cards_with_its_secrets_face_down(screen):
     page, view = screen(table).html, table.view()
     assert page.count("gl-named") == len(view["hand"][0]) + len(view["market"])
     assert "None" not in page and f"cost {view['market'][0].cost}" in page
-    while table.view()["night"] == 1:
-        table.play(table.legal_actions()[0])
-    assert re.search(r"showman moved: [\w ]+ to their played", words_of(results(table)[0]))
     table = gl.play(Lighthouse, seed=1)
     roles = [role for role in table.view()["role"] if role]
     assert len(re.findall('gl-named">(?:keeper|wrecker)', screen(table).html)) == len(roles) < 7

@@ -90,6 +90,64 @@ def test_a_face_warns_of_the_one_it_replaces_and_the_log_names_those_that_act(sc
     assert re.search(r"turtle: play \w+ — (take|guard|raise|win back) \d", log)
 
 
+def test_what_several_faces_do_is_summed_on_a_line_of_its_own(screen):
+    shown = lien_at(screen, {"hand": ["2D", "3D"]}, {"board": ["QS", "KS"], "hand": ["9C"]})
+    shown.click("2D", "play 2D")
+    _, queen, king, total, *_ = shown.table._scene.log()
+    assert (queen, king) == ("turtle's QS acts — take 4", "turtle's KS acts — take 5")
+    assert total.startswith("In all: you lose 9")
+
+
+@pytest.mark.parametrize("hint", ["hold 9S", "play 9S at JC", "play 9S"])
+def test_after_a_hint_only_its_button_stands_out(screen, hint):
+    shown = lien_at(screen, {"hand": ["9S", "2C"]}, {"board": ["JC"]})
+    shown.table._sitting.hint = lambda: hint
+    shown.click("Hint")
+    assert [one.tooltip for one in shown.buttons if "gl-main" in one._dom_classes] == [hint]
+
+
+@pytest.mark.parametrize(
+    ("game", "typed", "move"),
+    [
+        ("holdem", "Raise to 77", "raise 77"),
+        ("holdem", "1,000", "raise 1000"),
+        ("holdem", "bet 1,000", "raise 1000"),
+        ("holdem", "call 10", "call"),
+        ("holdem", "All in, for 2,000", "raise 2000"),
+        ("liars_dice", "three 5s", "bid 3 5"),
+        ("liars_dice", "bid two sixes", "bid 2 6"),
+        ("liars_dice", "10 × 5s", "bid 10 5"),
+        ("liars_dice", "bid 3 5", "bid 3 5"),
+        ("noble_flood", "call ♥ wild", "call ♥"),
+        ("lien", "Walk away with 300 gold", "walk"),
+    ],
+)
+def test_a_move_can_be_typed_as_the_table_words_it(game, typed, move):
+    scene = scene_for(sit_down(game, against="random", seed=0))
+    for slip in ("raise to 7,7", "call 11", "three", "no 5s", "take"):
+        with pytest.raises(gl.IllegalAction):
+            scene.enter(slip)
+    scene.enter(typed)
+    assert scene.sitting.saved.moves[0] == (0, move)
+
+
+def test_a_contract_goes_by_the_name_on_its_card_which_may_be_anothers_id(screen, play_out):
+    knobs = {"players": 2, "contracts": ["flush", "flush_any", "pair_adjacent", "one_number"]}
+    table = gl.play("noble_flood", knobs=knobs, against="random", seed=1)
+    table.play("call H")
+    screen(table).click("Hint")
+    scene, page = table._scene, re.sub('src=".*?"', "", screen(table).html)
+    assert {"take flush", "take flush_any"} <= set(table.legal_actions())
+    assert not re.search(
+        "flush|[a-z]_[a-z]", page.partition("Saved")[0] + scene.text() + scene.prompt()
+    )
+    scene.enter("take flush")
+    assert table._sitting.saved.moves[1] == (0, "take flush_any")
+    run = gl.load(play_out(table).path.parent)
+    told = str(run.replay(run.games["game_id"][0])).partition("\n")[2] + "".join(scene.log())
+    assert "take Flush" in told and not re.search("flush|[a-z]_[a-z]", told)
+
+
 def test_an_ace_is_aimed_and_a_break_through_may_be_passed(screen):
     shown = lien_at(screen, {"hand": ["AH", "2C"]}, {"board": ["KS"]})
     shown.click("AH", "Aim at K♠")
@@ -319,6 +377,17 @@ def test_a_replay_of_every_game_is_stepped_through_and_nothing_is_played_or_save
     assert not list(tmp_path.iterdir())
     with pytest.raises(gl.InputError, match="needs a replay"):
         gl.watch(run)
+
+
+def test_a_replay_rings_every_flip_and_keeps_a_sittings_buy_in(screen, play_out):
+    knobs = {"noise": 1, "min_rounds": 3, "max_rounds": 3}
+    run = gl.sweep("dilemma", knobs=knobs, bots=["pavlov"], deals=1, progress=False)
+    page = screen(panel := gl.watch(run.replay(run.games["game_id"][0])))
+    for moves, rings in ((6, 6), (4, 2)):  # the other seat's are secret until the end
+        panel.go_to(moves)
+        assert page.html.count("gl-marked") == rings
+    run = gl.load(play_out(gl.play("lien", buy_in=500, seed=1)).path.parent)
+    assert screen(gl.watch(run.replay(run.games["game_id"][0]))).html.count("500 gold") == 2
 
 
 def test_a_sittings_moves_are_tabled_and_judged_beside_the_bots(play_out):

@@ -232,7 +232,7 @@ class PlainTable(Table):
         self._check_turn(action.verb if type(action) is Move else "play")
 
     def logged(self) -> list[str]:
-        return self.event_log.logged() if self.event_log else []
+        return [line for _, line in self.event_log.said()] if self.event_log else []
 
     def uses(self, action: str, mechanics: tuple[str, ...]) -> bool:
         tests = self._rules.users_code.mechanics

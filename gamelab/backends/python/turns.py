@@ -24,7 +24,7 @@ def start(game: Game) -> None:
 def play(game: Game, move: str) -> None:
     if (box := game.box_) is None:
         return game.play(move)
-    box.mover = game.to_act
+    box.mover, box.unsealed = game.to_act, False
     if box.questions is not None and box.questions.waiting:
         box.questions.take_answer(game, move)
     else:

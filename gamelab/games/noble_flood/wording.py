@@ -1,7 +1,7 @@
 """The text on a contract's card."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -77,9 +77,22 @@ def text_of(card: Filled) -> str:
     return f"{what[0].upper()}{what[1:]}{_sum(card)}, {_place(card)}."
 
 
-def offer_text(offer: Data) -> str:
+def titles_of(every: Sequence[Contract]) -> dict[str, str]:
+    """By id, the name on each card. Only two of one name need their ids too."""
+    titles = [contract.title for contract in every]
+    return {one.id: one.title + f" ({one.id})" * (titles.count(one.title) > 1) for one in every}
+
+
+def move_text(action: str, titles: Mapping[str, str]) -> str:
+    """A move, with a contract by the name on its card."""
+    verb, _, name = action.lower().partition(" ")
+    taken = [title for key, title in titles.items() if verb == "take" and key.lower() == name]
+    return f"take {taken[0]}" if taken else action
+
+
+def offer_text(offer: Data, titles: Mapping[str, str]) -> str:
     """A contract of a view or a snapshot, as one line of a list."""
-    return f"  {offer['id']} (+{offer['points']}/-{offer['penalty']}): {offer['text']}"
+    return f"  {titles[offer['id']]} (+{offer['points']}/-{offer['penalty']}): {offer['text']}"
 
 
 def _filled_in(slots: Slots, blank: re.Match[str]) -> str:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from gamelab.backends.kernels.table import KernelTable
 from gamelab.games.dilemma.rules import bar
+from gamelab.sittings.events import Event
 from gamelab.sittings.parts import Area, Part, box, count, result
 from gamelab.sittings.scene import Scene
-from gamelab.sittings.sitting import Event
 from gamelab.sittings.table_config import TableConfig
 
 _RECENT = 60  # rounds that are drawn

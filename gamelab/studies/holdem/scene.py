@@ -1,14 +1,18 @@
 """The table for hold'em."""
 
+import re
+
 from markupsafe import Markup
 
 from gamelab.engine.table import Data, Table
 from gamelab.games.arena import read_amount
+from gamelab.sittings.events import Event
 from gamelab.sittings.parts import Area, Entry, Part, box, card, count, labelled, result, zone
 from gamelab.sittings.scene import Scene, plain
-from gamelab.sittings.sitting import Event
 from gamelab.sittings.table_config import TableConfig
 from gamelab.studies.holdem.hands import best_five, name_of
+
+_RAISE = re.compile(r"(?:raise |raise to |bet )?(\d+|\d{1,3}(?:,\d{3})+)")
 
 
 def settled(before: Table, action: str, after: Table) -> list[Data]:
@@ -24,6 +28,9 @@ class HoldemScene(Scene):
     commands = {"all in": "put in every chip that you have"}
 
     # In words
+
+    def worded(self, action: str) -> str:
+        return _in_words(action, self.view, self.seat)
 
     def said(self, event: Event) -> str:
         return f"{self.who(event.seat)}: {_in_words(event.action, event.before, event.seat)}"
@@ -89,6 +96,8 @@ class HoldemScene(Scene):
         if "".join(action.lower().replace("-", " ").split()) == "allin":
             raises = [move for move in self.moves() if move.startswith("raise")]
             action = raises[-1] if raises else "call"
+        elif amount := _RAISE.fullmatch(" ".join(action.lower().split())):
+            action = f"raise {amount[1].replace(',', '')}"
         super().play(action)
 
     def layout(self) -> list[Part]:
@@ -139,11 +148,8 @@ class HoldemScene(Scene):
         return result(self._verdict(hand, event), box("seat", board, *holes))
 
     def controls(self) -> list[Part]:
-        keys = [
-            self.key(move, _in_words(move, self.view, self.seat).capitalize())
-            for move in self.moves()
-        ]
-        entry = Entry("or type raise 77, and Enter", self.play)
+        keys = [self.key(move, self.worded(move).capitalize()) for move in self.moves()]
+        entry = Entry("or type raise to 77, and Enter", self.enter)
         return [Area("keys", keys), Area("keys", [entry, *self.hint_key()])]
 
 

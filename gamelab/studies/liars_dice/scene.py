@@ -1,5 +1,6 @@
 """The table for liar's dice."""
 
+import re
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -7,13 +8,14 @@ from markupsafe import Markup
 
 from gamelab.backends.kernels.table import KernelTable
 from gamelab.games.liars_dice.rules import die_counts
+from gamelab.sittings.events import Event
 from gamelab.sittings.parts import Area, Entry, Part, box, count, result, zone
 from gamelab.sittings.scene import Scene, plain
-from gamelab.sittings.sitting import Event
 from gamelab.sittings.table_config import TableConfig
 
 _NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _PIPS = ("", "4", "26", "246", "0268", "02468", "023568")  # places in a 3 x 3 grid
+_IDLE = ("bid", "call", "x")  # words that a typed move can do without
 _QUANTITIES = 5  # that get buttons; any other bid can be typed
 
 
@@ -29,6 +31,16 @@ class DiceScene(Scene):
         return bool(die_counts(self.table.knobs, die, face))
 
     # In words
+
+    def worded(self, action: str) -> str:
+        return action if action == "liar" else _in_words(*map(int, action.split()[1:]))
+
+    def enter(self, text: str) -> None:
+        """A bid that is too low is read too, so that the rules can say why it is refused."""
+        words = [word for word in re.findall(r"[^\s×!.]+", text.lower()) if word not in _IDLE]
+        numbers = [_number(word) for word in words]
+        is_bid = len(words) == 2 and all(numbers)
+        self.play("liar" if words == ["liar"] else f"bid {' '.join(numbers)}" if is_bid else text)
 
     def tell(self, event: Event) -> list[str]:
         if event.after["rounds"] == event.before["rounds"]:
@@ -117,17 +129,23 @@ class DiceScene(Scene):
         moves = self.moves()
         bids = {move: [*map(int, move.split()[1:])] for move in moves if move != "liar"}
         rows: list[Part] = [
-            Area("keys", [self.key(move, _in_words(*bids[move])) for move in row])
+            Area("keys", [self.key(move) for move in row])
             for _, row in islice(groupby(bids, lambda move: bids[move][0]), _QUANTITIES)
         ]
         liar = [self.key("liar", "Liar!", "main")] * ("liar" in moves)
-        entry = Entry("or type bid 7 5, and Enter", self.play)
+        entry = Entry("or type seven 5s, and Enter", self.enter)
         return [Area("keys", [*liar, entry, *self.hint_key()]), *rows]
 
 
 def _in_words(quantity: int, face: int) -> str:
     number = _NUMBERS[quantity] if quantity < len(_NUMBERS) else f"{quantity} ×"
     return f"{number} {face}{'s' * (quantity != 1)}"
+
+
+def _number(word: str) -> str:
+    """`5`, `5s`, `five` or `fives`, as digits; or else nothing."""
+    word = "six" if word == "sixes" else word.removesuffix("s").removesuffix("'")
+    return str(_NUMBERS.index(word)) if word in _NUMBERS else word * word.isdecimal()
 
 
 def _die(face: int, style: str = "") -> Markup:

@@ -13,9 +13,10 @@ from gamelab.engine.table import Data
 from gamelab.games.lien import narration, rules
 from gamelab.games.lien.best_chains import may_try_a_chain
 from gamelab.inputs.errors import IllegalAction
+from gamelab.sittings.events import Event
 from gamelab.sittings.parts import Area, Button, Part, box, card, cards, face, pretty, titled, zone
 from gamelab.sittings.scene import Scene, plain
-from gamelab.sittings.sitting import Event, Sitting
+from gamelab.sittings.sitting import Sitting
 from gamelab.sittings.table_config import TableConfig
 from gamelab.studies.lien.preview import preview
 
@@ -81,7 +82,9 @@ class LienScene(Scene):
         lines = [said + f" — {job}" * bool(job)] * (verb != "stay")
         lines += [f"{self._whose(seat)} {face} acts — {job}" for seat, face, job in acts]
         changes = self._changes(event)
-        if lines and changes:
+        if acts and changes:  # which are those of the move and of every face together
+            lines.append(f"In all: {changes}")
+        elif lines and changes:
             lines[-1] += f" · {changes}"
         return lines or [f"{self._whose(event.seat)} turn: {changes}"] * bool(changes)
 
@@ -148,6 +151,9 @@ class LienScene(Scene):
         seen = preview(self.table, chosen)
         return f"{seen.brief}: {seen.how}. {seen.warning}".strip()
 
+    def enter(self, text: str) -> None:
+        self.play("walk" if text.lower().split()[:2] == ["walk", "away"] else text)
+
     def outcome(self) -> str:
         rival, chips = self.who(1 - self.seat), _chips(self.me)
         walker = self.sitting.events[-1].seat if self.sitting.events else self.seat
@@ -170,9 +176,8 @@ class LienScene(Scene):
             self.sitting.play("stay")
 
     def hint(self) -> None:
-        action = self.sitting.hint()
-        self.notice = f"Search would choose: {pretty(action)}"
-        self.line = action.partition(" at ")[0].split()[1:]
+        super().hint()
+        self.line = self.hinted.partition(" at ")[0].split()[1:]
 
     def choose(self, name: str) -> None:
         if name in self.line:

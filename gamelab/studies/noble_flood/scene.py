@@ -4,6 +4,7 @@ import base64
 import io
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -16,7 +17,9 @@ from gamelab.games.noble_flood import rules
 from gamelab.games.noble_flood.contract_sets import contracts_in
 from gamelab.games.noble_flood.maps import bounds, drawn_map, read_map, spans
 from gamelab.games.noble_flood.placement import open_cells
-from gamelab.games.noble_flood.wording import Filled, filled, offer_text
+from gamelab.games.noble_flood.wording import Filled, filled, move_text, offer_text, titles_of
+from gamelab.inputs.errors import IllegalAction, unknown
+from gamelab.sittings.events import Event
 from gamelab.sittings.parts import (
     Area,
     Button,
@@ -30,7 +33,7 @@ from gamelab.sittings.parts import (
     titled,
 )
 from gamelab.sittings.scene import Scene, plain
-from gamelab.sittings.sitting import Event, Sitting
+from gamelab.sittings.sitting import Sitting
 from gamelab.sittings.table_config import TableConfig
 from gamelab.studies.noble_flood.verdicts import Evidence, Hearing
 
@@ -52,24 +55,35 @@ class FloodScene(Scene):
         self.chosen: str | None = None
         self._verdicts: dict[tuple[object, ...], Evidence] = {}
         self._contracts = {one.id: one for one in contracts_in(sitting.setting["contracts"])}
+        self._titles = titles_of(list(self._contracts.values()))
 
     # In words
 
+    def worded(self, action: str) -> str:
+        return move_text(action, self._titles)
+
     def said(self, event: Event) -> str:
         verb, _, name = event.action.lower().partition(" ")
-        taken = {key.lower(): one for key, one in self._contracts.items()}.get(name)
-        if verb == "take" and taken:
-            return f"{self.who(event.seat)}: take {taken.title}"
-        if verb == "call":
-            return f"{self.who(event.seat)}: call {_wild(name.upper())} wild"
-        return super().said(event)
+        call = f"call {_wild(name.upper())} wild"
+        return f"{self.who(event.seat)}: {call if verb == 'call' else self.worded(event.action)}"
+
+    def enter(self, text: str) -> None:
+        """A contract's name comes first, as it may be another's id: `Flush` is `flush_any`."""
+        verb, _, name = " ".join(text.lower().split()).partition(" ")
+        offered = [move[5:] for move in self.moves() if move.startswith("take")]
+        if verb == "take":
+            ids = {title.lower(): key for key, title in self._titles.items()}
+            text = f"take {ids.get(name, name)}"
+            if text[5:].lower() not in map(str.lower, offered):
+                names = map(self._titles.get, offered)
+                raise IllegalAction(str(unknown("contract", name, names, "on offer")))
+        self.play(text.removesuffix(" wild") if verb == "call" else text)
 
     def tell(self, event: Event) -> list[str]:
         lines = [self.said(event)]
         if last := _judged(event):
             lines += [
-                f"{self.who(one['seat'])}: {self._contracts[one['id']].title} "
-                f"{_verdict(one)}. {one['text']}"
+                f"{self.who(one['seat'])}: {self._titles[one['id']]} {_verdict(one)}. {one['text']}"
                 for one in last["contracts"]
             ]
             lines.append(self._scores(event))
@@ -130,11 +144,11 @@ class FloodScene(Scene):
             return "\n".join(lines)
         lines += ["The map:", *drawn_map(view["map"], 1)]
         if view["phase"] == "pick":
-            lines += ["On offer:", *map(offer_text, view["row"])]
+            lines += ["On offer:", *(offer_text(one, self._titles) for one in view["row"])]
         for seat, own in enumerate(view["seats"]):
             hand = plain(own["hand"]) if seat == self.seat else f"{own['hand']} cards"
             lines.append(f"{self.who(seat)}: score {own['score']}, hand {hand}")
-            lines += map(offer_text, own["contracts"])
+            lines += (offer_text(one, self._titles) for one in own["contracts"])
         return "\n".join(lines)
 
     def prompt(self) -> str:
@@ -148,8 +162,8 @@ class FloodScene(Scene):
         self.chosen = None
 
     def hint(self) -> None:
-        verb, *rest = (action := self.sitting.hint()).split()
-        self.notice = f"Search would choose: {pretty(action)}"
+        super().hint()
+        verb, *rest = self.hinted.split()
         if verb == "place":
             self.chosen = rest[0]
             self.notice = pretty(f"Search would place {rest[0]} at row {rest[1]}, column {rest[2]}")
@@ -189,7 +203,7 @@ class FloodScene(Scene):
             for seat, own in enumerate(view["seats"])
         ]
         offers = [
-            Area("offer", [self._contract(one), self.key(f"take {one['id']}", "Take")])
+            Area("offer", [self._contract(one), self._take_key(f"take {one['id']}")])
             for one in view["row"]
             if f"take {one['id']}" in moves
         ]
@@ -200,6 +214,9 @@ class FloodScene(Scene):
             box("seat", *seats),
             *([titled("on offer", Area("cards", offers))] if offers else []),
         ]
+
+    def _take_key(self, move: str) -> Button:
+        return replace(self.key(move, "Take"), tip=self.worded(move))
 
     def _others_moves(self) -> list[Event]:
         """Since the person's last, in this round."""
