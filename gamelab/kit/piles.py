@@ -35,6 +35,7 @@ class Box:
         self.unshuffled: list[str] = []
         self.memory: Memory | None = Memory()  # none is kept in a world that a seat imagines
         self.questions: Any = None
+        self.observer: Any = None  # in a card report's games
         self.mover: int | None = None  # the seat whose move is being made
         self.unsealed = False  # whether sealed answers have been played in this move
         self.moved: list[Any] | None = None  # at a person's table, the cards that this move picks
@@ -277,6 +278,8 @@ class Cards(Sequence[C]):
                 self.shuffle()
             if not self.cards:
                 break
+            if self.box.observer is not None:
+                self.box.observer.draw(self, to)
             drawn.append(card := self.cards.pop())
             to.cards.append(card)
             to.marks.append(self.marks.pop() | to.seers)

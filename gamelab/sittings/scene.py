@@ -16,8 +16,7 @@ from gamelab.engine.knobs import label
 from gamelab.engine.table import who_wins
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.tables import aligned
-from gamelab.kit.sheets import Sheet
-from gamelab.kit.verbs import Move, names_card
+from gamelab.kit.verbs import Move, cards_named
 from gamelab.sittings import sitting_file
 from gamelab.sittings.events import Event
 from gamelab.sittings.parts import Area, Button, Entry, Part, box, pretty
@@ -128,7 +127,8 @@ class Scene:
         if not isinstance(game := self.sitting.game, PlainRulebook):
             return {}
         sheets = game.sheets_in(self.table.game).values()  # type: ignore[attr-defined]
-        return {move: _price(move, list(sheets)) for move in self.moves()}
+        cards = tuple(card for sheet in sheets for card in sheet)
+        return {move: _price(move, cards) for move in self.moves()}
 
     def shown(self, text: str) -> str:
         return pretty(text) if self.has_cards else text
@@ -257,13 +257,11 @@ class Scene:
         return [Button("Hint", self.hint, "quiet", "Ask the search bot", slow=True)] * offered
 
 
-def _price(move: str, sheets: list[Sheet]) -> str:
+def _price(move: str, cards: tuple[str, ...]) -> str:
     """From any column with cost or price in its name."""
-    cards = (card for sheet in sheets for card in sheet if card in move)
-    named = (card for card in cards if names_card(move, card, *sheets))
     prices = [
         f"{words(column)} {plain(value)}"
-        for card in (move.arguments if isinstance(move, Move) else named)
+        for card in (move.arguments if isinstance(move, Move) else cards_named(move, cards))
         for column, value in getattr(card, "__dict__", {}).items()
         if _PRICE.search(column) and value is not None
     ]
