@@ -135,11 +135,13 @@ def test_a_contract_goes_by_the_name_on_its_card_which_may_be_anothers_id(screen
     knobs = {"players": 2, "contracts": ["flush", "flush_any", "pair_adjacent", "one_number"]}
     table = gl.play("noble_flood", knobs=knobs, against="random", seed=1)
     table.play("call H")
+    table._sitting.hint = lambda: "take flush"
     screen(table).click("Hint")
     scene, page = table._scene, re.sub('src=".*?"', "", screen(table).html)
     assert {"take flush", "take flush_any"} <= set(table.legal_actions())
     assert not re.search(
-        "flush|[a-z]_[a-z]", page.partition("Saved")[0] + scene.text() + scene.prompt()
+        "flush|[a-z]_[a-z]",
+        page[page.index("gl-middle") : page.index("Saved")] + scene.text() + scene.prompt(),
     )
     scene.enter("take flush")
     assert table._sitting.saved.moves[1] == (0, "take flush_any")

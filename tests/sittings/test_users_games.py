@@ -97,7 +97,7 @@ def test_a_player_hears_that_they_are_locked_up_and_have_lost_and_sees_the_roles
     while not table.over:
         table.play(table.legal_actions()[0])
     page = screen(table).html
-    assert re.search(r'gl-name">[^<]*seat 0 \(you\), a keeper, is locked up', page)
+    assert re.search(r'gl-name">Seat 0 \(you\), a keeper, is locked up', page)
     assert re.search(r'gl-outcome">You lose: [^<]* win \(wrecked\)\.<', page)
     assert (page.count('gl-named">keeper'), page.count('gl-named">wrecker')) == (5, 2)
     assert "The ship is wrecked" in table._scene.log()
