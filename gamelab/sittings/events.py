@@ -25,6 +25,11 @@ class Event:
     logged: list[tuple[int | None, str]] = field(default_factory=list)
     moved: list[tuple[int | None, Any, str, str]] = field(default_factory=list)  # card, from, to
 
+    @property
+    def actor(self) -> int | None:
+        """The seat that the move's outcome is put down to."""
+        return None if self.unseals else self.seat
+
 
 def played(game: Rulebook, table: Table, action: str, viewer: int, before: Any) -> Event:
     """Make a move, as seen from the seat `viewer`, whose view is `before`."""

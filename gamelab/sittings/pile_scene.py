@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from inspect import getdoc
+from itertools import pairwise
 from typing import Any
 
 from markupsafe import Markup
@@ -19,7 +20,7 @@ from gamelab.kit.verbs import Move
 from gamelab.kit.views import open_question
 from gamelab.sittings.events import Event
 from gamelab.sittings.parts import Part, box, card, labelled, result
-from gamelab.sittings.scene import YOU, Scene, plain, words
+from gamelab.sittings.scene import YOU, Scene, plain, singular, words
 
 _MOST_SPREAD = 8  # cards of a pile; of more, those that are alike are stacked
 _MOST_BACKS = 3
@@ -72,7 +73,7 @@ class PileScene(Scene):
     def _place(self, owner: int | None, name: str, actor: int | None) -> str:
         if owner is None:
             return f"the {words(name)}"
-        return f"{'their' if owner == actor != self.seat else self.whose(owner)} {words(name)}"
+        return f"{self.their(owner, actor)} {words(name)}"
 
     def _pile_called(self, name: str, actor: int | None) -> str:
         """From its name in the kit, such as `hand[1]` or `heap[red]`."""
@@ -87,7 +88,7 @@ class PileScene(Scene):
             if not any(name.startswith("_") for name in piles):
                 source, target = (self._pile_called(name, seat) for name in piles)
                 found.setdefault(seat, []).append(f"{plain(one)} from {source} to {target}")
-        actor = None if event.unseals else event.seat
+        actor = event.actor
         found = found or {actor: self._arrivals(event, actor)}
         changes = self.changes(event, only_by_seat=any(found.values()))
         return found | {actor: found.get(actor, []) + changes}
@@ -162,20 +163,28 @@ class PileScene(Scene):
         return {move: price for move, price in prices.items() if kind_of(move) in buying}
 
     def _news(self) -> list[Markup]:
-        """Lines that say only that a seat has moved, or what the person's own move was, are left
-        to the log."""
+        """What the others did stays on show all through the person's turn."""
+        events = self.sitting.events
+        own = [event.seat == self.seat for event in events]
+        passed = [at for at, (mine, next_mine) in enumerate(pairwise(own)) if mine > next_mine]
         told = [
             box("text" + " name" * (YOU in line), line)
-            for event in self.sitting.recent
+            for event in events[passed[-1] if passed else 0 :]
             for line in self.tell(event)
-            if line
-            != (self.said(event) if event.seat == self.seat else f"{self.who(event.seat)} moved.")
+            if line != self._bare(event)
         ]
-        return [result("Since your move", box("news", *told))] * bool(told)
+        return [result("Since your last turn", box("news", *told))] * bool(told)
+
+    def _bare(self, event: Event) -> str:
+        """Its line, if there is no more to tell than the log does."""
+        return self.said(event) if event.seat == self.seat else f"{self.who(event.seat)} moved."
 
     def layout(self) -> list[Part]:
-        piles = list(self._piles(self.view))
-        facts = (labelled(name, box("value", plain(value))) for name, value in self.facts())
+        piles, figures = list(self._piles(self.view)), self.figures(self.view)
+        by_seat = {name: one for name, one in figures.items() if self.is_by_seat(name, one)}
+        facts = [_figure(words(name), one) for name, one in figures.items() if name not in by_seat]
+        if not any(by_seat.get("scores", ())):  # some games never score
+            by_seat.pop("scores", None)
 
         def row(owner: int | None) -> list[Markup]:
             zones = [
@@ -185,9 +194,9 @@ class PileScene(Scene):
             ]
             if owner is None:
                 return [box("seat", *zones)] * bool(zones)
+            zones[:0] = (_figure(singular(name), one[owner]) for name, one in by_seat.items())
             faction = f" · {self.factions[owner]}" if self.factions else ""
-            name = box("name", self.who(owner), faction)
-            return [box("zone", name, box("seat", *zones))] * bool(zones)
+            return [box("zone", box("name", self.who(owner), faction), box("seat", *zones))]
 
         others = (seat for seat in range(len(self.sitting.names)) if seat != self.seat)
         rows = [
@@ -196,6 +205,10 @@ class PileScene(Scene):
             *row(self.seat),
         ]
         return [*self._news(), box("own", *facts), *rows]
+
+
+def _figure(name: str, value: object) -> Markup:
+    return labelled(name, box("value", plain(value)))
 
 
 def _known(cards: list[object]) -> Counter[str]:

@@ -62,6 +62,10 @@ class Scene:
     def whose(self, seat: int) -> str:
         return "your" if self.who(seat) == "You" else f"{self.who(seat)}'s"
 
+    def their(self, seat: int, actor: int | None) -> str:
+        """`whose`, in a line about what `actor` did."""
+        return "their" if seat == actor != self.seat else self.whose(seat)
+
     def title(self) -> str:
         game, others = self.sitting.game, dict.fromkeys(self.sitting.saved.opponents)
         against = f" against {', '.join(others)}" if others else ""
@@ -71,9 +75,9 @@ class Scene:
         game = self.sitting.game
         changed = game.changed(self.setting)
         knobs = "".join(f", {k} {label(v)}" for k, v in changed.items() if k not in self.unsaid)
-        sides = ", ".join(f"{self.does(at, 'play')} {one}" for at, one in enumerate(self.factions))
+        sides = (f"{self.does(seat, 'play')} {one}" for seat, one in enumerate(self.factions))
         seated = f"{self.sitting.saved.person} as {game.seat_name(self.seat)}"
-        return seated + knobs + f" · {sides}" * bool(sides)
+        return " · ".join([seated + knobs, *sides])
 
     def tell(self, event: Event) -> list[str]:
         """A line for each seat that did something. Another's move may be a secret, so in a game
@@ -94,15 +98,16 @@ class Scene:
 
     def deeds(self, event: Event) -> dict[int | None, list[str]]:
         """By seat, what it was seen to do. Here that is how the view changed."""
-        return {None if event.unseals else event.seat: self.changes(event)}
+        return {event.actor: self.changes(event)}
 
     def changes(self, event: Event, *, only_by_seat: bool = False) -> list[str]:
-        old, found = self._figures(event.before), []
-        for name, value in self._figures(event.after).items():
-            if self._is_by_seat(name, value) and self._is_by_seat(name, old.get(name)):
-                noun = "score" if name == "scores" else words(name)
+        old, found = self.figures(event.before), []
+        for name, value in self.figures(event.after).items():
+            if self.is_by_seat(name, value) and self.is_by_seat(name, old.get(name)):
                 for seat, pair in enumerate(zip(old[name], value, strict=True)):
-                    found.append((f"{self.whose(seat)} {noun}", *map(plain, pair)))
+                    found.append(
+                        (f"{self.their(seat, event.actor)} {singular(name)}", *map(plain, pair))
+                    )
             elif not only_by_seat:
                 found.append((words(name), plain(old.get(name)), plain(value)))
         told = (f"{name} {was} → {now}" for name, was, now in found if was != now)
@@ -146,22 +151,21 @@ class Scene:
         """The parts of a view that go without saying, or are shown in another way."""
         return {"seat", "to_act", "winner", self.sitting.game.schema.faction}
 
-    def _figures(self, view: object) -> dict[Any, Any]:
+    def figures(self, view: object) -> dict[Any, Any]:
         if not isinstance(view, Mapping):
             return {"view": view}
         unlisted = self.unlisted()
         return {name: value for name, value in view.items() if name not in unlisted}
 
-    def _is_by_seat(self, name: object, value: object) -> bool:
+    def is_by_seat(self, name: object, value: object) -> bool:
         """Only as the game declares, since any list may happen to be as long as the seats."""
         is_declared = name == "scores" or name in self.sitting.game.schema.seat_counts
         return is_declared and isinstance(value, list | tuple) and len(value) == self.table.seats
 
     def facts(self) -> list[tuple[str, object]]:
         return [
-            (words(name), self.each(value) if self._is_by_seat(name, value) else value)
-            for name, value in self._figures(self.view).items()
-            if not (name == "scores" and self._is_by_seat(name, value) and not any(value))
+            (words(name), self.each(value) if self.is_by_seat(name, value) else value)
+            for name, value in self.figures(self.view).items()
         ]
 
     def each(self, values: Iterable[object]) -> str:
@@ -266,6 +270,11 @@ def _price(move: str, cards: tuple[str, ...]) -> str:
         if _PRICE.search(column) and value is not None
     ]
     return f" ({', '.join(prices)})" * bool(prices)
+
+
+def singular(name: str) -> str:
+    """Of a list by seat, what one seat's part is called."""
+    return "score" if name == "scores" else words(name)
 
 
 def words(name: object) -> str:

@@ -28,15 +28,20 @@ def test_scores_have_names_purchases_are_told_and_buttons_have_prices(screen):
             cost = f" (cost {move.arguments[0].cost})" if move.verb == "buy" else ""
             assert button.description == move + cost
             priced += bool(cost)
+        if table.view()["night"] == 3:  # all through the turn, and not only in the log
+            assert "from the market to their discard" in str(table._scene.layout()[0])
         table._scene.enter(shown.buttons[len(table.legal_actions()) - 1].description)
         table._draw()
     bought = [move[4:] for seat, move in table._sitting.saved.moves if seat and "buy" in move]
     log = "\n".join(table._scene.log())
     told = re.findall(r"showman: ([\w ]+) from the market to their discard — ends night", log)
     assert told == bought and len(bought) > 3 and priced > 3
-    assert (
-        "You {}, showman {}".format(*table.view()["scores"]) in shown.html.partition("outcome")[0]
-    )
+    assert "You {}, showman {}".format(*table.view()["scores"]) in table._scene.text()
+    rows = re.findall(r'gl-name">(\w+)<.*?>score<.*?gl-value">(\d+)', shown.html)
+    assert rows == [
+        ("showman", str(table.view()["scores"][1])),
+        ("You", str(table.view()["scores"][0])),
+    ]
 
 
 def test_sealed_picks_are_each_told_of_their_own_seat_and_only_once_all_are_in():
@@ -108,7 +113,7 @@ def test_factions_are_chosen_by_clicks_until_the_first_move_and_are_kept(screen,
     shown, path = screen(table), table.path
     assert table.view()["kite"][1] == "Moth" != table.view()["kite"][0]
     shown.click("Moth")  # in the first row, which is the bot's
-    assert "fierce plays Moth, You play Moth" in shown.html and "You · Moth" in shown.html
+    assert "fierce plays Moth · You play Moth" in shown.html and "You · Moth" in shown.html
     play_out(table, moves=1)._draw()
     assert "gl-alarm" not in shown.html and "change who plays" not in shown.html
     with pytest.raises(gl.InputError, match="was begun with factions Moth/Moth, not Moth/Hawk"):
@@ -131,7 +136,7 @@ def test_factions_are_chosen_in_a_terminal(monkeypatch, capsys):
     monkeypatch.setattr("sys.stdin", io.StringIO(typed))
     game = f"{Path(__file__)}:Kites"
     assert cli.main(["play", game, "--faction", "any", "--faction", "Hawk", "--seed", "1"]) == 0
-    said = "fierce plays Hawk.*Unknown faction 'Mouse'.*You play Carp, fierce plays Moth.*before"
+    said = "fierce plays Hawk.*Unknown faction 'Mouse'.*You play Carp · fierce plays Moth.*before"
     assert re.search(said, capsys.readouterr().out, re.DOTALL)
 
 

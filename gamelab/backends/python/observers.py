@@ -244,7 +244,9 @@ class Tally(Observer):
         cards, is_over = self.cards, game._outcome is not None  # noqa: SLF001
         held: list[dict[str, int]] = [{} for _ in self.totals]
         for name, value in vars(game).items():
-            for seat, own in enumerate(cards_by_seat(cards, game, value) if name in cards.own else []):
+            for seat, own in enumerate(
+                cards_by_seat(cards, game, value) if name in cards.own else []
+            ):
                 for card in own:
                     held[seat][card] = held[seat].get(card, 0) + 1
                     if name in cards.hands or not (cards.hands or cards.is_market):
