@@ -43,7 +43,7 @@ def unobserved(copy: Game) -> None:
 def _play(game: Game, move: str) -> None:
     if (box := game.box_) is None:
         return game.play(move)
-    box.mover = game.to_act
+    box.mover, box.unsealed = game.to_act, False
     if box.questions is not None and box.questions.waiting:
         box.questions.take_answer(game, move)
     else:
