@@ -58,7 +58,7 @@ class Tuning:
                 record["before" if row["rules"] == "current" else "after"] = said
                 record["verdict"] = verdict_with_lost_rows(target, own.iloc[[place]])[0]
         columns = ["target", "for", "before", "after", "verdict"]
-        table = pd.DataFrame(records.values(), columns=columns).fillna("")
+        table = pd.DataFrame([dict.fromkeys(columns, "") | one for one in records.values()])
         table["target"] = table["target"].mask(table["target"].duplicated(), "")
         table = table.loc[:, (table != "").any()]
         return table if self.changes else table.rename(columns={"before": "figure"})

@@ -92,7 +92,9 @@ def _in_columns(path: Path, names: Sequence[str]) -> dict[str, Counter[str]]:
         if is_blank(card := " ".join(row[key].split())):
             raise row.error("the row names no card. Give it one, or start the line with #.")
         if card.lower() in seen:
-            raise row.error(f"{card} has a row already. Give each card one, and each deck a column.")
+            raise row.error(
+                f"{card} has a row already. Give each card one, and each deck a column."
+            )
         seen.add(card.lower())
         for column, name in columns.items():
             copies = 0 if is_blank(row[column]) else row.number(column)
