@@ -72,7 +72,9 @@ class Faction:
                 f"{seats} seats, not {brief(wanted)}."
             )
         chosen = [
-            None if one is None else every[every.index(find(self.name, one, every, "in setup"))]
+            None
+            if one in (None, "")
+            else every[every.index(find(self.name, one, every, "in setup"))]
             for one in wanted
         ]
         left = tuple(one for one in every if one not in chosen) or every

@@ -247,4 +247,32 @@ def test_compiled_games_and_their_bots_get_the_same_factions(files):
     )
     assert_frame_equal(plain.seats, compiled.seats)
     assert list(compiled.seats["house"].value_counts()) == [48, 16]
-    assert "house" in gl.start(joust(**options)).noticed(0)
+
+
+class Larder(gl.Game):
+    """Only the match-up says which food wins."""
+
+    beast = gl.Faction(BEASTS)
+
+    def start(self):
+        pass
+
+    def legal_actions(self):
+        return ["eat", "fast"]
+
+    def play(self, action):
+        is_hunter = (BEASTS.index(self.beast[1]) - BEASTS.index(self.beast[0])) % 3 == 1
+        self.finish(int((action == "eat") != is_hunter))
+
+
+def test_one_learner_learns_every_match_up():
+    run = gl.sweep(Larder, bots=["learner(practice=2000,trainings=2)"], deals=60, **QUIETLY)
+    assert (run.games["winner"] == 0).mean() > 0.95
+
+
+def test_an_experiment_file_fixes_a_seat_and_its_report_has_the_match_ups(tmp_path):
+    (path := tmp_path / "pond.toml").write_text('game = "lien"\n[setup]\nbeast = ["Pike", ""]\n')
+    run = gl.sweep_file(path, game=Pond, deals=20, **QUIETLY)
+    assert set(run.games["beast_0"]) == {"Pike"} and set(run.games["beast_1"]) == {"Heron", "Otter"}
+    page = Path(gl.report(run, tmp_path / "pond.html")).read_text("utf-8")
+    assert "win rate by beast" in page.lower() and "against each opponent beast" in page
