@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from gamelab.analysis.background import Background
-from gamelab.analysis.display import ENDS, figure_text, labels_text, spaced
+from gamelab.analysis.display import ENDS, figure_text, labels_text
 from gamelab.analysis.targets import Target, may_be_met, verdict_of
 from gamelab.engine.knobs import label
 from gamelab.inputs.tables import aligned
@@ -53,7 +53,7 @@ class Tuning:
                 who = labels_text({name: row[name] for name in query.by})
                 figures = [figure_text(row[end], query.is_rate) for end in ENDS]
                 said = "{} ({} to {})".format(*figures) if row["deals"] else "no games"
-                key = f"{spaced(target.metric)}, {target}", who
+                key = f"{target.metric}, {target}", who
                 record = records.setdefault(key, dict(zip(("target", "for"), key, strict=True)))
                 record["before" if row["rules"] == "current" else "after"] = said
                 record["verdict"] = verdict_with_lost_rows(target, own.iloc[[place]])[0]
