@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 
 import gamelab as gl
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError, unknown
-from gamelab.inputs.files import as_path, refuse_overwriting
+from gamelab.inputs.files import as_path
 from gamelab.inputs.numbers import read_number
 
 Arguments = argparse.Namespace
@@ -28,13 +28,14 @@ def run(args: Arguments) -> None:
     _check_report(args)
     with _cluster(args.scheduler):
         played = gl.sweep_file(args.file, **changes)
-    beside_run = played.folder and played.folder / "report.html"
-    with _output(args.report or beside_run, args.file, ".html") as path:
-        _show(played, path)
+        beside_run = played.folder and played.folder / "report.html"
+        with _output(args.report or beside_run, args.file, ".html") as path:
+            _show(played, path)
 
 
 def report(args: Arguments) -> None:
     """Print a stored run's answer and write its report."""
+    _check_report(args)
     _show(gl.load(args.folder), args.report or Path(args.folder) / "report.html")
 
 
@@ -115,14 +116,16 @@ def init(args: Arguments) -> None:
     from gamelab.studies.starter import copy_out
 
     copied, kept = copy_out(Path(args.folder).expanduser())
-    left = f"; left {kept} that were there" if kept else ""
-    print(f"Copied {copied} files to {args.folder}{left}.")
+    left = f"; left {kept} that {'was' if kept == 1 else 'were'} there" if kept else ""
+    print(f"Copied {copied} file{'s' * (copied != 1)} to {args.folder}{left}.")
 
 
 def _check_report(args: Arguments) -> None:
     """Now, and not after the games."""
     if args.report:
-        refuse_overwriting(as_path("A report", args.report), ".html", b"<!doctype html>")
+        from gamelab.reports.page import checked_path
+
+        checked_path(args.report)
 
 
 def _given(args: Arguments, *names: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import pandas as pd
 
+from gamelab.analysis.differences import differences
 from gamelab.analysis.display import value_text
 from gamelab.analysis.targets import Target
 from gamelab.engine.knobs import CANDIDATE, label, order_of
@@ -31,6 +32,7 @@ class Background:
     varied: list[tuple[str, str, str, str]]
     fixed: list[tuple[str, str, str, str]]
     metrics: dict[str, str]  # what those in question mean
+    differences: dict[str, list[str]]  # between the first candidate, or file, and each other
 
     def trying(self, axes: Mapping[str, list[Any]]) -> "Background":
         """With these knobs moved among the varied, over these values."""
@@ -69,6 +71,7 @@ def background_of(plan: Plan, targets: Iterable[Target] = ()) -> Background:
         [row for name, row in rows.items() if len(values[name]) > 1],
         [row for name, row in rows.items() if len(values[name]) == 1],
         {target.query.name: target.query.metric.doc for target in targets},
+        differences(plan),
     )
 
 

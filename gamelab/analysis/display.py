@@ -41,7 +41,7 @@ def capital(text: str) -> str:
 def valued(name: str, value: str) -> str:
     """`hold size 3`, but `40 chips`. `value` may list several."""
     is_plural = re.fullmatch(r"[a-z]{2,}[^aiosu_]s", name)
-    if is_plural and re.fullmatch(r"\d+(?:(?:, | and )\d+)*", value):
+    if is_plural and re.fullmatch(r"\d+(?:(?:, | and | to )\d+)*", value):
         return f"{value} {name[:-1] if value == '1' else name}"
     return f"{spaced(name)} {value}"
 
@@ -59,6 +59,15 @@ def labels_text(labels: Mapping[Any, Any]) -> str:
         return valued(name, value)
 
     return ", ".join(one(name, value_text(value)) for name, value in labels.items())
+
+
+def labels_prose(labels: Mapping[Any, Any]) -> str:
+    """The same for a sentence, where a candidate's name could be taken for its words."""
+    return labels_text({k: quoted(v) if k == CANDIDATE else v for k, v in labels.items()})
+
+
+def quoted(name: object) -> str:
+    return f"“{name}”"
 
 
 def with_percentages(table: pd.DataFrame, rates: Collection[str]) -> pd.DataFrame:

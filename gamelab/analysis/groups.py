@@ -102,6 +102,12 @@ class Query:
     def is_rate(self) -> bool:
         return self.metric.kind == "rate"
 
+    @property
+    def unit(self) -> str:
+        """Of its figures, where that is known."""
+        is_length = self.metric.counts == "length" and self.metric.per == "1"
+        return self.plan.schema.length_unit if is_length else ""
+
     def filters(self, group: Group) -> list[tuple[Split, list[Bin]]]:
         """What a game must have come to, to count in this group."""
         found = [(self.splits[name], [part]) for name, part in group.parts.items()]

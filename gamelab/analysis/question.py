@@ -11,13 +11,14 @@ import pandas as pd
 from gamelab.analysis import summary
 from gamelab.analysis.groups import Query
 from gamelab.analysis.targets import Target, goals_in, read_targets
-from gamelab.inputs.errors import Caution, InputError, brief, caution, find
+from gamelab.inputs.errors import Caution, InputError, brief, caution, find, whole
 from gamelab.inputs.toml_file import parse_toml
 from gamelab.runs.plan import Plan
 
 REPORT = "report"
 _OF_METRICS = ("metrics", "by", "where", "pool", "baseline")
-KEYS = (*_OF_METRICS, "targets", "notes", "figures", "replays", "cards")
+KEYS = (*_OF_METRICS, "targets", "notes", "figures", "replays", "cards", "budget")
+_BUDGET = 4  # times the deals, which halves an interval
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Question:
     figures: object
     replays: object
     cards: pd.DataFrame | bool
+    budget: int
 
 
 def checked(plan: Plan, table: object) -> Question:
@@ -63,6 +65,7 @@ def checked(plan: Plan, table: object) -> Question:
         given.get("figures"),
         given.get("replays"),
         cards,
+        whole("budget", given.get("budget", _BUDGET), 1, 100),
     )
 
 

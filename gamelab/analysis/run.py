@@ -20,6 +20,10 @@ Where = Mapping[str, object] | None
 class Run(Results):
     """The games of a sweep. `games` and `seats` are its rows; `len(run)` counts its games."""
 
+    # As its sweep was told, for any more games that its report plays.
+    jobs: int | None = None
+    shows_progress = False
+
     def __repr__(self) -> str:
         is_unsettled = bool(strength.unsettled(self.plan, self.plan.cells))
         return super().__repr__()[:-1] + "; its learner is unsettled" * is_unsettled + ">"

@@ -1,12 +1,14 @@
 """Each candidate against each target."""
 
 from collections import defaultdict
+from itertools import chain
 from typing import Any
 
 import pandas as pd
 
 from gamelab.analysis import strength, summary
 from gamelab.analysis.background import background_of
+from gamelab.analysis.names import names_of
 from gamelab.analysis.targets import Target, for_want_of_trainings, verdict_of
 from gamelab.analysis.trainings import needs_more
 from gamelab.engine.knobs import CANDIDATE
@@ -19,7 +21,7 @@ def scorecard(
     run: Results, goals: list[Target], level: float, using: Using
 ) -> tuple[pd.DataFrame, list[str]]:
     """The table, and its cautions. The goals all pool the same knobs, if any."""
-    plan, records, every, held_back = run.plan, [], [], []
+    plan, records, every, held_back = run.plan, [], [], dict[str, list[str]]()
     observer = Observer(using=using, shown=True)
     apart = [name for name in plan.varied if name not in goals[0].query.pool]
     cells: dict[tuple[Any, ...], dict[str, list[summary.Rows]]] = defaultdict(dict)
@@ -37,31 +39,35 @@ def scorecard(
             own = summary.table(found[goal.metric], level, True).assign(metric=goal.metric)
             verdict, row = verdict_of(goal, own)
             if verdict == "unsure" and for_want_of_trainings(goal, found[goal.metric], own).any():
-                held_back.append(f"{goal.metric} for {name}" if labels else goal.metric)
+                held_back.setdefault(name, []).append(goal.metric + f" for {name}" * bool(labels))
             figures = {key: row[key] for key in ("metric", "estimate", "low", "high")}
             split = {key: row[key] for key in goal.query.by if key not in labels}
             records.append({CANDIDATE: name, **figures, "verdict": verdict, **split})
     table = pd.DataFrame(records)
+    nearest = (plan.labels(index) for index in plan.nearest_first(range(len(plan.settings))))
     table.attrs = {
         "colours": {name: plan.series(settings[name], n) for n, name in enumerate(settings)},
         "level": level,
         "deals": min(rows.found.deals for rows in every),
         "targets": {goal.metric: str(goal) for goal in goals},
+        "bands": {goal.metric: (goal.low, goal.high) for goal in goals},
+        "units": {goal.metric: goal.query.unit for goal in goals},
         "rates": [goal.metric for goal in goals if goal.query.is_rate],
         "settings": settings,
         "scopes": {goal.metric: goal.scope for goal in goals},
+        "names": names_of(plan),
+        "nearest_first": [_name({name: labels[name] for name in apart}) for labels in nearest],
+        "held_back": list(held_back),  # the settings that are unsure for want of trainings
     }
     background_of(plan, goals).keep_with(table)
     strength.mark(
         table, list(table["verdict"] == strength.UNSETTLED), summary.unsettled_note(every)
     )
-    notes = summary.cautions(run, every, level)
-    if held_back:
-        notes.append(
-            f"Unsure because the learner's trainings differ: {'; '.join(held_back)}. "
-            f"Each {needs_more(plan.cells)}."
-        )
-    table.attrs["cautions"] = notes
+    notes = table.attrs["cautions"] = summary.cautions(run, every, level)
+    if held_back:  # which a report says in its own words
+        unsure = "; ".join(chain(*held_back.values()))
+        advice = f"Each {needs_more(plan.cells)}."
+        notes = [*notes, f"Unsure because the learner's trainings differ: {unsure}. {advice}"]
     return table, notes
 
 

@@ -13,6 +13,7 @@ import pandas as pd
 from gamelab.analysis import strength, written
 from gamelab.analysis.display import labels_text, spaced, value_text
 from gamelab.analysis.groups import Players, Query
+from gamelab.analysis.names import named_filter
 from gamelab.analysis.precision import split_goal
 from gamelab.analysis.summary import Rows, estimates
 from gamelab.engine.bots import Bot, Denied, bot_from
@@ -47,8 +48,10 @@ class Target:
         """Split, filtered and pooled as a report is, wherever it does not say so for itself."""
         own = self.query
         fitting = [name for name in own.known if own.per_seat or name != "seat"]
-        by = own.by or [name for name in by if name in fitting]
         where = {name: values for name, values in where.items() if name in own.known} | own.where
+        by = own.by or [
+            name for name in by if name in fitting and len(own.where.get(name, "..")) > 1
+        ]
         query = Query(own.plan, own.asked, by, where, pool)
         query.players = own.players
         query.groups()  # which refuses a filter that none of their games meets
@@ -69,9 +72,10 @@ class Target:
     def scope(self) -> str:
         """In words: what it measures, and of whom."""
         query = self.query
-        kept = {k: "/".join(map(value_text, v)) for k, v in query.where.items()}
+        where = named_filter(query.where, query.plan)
+        kept = {k: "/".join(map(value_text, v)) for k, v in where.items()}
         parts = [spaced(query.name) + f" for {labels_text(kept)}" * bool(kept)]
-        parts += [f"for each {spaced(name)}" for name in query.by]
+        parts += [f"for each {spaced(name)}" for name in query.by if name not in query.plan.varied]
         parts += [f"over every value of {spaced(name)}" for name in query.pool]
         if self.metric.startswith(f"{query.name} (") and query.players:
             parts.append(f"as played by {' and '.join(query.players.bots)}")

@@ -150,7 +150,7 @@ def _guides(ax: Axes, query: Query, x: str) -> None:
     if query.is_rate:
         style.percent(ax.yaxis)
     ax.grid(axis="y", alpha=0.3)
-    unit = f" ({query.plan.schema.length_unit})" if query.metric.counts == "length" else ""
+    unit = f" ({query.unit})" if query.unit else ""
     ax.set(xlabel=style.words(x), ylabel=style.words(query.name) + style.literal(unit))
 
 

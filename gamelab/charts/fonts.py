@@ -1,5 +1,6 @@
 """Fonts for the characters that matplotlib's own lacks, such as those of Chinese names."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
@@ -12,14 +13,19 @@ from matplotlib.text import Text
 def cover(figure: FigureBase) -> None:
     """Let all of a figure's text fall back on installed fonts that have what its own lacks."""
     texts = figure.findobj(Text)
-    lacking: set[str] = set()
-    for text in texts:
-        if not text.get_text().isascii():
-            own = _characters(font_manager.findfont(text.get_fontproperties()))
-            lacking |= {one for one in text.get_text() if one.isprintable() and one not in own}
-    if families := _families_with(frozenset(lacking)):
+    if families := fallbacks((text.get_text(), text.get_fontproperties()) for text in texts):
         for text in texts:  # all, as a tick that is made later copies the first
             text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *families])))
+
+
+def fallbacks(texts: Iterable[tuple[str, font_manager.FontProperties]]) -> list[str]:
+    """The installed families that have the characters which each text's own font lacks."""
+    lacking: set[str] = set()
+    for text, font in texts:
+        if not text.isascii():
+            own = _characters(font_manager.findfont(font))
+            lacking |= {one for one in text if one.isprintable() and one not in own}
+    return _families_with(frozenset(lacking))
 
 
 @cache

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from gamelab.analysis.display import figure_text
+from gamelab.analysis.names import named, names_of
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.written import MetricLike
 from gamelab.charts import source, style
@@ -196,7 +197,8 @@ def forest(
     fixed = {query.column(name, "baseline"): value for name, value in baseline.items()}
     others = ~np.logical_and.reduce([table[k] == query.value(k, v) for k, v in fixed.items()])
     columns = source.splitting(table, list(dict.fromkeys([*query.columns, *fixed]))) or list(fixed)
-    table = source.with_listing(table[others] if others.any() else table, run.plan)
+    table = named(table[others] if others.any() else table, names_of(run.plan))
+    table = source.with_listing(table, run.plan)
     ax = dots(table, columns, [], ax, is_rate=query.is_rate, line=0, signed=True)
     ax.set_xlabel(f"change in {style.words(query.name)}" + " (percentage points)" * query.is_rate)
     style.heading(

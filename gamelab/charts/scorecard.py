@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from gamelab.analysis.display import ENDS, figure_text, labels_text, spaced
+from gamelab.analysis.names import named
 from gamelab.analysis.run import Run
 from gamelab.analysis.strength import MARK, UNSETTLED
 from gamelab.charts import style
@@ -40,7 +41,7 @@ def scorecard(
         raise InputError("This chart needs a run and targets, or the table from run.scorecard.")
     down, across = (list(dict.fromkeys(table[name])) for name in (CANDIDATE, "metric"))
     ax = style.canvas(ax, (max(2.6 + 2.1 * len(across), 6.5), min(1.7 + 0.62 * len(down), 60)))
-    for row in table.to_dict("records"):
+    for row in named(table, table.attrs.get("names", {})).to_dict("records"):
         x, y = across.index(row["metric"]), down.index(row[CANDIDATE])
         sign, shade = _LOOKS[row["verdict"]]
         ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=shade, ec="white", lw=3))

@@ -14,6 +14,7 @@ from pandas.api.types import is_numeric_dtype
 from gamelab.analysis.display import labels_text, spaced, value_text
 from gamelab.analysis.even import even_share
 from gamelab.analysis.groups import Query
+from gamelab.analysis.names import named, named_filter, names_of
 from gamelab.analysis.run import Names, Run, Where, check_run
 from gamelab.analysis.splits import NO_EXPERIMENT
 from gamelab.charts import style
@@ -47,7 +48,7 @@ def figures(run: Run, query: Query, level: float, simultaneous: bool = False) ->
         table = run.summary(query.asked, **query.options, level=level, simultaneous=simultaneous)
     if table.empty:
         raise InputError(f"No game in this run has a figure for {query.name} to draw.")
-    return with_listing(table, run.plan)
+    return with_listing(named(table, names_of(run.plan)), run.plan)
 
 
 def by_first_key(run: Run, metric: object, by: Names, where: Where, pool: Names) -> Query:
@@ -115,7 +116,8 @@ def scope(query: Query) -> str:
 
 def scope_text(query: Query) -> str:
     """What some figures leave out or merge."""
-    kept = {name: "/".join(map(value_text, v)) for name, v in query.where.items() if len(v) <= 6}
+    where = named_filter(query.where, query.plan)
+    kept = {name: "/".join(map(value_text, v)) for name, v in where.items() if len(v) <= 6}
     pooled = [name for name in query.pool if name in query.plan.varied]
     shown, (columns, rows) = len(_listed_kept(query)), query.plan.listing
     kind = "candidates" if columns == (CANDIDATE,) else "settings"

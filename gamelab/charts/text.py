@@ -6,6 +6,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from gamelab.analysis.display import ENDS, figure_text
+from gamelab.analysis.names import named, names_of
 from gamelab.analysis.run import Run
 from gamelab.charts import source
 from gamelab.inputs.errors import Caution
@@ -19,7 +20,7 @@ def readable(run: Run, summary: pd.DataFrame) -> pd.DataFrame:
     metrics = run.plan.schema.metrics
     rates = [metrics[name].kind == "rate" for name in summary["metric"]]
     shown = {end: list(map(figure_text, summary[end], rates)) for end in ENDS}
-    return summary.assign(
+    return named(summary, names_of(run.plan)).assign(
         **shown, n=summary["n"].map("{:,.0f}".format), deals=summary["deals"].map("{:,}".format)
     )
 

@@ -8,6 +8,7 @@ from matplotlib.colors import to_hex
 
 from gamelab.analysis.display import ENDS, labels_text, spaced, value_text
 from gamelab.analysis.groups import Query
+from gamelab.analysis.names import named, names_of
 from gamelab.analysis.run import Run
 from gamelab.charts import source, style
 from gamelab.engine.knobs import label
@@ -45,10 +46,15 @@ def controls_of(run: Run, tables: Sequence[tuple[Query, pd.DataFrame]]) -> dict[
         at = [numbers[text] for text in values] if is_number else None
         knobs.append({"name": name, "values": values, "numbers": at})
         settings.append(list(map({text: n for n, text in enumerate(values)}.get, texts)))
+    # They open on the first figure, which a filter may have kept to some of the settings.
+    each = list(zip(*settings, strict=True))
+    drawn = {place for _, points in next(iter(figures.values()))["series"] for place in points}
+    moving = (k for k in range(len(knobs)) if len({each[place][k] for place in drawn}) > 1)
     return {
         "knobs": knobs,
-        "settings": list(zip(*settings, strict=True)),
-        "start": plan.nearest_first(range(len(plan.settings)))[0],
+        "settings": each,
+        "start": plan.nearest_first(drawn)[0],
+        "bottom": next(moving, 0),
         "figures": list(figures.values()),
         "colours": [to_hex(colour) for colour in style.COLOURS],
     }
@@ -64,7 +70,7 @@ def _figure(query: Query, table: pd.DataFrame, places: dict[Any, int]) -> dict[s
     varied, is_rate = query.plan.varied, query.is_rate
     by = [name for name in query.columns if name not in varied]
     series: dict[str, dict[int, list[Any]]] = {}
-    for row in table.dropna(subset="estimate").to_dict("records"):
+    for row in named(table, names_of(query.plan)).dropna(subset="estimate").to_dict("records"):
         place = places.get(tuple(row[name] for name in varied))
         if place is not None:
             ends = [row[end] if abs(row[end]) < float("inf") else None for end in ENDS]

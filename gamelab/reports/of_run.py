@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from copy import copy
 from functools import partial
 from typing import Any
@@ -15,29 +15,27 @@ from gamelab.analysis.background import background_of
 from gamelab.analysis.display import capital, spaced
 from gamelab.analysis.even import even_shares
 from gamelab.analysis.groups import Query
+from gamelab.analysis.names import named, names_of, own_offer
 from gamelab.analysis.question import Question, asked_of, targets_within
 from gamelab.analysis.run import Run
-from gamelab.analysis.scorecard import scorecard
 from gamelab.analysis.summary import warn
-from gamelab.analysis.targets import Target
 from gamelab.analysis.written import as_if_declared
 from gamelab.charts import source
 from gamelab.charts.card_report import card_report
 from gamelab.charts.rows import forest
 from gamelab.charts.text import readable
-from gamelab.engine.knobs import CANDIDATE, label
-from gamelab.inputs.errors import Caution, InputError
-from gamelab.reports import of_scorecard, sentences
+from gamelab.inputs.errors import Caution
+from gamelab.reports import conclusions, of_scorecard, sentences
 from gamelab.reports.cards import table_for
+from gamelab.reports.comparisons import Comparison, comparison, comparisons_by_knob
 from gamelab.reports.controls import controls_of
 from gamelab.reports.page import Page, drawn, own_figures, own_replays
-from gamelab.reports.run_charts import chart_of, more_charts, own_offer
+from gamelab.reports.run_charts import chart_of, more_charts
 from gamelab.reports.sentences import Finding
-from gamelab.runs.plan import Plan
+from gamelab.tools.follow_up import judged
 
-_MOST_KNOBS = 4  # that get a sentence each
-_MOST_COMPARED = 200  # settings; of more, only those that differ in one knob are compared
 _MOST_IN_A_FOREST = 30
+_TOO_WEAK = "The bot that learnt these rules still plays too weakly for all of them to be judged."
 
 
 class RunReport:
@@ -63,40 +61,81 @@ class RunReport:
 
     def _answer(self, query: Query) -> pd.DataFrame:
         run, page, baseline = self.run, self.page, self.question.baseline
-        table = run.summary(query.asked, **query.options)
+        summary = run.summary(query.asked, **query.options)
         topic = capital(spaced(query.name))
-        page.tables[topic] = readable(run, table).drop(columns="metric")
+        page.tables[topic] = readable(run, summary).drop(columns="metric")
         page.background.metrics[query.name] = query.metric.doc
-        offer = own_offer(run, "answer") if len(run) else None
-        said, draw = (offer and offer(run, query)) or ([], None)
-        said = said or sentences.levels(table, query.columns, query.by, query.is_rate)
+        table = named(summary, names_of(run.plan))
+        offer = own_offer(run.plan, "answer") if len(run) else None
+        own: Page | None = offer and offer(run, query)
         if baseline:
-            said = _changes(run, query, baseline) + said
-        elif len(run):
-            said += _changes_by_knob(run, query)
-        if not {"bot", "seat"} & {*baseline}:
-            said += _against_even(run, query)
-        unit = f"Counted in {run.plan.schema.length_unit}." * (query.metric.counts == "length")
+            compared = [comparison(run, query, baseline)]
+        else:
+            compared = comparisons_by_knob(run, query) if len(run) and not own else []
+        changes = [said for one in compared for said in one.sentences()]
+        said = [] if own else sentences.levels(table, query.columns, query.by, query.is_rate)
+        said = changes + said if baseline else said + changes
+        shares = None if {"bot", "seat"} & {*baseline} else _with_even_shares(run, query)
+        if shares is not None:
+            said += sentences.against_even(shares, query.columns, shares["even"])
+        self._conclude(query, table, shares, compared, own)
+        unit = f"Counted in {query.unit}." * bool(query.unit)
         about = filter(None, [query.metric.doc, unit, source.scope_text(query)])
-        page.findings.append(Finding(topic, said, " ".join(about)))
+        page.findings += [Finding(topic, said, " ".join(about))] * bool(said)
         if len(run):
-            page.drawings.append(draw or chart_of(run, query, _band(self.targets, query)))
+            page.drawings += own.drawings if own else [chart_of(run, query, self._band(query))]
             if baseline and query.name == self.names[0] and len(table) <= _MOST_IN_A_FOREST:
                 options: Any = {"baseline": baseline, "simultaneous": True, **query.options}
                 page.drawings.append(partial(forest, run, query.asked, **options))
-        return table
+        if own:
+            page.findings += own.findings
+            page.tables |= own.tables
+            page.background.metrics |= own.background.metrics
+        return summary
+
+    def _conclude(
+        self,
+        query: Query,
+        table: pd.DataFrame,
+        shares: pd.DataFrame | None,
+        compared: list[Comparison],
+        own: Page | None,
+    ) -> None:
+        """The first metric is the one that the question is about, so it has the most said of it."""
+        is_first, said = query.name == self.names[0], []
+        if shares is not None and not self.question.targets:
+            said += conclusions.of_shares(shares, query)
+        effects = conclusions.of_changes(compared, most=2 if is_first else 1, only_sure=bool(said))
+        said += effects + (own.conclusion if own else [])
+        if not (said or self.question.targets):
+            said = conclusions.of_figures(table, query)
+        self.page.conclusion += said
+
+    def _band(self, query: Query) -> tuple[float, float] | None:
+        """The target to shade, if these very figures have just one, with two ends."""
+        own = [
+            (one.low, one.high)
+            for one in self.targets
+            if (one.query.name, one.query.options) == (query.name, query.options)
+            and one.cells(query.plan) == query.cells()
+        ]
+        return own[0] if len(own) == 1 and np.isfinite(own[0]).all() else None
 
     def _judge(self) -> None:
+        """The user's own targets come before all else, and those that the game declares after."""
+        page = self.page
         if not (self.targets and len(self.run)):
             return
-        table, notes = scorecard(self.run, self.targets, 0.95, ())
-        warn(notes, 1)
-        card = of_scorecard.page_of(table)
-        self.page.findings += card.findings
-        self.page.background.metrics |= card.background.metrics
+        card = of_scorecard.page_of(judged(self.run, self.targets, self.question.budget))
+        warn(card.cautions, 1)
+        page.background.metrics |= card.background.metrics
         if self.question.targets:
-            self.page.tables |= card.tables
-            self.page.drawings += card.drawings
+            page.conclusion[:0], page.findings[:0] = card.conclusion, card.findings
+            page.tables |= card.tables
+            page.drawings += card.drawings
+        else:
+            page.conclusion += card.conclusion
+            page.findings += card.findings
 
     def _tell_strength(self) -> None:
         """An unsettled learner comes before any answer."""
@@ -104,6 +143,7 @@ class RunReport:
         if note := strength.note_on(plan, plan.cells):
             said = [note, "Its figures are shown and marked, but nothing is judged by them."]
             self.page.findings.insert(0, Finding("The learner's strength", said))
+            self.page.conclusion.insert(0, _TOO_WEAK)
         if plan.strength:
             rows = self.run.strength().drop_duplicates(["setting", "bot"])
             gains = [sentences.estimate_text(row, True) for row in rows.to_dict("records")]
@@ -111,8 +151,8 @@ class RunReport:
             self.page.tables["The learner against its hardest rival"] = shown
 
     def whole(self) -> Page:
-        run, page, plan = self.run, self.page, self.run.plan
-        judged, no_cards = table_for(self.played, self.question.cards)
+        run, page = self.run, self.page
+        cards, no_cards = table_for(self.played, self.question.cards)
         with _collecting() as cautions:
             every = run.summary()
         with warnings.catch_warnings(action="ignore", category=Caution):
@@ -123,14 +163,13 @@ class RunReport:
         page.template = "run.html"
         page.more = {
             "run": run,
-            "candidates": _candidates(plan),
             "controls": controls_of(run, tables),
             "more_charts": charts,
             "metrics": dict(iter(readable(run, every).groupby("metric", sort=False))),
             "more_cautions": [one for one in cautions if one not in page.cautions],
-            "cards": judged,
+            "cards": cards,
             "no_cards": no_cards,
-            "cards_chart": None if judged is None else drawn(partial(card_report, judged)),
+            "cards_chart": None if cards is None else drawn(partial(card_report, cards)),
         }
         return page
 
@@ -146,70 +185,17 @@ def _collecting() -> Iterator[list[str]]:
     found += [one for one in said if not one.startswith(strength.NOTE)]  # the page opens with it
 
 
-def _band(targets: list[Target], query: Query) -> tuple[float, float] | None:
-    """The target to shade, if these very figures have just one, with two ends."""
-    own = [
-        (one.low, one.high)
-        for one in targets
-        if (one.query.name, one.query.options) == (query.name, query.options)
-        and one.cells(query.plan) == query.cells()
-    ]
-    return own[0] if len(own) == 1 and np.isfinite(own[0]).all() else None
-
-
 def _designers(question: Question) -> dict[str, Any]:
     """The bands that the game declares, for the metrics that are asked for whole."""
     whole = (query for query in question.queries if not (query.by or query.where or query.pool))
     return {query.name: query.metric.target for query in whole if query.metric.target}
 
 
-def _against_even(run: Run, query: Query) -> list[str]:
+def _with_even_shares(run: Run, query: Query) -> pd.DataFrame | None:
+    """A win rate's rows, with intervals that hold together, and an even share for each."""
     if query.per_seat and not {"bot", "seat"} & {*query.by, *query.where}:
-        return []
+        return None
     if (evens := even_shares(run, query)) is None:
-        return []
+        return None
     table = run.summary(query.asked, **query.options, simultaneous=True)
-    return sentences.against_even(table, query.columns, evens["estimate"])
-
-
-def _changes(run: Run, query: Query, baseline: Mapping[str, Any]) -> list[str]:
-    table = run.compare(query.asked, baseline=baseline, simultaneous=True, **query.options)
-    others = ~np.logical_and.reduce([table[name] == value for name, value in baseline.items()])
-    columns = list(dict.fromkeys([*query.columns, *baseline]))
-    return sentences.changes(table[others], columns, baseline, query.is_rate)
-
-
-def _changes_by_knob(run: Run, query: Query) -> list[str]:
-    """With no baseline named: what each knob does, from its value nearest the default rules."""
-    plan, found = run.plan, []
-    nearest = source.ask(run, query.asked, **query.options)
-    source.pin(nearest, listed=True)
-    knobs = [k for k in plan.varied if k not in query.pool and len(query.where.get(k, "..")) > 1]
-    listed = [name for name in plan.listing[0] if name in knobs]
-    groups = [listed] * bool(listed) + [[name] for name in knobs if name not in listed]
-    for group in groups[:_MOST_KNOBS]:
-        own = source.ask(run, query.asked, **query.options)
-        if len(plan.settings) > _MOST_COMPARED:
-            source.pin(own, but=group)
-        baseline = {name: nearest.where[name][0] for name in group}
-        narrowed = source.scope_text(own) * (own.where != query.where)
-        # Counts of rises and falls over several rows of a grid say little, so take its two ends.
-        values = own.where.get(group[0]) or plan.values_of(group[0])
-        if len(own.columns) > 1 and group != listed and {*map(type, values)} <= {int, float}:
-            baseline, own.where[group[0]] = {group[0]: min(values)}, [min(values), max(values)]
-        with suppress(InputError):  # some rows have no match there, and the figures still stand
-            found += [f"{said} {narrowed}".strip() for said in _changes(run, own, baseline)]
-    return found
-
-
-def _candidates(plan: Plan) -> pd.DataFrame:
-    """What each name stands for."""
-    knobs = [
-        name
-        for name, value in plan.settings[0].items()
-        if name not in plan.varied and any(one[name] != value for one in plan.settings)
-    ]
-    named = [one for one in plan.settings if CANDIDATE in plan.varied]
-    return pd.DataFrame(
-        [{name: label(one[name]) for name in (CANDIDATE, *knobs)} for one in named]
-    ).drop_duplicates()
+    return table.assign(even=evens["estimate"].round(12))

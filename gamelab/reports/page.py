@@ -22,13 +22,14 @@ from gamelab.analysis.run import Run
 from gamelab.charts import fonts
 from gamelab.charts.card_report import who_played
 from gamelab.inputs.errors import Caution, InputError, brief, listed
-from gamelab.inputs.files import write_file
+from gamelab.inputs.files import as_path, refuse_overwriting, write_file
 from gamelab.reports.cards import columns_of
 from gamelab.reports.controls import library
-from gamelab.reports.sentences import Finding
+from gamelab.reports.sentences import Finding, some_of
 from gamelab.runs.replay import Replay
 
 _MAX_ROWS = 2000
+_MOST_CHANGES = 8  # in a sentence; the page lists the rest further down
 _DPI = 110
 
 _PAGES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
@@ -38,6 +39,7 @@ _PAGES.filters |= {"paragraphs": lambda text: re.split(r"\n\s*\n", text.strip())
 _PAGES.tests["off_default"] = lambda knob: knob[2] not in ("", knob[1])
 _PAGES.globals |= {"library": library}
 _PAGES.globals |= {"who_played": who_played, "columns_of": columns_of, "most_rows": _MAX_ROWS}
+_PAGES.globals |= {"most_changes": _MOST_CHANGES}
 
 
 class Picture(NamedTuple):
@@ -58,11 +60,20 @@ class Page:
     drawings: list[Callable[[], Axes]]
     cautions: list[str] = field(default_factory=list)
     level: float = 0.95
+    # What was found and what to do, in a few sentences. It opens the page, with the first in bold.
+    conclusion: list[str] = field(default_factory=list)
     notes: str = ""
     figures: list[Picture] = field(default_factory=list)  # the user's own
     replays: list[tuple[str, str]] = field(default_factory=list)
     template: str = "page.html"
     more: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def all_findings(self) -> list[Finding]:
+        """After what sets the candidates apart."""
+        each = self.background.differences.items()
+        said = [f"{pair}: {some_of(changes, _MOST_CHANGES)}." for pair, changes in each]
+        return [Finding("What differs", said)] * bool(said) + self.findings
 
     @property
     def sureness(self) -> str:
@@ -76,8 +87,8 @@ class Page:
 
     def __str__(self) -> str:
         """For a terminal."""
-        said = [*map(str, self.findings), self.sureness, *self.cautions]
-        said += [self.notes] * bool(self.notes)
+        opening = filter(None, ["\n".join(self.conclusion), self.notes])
+        said = [*opening, *map(str, self.all_findings), self.sureness, *self.cautions]
         wrap = textwrap.TextWrapper(100, subsequent_indent="  ", break_on_hyphens=False).fill
         paragraphs = ("\n".join(map(wrap, text.splitlines())) for text in said)
         tables = (f"{name}\n{rows.to_string(index=False)}" for name, rows in self.tables.items())
@@ -88,6 +99,18 @@ class Page:
             charts = [drawn(draw) for draw in self.drawings]
         text = _PAGES.get_template(self.template).render(page=self, charts=charts, **self.more)
         write_file(path, text, ".html")
+
+
+def checked_path(given: object) -> Path:
+    """Before any games are played for it."""
+    path = as_path("A report", given)
+    refuse_overwriting(path, ".html", b"<!doctype html>")
+    if re.fullmatch(r"\.(?!x?html?$)[a-z]+", suffix := path.suffix.lower()):
+        how = " To make a PDF, open it in a browser and print it." * (suffix == ".pdf")
+        raise InputError(
+            f"A report is a web page, so name it {path.stem}.html, not {path.name}.{how}"
+        )
+    return path
 
 
 def drawn(draw: Callable[[], Axes]) -> Picture:

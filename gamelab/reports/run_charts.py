@@ -2,30 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 from matplotlib.axes import Axes
 from pandas.api.types import is_numeric_dtype
 
 from gamelab.analysis.groups import Query
+from gamelab.analysis.names import own_offer
 from gamelab.analysis.run import Run, Where
 from gamelab.charts import source
 from gamelab.charts.curves import lengths, sweep
 from gamelab.charts.grids import matchups
 from gamelab.charts.rows import bars, mirrors
 from gamelab.charts.seats import seats
-from gamelab.engine.registry import offered
 from gamelab.inputs.errors import InputError
 
 Draw = Callable[[], Axes]
 
 _MAX_SERIES = 6
 _MAX_POINTS = 300
-
-
-def own_offer(run: Run, what: str) -> Any:
-    """A user's game may share a built-in's name, but has no keys before it is played."""
-    return offered(run.plan.schema.family, what, None) if any(run.plan.keys) else None
 
 
 def _with_room(run: Run, query: Query) -> Query:
@@ -66,7 +60,7 @@ def more_charts(run: Run, asked: list[str]) -> Iterator[Draw]:
     yield from _counted_charts(run, names)
     if len(plan.settings) > 8:
         source.pin(query)
-    if not (own := own_offer(run, "report")):
+    if not (own := own_offer(plan, "report")):
         yield partial(lengths, run)
         return
     source.pin(one := source.ask(run, None), listed=True)

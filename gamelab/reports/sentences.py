@@ -1,20 +1,33 @@
 """Tables of estimates, put into words that claim no more than their intervals do."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
 
 from gamelab.analysis import strength
-from gamelab.analysis.display import ENDS, capital, figure_text, labels_text, value_text, valued
+from gamelab.analysis.display import (
+    ENDS,
+    capital,
+    figure_text,
+    labels_prose,
+    labels_text,
+    quoted,
+    value_text,
+)
 from gamelab.charts.source import splitting
+from gamelab.engine.knobs import CANDIDATE
 
-_MOST_NAMED = 6  # rows that a sentence names, where each takes several words
-_MOST_VALUES = 9  # the same, for the values of one column
-VERDICTS = {"met": "met", "missed": "missed", "unsure": "too close to call"}
+MOST_NAMED = 6  # rows that a sentence names, where each takes several words
+_MOST_LETTERS = 240  # that a sentence spends on naming its cases
+VERDICTS = {"met": "met", "missed": "missed", "unsure": "unsure"}
 VERDICTS[strength.UNSETTLED] = "left open by an unsettled learner"
+
+Row = Mapping[Any, Any]
 
 
 @dataclass
@@ -39,37 +52,84 @@ def joined(parts: Sequence[str]) -> str:
     return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
-def estimate_text(row: Mapping[Any, Any], is_rate: bool) -> str:
+def estimate_text(row: Row, is_rate: bool, unit: str = "") -> str:
+    unit = f" {unit}" * bool(unit and pd.notna(row["estimate"]))
     if pd.isna(row["estimate"]) or pd.isna(row["low"]):
         few = " (too few games for a range)" * pd.notna(row["estimate"])
-        return figure_text(row["estimate"], is_rate) + few
+        return figure_text(row["estimate"], is_rate) + unit + few
     for finer in range(4):  # until rounding no longer passes a doubt off as certainty
         value, low, high = (figure_text(row[end], is_rate, finer) for end in ENDS)
         if low != high or math.isclose(row["low"], row["high"], abs_tol=1e-12):
             break
-    return f"{value} ({low} to {high})"
+    return value + unit + f" ({low} to {high})" * (low != high)
 
 
-def _name(row: Mapping[Any, Any], columns: Sequence[str]) -> str:
-    return labels_text({name: row[name] for name in columns})
+def gap_text(gap: float, is_rate: bool) -> str:
+    return figure_text(gap, is_rate).replace("%", " percentage points")
+
+
+def name_of(row: Row, columns: Sequence[str]) -> str:
+    return labels_prose({name: row[name] for name in columns})
+
+
+def figure_for(row: Row, columns: Sequence[str], is_rate: bool, unit: str = "") -> str:
+    """`48.2% (47.0% to 49.4%) for 40 chips`."""
+    name = name_of(row, [name for name in columns if pd.notna(row[name])])
+    return estimate_text(row, is_rate, unit) + f" for {name}" * bool(name)
+
+
+def some_of(parts: Sequence[str], most: int) -> str:
+    """The first few, and how many are left."""
+    return joined(parts if len(parts) <= most + 1 else [*parts[:most], f"{len(parts) - most} more"])
 
 
 def which(rows: pd.DataFrame, every: pd.DataFrame, columns: Sequence[str]) -> str:
-    """` for chips 20 and 30`, or a count where they are many. Nothing, for a table of one row."""
+    """` for 20 to 40 chips`. Nothing, for a table of one row."""
     if len(every) == 1:
         return ""
     if len(rows) == len(every):
         return " in both cases" if len(every) == 2 else f" in all {len(every):,} cases"
-    for column in columns:  # all the rows of some values, and no others
-        own = list(dict.fromkeys(rows[column]))
-        if len(own) <= _MOST_VALUES and every[column].isin(own).sum() == len(rows):
-            names = [labels_text({column: value}) for value in own]
-            if names[0] == valued(column, value_text(own[0])):  # so the name is said once
-                return f" for {valued(column, joined(list(map(value_text, own))))}"
-            return f" for {joined(names)}"
-    if len(rows) * len(columns) <= _MOST_NAMED:
-        return f" for {joined([_name(row, columns) for row in rows.to_dict('records')])}"
-    return f" in {len(rows):,} of {len(every):,} cases"
+    chosen, columns = every.index.isin(rows.index), splitting(every, columns)
+    cases = list(zip(every[columns].to_dict("records"), chosen, strict=True))
+    orders = ([*columns[first:], *columns[:first]] for first in range(len(columns)))
+    parts = min((_described(cases, order) for order in orders), key=lambda own: len(joined(own)))
+    names = [name_of(row, columns) for row in rows.head(MOST_NAMED + 1).to_dict("records")]
+    if len(rows) <= MOST_NAMED and len(every) < math.prod(every[columns].nunique(dropna=False)):
+        parts = tuple(names)  # they are no grid, so a part of a name would not read as one
+    if len(joined(parts)) <= _MOST_LETTERS:
+        return f" for {joined(parts)}"
+    return f" in {len(rows):,} of {len(every):,} cases, such as {joined(names[:3])}"
+
+
+def _described(cases: list[tuple[Row, bool]], columns: Sequence[str]) -> tuple[str, ...]:
+    """Phrases that cover the chosen cases and no others. Values that fare alike share one."""
+    if len(outcomes := {chosen for _, chosen in cases}) == 1 or not columns:
+        return ("",) * any(outcomes)
+    column, parts, alike = columns[0], defaultdict(list), defaultdict(list)
+    for case in cases:
+        parts[case[0][column]].append(case)
+    for value, part in parts.items():
+        for phrase in _described(part, columns[1:]):
+            alike[phrase].append(value)
+    return tuple(
+        " with ".join(filter(None, [_values_text(column, values, list(parts)), phrase]))
+        for phrase, values in alike.items()
+    )
+
+
+def _values_text(column: str, values: list[Any], every: list[Any]) -> str:
+    """`20 to 40 and 90 chips`. Nothing, if they are all that there are."""
+    if len(values) == len(every):
+        return ""
+    if not all(type(one) in (int, float) for one in every):
+        return labels_text(
+            {column: joined(list(map(quoted if column == CANDIDATE else value_text, values)))}
+        )
+    texts = []
+    for is_chosen, own in groupby(sorted(every), values.__contains__):
+        run = list(map(value_text, own)) * is_chosen
+        texts += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
+    return labels_text({column: joined(texts)})
 
 
 def levels(
@@ -80,33 +140,34 @@ def levels(
     if known.empty:
         return ["No game gives a figure for it."]
     columns = splitting(table, columns)
-    if len(known) <= _MOST_NAMED:
-        each = [
-            estimate_text(row, is_rate) + f" for {_name(row, columns)}" * bool(columns)
-            for row in known.to_dict("records")
-        ]
+    if len(known) <= MOST_NAMED and (len(known) == 1 or not _is_level(known, is_rate)):
+        each = [figure_for(row, columns, is_rate) for row in known.to_dict("records")]
         return [f"It is {joined(each)}."]
     first = next((name for name in by if name in columns), None)
-    if first is None or len(columns) == 1 or known[first].nunique() > _MOST_NAMED:
-        return [f"It {_span(known, columns, is_rate)}."]
+    if first is None or len(columns) == 1 or known[first].nunique() > MOST_NAMED:
+        return [f"It {span(known, columns, is_rate)}."]
     rest = [name for name in columns if name != first]
     return [
-        f"For {labels_text({first: value})} it {_span(rows, rest, is_rate)}."
+        f"For {labels_prose({first: value})} it {span(rows, rest, is_rate)}."
         for value, rows in known.groupby(first, sort=False, dropna=False)
     ]
 
 
-def _span(rows: pd.DataFrame, columns: Sequence[str], is_rate: bool) -> str:
-    ordered = rows.sort_values("estimate", kind="stable")
-    least, most = ordered.iloc[[0, -1]].to_dict("records")
-    if least["estimate"] == most["estimate"]:
+def _is_level(rows: pd.DataFrame, is_rate: bool) -> bool:
+    """Whether they all read the same."""
+    return len({figure_text(value, is_rate) for value in rows["estimate"]}) == 1
+
+
+def span(rows: pd.DataFrame, columns: Sequence[str], is_rate: bool, unit: str = "") -> str:
+    least, most = rows.sort_values("estimate", kind="stable").iloc[[0, -1]].to_dict("records")
+    if _is_level(rows, is_rate):
         widest = {"low": rows["low"].min(), "high": rows["high"].max()}
-        return f"is {estimate_text(least | widest, is_rate)}{which(rows, rows, columns)}"
-    ends = (f"{estimate_text(row, is_rate)} for {_name(row, columns)}" for row in (least, most))
+        return f"is {estimate_text(least | widest, is_rate, unit)}{which(rows, rows, columns)}"
+    ends = (figure_for(row, columns, is_rate, unit) for row in (least, most))
     return "runs from {}, up to {}".format(*ends)
 
 
-def _judged(table: pd.DataFrame) -> pd.DataFrame:
+def judged(table: pd.DataFrame) -> pd.DataFrame:
     """The rows that can be called higher or lower."""
     return table[table["low"].notna() & ~strength.marked(table)]
 
@@ -121,20 +182,33 @@ def _sides(table: pd.DataFrame, columns: Sequence[str], mark: float | pd.Series)
     if len(table) > 1 and not (above | below).any():
         return [f"not clearly different in any of the {len(table):,} cases"]
     sides = {"higher": above, "lower": below, "not clearly different": ~above & ~below}
-    return [
-        word + which(table[chosen], table, columns)
-        for word, chosen in sides.items()
-        if chosen.any()
-    ]
+    return _each_kind({word: table[chosen] for word, chosen in sides.items()}, table, columns)
+
+
+def _each_kind(
+    kinds: Mapping[str, pd.DataFrame], every: pd.DataFrame, columns: Sequence[str]
+) -> list[str]:
+    """The cases of each kind. The kind that has the most of a long table is left to the last."""
+    kinds = {word: rows for word, rows in kinds.items() if len(rows)}
+    said = {word: word + which(rows, every, columns) for word, rows in kinds.items()}
+    most = max(kinds, key=lambda word: len(kinds[word]))
+    if len(kinds) > 1 and len(kinds[most]) > MOST_NAMED and len(said[most]) > _MOST_LETTERS / 4:
+        del said[most]
+        return [*said.values(), f"{most} in the other {len(kinds[most]):,} cases"]
+    return list(said.values())
+
+
+def even_text(evens: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(f"{end * 100:.3g}%" for end in (evens.min(), evens.max())))
 
 
 def against_even(table: pd.DataFrame, columns: Sequence[str], evens: pd.Series) -> list[str]:
     """`table` has intervals that hold together, and `evens` an even share for each of its rows."""
-    if (known := _judged(table)).empty:
+    if (known := judged(table)).empty:
         return []
-    evens = evens[known.index].round(12)
+    evens = evens[known.index]
     sides = _sides(known, splitting(known, columns), evens)
-    even = " to ".join(dict.fromkeys(f"{end * 100:.3g}%" for end in (evens.min(), evens.max())))
+    even = even_text(evens)
     return [f"Compared with an even share, {even}, it is {joined(sides)}{_where_settled(table)}."]
 
 
@@ -142,18 +216,19 @@ def changes(
     table: pd.DataFrame, columns: Sequence[str], baseline: Mapping[str, Any], is_rate: bool
 ) -> list[str]:
     """`table` has the differences from the baseline, with intervals that hold together."""
-    if (known := _judged(table)).empty:
+    if (known := judged(table)).empty:
         return []
     columns = splitting(known, columns)
-    arm = _name(known.head(1).to_dict("records")[0], list(baseline))
+    arm = name_of(known.head(1).to_dict("records")[0], list(baseline))
     subject = "it" if set(baseline) & set(columns) else f"the figure for {arm}"
-    start = f"Compared with {labels_text(baseline)}, {subject} is"
+    start = f"Compared with {labels_prose(baseline)}, {subject} is"
     sides = joined(_sides(known, columns, 0))
 
-    def size(row: Mapping[Any, Any], sign: int) -> str:
+    def size(row: Row, sign: int) -> str:
         low, high = sorted(sign * row[end] for end in ("low", "high"))
         high = min(high, 1) if is_rate else high  # no two rates are further apart
-        return f"{gap(sign * row['estimate'])}{unit} ({gap(low)} to {gap(high)})"
+        ends = f" ({gap(low)} to {gap(high)})" * (gap(low) != gap(high))
+        return gap(sign * row["estimate"]) + unit + ends
 
     def gap(value: float) -> str:
         return figure_text(value, is_rate).rstrip("%")
@@ -164,7 +239,7 @@ def changes(
     for word, (sign, rows) in sure.items():
         if len(rows):
             row = rows.iloc[[(sign * rows["estimate"]).argmax()]].to_dict("records")[0]
-            place = f", for {_name(row, columns)}" * (len(known) > 1)
+            place = f", for {name_of(row, columns)}" * (len(known) > 1)
             word = {"rise": "lead", "fall": "lag"}[word] if {"bot", "seat"} & {*baseline} else word
             found.append(f"The {'largest ' * (len(rows) > 1)}{word} is {size(row, sign)}{place}.")
     largest = max(known["high"].max(), -known["low"].min())
@@ -177,12 +252,6 @@ def verdicts(rows: pd.DataFrame, columns: Sequence[str], by: Sequence[str], is_r
     """One target's rows of a scorecard, whose columns `by` name the figure that decides each."""
     if len(rows) == 1:
         (row,) = rows.to_dict("records")
-        who = _name(row, [name for name in by if pd.notna(row[name])])
-        figure = estimate_text(row, is_rate) + f" for {who}" * bool(who)
-        return f"{capital(VERDICTS[row['verdict']])}, at {figure}."
-    parts = [
-        word + which(own, rows, columns)
-        for verdict, word in VERDICTS.items()
-        if len(own := rows[rows["verdict"] == verdict])
-    ]
-    return f"{capital(joined(parts))}."
+        return f"{capital(VERDICTS[row['verdict']])}, at {figure_for(row, by, is_rate)}."
+    kinds = {word: rows[rows["verdict"] == verdict] for verdict, word in VERDICTS.items()}
+    return " ".join(f"{capital(said)}." for said in _each_kind(kinds, rows, columns))

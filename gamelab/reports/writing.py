@@ -15,10 +15,9 @@ from gamelab.analysis.tuning import Tuning
 from gamelab.analysis.written import Metrics
 from gamelab.engine.registry import offered
 from gamelab.inputs.errors import InputError, brief
-from gamelab.inputs.files import as_path
 from gamelab.reports import of_scorecard, of_tuning
 from gamelab.reports.of_run import RunReport
-from gamelab.reports.page import Page, own_figures, own_replays
+from gamelab.reports.page import Page, checked_path, own_figures, own_replays
 from gamelab.runs.replay import Replay
 
 
@@ -36,15 +35,16 @@ def report(
     figures: Sequence[Axes | Figure] | Mapping[str, Axes | Figure] | None = None,
     replays: Sequence[Replay | SupportsInt] | Mapping[str, Replay | SupportsInt] | None = None,
     cards: pd.DataFrame | bool | None = None,
+    budget: int | None = None,
 ) -> Path:
-    """Write one HTML file that opens with the answer in words, and return its path.
+    """Write one HTML file that opens with its conclusion in words, and return its path.
 
     A run of an experiment file takes what is not given here from the file's `[report]` table.
 
     Args:
         run: A run; or what `gl.tune`, `Run.scorecard` or `gl.score_contracts` returns, which take
             only `notes`, `figures` and `replays`.
-        path: The file to write.
+        path: The `.html` file to write.
         metrics: Those that answer the question, as `summary` takes them. The default is the game's
             first. All the others are listed at the end.
         by: Split on `bot`, `opponent`, `seat`, `mirror`, `bot_0`, ..., a key, a count or `end`.
@@ -59,9 +59,11 @@ def report(
         replays: Games to show move by move, as replays or game ids: a list, or a dict by caption.
         cards: A table from `gl.card_report`, or False for none. By default, a game whose sheet has
             a `key` gets a quick one, which plays more games and seeks no fair costs.
+        budget: Where a target's verdict is unsure, play that setting for this many times its deals
+            and, if need be, its learner's trainings. The default is 4, and 1 plays no more.
     """
     given = {name: value for name, value in locals().items() if name in KEYS and value is not None}
-    path = as_path("A report", path)
+    path = checked_path(path)
     page = RunReport(run, given).whole() if isinstance(run, Run) else _page_of(run, given)
     page.write(path)
     return path

@@ -78,12 +78,12 @@ class Plan:
     def size(self) -> str:
         """`3 settings x 16 line-ups x 2,000 deals = 96,000 games`."""
         each, uneven = divmod(len(self.cells), len(self.settings))
-        settings, deals = _count(len(self.settings), "setting"), _count(self.deals, "deal")
+        settings, deals = counted(len(self.settings), "setting"), counted(self.deals, "deal")
         if uneven or sum(cell.setting == 0 for cell in self.cells) != each:
-            grid = f"{_count(len(self.cells), 'line-up')} over {settings}"
+            grid = f"{counted(len(self.cells), 'line-up')} over {settings}"
         else:
-            grid = f"{settings} x {_count(each, 'line-up')}"
-        return f"{grid} x {deals} = {_count(self.games, 'game')}"
+            grid = f"{settings} x {counted(each, 'line-up')}"
+        return f"{grid} x {deals} = {counted(self.games, 'game')}"
 
     @cached_property
     def listing(self) -> tuple[tuple[str, ...], list[tuple[Any, ...]]]:
@@ -186,5 +186,5 @@ def _stored(value: Any) -> Any:
     return {"label": value.label, "content": value.digest} if isinstance(value, Content) else value
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -45,7 +45,7 @@ class Results:
         folder: Path | None = None,
     ) -> None:
         self.plan, self.blocks, self.folder = plan, by_cell(blocks), folder
-        self._experiment = experiment
+        self.experiment = experiment  # which a loaded run lacks
         if plan.schema.shares_wins and plan.schema.zero_sum and self._is_cooperative():
             self.plan = replace(plan, schema=replace(plan.schema, zero_sum=False))
 
@@ -154,11 +154,11 @@ class Results:
                 yield self._sample(cell, block, using)
 
     def code_of(self, cell: Cell, using: Using) -> tuple[Rulebook, Setting, list[Bot]]:
-        game, bots = same_code(self.plan, cell, self._experiment, using)
+        game, bots = same_code(self.plan, cell, self.experiment, using)
         return game, setting_for(game, self.plan.settings[cell.setting]), bots
 
     def _sample(self, cell: Cell, block: Block, using: Using) -> Sample:
-        return replay_block(self.plan, cell, block, self._experiment, using, self.folder)
+        return replay_block(self.plan, cell, block, self.experiment, using, self.folder)
 
     def replay(self, game_id: SupportsInt | str, *, using: Using = ()) -> Replay:
         """Play one game again, and check it against its row. It prints as a transcript.
@@ -183,7 +183,7 @@ class Results:
         raise InputError(f"This run has no game {number}.{hint}")
 
     def _replay(self, cell: Cell, deal: int, row: dict[str, Any], using: Using) -> Replay:
-        return replay_game(self.plan, cell, deal, row, self._experiment, using, self.folder)
+        return replay_game(self.plan, cell, deal, row, self.experiment, using, self.folder)
 
 
 def _plain_counts(kinds: dict[str, str]) -> list[str]:

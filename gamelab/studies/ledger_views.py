@@ -12,9 +12,12 @@ from matplotlib.lines import Line2D
 from gamelab.charts import style
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.tables import aligned
+from gamelab.reports.sentences import joined
+from gamelab.runs.plan import counted
 from gamelab.studies.claims import DIFFERS, INCONCLUSIVE, MATCHES
 
 _VERDICTS = {MATCHES: 0, INCONCLUSIVE: 4, DIFFERS: 1}  # each with the series that it is drawn as
+_WORDS = {MATCHES: MATCHES, INCONCLUSIVE: "unsure", DIFFERS: DIFFERS}  # as readers are told them
 _REACH = 4.0
 
 
@@ -45,18 +48,29 @@ def _measured(row: Any) -> str:
     return f"first: {row.first}" if row.first else _number(row.estimate, row.is_rate)
 
 
+def _conclusion(ledger: pd.DataFrame) -> str:
+    """Of the predictions, if there are any, as only they test anything."""
+    tests = ledger[ledger["basis"] == "predicted"]
+    counts = (tests if len(tests) else ledger)["verdict"].value_counts()
+    verbs = {MATCHES: ("matches", "match"), DIFFERS: ("differs", "differ")}
+    verbs[INCONCLUSIVE] = "is unsure", "are unsure"
+    said = [f"{counts[one]} {verbs[one][int(counts[one] > 1)]}" for one in verbs if one in counts]
+    noun = "predicted figure" if len(tests) else "figure"
+    return f"Of {counted(counts.sum(), noun)}, {joined(said)}."
+
+
 def ledger_text(ledger: pd.DataFrame) -> str:
-    lines = []
+    lines = [_conclusion(ledger), ""]
     for game, rows in ledger.groupby("game", sort=False):
         table = [("verdict", "basis", "published", "measured (widened 90% interval)", "figure")]
         for row in rows.itertuples():
             low, high = (_number(end, row.is_rate) for end in (row.wide_low, row.wide_high))
             measured = _measured(row) + f" ({low} to {high})" * (not row.first)
             claimed = _claimed(row) + " (ours)" * (row.origin != "published")
-            table.append((row.verdict, row.basis, claimed, measured, row.figure))
+            table.append((_WORDS[row.verdict], row.basis, claimed, measured, row.figure))
         lines += [str(game), *aligned(table), ""]
     counts = [(kind, *map(str, row)) for kind, *row in tally(ledger).itertuples()]
-    return "\n".join([*lines, *aligned([("", *_VERDICTS), *counts])])
+    return "\n".join([*lines, *aligned([("", *_WORDS.values()), *counts])])
 
 
 def _places(row: Any) -> tuple[np.ndarray, tuple[float, float]]:
@@ -101,7 +115,7 @@ def published(ledger: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ours = ", never published" * (row.origin != "published")
         notes.append(f"{_claimed(row)[:44]}  →  {_measured(row)[:44]}  ({row.basis}{ours})")
     for verdict, series in _VERDICTS.items():
-        entries[verdict] = Line2D([], [], **style.look(series, joined=False))
+        entries[_WORDS[verdict]] = Line2D([], [], **style.look(series, joined=False))
     names = [style.literal(name[:70]) for name in ledger["figure"]]
     ax.set_yticks(range(len(ledger)), names, size=8)
     beside = ax.secondary_yaxis("right")
@@ -124,6 +138,7 @@ def published(ledger: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     style.heading(
         ax,
         "Published against measured",
+        _conclusion(ledger) if len(ledger) else "",
         f"Matches, by basis. {style.literal(counts[:1].upper() + counts[1:])}.",
         "Thick bars are 90% intervals. Thin ones add the source's own error, and decide the "
         "verdict. Each row has its own scale, and an arrow is off it.",

@@ -167,6 +167,7 @@ def run_experiment(
             _leave_on(error, Run(experiment.plan, blocks, experiment, folder))
             raise
         run = Run(experiment.plan, blocks, experiment, folder)
+        run.jobs, run.shows_progress = workers, progress
         needs = sizing.needs(run, goals)
         done = (needed := needs.deals) <= run.plan.deals
         if done or (top_ups == sizing.MAX_TOP_UPS and needs.held_back):

@@ -33,7 +33,7 @@ _SCORED = (
     *("chance", "low", "high", "penalty", "flag", "measured_under", "lineup", "penalty_knob"),
     *("players", "hand_size", "placement", "wildcard", "top_number", "decks", "map_size"),
     *("row_per_player", "contracts", "protocol", "published_points"),
-    *("min_rounds", "reshuffle", "severity", "flag_rank"),
+    *("min_rounds", "reshuffle", "severity", "flag_rank", "present_points", "verdict"),
 )
 _MEANT = {"name": "display_name", "title": "display_name", "text": "wording", "total": "sum"}
 

@@ -7,6 +7,7 @@ register(
     table_config="gamelab.studies.noble_flood.scene:TABLE_CONFIG",
     report="gamelab.studies.noble_flood.charts:in_report",
     answer="gamelab.studies.noble_flood.reporting:answer",
+    names="gamelab.studies.noble_flood.names:names_in",
     table_report="gamelab.studies.noble_flood.reporting:page_of",
     measures="gamelab.studies.noble_flood.figures:MEASURES",
 )

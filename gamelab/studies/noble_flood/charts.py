@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from gamelab.analysis.groups import Query
+from gamelab.analysis.names import named, names_of
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.charts import source, style
 from gamelab.charts.curves import lengths
@@ -16,10 +17,11 @@ from gamelab.games.noble_flood.contracts import MAX_POINTS
 from gamelab.games.noble_flood.maps import read_map, spans
 from gamelab.inputs.errors import InputError, listed
 from gamelab.studies.noble_flood.chances import BAND, chances, kept_apart
+from gamelab.studies.noble_flood.flags import to_rescore
 from gamelab.studies.noble_flood.playing_cards import Pen, small_card
 
 _MOST_SERIES = 10
-_WORST = 5  # flags that a ladder points out
+_WORST = 5  # contracts to rescore that a ladder points out
 _CELL_HEIGHT = 1.3
 
 
@@ -51,13 +53,15 @@ def contracts(
             raise InputError(
                 "Give a run, or a table from score_contracts with no by, where or pool."
             )
-        table, title, notes = run, "Contracts' chances", []
+        table = run.assign(contract=run.get("name", run["contract"]))
+        title, notes = "Contracts' chances", []
     else:
         by = [name for name in listed(by) if name != "lineup"]
         asked = source.ask(run, metric, by, where)
         if pool is None and "players" not in asked.by and len(asked.where.get("players", ())) != 1:
             pool = ["players"]
-        table = source.with_listing(chances(run, metric, pool, level, by=by, where=where), run.plan)
+        table = chances(run, metric, pool, level, by=by, where=where)
+        table = source.with_listing(named(table, names_of(run.plan)), run.plan)
         query = source.ask(run, metric, by, where, pool)
         title = style.words(query.name)
         notes = [query.metric.doc, source.scope(query), style.sureness(level, [run.plan.deals])]
@@ -67,15 +71,14 @@ def contracts(
 
 
 def _point_out_worst(table: pd.DataFrame, ax: Axes) -> str:
-    """Set the worst flags of a table of scores in bold, and say so."""
-    if "severity" not in table:
+    """Set the contracts that most need rescoring in bold, and say so."""
+    if not {"verdict", "points", "present_points"} <= set(table):
         return ""
-    faulty = table[table["severity"] > 0]
-    worst = faulty.groupby("contract", sort=False)["severity"].max().nlargest(_WORST)
+    worst = list(map(style.literal, to_rescore(table)["contract"].unique()[:_WORST]))
     for name in ax.get_yticklabels():
-        if name.get_text() in map(style.literal, worst.index):
+        if name.get_text() in worst:
             name.set(fontweight="bold", color=style.COLOURS[1])
-    return f"The worst flags, in bold: {style.literal(', '.join(worst.index))}." * bool(len(worst))
+    return f"Most in need of rescoring, in bold: {', '.join(worst)}." * bool(worst)
 
 
 def _ladder(table: pd.DataFrame, ax: Axes | None) -> Axes:
@@ -103,13 +106,15 @@ def _ladder(table: pd.DataFrame, ax: Axes | None) -> Axes:
             **looks[index],
         )
         entries.append((drawn, name.removeprefix("lineup ") or "measured"))
-    if "published_points" in table:
-        known = table.dropna(subset="published_points").drop_duplicates("contract")
+    if "present_points" in table:
+        known = table.dropna(subset="present_points").drop_duplicates(
+            ["contract", "present_points"]
+        )
         if len(known):
-            points = known["published_points"].astype(float)
+            points = known["present_points"].astype(float)
             ends = (_chance_of(points + half).clip(0, 1) for half in (0.5, -0.5))
             bars = ax.hlines(known["contract"].map(rung), *ends, color="#bdbdbd", lw=8, zorder=1)
-            entries.append((bars, "published points"))
+            entries.append((bars, "present points"))
     ax.set_yticks(range(len(rung)), [style.literal(name) for name in rung], size=8.5)
     ax.set(xlim=(-0.02, 1.02), ylim=(max(len(rung), 1) - 0.3, -0.7))
     every = range(1, MAX_POINTS + 1)

@@ -8,6 +8,7 @@ from typing import Any
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from gamelab.charts import fonts
 from gamelab.games.noble_flood.contracts import ANYWHERE, BLOCK, CORNERS, LINE, PATH, WHOLE_LINE
 from gamelab.games.noble_flood.wording import Filled, text_of
 from gamelab.studies.noble_flood.contract_icons import Mark, arranged, icon
@@ -32,6 +33,8 @@ _KEY = (
 def _write(pen: Pen, text: str, size: float, width: float, lines: int = 1, **style: Any) -> None:
     """Real text, so that a PDF can be searched. It wraps, then shrinks, to fit `width`."""
     font = FontProperties(family=FONT, size=size, weight=style.get("weight", "normal"))
+    families = [FONT, *fonts.fallbacks([(text, font)])]
+    font.set_family(families)
 
     def span(rows: list[str]) -> float:
         widths = (text_to_path.get_text_width_height_descent(row, font, False)[0] for row in rows)
@@ -51,7 +54,13 @@ def _write(pen: Pen, text: str, size: float, width: float, lines: int = 1, **sty
     style = {"ha": "center", "va": "center", "color": INK, "linespacing": 1.3, **style}
     x, y = pen.place.transform((0, 0))
     pen.ax.text(
-        x, y, "\n".join(rows).replace(_GLUE, " "), size=size, family=FONT, parse_math=False, **style
+        x,
+        y,
+        "\n".join(rows).replace(_GLUE, " "),
+        size=size,
+        family=families,
+        parse_math=False,
+        **style,
     )
 
 

@@ -5,10 +5,41 @@ from typing import Any
 
 import pandas as pd
 
+from gamelab.analysis import strength
 from gamelab.games.noble_flood.contracts import points_for
 from gamelab.studies.noble_flood.chances import BAND
 
 Chance = Mapping[Any, Any]  # a row with chance, low and high
+RESCORE, UNSURE, KEEP = "rescore", "unsure", "keep"
+
+
+def verdict_on(points: Any, row: Chance) -> str:
+    """Whether the whole interval of a contract's chance earns these points, or none of it."""
+    if pd.isna(points) or pd.isna(row["low"]):
+        return UNSURE
+    least, most = points_for(row["high"]), points_for(row["low"])
+    return KEEP if least == points == most else UNSURE if least <= points <= most else RESCORE
+
+
+def verdicts(table: pd.DataFrame) -> pd.Series:
+    """On the present points of a table of scores."""
+    each = [verdict_on(row["present_points"], row) for row in table.to_dict("records")]
+    return pd.Series(each, table.index).mask(strength.marked(table), strength.UNSETTLED)
+
+
+def worst_first(table: pd.DataFrame) -> pd.DataFrame:
+    """By verdict, and then by how many points each is out."""
+    order = pd.DataFrame(
+        {
+            "verdict": table["verdict"].map({RESCORE: 0, UNSURE: 1, KEEP: 2}),
+            "gap": -(table["points"] - table["present_points"]).abs(),
+        }
+    ).reset_index(drop=True)
+    return table.iloc[order.sort_values(["verdict", "gap"]).index]
+
+
+def to_rescore(table: pd.DataFrame) -> pd.DataFrame:
+    return worst_first(table[table["verdict"] == RESCORE])
 
 
 def flags_of(row: Chance, counts: Sequence[Chance]) -> list[str]:

@@ -19,10 +19,11 @@ from gamelab.engine.knobs import KnobValues, digest
 from gamelab.engine.records import blank
 from gamelab.engine.rng import MAX_SEED, Stream
 from gamelab.games.noble_flood.contract_sets import contracts_in, read_set
+from gamelab.games.noble_flood.contracts import Contract
 from gamelab.games.noble_flood.knobs import check_dealable
 from gamelab.games.noble_flood.rules import penalty_for
 from gamelab.games.noble_flood.slots import fresh_order, slots_of
-from gamelab.games.noble_flood.wording import filled
+from gamelab.games.noble_flood.wording import Filled, filled
 from gamelab.inputs.errors import InputError, brief, find, whole
 from gamelab.inputs.files import write_file
 from gamelab.jit.machine import signed
@@ -88,10 +89,7 @@ def _cards(scores: Any, seed: int, playing_cards: bool, knobs: KnobValues | None
     cards: list[Drawing] = []
     for place, contract in enumerate(contracts):
         check_dealable(contract, top)
-        # Each contract has its own seed, so that adding one reprints no other.
-        rng = blank(Stream)
-        rng.state = signed(int(digest([seed, contract.id])[:16], 16))
-        card = filled(contract, slots_of(contract, fresh_order(rng, top)), top)
+        card = as_printed(contract, seed, top)
         penalty = penalty_for(contract.points, setting["penalty"])
         if listed and pd.notna(given := scores["penalty"].iloc[place]):
             penalty = whole(f"The penalty of {contract.id}", given, 0, 999)
@@ -100,6 +98,13 @@ def _cards(scores: Any, seed: int, playing_cards: bool, knobs: KnobValues | None
     copies = setting["decks"] if playing_cards else 0
     key = partial(key_card, places={contract.where for contract in contracts})
     return [*cards, key, *(partial(playing_card, card=card) for card in deck * copies)]
+
+
+def as_printed(contract: Contract, seed: int, top_number: int) -> Filled:
+    """Each contract's slots have their own seed, so that adding one reprints no other."""
+    rng = blank(Stream)
+    rng.state = signed(int(digest([seed, contract.id])[:16], 16))
+    return filled(contract, slots_of(contract, fresh_order(rng, top_number)), top_number)
 
 
 def _sheet(cards: list[Drawing], width: float, height: float) -> Figure:

@@ -1,6 +1,5 @@
 """What Noble Flood's reports say of its contracts."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -8,40 +7,47 @@ import pandas as pd
 
 from gamelab.analysis import strength
 from gamelab.analysis.background import kept_with
-from gamelab.analysis.display import labels_text
+from gamelab.analysis.display import capital, labels_text
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Run
 from gamelab.charts.source import splitting
 from gamelab.games.noble_flood.contract_sets import each_scored
-from gamelab.games.noble_flood.contracts import points_for
+from gamelab.games.noble_flood.contracts import Contract
+from gamelab.games.noble_flood.wording import text_of
 from gamelab.inputs.errors import InputError
 from gamelab.reports.page import Page
-from gamelab.reports.run_charts import Draw
-from gamelab.reports.sentences import Finding, estimate_text, joined
+from gamelab.reports.sentences import Finding, estimate_text, joined, some_of
+from gamelab.runs.plan import counted
 from gamelab.studies.noble_flood.chances import kept_apart
 from gamelab.studies.noble_flood.charts import contracts
+from gamelab.studies.noble_flood.flags import KEEP, UNSURE, to_rescore, worst_first
+from gamelab.studies.noble_flood.printing import as_printed
+from gamelab.studies.noble_flood.score_tables import settings_of_rows
 from gamelab.studies.noble_flood.scores import score_contracts
 
 _MOST_NAMED = 3
-_NEEDED = {"contract", "chance", "low", "high", "points", "published_points", "flag"}
-_NEEDED |= {"severity", "flag_rank"}
+_MOST_LISTED = 30  # contracts that get a line each, over all the settings
+_NEEDED = {"contract", "name", "chance", "low", "high", "points", "present_points", "verdict"}
+_NEEDED |= {"flag", "flag_rank", "penalty"}
 _TERMS = {
-    "points": "The rarer a contract, the more it earns: 1 if it always holds, and 10 if never.",
-    "penalty": "What it costs to take the contract and fail.",
-    "flag": "A contract that is too rare or too sure, or whose points are in doubt or change with "
-    "the number of players.",
-    "flag rank": "1 is the worst.",
+    "present points": "Those that the contract was played at.",
+    "fair points": "The rarer a contract, the more it earns: 1 if it always holds, 10 if never.",
+    "verdict": "Rescore, if the whole interval of its chance earns other points than it has. Keep, "
+    "if all of it earns those. Unsure, if only a part does.",
+    "penalty": "What it should cost to take the contract and fail, at its fair points.",
+    "flag": "A contract that is too rare or too sure, whose interval straddles two point values, "
+    "or whose points change with the number of players.",
+    "wording": "As on a printed card. Where a game draws its numbers or suits, these are examples.",
 }
 
 
-def answer(run: Run, query: Query) -> tuple[list[str], Draw] | None:
+def answer(run: Run, query: Query) -> Page | None:
     """For contracts' chances: the points that they earn, and the ladder."""
     if query.name not in ("contract_chance", "contract_success"):
         return None
     if query.by != ["contract"] or query.where:
         return None
-    scores = score_contracts(run, metric=query.name, pool=query.pool)
-    return _worth(scores) + _worst(scores), partial(contracts, run, query.name, pool=query.pool)
+    return page_of(score_contracts(run, metric=query.name, pool=query.pool))
 
 
 def page_of(scores: pd.DataFrame) -> Page:
@@ -50,69 +56,87 @@ def page_of(scores: pd.DataFrame) -> Page:
     if background is None or scores.empty or not set(scores) >= _NEEDED:
         raise InputError("This table of scores has lost its rows, or some of its columns.")
     background.metrics |= {"chance": scores.attrs["measure"], **_TERMS}
-    no_flags = strength.note_of(scores) or "No contract is surely at fault."
-    findings = [
-        Finding("Points", _worth(scores) or ["No game gives a figure."], _TERMS["points"]),
-        Finding("Flags", _worst(scores) or [no_flags]),
-    ]
-    table = scores.drop(columns=["low", "high", "severity"])
-    table["chance"] = [_chance(row) for row in scores.to_dict("records")]
-    table.insert(len(kept_apart(table)) + 1, "name", [c.title for c in each_scored(scores)])
+    wordings = map(_wording, each_scored(scores), settings_of_rows(scores))
+    table = scores.assign(wording=list(wordings))
+    table.attrs = {}  # which pandas would copy at every step
+    apart = splitting(table, kept_apart(table))
+    parts = {
+        labels_text({k: rows[k].iloc[0] for k in apart}).replace("lineup", "line-up"): rows
+        for _, rows in table.groupby(apart or (lambda _: 0), sort=False)
+    }
+    most = max(_MOST_LISTED // len(parts), _MOST_NAMED)
+    findings = [one for who, rows in parts.items() for one in _findings(who, rows, most)]
+    shown = _shown(pd.concat(map(worst_first, parts.values())), apart)
     title = background.title or "What is each contract worth?"
-    drawings: list[Draw] = [partial(contracts, scores)]
-    tables = {"Contracts": table.sort_values("flag_rank", kind="stable")}
-    return Page(title, findings, background, tables, drawings, level=scores.attrs["level"])
+    page = Page(title, findings, background, {"Contracts": shown}, [partial(contracts, scores)])
+    page.conclusion = [said for who, rows in parts.items() for said in _conclusion(who, rows)]
+    page.cautions, page.level = [*filter(None, [strength.note_of(scores)])], scores.attrs["level"]
+    return page
 
 
-def _each_setting(scores: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """The rows of each setting and line-up, after the words that start a sentence on them."""
-    scores = scores.dropna(subset="chance")
-    apart = splitting(scores, kept_apart(scores))
-    for _, rows in scores.groupby(apart or (lambda _: 0), sort=False):
-        labels = labels_text({name: rows[name].iloc[0] for name in apart})
-        yield f"With {labels.replace('lineup', 'line-up')}, the" if labels else "The", rows
+def _wording(contract: Contract, settings: list[dict[str, Any]]) -> str:
+    return text_of(as_printed(contract, 0, settings[0]["top_number"]))
 
 
-def _worth(scores: pd.DataFrame) -> list[str]:
-    found = []
-    for who, rows in _each_setting(scores):
-        easy, hard = (
-            f"{row['points']} for {row['contract']}, at a chance of {_chance(row)}"
-            for row in rows.sort_values("chance").iloc[[-1, 0]].to_dict("records")
+def _conclusion(who: str, rows: pd.DataFrame) -> list[str]:
+    """`who` names the rows' setting and line-up, if the table has several."""
+    start, counts = f"with {who}, " * bool(who), rows["verdict"].value_counts()
+    if strength.UNSETTLED in counts:
+        return [capital(f"{start}there is no verdict, as it would rest on an unsettled learner.")]
+    wrong = to_rescore(rows).to_dict("records")
+    if not wrong:
+        said = "no contract surely needs rescoring" if UNSURE in counts else "keep all the points"
+    elif len(rows) == 1:
+        said = f"rescore {_move(wrong[0])}"
+    else:
+        first = ", starting with" if len(wrong) > 1 else ":"
+        said = f"rescore {len(wrong)} of the {len(rows)} contracts{first} {_move(wrong[0])}"
+    rest = [
+        f"{counted(counts[verdict], 'contract')} {verbs[int(counts[verdict] > 1)]}"
+        for verdict, verbs in (
+            (KEEP, ("has fair points", "have fair points")),
+            (UNSURE, ("is unsure", "are unsure")),
         )
-        said = [f"{who} {len(rows)} contracts' points run from {easy}, up to {hard}."]
-        found.append(" ".join(said + _against_published(rows)))
-    return found
+        if verdict in counts
+    ]
+    more = " An unsure one can stay as it is, unless more games tell." * (UNSURE in counts)
+    found = [capital(f"{start}{said}."), *[f"{joined(rest)}.{more * (not who)}"] * bool(rest)]
+    return [" ".join(found)] if who else found
 
 
-def _worst(scores: pd.DataFrame) -> list[str]:
-    found = []
-    for who, rows in _each_setting(scores):
-        worst = rows.dropna(subset="flag_rank").nsmallest(_MOST_NAMED, "flag_rank")
-        named = [f"{row['contract']} ({row['flag']})" for row in worst.to_dict("records")]
-        found += [f"{who} worst flags: {joined(named)}."] * bool(named)
-    return found
+def _move(row: Any) -> str:
+    return f"“{row['name']}” from {counted(row['present_points'], 'point')} to {row['points']}"
+
+
+def _findings(who: str, rows: pd.DataFrame, most: int) -> list[Finding]:
+    wrong = to_rescore(rows).to_dict("records")
+    moves = [f"{_move(row)}. {row['wording']} Chance: {_chance(row)}." for row in wrong[:most]]
+    if rest := wrong[most:]:
+        moves.append(f"Then {some_of(list(map(_move, rest)), most)}.")
+    worst = rows.dropna(subset="flag_rank").nsmallest(_MOST_NAMED, "flag_rank")
+    flags = [f"“{row['name']}”: {row['flag']}." for row in worst.to_dict("records")]
+    scope = f", with {who}" * bool(who)
+    found = [
+        Finding(f"Contracts to rescore{scope}", moves, "The worst is first."),
+        Finding(
+            f"Contracts to rewrite{scope}",
+            flags,
+            "No one score suits these, the worst of those that are too rare, too sure, or much "
+            "easier at some player counts.",
+        ),
+    ]
+    return [finding for finding in found if finding.sentences]
+
+
+def _shown(table: pd.DataFrame, apart: list[str]) -> pd.DataFrame:
+    table = table.assign(
+        contract=table["name"],
+        fair_points=table["points"],
+        chance=list(map(_chance, table.to_dict("records"))),
+    )
+    columns = ["verdict", "present_points", "fair_points", "penalty", "chance", "wording", "flag"]
+    return table[["contract", *apart, *columns]]
 
 
 def _chance(row: Any) -> str:
     return estimate_text(row | {"estimate": row["chance"]}, True)
-
-
-def _against_published(rows: pd.DataFrame) -> list[str]:
-    rows = rows[~strength.marked(rows)].dropna(subset=["published_points", "low"])
-    if rows.empty:
-        return []
-    least, most = rows["high"].map(points_for), rows["low"].map(points_for)
-    published = rows["published_points"]
-    off = rows[(published < least) | (published > most)]
-    same = ((least == published) & (most == published)).sum()
-    found = (
-        f"Of the {len(rows)} with published points, {same} clearly earn them, {len(off)} clearly "
-        f"do not, and {len(rows) - same - len(off)} are too close to call."
-    )
-    worst = (off["points"] - off["published_points"]).abs().astype(float).nlargest(_MOST_NAMED)
-    named = [
-        f"{row['contract']}, which earns {row['points']} and not {row['published_points']}"
-        for row in off.loc[worst.index].to_dict("records")
-    ]
-    return [found + f" The furthest off: {joined(named)}." * bool(named)]

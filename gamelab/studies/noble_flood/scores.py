@@ -34,7 +34,15 @@ from gamelab.inputs.errors import InputError, find, listed, whole
 from gamelab.inputs.tables import write_table
 from gamelab.studies.noble_flood import score_tables
 from gamelab.studies.noble_flood.chances import chances, kept_apart
-from gamelab.studies.noble_flood.flags import flags_of, ranks, severity_of
+from gamelab.studies.noble_flood.flags import (
+    RESCORE,
+    flags_of,
+    ranks,
+    severity_of,
+    verdict_on,
+    verdicts,
+)
+from gamelab.studies.noble_flood.names import names_in
 from gamelab.studies.noble_flood.score_tables import checked_table
 from gamelab.studies.noble_flood.verdicts import Hearing
 from gamelab.tools.sweeps import sweep
@@ -75,6 +83,7 @@ def score_contracts(
 ) -> pd.DataFrame:
     """Each contract's chance with its interval, and the points and penalty that are fair for it.
 
+    `verdict` is `rescore`, `keep` or `unsure`, for the `present_points` that it was played at.
     Varied knobs that are not in `pool`, and line-ups, are kept apart. `flag` warns of a chance
     outside 10 to 90%, an interval that straddles two point values, and points that change with
     the player count. `severity` says how badly, from 0 to 1, and `flag_rank` is 1 for the worst.
@@ -101,8 +110,10 @@ def _scored(
             by_players[key_of(row)].append(row)
     scored, official = defaultdict[str, list[Any]](list), contract_sets.published()
     covered = score_tables.matcher(run.plan.settings, table.columns)
+    present = []
     for row in table.to_dict("records"):
-        contract, share = _described(covered(row), row["contract"])
+        contract, share, played_at = _described(covered(row), row["contract"])
+        present.append(played_at)
         points = None if pd.isna(row["chance"]) else points_for(row["chance"])
         counts = by_players[key_of(row)]
         as_published = official.get(contract.id) == contract
@@ -115,6 +126,9 @@ def _scored(
         table[name] = pd.array(column, "Int64") if None in column else column
     table.loc[strength.marked(table), ["flag", "severity"]] = "", float("nan")
     table["flag_rank"] = ranks(table, kept_apart(table))
+    table["name"] = table["contract"].map(names_in(run.plan.settings)["contract"])
+    table["present_points"] = pd.array(present, "Int64")
+    table["verdict"] = verdicts(table)
     score_tables.remember(table, run.plan.settings)
     background_of(run.plan).keep_with(table)
     table.attrs |= {"measure": source.ask(run, metric).metric.doc, "level": level}
@@ -126,19 +140,21 @@ def _chances(run: Run, metric: str, pool: Names, level: float = 0.95) -> pd.Data
     return chances(run, metric, pool, level).rename(columns={"penalty": "penalty_knob"})
 
 
-def _described(settings: Sequence[Setting], name: str) -> tuple[Contract, float]:
-    found = {
+def _described(settings: Sequence[Setting], name: str) -> tuple[Contract, float, int | None]:
+    """With the share for its penalty, and its points if all these settings agree on them."""
+    found = [
         (contract, setting["penalty"])
         for setting in settings
         for contract in contracts_in(setting["contracts"])
         if contract.id == name
-    }
-    if len(found) > 1:
+    ]
+    if len(set(found)) > 1:
         raise InputError(
             f"The pooled settings give {name} different descriptions or penalties. "
             "Leave contracts and penalty out of pool."
         )
-    return found.pop()
+    points = {contract.points for contract, _ in found}
+    return *found[0], points.pop() if len(points) == 1 else None
 
 
 def check_contracts(
@@ -192,7 +208,7 @@ class Settled:
         if note := strength.note_of(self.scores):
             return f"The points cannot be judged. {note}"
         counts = ", ".join(f"{count} in {name}" for name, count in moved.items())
-        return f"The points {verdict}. Of {len(self.history)} contracts, these moved: {counts}."
+        return f"The points {verdict}. Contracts that moved, of {len(self.history)}: {counts}."
 
 
 def settle_contracts(
@@ -225,6 +241,7 @@ def settle_contracts(
     settings = score_tables.knobs_behind(table)
     points = {contract.id: contract.points for contract in contract_sets.from_scores(table)}
     history = {"start": points}
+    present = table.set_index("contract").get("present_points", pd.Series(points))
     for number in range(1, whole("passes", passes, 1, 100) + 1):
         run = sweep(
             GAME,
@@ -247,6 +264,8 @@ def settle_contracts(
         table["penalty"] = [penalty_for(worth, share) for worth in points.values()]
         if points == before:
             break
+    table["present_points"] = table["contract"].map(present)  # the designer's, and not a pass's
+    table["verdict"] = verdicts(table)
     return Settled(points == before, table, pd.DataFrame(history).rename_axis("contract"))
 
 
@@ -268,9 +287,7 @@ def _evenly_pooled(run: Run, metric: str) -> pd.DataFrame:
 
 
 def _moved(points: int, row: Mapping[Any, Any]) -> int:
-    if pd.isna(row["low"]) or points_for(row["high"]) <= points <= points_for(row["low"]):
-        return points
-    return row["points"]
+    return row["points"] if verdict_on(points, row) == RESCORE else points
 
 
 def export_contracts(scores: pd.DataFrame, path: str | Path) -> None:
@@ -288,4 +305,5 @@ def export_contracts(scores: pd.DataFrame, path: str | Path) -> None:
         json.dumps([{k: v for k, v in one.items() if v != GAME.knobs[k].default} for one in own])
         for own in score_tables.settings_of_rows(table)
     ]
-    write_table(table.assign(**columns), path)
+    # A file names its cards in display_name.
+    write_table(table.drop(columns="name", errors="ignore").assign(**columns), path)

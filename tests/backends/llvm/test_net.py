@@ -120,7 +120,7 @@ def test_what_differing_code_learnt_is_kept_only_for_earlier_rows(
         run = sweep(Debt, vary={"rare": ["never", "scored"]}, **options)
     wanted = [made["never", has_earlier_rows], made["scored", False]]
     assert len({*made.values()}) > 1 and ("scored", True) in made
-    assert [one.packed[0] for one in run._experiment.learned.values()] == wanted
+    assert [one.packed[0] for one in run.experiment.learned.values()] == wanted
     assert sorted(one.read_bytes() for one in tmp_path.glob("learned/*")) == sorted(wanted)
     worst = gl.load(tmp_path).strength().drop_duplicates("rare")
     assert list(worst["verdict"] == "unsettled") == [has_earlier_rows, False]

@@ -1,0 +1,175 @@
+"""What a metric's figures come to, in the sentence or two that open a report."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from gamelab.analysis.display import capital, figure_text, labels_text, spaced
+from gamelab.analysis.groups import Query
+from gamelab.analysis.names import named_filter
+from gamelab.charts.source import splitting
+from gamelab.engine.knobs import CANDIDATE
+from gamelab.engine.metrics import is_of_first_seat
+from gamelab.engine.registry import offered
+from gamelab.reports import sentences
+from gamelab.reports.comparisons import Comparison
+from gamelab.reports.sentences import Row, figure_for, gap_text, joined, name_of, which
+
+
+def of_figures(table: pd.DataFrame, query: Query) -> list[str]:
+    """Where there is nothing to compare them with."""
+    if (known := table.dropna(subset="estimate")).empty:
+        return [f"No game gives a figure for {_subject(query)}."]
+    span = sentences.span(known, splitting(known, query.columns), query.is_rate, query.unit)
+    return [f"{capital(_subject(query))} {span}."]
+
+
+def _subject(query: Query) -> str:
+    """`win rate for tight`."""
+    where = named_filter(query.where, query.plan)
+    kept = {name: own[0] for name, own in where.items() if len(own) == 1}
+    return spaced(query.name) + f" for {labels_text(kept)}" * bool(kept)
+
+
+def of_changes(compared: Sequence[Comparison], most: int, only_sure: bool) -> list[str]:
+    """The knobs that surely move a metric the most; or else, that they do not."""
+    known = [one for one in compared if len(sentences.judged(one.table))]
+    moving = sorted(known, key=lambda one: -max(_sure(one)["estimate"].abs(), default=0))
+    if said := [_effect(one) for one in moving[:most] if len(_sure(one))]:
+        return said
+    return [] if only_sure else list(map(_no_effect, known[:most]))
+
+
+def _sure(compared: Comparison) -> pd.DataFrame:
+    table = sentences.judged(compared.table)
+    return table[(table["low"] > 0) | (table["high"] < 0)]
+
+
+def _effect(compared: Comparison) -> str:
+    """The largest sure change, and the largest the other way from the same figure."""
+    query, baseline, sure = compared.query, compared.baseline, _sure(compared)
+    rest = splitting(compared.table, [name for name in compared.columns if name not in baseline])
+    largest, *others = sure.sort_values("estimate", key=abs, ascending=False).to_dict("records")
+    opposite = [row for row in others if row["estimate"] * largest["estimate"] < 0]
+    alike = [row for row in opposite if name_of(row, rest) == name_of(largest, rest)]
+    is_players = bool({"bot", "seat", "opponent"} & {*baseline})
+
+    def figure(value: float, labels: Row) -> str:
+        who = name_of(labels, list(baseline))
+        who = f"“{who}”" if list(baseline) == [CANDIDATE] else who
+        return f"{figure_text(value, query.is_rate)} {'for' if is_players else 'with'} {who}"
+
+    def verb(row: Row) -> str:
+        return "rises" if row["estimate"] > 0 else "falls"
+
+    before = figure(largest["figure"] - largest["estimate"], baseline)
+    after = figure(largest["figure"], largest)
+    subject = capital(_subject(query)) + f", in {query.unit}," * bool(query.unit)
+    if is_players:
+        said = f"{subject} is {after}, against {before}"
+    else:
+        said = f"{subject} {verb(largest)} from {before} to {after}"
+    if alike:
+        said += f", and {'is' if is_players else verb(alike[0]) + ' to'} "
+        said += figure(alike[0]["figure"], alike[0])
+    if rest:
+        said += f". That is for {name_of(largest, rest)}, where the difference is largest"
+        if opposite and not alike:
+            said += f"; for {name_of(opposite[0], rest)} it goes the other way"
+    return f"{said}. {compared.scope}".strip()
+
+
+def _no_effect(compared: Comparison) -> str:
+    query, table = compared.query, sentences.judged(compared.table)
+    knobs = "the " + joined([spaced(name) for name in compared.baseline])
+    largest = max(table["high"].max(), -table["low"].min())
+    gap = f"{gap_text(largest, query.is_rate)} {query.unit}".strip()
+    bound = f" Any difference is under {gap}." * bool(0 < largest < np.inf)
+    return f"Changing {knobs} makes no clear difference to {_subject(query)}.{bound}"
+
+
+def of_shares(table: pd.DataFrame, query: Query) -> list[str]:
+    """Who has an edge, and under which rules least. `table` has each row's `even` share."""
+    if (known := sentences.judged(table)).empty:
+        return []
+    columns = splitting(known, query.columns)
+    sides = known[known["low"] > known["even"]], known[known["high"] < known["even"]]
+    is_of_seats = is_of_first_seat(query.metric) or "seat" in query.by
+    said = (_first_seat if is_of_first_seat(query.metric) else _players)(known, *sides, query)
+    if is_of_seats and any(map(len, sides)):
+        fairest = _fairest(known, [name for name in columns if name in query.plan.varied])
+        if fairest and CANDIDATE in columns:
+            return [*fairest, *said]
+        return [*said, *(fairest or ["To even it out, give the weaker seat something extra."])]
+    return said
+
+
+def _first_seat(
+    known: pd.DataFrame, above: pd.DataFrame, below: pd.DataFrame, query: Query
+) -> list[str]:
+    schema, columns = query.plan.schema, splitting(known, query.columns)
+    usual = "Sitting first"
+    subject = usual if schema.shares_wins else offered(schema.family, "first_seat", usual)
+    if above.empty and below.empty:
+        figures = sentences.span(known, columns, True)
+        return [
+            f"{subject} is no clear advantage or handicap, so nothing needs to change for it.",
+            f"Its share of the wins {figures}, and even is {sentences.even_text(known['even'])}.",
+        ]
+    said: list[str] = []
+    sides = [("an advantage", above), ("a handicap", below)]
+    for word, rows in sorted(sides, key=lambda side: -max(_gaps(side[1]), default=0)):
+        if len(rows):
+            said.append(
+                f"{'It' if said else subject} is {word}{which(rows, known, columns)}. "
+                f"It wins {_furthest(rows, columns)}."
+            )
+    return said
+
+
+def _players(
+    known: pd.DataFrame, above: pd.DataFrame, below: pd.DataFrame, query: Query
+) -> list[str]:
+    columns, subject = splitting(known, query.columns), capital(_subject(query))
+    if above.empty and below.empty:
+        even = sentences.even_text(known["even"])
+        return [f"{subject} shows no clear edge{which(known, known, columns)}: even is {even}."]
+    return [
+        f"{subject} is {word} an even share{which(rows, known, columns)}. "
+        f"It is {_furthest(rows, columns)}."
+        for word, rows in (("above", above), ("below", below))
+        if len(rows)
+    ]
+
+
+def _gaps(rows: pd.DataFrame) -> pd.Series:
+    return (rows["estimate"] - rows["even"]).abs()
+
+
+def _furthest(rows: pd.DataFrame, columns: Sequence[str]) -> str:
+    (row,) = rows.iloc[[_gaps(rows).argmax()]].to_dict("records")
+    extent = f"as {'much' if row['estimate'] > row['even'] else 'little'} as " * (len(rows) > 1)
+    even = sentences.even_text(pd.Series([row["even"]]))
+    return (
+        f"{extent}{figure_for(row, columns if len(rows) > 1 else [], True)}, where even is {even}"
+    )
+
+
+def _fairest(known: pd.DataFrame, knobs: list[str]) -> list[str]:
+    """The setting whose worst row is nearest to even, if it is surely nearer than some other."""
+    if not knobs:
+        return []
+    below, above = known["even"] - known["low"], known["high"] - known["even"]
+    reach = {"gap": _gaps(known), "least": -np.minimum(below, above), "most": np.fmax(below, above)}
+    each = pd.DataFrame(reach).groupby([known[name] for name in knobs], sort=False).max()
+    best, *others = each.sort_values("gap", kind="stable").reset_index().to_dict("records")
+    rivals = [name_of(row, knobs) for row in others if row["least"] <= best["most"]]
+    if len(rivals) == len(others):
+        return []
+    name = name_of(best, knobs)
+    name = f"“{name}”" if knobs == [CANDIDATE] else name
+    close = f" It is unsure whether it is fairer than {sentences.some_of(rivals, 3)}." * bool(
+        rivals
+    )
+    return [f"For fair seats choose {name}, within {gap_text(best['most'], True)} of even.{close}"]
