@@ -37,7 +37,7 @@ def comparison(run: Run, query: Query, baseline: Mapping[str, Any]) -> Compariso
     table = run.compare(query.asked, baseline=baseline, simultaneous=True, **query.options)
     columns = list(dict.fromkeys([*query.columns, *baseline]))
     by = list(dict.fromkeys([*query.by, *(name for name in baseline if name not in query.columns)]))
-    figures = run.summary(query.asked, **query.options | {"by": by})
+    figures = run.summary(query.asked, by=by, where=query.where, pool=query.pool)
     figures = figures[[*columns, "estimate"]].rename(columns={"estimate": "figure"})
     table = table.merge(figures, how="left", on=columns)
     others = ~np.logical_and.reduce([table[name] == value for name, value in baseline.items()])

@@ -14,7 +14,7 @@ from gamelab.engine.metrics import is_of_first_seat
 from gamelab.engine.registry import offered
 from gamelab.reports import sentences
 from gamelab.reports.comparisons import Comparison
-from gamelab.reports.sentences import Row, figure_for, gap_text, joined, name_of, which
+from gamelab.reports.sentences import Row, figure_for, gap_text, joined, name_of, some_of, which
 
 
 def of_figures(table: pd.DataFrame, query: Query) -> list[str]:
@@ -57,7 +57,6 @@ def _effect(compared: Comparison) -> str:
 
     def figure(value: float, labels: Row) -> str:
         who = name_of(labels, list(baseline))
-        who = f"“{who}”" if list(baseline) == [CANDIDATE] else who
         return f"{figure_text(value, query.is_rate)} {'for' if is_players else 'with'} {who}"
 
     def verb(row: Row) -> str:
@@ -76,7 +75,9 @@ def _effect(compared: Comparison) -> str:
     if rest:
         said += f". That is for {name_of(largest, rest)}, where the difference is largest"
         if opposite and not alike:
-            said += f"; for {name_of(opposite[0], rest)} it goes the other way"
+            said += f". For {name_of(opposite[0], rest)} it goes the other way"
+        elif not opposite and len(sure) == len(compared.table):
+            said += f". It goes the same way{which(sure, sure, rest)}"
     return f"{said}. {compared.scope}".strip()
 
 
@@ -95,14 +96,19 @@ def of_shares(table: pd.DataFrame, query: Query) -> list[str]:
         return []
     columns = splitting(known, query.columns)
     sides = known[known["low"] > known["even"]], known[known["high"] < known["even"]]
-    is_of_seats = is_of_first_seat(query.metric) or "seat" in query.by
     said = (_first_seat if is_of_first_seat(query.metric) else _players)(known, *sides, query)
-    if is_of_seats and any(map(len, sides)):
-        fairest = _fairest(known, [name for name in columns if name in query.plan.varied])
-        if fairest and CANDIDATE in columns:
-            return [*fairest, *said]
-        return [*said, *(fairest or ["To even it out, give the weaker seat something extra."])]
-    return said
+    if not (is_of_seats(query) and any(map(len, sides))):
+        return said
+    knobs = [name for name in columns if name in query.plan.varied]
+    if fairest := _fairest(known, [CANDIDATE] if CANDIDATE in knobs else knobs):
+        return [*fairest, *said] if CANDIDATE in knobs else [*said, *fairest]
+    alike = "Nothing that was tried is clearly fairer than the rest. " * bool(knobs)
+    return [*said, f"{alike}To even it out, give the weaker seat something extra."]
+
+
+def is_of_seats(query: Query) -> bool:
+    """Whether its even share is what a designer wants, as it need not be between bots."""
+    return is_of_first_seat(query.metric) or "seat" in query.by
 
 
 def _first_seat(
@@ -113,18 +119,18 @@ def _first_seat(
     subject = usual if schema.shares_wins else offered(schema.family, "first_seat", usual)
     if above.empty and below.empty:
         figures = sentences.span(known, columns, True)
+        most = gap_text(_most_from_even(known).max(), True)
         return [
-            f"{subject} is no clear advantage or handicap, so nothing needs to change for it.",
+            f"{subject} shows no clear advantage or handicap{which(known, known, columns)}.",
             f"Its share of the wins {figures}, and even is {sentences.even_text(known['even'])}.",
+            f"Any edge is under {most}. If you can accept that, nothing needs to change.",
         ]
     said: list[str] = []
     sides = [("an advantage", above), ("a handicap", below)]
     for word, rows in sorted(sides, key=lambda side: -max(_gaps(side[1]), default=0)):
         if len(rows):
-            said.append(
-                f"{'It' if said else subject} is {word}{which(rows, known, columns)}. "
-                f"It wins {_furthest(rows, columns)}."
-            )
+            said.append(f"{subject} is {word}{which(rows, known, columns)}.")
+            said.append(f"It wins {_furthest(rows, columns)}.")
     return said
 
 
@@ -147,6 +153,10 @@ def _gaps(rows: pd.DataFrame) -> pd.Series:
     return (rows["estimate"] - rows["even"]).abs()
 
 
+def _most_from_even(rows: pd.DataFrame) -> pd.Series:
+    return rows[["low", "high"]].sub(rows["even"], axis=0).abs().max(axis=1)
+
+
 def _furthest(rows: pd.DataFrame, columns: Sequence[str]) -> str:
     (row,) = rows.iloc[[_gaps(rows).argmax()]].to_dict("records")
     extent = f"as {'much' if row['estimate'] > row['even'] else 'little'} as " * (len(rows) > 1)
@@ -160,16 +170,13 @@ def _fairest(known: pd.DataFrame, knobs: list[str]) -> list[str]:
     """The setting whose worst row is nearest to even, if it is surely nearer than some other."""
     if not knobs:
         return []
-    below, above = known["even"] - known["low"], known["high"] - known["even"]
-    reach = {"gap": _gaps(known), "least": -np.minimum(below, above), "most": np.fmax(below, above)}
+    least = np.fmax(known["low"] - known["even"], known["even"] - known["high"])
+    reach = {"gap": _gaps(known), "least": least, "most": _most_from_even(known)}
     each = pd.DataFrame(reach).groupby([known[name] for name in knobs], sort=False).max()
     best, *others = each.sort_values("gap", kind="stable").reset_index().to_dict("records")
     rivals = [name_of(row, knobs) for row in others if row["least"] <= best["most"]]
     if len(rivals) == len(others):
         return []
-    name = name_of(best, knobs)
-    name = f"“{name}”" if knobs == [CANDIDATE] else name
-    close = f" It is unsure whether it is fairer than {sentences.some_of(rivals, 3)}." * bool(
-        rivals
-    )
-    return [f"For fair seats choose {name}, within {gap_text(best['most'], True)} of even.{close}"]
+    gap = gap_text(best["most"], True)
+    said = f"For fair seats choose {name_of(best, knobs)}, which is within {gap} of even."
+    return [said + f" It is not clearly fairer than {some_of(rivals, 3)}." * bool(rivals)]

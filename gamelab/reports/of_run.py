@@ -24,6 +24,7 @@ from gamelab.charts import source
 from gamelab.charts.card_report import card_report
 from gamelab.charts.rows import forest
 from gamelab.charts.text import readable
+from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import Caution
 from gamelab.reports import conclusions, of_scorecard, sentences
 from gamelab.reports.cards import table_for
@@ -35,6 +36,7 @@ from gamelab.reports.sentences import Finding
 from gamelab.tools.follow_up import judged
 
 _MOST_IN_A_FOREST = 30
+_NO_TARGET = "No target was set, so no candidate is called the best. Choose by these figures."
 _TOO_WEAK = "The bot that learnt these rules still plays too weakly for all of them to be judged."
 
 
@@ -52,6 +54,7 @@ class RunReport:
             self.page = page = Page(title, [], background_of(plan), {}, [], notes=question.notes)
             goals = _designers(question) if question.targets is None else question.targets
             self.targets = targets_within(plan, goals, question.options) if goals else []
+            self._lacks_a_choice = CANDIDATE in plan.varied
             self.tables = [self._answer(query) for query in question.queries]
             self._judge()
         self._tell_strength()
@@ -103,11 +106,13 @@ class RunReport:
     ) -> None:
         """The first metric is the one that the question is about, so it has the most said of it."""
         is_first, said = query.name == self.names[0], []
-        if shares is not None and not self.question.targets:
+        # A target decides what to choose, and a second choice would only contradict it.
+        if shares is not None and not (self.question.targets or (self.targets and compared)):
             said += conclusions.of_shares(shares, query)
+            self._lacks_a_choice &= not conclusions.is_of_seats(query)
         effects = conclusions.of_changes(compared, most=2 if is_first else 1, only_sure=bool(said))
         said += effects + (own.conclusion if own else [])
-        if not (said or self.question.targets):
+        if not (said or query.name in [one.query.name for one in self.targets]):
             said = conclusions.of_figures(table, query)
         self.page.conclusion += said
 
@@ -125,6 +130,7 @@ class RunReport:
         """The user's own targets come before all else, and those that the game declares after."""
         page = self.page
         if not (self.targets and len(self.run)):
+            page.conclusion += [_NO_TARGET] * (self._lacks_a_choice and bool(page.conclusion))
             return
         card = of_scorecard.page_of(judged(self.run, self.targets, self.question.budget))
         warn(card.cautions, 1)

@@ -1,16 +1,17 @@
 """A scorecard's report: which rules meet which targets."""
 
 import math
+import re
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
 from gamelab.analysis.background import kept_with
-from gamelab.analysis.display import ENDS, capital, labels_text, spaced
+from gamelab.analysis.display import ENDS, capital, labels_prose, quoted, spaced
 from gamelab.analysis.names import named
 from gamelab.analysis.strength import MARK, UNSETTLED
 from gamelab.charts.scorecard import scorecard
+from gamelab.charts.source import splitting
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import InputError
 from gamelab.reports import sentences
@@ -65,11 +66,10 @@ class _Reading:
         for row in self.rows.to_dict("records"):
             self.own.setdefault(row[CANDIDATE], []).append(row)
         nearness = {name: place for place, name in enumerate(dict.fromkeys(attrs["nearest_first"]))}
-        self.ranked = sorted(
-            self.own, key=lambda name: (*self._faults(name), nearness.get(name, 0))
-        )
-        count = card["metric"].nunique()
-        self.targets = {1: "the target", 2: "both targets"}.get(count, f"all {count} targets")
+        self.ranked = sorted(self.own, key=lambda name: (self._faults(name), nearness.get(name, 0)))
+        count, first = card["metric"].nunique(), attrs["scopes"][card["metric"].iloc[0]]
+        few = {1: f"the target for {re.split(',| for ', first)[0]}", 2: "both targets"}
+        self.targets = few.get(count, f"all {count} targets")
 
     def _faults(self, name: str) -> tuple[bool, int, float, int]:
         verdicts = [row["verdict"] for row in self.own[name]]
@@ -87,8 +87,7 @@ class _Reading:
         return [row for row in self.own[name] if row["verdict"] in verdicts]
 
     def _called(self, name: str) -> str:
-        labels: dict[str, Any] = self.attrs["settings"].get(name, {CANDIDATE: name})
-        return labels_text({k: f"“{v}”" if k == CANDIDATE else v for k, v in labels.items()})
+        return labels_prose(self.attrs["settings"].get(name, {CANDIDATE: name}))
 
     def band(self, metric: str) -> str:
         return f"{self.attrs['targets'][metric]} {self.attrs['units'][metric]}".strip()
@@ -102,6 +101,9 @@ class _Reading:
         if self._with(best, UNSETTLED) and not self._with(best, "missed"):
             return ["There is no verdict yet, as it would rest on an unsettled learner."]
         faults = self._with(best, "missed") + self._with(best, "unsure")
+        knobs = splitting(self.settings, list(self.settings))
+        if not faults and CANDIDATE in knobs and len(knobs) > 1:
+            return self._across_the_grid([name for name in knobs if name != CANDIDATE])
         said = [self._choice(best) if others else self._alone(best)]
         said += [capital(self._standing(row)) + "." for row in faults or self.own[best]]
         said = said[: 1 + _MOST_TARGETS]
@@ -116,7 +118,7 @@ class _Reading:
             return f"These rules miss {some}."
         if self._with(name, "unsure"):
             return f"It is unsure whether these rules meet {self.targets}."
-        return f"These rules meet {self.targets}, so nothing needs to change."
+        return f"These rules meet {self.targets}, so nothing needs to change for that."
 
     def _choice(self, best: str) -> str:
         name, others = self._called(best), self.ranked[1:]
@@ -148,6 +150,25 @@ class _Reading:
         if self._with(name, UNSETTLED):
             return f"{capital(self._called(name))} cannot be judged, as its learner is unsettled."
         return f"{capital(self._called(name))} meets {self.targets} too."
+
+    def _across_the_grid(self, knobs: list[str]) -> list[str]:
+        """Where each candidate was tried at several settings, the best passes at the most."""
+        every = self.settings.set_axis(self.rows[CANDIDATE])
+        every = every[~every.index.duplicated()]
+        passes = [one for one in self.ranked if len(self._with(one, "met")) == len(self.own[one])]
+        passed = every.loc[passes]
+        best, *others = passed[CANDIDATE].value_counts(sort=False).nlargest(_MOST_TARGETS).index
+
+        def where(name: str) -> str:
+            own, tried = (rows[rows[CANDIDATE] == name] for rows in (passed, every))
+            return sentences.which(own, tried, knobs)
+
+        example = passed.index[passed[CANDIDATE] == best][0]
+        return [
+            f"Choose {quoted(best)}: it meets {self.targets}{where(best)}, and none does better.",
+            *(f"With {self._called(example)}, {self._standing(row)}." for row in self.own[example]),
+            *(f"{quoted(name)} meets {self.targets}{where(name)}." for name in others),
+        ]
 
     def _advice(self, fault: Row) -> str:
         """What to do about the best setting's first fault."""

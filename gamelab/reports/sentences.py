@@ -23,7 +23,8 @@ from gamelab.charts.source import splitting
 from gamelab.engine.knobs import CANDIDATE
 
 MOST_NAMED = 6  # rows that a sentence names, where each takes several words
-_MOST_LETTERS = 240  # that a sentence spends on naming its cases
+_MOST_LETTERS = 480  # that a sentence spends on naming its cases
+_FEW_LETTERS = 60
 VERDICTS = {"met": "met", "missed": "missed", "unsure": "unsure"}
 VERDICTS[strength.UNSETTLED] = "left open by an unsettled learner"
 
@@ -98,7 +99,7 @@ def which(rows: pd.DataFrame, every: pd.DataFrame, columns: Sequence[str]) -> st
         parts = tuple(names)  # they are no grid, so a part of a name would not read as one
     if len(joined(parts)) <= _MOST_LETTERS:
         return f" for {joined(parts)}"
-    return f" in {len(rows):,} of {len(every):,} cases, such as {joined(names[:3])}"
+    return f" in {len(rows):,} of {len(every):,} cases, such as {names[0]} (the table has the rest)"
 
 
 def _described(cases: list[tuple[Row, bool]], columns: Sequence[str]) -> tuple[str, ...]:
@@ -180,7 +181,8 @@ def _sides(table: pd.DataFrame, columns: Sequence[str], mark: float | pd.Series)
     """Which rows are surely above the mark, which surely below, and which neither."""
     above, below = table["low"] > mark, table["high"] < mark
     if len(table) > 1 and not (above | below).any():
-        return [f"not clearly different in any of the {len(table):,} cases"]
+        cases = "either case" if len(table) == 2 else f"any of the {len(table):,} cases"
+        return [f"not clearly different in {cases}"]
     sides = {"higher": above, "lower": below, "not clearly different": ~above & ~below}
     return _each_kind({word: table[chosen] for word, chosen in sides.items()}, table, columns)
 
@@ -192,7 +194,7 @@ def _each_kind(
     kinds = {word: rows for word, rows in kinds.items() if len(rows)}
     said = {word: word + which(rows, every, columns) for word, rows in kinds.items()}
     most = max(kinds, key=lambda word: len(kinds[word]))
-    if len(kinds) > 1 and len(kinds[most]) > MOST_NAMED and len(said[most]) > _MOST_LETTERS / 4:
+    if len(kinds) > 1 and len(kinds[most]) > MOST_NAMED and len(said[most]) > _FEW_LETTERS:
         del said[most]
         return [*said.values(), f"{most} in the other {len(kinds[most]):,} cases"]
     return list(said.values())

@@ -80,7 +80,8 @@ class Plan:
         each, uneven = divmod(len(self.cells), len(self.settings))
         settings, deals = counted(len(self.settings), "setting"), counted(self.deals, "deal")
         if uneven or sum(cell.setting == 0 for cell in self.cells) != each:
-            grid = f"{counted(len(self.cells), 'line-up')} over {settings}"
+            played = counted(len({cell.setting for cell in self.cells}), "setting")
+            grid = f"{counted(len(self.cells), 'line-up')} over {played}"
         else:
             grid = f"{settings} x {counted(each, 'line-up')}"
         return f"{grid} x {deals} = {counted(self.games, 'game')}"

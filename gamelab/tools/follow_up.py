@@ -104,5 +104,5 @@ def _account(run: Run, more: Run, settings: int, retrains: bool) -> str:
 
     return (
         f"{size(run)} left {counted(settings, 'setting')} unsure, so the verdicts "
-        f"there rest on {size(more)}, which is all that this report may play."
+        f"there rest on {size(more)}, which is this report's budget."
     )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from gamelab.analysis import strength
 from gamelab.analysis.background import kept_with
-from gamelab.analysis.display import capital, labels_text
+from gamelab.analysis.display import capital, labels_prose, quoted
 from gamelab.analysis.groups import Query
 from gamelab.analysis.run import Run
 from gamelab.charts.source import splitting
@@ -61,7 +61,7 @@ def page_of(scores: pd.DataFrame) -> Page:
     table.attrs = {}  # which pandas would copy at every step
     apart = splitting(table, kept_apart(table))
     parts = {
-        labels_text({k: rows[k].iloc[0] for k in apart}).replace("lineup", "line-up"): rows
+        labels_prose({k: rows[k].iloc[0] for k in apart}).replace("lineup", "line-up"): rows
         for _, rows in table.groupby(apart or (lambda _: 0), sort=False)
     }
     most = max(_MOST_LISTED // len(parts), _MOST_NAMED)
@@ -105,7 +105,9 @@ def _conclusion(who: str, rows: pd.DataFrame) -> list[str]:
 
 
 def _move(row: Any) -> str:
-    return f"“{row['name']}” from {counted(row['present_points'], 'point')} to {row['points']}"
+    return (
+        f"{quoted(row['name'])} from {counted(row['present_points'], 'point')} to {row['points']}"
+    )
 
 
 def _findings(who: str, rows: pd.DataFrame, most: int) -> list[Finding]:
@@ -114,7 +116,7 @@ def _findings(who: str, rows: pd.DataFrame, most: int) -> list[Finding]:
     if rest := wrong[most:]:
         moves.append(f"Then {some_of(list(map(_move, rest)), most)}.")
     worst = rows.dropna(subset="flag_rank").nsmallest(_MOST_NAMED, "flag_rank")
-    flags = [f"“{row['name']}”: {row['flag']}." for row in worst.to_dict("records")]
+    flags = [f"{quoted(row['name'])}: {row['flag']}." for row in worst.to_dict("records")]
     scope = f", with {who}" * bool(who)
     found = [
         Finding(f"Contracts to rescore{scope}", moves, "The worst is first."),
