@@ -48,7 +48,7 @@ def scorecard(
     table.attrs = {
         "colours": {name: plan.series(settings[name], n) for n, name in enumerate(settings)},
         "level": level,
-        "deals": min(rows.found.deals for rows in every),
+        "deals": [min(rows.found.deals for rows in every)],
         "targets": {goal.metric: str(goal) for goal in goals},
         "bands": {goal.metric: (goal.low, goal.high) for goal in goals},
         "units": {goal.metric: goal.query.unit for goal in goals},

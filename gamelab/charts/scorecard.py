@@ -68,6 +68,6 @@ def scorecard(
     meets_all = (table["verdict"] == "met").groupby(table[CANDIDATE]).all()
     passed = "; ".join(names[name] for name in down if meets_all[name])
     answer = f"Every target is met by: {passed}." if passed else "None surely meets every target."
-    sureness = style.sureness(table.attrs["level"], [table.attrs["deals"]]) if table.attrs else ""
+    sureness = style.sureness(table.attrs["level"], table.attrs["deals"]) if table.attrs else ""
     style.heading(ax, "Scorecard", style.literal(answer), sureness, of=table)
     return ax

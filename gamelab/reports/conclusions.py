@@ -16,6 +16,8 @@ from gamelab.reports import sentences
 from gamelab.reports.comparisons import Comparison
 from gamelab.reports.sentences import Row, figure_for, gap_text, joined, name_of, some_of, which
 
+_SLIGHT = 0.02  # of an edge in win rate
+
 
 def of_figures(table: pd.DataFrame, query: Query) -> list[str]:
     """Where there is nothing to compare them with."""
@@ -86,7 +88,7 @@ def _no_effect(compared: Comparison) -> str:
     knobs = "the " + joined([spaced(name) for name in compared.baseline])
     largest = max(table["high"].max(), -table["low"].min())
     gap = f"{gap_text(largest, query.is_rate)} {query.unit}".strip()
-    bound = f" Any difference is under {gap}." * bool(0 < largest < np.inf)
+    bound = f" Any difference is at most {gap}." * bool(0 < largest < np.inf)
     return f"Changing {knobs} makes no clear difference to {_subject(query)}.{bound}"
 
 
@@ -103,7 +105,7 @@ def of_shares(table: pd.DataFrame, query: Query) -> list[str]:
     if fairest := _fairest(known, [CANDIDATE] if CANDIDATE in knobs else knobs):
         return [*fairest, *said] if CANDIDATE in knobs else [*said, *fairest]
     alike = "Nothing that was tried is clearly fairer than the rest. " * bool(knobs)
-    return [*said, f"{alike}To even it out, give the weaker seat something extra."]
+    return [*said, f"{alike}If that edge is too large, give the weaker seat something extra."]
 
 
 def is_of_seats(query: Query) -> bool:
@@ -123,13 +125,14 @@ def _first_seat(
         return [
             f"{subject} shows no clear advantage or handicap{which(known, known, columns)}.",
             f"Its share of the wins {figures}, and even is {sentences.even_text(known['even'])}.",
-            f"Any edge is under {most}. If you can accept that, nothing needs to change.",
+            f"Any edge is at most {most}. If you can accept that, nothing needs to change.",
         ]
     said: list[str] = []
-    sides = [("an advantage", above), ("a handicap", below)]
+    sides = [("advantage", above), ("handicap", below)]
     for word, rows in sorted(sides, key=lambda side: -max(_gaps(side[1]), default=0)):
         if len(rows):
-            said.append(f"{subject} is {word}{which(rows, known, columns)}.")
+            size = "a slight" if _gaps(rows).max() < _SLIGHT else "an" if rows is above else "a"
+            said.append(f"{subject} is {size} {word}{which(rows, known, columns)}.")
             said.append(f"It wins {_furthest(rows, columns)}.")
     return said
 

@@ -89,6 +89,10 @@ class _Reading:
     def _called(self, name: str) -> str:
         return labels_prose(self.attrs["settings"].get(name, {CANDIDATE: name}))
 
+    def _knobs_apart(self, *rows: Row) -> int:
+        first, second = (self.attrs["settings"].get(row[CANDIDATE], {}) for row in rows)
+        return len(first.items() - second.items())
+
     def band(self, metric: str) -> str:
         return f"{self.attrs['targets'][metric]} {self.attrs['units'][metric]}".strip()
 
@@ -105,8 +109,8 @@ class _Reading:
         if not faults and CANDIDATE in knobs and len(knobs) > 1:
             return self._across_the_grid([name for name in knobs if name != CANDIDATE])
         said = [self._choice(best) if others else self._alone(best)]
-        said += [capital(self._standing(row)) + "." for row in faults or self.own[best]]
-        said = said[: 1 + _MOST_TARGETS]
+        shown, start = (faults or self.own[best])[:_MOST_TARGETS], "with that, " * bool(others)
+        said += [capital(f"{start}{self._standing(row)}.") for row in shown]
         if len(others) <= _MOST_RIVALS:
             said += map(self._rival, others)
         return said + ([self._advice(faults[0])] if faults else [])
@@ -141,6 +145,8 @@ class _Reading:
         scope, band = self.attrs["scopes"][row["metric"]], self.attrs["targets"][row["metric"]]
         if pd.isna(row["estimate"]):
             return f"no game gives a figure for {scope}"
+        if row["verdict"] != "met":  # the figure names the one that fails
+            scope = re.sub(", for each [^,]+", "", scope)
         scope += "," * ("," in scope)
         return f"{scope} is {self.figure(row)}, {how[row['verdict']]} its target of {band}"
 
@@ -188,7 +194,8 @@ class _Reading:
         # A split's rows may lie on both sides at once.
         beyond = [row for row in missed if (self._outside(row) > 0) != is_high and not self.splits]
         if beyond:
-            other = min(beyond, key=lambda row: abs(self._outside(row)))[CANDIDATE]
+            beyond.sort(key=lambda row: (self._knobs_apart(row, fault), abs(self._outside(row))))
+            other = beyond[0][CANDIDATE]
             side = "low" if is_high else "high"
             return f"With {self._called(other)} it is too {side}, so try something between the two."
         who = sentences.name_of(fault, [name for name in self.splits if pd.notna(fault[name])])

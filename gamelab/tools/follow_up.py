@@ -91,6 +91,7 @@ def _updated(card: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
     table = both.last(skipna=False).reset_index()
     kept = [name for name in card.attrs["held_back"] if name not in {*more[CANDIDATE]}]
     table.attrs = card.attrs | {
+        "deals": card.attrs["deals"] + more.attrs["deals"],
         "held_back": kept + more.attrs["held_back"],
         "cautions": list(dict.fromkeys(card.attrs["cautions"] + more.attrs["cautions"])),
     }

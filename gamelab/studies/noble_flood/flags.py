@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from gamelab.analysis import strength
-from gamelab.games.noble_flood.contracts import points_for
+from gamelab.games.noble_flood.contracts import MAX_POINTS, points_for
 from gamelab.studies.noble_flood.chances import BAND
 
 Chance = Mapping[Any, Any]  # a row with chance, low and high
@@ -29,13 +29,10 @@ def verdicts(table: pd.DataFrame) -> pd.Series:
 
 def worst_first(table: pd.DataFrame) -> pd.DataFrame:
     """By verdict, and then by how many points each is out."""
-    order = pd.DataFrame(
-        {
-            "verdict": table["verdict"].map({RESCORE: 0, UNSURE: 1, KEEP: 2}),
-            "gap": -(table["points"] - table["present_points"]).abs(),
-        }
-    ).reset_index(drop=True)
-    return table.iloc[order.sort_values(["verdict", "gap"]).index]
+    earned = MAX_POINTS - (MAX_POINTS - 1) * table["chance"]  # before rounding, to part ties
+    verdict = table["verdict"].map({RESCORE: 0, UNSURE: 1, KEEP: 2})
+    order = pd.DataFrame({"verdict": verdict, "gap": -(earned - table["present_points"]).abs()})
+    return table.iloc[order.reset_index(drop=True).sort_values(["verdict", "gap"]).index]
 
 
 def to_rescore(table: pd.DataFrame) -> pd.DataFrame:

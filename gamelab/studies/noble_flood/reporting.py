@@ -92,7 +92,7 @@ def _conclusion(who: str, rows: pd.DataFrame) -> list[str]:
         first = ", starting with" if len(wrong) > 1 else ":"
         said = f"rescore {len(wrong)} of the {len(rows)} contracts{first} {_move(wrong[0])}"
     rest = [
-        f"{counted(counts[verdict], 'contract')} {verbs[int(counts[verdict] > 1)]}"
+        f"{counts[verdict]} {verbs[int(counts[verdict] > 1)]}"
         for verdict, verbs in (
             (KEEP, ("has fair points", "have fair points")),
             (UNSURE, ("is unsure", "are unsure")),
@@ -100,7 +100,9 @@ def _conclusion(who: str, rows: pd.DataFrame) -> list[str]:
         if verdict in counts
     ]
     more = " An unsure one can stay as it is, unless more games tell." * (UNSURE in counts)
-    found = [capital(f"{start}{said}."), *[f"{joined(rest)}.{more * (not who)}"] * bool(rest)]
+    found = [capital(f"{start}{said}.")]
+    if rest and (wrong or UNSURE in counts):
+        found.append(f"Of {'the rest' if wrong else 'them'}, {joined(rest)}.{more * (not who)}")
     return [" ".join(found)] if who else found
 
 
