@@ -108,6 +108,11 @@ class Query:
         is_length = self.metric.counts == "length" and self.metric.per == "1"
         return self.plan.schema.length_unit if is_length else ""
 
+    @property
+    def is_observational(self) -> bool:
+        """Whether it splits on how the games went, which is no experiment."""
+        return not all(split.is_dealt for split in self.splits.values())
+
     def filters(self, group: Group) -> list[tuple[Split, list[Bin]]]:
         """What a game must have come to, to count in this group."""
         found = [(self.splits[name], [part]) for name, part in group.parts.items()]

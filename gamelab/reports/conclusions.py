@@ -99,18 +99,18 @@ def of_shares(table: pd.DataFrame, query: Query) -> list[str]:
     columns = splitting(known, query.columns)
     sides = known[known["low"] > known["even"]], known[known["high"] < known["even"]]
     said = (_first_seat if is_of_first_seat(query.metric) else _players)(known, *sides, query)
-    if not (is_of_seats(query) and any(map(len, sides))):
+    if not (should_be_even(query) and any(map(len, sides))):
         return said
     knobs = [name for name in columns if name in query.plan.varied]
     if fairest := _fairest(known, [CANDIDATE] if CANDIDATE in knobs else knobs):
         return [*fairest, *said] if CANDIDATE in knobs else [*said, *fairest]
     alike = "Nothing that was tried is clearly fairer than the rest. " * bool(knobs)
-    return [*said, f"{alike}If that edge is too large, give the weaker seat something extra."]
+    return [*said, f"{alike}If that edge is too large, give the weaker side something extra."]
 
 
-def is_of_seats(query: Query) -> bool:
-    """Whether its even share is what a designer wants, as it need not be between bots."""
-    return is_of_first_seat(query.metric) or "seat" in query.by
+def should_be_even(query: Query) -> bool:
+    """Seats and factions should win alike, but bots need not."""
+    return is_of_first_seat(query.metric) or bool({"seat", query.plan.schema.faction} & {*query.by})
 
 
 def _first_seat(
@@ -181,5 +181,5 @@ def _fairest(known: pd.DataFrame, knobs: list[str]) -> list[str]:
     if len(rivals) == len(others):
         return []
     gap = gap_text(best["most"], True)
-    said = f"For fair seats choose {name_of(best, knobs)}, which is within {gap} of even."
+    said = f"For a fair game choose {name_of(best, knobs)}, which is within {gap} of even."
     return [said + f" It is not clearly fairer than {some_of(rivals, 3)}." * bool(rivals)]

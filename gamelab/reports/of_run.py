@@ -109,7 +109,7 @@ class RunReport:
         # A target decides what to choose, and a second choice would only contradict it.
         if shares is not None and not (self.question.targets or (self.targets and compared)):
             said += conclusions.of_shares(shares, query)
-            self._lacks_a_choice &= not conclusions.is_of_seats(query)
+            self._lacks_a_choice &= not conclusions.should_be_even(query)
         effects = conclusions.of_changes(compared, most=2 if is_first else 1, only_sure=bool(said))
         said += effects + (own.conclusion if own else [])
         if not (said or query.name in [one.query.name for one in self.targets]):
@@ -199,7 +199,8 @@ def _designers(question: Question) -> dict[str, Any]:
 
 def _with_even_shares(run: Run, query: Query) -> pd.DataFrame | None:
     """A win rate's rows, with intervals that hold together, and an even share for each."""
-    if query.per_seat and not {"bot", "seat"} & {*query.by, *query.where}:
+    players = {"bot", "seat", run.plan.schema.faction}
+    if query.per_seat and not players & {*query.by, *query.where}:
         return None
     if (evens := even_shares(run, query)) is None:
         return None

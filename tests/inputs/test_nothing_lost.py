@@ -110,7 +110,7 @@ def test_no_output_replaces_a_file_of_another_kind(capsys):
             with pytest.raises(gl.InputError, match="would be lost"):
                 write(target)
     assert path.read_text() == EXPERIMENT and gl.load("run").finished
-    assert gl.report(run, "page.txt") == gl.report(run, "page.txt")
+    assert gl.report(run, "page.htm") == gl.report(run, "page.htm")
 
 
 class Solo(gl.Game):

@@ -69,6 +69,9 @@ class CompiledRunner(Runner):
             objective=objective_of(rules, setting) if thinks else WIN,
             tracks_luck=True,
         )
+        if rules.faction:
+            to_deal = rules.faction.to_deal(unplayed(rules, self.setting))
+            self._states["factions"], self._states["seats_dealt"] = to_deal
         self._state = self._states[0]
 
     def _deal_from_start(self) -> None:
@@ -85,7 +88,8 @@ class CompiledRunner(Runner):
             if bot is None or first.setdefault(id(bot), place) != place:
                 agents[place] = agents[first.get(id(bot), place)]
                 continue
-            agent["state"]["denied"] = self._word(bot.without)
+            denied = bot.without and (self._rules.card_moves(self.setting), bot.without)
+            agent["state"]["denied"] = self._word(denied)
             if bot.kind in ("python", "compiled"):
                 number = self.build.numbers[bot.name, bot.version]
                 agent["function"] = self._word((number, (*bot.arguments(self.setting).values(),)))

@@ -12,7 +12,7 @@ def legend(ax):
 
 
 def test_the_ladder_plots_the_scores_from_easiest_to_hardest(designers_run):
-    scores = gl.score_contracts(designers_run).set_index("contract")["chance"]
+    scores = gl.score_contracts(designers_run).set_index("name")["chance"]
     ax = gl.plot.contracts(designers_run)
     drawn = {rungs(ax)[round(y)]: x for x, y in ax.containers[0].lines[0].get_xydata()}
     assert drawn == scores.to_dict()
@@ -38,10 +38,19 @@ def test_a_report_has_a_ladder_though_its_candidates_and_line_ups_do_not_fit(tmp
 
 
 def test_a_contracts_name_stays_text(designers_run):
-    scores = gl.score_contracts(designers_run).head(1).assign(contract=r"$\oops$")
+    scores = gl.score_contracts(designers_run).head(1).assign(name=r"$\oops$")
     ax = gl.plot.contracts(scores)
     ax.figure.canvas.draw()
     assert rungs(ax) == [r"\$\oops\$"]
+
+
+def test_every_chart_calls_a_contract_by_the_name_on_its_card(designers_run):
+    asked = {"by": "contract", "where": {"contract": ["pair", "trio_any"]}}
+    bars = gl.plot.bars(designers_run, "contract_chance", pool="players", **asked)
+    assert set(rungs(bars)) == {"Named Pair", "Three of a Kind"}
+    forest = gl.plot.forest(designers_run, "contract_chance", baseline={"players": 3}, **asked)
+    said = [*rungs(forest), *(text.get_text() for text in forest.texts)]
+    assert "Three of a Kind" in " ".join(said) and "trio_any" not in " ".join(said)
 
 
 def test_a_map_is_numbered_as_moves_are():
