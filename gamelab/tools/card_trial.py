@@ -199,16 +199,12 @@ class CardTrial:
             seatings = [in_every_seat(one, [bot], self.seats) for one in bots]
             lineups = [lineup for own in seatings for _, lineup in own]
             run = self._played(self.experiment(lineups, None, **changes))
-            return [
-                wins_of(run, own).of(metric.counts, metric.per, metric.kind) for own in seatings
-            ]
+            return [wins_of(run, own).of(metric.counts, metric.per, metric.kind) for own in seatings]
 
         (whole,) = results([bot])
         with progress.Stage("Denying each card", self.shown, len(bans)) as stage:
             for first in range(0, len(bans), step):
-                some = [
-                    sorted({*bot.without, *map(str, ban)}) for ban in bans[first : first + step]
-                ]
+                some = [sorted({*bot.without, *map(str, ban)}) for ban in bans[first : first + step]]
                 for other in results([replace(bot, without=tuple(ban)) for ban in some]):
                     yield [whole, other]
                     stage.finished += 1

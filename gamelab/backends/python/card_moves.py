@@ -32,9 +32,7 @@ class _RandomPlay:
     def __init__(self, rules: Any, cards: CardMoves) -> None:
         piles = rules.kit.piles
         self._cards, self.made, self.games, self._seats = cards, 0, 0, 0
-        self._attributes = (
-            [name for name, pile in piles.items() if pile.each_seat] if piles else None
-        )
+        self._attributes = [name for name, pile in piles.items() if pile.each_seat] if piles else None
         self._private = [name for name, pile in piles.items() if pile.seen_by == "owner"]
         # By kind of move, and then by attribute, the copies that each gained of the cards it named.
         self._changes: dict[str, list[Counter[str]]] = defaultdict(list)

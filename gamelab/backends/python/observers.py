@@ -177,7 +177,7 @@ def _as_move(verbs: Any, offer: Any) -> str:
 
 def _legal_moves(game: Any) -> list[str]:
     verbs = None if game.box_ is None else game.box_.kit.verbs
-    return sorted([_as_move(verbs, offer) for offer in turns.offers(game)])
+    return sorted([_as_move(verbs, offer) for offer in turns.offers(game)])  # noqa: C414
 
 
 class Observer:
@@ -244,9 +244,7 @@ class Tally(Observer):
         cards, is_over = self.cards, game._outcome is not None  # noqa: SLF001
         held: list[dict[str, int]] = [{} for _ in self.totals]
         for name, value in vars(game).items():
-            for seat, own in enumerate(
-                cards_by_seat(cards, game, value) if name in cards.own else []
-            ):
+            for seat, own in enumerate(cards_by_seat(cards, game, value) if name in cards.own else []):
                 for card in own:
                     held[seat][card] = held[seat].get(card, 0) + 1
                     if name in cards.hands or not (cards.hands or cards.is_market):
