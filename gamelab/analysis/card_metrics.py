@@ -46,9 +46,7 @@ def _as_counted(run: Run, metric: Metric) -> Metric:
 
     def counted(name: re.Match[str]) -> str:
         own = _OWN_COUNTS.get(name[0], "")
-        return (
-            own if own in schema.seat_counts and KEY in schema.count_keys.get(own, ()) else name[0]
-        )
+        return own if own in schema.seat_counts and KEY in schema.count_keys.get(own, ()) else name[0]
 
     counts, per = (re.sub(r"\w+", counted, formula) for formula in (metric.counts, metric.per))
     return replace(metric, counts=counts, per=per)
