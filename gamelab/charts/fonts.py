@@ -36,8 +36,10 @@ def _families_with(wanted: frozenset[str]) -> list[str]:
         path = max(_installed(), key=lambda one: len(wanted & _characters(one)), default="")
         if not wanted & _characters(path):
             break
-        font_manager.fontManager.addfont(path)
         families.append(FT2Font(path).family_name)
+        for one in _installed():  # each weight of that family
+            if wanted & _characters(one) and FT2Font(one).family_name == families[-1]:
+                font_manager.fontManager.addfont(one)
         wanted -= _characters(path)
     return families
 

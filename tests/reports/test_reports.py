@@ -289,5 +289,5 @@ def test_a_long_table_of_contracts_sorts_and_is_printed_whole(tmp_path):
         shown = page.locator("tbody td:nth-child(5)").all_inner_texts()
         assert list(map(int, shown)) == sorted(scores["points"], reverse=True)
         printed = "".join(one.extract_text() for one in PdfReader(io.BytesIO(page.pdf())).pages)
-        assert printed.partition("The figures")[2].count("% (") >= len(scores) > 60
+        assert printed.partition("Terms")[2].count("%)") >= len(scores) > 60
         browser.close()

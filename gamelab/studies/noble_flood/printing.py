@@ -12,6 +12,7 @@ import pandas as pd
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from gamelab.analysis.run import Run
 from gamelab.engine.cards import card_of
@@ -71,9 +72,13 @@ def print_contracts(
     cards = _cards(scores, whole("seed", seed, 0, MAX_SEED), playing_cards, knobs)
     document = io.BytesIO()
     about = {"Title": "Noble Flood", "Creator": "gamelab", "Producer": None, "CreationDate": None}
-    with matplotlib.rc_context({"pdf.fonttype": 42}), PdfPages(document, metadata=about) as pages:
-        for first in range(0, len(cards), ACROSS * DOWN):
-            sheet = _sheet(cards[first : first + ACROSS * DOWN], *size)
+    starts = range(0, len(cards), ACROSS * DOWN)
+    sheets = [_sheet(cards[first : first + ACROSS * DOWN], *size) for first in starts]
+    # Only TrueType can be embedded as type 42, and a font for another script may not be that.
+    is_own = all(len(text.get_fontfamily()) == 1 for one in sheets for text in one.findobj(Text))
+    fonts = matplotlib.rc_context({"pdf.fonttype": 42 if is_own else 3})
+    with fonts, PdfPages(document, metadata=about) as pages:
+        for sheet in sheets:
             pages.savefig(sheet, bbox_inches=sheet.bbox_inches)  # whatever the user's settings
     write_file(target := Path(path).expanduser(), document.getvalue(), ".pdf")
     return target
