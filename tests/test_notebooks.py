@@ -7,6 +7,7 @@ import pytest
 
 NOTEBOOKS = sorted((Path(__file__).parent.parent / "notebooks").glob("*.ipynb"))
 SLOW = ("lien_balance", "mispriced_card")  # at any size, as they compile games of their own
+TUTORIALS = ("tour", "mispriced_card")
 
 
 def code_cells(path):
@@ -50,3 +51,11 @@ def test_it_is_committed_with_its_charts(path):
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     assert not [output for output in outputs if output.output_type == "error"]
     assert any("image/png" in output.get("data", {}) for output in outputs)
+
+
+@pytest.mark.parametrize(
+    "path", [one for one in NOTEBOOKS if one.stem not in TUTORIALS], ids=lambda path: path.stem
+)
+def test_it_opens_with_its_finding(path):
+    title, finding, *_ = nbformat.read(path, as_version=4).cells[0].source.split("\n\n")
+    assert title.startswith("# ") and finding.startswith("**")

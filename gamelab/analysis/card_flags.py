@@ -19,12 +19,14 @@ MEANINGS = {
     UNOFFERED: "nobody in the run could ever choose it.",
 }
 
-# Were cards' worths spread normally, so many sheets would have one past each limit. A poor card
-# has other tests to pass too.
-_SHEETS_PAST = {"least": 0.075, "most": 0.02}
-# As shares of games, or of twice the standard deviation of scores.
-_MATTERS, _GLARING, _MISSED = 0.025, 0.15, 0.01
+# A limit lies beyond the usual spread by enough to matter. Each has the share of sheets that would
+# have a card outside that spread, were it normal, and how much matters. A poor card can be no worse
+# than a blank, and has more tests to pass, so its limit is the nearer.
+_LIMITS = {"least": (0.3, -0.02), "most": (0.075, 0.03)}
+# These, and what matters, are in a `unit` of twice the standard deviation of results.
+_GLARING, _MISSED, SYNERGY = 0.15, 0.01, 0.015
 _FEW = 6  # cards, which cannot show what spread is usual
+_SELDOM = 0.2  # of players
 _KEPT, _OUTLYING = 0.75, 2.25
 
 
@@ -41,17 +43,21 @@ def spread(worth: np.ndarray) -> float:
 def limits(worth: np.ndarray, unit: float) -> dict[str, float]:
     """The `least` and the `most` that a sound card among these may be worth."""
     found = {}
-    for side, sheets in _SHEETS_PAST.items():
-        limit = spread(worth) * -scipy.special.ndtri(sheets / max(len(worth), 2 * _FEW))
-        limit = min(limit, _GLARING * unit) if len(worth) < _FEW else limit
-        found[side] = max(limit, _MATTERS * unit) * (1 if side == "most" else -1)
+    for side, (sheets, matters) in _LIMITS.items():
+        usual = spread(worth) * -scipy.special.ndtri(sheets / max(len(worth), 2 * _FEW))
+        limit = min(usual + abs(matters) * unit, _GLARING * unit if len(worth) < _FEW else math.inf)
+        found[side] = math.copysign(limit, matters)
     return found
 
 
 def leans(table: pd.DataFrame) -> pd.Series:
-    """1 for too good and -1 for too poor: past a limit, and surely past half of it."""
+    """1 for too good and -1 for too poor: past a limit, and surely past half of it. Half is enough
+    for a card that hardly anyone chooses."""
     good = (table["worth"] > table["most"]) & (table["worth_low"] > table["most"] / 2)
-    poor = (table["worth"] < table["least"]) & (table["worth_high"] < table["least"] / 2)
+    is_shunned = table.get("chosen_high", 1) < _SELDOM
+    poor = ((table["worth"] < table["least"]) | is_shunned) & (
+        table["worth_high"] < table["least"] / 2
+    )
     return good.astype(int) - poor
 
 

@@ -17,6 +17,7 @@ from gamelab.analysis.trainings import student
 _CLUSTERS = 40  # of deals
 _FEWEST = 5  # lotteries, roughly, for a card to have a worth at all
 _FOR_A_TREND = 4  # cards
+_ONE_IN = 6  # cards may be faulty
 _SUGGESTIVE = 3.0  # standard errors
 
 
@@ -30,12 +31,13 @@ class Luck:
     deal: np.ndarray
     faction: np.ndarray
     trainings: int
+    usual: float  # the mean of the results, before that was taken off
 
     def of(self, faction: str | None) -> "Luck":
         if faction is None:
             return self
         rows = self.faction == faction
-        parts = {name: part[rows] for name, part in vars(self).items() if name != "trainings"}
+        parts = {name: part[rows] for name, part in vars(self).items() if hasattr(part, "shape")}
         return replace(self, **parts)
 
 
@@ -71,16 +73,20 @@ def effects(games: Luck, level: float) -> pd.DataFrame:
     return pd.DataFrame({"effect": effect, "margin": margin, "group": group[known]}, known)
 
 
-def typical(effect: pd.Series, cost: pd.Series) -> pd.Series:
-    """For each card, the effect of a typical one at its cost, which a few faulty cards barely move.
+def over_typical(effect: pd.Series, cost: pd.Series, peers: Sequence[str]) -> pd.Series:
+    """Each effect, less that of a typical peer at the same cost.
 
-    A dearer card may do more, as whoever can afford it has earned more. It is never due less.
+    A dearer card may do more, as whoever can afford it has earned more. It is never due less. The
+    line is fitted again without the cards furthest from it, so that faulty ones do not tilt it.
     """
-    known, slope = cost.notna(), 0.0
-    if known.sum() >= _FOR_A_TREND and cost.nunique() > 1:
-        slope = max(scipy.stats.theilslopes(effect[known], cost[known]).slope, 0.0)
-    trend = slope * cost.fillna(cost[known].mean()).fillna(0)
-    return trend + (effect - trend).median()
+    filled, kept = cost.fillna(cost.mean()).fillna(0), cost[[*peers]].dropna().index
+    over = effect - effect[[*peers]].median()
+    for _ in range(2):
+        if len(kept) >= _FOR_A_TREND and cost[kept].nunique() > 1:
+            over = effect - filled * max(scipy.stats.theilslopes(effect[kept], cost[kept]).slope, 0)
+            over -= over[[*peers]].median()
+            kept = over[kept].abs().nsmallest(len(kept) - len(kept) // _ONE_IN).index
+    return over
 
 
 def likely_pairs(games: Luck, most: int) -> list[tuple[int, int]]:
@@ -99,18 +105,23 @@ def likely_pairs(games: Luck, most: int) -> list[tuple[int, int]]:
 
 
 def synergies(
-    games: Luck, pairs: Sequence[tuple[int, int]], level: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """What a copy of each card of a pair adds to the other's worth, and margins that hold together.
+    games: Luck, pairs: Sequence[tuple[int, int]], level: float, are_wins: bool
+) -> list[tuple[float, float]]:
+    """What luck with both cards of a pair adds to luck with each, and margins that hold together.
 
-    A win rate curves, and so may the worth of more copies. Either would pass for a synergy, but for
-    some columns of squares.
+    More copies may be worth less each, which the squares take up. A win rate curves too, so that
+    two good cards seem to help an underdog more than each does. That much is taken off.
     """
     luck, count = games.luck.tocsc(), games.luck.shape[1]
-    alone = luck @ _least_squares(games, games.luck, np.eye(count), level)[0]
     squares = [(card, card) for card in sorted({card for pair in pairs for card in pair})]
-    products = [(luck[:, [a]] * luck[:, [b]]).toarray().ravel() for a, b in (*pairs, *squares)]
-    added = np.column_stack([*products, (alone / (alone.std() or 1)) ** 2])
+    added = np.hstack([(luck[:, [a]] * luck[:, [b]]).toarray() for a, b in (*pairs, *squares)])
     columns = scipy.sparse.hstack([luck, added - added.mean(0)], "csr")
-    contrasts = np.eye(columns.shape[1])[count : count + len(pairs)]
-    return _least_squares(games, columns, contrasts, each_of(level, len(pairs)))
+    every, margins = _least_squares(
+        games, columns, np.eye(columns.shape[1]), each_of(level, len(pairs))
+    )
+    found = []
+    for place, (a, b) in enumerate(pairs):
+        rate = np.clip(games.usual + games.result[added[:, place] != 0].mean(), 0.02, 0.98)
+        curve = every[a] * every[b] * (1 - 2 * rate) / (rate * (1 - rate)) if are_wins else 0
+        found.append((float(every[count + place] - max(curve, 0)), float(margins[count + place])))
+    return found

@@ -1,7 +1,7 @@
 """One bot at one setting, and the games that show what its cards are worth."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -16,13 +16,13 @@ from gamelab.analysis import card_metrics, strength, summary
 from gamelab.analysis.card_worth import Luck
 from gamelab.analysis.run import Run
 from gamelab.backends.python.card_moves import CardMoves
-from gamelab.backends.python.observers import DRAWN_BY_LUCK, KEY, LUCK, NO_CARD, OBSERVER, Design
+from gamelab.backends.python.observers import DRAWN_BY_LUCK, KEY, LUCK, OBSERVER, Design
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.batch import Batch
 from gamelab.engine.bots import Bot
 from gamelab.engine.knob_parts import whole_of
 from gamelab.engine.metrics import SHARED_METRICS
-from gamelab.engine.rng import MAX_SEED, child_seed
+from gamelab.engine.rng import MAX_SEED, lineup_seed
 from gamelab.engine.state import is_among
 from gamelab.players.learner import Weights
 from gamelab.players.trainings import Strength
@@ -34,11 +34,11 @@ from gamelab.tools.worth import in_every_seat, rows_of, wins_of
 
 Faction = str | None  # None stands for them all
 
-_USUAL_CHANCE, _FOCUSED_CHANCE = 0.25, 0.6  # that a lottery makes a seat's choice of a card
+_LOTTERIES = 2.5  # for a seat in a game. Many more would change how the game goes.
+_CHANCES = 0.1, 0.3  # that a lottery makes a seat's choice of a card
 _FEWEST_CARDS, _MOST_CARDS = 12, 100  # that the number of games with lotteries goes by
 _MOST_FIGURES = 30_000_000  # a seat's luck with a card
 _AT_ONCE = 12_000  # games, whose counts are in memory together
-_TRAININGS = 2
 # A learner's decisions, from the start or from one under other rules. Short games need fewer.
 _FROM_NOTHING, _CARRYING_ON, _PRACTICE_GAMES = 600_000, 200_000, 10_000
 _SLOWER_IN_PYTHON = 10
@@ -55,7 +55,7 @@ class CardTrial:
     level: float
     jobs: int | None
     shown: bool
-    taught: tuple[str, ...] | None = None  # cards that its learner is made to take as it trains
+    taught: tuple[str, ...] = ()  # cards that its learner is made to take as it trains
     notes: list[str] = field(default_factory=list, init=False)
 
     @property
@@ -97,13 +97,11 @@ class CardTrial:
 
     @cached_property
     def _weights(self) -> Weights | None:
-        design = Design(self.cards, self.cards.taking, {NO_CARD: 0}, self.taught or ())
+        design = Design(
+            self.cards, self.cards.taking, groups=tuple((card,) for card in self.taught)
+        )
         mirror = self.experiment([[self.bot]], design if self.taught else None)
         return next(iter(self.trained(mirror).learned.values()), None)
-
-    @property
-    def _trainings(self) -> int:
-        return len(self._weights.packed) if self._weights else 0
 
     def _ready(
         self, lineups: Sequence[Sequence[Bot]], design: Design | None = None, **changes: Any
@@ -140,7 +138,7 @@ class CardTrial:
         share /= 1 if self.game.runs_compiled([learner]) else _SLOWER_IN_PYTHON
         moves = len(run_experiment(self._ready([[self.bot]], deals=4), jobs=1).moves(4)) / 4
         practice = share * min(_FROM_NOTHING, _PRACTICE_GAMES * max(moves, 4))
-        values = {"practice": round(practice), "trainings": _TRAININGS}
+        values = {"practice": round(practice), "trainings": 1}
         return replace(learner, values=values, start=self._weights)
 
     @cached_property
@@ -159,38 +157,46 @@ class CardTrial:
         """Whether cards are judged by the luck of the draw, so that no choice need be touched."""
         return not self.cards.is_market and bool(self.counted(DRAWN_BY_LUCK).any())
 
+    @property
+    def _kinds(self) -> tuple[str, ...]:
+        return () if self.is_drawn else self.cards.choosing
+
     @cached_property
     def luck(self) -> Luck:
-        return self.lotteries()
-
-    def lotteries(self, focus: Sequence[str] = ()) -> Luck:
-        """With a `focus` on some cards, the deals are fresh."""
         offers = self.counted("offers_")
+        chance = np.clip(_LOTTERIES / max(self.counted("picks_").sum(), 1), *_CHANCES)
         # A card that is seldom on offer must be tried on more of those occasions.
-        usual = offers[offers > 0].median() if offers.any() else 1.0
-        chances = (_USUAL_CHANCE * usual / offers.clip(lower=1e-9)).clip(_USUAL_CHANCE, 1)
-        chances[[*focus]] = chances[[*focus]].clip(lower=_FOCUSED_CHANCE)
-        kinds = () if self.is_drawn else self.cards.choosing
-        parts = self._lottery_games(Design(self.cards, kinds, chances.round(3).to_dict()), focus)
-        luck, copies, *columns = zip(*parts, strict=True)
-        result, deal, seat, *factions = map(np.concatenate, columns)
-        result -= pd.Series(result).groupby([seat, *factions]).transform("mean").to_numpy()
-        stacked = (scipy.sparse.vstack(one, "csr") for one in (luck, copies))
-        return Luck(*stacked, result, deal, factions[0], self._trainings)  # type: ignore[call-arg]
+        usual = min(offers[offers > 0].median(), 1.0) if offers.any() else 1.0
+        chances = (chance * usual / offers.clip(lower=1e-9)).clip(chance, 1).round(3)
+        count = min(max(len(offers), _FEWEST_CARDS), _MOST_CARDS)
+        return self._lotteries("cards", Design(self.cards, self._kinds, chances.to_dict()), count)
 
-    def _lottery_games(self, design: Design, focus: Sequence[str]) -> Iterator[tuple[Any, ...]]:
-        count = len(self.cards.names)
-        games = self.tries * self.seats * min(max(count, _FEWEST_CARDS), _MOST_CARDS)
-        games = min(games, _MOST_FIGURES // (self.seats * count))
-        rounds = math.ceil(games / _AT_ONCE)
-        with progress.Stage(f"Trying {'pairs' if focus else 'cards'}", self.shown, rounds) as stage:
+    def luck_with(self, pairs: Sequence[tuple[str, str]]) -> Luck:
+        """On fresh deals. Where seats choose their cards, each is steered about one pair."""
+        design = Design(self.cards, self._kinds, groups=tuple(pairs) * (not self.is_drawn))
+        return self._lotteries("pairs", design, _FEWEST_CARDS)
+
+    def _lotteries(self, subject: str, design: Design, cards: int) -> Luck:
+        games = self.tries * self.seats * cards
+        games = min(games, _MOST_FIGURES // (self.seats * len(self.cards.names)))
+        rounds, parts = math.ceil(games / _AT_ONCE), []
+        with progress.Stage(f"Trying {subject}", self.shown, rounds) as stage:
             for number in range(rounds):
-                seed = child_seed(self.design["seed"], 2 * number + bool(focus)) % MAX_SEED
+                seed = lineup_seed(self.design["seed"], [subject, str(number)]) % MAX_SEED
                 experiment = self._ready([[self.bot]], design, deals=games // rounds, seed=seed)
                 for block in chain(*run_experiment(experiment, jobs=self.jobs).blocks.values()):
-                    for seat in range(self.seats):
-                        yield self._of_seat(block.read(), seat, np.array(block.deals))
+                    batch, deals = block.read(), np.array(block.deals)
+                    parts += [self._of_seat(batch, seat, deals) for seat in range(self.seats)]
                 stage.finished += 1
+        *counts, results, deals, seats, factions, rivals = zip(*parts, strict=True)
+        luck, copies = (scipy.sparse.vstack(one, "csr") for one in counts)
+        result, faction = pd.Series(np.concatenate(results)), np.concatenate(factions)
+        usual = result.groupby([np.concatenate(seats), faction, np.concatenate(rivals)])
+        over = (result - usual.transform("mean")).to_numpy()
+        trainings = len(self._weights.packed) if self._weights else 0
+        return Luck(
+            luck, copies, over, np.concatenate(deals), faction, trainings, float(result.mean())
+        )
 
     def _of_seat(self, batch: Batch, seat: int, deals: np.ndarray) -> tuple[Any, ...]:
         """Its luck, copies, results, deals and seat; then its faction and its neighbour's."""
@@ -205,7 +211,7 @@ class CardTrial:
         won, faction = is_among(batch.columns["winner"], seat), self.game.schema.faction
         result = won if self.measure == "win_rate" else batch.columns[f"score_{seat}"]
         seats, sides = np.full(len(deals), seat), (seat, (seat + 1) % self.seats)
-        factions = [batch.factions(faction, one) for one in sides] if faction else [seats]
+        factions = [batch.factions(faction, one) if faction else seats for one in sides]
         return by_card(LUCK), by_card("takes_")[:, :-1], result * 1.0, deals, seats, *factions
 
     def losses(

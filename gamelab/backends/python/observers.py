@@ -34,17 +34,18 @@ LUCK, DRAWN_BY_LUCK = "luck_", "shuffled_"
 COUNTS = [Count(name, True, (KEY,)) for name in (*TALLIES, LUCK, DRAWN_BY_LUCK)]
 NO_CARD = ""  # in a lottery, any move that takes none
 
-_INSISTS = 0.4  # the chance that a seat is made to take a card that it is to learn
+_INSISTS, _ENOUGH = 0.7, 2  # the chance that a seat takes a card that it must want, and the copies
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Of an experiment. With no `chances`, the cards are only counted."""
+    """Of an experiment. With no `kinds`, the cards are only counted."""
 
     cards: CardMoves
-    kinds: tuple[str, ...] = ()  # of move, in which chance may choose the card
+    kinds: tuple[str, ...] | None = None  # of move, in which chance may choose the card
     chances: Mapping[str, float] = field(default_factory=dict)  # of that, if a card is on offer
-    taught: tuple[str, ...] = ()  # cards that seats are made to take, in place of all that
+    # Or else each seat gets one of these, and a coin makes it want or shun each of the cards in it.
+    groups: tuple[tuple[str, ...], ...] = ()
 
     def as_knob(self) -> Content:
         return Content("observed", asdict(self))
@@ -111,12 +112,13 @@ class Observer:
                 for card, amount in by_card.items():
                     Game.count(game, name, seat, amount, card=card)
 
-    def like_top(self, pile: Cards[Any]) -> list[Any]:
-        """The cards that might as well have been on top: none, if anyone knows what is."""
-        top = pile.marks[-1]
-        if top & KNOWN or not isinstance(pile.cards[-1], str):
-            return []
-        return [pile.cards[at] for at in range(len(pile.marks)) if pile.marks[at] == top]
+
+def like_top(pile: Cards[Any]) -> list[Any]:
+    """The cards that might as well have been on top: none, if anyone knows what is."""
+    top = pile.marks[-1]
+    if top & KNOWN or not isinstance(pile.cards[-1], str):
+        return []
+    return [pile.cards[at] for at in range(len(pile.marks)) if pile.marks[at] == top]
 
 
 class Tally(Observer):
@@ -149,7 +151,7 @@ class Tally(Observer):
     def draw(self, pile: Cards[Any], to: Cards[Any]) -> None:
         seat, card = _owner(self.cards.own, to.name), pile.cards[-1]
         if seat >= 0 and isinstance(card, str) and is_card(self.cards, card):
-            self.add(DRAWN_BY_LUCK, seat, card, int(len(self.like_top(pile)) > 1))
+            self.add(DRAWN_BY_LUCK, seat, card, int(len(like_top(pile)) > 1))
             self.add("draws_", seat, card, int(to.seers != 0))
             self.gains.add("takes_", seat, card, -int(_owner(self.cards.own, pile.name) != seat))
 
@@ -186,22 +188,37 @@ class Tally(Observer):
 
 
 class Lottery(Observer):
-    """A seat's `LUCK` with a card is the copies that chance gave it, less those it was due."""
+    """A seat's `LUCK` with a card is the copies that chance gave it, less those it was due. If it
+    is made to want the card or to shun it, that is a half or minus a half."""
+
+    def __init__(self, design: Design, seats: int) -> None:
+        Observer.__init__(self, design, seats)
+        self.kinds, self.has_begun = design.kinds or (), False
+
+    def moved(self, game: Any) -> None:
+        groups = self.design.groups
+        for seat in range(0 if self.has_begun or not groups else len(self.totals)):
+            for card in groups[game.rng.integers(len(groups))]:
+                self.add(LUCK, seat, card, int(game.rng.integers(2)) - 0.5)
+        self.has_begun = True
+        if game._outcome is not None:  # noqa: SLF001
+            self.write(game)
 
     def choose(self, game: Any, move: str) -> str:
         cards, seat = self.cards, int(game.to_act)
-        is_choice = (
-            kind_of_move(cards, move) in self.design.kinds and len(cards_named(cards, move)) == 1
-        )
-        if is_choice or (cards.offers_one and self.design.kinds):
+        is_choice = kind_of_move(cards, move) in self.kinds and len(cards_named(cards, move)) == 1
+        if is_choice or (cards.offers_one and self.kinds):
             options = self._options(game, move, is_choice)
-            card = self._taught(game, options) if self.design.taught else self._lot(game, options)
-            if card is not None:
+            among = self._steered(game, options, move) if self.design.groups else []
+            if not self.design.groups and self._is_lottery(game, options):
+                among = list(options)
+            if among:
+                card = among[game.rng.integers(len(among))]
                 move = options[card][game.rng.integers(len(options[card]))]
-        for card in (
-            cards_named(cards, move) if kind_of_move(cards, move) in self.design.kinds else ()
-        ):
-            self.add("takes_", seat, card)
+                self._add_luck(seat, card, among)
+        if kind_of_move(cards, move) in self.kinds:
+            for card in cards_named(cards, move):
+                self.add("takes_", seat, card)
         return move
 
     def _options(self, game: Any, move: str, is_choice: bool) -> dict[str, list[str]]:
@@ -210,49 +227,48 @@ class Lottery(Observer):
         options: dict[str, list[str]] = {}
         for one in _legal_moves(game):
             kind, named = kind_of_move(cards, one), cards_named(cards, one)
-            if kind not in self.design.kinds:
+            if kind not in self.kinds:
                 if cards.offers_one and (is_choice or one == move):
                     options.setdefault(NO_CARD, []).append(one)
             elif len(named) == 1 and (not is_choice or kind == kind_of_move(cards, move)):
                 options.setdefault(named[0], []).append(one)
         return options
 
-    def _lot(self, game: Any, options: dict[str, list[str]]) -> str | None:
-        offered = list(options)
-        if len(offered) < 2 or game.rng.random() >= max(_chance(self.design, c) for c in offered):
-            return None
-        card = offered[game.rng.integers(len(offered))]
-        self._add_luck(int(game.to_act), card, offered)
-        return card
+    def _is_lottery(self, game: Any, options: dict[str, list[str]]) -> bool:
+        chances = [_chance(self.design, card) for card in options]
+        return len(chances) > 1 and game.rng.random() < max(chances)
 
-    def _taught(self, game: Any, options: dict[str, list[str]]) -> str | None:
-        seat, taught = int(game.to_act), self.design.taught
-        new = [card for card in options if card in taught and not self.total("takes_", seat, card)]
-        return new[game.rng.integers(len(new))] if new and game.rng.random() < _INSISTS else None
+    def _steered(self, game: Any, options: dict[str, list[str]], move: str) -> list[str]:
+        """The cards that the seat must take one of, unless it may make its own move."""
+        seat = int(game.to_act)
+        wanted = [card for card in options if self.total(LUCK, seat, card) > 0]
+        wanted = [card for card in wanted if self.total("takes_", seat, card) < _ENOUGH]
+        if wanted and game.rng.random() < _INSISTS:
+            return wanted
+        shunned = [card for card in options if self.total(LUCK, seat, card) < 0]
+        is_shunned = any(move in options[card] for card in shunned)
+        return [card for card in options if is_shunned and card not in shunned]
 
     def draw(self, pile: Cards[Any], to: Cards[Any]) -> None:
         seat, cards = _owner(self.cards.own, to.name), self.cards
         # A card that was bought is judged by that, and not again each time that it comes round.
         is_bought = cards.is_market and _owner(cards.own, pile.name) == seat
-        if seat >= 0 and not is_bought and (like := self.like_top(pile)):
+        if seat >= 0 and not is_bought and (like := like_top(pile)):
             self._add_luck(seat, pile.cards[-1], like)
             self.add("takes_", seat, pile.cards[-1])
 
     def _add_luck(self, seat: int, card: str, among: list[str]) -> None:
-        self.add(LUCK, seat, card)
-        for other in among:
-            self.add(LUCK, seat, other if isinstance(other, str) else NO_CARD, -1 / len(among))
-
-    def moved(self, game: Any) -> None:
-        if game._outcome is not None:  # noqa: SLF001
-            self.write(game)
+        if not self.design.groups:
+            self.add(LUCK, seat, card)
+            for other in among:
+                self.add(LUCK, seat, other if isinstance(other, str) else NO_CARD, -1 / len(among))
 
 
 def attach(game: Any) -> None:
     """To a game that is about to start, the observer that its knob asks for."""
     design, observer = vars(game)[OBSERVER], None
     if design:
-        observer = (Lottery if design.chances else Tally)(design, len(game.scores))
+        observer = (Tally if design.kinds is None else Lottery)(design, len(game.scores))
     game._observer = observer  # noqa: SLF001
     if game.box_ is not None:
         game.box_.observer = observer
