@@ -111,7 +111,8 @@ class RunReport:
             said += conclusions.of_shares(shares, query)
             self._lacks_a_choice &= not conclusions.should_be_even(query)
         effects = conclusions.of_changes(compared, most=2 if is_first else 1, only_sure=bool(said))
-        said += effects + (own.conclusion if own else [])
+        said = said + effects if conclusions.should_be_even(query) else effects + said
+        said += own.conclusion if own else []
         if not (said or query.name in [one.query.name for one in self.targets]):
             said = conclusions.of_figures(table, query)
         self.page.conclusion += said

@@ -89,9 +89,10 @@ class _Reading:
     def _called(self, name: str) -> str:
         return labels_prose(self.attrs["settings"].get(name, {CANDIDATE: name}))
 
-    def _knobs_apart(self, *rows: Row) -> int:
+    def _apart(self, *rows: Row) -> set[tuple[str, object]]:
+        """The knobs of the first row's setting that differ from the second's."""
         first, second = (self.attrs["settings"].get(row[CANDIDATE], {}) for row in rows)
-        return len(first.items() - second.items())
+        return first.items() - second.items()
 
     def band(self, metric: str) -> str:
         return f"{self.attrs['targets'][metric]} {self.attrs['units'][metric]}".strip()
@@ -194,10 +195,12 @@ class _Reading:
         # A split's rows may lie on both sides at once.
         beyond = [row for row in missed if (self._outside(row) > 0) != is_high and not self.splits]
         if beyond:
-            beyond.sort(key=lambda row: (self._knobs_apart(row, fault), abs(self._outside(row))))
+            beyond.sort(key=lambda row: (len(self._apart(row, fault)), abs(self._outside(row))))
             other = beyond[0][CANDIDATE]
             side = "low" if is_high else "high"
-            return f"With {self._called(other)} it is too {side}, so try something between the two."
+            is_scale = all(type(v) in (int, float) for _, v in self._apart(beyond[0], fault))
+            step = "something between the two" if is_scale else "a smaller change in that direction"
+            return f"With {self._called(other)} it is too {side}, so try {step}."
         who = sentences.name_of(fault, [name for name in self.splits if pd.notna(fault[name])])
         what = f"{scope.partition(', for each')[0]} for {who}" if who else scope
         more = "a larger change, or another rule," if len(self.own) > 1 else "a change to the rules"

@@ -22,7 +22,7 @@ def page_of(found: Tuning) -> Page:
         f"It tried {len(found.tried):,} settings, in {found.games:,} games. "
         "The figures below are from fresh deals, which took no part in the search."
     )
-    findings = [Finding("The search", [found.verdict(f" {changes}." * bool(changes)), cost])]
+    findings = [Finding("The search", [cost])]
     for target in found.targets:
         topic, said = f"{target.scope}, {target}", []
         own = found.table[found.table["metric"] == target.metric]
@@ -44,4 +44,5 @@ def page_of(found: Tuning) -> Page:
         [partial(tradeoff, found)],
         [note] * bool(note and note not in found.advice),
         found.level,
+        conclusion=[found.verdict(f" {changes}." * bool(changes))],
     )
