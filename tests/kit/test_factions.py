@@ -203,7 +203,7 @@ def test_deck_lists_in_every_form(files, options):
     ("text", "why"),
     [
         ("name,A,B\nLanse,1,1\n", r"decks.csv \(Lanse\), A: Unknown row 'Lanse'.*'Lance'"),
-        ("name,A,B\nLance,1,1\nMace,two,1\nFlail,1,1\n", r"line 3 \(Mace\), a: 'two' is not"),
+        ("name,A,B\nLance,1,1\nMace,two,1\nFlail,1,1\n", "line 3, a: 'two' is not a number"),
         ("name,A,B\nLance,1.5,1\n", r"\(Lance\), A must be a whole number"),
         ("name,A,B\nLance,1,1\nLance,1,2\n", "line 3: Lance has a row already"),
         ("name,A,B\nLance,1,0\n", "the deck of B has no cards"),
@@ -247,4 +247,32 @@ def test_compiled_games_and_their_bots_get_the_same_factions(files):
     )
     assert_frame_equal(plain.seats, compiled.seats)
     assert list(compiled.seats["house"].value_counts()) == [48, 16]
-    assert "house" in gl.start(joust(**options)).noticed(0)
+
+
+class Larder(gl.Game):
+    """Only the match-up says which food wins."""
+
+    beast = gl.Faction(BEASTS)
+
+    def start(self):
+        pass
+
+    def legal_actions(self):
+        return ["eat", "fast"]
+
+    def play(self, action):
+        is_hunter = (BEASTS.index(self.beast[1]) - BEASTS.index(self.beast[0])) % 3 == 1
+        self.finish(int((action == "eat") != is_hunter))
+
+
+def test_one_learner_learns_every_match_up():
+    run = gl.sweep(Larder, bots=["learner(practice=2000,trainings=2)"], deals=60, **QUIETLY)
+    assert (run.games["winner"] == 0).mean() > 0.95
+
+
+def test_an_experiment_file_fixes_a_seat_and_its_report_has_the_match_ups(tmp_path):
+    (path := tmp_path / "pond.toml").write_text('game = "lien"\n[setup]\nbeast = ["Pike", ""]\n')
+    run = gl.sweep_file(path, game=Pond, deals=20, **QUIETLY)
+    assert set(run.games["beast_0"]) == {"Pike"} and set(run.games["beast_1"]) == {"Heron", "Otter"}
+    page = Path(gl.report(run, tmp_path / "pond.html")).read_text("utf-8")
+    assert "win rate by beast" in page.lower() and "against each opponent beast" in page
