@@ -96,7 +96,7 @@ class PileScene(Scene):
     def _arrivals(self, event: Event, actor: int | None) -> list[str]:
         """In the seats' piles or, if there are none, in the middle."""
         old = {(owner, name): cards for owner, name, cards in self._piles(event.before)}
-        own, common = [], []
+        own, common = list[str](), list[str]()
         for owner, name, cards in self._piles(event.after):
             if new := _known(cards) - _known(old.get((owner, name), [])):
                 told = f"{', '.join(_stacked(new))} to {self._place(owner, name, actor)}"

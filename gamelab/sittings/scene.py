@@ -18,6 +18,7 @@ from gamelab.inputs.errors import InputError
 from gamelab.inputs.tables import aligned
 from gamelab.kit.verbs import Move, cards_named
 from gamelab.sittings import sitting_file
+from gamelab.sittings.by_seat import lists_by_seat
 from gamelab.sittings.events import Event
 from gamelab.sittings.parts import Area, Button, Entry, Part, box, pretty
 from gamelab.sittings.sitting import Sitting, factions_at
@@ -40,6 +41,7 @@ class Scene:
         self.table, self.setting = sitting.table, sitting.setting
         self.notice = self.hinted = ""  # until the next click
         self.factions = factions_at(sitting.game, sitting.table)
+        self._by_seat = lists_by_seat(sitting.game)
         self._log = list(map(self._personal, sitting.opening))
         self._told, self._priced_at, self._prices = 0, -1, dict[str, str]()
 
@@ -157,10 +159,9 @@ class Scene:
         unlisted = self.unlisted()
         return {name: value for name, value in view.items() if name not in unlisted}
 
-    def is_by_seat(self, name: object, value: object) -> bool:
-        """Only as the game declares, since any list may happen to be as long as the seats."""
-        is_declared = name == "scores" or name in self.sitting.game.schema.seat_counts
-        return is_declared and isinstance(value, list | tuple) and len(value) == self.table.seats
+    def is_by_seat(self, name: object, value: Any) -> bool:
+        is_listed = name in self._by_seat and isinstance(value, list | tuple)
+        return is_listed and len(value) == self.table.seats
 
     def facts(self) -> list[tuple[str, object]]:
         return [

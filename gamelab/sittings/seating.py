@@ -188,7 +188,7 @@ def _named(given: Any, folder: Path) -> Saved:
 def _difference(rules: Rulebook, against: object, terms: dict[str, Any], saved: Saved) -> str:
     """How the sitting was begun otherwise than these arguments say; nothing if it was not."""
     heading, given = saved.heading, {k: v for k, v in terms.items() if v is not None}
-    begun = {"seat": heading.seat, "seed": heading.seed, "buy_in": heading.buy_in}
+    begun: dict[str, Any] = {"seat": heading.seat, "seed": heading.seed, "buy_in": heading.buy_in}
     try:
         if against is not None:
             _same_bots(rules, saved, against)

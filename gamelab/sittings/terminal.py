@@ -104,7 +104,7 @@ def _command(scene: Scene, command: str) -> str:
         except InputError as error:
             return str(error)
     commands = aligned([("", *pair) for pair in (scene.commands | _COMMANDS).items()])
-    return "\n".join([scene.prompt(), *commands])
+    return "\n".join(filter(None, [scene.prompt(), *commands, _faction_help(scene.sitting)]))
 
 
 def say(*lines: str | None) -> None:

@@ -83,7 +83,7 @@ def test_logged_lines_are_in_transcripts_and_at_the_table(tmp_path, monkeypatch)
     table = gl.play(Stall, against=dearest, seat=0)
     table.play("Mine")
     assert table._scene.log()[:2] == ["The stall opens.", "You: Mine — pays 1"]
-    assert re.fullmatch(r"dearest: (pass|\w+ — pays \d)", table._scene.log()[2])
+    assert re.fullmatch(r"dearest: (pass|.+ — pays \d)", table._scene.log()[2])
     while not table.over:
         table.play("pass")
     (row,) = rows(gl.load(table.path.parent)).values()

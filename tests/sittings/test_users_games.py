@@ -53,6 +53,26 @@ def test_sealed_picks_are_each_told_of_their_own_seat_and_only_once_all_are_in()
         assert f"florist (seat {seat}): {card} from their hand to their vase" in table._scene.log()
 
 
+def test_a_list_is_named_by_seat_only_if_the_game_indexes_it_by_seat():
+    class Race(gl.Game):
+        def start(self):
+            self.laps, self.fuel, self.dice = [0, 0], [9, 9], [3, 5]
+
+        def legal_actions(self):
+            return ["drive"]
+
+        def play(self, action):
+            me, rival = self.to_act, 1 - self.to_act
+            self.laps[me] += self.dice[0]
+            self.fuel[self.to_act] -= 1
+            self.to_act = rival
+
+    scene = gl.play(Race, seat=1)._scene
+    facts = dict(scene.facts())
+    assert (facts["laps"], facts["fuel"]) == ("random 3, You 0", "random 8, You 9")
+    assert facts["dice"] == [3, 5] and scene.log() == ["random: drive"]
+
+
 class Stash(gl.Game):
     """Seat 0 hides a card, in a way that seat 1 must not be able to tell."""
 
