@@ -9,7 +9,8 @@ import pandas as pd
 
 from gamelab.analysis import summary
 from gamelab.analysis.run import Run
-from gamelab.backends.python.observers import KEY, CardMoves
+from gamelab.backends.python.card_moves import CardMoves
+from gamelab.backends.python.observers import KEY
 from gamelab.engine.metrics import Metric, mean, rate
 
 _HAD = "draws_ + takes_ + plays_"
@@ -54,9 +55,10 @@ def _as_counted(run: Run, metric: Metric) -> Metric:
     return replace(metric, counts=counts, per=per)
 
 
-def totals(run: Run, count: str, cards: CardMoves) -> pd.Series:
-    """One of a tally's counts, by card, for an average player."""
-    found = summary.estimates(run, *summary.queries(run.plan, _as_counted(run, mean(count)), KEY))
+def mean_of(run: Run, formula: str, cards: CardMoves, where: Mapping[str, object]) -> pd.Series:
+    """By card, for an average player."""
+    metric = _as_counted(run, mean(formula))
+    found = summary.estimates(run, *summary.queries(run.plan, metric, KEY, where))
     by_card = {key[0]: v for one in found for key, v in zip(one.keys, one.found.value, strict=True)}
     return pd.Series(by_card, dtype=float).reindex(cards.names, fill_value=0.0)
 

@@ -13,11 +13,12 @@ import numpy as np
 from gamelab.backends.base import Backend
 from gamelab.backends.function_bots import random
 from gamelab.backends.python import observers
-from gamelab.backends.python.card_moves import find_card_moves
+from gamelab.backends.python.card_moves import CardMoves
+from gamelab.backends.python.card_probe import find_card_moves
 from gamelab.backends.python.class_state import ClassState
 from gamelab.backends.python.count_calls import count_calls
 from gamelab.backends.python.leaks import ADDED, find_leaks
-from gamelab.backends.python.observers import OBSERVER, CardMoves, DesignKnob
+from gamelab.backends.python.observers import OBSERVER, DesignKnob
 from gamelab.backends.python.probes import (
     check_generators,
     has_rivals,
@@ -39,6 +40,7 @@ from gamelab.engine.rules import rules_in
 from gamelab.engine.table import Table
 from gamelab.inputs.errors import InputError, unknown
 from gamelab.inputs.ownership import defined_at
+from gamelab.kit.components import teammates_of
 from gamelab.kit.counting import Count, Counts
 from gamelab.kit.declared import Declared, may_ask, rewrites
 from gamelab.kit.game import Game
@@ -129,7 +131,7 @@ class PlainRulebook(Backend):
         """The same game, with a knob that sets one of `observers.py` on it."""
         counts = [*self.counts.known.values(), *observers.COUNTS]
         made = type(self)(self.users_code, self.schema.version, self.sorts, counts, True)
-        made._probed, made.sources = self._probed, self.sources
+        made._probed, made.sources = self._probed, self.sources  # noqa: SLF001
         return made
 
     def card_moves(self, setting: Setting) -> CardMoves:
@@ -143,6 +145,10 @@ class PlainRulebook(Backend):
 
     def factions(self, setting: Setting) -> tuple[str, ...]:
         return self.faction.among(self.with_knobs(setting)) if self.faction else ()
+
+    def teams(self, setting: Setting) -> list[list[int]]:
+        table = self.table(setting, 0)
+        return [teammates_of(table.game, seat) for seat in range(table.seats)]
 
     def compile(self, bots: Sequence[Bot], setting: Setting) -> None:
         super().compile(bots, setting)
