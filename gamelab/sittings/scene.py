@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from gamelab.backends.python.card_moves import CardMoves, cards_named
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.knobs import label
 from gamelab.engine.table import who_wins
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.tables import aligned
-from gamelab.kit.verbs import Move, cards_named
+from gamelab.kit.verbs import Move
 from gamelab.sittings import sitting_file
 from gamelab.sittings.by_seat import lists_by_seat
 from gamelab.sittings.events import Event
@@ -134,8 +135,16 @@ class Scene:
         if not isinstance(game := self.sitting.game, PlainRulebook):
             return {}
         sheets = game.sheets_in(self.table.game).values()  # type: ignore[attr-defined]
-        cards = tuple(card for sheet in sheets for card in sheet)
-        return {move: _price(move, cards) for move in self.moves()}
+        cards = {str(card): card for sheet in sheets for card in sheet}
+        names = CardMoves(tuple(cards))
+        return {
+            move: _price(
+                move.arguments
+                if isinstance(move, Move)
+                else map(cards.get, cards_named(names, move))
+            )
+            for move in self.moves()
+        }
 
     def shown(self, text: str) -> str:
         return pretty(text) if self.has_cards else text
@@ -262,11 +271,11 @@ class Scene:
         return [Button("Hint", self.hint, "quiet", "Ask the search bot", slow=True)] * offered
 
 
-def _price(move: str, cards: tuple[str, ...]) -> str:
+def _price(cards: Iterable[object]) -> str:
     """From any column with cost or price in its name."""
     prices = [
         f"{words(column)} {plain(value)}"
-        for card in (move.arguments if isinstance(move, Move) else cards_named(move, cards))
+        for card in cards
         for column, value in getattr(card, "__dict__", {}).items()
         if _PRICE.search(column) and value is not None
     ]

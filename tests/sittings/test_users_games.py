@@ -73,6 +73,19 @@ def test_a_list_is_named_by_seat_only_if_the_game_indexes_it_by_seat():
     assert facts["dice"] == [3, 5] and scene.log() == ["random: drive"]
 
 
+def test_a_move_that_is_only_text_has_its_cards_price_too():
+    Path("wares.csv").write_text("name,Price\nOil,2\nOil Lamp,7\n")
+
+    class Shop(Guess):
+        wares = gl.CsvKnob("wares.csv", key="name")
+
+        def legal_actions(self):
+            return [*(f"buy {ware}" for ware in self.wares), "leave"]
+
+    prompt = "Your move: buy Oil (price 2), buy Oil Lamp (price 7), leave"
+    assert gl.play(Shop)._scene.prompt() == prompt
+
+
 class Stash(gl.Game):
     """Seat 0 hides a card, in a way that seat 1 must not be able to tell."""
 
