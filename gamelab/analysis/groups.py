@@ -104,6 +104,12 @@ class Query:
         return self.metric.kind == "rate"
 
     @property
+    def unit(self) -> str:
+        """Of its figures, where that is known."""
+        is_length = self.metric.counts == "length" and self.metric.per == "1"
+        return self.plan.schema.length_unit if is_length else ""
+
+    @property
     def is_observational(self) -> bool:
         """Whether it splits on how the games went, which is no experiment."""
         return not all(split.is_dealt for split in self.splits.values())

@@ -1,6 +1,7 @@
 """Reports, read as the person who is sent one would read them."""
 
 import html
+import io
 import os
 import re
 import shutil
@@ -9,10 +10,12 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import pytest
 from playwright import sync_api as playwright
+from pypdf import PdfReader
 
 import gamelab as gl
 from gamelab.cli import main
 from gamelab.reports.of_run import RunReport
+from gamelab.studies.noble_flood.reporting import page_of
 
 CHROMIUM = shutil.which(os.environ.get("CHROMIUM") or "chromium")
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
@@ -97,6 +100,7 @@ def test_each_experiments_report_opens_with_what_its_title_asks(
         assert answer.startswith("Lien: the smallest change") and str(found)[:15] in answer
         assert re.search(r"guest win rate.* current rules .* at \d+\.\d%", answer)
         return
+    monkeypatch.setattr("gamelab.analysis.question._BUDGET", 1)
     assert main(["run", str(path), "--deals", "30", "--report", "report.html"]) == 0
     run, (metric, options) = gl.sweep_file(path, deals=30, progress=False), ASKED[path.stem]
     figures = run.summary(metric, **options)["estimate"]
@@ -104,6 +108,10 @@ def test_each_experiments_report_opens_with_what_its_title_asks(
     for text in (answer_of("report.html"), " ".join(capsys.readouterr().out.split())):
         answer = text.partition(run.plan.title)[2].partition("Bots played")
         assert answer[1]
+        if "contract" in options.get("by", ""):  # which opens with those to rescore
+            assert re.search(r"[Rr]escore \d+ of the \d+ contracts", answer[0])
+            assert not [one for one in run.plan.keys[0]["contract"] if "_" in one and one in text]
+            continue
         said = re.findall(rf"(\d[\d.]*){'%' * is_rate} \(", answer[0])
         for figure in (figures.min(), figures.max()):
             wanted = pytest.approx(figure * 100**is_rate, abs=0.051)
@@ -119,7 +127,7 @@ def test_the_answer_says_what_changed_how_much_and_whether_the_target_is_met(run
     assert "higher for 90 tickets and lower for 30 tickets" in answer
     assert f"The rise is {rise * 100:.1f} percentage points" in answer
     assert percent(run, metric, tickets=90, **where) in answer
-    assert re.search("Met for 90 tickets;? and missed for 30 and 45 tickets", answer)
+    assert re.search("Met for 90 tickets. Missed for 30 and 45 tickets", answer)
     assert answer.count(RUDE) == 2
     assert "The first seat&#39;s share. Here: 30, 45, 90. The default is 50." in path.read_text()
 
@@ -143,7 +151,7 @@ def test_a_tuning_a_scorecard_and_contract_scores_make_reports(run, tmp_path):
     flood = gl.sweep("noble_flood", vary={"players": [2, 5]}, deals=20, progress=False)
     scores = gl.score_contracts(flood)
     worst = scores.nsmallest(1, "flag_rank").iloc[0]
-    assert f"worst flags: {worst.contract} ({worst.flag})" in answer_of(gl.report(scores, path))
+    assert f"“{worst['name']}”: {worst.flag}" in answer_of(gl.report(scores, path))
     assert "Touching Two-Suit Pair" in path.read_text("utf-8")
     with pytest.raises(gl.InputError, match="Only the report of a run takes by"):
         gl.report(scores, path, by="bot")
@@ -250,3 +258,36 @@ def test_rates_whose_intervals_are_far_apart_differ_on_few_deals():
     assert "is higher" in findings(run)
     (row,) = run.compare("yield_rate", baseline={"ripe": 470}).tail(1).itertuples()
     assert 0.025 < row.low < 0.04 < row.high < 0.055
+
+
+def test_the_controls_open_on_a_setting_that_the_filter_keeps(run):
+    controls = RunReport(run, {"where": {"tickets": 90}}).whole().more["controls"]
+    assert controls["start"] in controls["figures"][0]["series"][0][1]
+    assert controls["knobs"][controls["bottom"]]["name"] == "prize"
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.DOCX", "a.png"])
+def test_a_name_of_another_kind_of_file_is_refused(run, name, workspace, capsys):
+    with pytest.raises(gl.InputError, match=r"web page, so name it a\.html"):
+        gl.report(run, name)
+    assert main(["run", "experiments/lien_chips.toml", "--report", name]) == 2
+    assert "games" not in capsys.readouterr().err and not Path(name).exists()
+
+
+@pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="no chromium")
+def test_a_long_table_of_contracts_sorts_and_is_printed_whole(tmp_path):
+    flood = gl.sweep("noble_flood", vary={"players": [2, 5]}, deals=20, progress=False)
+    scores = gl.score_contracts(flood, pool=[])
+    page = page_of(scores)
+    page.drawings.clear()
+    page.write(tmp_path / "r.html")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=CHROMIUM)
+        page = browser.new_page(offline=True)
+        page.goto((tmp_path / "r.html").as_uri())
+        page.get_by_role("button", name="fair points").click()
+        shown = page.locator("tbody td:nth-child(5)").all_inner_texts()
+        assert list(map(int, shown)) == sorted(scores["points"], reverse=True)
+        printed = "".join(one.extract_text() for one in PdfReader(io.BytesIO(page.pdf())).pages)
+        assert printed.partition("The figures")[2].count("% (") >= len(scores) > 60
+        browser.close()

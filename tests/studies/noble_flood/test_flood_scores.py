@@ -1,12 +1,16 @@
 import re
+from pathlib import Path
 
+import matplotlib
 import pandas as pd
 import pytest
 from pypdf import PdfReader
 
 import gamelab as gl
+from gamelab.charts import fonts
 from gamelab.games.noble_flood.contracts import points_for
 from gamelab.games.noble_flood.rules import penalty_for
+from gamelab.studies.noble_flood.reporting import page_of
 
 FEW = ["pair", "trio", "flush", "straight", "row_suit", "one_number"]
 
@@ -35,7 +39,14 @@ def test_points_round_halves_up_and_penalties_round_up_exactly():
 
 def test_scores_sit_beside_the_published_points(scores):
     columns = ["contract", "chance", "low", "high", "points", "penalty", "published_points", "flag"]
-    assert list(scores.columns) == [*columns, "severity", "flag_rank"]
+    assert list(scores.columns) == [
+        *columns,
+        "severity",
+        "flag_rank",
+        "name",
+        "present_points",
+        "verdict",
+    ]
     assert ((scores["points"] - scores["published_points"]).abs() <= 1).sum() == 42
     assert list(scores["penalty"]) == [penalty_for(points, 0.6) for points in scores["points"]]
 
@@ -66,8 +77,40 @@ def test_flags_are_ranked_by_their_worse_fault(designers_run, scores):
     outside = (each["high"] < 0.1) | (each["low"] > 0.9)
     assert list(each["flag_rank"].notna()) == list(outside)
     assert list(each.groupby("players")["flag_rank"].min()) == [1] * 4
-    rungs = gl.plot.contracts(scores).get_yticklabels()
-    assert {r.get_text() for r in rungs if r.get_fontweight() == "bold"} == set(ranked.index[:5])
+
+
+def test_a_report_opens_with_the_contracts_to_rescore_by_their_own_points(tmp_path):
+    (tmp_path / "own.csv").write_text(
+        "contract,points,cards,numbers,from_suits,where,display_name,wording\n"
+        "any_pair,4,2,alike,,,Twins,Two of a kind.\nred_run,1,3,run,H D,line,Red River,\n"
+        "any_card,1,1,,,,,\n"
+    )
+    scores = gl.score_contracts(sweep(400, knobs={"contracts": ["base", tmp_path / "own.csv"]}))
+    own = scores.tail(3)
+    assert list(own["present_points"]) == [4, 1, 1] and list(own["points"]) == [1, 9, 1]
+    assert list(own["verdict"]) == ["rescore", "rescore", "keep"]
+    page = page_of(own)
+    assert page.conclusion == [
+        "Rescore 2 of the 3 contracts, starting with “Red River” from 1 point to 9.",
+        "Of the rest, 1 has fair points.",
+    ]
+    assert page.findings[0].sentences[1].startswith("“Twins” from 4 points to 1. Two of a kind.")
+    assert page_of(own.tail(1)).conclusion == ["Keep all the points."]
+    rungs = gl.plot.contracts(own).get_yticklabels()
+    assert {r.get_text() for r in rungs if r.get_fontweight() == "bold"} == {"Twins", "Red River"}
+    gl.export_contracts(scores, tmp_path / "fair.csv")
+    again = gl.score_contracts(sweep(400, knobs={"contracts": tmp_path / "fair.csv"}))
+    assert list(again["present_points"]) == list(scores["points"])
+
+
+def test_a_card_falls_back_on_a_font_that_has_its_characters(tmp_path, monkeypatch, recwarn):
+    """A stand-in for Japanese, which no font that comes with matplotlib has."""
+    own = sorted(map(str, Path(matplotlib.get_data_path(), "fonts/ttf").glob("STIX*.ttf")))
+    monkeypatch.setattr(fonts, "_installed", lambda: own)
+    name = "\N{MATHEMATICAL FRAKTUR SMALL B}"
+    (tmp_path / "own.csv").write_text(f"contract,cards,wording\nodd,1,{name * 40}\n", "utf-8")
+    gl.print_contracts(tmp_path / "own.csv", tmp_path / "c.pdf", playing_cards=False)
+    assert not [one for one in recwarn if "missing from" in str(one.message)]
 
 
 def test_a_name_and_a_wording_reach_the_card_through_scores_and_an_export(tmp_path):
