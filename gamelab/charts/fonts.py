@@ -1,5 +1,6 @@
 """Fonts for the characters that matplotlib's own lacks, such as those of Chinese names."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
@@ -12,14 +13,19 @@ from matplotlib.text import Text
 def cover(figure: FigureBase) -> None:
     """Let all of a figure's text fall back on installed fonts that have what its own lacks."""
     texts = figure.findobj(Text)
-    lacking: set[str] = set()
-    for text in texts:
-        if not text.get_text().isascii():
-            own = _characters(font_manager.findfont(text.get_fontproperties()))
-            lacking |= {one for one in text.get_text() if one.isprintable() and one not in own}
-    if families := _families_with(frozenset(lacking)):
+    if families := fallbacks((text.get_text(), text.get_fontproperties()) for text in texts):
         for text in texts:  # all, as a tick that is made later copies the first
             text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *families])))
+
+
+def fallbacks(texts: Iterable[tuple[str, font_manager.FontProperties]]) -> list[str]:
+    """The installed families that have the characters which each text's own font lacks."""
+    lacking: set[str] = set()
+    for text, font in texts:
+        if not text.isascii():
+            own = _characters(font_manager.findfont(font))
+            lacking |= {one for one in text if one.isprintable() and one not in own}
+    return _families_with(frozenset(lacking))
 
 
 @cache
@@ -30,8 +36,10 @@ def _families_with(wanted: frozenset[str]) -> list[str]:
         path = max(_installed(), key=lambda one: len(wanted & _characters(one)), default="")
         if not wanted & _characters(path):
             break
-        font_manager.fontManager.addfont(path)
         families.append(FT2Font(path).family_name)
+        for one in _installed():  # each weight of that family
+            if wanted & _characters(one) and FT2Font(one).family_name == families[-1]:
+                font_manager.fontManager.addfont(one)
         wanted -= _characters(path)
     return families
 

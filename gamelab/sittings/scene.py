@@ -11,13 +11,15 @@ from typing import Any
 
 import numpy as np
 
+from gamelab.backends.python.card_moves import CardMoves, cards_named
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.knobs import label
 from gamelab.engine.table import who_wins
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.tables import aligned
-from gamelab.kit.verbs import Move, cards_named
+from gamelab.kit.verbs import Move
 from gamelab.sittings import sitting_file
+from gamelab.sittings.by_seat import lists_by_seat
 from gamelab.sittings.events import Event
 from gamelab.sittings.parts import Area, Button, Entry, Part, box, pretty
 from gamelab.sittings.sitting import Sitting, factions_at
@@ -40,6 +42,7 @@ class Scene:
         self.table, self.setting = sitting.table, sitting.setting
         self.notice = self.hinted = ""  # until the next click
         self.factions = factions_at(sitting.game, sitting.table)
+        self._by_seat = lists_by_seat(sitting.game)
         self._log = list(map(self._personal, sitting.opening))
         self._told, self._priced_at, self._prices = 0, -1, dict[str, str]()
 
@@ -132,8 +135,16 @@ class Scene:
         if not isinstance(game := self.sitting.game, PlainRulebook):
             return {}
         sheets = game.sheets_in(self.table.game).values()  # type: ignore[attr-defined]
-        cards = tuple(card for sheet in sheets for card in sheet)
-        return {move: _price(move, cards) for move in self.moves()}
+        cards = {str(card): card for sheet in sheets for card in sheet}
+        names = CardMoves(tuple(cards))
+        return {
+            move: _price(
+                move.arguments
+                if isinstance(move, Move)
+                else map(cards.get, cards_named(names, move))
+            )
+            for move in self.moves()
+        }
 
     def shown(self, text: str) -> str:
         return pretty(text) if self.has_cards else text
@@ -157,10 +168,9 @@ class Scene:
         unlisted = self.unlisted()
         return {name: value for name, value in view.items() if name not in unlisted}
 
-    def is_by_seat(self, name: object, value: object) -> bool:
-        """Only as the game declares, since any list may happen to be as long as the seats."""
-        is_declared = name == "scores" or name in self.sitting.game.schema.seat_counts
-        return is_declared and isinstance(value, list | tuple) and len(value) == self.table.seats
+    def is_by_seat(self, name: object, value: Any) -> bool:
+        is_listed = name in self._by_seat and isinstance(value, list | tuple)
+        return is_listed and len(value) == self.table.seats
 
     def facts(self) -> list[tuple[str, object]]:
         return [
@@ -261,11 +271,11 @@ class Scene:
         return [Button("Hint", self.hint, "quiet", "Ask the search bot", slow=True)] * offered
 
 
-def _price(move: str, cards: tuple[str, ...]) -> str:
+def _price(cards: Iterable[object]) -> str:
     """From any column with cost or price in its name."""
     prices = [
         f"{words(column)} {plain(value)}"
-        for card in (move.arguments if isinstance(move, Move) else cards_named(move, cards))
+        for card in cards
         for column, value in getattr(card, "__dict__", {}).items()
         if _PRICE.search(column) and value is not None
     ]

@@ -39,7 +39,7 @@ class Pricing:
             for card in table.index[table["flag"].isin([TRAP, NEVER])]:
                 if is_cleared(now.loc[card], -1):
                     table.loc[card, "flag"] = CROWDED
-        mend(table.index[table["flag"].isin(TOO_POOR)][::-1])
+        mend(table.index[table["flag"].isin(TOO_POOR) & (table["seen"] > 0)][::-1])
         is_priced = table["flag"].isin([ALWAYS, *TOO_POOR]) & table["cost"].notna()
         if idle := ", ".join(card for card in asked or () if not is_priced.get(card)):
             self._notes.append(f"With no cost or no fault to mend, {idle} was not repriced.")

@@ -11,7 +11,8 @@ from gamelab.analysis.card_flags import ALWAYS, NEVER, TRAP
 from gamelab.tools.card_sheets import CardSheets
 from gamelab.tools.card_trial import CardTrial, Faction
 
-_PAIRS = 8  # the most that are put to the test
+_PAIRS = 5  # the most that are put to the test
+_NEEDED = 2 / 3  # of a player's wins, lost without a card
 _STAPLE_SHARE = 0.25  # of a fixed deck
 
 Tables = dict[Faction, pd.DataFrame]
@@ -34,9 +35,7 @@ def worth_of(trial: CardTrial, sheets: CardSheets, faction: Faction) -> pd.DataF
     table = pd.DataFrame(math.nan, [*names], ["worth", "worth_low", "worth_high", "least", "most"])
     for _, own in found.groupby(["group", "sheet"]):
         peers = [card for card in own.index if card not in exempt]
-        basis = own.index if len(peers) < 2 else peers
-        usual = card_worth.typical(own["effect"][basis], costs[basis])
-        worth = own["effect"] - usual.reindex(own.index).fillna(usual.median())
+        worth = card_worth.over_typical(own["effect"], costs[own.index], peers or [*own.index])
         for name, side in (("worth", 0), ("worth_low", -1), ("worth_high", 1)):
             table.loc[own.index, name] = worth + side * own["margin"]
         if len(peers) > 1:
@@ -50,6 +49,13 @@ def staples(trial: CardTrial, faction: Faction = None) -> list[str]:
     copies, always = trial.counted("starts_", faction), trial.counted("starts_ > 0", faction) > 0.99
     is_bulk = copies >= max(_STAPLE_SHARE * copies.sum(), 2 * copies[copies > 0].median())
     return [*copies.index[always & (trial.cards.is_market | is_bulk)]]
+
+
+def goals(trial: CardTrial, sheets: CardSheets, table: pd.DataFrame) -> list[str]:
+    """A market's dearest cards, if they are how the game is won. They are staples too."""
+    costs = sheets.costs(trial)
+    dearest = costs.index[costs == costs.max()] if trial.cards.is_market else []
+    return [card for card in dearest if table["loss"][card] > _NEEDED * abs(trial.luck.usual)]
 
 
 def unchosen(trial: CardTrial, sheets: CardSheets) -> list[str]:
@@ -87,7 +93,8 @@ def flag(trial: CardTrial, sheets: CardSheets, tables: Tables) -> None:
     for faction, table in tables.items():
         lean = card_flags.leans(table)
         is_missed = trial.cards.is_market & card_flags.is_missed(table["loss_low"], unit)
-        leans[faction] = lean[(lean > 0) | ((lean < 0) & ~is_missed)]
+        is_goal = table.index.isin(goals(trial, sheets, table))
+        leans[faction] = lean[((lean > 0) & ~is_goal) | ((lean < 0) & ~is_missed)]
     poor = sorted({card for lean in leans.values() for card in lean.index[lean < 0]})
     is_weak = not trial.bot.learner and trial.bot.kind != "search"
     if poor or (is_weak and any(map(len, leans.values()))):
@@ -128,15 +135,18 @@ def _reviewed(
 
 
 def pairs_of(trial: CardTrial, factions: Sequence[Faction]) -> dict[Faction, list[dict[str, Any]]]:
-    """Those that look better together, and are again with chance choosing on fresh deals."""
-    names, count = trial.cards.names, max(_PAIRS // len(factions), 4)
+    """Those that look better together, and prove to be in an experiment. The best come first."""
+    names, count = trial.cards.names, max(_PAIRS // len(factions), 3)
     likely = {one: card_worth.likely_pairs(trial.luck.of(one), count) for one in factions}
-    focus = sorted({names[at] for own in likely.values() for pair in own for at in pair})
-    fresh, found = focus and trial.lotteries(focus), {one: list[Any]() for one in factions}
+    named = {pair: (names[pair[0]], names[pair[1]]) for own in likely.values() for pair in own}
+    fresh = trial.luck_with([*named.values()]) if named else trial.luck
+    least, found = card_flags.SYNERGY * unit_of(trial), {}
     for faction, pairs in likely.items():
-        if fresh and pairs:
-            gains, margins = card_worth.synergies(fresh.of(faction), pairs, trial.level)
-            for gain, margin, (a, b) in sorted(zip(gains, margins, pairs, strict=True))[::-1]:
-                figures = {"synergy": gain, "low": gain - margin, "high": gain + margin}
-                found[faction] += [{"cards": (names[a], names[b])} | figures] * int(gain > margin)
+        given = fresh.of(faction), pairs, trial.level, trial.measure == "win_rate"
+        gains = card_worth.synergies(*given) if pairs else []
+        found[faction] = [
+            {"cards": named[pair], "synergy": gain, "low": gain - margin, "high": gain + margin}
+            for (gain, margin), pair in sorted(zip(gains, pairs, strict=True), reverse=True)
+            if gain > max(margin, least)
+        ]
     return found

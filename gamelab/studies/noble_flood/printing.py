@@ -12,6 +12,7 @@ import pandas as pd
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from gamelab.analysis.run import Run
 from gamelab.engine.cards import card_of
@@ -19,10 +20,11 @@ from gamelab.engine.knobs import KnobValues, digest
 from gamelab.engine.records import blank
 from gamelab.engine.rng import MAX_SEED, Stream
 from gamelab.games.noble_flood.contract_sets import contracts_in, read_set
+from gamelab.games.noble_flood.contracts import Contract
 from gamelab.games.noble_flood.knobs import check_dealable
 from gamelab.games.noble_flood.rules import penalty_for
 from gamelab.games.noble_flood.slots import fresh_order, slots_of
-from gamelab.games.noble_flood.wording import filled
+from gamelab.games.noble_flood.wording import Filled, filled
 from gamelab.inputs.errors import InputError, brief, find, whole
 from gamelab.inputs.files import write_file
 from gamelab.jit.machine import signed
@@ -70,9 +72,13 @@ def print_contracts(
     cards = _cards(scores, whole("seed", seed, 0, MAX_SEED), playing_cards, knobs)
     document = io.BytesIO()
     about = {"Title": "Noble Flood", "Creator": "gamelab", "Producer": None, "CreationDate": None}
-    with matplotlib.rc_context({"pdf.fonttype": 42}), PdfPages(document, metadata=about) as pages:
-        for first in range(0, len(cards), ACROSS * DOWN):
-            sheet = _sheet(cards[first : first + ACROSS * DOWN], *size)
+    starts = range(0, len(cards), ACROSS * DOWN)
+    sheets = [_sheet(cards[first : first + ACROSS * DOWN], *size) for first in starts]
+    # Only TrueType can be embedded as type 42, and a font for another script may not be that.
+    is_own = all(len(text.get_fontfamily()) == 1 for one in sheets for text in one.findobj(Text))
+    fonts = matplotlib.rc_context({"pdf.fonttype": 42 if is_own else 3})
+    with fonts, PdfPages(document, metadata=about) as pages:
+        for sheet in sheets:
             pages.savefig(sheet, bbox_inches=sheet.bbox_inches)  # whatever the user's settings
     write_file(target := Path(path).expanduser(), document.getvalue(), ".pdf")
     return target
@@ -88,10 +94,7 @@ def _cards(scores: Any, seed: int, playing_cards: bool, knobs: KnobValues | None
     cards: list[Drawing] = []
     for place, contract in enumerate(contracts):
         check_dealable(contract, top)
-        # Each contract has its own seed, so that adding one reprints no other.
-        rng = blank(Stream)
-        rng.state = signed(int(digest([seed, contract.id])[:16], 16))
-        card = filled(contract, slots_of(contract, fresh_order(rng, top)), top)
+        card = as_printed(contract, seed, top)
         penalty = penalty_for(contract.points, setting["penalty"])
         if listed and pd.notna(given := scores["penalty"].iloc[place]):
             penalty = whole(f"The penalty of {contract.id}", given, 0, 999)
@@ -100,6 +103,13 @@ def _cards(scores: Any, seed: int, playing_cards: bool, knobs: KnobValues | None
     copies = setting["decks"] if playing_cards else 0
     key = partial(key_card, places={contract.where for contract in contracts})
     return [*cards, key, *(partial(playing_card, card=card) for card in deck * copies)]
+
+
+def as_printed(contract: Contract, seed: int, top_number: int) -> Filled:
+    """Each contract's slots have their own seed, so that adding one reprints no other."""
+    rng = blank(Stream)
+    rng.state = signed(int(digest([seed, contract.id])[:16], 16))
+    return filled(contract, slots_of(contract, fresh_order(rng, top_number)), top_number)
 
 
 def _sheet(cards: list[Drawing], width: float, height: float) -> Figure:
