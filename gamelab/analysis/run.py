@@ -29,7 +29,7 @@ class Run(Results):
         return super().__repr__()[:-1] + "; its learner is unsettled" * is_unsettled + ">"
 
     def remarks(self) -> dict[str, list[str]]:
-        """Sentences by topic, for a run that has something of its own to tell a report."""
+        """What it has of its own to tell a report: sentences by topic, or by none to lead it."""
         return {}
 
     def strength(self) -> pd.DataFrame:

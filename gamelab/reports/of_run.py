@@ -167,7 +167,9 @@ class RunReport:
         tables = list(zip(self.question.queries, self.tables, strict=True))
         for name, rows in every.groupby("metric", sort=False):
             tables.append((source.ask(run, name), rows))
-        page.findings[:0] = [Finding(*one) for one in self.played.remarks().items()]
+        remarks = self.played.remarks()
+        page.conclusion[:0] = remarks.pop("", [])
+        page.findings[:0] = [Finding(*one) for one in remarks.items()]
         page.template = "run.html"
         page.more = {
             "run": run,

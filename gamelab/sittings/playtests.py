@@ -161,9 +161,8 @@ class Playtests(PeoplesGames):
         return next(iter(people.nearest_first(self.differences)), None)
 
     def remarks(self) -> dict[str, list[str]]:
-        said = {"What these games settle": list(map(self._settled, _records(self.questions())))}
-        if self._beside:
-            said |= self._beside_the_bots()
+        said = self._beside_the_bots() if self._beside else {}
+        said["What these games settle"] = list(map(self._settled, _records(self.questions())))
         return {topic: own for topic, own in said.items() if own}
 
     def _figure(self, row: Data, name: str = "") -> str:
@@ -184,7 +183,7 @@ class Playtests(PeoplesGames):
         table, bots = self.differences, people.nearest_first(self.differences)
         if not bots:
             why = "That takes two games or more, and a bot against itself under the same rules."
-            return {"Beside the bots": [f"People cannot be compared with these bots. {why}"]}
+            return {"": [f"People cannot be compared with these bots. {why}"]}
         sure = table[table["verdict"].isin(people.DIFFERS)]
         unsettled = {*table["bot"][table["verdict"] == strength.UNSETTLED]}
         others = [bot for bot in bots[1:] if bot not in {*sure["bot"]} | unsettled]
@@ -205,14 +204,16 @@ class Playtests(PeoplesGames):
             for row in _records(open_rows.sort_values("more_games"))
         ]
         return {
-            "The nearest level of play": level,
+            "": level,
             "Where people surely differ": differ or ["Nowhere, so far."],
             f"What is still open, beside {bots[0]}": unsure,
         }
 
     def __repr__(self) -> str:
-        parts = ([topic, *(f"  {one}" for one in own)] for topic, own in self.remarks().items())
-        return "\n".join([super().__repr__(), *(line for part in parts for line in part)])
+        lines = [super().__repr__()]
+        for topic, said in self.remarks().items():
+            lines += [topic, *(f"  {one}" for one in said)] if topic else said
+        return "\n".join(lines)
 
     def samples(self, cells: Collection[Cell], deals: int, using: Using) -> Iterator[Sample]:
         """Only the bots' games have moves."""
