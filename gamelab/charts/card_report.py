@@ -1,18 +1,20 @@
 """The chart of a card report, and the words that go with it."""
 
+import math
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 
-from gamelab.analysis.card_flags import ALWAYS, CROWDED
+from gamelab.analysis.card_flags import CROWDED
 from gamelab.analysis.display import value_text
 from gamelab.charts import style
 from gamelab.inputs.errors import InputError
 
-_SERIES = {"": 0, CROWDED: 0, ALWAYS: 1}
-_BESIDE = {"offered": ("offered to", 54), "chosen": ("chosen by", 110)}  # points from the axes
-_NEEDED = {"card", "cost", "flag", "fair_cost", "loss", "loss_low", "loss_high", *_BESIDE}
+_SERIES = {"": 0, CROWDED: 0}
+_NEEDED = {"card", "cost", "flag", "fair_cost", "worth", "worth_low", "worth_high", "least", "most"}
+_GOT = {"take": "taking", "draw": "drawing", "play": "playing"}
+_MOST_DRAWN = 60  # cards
 
 
 def checked(table: object) -> pd.DataFrame:
@@ -32,48 +34,56 @@ def who_played(table: pd.DataFrame) -> str:
     return f"{table.attrs['bot']} plays itself" + f", at {knobs}" * bool(knobs) + "."
 
 
+def what_worth_is(table: pd.DataFrame) -> str:
+    gain = "win rate" if is_in_wins(table) else "score"
+    has_costs = table.attrs["judged_by"] != "draw" and table["cost"].notna().any()
+    typical = "a typical card" + " of its cost" * has_costs
+    return f"The {gain} gained by {_GOT[table.attrs['judged_by']]} one copy, beside {typical}."
+
+
+def names_of(table: pd.DataFrame) -> pd.Series:
+    """With each card's faction, in a report by faction."""
+    faction = table.attrs["faction"]
+    return table[faction] + "'s " + table["card"] if faction else table["card"]
+
+
 def card_report(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """What a player loses when denied each card, beside how often it is chosen, and its flag.
+    """What one copy of each card is worth, with the range that is sound, and any flag.
 
     Args:
         table: What `gl.card_report` returns, or some of its rows.
         ax: The Axes to draw on. The default is a new figure.
     """
-    table = checked(table)
-    ax = style.canvas(ax, (9, style.tall(len(table))[1] + 0.3))
+    table, more = checked(table), ""
+    if len(table) > _MOST_DRAWN:
+        oddest = table["worth"].abs().fillna(0).mask(table["flag"] != "", math.inf)
+        more = f"These are the {_MOST_DRAWN} of {len(table):,} cards that stand out most."
+        table = table[oddest.rank(method="first", ascending=False) <= _MOST_DRAWN]
+    ax = style.canvas(ax, (8.4, style.tall(len(table))[1] + 0.3))
     beside: Any = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points", "size": 9}
-    for heading, across in _BESIDE.values():
-        ax.annotate(heading, (1, -0.8), (across, -3), ha="right", color=style.FAINT, **beside)
-    names = []
     for place, row in enumerate(table.to_dict("records")):
-        series = _SERIES.get(row["flag"], 3)
-        look = style.look(series, joined=False)
-        arms = [[max(row["loss"] - row["loss_low"], 0)], [max(row["loss_high"] - row["loss"], 0)]]
-        ax.errorbar(row["loss"], place, xerr=arms, capsize=3, **look)
-        verdict, ink = row["flag"], look["color"] if row["flag"] == ALWAYS else style.INK
-        if pd.notna(row["fair_cost"]):
-            verdict += f"; fair at {row['fair_cost']:g}"
-        if not verdict and pd.isna(row["chosen"]):
-            verdict, ink = "not a choice", style.FAINT
-        else:
-            for name, (_, across) in _BESIDE.items():
-                share = "<1%" if 0 < row[name] < 0.01 else f"{row[name]:.0%}"
-                text = share if pd.notna(row[name]) else ""
-                ax.annotate(text, (1, place), (across, -3), ha="right", **beside)
-        weight = "bold" if series else "normal"
-        ax.annotate(verdict, (1, place), (122, -3), color=ink, weight=weight, **beside)
-        names.append(row["card"] + (f" ({row['cost']:g})" if pd.notna(row["cost"]) else ""))
+        look = style.look(series := _SERIES.get(row["flag"], 1), joined=False)
+        ax.fill_betweenx([place - 0.5, place + 0.5], row["least"], row["most"], fc=style.BAND, lw=0)
+        arms = [[row["worth"] - row["worth_low"]], [row["worth_high"] - row["worth"]]]
+        ax.errorbar(row["worth"], place, xerr=arms, capsize=3, **look)
+        verdict = row["flag"] + f"; fair at {row['fair_cost']:g}" * pd.notna(row["fair_cost"])
+        if not verdict and row["card"] in table.attrs["staples"]:
+            verdict = "a staple"
+        elif not verdict and pd.isna(row["least"]):
+            verdict = "not judged"
+        ink, weight = (style.ALARM, "bold") if series else (style.FAINT, "normal")
+        ax.annotate(verdict, (1, place), (8, -3), color=ink, weight=weight, **beside)
+    costs = table["cost"].map(lambda cost: f" ({cost:g})" * pd.notna(cost))
     ax.axvline(0, color=style.FAINT, lw=1, zorder=1)
-    ax.set_yticks(range(len(names)), list(map(style.literal, names)))
-    ax.set_ylim(len(names) - 0.5, -1.1)
+    ax.set_yticks(range(len(table)), list(map(style.literal, names_of(table) + costs)))
+    ax.set_ylim(len(table) - 0.5, -0.5)
     ax.grid(alpha=0.3)
     if is_in_wins(table):
         ax.xaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6) + 0:g}")
-    lost = "win rate (percentage points)" if is_in_wins(table) else "score"
-    ax.set_xlabel(f"{lost} lost when denied the card")
-    costs = "Costs are in brackets." * bool(table["cost"].notna().any())
-    sureness = style.sureness(table.attrs["level"], [table.attrs["deals"]], together=True)
-    style.heading(
-        ax, "What each card is worth", style.literal(who_played(table)), costs, sureness, of=table
-    )
+    ax.set_xlabel(f"worth of one copy ({'points of win rate' if is_in_wins(table) else 'score'})")
+    notes = [what_worth_is(table), "The green range is sound.", more]
+    notes += ["Costs are in brackets." * bool(table["cost"].notna().any())]
+    sureness = style.sureness(table.attrs["level"], [table.attrs["tried"]], together=True)
+    played = style.literal(who_played(table))
+    style.heading(ax, "What each card is worth", *notes, played, sureness, of=table)
     return ax

@@ -1,21 +1,24 @@
-"""A card report, as the cells of a table in the page."""
+"""A card report in the page: the cards to change, and the cells of its table."""
 
 import math
 import warnings
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from gamelab.analysis.card_flags import MEANINGS
+from gamelab.analysis import strength
+from gamelab.analysis.card_flags import ALWAYS, CROWDED, MEANINGS, UNOFFERED
 from gamelab.analysis.card_metrics import METRICS
 from gamelab.analysis.display import figure_text
 from gamelab.analysis.run import Run
-from gamelab.charts.card_report import checked, is_in_wins
+from gamelab.charts.card_report import checked, is_in_wins, names_of, what_worth_is
 from gamelab.engine.knobs import Content
 from gamelab.inputs.errors import Caution, IllegalAction, InputError, PlayError
+from gamelab.reports.sentences import gap_text, some_of
 from gamelab.tools.card_report import card_report, judge_of
 
 _DEALS = 200  # at most, when nobody asked for the wait
+_MOST_SAID = 4  # cards
 _HOW = "Make the table with gl.card_report(run), and give it to gl.report as cards=."
 
 
@@ -41,12 +44,60 @@ def table_for(run: Run, cards: pd.DataFrame | bool) -> tuple[pd.DataFrame | None
         return None, f"The cards could not be judged. {error} {_HOW}"
 
 
+def faults_in(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the cards to change, worst first, with the `name` to call each by."""
+    found = table.assign(name=names_of(table))[~table["flag"].isin(["", CROWDED])]
+    return found.sort_values("worth", key=abs, ascending=False, kind="stable")
+
+
+def fault_text(row: Any, table: pd.DataFrame) -> str:
+    if row["flag"] == UNOFFERED:
+        said = f"{row['name']} is never offered to anyone."
+    else:
+        ends = sorted(abs(row[end]) for end in ("worth_low", "worth_high"))
+        low, high = (figure_text(end, is_in_wins(table)).rstrip("%") for end in ends)
+        is_good, size = row["flag"] == ALWAYS, _size(abs(row["worth"]), table)
+        said = (
+            f"{row['name']} is too {'good' if is_good else 'poor'}: one copy is worth {size} "
+            f"({low} to {high}) {'more' if is_good else 'less'} than a typical card."
+        )
+    is_priced = pd.notna(row["fair_cost"])
+    return said + f" Change its cost from {row['cost']:g} to {row['fair_cost']:g}." * is_priced
+
+
+def pair_text(pair: dict[str, Any], table: pd.DataFrame) -> str:
+    whose = f"For {pair[table.attrs['faction']]}, " if table.attrs["faction"] else ""
+    size = _size(pair["synergy"], table)
+    return f"{whose}{' and '.join(pair['cards'])} are worth {size} more together than apart."
+
+
+def _size(gap: float, table: pd.DataFrame) -> str:
+    return gap_text(gap, is_in_wins(table)) + (" of win rate" if is_in_wins(table) else " in score")
+
+
+def conclusion_of(table: pd.DataFrame) -> list[str]:
+    if strength.note_of(table):
+        return ["No card can be judged until the learner plays more strongly."]
+    faults, judged = faults_in(table), table[table["least"].notna()]
+    is_open = (judged["worth_low"] < judged["least"]) | (judged["worth_high"] > judged["most"])
+    is_open &= (judged["flag"] == "") & ~judged["card"].isin(table.attrs["staples"])
+    doubts = some_of([*names_of(judged)[is_open]], _MOST_SAID)
+    said = [fault_text(row, table) for row in faults.head(_MOST_SAID).to_dict("records")]
+    if len(faults):
+        said.insert(0, f"Change {some_of([*faults['name']], _MOST_SAID)}.")
+    elif len(judged):
+        said = [f"No card is {'surely ' * bool(doubts)}too good or too poor."]
+    said += [f"The verdict is unsure for {doubts}."] * bool(doubts)
+    return said + [pair_text(pair, table) for pair in table.attrs["pairs"][:2]]
+
+
 def columns_of(table: pd.DataFrame) -> list[tuple[str, str, list[CardEntry]]]:
     """Each one's heading, its meaning and its entries. One with no figures is left out."""
 
     def plain(name: str) -> list[CardEntry]:
-        if name in ("card", "flag"):
-            return [CardEntry(text, text) for text in table[name]]
+        if name in ("card", "flag", "partner"):
+            texts = names_of(table) if name == "card" else table[name]
+            return [CardEntry(text, text) for text in texts]
         return [CardEntry("", "") if math.isnan(v) else CardEntry(f"{v:g}", v) for v in table[name]]
 
     def figures(name: str, is_rate: bool) -> list[CardEntry]:
@@ -59,11 +110,18 @@ def columns_of(table: pd.DataFrame) -> list[tuple[str, str, list[CardEntry]]]:
         ("card", "", plain("card")),
         ("cost", "", plain("cost")),
         ("flag", " ".join(flags), plain("flag")),
-        ("fair cost", "The nearest cost at which it is a real choice.", plain("fair_cost")),
+        ("fair cost", "The cost at which it is worth what others are.", plain("fair_cost")),
+        ("worth", what_worth_is(table), figures("worth", is_in_wins(table))),
         ("loss", f"{lost} that a player loses when denied it.", figures("loss", is_in_wins(table))),
         *(
             (name.replace("_", " "), metric.doc, figures(name, metric.kind == "rate"))
             for name, metric in METRICS.items()
+        ),
+        ("partner", "The card that it surely gains the most beside.", plain("partner")),
+        (
+            "synergy",
+            "What the two add beyond their own worths.",
+            figures("synergy", is_in_wins(table)),
         ),
     ]
     return [column for column in columns if any(entry.text for entry in column[2])]

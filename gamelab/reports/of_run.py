@@ -27,7 +27,7 @@ from gamelab.charts.text import readable
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import Caution
 from gamelab.reports import conclusions, of_scorecard, sentences
-from gamelab.reports.cards import table_for
+from gamelab.reports.cards import conclusion_of, faults_in, table_for
 from gamelab.reports.comparisons import Comparison, comparison, comparisons_by_knob
 from gamelab.reports.controls import controls_of
 from gamelab.reports.page import Page, drawn, own_figures, own_replays
@@ -160,6 +160,11 @@ class RunReport:
     def whole(self) -> Page:
         run, page = self.run, self.page
         cards, no_cards = table_for(self.played, self.question.cards)
+        if cards is not None:
+            is_asked = not isinstance(self.question.cards, bool)
+            leads = is_asked or (len(faults_in(cards)) and not self.question.targets)
+            place = 0 if leads else len(page.conclusion)
+            page.conclusion[place:place] = conclusion_of(cards)
         with _collecting() as cautions:
             every = run.summary()
         with warnings.catch_warnings(action="ignore", category=Caution):

@@ -91,7 +91,7 @@ def card_report(
     tables = card_verdicts.figures_of(trial, sheets, factions)
     _judge(trial, sheets, tables, unsettled)
     unmet = [] if unsettled else _never_offered(run, cells, trial, using)
-    pairs = card_verdicts.pairs_of(trial, factions)
+    pairs, first = card_verdicts.pairs_of(trial, factions), tables[factions[0]]
     for faction, table in tables.items():
         table["cost"], table["fair_cost"] = sheets.costs(trial), math.nan
         table.loc[unmet, "flag"] = UNOFFERED
@@ -113,7 +113,7 @@ def card_report(
         "taking": [*trial.cards.taking],
         "playing": [*trial.cards.playing],
         "riddance": [*trial.cards.riddance],
-        "staples": card_verdicts.staples(trial),
+        "staples": card_verdicts.staples(trial) + card_verdicts.goals(trial, sheets, first),
         "pairs": [trial.where(faction) | one for faction in factions for one in pairs[faction]],
         "cautions": notes,
     }

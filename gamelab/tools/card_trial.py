@@ -166,15 +166,16 @@ class CardTrial:
         offers = self.counted("offers_")
         chance = np.clip(_LOTTERIES / max(self.counted("picks_").sum(), 1), *_CHANCES)
         # A card that is seldom on offer must be tried on more of those occasions.
-        usual = min(offers[offers > 0].median(), 1.0) if offers.any() else 1.0
-        chances = (chance * usual / offers.clip(lower=1e-9)).clip(chance, 1).round(3)
+        usual, offers = offers[offers > 0].median() if offers.any() else 1, offers.clip(lower=1e-9)
+        most = (_CHANCES[1] * min(usual, 1) / offers).clip(_CHANCES[1], 1)
+        chances = (chance * usual / offers).clip(chance, most).round(3)
         count = min(max(len(offers), _FEWEST_CARDS), _MOST_CARDS)
         return self._lotteries("cards", Design(self.cards, self._kinds, chances.to_dict()), count)
 
-    def luck_with(self, pairs: Sequence[tuple[str, str]]) -> Luck:
-        """On fresh deals. Where seats choose their cards, each is steered about one pair."""
+    def luck_with(self, pairs: Sequence[tuple[str, str]], name: str) -> Luck:
+        """On deals that go by the `name`. A seat that chooses its cards is steered about one pair."""
         design = Design(self.cards, self._kinds, groups=tuple(pairs) * (not self.is_drawn))
-        return self._lotteries("pairs", design, _FEWEST_CARDS)
+        return self._lotteries(name, design, _FEWEST_CARDS)
 
     def _lotteries(self, subject: str, design: Design, cards: int) -> Luck:
         games = self.tries * self.seats * cards

@@ -12,6 +12,7 @@ from gamelab.tools.card_sheets import CardSheets
 from gamelab.tools.card_trial import CardTrial, Faction
 
 _PAIRS = 5  # the most that are put to the test
+_PROMISING = 0.6  # of its margin
 _NEEDED = 2 / 3  # of a player's wins, lost without a card
 _STAPLE_SHARE = 0.25  # of a fixed deck
 
@@ -135,18 +136,22 @@ def _reviewed(
 
 
 def pairs_of(trial: CardTrial, factions: Sequence[Faction]) -> dict[Faction, list[dict[str, Any]]]:
-    """Those that look better together, and prove to be in an experiment. The best come first."""
+    """Those that look better together, and are so in two experiments. The figures are the second's,
+    which has fewer pairs to share its games, and did not pick them. The best come first."""
     names, count = trial.cards.names, max(_PAIRS // len(factions), 3)
-    likely = {one: card_worth.likely_pairs(trial.luck.of(one), count) for one in factions}
-    named = {pair: (names[pair[0]], names[pair[1]]) for own in likely.values() for pair in own}
-    fresh = trial.luck_with([*named.values()]) if named else trial.luck
-    least, found = card_flags.SYNERGY * unit_of(trial), {}
-    for faction, pairs in likely.items():
-        given = fresh.of(faction), pairs, trial.level, trial.measure == "win_rate"
-        gains = card_worth.synergies(*given) if pairs else []
-        found[faction] = [
-            {"cards": named[pair], "synergy": gain, "low": gain - margin, "high": gain + margin}
-            for (gain, margin), pair in sorted(zip(gains, pairs, strict=True), reverse=True)
-            if gain > max(margin, least)
-        ]
+    pairs = {one: card_worth.likely_pairs(trial.luck.of(one), count) for one in factions}
+    least, found = card_flags.SYNERGY * unit_of(trial), {one: list[Any]() for one in factions}
+    for name, sureness in (("pairs", _PROMISING), ("pairs again", 1)):
+        if not (named := {(a, b): (names[a], names[b]) for own in pairs.values() for a, b in own}):
+            break
+        fresh = trial.luck_with([*named.values()], name)
+        for faction, own in pairs.items():
+            given = fresh.of(faction), own, trial.level, trial.measure == "win_rate"
+            gains = zip(card_worth.synergies(*given) if own else [], own, strict=True)
+            kept = sorted(one for one in gains if one[0][0] > max(sureness * one[0][1], least))
+            pairs[faction] = [pair for _, pair in kept]
+            found[faction] = [
+                {"cards": named[pair], "synergy": gain, "low": gain - margin, "high": gain + margin}
+                for (gain, margin), pair in reversed(kept)
+            ]
     return found
