@@ -90,9 +90,9 @@ def columns_of(headers: Mapping[str, str], game: Rulebook, place: str) -> Column
         for number, column in own:
             _add(found.of_seats.setdefault(what, {}), number - first, column, headers, place)
     seats = range(len(found.of_seats.get(PLAYER, ())))
-    for own in found.of_seats.values():
-        for seat in own.keys() - seats:
-            raise InputError(f"{place}: the column {headers[own[seat]]} fits no player's seat.")
+    for held in found.of_seats.values():
+        for seat in held.keys() - seats:
+            raise InputError(f"{place}: the column {headers[held[seat]]} fits no player's seat.")
     return found
 
 
@@ -110,9 +110,9 @@ def _names(counts: list[str]) -> dict[str, str]:
 
 def _of_a_seat(words: str, game: Rulebook) -> tuple[str, str, int | None]:
     """What it holds, the word or mark that goes with its number, and the number."""
-    for seat, name in enumerate(game.seat_names):
+    for number, name in enumerate(game.seat_names, 1):
         if name in words.split():
-            return " ".join(one for one in words.split() if one != name), "#", seat + 1
+            return " ".join(one for one in words.split() if one != name), "#", number
     if not (found := [*NUMBERED.finditer(words)]):
         return words, "", None
     seat = found[-1]
