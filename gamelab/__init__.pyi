@@ -21,6 +21,7 @@ from .kit.game import compiled as compiled
 from .kit.sheets import CsvKnob as CsvKnob
 from .kit.verbs import verb as verb
 from .reports.writing import report as report
+from .reviews.review import review as review
 from .runs.match_file import verify as verify
 from .sittings.panel import play as play
 from .sittings.playtests import playtests as playtests

@@ -22,6 +22,16 @@ from gamelab.inputs.numbers import read_number
 Arguments = argparse.Namespace
 
 
+def review(args: Arguments) -> int:
+    """Say what is wrong with a game, and write the report."""
+    _check_report(args)
+    found = gl.review(args.game, knobs=_knobs(args), **_given(args, "budget", "seed", "jobs"))
+    print(f"\n{found}")
+    path = args.report or Path("reports", f"{found.background.game}-review.html")
+    print(f"\nReport: {gl.report(found, path)}")
+    return 130 * found.interrupted
+
+
 def run(args: Arguments) -> None:
     """Run an experiment, print its answer and write its report."""
     changes = _given(args, "out", "jobs", "deals", "seed")
@@ -75,11 +85,8 @@ def play(args: Arguments) -> None:
     from gamelab.sittings import terminal
     from gamelab.sittings.seating import sit_down, waiting_beside
 
-    if loose := [knob for knob in args.knob if "=" not in knob]:
-        raise InputError(f"Write a knob as NAME=VALUE, not {loose[0]!r}.")
-    knobs = dict(knob.split("=", 1) for knob in args.knob) or None
     options = _given(args, "against", "name", "seat", "faction", "buy_in", "seed", "out", "resume")
-    sitting = sit_down(args.game, knobs=knobs, **options)
+    sitting = sit_down(args.game, knobs=_knobs(args), **options)
     own = [word for bot in args.against or () if ".py:" in bot for word in ("--against", bot)]
 
     def again(path: str) -> str:
@@ -126,6 +133,12 @@ def _check_report(args: Arguments) -> None:
         from gamelab.reports.page import checked_path
 
         checked_path(args.report)
+
+
+def _knobs(args: Arguments) -> dict[str, str] | None:
+    if loose := [knob for knob in args.knob if "=" not in knob]:
+        raise InputError(f"Write a knob as NAME=VALUE, not {loose[0]!r}.")
+    return dict(knob.split("=", 1) for knob in args.knob) or None
 
 
 def _given(args: Arguments, *names: str) -> dict[str, Any]:
@@ -200,6 +213,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--jobs": {"metavar": "N", "type": _number, "help": "workers; -1 for all cores"},
     "--deals": {"metavar": "N", "type": _number, "help": "deals for each line-up at each setting"},
     "--seed": {"metavar": "N", "type": _number},
+    "--budget": {"metavar": "MINUTES", "type": _number, "help": "the default is 5"},
     "--report": {"metavar": "FILE", "help": "where to write the HTML report"},
     "--chart": {"metavar": "FILE", "help": "where to save the trade-off chart"},
     "--scheduler": {"metavar": "ADDRESS", "help": "play on this Dask cluster"},
@@ -231,6 +245,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "table": {"nargs": "?", "help": "a game's name, or a CSV file of your own figures"},
 }
 _COMMANDS: dict[Any, str] = {
+    review: "game --knob --budget --jobs --seed --report",
     run: "file --out --jobs --deals --seed --report --scheduler",
     report: "folder --report",
     reproduce: "table --game --deals --out --experiment --jobs",

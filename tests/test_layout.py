@@ -18,7 +18,7 @@ PACKAGE = Path(gl.__file__).parent
 CODE_MAP = (PACKAGE.parent / "docs" / "code-map.md").read_text("utf-8")
 LAYERS = [
     *("inputs", "jit", "engine", "players", "kit", "backends", "games", "runs", "analysis"),
-    *("tools", "charts", "reports", "sittings", "explorer", "studies"),
+    *("tools", "charts", "reports", "reviews", "sittings", "explorer", "studies"),
 ]
 IMPORTERS = {"import_module", "__import__", "resolve_name", "find_spec"}
 

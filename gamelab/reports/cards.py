@@ -50,6 +50,12 @@ def faults_in(table: pd.DataFrame) -> pd.DataFrame:
     return found.sort_values("worth", key=abs, ascending=False, kind="stable")
 
 
+def doubts_in(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the cards that have no flag, and may lie past a limit."""
+    is_open = (table["worth_low"] < table["least"]) | (table["worth_high"] > table["most"])
+    return table[is_open & (table["flag"] == "") & ~table["card"].isin(table.attrs["staples"])]
+
+
 def fault_text(row: Any, table: pd.DataFrame) -> str:
     if row["flag"] == UNOFFERED:
         said = f"{row['name']} is never offered to anyone."
@@ -61,8 +67,9 @@ def fault_text(row: Any, table: pd.DataFrame) -> str:
             f"{row['name']} is too {'good' if is_good else 'poor'}: one copy is worth {size} "
             f"({low} to {high}) {'more' if is_good else 'less'} than a typical card."
         )
-    is_priced = pd.notna(row["fair_cost"])
-    return said + f" Change its cost from {row['cost']:g} to {row['fair_cost']:g}." * is_priced
+    if pd.notna(row["fair_cost"]):
+        said += f" Change its cost from {row['cost']:g} to {row['fair_cost']:g}."
+    return said
 
 
 def pair_text(pair: dict[str, Any], table: pd.DataFrame) -> str:
@@ -78,14 +85,11 @@ def _size(gap: float, table: pd.DataFrame) -> str:
 def conclusion_of(table: pd.DataFrame) -> list[str]:
     if strength.note_of(table):
         return ["No card can be judged until the learner plays more strongly."]
-    faults, judged = faults_in(table), table[table["least"].notna()]
-    is_open = (judged["worth_low"] < judged["least"]) | (judged["worth_high"] > judged["most"])
-    is_open &= (judged["flag"] == "") & ~judged["card"].isin(table.attrs["staples"])
-    doubts = some_of([*names_of(judged)[is_open]], _MOST_SAID)
+    faults, doubts = faults_in(table), some_of([*names_of(doubts_in(table))], _MOST_SAID)
     said = [fault_text(row, table) for row in faults.head(_MOST_SAID).to_dict("records")]
     if len(faults):
         said.insert(0, f"Change {some_of([*faults['name']], _MOST_SAID)}.")
-    elif len(judged):
+    elif table["least"].notna().any():
         said = [f"No card is {'surely ' * bool(doubts)}too good or too poor."]
     said += [f"The verdict is unsure for {doubts}."] * bool(doubts)
     return said + [pair_text(pair, table) for pair in table.attrs["pairs"][:2]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, SupportsInt
+from typing import Any, Protocol, SupportsInt, runtime_checkable
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -19,6 +19,13 @@ from gamelab.reports import of_scorecard, of_tuning
 from gamelab.reports.of_run import RunReport
 from gamelab.reports.page import Page, checked_path, own_figures, own_replays
 from gamelab.runs.replay import Replay
+
+
+@runtime_checkable
+class Reportable(Protocol):
+    """Such as a review, which is built on reports and so cannot be named here."""
+
+    def page(self) -> Page: ...
 
 
 def report(
@@ -42,7 +49,7 @@ def report(
     A run of an experiment file takes what is not given here from the file's `[report]` table.
 
     Args:
-        run: A run; or what `gl.tune`, `Run.scorecard` or `gl.score_contracts` returns, which take
+        run: A run; or what `gl.review`, `gl.tune`, `Run.scorecard` or `gl.score_contracts` returns, which take
             only `notes`, `figures` and `replays`.
         path: The `.html` file to write.
         metrics: Those that answer the question, as `summary` takes them. The default is the game's
@@ -71,7 +78,9 @@ def report(
 
 def _page_of(found: object, given: dict[str, Any]) -> Page:
     background = kept_with(found)
-    if isinstance(found, Tuning):
+    if isinstance(found, Reportable):
+        page = found.page()
+    elif isinstance(found, Tuning):
         page = of_tuning.page_of(found)
     elif isinstance(found, pd.DataFrame) and "scopes" in found.attrs:
         page = of_scorecard.page_of(found)
@@ -79,7 +88,7 @@ def _page_of(found: object, given: dict[str, Any]) -> Page:
         page = own(found)
     else:
         raise InputError(
-            "A report needs a run, a tuning, or the table that scorecard or score_contracts "
+            "A report needs a run, a review, a tuning, or the table that scorecard or score_contracts "
             f"returns, not {'another table' if isinstance(found, pd.DataFrame) else brief(found)}."
         )
     page.notes = checked_notes(given.pop("notes", None))

@@ -34,7 +34,7 @@ def _wanted(experiment: Experiment, cells: Iterable[Cell]) -> dict[Seated, list[
     return {
         (index, label): trainings_of(game, bots[label], settings[index])
         for index, label in dict.fromkeys(pairs)
-        if bots[label].learner
+        if (learner := bots[label].learner) and not learner.learned
     }
 
 
@@ -146,11 +146,14 @@ def train(
 
 
 def unchecked(experiment: Experiment) -> dict[Seated, Cell]:
-    """The learners whose strength is yet to be checked, each with a cell that seats it."""
+    """The learners whose strength is yet to be checked, each with a cell that seats it. One that
+    came with its weights was trained for something else, and is not."""
     if not experiment.checks_strength or os.environ.get("GAMELAB_CHECK_STRENGTH") == "0":
         return {}
     learners = {label: bot.learner for label, bot in experiment.bots.items()}
-    self_taught = {label for label, bot in learners.items() if bot and not bot.helper}
+    self_taught = {
+        label for label, bot in learners.items() if bot and not (bot.helper or bot.learned)
+    }
     return {
         (cell.setting, label): cell
         for cell in experiment.plan.cells

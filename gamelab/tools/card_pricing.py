@@ -64,7 +64,7 @@ class Pricing:
         def has_turned(cost: float) -> bool:
             if self._trial.shown:
                 say(f"Trying {card} at {cost:g}.")
-            trial = self._first.at(self._trial.knobs | {self._sheets.cost_knob(card): cost})
+            trial = self._first.at(self._trial.knobs | {self._sheets.cost_knobs[card]: cost})
             tried[cost] = self._worth(trial).loc[card], trial
             return (tried[cost][0]["worth"] > 0) != dearer  # one that nobody can afford has none
 
@@ -77,6 +77,10 @@ class Pricing:
             self._notes.append(f"{card} {why} at {end:g}. Change what it does, and not its cost.")
             return math.nan
         fair = min(sound, key=lambda cost: abs(tried[cost][0]["worth"]))
+        fresh = worth_of(tried[fair][1], self._sheets, self._faction, tried[fair][1].fresh_luck())
+        if not _is_within_limits(fresh.loc[card]):
+            self._notes.append(f"{card} seemed sound at {fair:g}, but was not on fresh deals.")
+            return math.nan
         if note := tried[fair][1].unsettled():
             self._notes.append(f"{card} could not be judged at {fair:g}. {note}")
             return math.nan

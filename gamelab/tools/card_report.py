@@ -71,7 +71,8 @@ def card_report(
     own = (bot,) if isinstance(bot, str) and bot in plan.bots else ()
     game: Any
     game, setting, bots = run.code_of(replace(cells[0], lineup=own), using)
-    judge, sheets = bots[0] if own else game.bot(bot), CardSheets(game, setting, cost)
+    judge = (bots[0] if own else game.bot(bot)).with_weights(None)
+    sheets = CardSheets(game, setting, cost)
     factions = _factions(plan.schema.faction, game.factions(setting), by, where)
     asked = (
         [] if isinstance(reprice, bool) else [find(KEY, c, sheets.homes) for c in listed(reprice)]
@@ -109,6 +110,8 @@ def card_report(
         "faction": plan.schema.faction * (factions != [None]),
         "deals": deals,
         "tried": len(trial.luck.result) // trial.seats,
+        "unit": card_verdicts.unit_of(trial),
+        "cost_knobs": sheets.cost_knobs,
         "judged_by": "draw" if trial.is_drawn else "take" if trial.cards.is_market else "play",
         "taking": [*trial.cards.taking],
         "playing": [*trial.cards.playing],
@@ -183,7 +186,7 @@ def _never_offered(run: Run, cells: list[Cell], trial: CardTrial, using: Using) 
     if plan.deals <= trial.design["deals"] and all({*c.lineup} == {trial.bot.label} for c in cells):
         return unmet
     try:
-        lineups = [run.code_of(cell, using)[2] for cell in cells]
+        lineups = [[bot.with_weights(None) for bot in run.code_of(c, using)[2]] for c in cells]
     except InputError:  # a loaded run may lack its other bots
         lineups = []
     searches = any(bot.kind == "search" for lineup in lineups for bot in lineup)

@@ -15,7 +15,7 @@ from gamelab.tools.card_trial import CardTrial
 _COSTS = ("cost", "price")
 
 
-def _rows(game: Rulebook, setting: Setting) -> list[tuple[str, Card]]:
+def rows_of_sheets(game: Rulebook, setting: Setting) -> list[tuple[str, Card]]:
     """Each with the knob that is its sheet."""
     played = with_parts(game.knobs, setting)
     knobs = {name: knob for name, knob in game.knobs.items() if isinstance(knob, CsvKnob)}
@@ -27,7 +27,7 @@ class CardSheets:
     """A name in two sheets, as in a deck list, is the card of the one that gives it a cost."""
 
     def __init__(self, game: Rulebook, setting: Setting, cost: str | None) -> None:
-        if not (rows := _rows(game, setting)):
+        if not (rows := rows_of_sheets(game, setting)):
             raise InputError(
                 f"{game.name} has no sheet of cards here. Give it one, as in "
                 'cards = gl.CsvKnob("cards.csv", key="name").'
@@ -42,19 +42,18 @@ class CardSheets:
         }
         if cost is not None and not self._cells:
             raise InputError(f"The column {names[0]} holds no numbers, so it cannot be the cost.")
+        self.cost_knobs = {
+            card: f"{knob}.{card}.{name}" for card, (knob, name) in self._cells.items()
+        }
         self.homes: Mapping[str, str] = {str(card): knob for knob, card in reversed(rows)} | {
             card: knob for card, (knob, _) in self._cells.items()
         }
-
-    def cost_knob(self, card: str) -> str:
-        sheet, column = self._cells[card]
-        return f"{sheet}.{card}.{column}"
 
     def costs(self, trial: CardTrial) -> pd.Series:
         """By card, for those that have one, as they are in a trial."""
         found = {
             str(card): vars(card)[self._cells[card][1]]
-            for knob, card in _rows(trial.game, trial.setting)
+            for knob, card in rows_of_sheets(trial.game, trial.setting)
             if self._cells.get(card, [""])[0] == knob
         }
         return pd.Series(found, dtype=float)

@@ -163,6 +163,10 @@ class CardTrial:
 
     @cached_property
     def luck(self) -> Luck:
+        return self.fresh_luck("cards")
+
+    def fresh_luck(self, name: str = "cards again") -> Luck:
+        """On deals that go by the `name`."""
         offers = self.counted("offers_")
         chance = np.clip(_LOTTERIES / max(self.counted("picks_").sum(), 1), *_CHANCES)
         # A card that is seldom on offer must be tried on more of those occasions.
@@ -170,10 +174,10 @@ class CardTrial:
         most = (_CHANCES[1] * min(usual, 1) / offers).clip(_CHANCES[1], 1)
         chances = (chance * usual / offers).clip(chance, most).round(3)
         count = min(max(len(offers), _FEWEST_CARDS), _MOST_CARDS)
-        return self._lotteries("cards", Design(self.cards, self._kinds, chances.to_dict()), count)
+        return self._lotteries(name, Design(self.cards, self._kinds, chances.to_dict()), count)
 
     def luck_with(self, pairs: Sequence[tuple[str, str]], name: str) -> Luck:
-        """On deals that go by the `name`. A seat that chooses its cards is steered about one pair."""
+        """A seat that chooses its cards is steered about one of the pairs."""
         design = Design(self.cards, self._kinds, groups=tuple(pairs) * (not self.is_drawn))
         return self._lotteries(name, design, _FEWEST_CARDS)
 

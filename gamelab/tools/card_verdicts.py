@@ -24,10 +24,12 @@ def unit_of(trial: CardTrial) -> float:
     return 2 * float(trial.luck.result.std())
 
 
-def worth_of(trial: CardTrial, sheets: CardSheets, faction: Faction) -> pd.DataFrame:
+def worth_of(
+    trial: CardTrial, sheets: CardSheets, faction: Faction, luck: card_worth.Luck | None = None
+) -> pd.DataFrame:
     """By card, beside a typical one; and the `least` and `most` for one that can be at fault."""
     names = trial.cards.names
-    found = card_worth.effects(trial.luck.of(faction), trial.level)
+    found = card_worth.effects((luck or trial.luck).of(faction), trial.level)
     found = found[found.index < len(names)].rename(index=dict(enumerate(names)))
     found["sheet"] = found.index.map(sheets.homes)
     # The cost of a card that is drawn is paid as it is played, and so is in its effect already.

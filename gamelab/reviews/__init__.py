@@ -1,0 +1,1 @@
+"""`gl.review`: the other tools, joined up to say what is wrong with a game."""

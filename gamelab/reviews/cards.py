@@ -1,0 +1,65 @@
+"""A card report, as findings."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from gamelab.analysis.card_flags import ALWAYS, UNOFFERED
+from gamelab.reports.cards import doubts_in, fault_text, faults_in, pair_text
+from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding
+from gamelab.reviews.playing import Games
+
+_LIMIT = "One copy's worth lies well outside the spread of the others'."
+_COMBO = 0.15  # in win rate, past which a pair is a flaw
+
+
+def cards(games: Games, table: pd.DataFrame) -> Iterator[Finding]:
+    faults, doubts, moves = faults_in(table), doubts_in(table), games.moves
+    for row in faults.to_dict("records"):
+        said = fault_text(row | {"fair_cost": None}, table)
+        size = 0 if row["flag"] == UNOFFERED else abs(row["worth"])
+        found = Finding("card", row["card"], FLAW, said, *_figures(row), _LIMIT, size)
+        is_named = moves["move"].str.contains(row["card"], regex=False)
+        shown = moves["game_id"][is_named & (moves["won"] == (row["flag"] == ALWAYS))]
+        found.game = games.example(shown if len(shown) else moves["game_id"])
+        if pd.notna(fair := row["fair_cost"]):
+            value = int(fair) if fair.is_integer() else fair
+            found.repair = games.knobs | {table.attrs["cost_knobs"][row["card"]]: value}
+            found.remedy = (
+                f"Change its cost from {row['cost']:g} to {fair:g}, which held on fresh deals."
+            )
+        yield found
+    for row in doubts.to_dict("records"):
+        said = f"{row['card']} may be too {'good' if row['worth'] > 0 else 'poor'}."
+        yield Finding("card", row["card"], UNSURE, said, *_figures(row), _LIMIT)
+    if sound := table["least"].notna().sum() - faults["least"].notna().sum() - len(doubts):
+        said = f"{sound} card{'s are' if sound > 1 else ' is'} neither too good nor too poor."
+        yield Finding(
+            "card", "the other cards" if len(faults) else "cards", SOUND, said, limit=_LIMIT
+        )
+    for pair in table.attrs["pairs"]:
+        limit = _COMBO * table.attrs["unit"]
+        verdict, figures = (
+            FLAW if pair["low"] > limit else SOUND,
+            [pair[k] for k in ("synergy", "low", "high")],
+        )
+        holders = [
+            {*moves["game_id"][moves["move"].str.contains(c, regex=False) & moves["won"]]}
+            for c in pair["cards"]
+        ]
+        game = games.example(sorted(set.intersection(*holders)))
+        words = "Together they surely add over 15 points of win rate to what they do apart."
+        yield Finding(
+            "card",
+            " and ".join(pair["cards"]),
+            verdict,
+            pair_text(pair, table),
+            *figures,
+            words,
+            game=game,
+        )
+
+
+def _figures(row: Any) -> tuple[float, float, float]:
+    return row["worth"], row["worth_low"], row["worth_high"]

@@ -1,0 +1,141 @@
+"""How long games last, and how they end."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gamelab.analysis.display import figure_text, quoted
+from gamelab.engine.dependencies import Dependencies
+from gamelab.engine.metrics import SEATS_THAT_WON, mean, rate
+from gamelab.inputs.source import source_of
+from gamelab.reports.sentences import estimate_text
+from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, verdict_of
+from gamelab.reviews.playing import RANDOM, Games
+
+_FEW_TURNS, _SHORTER, _DRAGS = 5, 3, 5
+_DRAWN, _CAPPED, _RARE = 0.3, 0.25, 0.02  # of games
+# Ends by these names are a last resort, and no way to win that a designer hopes to see.
+_CAP = re.compile(r"cap\b|limit|time.?out|stal[el]|idle", re.IGNORECASE)
+_NO_VICTORY = re.compile(rf"{_CAP.pattern}|time|draw|tie|turns|rounds|forfeit", re.IGNORECASE)
+
+
+def _row(games: Games, metric: Any, run: Any = None) -> Any:
+    return (run or games.strong).summary(metric, level=games.level).iloc[0]
+
+
+def _figures(row: Any) -> tuple[float, float, float]:
+    return row["estimate"], row["low"], row["high"]
+
+
+def length(games: Games) -> Iterator[Finding]:
+    schema, played = games.strong.plan.schema, games.strong.games
+    median, unit = _row(games, "median_length"), schema.length_unit
+    casual = {who: _row(games, "median_length", run) for who, run in games.casual.items()}
+    own = sorted(casual.keys() - {RANDOM}, key=lambda who: casual[who]["estimate"])
+    # The game's own bots show what its designer expects, unless they rush too.
+    slower = [who for who in own if casual[who]["low"] > _SHORTER * median["high"]]
+    who = slower[len(slower) // 2] if slower else RANDOM
+    turns = games.moves.groupby("game_id")["turn"].max().median()
+    ratios = casual[who]["low"] / median["high"], casual[who]["high"] / median["low"]
+    verdict = verdict_of(*ratios, _SHORTER) if turns <= _FEW_TURNS and median["low"] > 0 else SOUND
+    state = {FLAW: "Games are over too soon. ", UNSURE: "Games may be over too soon. "}
+    said = f"{state.get(verdict, '')}Among {games.who}, half end within "
+    said += f"{estimate_text(median, False, unit)}"
+    if verdict != SOUND:
+        said += f", which is about {turns:.0f} turn{'s' * (round(turns) != 1)} each"
+    said += f". With {who} playing, half end within {figure_text(casual[who]['estimate'], False)}."
+    words = (
+        f"Each seat has {_FEW_TURNS} turns or fewer, and casual games are {_SHORTER} times as long."
+    )
+    band = schema.metrics["median_length"].target or (2 * median["estimate"], None)
+    game, aim = games.example(played["game_id"]), {"median_length": band}
+    yield Finding(
+        "length", "median_length", verdict, said, *_figures(median), words, game=game, aim=aim
+    )
+    tail = _row(games, "p90_length")
+    if median["low"] > 0 and tail["high"] > _DRAGS * median["low"]:
+        verdict = verdict_of(tail["low"] / median["high"], tail["high"] / median["low"], _DRAGS)
+        said = f"Some games {'may ' * (verdict != FLAW)}drag on. One in ten lasts "
+        said += (
+            f"{estimate_text(tail, False, unit)} or more, beside a usual {median['estimate']:g}."
+        )
+        game = games.example(played["game_id"][played["length"] >= tail["estimate"]])
+        words = f"One game in ten is {_DRAGS} times as long as the median."
+        aim = {"p90_length": (None, _DRAGS / 2 * median["estimate"])}
+        yield Finding(
+            "length", "p90_length", verdict, said, *_figures(tail), words, game=game, aim=aim
+        )
+
+
+def _share(
+    games: Games, subject: str, formula: str, shown: Any, limit: float, words: dict[str, str]
+) -> Finding:
+    """A share of games that is a flaw above a limit. `words` begin its sentence, by verdict."""
+    row = _row(games, {"share": rate(formula)})
+    verdict = verdict_of(row["low"], row["high"], limit)
+    said = f"{words[verdict]} Among {games.who}, {estimate_text(row, True)} {words['of']}."
+    return Finding(
+        "ending",
+        subject,
+        verdict,
+        said,
+        *_figures(row),
+        f"Over {limit:.0%} {words['of']}.",
+        row["estimate"] / limit,
+        game=games.example(games.strong.games["game_id"][shown]),
+        aim={
+            "share": {
+                "metric": rate(formula),
+                "band": (None, min(limit / 2, 0.2) if limit < 0.5 else 0.85),
+            }
+        },
+    )
+
+
+def _words(flaw: str, sound: str, of: str) -> dict[str, str]:
+    doubt = f"It is unsure whether {flaw[0].lower()}{flaw[1:]}"
+    return {FLAW: flaw, UNSURE: doubt, SOUND: sound, "of": of}
+
+
+def endings(games: Games) -> Iterator[Finding]:
+    played, winners = games.strong.games, games.strong.seats.groupby("game_id", sort=False)["won"]
+    if games.session.game.objective != "score" and games.has_rivals:
+        formula, shown = f"winner < 0 or {SEATS_THAT_WON} == seats", winners.nunique() == 1
+        words = _words("Too many games are drawn.", "Draws are no trouble.", "of games are drawn")
+        yield _share(games, "no_winner_rate", formula, shown.to_numpy(), _DRAWN, words)
+    elif games.session.game.objective != "score":
+        is_won = _row(games, {"won": mean("winner >= 0")})["estimate"] > 0.5
+        result, state = ("won", "easy") if is_won else ("lost", "hard")
+        words = _words(
+            f"The game is too {state}.", "It can be won or lost.", f"of games are {result}"
+        )
+        formula, shown = "winner >= 0" if is_won else "winner < 0", winners.any() == is_won
+        yield _share(games, "win_rate", formula, shown.to_numpy(), 1 - _RARE, words)
+    ways = _ways_to_win(games)
+    for end in filter(_CAP.search, played["end"].unique()) if ways else ():
+        of = f"of games end by {quoted(end)}"
+        words = _words("Too many games never come to a proper end.", "Games come to an end.", of)
+        yield _share(games, end, f"end == {end!r}", played["end"] == end, _CAPPED, words)
+    for end in ways if len(ways) > 1 else ():
+        flaw, sound = (f"Games {how} end by {quoted(end)}." for how in ("hardly ever", "can"))
+        words = _words(flaw, sound, "of games end some other way")
+        yield _share(games, end, f"end != {end!r}", played["end"] != end, 1 - _RARE, words)
+
+
+def _ways_to_win(games: Games) -> list[str]:
+    """The ends that any play has won by, or that the rules name beside a winner."""
+    code, found = games.session.game.users_code, set()
+    for played in (run.games for run in [games.strong, *games.casual.values()]):
+        lengths = played[played["winner"].notna()].groupby("end")["length"]
+        # An end that only ever comes at the greatest length is a cap, whatever it is called.
+        found |= {*lengths.min().index[lengths.min() < played["length"].max()]}
+    ever = {end for run in [games.strong, *games.casual.values()] for end in run.games["end"]}
+    sources = (source_of(one.__code__) for one in Dependencies(code).functions) if code else ()
+    for node in (node for source in sources if source for node in ast.walk(source.node)):
+        match node:
+            case ast.Call(
+                ast.Attribute(_, "finish"), [winner], [ast.keyword("end", ast.Constant(str(end)))]
+            ):
+                found |= {end} - ever if ast.unparse(winner) not in ("None", "[]") else set()
+    return sorted(end for end in found if not _NO_VICTORY.search(end))

@@ -1,0 +1,64 @@
+"""A review as a report."""
+
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+
+from gamelab.analysis.display import capital, spaced
+from gamelab.inputs.errors import InputError, PlayError
+from gamelab.reports.page import Page
+from gamelab.reports.sentences import Finding as Paragraph
+
+_FIRST = 3  # flaws, which open the report
+_MOST_MOVES = 150  # of a game that is printed
+_HEADINGS = {"flaw": "More flaws", "unsure": "Unsure", "sound": "Sound"}
+
+
+def _first(review: Any) -> list[Any]:
+    """The worst flaws, each about something different."""
+    by_subject: dict[str, Any] = {}
+    for one in review.ranked:
+        if one.verdict == "flaw":
+            by_subject.setdefault(one.kind if one.kind == "seats" else one.subject, one)
+    return [*by_subject.values()][:_FIRST]
+
+
+def opening(review: Any) -> list[str]:
+    game, first = capital(spaced(review.background.game)), _first(review)
+    flaws, unsure = (
+        sum(one.verdict == word for one in review.found) for word in ("flaw", "unsure")
+    )
+    if not first:
+        doubts = f", but {unsure} finding{'s are' if unsure > 1 else ' is'} unsure" * bool(unsure)
+        said = [f"No flaw was found in {game}{doubts}."]
+    elif flaws == 1:
+        said = [f"{game} has one flaw.", str(first[0])]
+    else:
+        most = "This one is" if len(first) == 1 else "These are"
+        said = [f"{game} has {flaws} flaws. {most} the most worth changing."]
+        said += [f"{place}. {one}" for place, one in enumerate(first, 1)]
+    return said + ["The review was interrupted, so some questions are open."] * review.interrupted
+
+
+def page_of(review: Any) -> Page:
+    first, paragraphs = _first(review), []
+    for verdict, heading in _HEADINGS.items():
+        rest = [one for one in review.ranked if one.verdict == verdict and one not in first]
+        paragraphs += [Paragraph(heading, list(map(str, rest)))] * bool(rest)
+    limits = pd.DataFrame(
+        {"kind": one.kind, "about": spaced(one.subject), "verdict": one.verdict, "limit": one.limit}
+        for one in review.ranked
+    )
+    tables = {"From random play to the best": review.levels, "What counts as a flaw": limits}
+    tables = {name: table for name, table in tables.items() if len(table)}
+    title = f"A review of {capital(spaced(review.background.game))}"
+    page = Page(
+        title, paragraphs, review.background, tables, review.drawings, conclusion=opening(review)
+    )
+    page.template, page.more = "review.html", {"cards": review.cards}
+    for row, one in enumerate(review.ranked):
+        with suppress(InputError, PlayError):
+            if one.verdict == "flaw" and len((game := review.replay(row)).actions) <= _MOST_MOVES:
+                page.replays.append((one.sentence, str(game)))
+    return page

@@ -1,0 +1,171 @@
+"""The games that a review plays: at random, by the game's own bots, and as strongly as it can."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gamelab.analysis import strength
+from gamelab.analysis.run import Run
+from gamelab.engine.bots import HELPERS, Bot
+from gamelab.engine.rulebook import Rulebook
+from gamelab.players.learner import Weights
+from gamelab.runs.experiment import prepare
+from gamelab.tools.sweeps import run_experiment
+
+RANDOM = "random"
+_MOVES, _DEALS = 1_200_000, (600, 12_000)  # of strong play at one setting, and its bounds in deals
+_SLOWER_IN_PYTHON = 20
+_CASUAL_DEALS, _WATCHED_DEALS = 600, 300
+# As fractions of the most that the learner practises by default.
+_BEGINNER, _CARRYING_ON, _IN_PYTHON = 128, 16, 256
+
+
+@dataclass
+class Session:
+    """What all the games of one review share."""
+
+    game: Rulebook
+    seed: int
+    jobs: int | None
+    shown: bool
+    seconds: float  # its budget
+    began: float = field(default_factory=time.monotonic)
+    moves: float = 1.0  # in a game, roughly
+
+    @property
+    def seconds_left(self) -> float:
+        return self.began + self.seconds - time.monotonic()
+
+    @cached_property
+    def learner(self) -> Bot:
+        """Where it is slow, it starts with little practice, and has more if there is time."""
+        usual = self.game.bot("learner")
+        return usual if self.game.runs_compiled([usual]) else _with_practice(usual, _IN_PYTHON)
+
+    @property
+    def is_compiled(self) -> bool:
+        return not self.learner.values
+
+    @property
+    def beginner(self) -> Bot:
+        beginner = _with_practice(self.learner, _BEGINNER * (1 if self.is_compiled else 8))
+        return replace(beginner, values={**beginner.values, "trainings": 1})
+
+    @property
+    def deals(self) -> int:
+        slowness = 1 if self.is_compiled else _SLOWER_IN_PYTHON
+        return int(np.clip(_MOVES / self.moves, *_DEALS) / slowness**0.5)
+
+    def carried_on(self, weights: Weights) -> Bot:
+        """A learner that starts from these, under other rules."""
+        share = _CARRYING_ON if self.is_compiled else 2 * _IN_PYTHON
+        return replace(_with_practice(self.learner, share), start=weights)
+
+    def run(
+        self,
+        knobs: Mapping[str, Any],
+        lineups: Sequence[Sequence[Bot]],
+        deals: int,
+        *,
+        checked: bool = False,
+    ) -> Run:
+        """Every line-up gets the same luck, so that runs can be compared deal by deal."""
+        design: Any = {"deals": deals, "seed": self.seed, "duplicate": True}
+        experiment = prepare(self.game, knobs=knobs, lineups=lineups, **design)
+        experiment = replace(experiment, checks_strength=checked)
+        return run_experiment(experiment, jobs=self.jobs, trainings_shown=self.shown)
+
+
+def _with_practice(learner: Bot, fraction: int) -> Bot:
+    return replace(learner, values={"practice": max(learner.code.practice // fraction, 1)})
+
+
+def lone_bot(run: Run) -> Bot:
+    """Of a run that has one, with all that it has learnt."""
+    return run.code_of(run.plan.cells[0], ())[2][0]
+
+
+@dataclass
+class Games:
+    """At one setting. `strong` is the learner playing itself, unless one of the game's bots beats
+    it: then it is that one."""
+
+    session: Session
+    knobs: dict[str, Any]
+    learner: Bot
+    level: float
+    weights: Weights = field(init=False)
+    strong: Run = field(init=False)
+
+    def __post_init__(self) -> None:
+        session = self.session
+        while True:
+            began = time.monotonic()
+            run = self.strong = session.run(
+                self.knobs, [[self.learner]], session.deals, checked=True
+            )
+            self.weights = lone_bot(run).learned
+            if not self.doubt or session.seconds_left < 4 * (time.monotonic() - began):
+                break
+            practice = {"practice": int(self.weights.networks["practice"].max())}
+            practice["practice"] *= 2 if self.learner.start else 1
+            self.learner = replace(self.learner, values=practice, start=self.weights)
+        beaten_by = (worst.rival for worst in strength.unsettled(run.plan, run.plan.cells).values())
+        for rival in (session.game.bots[one] for one in beaten_by if one in session.game.bots):
+            self.strong = session.run(self.knobs, [[rival]], session.deals)
+
+    @property
+    def doubt(self) -> str:
+        """Why nothing may rest on the strong games, if nothing may."""
+        return strength.note_on(self.strong.plan, self.strong.plan.cells)
+
+    @cached_property
+    def best(self) -> Bot:
+        return lone_bot(self.strong)
+
+    @property
+    def who(self) -> str:
+        return "strong players" if self.best.learner else f"players like {self.best.name}"
+
+    @cached_property
+    def setting(self) -> dict[str, Any]:
+        return self.strong.plan.settings[0]
+
+    @property
+    def seats(self) -> int:
+        return self.session.game.seats(self.setting)
+
+    @property
+    def has_rivals(self) -> bool:
+        return self.seats > 1 and self.session.game.has_rivals(self.setting)
+
+    @cached_property
+    def casual(self) -> dict[str, Run]:
+        """Random play, and each of the game's usual bots playing itself."""
+        game, deals = self.session.game, min(self.session.deals, _CASUAL_DEALS)
+        bots = [game.bot(name) for name in dict.fromkeys([RANDOM, *game.default_bots])]
+        quick = [bot for bot in bots if bot.kind not in HELPERS]
+        return {bot.label: self.session.run(self.knobs, [[bot]], deals) for bot in quick}
+
+    @cached_property
+    def moves(self) -> pd.DataFrame:
+        return self.strong.moves(_WATCHED_DEALS)
+
+    @cached_property
+    def random_moves(self) -> pd.DataFrame:
+        return self.casual[RANDOM].moves(_WATCHED_DEALS // 3)
+
+    def example(self, game_ids: Any) -> tuple[Run, int] | None:
+        """The one of these strong games that is nearest to the usual length, of the first few."""
+        games = self.strong.games.set_index("game_id")["length"]
+        lengths = games[pd.unique(pd.Series(game_ids, dtype=np.int64))[:50]]
+        return (
+            (self.strong, int((lengths - lengths.median()).abs().idxmin()))
+            if len(lengths)
+            else None
+        )

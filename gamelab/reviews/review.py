@@ -1,0 +1,236 @@
+"""What is wrong with a game? Its questions, in the order that spends a budget best."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from numbers import Real
+from typing import Any
+
+from gamelab import games
+from gamelab.analysis.background import background_of
+from gamelab.analysis.intervals import each_of
+from gamelab.analysis.targets import goals_in, read_targets
+from gamelab.charts.card_report import card_report as draw_cards
+from gamelab.charts.grids import matchups
+from gamelab.engine.knobs import KnobValues
+from gamelab.engine.rng import MAX_SEED
+from gamelab.engine.rulebook import Rulebook
+from gamelab.games import GameLike
+from gamelab.inputs.errors import Caution, InputError, PlayError, brief, whole
+from gamelab.reviews import balance, endings, repairs, skill, strategy
+from gamelab.reviews.cards import cards
+from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, Review
+from gamelab.reviews.playing import RANDOM, Games, Session
+from gamelab.runs import grid
+from gamelab.runs.experiment import prepare
+from gamelab.runs.progress import say
+from gamelab.runs.workers import checked_jobs
+from gamelab.tools.card_report import card_report
+from gamelab.tools.card_sheets import rows_of_sheets
+from gamelab.tools.conformance import check_game
+
+_LEVEL = 0.95
+_QUESTIONS = 8  # with an interval, besides one for each player count and each target
+_OTHER_KNOBS = "games play at the ends of the knobs"
+_CARD_DEALS = 500
+_LARGER = "A larger budget would leave time for it."
+
+Step = tuple[str, str, Callable[[], Iterable[Finding]]]  # a kind, a subject, and the work
+
+
+def review(
+    game: GameLike,
+    *,
+    knobs: KnobValues | None = None,
+    targets: Mapping[str, object] | None = None,
+    budget: float = 5,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> Review:
+    """Check a game's rules, teach a bot to play it well, and say what is wrong with it.
+
+    If it is interrupted, it returns what it has found so far.
+
+    Args:
+        game: A built-in game's name, a variant, a `gl.Game` class, or `"file.py:name"`.
+        knobs: Values for any knobs that should differ from their defaults. If they give the number
+            of players, no other is looked at.
+        targets: Bands for metrics, as `gl.tune` takes them, besides those that the game declares.
+        budget: In minutes. It starts nothing new after that, and what it leaves is `unsure`.
+        seed: Fixes all the luck.
+        jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
+        progress: Print each finding as it comes, and show progress bars.
+    """
+    if not isinstance(budget, Real) or not budget > 0:
+        raise InputError(f"budget must be a number of minutes, such as 5, not {brief(budget)}.")
+    rules, seed = games.rulebook(game), whole("seed", seed, 0, MAX_SEED)
+    session = Session(rules, seed, checked_jobs(jobs), bool(progress), 60 * float(budget))
+    reviewer = _Reviewer(session, grid.fixed_knobs(rules, knobs, (), None), targets)
+    with warnings.catch_warnings():
+        # A finding says for itself how sure it is. Only why a game is slow is worth a warning.
+        warnings.filterwarnings("ignore", "(?s)(?!.*in Python)", Caution)
+        return reviewer.reviewed()
+
+
+class _Reviewer:
+    def __init__(self, session: Session, knobs: dict[str, Any], targets: object) -> None:
+        game = session.game
+        plan = prepare(game, knobs=knobs, bots=[RANDOM], seed=session.seed).plan
+        if targets is not None:
+            read_targets(plan, goals_in(targets))  # which refuses bad ones now
+        declared = {name: one.target for name, one in game.schema.metrics.items() if one.target}
+        self._session, self._knobs, self._setting = session, knobs, plan.settings[0]
+        self._targets = {**declared, **(targets or {})}  # type: ignore[dict-item]
+        self._counts = _other_counts(game, knobs, self._setting)
+        self._level = each_of(_LEVEL, _QUESTIONS + len(self._counts) + len(self._targets))
+        self._review = Review(replace(background_of(plan), size=""))
+        self._games: list[Games] = []  # under the rules as given, and then at other counts
+
+    def reviewed(self) -> Review:
+        review, reason = self._review, ""
+        for kind, subject, work in self._steps():
+            if not reason and kind != "rules" and self._session.seconds_left < 0:
+                reason = _LARGER
+            try:
+                for finding in () if reason else work():
+                    self._add(finding)
+                why = reason
+            except KeyboardInterrupt:
+                review.interrupted, why = True, (reason := "The review was interrupted.")
+            except (InputError, PlayError) as error:
+                why = self._failed(kind, error)
+            if why and subject:
+                self._add(Finding(kind, subject, UNSURE, f"Not looked at: {subject}. {why}"))
+            if not reason and any(
+                one.kind == "rules" and one.verdict == FLAW for one in review.found
+            ):
+                reason = "" if self._games or self._plays else "The rules must be mended first."
+        return review
+
+    def _steps(self) -> Iterable[Step]:
+        yield "rules", "the rules", self._rules
+        yield "seats", "seats, length and endings", self._strong_play
+        yield "skill", "skill and luck", lambda: self._of_main(skill.skill)
+        yield "strategy", "strategy", lambda: self._of_main(strategy.plans, strategy.unused)
+        for count in self._counts:
+            yield "seats", f"the seats with {count} players", partial(self._other_count, count)
+        if rows_of_sheets(self._session.game, self._setting):
+            yield "card", "the cards", self._cards
+        yield "rules", "", self._repairs
+
+    def _add(self, finding: Finding) -> None:
+        self._review.found.append(finding)
+        if self._session.shown:
+            say(f"{finding.verdict}: {finding}")
+
+    def _failed(self, kind: str, error: Exception) -> str:
+        """A game that strong players break, or never end, has a flaw."""
+        if isinstance(error, PlayError):
+            is_endless = "had not ended" in str(error)
+            kind, subject = ("ending", "games end") if is_endless else ("rules", "strong play")
+            said = "Strong players can go on for ever." if is_endless else "The game failed."
+            self._add(Finding(kind, subject, FLAW, f"{said} {error}"))
+        self._plays = bool(self._games)
+        return f"It could not be played. {error}" * isinstance(error, InputError) or "It failed."
+
+    _plays = True
+
+    def _rules(self) -> Iterable[Finding]:
+        session = self._session
+        checked = check_game(session.game, knobs=self._knobs, seed=session.seed)
+        remark = checked.failures.pop(_OTHER_KNOBS, "")
+        self._plays = not checked.failures.keys() & {"games end", "listed actions play"}
+        for name, why in checked.failures.items():
+            kind = "ending" if name == "games end" and "not ended" in why else "rules"
+            yield Finding(kind, name, FLAW, f"The check that {name} fails: {why}")
+        if not checked.failures:
+            said = f"The rules pass all {len(checked.passed)} checks."
+            remark = remark and f" With other knobs, the game fails: {remark}"
+            yield Finding("rules", "checks", SOUND, said + remark, limit="A check fails.")
+
+    def _strong_play(self) -> Iterable[Finding]:
+        session, game = self._session, self._session.game
+        if not self._plays:
+            raise InputError("The rules must be mended first.")
+        session.moves = len(session.run(self._knobs, [[session.beginner]], 6).moves(6)) / 6 or 1
+        self._games.append(main := Games(session, self._knobs, session.learner, self._level))
+        players = background_of(main.strong.plan).players
+        self._review.background.players |= players
+        if game.schema.faction:
+            self._review.drawings.append(partial(matchups, main.strong, by=game.schema.faction))
+        yield from self._qualified(main, self._judged(main))
+        beginners = session.run(self._knobs, [[session.beginner]], min(session.deals, 600))
+        casual = dict(main.casual)
+        runs = {RANDOM: casual.pop(RANDOM), "beginners": beginners, **casual, main.who: main.strong}
+        self._review.levels = balance.levels(runs)
+
+    def _judged(self, played: Games) -> list[Finding]:
+        questions = balance.seats, balance.factions, endings.length, endings.endings
+        found = [
+            *chain(*(ask(played) for ask in questions)),
+            *balance.targets(played, self._targets),
+        ]
+        return [replace(one, knobs=played.knobs) for one in found]
+
+    def _qualified(self, played: Games, findings: Iterable[Finding]) -> Iterable[Finding]:
+        """Nothing is settled by a learner that is not."""
+        for one in findings:
+            doubt = f"Unconfirmed: {one.sentence} {played.doubt}"
+            yield replace(one, verdict=UNSURE, sentence=doubt) if played.doubt else one
+
+    @property
+    def _main(self) -> Games:
+        if not self._games:
+            raise InputError("There are no strong games to go by.")
+        return self._games[0]
+
+    def _of_main(self, *questions: Callable[[Games], Iterable[Finding]]) -> Iterable[Finding]:
+        return self._qualified(self._main, chain(*(ask(self._main) for ask in questions)))
+
+    def _other_count(self, count: int) -> Iterable[Finding]:
+        session, knobs = self._session, self._knobs | {self._session.game.seat_count: count}
+        nearest = min([self._main, *self._games], key=lambda one: abs(one.seats - count))
+        played = Games(session, knobs, session.carried_on(nearest.weights), self._level)  # type: ignore[arg-type]
+        self._games.append(played)
+        return self._qualified(
+            played, (replace(one, knobs=played.knobs) for one in balance.seats(played))
+        )
+
+    def _cards(self) -> Iterable[Finding]:
+        session, main = self._session, self._main
+        if main.doubt:
+            raise InputError(main.doubt)
+        options: Any = {"deals": _CARD_DEALS if session.is_compiled else _CARD_DEALS // 10}
+        options |= {"jobs": session.jobs, "progress": session.shown}
+        table = card_report(
+            main.strong, reprice=session.seconds_left > session.seconds / 4, **options
+        )
+        self._review.cards = table
+        self._review.drawings.append(partial(draw_cards, table))
+        return cards(main, table)
+
+    def _repairs(self) -> Iterable[Finding]:
+        flaws = [one for one in self._review.ranked if one.verdict == FLAW and one.aim]
+        for flaw in flaws:
+            if not flaw.remedy:
+                played = next(one for one in self._games if one.knobs == flaw.knobs)
+                alike = [one for one in flaws if one.knobs == flaw.knobs and one is not flaw]
+                repairs.repair(played, flaw, alike, self._judged)
+                if self._session.shown and flaw.remedy:
+                    say(f"{flaw.subject}: {flaw.remedy}")
+        return ()
+
+
+def _other_counts(
+    game: Rulebook, knobs: Mapping[str, Any], setting: Mapping[str, Any]
+) -> list[int]:
+    """Of players, the most first, as seats differ most at a full table."""
+    if not isinstance(name := game.seat_count, str) or name in knobs:
+        return []
+    knob = game.knobs[name]
+    counts = knob.choices or range(int(max(knob.low, 2)), int(knob.high) + 1)
+    others = sorted({*map(int, counts)} - {setting[name], 1}, reverse=True)
+    return [count for count in others if grid.playable(game, {**knobs, name: count}, ())]

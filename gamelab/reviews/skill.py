@@ -1,0 +1,100 @@
+"""How much a better player gains, and how much the deal alone decides."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from gamelab.analysis import summary
+from gamelab.analysis.display import figure_text
+from gamelab.analysis.run import Run
+from gamelab.analysis.totals import estimate
+from gamelab.engine.bots import Bot
+from gamelab.engine.metrics import SHARED_METRICS
+from gamelab.reports.sentences import estimate_text, gap_text
+from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, verdict_of
+from gamelab.reviews.playing import RANDOM, Games
+from gamelab.tools.worth import in_every_seat, rows_of, wins_of
+
+_LITTLE = 0.1  # that strong play gains on random play, in twice the standard deviation of results
+_DECIDED = 0.5  # the correlation between two results of one deal
+
+
+def _results(games: Games, run: Run) -> pd.DataFrame:
+    """A row for each deal, and a column for each seat."""
+    column = "score" if games.session.game.objective == "score" else "won"
+    return pd.DataFrame(run.seats[column].to_numpy(float).reshape(-1, games.seats))
+
+
+def _against(games: Games, weak: Bot) -> tuple[pd.Series, float, Run]:
+    """What the best bot gains by taking a seat from weak ones, and what it gets. Partners all
+    change together."""
+    name = "mean_score" if games.session.game.objective == "score" else "win_rate"
+    metric, seats = SHARED_METRICS[name], games.seats
+    rivals = weak if games.has_rivals else games.best
+    seatings = in_every_seat(games.best, [rivals], seats), in_every_seat(weak, [weak], seats)
+    lineups = [lineup for own in seatings for _, lineup in own]
+    run = games.session.run(games.knobs, lineups, games.session.deals // (2 * seats))
+    arms = [wins_of(run, own).of(metric.counts, metric.per, metric.kind) for own in seatings]
+    row = summary.table(rows_of("rival", [weak.label], [arms]), games.level, False).iloc[0]
+    return row, estimate(arms[0]).value.item(), run
+
+
+def skill(games: Games) -> Iterator[Finding]:
+    session, is_rate = games.session, games.session.game.objective != "score"
+    gain, result, run = _against(games, session.game.bot(RANDOM))
+    over_beginner = _against(games, session.beginner)[1]
+    spread = np.std(
+        [*(_results(games, one).to_numpy()[:60] for one in (games.strong, games.casual[RANDOM]))]
+    )
+    limit = _LITTLE * (1 if is_rate and not games.has_rivals else 2 * spread)
+    verdict = verdict_of(-gain["high"], -gain["low"], -limit) if limit else FLAW
+    state = {
+        FLAW: "Choices hardly matter.",
+        UNSURE: "Choices may hardly matter.",
+        SOUND: "Skill pays.",
+    }
+    gets, first, second = (
+        "wins" if is_rate else "scores",
+        *(figure_text(one, is_rate) for one in (result, over_beginner)),
+    )
+    if games.has_rivals:
+        said = (
+            f"A strong player {gets} {first} against random moves, and {second} against beginners."
+        )
+    else:
+        said = f"Strong play {gets} {first}, which is {estimate_text(gain, is_rate)} more than random moves."
+    figures = gain["estimate"], gain["low"], gain["high"]
+    words = f"Strong play gains under {gap_text(limit, is_rate)} on random moves."
+    seats = run.seats
+    lost = seats["game_id"][(seats["bot"] == games.best.label) & ~seats["won"]]
+    game = (run, int(lost.iloc[0])) if len(lost) else None
+    yield Finding(
+        "skill", "win_rate", verdict, f"{state[verdict]} {said}", *figures, words, game=game
+    )
+    yield from _luck(games)
+
+
+def _luck(games: Games) -> Iterator[Finding]:
+    """If the deal decides, its result is the same whoever plays it."""
+    weak = _results(games, games.casual[RANDOM])
+    strong = _results(games, games.strong)[: len(weak)]
+    weak, strong = (one - one.mean() for one in (weak, strong))
+    if not (scale := np.sqrt((weak**2).sum().sum() * (strong**2).sum().sum())):
+        return
+    alike = float((weak * strong).sum().sum() / scale)
+    margin = scipy.special.ndtri((1 + games.level) / 2) / (len(weak) - 3) ** 0.5
+    low, high = np.tanh(np.arctanh(np.clip(alike, -0.999, 0.999)) + [-margin, margin])
+    verdict = verdict_of(low, high, _DECIDED)
+    state = {
+        FLAW: "decides too much",
+        UNSURE: "may decide too much",
+        SOUND: "does not decide the game",
+    }
+    row = {"estimate": max(alike, 0), "low": max(low, 0), "high": max(high, alike, 0)}
+    said = f"The deal {state[verdict]}. It accounts for {estimate_text(row, True)} of the result, "
+    said += "going by how alike random and strong players fare on one deal."
+    words = f"The two results correlate by over {_DECIDED:.0%}."
+    game = games.example(games.strong.games["game_id"])
+    yield Finding("skill", "luck of the deal", verdict, said, *row.values(), words, game=game)  # type: ignore[arg-type]
