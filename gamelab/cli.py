@@ -170,7 +170,10 @@ def _show(played: "gl.Run", path: Path) -> None:
 
     made, path = RunReport(played, {}), as_path("A report", path)
     print(made.page, *counts_text(played), sep="\n\n", flush=True)
-    made.whole().write(path)
+    said = {*made.page.conclusion}
+    (page := made.whole()).write(path)
+    if of_cards := [sentence for sentence in page.conclusion if sentence not in said]:
+        print("", *of_cards, sep="\n")
     print(f"\nReport: {path}")
 
 

@@ -36,7 +36,7 @@ def who_played(table: pd.DataFrame) -> str:
 
 def what_worth_is(table: pd.DataFrame) -> str:
     gain = "win rate" if is_in_wins(table) else "score"
-    has_costs = table.attrs["judged_by"] != "draw" and table["cost"].notna().any()
+    has_costs = table.attrs["judged_by"] != "draw" and bool(table["cost"].notna().any())
     typical = "a typical card" + " of its cost" * has_costs
     return f"The {gain} gained by {_GOT[table.attrs['judged_by']]} one copy, beside {typical}."
 

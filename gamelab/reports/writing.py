@@ -49,8 +49,8 @@ def report(
     A run of an experiment file takes what is not given here from the file's `[report]` table.
 
     Args:
-        run: A run; or what `gl.review`, `gl.tune`, `Run.scorecard` or `gl.score_contracts` returns, which take
-            only `notes`, `figures` and `replays`.
+        run: A run; or what `gl.review`, `gl.tune`, `Run.scorecard` or `gl.score_contracts` returns,
+            which take only `notes`, `figures` and `replays`.
         path: The `.html` file to write.
         metrics: Those that answer the question, as `summary` takes them. The default is the game's
             first. All the others are listed at the end.
@@ -88,8 +88,9 @@ def _page_of(found: object, given: dict[str, Any]) -> Page:
         page = own(found)
     else:
         raise InputError(
-            "A report needs a run, a review, a tuning, or the table that scorecard or score_contracts "
-            f"returns, not {'another table' if isinstance(found, pd.DataFrame) else brief(found)}."
+            "A report needs a run, a review, a tuning, or the table that scorecard or "
+            "score_contracts returns, not "
+            f"{'another table' if isinstance(found, pd.DataFrame) else brief(found)}."
         )
     page.notes = checked_notes(given.pop("notes", None))
     page.figures = own_figures(given.pop("figures", None))

@@ -10,7 +10,7 @@ from gamelab.analysis.display import capital, figure_text, spaced
 from gamelab.analysis.seats import SHARE
 from gamelab.engine.metrics import ONE_WIN, rate
 from gamelab.reports.sentences import estimate_text, gap_text
-from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, verdict_of
+from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
 from gamelab.reviews.playing import RANDOM, Games
 
 _GAP = 0.1  # between the best seat's share of the wins and the worst's
@@ -61,14 +61,16 @@ def seats(games: Games) -> Iterator[Finding]:
     rows = games.strong.seats
     won = rows["game_id"][(rows["seat"] == best["seat"]) & rows["won"]]
     words = f"The best seat leads the worst by over {gap_text(limit, is_rate)}."
-    figures_: Any = gap, max(low, 0), min(high, 1) if is_rate else high, words, gap / limit
+    figure, game = (gap, max(low, 0), min(high, 1) if is_rate else high), games.example(won)
     yield Finding(
         "seats",
         f"seat_gap with {count}",
         verdict,
         said,
-        *figures_,
-        game=games.example(won),
+        figure,
+        words,
+        gap / limit,
+        game=game,
         aim=aim,
     )
 
@@ -111,16 +113,18 @@ def factions(games: Games) -> Iterator[Finding]:
         said += f"{estimate_text(row, is_rate)}, where even is {figure_text(even, is_rate)}."
         own = played["game_id"][(played[name] == row[name]) & (played["won"] == is_ahead)]
         words = f"It is over {gap_text(limit, is_rate)} from even."
-        figures = (
-            row["estimate"],
-            row["low"],
-            row["high"],
-            words,
-            abs(row["estimate"] - even) / limit,
-        )
+        size = abs(row["estimate"] - even) / limit
         aim = _aim(name, even, is_rate, unit) if games.has_rivals else None
         yield Finding(
-            "faction", row[name], verdict, said, *figures, game=games.example(own), aim=aim
+            "faction",
+            row[name],
+            verdict,
+            said,
+            figure_in(row),
+            words,
+            size,
+            game=games.example(own),
+            aim=aim,
         )
 
 
@@ -134,9 +138,17 @@ def targets(games: Games, wanted: Mapping[str, object]) -> Iterator[Finding]:
             figure = estimate_text(row, metric in attrs["rates"], attrs["units"][metric])
             said = f"{capital(attrs['scopes'][metric])} {state} its target of {band}. "
             said += f"Among {games.who} it is {figure}."
-            figures = row["estimate"], row["low"], row["high"], f"It is not {band}."
             game = games.example(games.strong.games["game_id"])
-            yield Finding("target", metric, verdict, said, *figures, game=game, aim={name: goal})
+            yield Finding(
+                "target",
+                metric,
+                verdict,
+                said,
+                figure_in(row),
+                f"It is not {band}.",
+                game=game,
+                aim={name: goal},
+            )
 
 
 def levels(runs: Mapping[str, Any]) -> pd.DataFrame:

@@ -19,7 +19,7 @@ def cards(games: Games, table: pd.DataFrame) -> Iterator[Finding]:
     for row in faults.to_dict("records"):
         said = fault_text(row | {"fair_cost": None}, table)
         size = 0 if row["flag"] == UNOFFERED else abs(row["worth"])
-        found = Finding("card", row["card"], FLAW, said, *_figures(row), _LIMIT, size)
+        found = Finding("card", row["card"], FLAW, said, _figure(row), _LIMIT, size)
         is_named = moves["move"].str.contains(row["card"], regex=False)
         shown = moves["game_id"][is_named & (moves["won"] == (row["flag"] == ALWAYS))]
         found.game = games.example(shown if len(shown) else moves["game_id"])
@@ -32,7 +32,7 @@ def cards(games: Games, table: pd.DataFrame) -> Iterator[Finding]:
         yield found
     for row in doubts.to_dict("records"):
         said = f"{row['card']} may be too {'good' if row['worth'] > 0 else 'poor'}."
-        yield Finding("card", row["card"], UNSURE, said, *_figures(row), _LIMIT)
+        yield Finding("card", row["card"], UNSURE, said, _figure(row), _LIMIT)
     if sound := table["least"].notna().sum() - faults["least"].notna().sum() - len(doubts):
         said = f"{sound} card{'s are' if sound > 1 else ' is'} neither too good nor too poor."
         yield Finding(
@@ -55,11 +55,11 @@ def cards(games: Games, table: pd.DataFrame) -> Iterator[Finding]:
             " and ".join(pair["cards"]),
             verdict,
             pair_text(pair, table),
-            *figures,
+            figures,
             words,
             game=game,
         )
 
 
-def _figures(row: Any) -> tuple[float, float, float]:
+def _figure(row: Any) -> tuple[float, float, float]:
     return row["worth"], row["worth_low"], row["worth_high"]

@@ -10,7 +10,7 @@ from gamelab.engine.dependencies import Dependencies
 from gamelab.engine.metrics import SEATS_THAT_WON, mean, rate
 from gamelab.inputs.source import source_of
 from gamelab.reports.sentences import estimate_text
-from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, verdict_of
+from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
 from gamelab.reviews.playing import RANDOM, Games
 
 _FEW_TURNS, _SHORTER, _DRAGS = 5, 3, 5
@@ -22,10 +22,6 @@ _NO_VICTORY = re.compile(rf"{_CAP.pattern}|time|draw|tie|turns|rounds|forfeit", 
 
 def _row(games: Games, metric: Any, run: Any = None) -> Any:
     return (run or games.strong).summary(metric, level=games.level).iloc[0]
-
-
-def _figures(row: Any) -> tuple[float, float, float]:
-    return row["estimate"], row["low"], row["high"]
 
 
 def length(games: Games) -> Iterator[Finding]:
@@ -51,7 +47,7 @@ def length(games: Games) -> Iterator[Finding]:
     band = schema.metrics["median_length"].target or (2 * median["estimate"], None)
     game, aim = games.example(played["game_id"]), {"median_length": band}
     yield Finding(
-        "length", "median_length", verdict, said, *_figures(median), words, game=game, aim=aim
+        "length", "median_length", verdict, said, figure_in(median), words, game=game, aim=aim
     )
     tail = _row(games, "p90_length")
     if median["low"] > 0 and tail["high"] > _DRAGS * median["low"]:
@@ -64,7 +60,7 @@ def length(games: Games) -> Iterator[Finding]:
         words = f"One game in ten is {_DRAGS} times as long as the median."
         aim = {"p90_length": (None, _DRAGS / 2 * median["estimate"])}
         yield Finding(
-            "length", "p90_length", verdict, said, *_figures(tail), words, game=game, aim=aim
+            "length", "p90_length", verdict, said, figure_in(tail), words, game=game, aim=aim
         )
 
 
@@ -80,7 +76,7 @@ def _share(
         subject,
         verdict,
         said,
-        *_figures(row),
+        figure_in(row),
         f"Over {limit:.0%} {words['of']}.",
         row["estimate"] / limit,
         game=games.example(games.strong.games["game_id"][shown]),

@@ -1,7 +1,7 @@
 """What a review found."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import nan
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from gamelab.analysis.background import Background
+from gamelab.analysis.display import ENDS
 from gamelab.analysis.run import Run
 from gamelab.inputs.errors import InputError, whole
 from gamelab.reports.page import Page
@@ -27,9 +28,7 @@ class Finding:
     subject: str
     verdict: str
     sentence: str
-    estimate: float = nan
-    low: float = nan
-    high: float = nan
+    figure: Sequence[float] = (nan, nan, nan)  # an estimate, and the ends of its interval
     limit: str = ""  # in words, what it would take to be a flaw
     size: float = 1.0  # in limits, to rank flaws of one kind
     is_minor: bool = False  # whatever its kind
@@ -46,6 +45,10 @@ class Finding:
 
     def __str__(self) -> str:
         return f"{self.sentence} {self.remedy}".strip()
+
+
+def figure_in(row: Any) -> list[float]:
+    return [row[end] for end in ENDS]
 
 
 def verdict_of(low: float, high: float, limit: float) -> str:
@@ -72,7 +75,10 @@ class Review:
     @property
     def findings(self) -> pd.DataFrame:
         """A row for each finding: the flaws, worst first, and then the unsure and the sound."""
-        rows = [vars(one) | {"sentence": str(one)} for one in self.ranked]
+        rows = [
+            vars(one) | dict(zip(ENDS, one.figure, strict=True), sentence=str(one))
+            for one in self.ranked
+        ]
         return pd.DataFrame(rows, columns=[*COLUMNS, "limit"])
 
     def replay(self, row: int = 0) -> Replay:

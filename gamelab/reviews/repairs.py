@@ -44,7 +44,7 @@ def _knobs_to_vary(games: Games, flaw: Finding) -> list[str]:
 def repair(
     games: Games, flaw: Finding, flaws: Iterable[Finding], judge: Callable[[Games], list[Finding]]
 ) -> None:
-    """Fill in its `repair` and `remedy`, and those of any other `flaws` that the same change mends."""
+    """Fill in its `repair` and `remedy`, and those of other `flaws` that the same change mends."""
     session, vary, now = games.session, _knobs_to_vary(games, flaw), games
     deals = max(session.deals // 12, 100)
     flaw.remedy = "No change of one or two knobs was found to mend it." * bool(vary)

@@ -13,7 +13,7 @@ from gamelab.analysis.totals import estimate
 from gamelab.engine.bots import Bot
 from gamelab.engine.metrics import SHARED_METRICS
 from gamelab.reports.sentences import estimate_text, gap_text
-from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, verdict_of
+from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
 from gamelab.reviews.playing import RANDOM, Games
 from gamelab.tools.worth import in_every_seat, rows_of, wins_of
 
@@ -64,14 +64,14 @@ def skill(games: Games) -> Iterator[Finding]:
             f"A strong player {gets} {first} against random moves, and {second} against beginners."
         )
     else:
-        said = f"Strong play {gets} {first}, which is {estimate_text(gain, is_rate)} more than random moves."
-    figures = gain["estimate"], gain["low"], gain["high"]
+        more = estimate_text(gain, is_rate)
+        said = f"Strong play {gets} {first}, which is {more} more than random moves."
     words = f"Strong play gains under {gap_text(limit, is_rate)} on random moves."
     seats = run.seats
     lost = seats["game_id"][(seats["bot"] == games.best.label) & ~seats["won"]]
     game = (run, int(lost.iloc[0])) if len(lost) else None
     yield Finding(
-        "skill", "win_rate", verdict, f"{state[verdict]} {said}", *figures, words, game=game
+        "skill", "win_rate", verdict, f"{state[verdict]} {said}", figure_in(gain), words, game=game
     )
     yield from _luck(games)
 
@@ -85,7 +85,7 @@ def _luck(games: Games) -> Iterator[Finding]:
         return
     alike = float((weak * strong).sum().sum() / scale)
     margin = scipy.special.ndtri((1 + games.level) / 2) / (len(weak) - 3) ** 0.5
-    low, high = np.tanh(np.arctanh(np.clip(alike, -0.999, 0.999)) + [-margin, margin])
+    low, high = np.tanh(np.arctanh(np.clip(alike, -0.999, 0.999)) + margin * np.array([-1, 1]))
     verdict = verdict_of(low, high, _DECIDED)
     state = {
         FLAW: "decides too much",
@@ -97,4 +97,4 @@ def _luck(games: Games) -> Iterator[Finding]:
     said += "going by how alike random and strong players fare on one deal."
     words = f"The two results correlate by over {_DECIDED:.0%}."
     game = games.example(games.strong.games["game_id"])
-    yield Finding("skill", "luck of the deal", verdict, said, *row.values(), words, game=game)  # type: ignore[arg-type]
+    yield Finding("skill", "luck of the deal", verdict, said, figure_in(row), words, game=game)

@@ -9,7 +9,7 @@ import scipy
 
 from gamelab.analysis.display import quoted, spaced, value_text
 from gamelab.reports.sentences import estimate_text, joined
-from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, verdict_of
+from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
 from gamelab.reviews.playing import Games
 
 _MOST_WINS = 0.6  # that one plan may account for, if it is twice as common as in random play
@@ -82,13 +82,15 @@ def plans(games: Games) -> Iterator[Finding]:
     subject, hits, _, words = max(odd, key=lambda one: one[1].mean(), default=("", ids * 0, 0, ""))
     share = _share(hits, games.level)
     verdict = verdict_of(share["low"], share["high"], _MOST_WINS)
-    said = f"One plan {'wins' if verdict == FLAW else 'may win'} too often. The winners among {games.who} "
-    said += f"{words}, in {estimate_text(share, True)} of their wins."
+    said = f"One plan {'wins' if verdict == FLAW else 'may win'} too often. "
+    said += (
+        f"Among {games.who}, the winners {words}, in {estimate_text(share, True)} of their wins."
+    )
     if verdict == SOUND:
         subject, said = "one plan", "No one move, or kind of move, accounts for most wins."
     limit = f"Over {_MOST_WINS:.0%} of wins come of one move, or of one kind again and again."
     game = games.example(ids[hits > 0])
-    yield Finding("strategy", subject, verdict, said, *share.values(), limit, game=game)  # type: ignore[arg-type]
+    yield Finding("strategy", subject, verdict, said, figure_in(share), limit, game=game)
 
 
 def _blow_text(winners: pd.DataFrame, blows: pd.DataFrame) -> str:
@@ -125,12 +127,10 @@ def unused(games: Games) -> Iterator[Finding]:
     for name, share in shares.items():
         if (verdict := verdict_of(-share["high"], -share["low"], -_UNUSED)) != SOUND:
             state = "may have" if verdict == UNSURE else "has"
-            said = f"{quoted(spaced(name))} {state} no place in good play. Among {games.who} it is used "
-            said += f"in {estimate_text(share, True)} of games."
-            game, figures = games.example(by_game.index), share.values()
-            yield Finding(
-                "strategy", name, verdict, said, *figures, limit, is_minor=True, game=game
-            )  # type: ignore[arg-type, misc]
+            said = f"{quoted(spaced(name))} {state} no place in good play. "
+            said += f"Among {games.who} it is used in {estimate_text(share, True)} of games."
+            game, figure = games.example(by_game.index), figure_in(share)
+            yield Finding("strategy", name, verdict, said, figure, limit, is_minor=True, game=game)
     if len(shares) > 1 and all(share["low"] >= _UNUSED for share in shares.values()):
         said = f"Every kind of move has its use among {games.who}."
         yield Finding("strategy", "unused moves", SOUND, said, limit=limit)

@@ -140,7 +140,7 @@ def _factions(name: str, every: Sequence[str], by: object, where: Where) -> list
         raise InputError(f"Cards can be judged by faction, and not by {brief(by)}. {usage}.")
     asked = [value for key, value in (where or {}).items() if str(key).lower() == name.lower()]
     picked = [find(name, one, every) for value in asked for one in listed(value)]
-    return [*map(str, picked or every * (by is not None))] or [None]  # type: ignore[operator]
+    return [*map(str, picked or (every if by else ()))] or [None]
 
 
 def judge_of(run: Run, cells: list[Cell]) -> str:

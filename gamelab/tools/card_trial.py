@@ -190,8 +190,8 @@ class CardTrial:
                 seed = lineup_seed(self.design["seed"], [subject, str(number)]) % MAX_SEED
                 experiment = self._ready([[self.bot]], design, deals=games // rounds, seed=seed)
                 for block in chain(*run_experiment(experiment, jobs=self.jobs).blocks.values()):
-                    batch, deals = block.read(), np.array(block.deals)
-                    parts += [self._of_seat(batch, seat, deals) for seat in range(self.seats)]
+                    batch, numbers = block.read(), np.array(block.deals)
+                    parts += [self._of_seat(batch, seat, numbers) for seat in range(self.seats)]
                 stage.finished += 1
         *counts, results, deals, seats, factions, rivals = zip(*parts, strict=True)
         luck, copies = (scipy.sparse.vstack(one, "csr") for one in counts)

@@ -42,8 +42,8 @@ class Build:
             linker.kind_of(game, attributes)
             for part in (Box, Cards, Secrets, Memory) if rules.kit else ():
                 linker.kind_of(part)
-            for part in (Tally, Lottery) if rules.is_observed else ():
-                linker.kind_of(part)
+            for observer in (Tally, Lottery) if rules.is_observed else ():
+                linker.kind_of(observer)
             linker.stand_ins[id(state.GAME)] = glue.glue_for(rules, bots, self.entries)
             self._program = linker.program(state.enter)
         except (CompileError, OverflowError) as error:

@@ -78,7 +78,7 @@ def uses_card(cards: CardMoves, move: str, card: str) -> bool:
 
 def cards_in(cards: CardMoves, value: Any, found: list[str], depth: int = 0) -> list[str]:
     """Add those that are anywhere in a value. A dict may give how many there are of each."""
-    kind = type(value)
+    kind: Any = type(value)
     if value is None or kind is int or depth > _DEEPEST:
         return found
     if isinstance(value, str):

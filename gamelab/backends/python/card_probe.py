@@ -116,7 +116,10 @@ class _RandomPlay:
         offers = [n for kind in (taking if is_market else playing) for n in self._offers[kind]]
         return CardMoves(
             self._cards.names,
-            *map(tuple, (taking, playing, roles["riddance"], own)),
+            tuple(taking),
+            tuple(playing),
+            tuple(roles["riddance"]),
+            tuple(own),
             hands=tuple(hands or private * (not is_market)),
             is_market=is_market,
             offers_one=10 * sum(count > 1 for count in offers) < len(offers),

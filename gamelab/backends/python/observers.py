@@ -167,8 +167,8 @@ class Tally(Observer):
                     if name in cards.hands or not (cards.hands or cards.is_market):
                         self.add("draws_", seat, card)
                         self.add("keeps_", seat, card, int(is_over and name in cards.hands))
-        for seat, own in enumerate(held):
-            for card, copies in own.items():
+        for seat, now in enumerate(held):
+            for card, copies in now.items():
                 if not self.held:
                     self.add("starts_", seat, card, copies)
                 elif copies > self.held[seat].get(card, 0):
