@@ -5,34 +5,30 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from gamelab.analysis.display import capital, figure_text, spaced
 from gamelab.analysis.seats import SHARE
-from gamelab.engine.metrics import ONE_WIN, rate
 from gamelab.reports.sentences import estimate_text, gap_text
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
 from gamelab.reviews.playing import RANDOM, Games
 
-_GAP = 0.1  # between the best seat's share of the wins and the worst's
+# Both are in `Games.unit`, and so are shares of the wins in a game for two.
+_GAP = 0.1  # between the best seat and the worst
 _AIM = 0.03  # each side of an even share, for a repair
 _FORCED = 0.995
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _VERDICTS = {"missed": FLAW, "met": SOUND}
-_SPLIT_WINS = rate(f"won {ONE_WIN}", per="winner >= 0")
+_BLOCKS = 30  # of deals, where there are no trainings
 
 
-def _rows(games: Games, by: str) -> tuple[pd.DataFrame, float, bool]:
-    """Each one's share of the wins, or its score; and what a gap of 1 in win rate is in those."""
-    run, is_rate = games.strong, games.session.game.objective != "score"
-    metric = SHARE if is_rate else "mean_score"
-    rows = run.summary(metric, by=by, level=games.level, simultaneous=True)
-    return rows.dropna(subset="estimate"), 1 if is_rate else 2 * run.seats["score"].std(), is_rate
-
-
-def _aim(by: str, even: float, is_rate: bool, unit: float) -> dict[str, Any]:
-    band = max(even - _AIM * unit, 0 if is_rate else -np.inf), even + _AIM * unit
-    goal = {"by": by, "band": band}
-    return {"share": goal | {"metric": _SPLIT_WINS}} if is_rate else {"mean_score": goal}
+def _aim(by: str, even: float, games: Games) -> dict[str, Any]:
+    goal = {"by": by, "band": (even - _AIM * games.unit, even + _AIM * games.unit)}
+    return (
+        {"share": goal | {"metric": SHARE["seat_gap"]}}
+        if games.is_for_wins
+        else {"mean_score": goal}
+    )
 
 
 def seat_name(games: Games, seat: int) -> str:
@@ -40,39 +36,48 @@ def seat_name(games: Games, seat: int) -> str:
     return f"the {names[seat]}" if names else f"the {_ORDINALS.split()[seat]} seat"
 
 
+def _by_seat(games: Games) -> tuple[pd.Series, float]:
+    """Each seat's share of the wins, or its score, and Tukey's margin for any two's difference.
+
+    Seats pool their variance between trainings, as each has too few to go by alone.
+    """
+    results, blocks = games.results(games.strong), games.strong.plan.cells[0].trainings or _BLOCKS
+    if games.is_for_wins:
+        results = results.div(results.sum(axis=1), axis=0).dropna()
+    means = results.groupby(results.index % blocks).mean()
+    freedom = (len(means) - 1) * (games.seats - 1)
+    if freedom < 1:
+        return results.mean(), np.inf
+    residual = means.sub(means.mean(axis=1), axis=0)
+    variance = ((residual - residual.mean()) ** 2).sum().sum() / freedom
+    widest = scipy.stats.studentized_range.ppf(games.level, games.seats, freedom)
+    return results.mean(), widest * (variance / len(means)) ** 0.5
+
+
 def seats(games: Games) -> Iterator[Finding]:
-    rows, unit, is_rate = _rows(games, "seat")
-    if not games.has_rivals or len(rows) < 2 or not unit:
+    if not games.has_rivals or not games.unit:
         return
-    worst, best = rows.sort_values("estimate").iloc[[0, -1]].to_dict("records")
-    gap, low = best["estimate"] - worst["estimate"], rows["low"].max() - rows["high"].min()
-    high, limit = rows["high"].max() - rows["low"].min(), _GAP * unit
-    verdict, count = verdict_of(low, high, limit), f"{games.seats} players"
-    first, last = (seat_name(games, row["seat"]) for row in (best, worst))
-    figures = (estimate_text(row, is_rate) for row in (best, worst))
-    verb, state = "takes" if is_rate else "scores", {FLAW: "are unfair", SOUND: "are fair"}
-    said = f"The seats {state.get(verdict, 'may be unfair')} with {count}. Among {games.who}, "
-    said += f"{first} {verb} {next(figures)}{' of the wins' * is_rate}, and {last} {next(figures)}."
-    aim: Any = _aim("seat", rows["estimate"].mean(), is_rate, unit)
-    if is_rate and best["estimate"] > _FORCED and _has_no_luck(games):
+    (shares, margin), is_rate = _by_seat(games), games.is_for_wins
+    best, worst = int(shares.argmax()), int(shares.argmin())
+    gap, limit = shares[best] - shares[worst], _GAP * games.unit
+    figure = gap, max(gap - margin, 0), min(gap + margin, 1 if is_rate else np.inf)
+    verdict, count = verdict_of(*figure[1:], limit), f"{games.seats} players"
+    first, last = (seat_name(games, seat) for seat in (best, worst))
+    most, least = (figure_text(shares[seat], is_rate) for seat in (best, worst))
+    low, high = (figure_text(end, is_rate).rstrip("%") for end in figure[1:])
+    state = {FLAW: "are unfair", SOUND: "are fair"}.get(verdict, "may be unfair")
+    said = f"The seats {state} with {count}. Among {games.who}, {first} "
+    said += f"takes {most} of the wins" if is_rate else f"scores {most}"
+    said += f" and {last} {least}, a gap of {gap_text(gap, is_rate)} ({low} to {high})."
+    aim: Any = _aim("seat", shares.mean(), games)
+    if is_rate and shares[best] > _FORCED and _has_no_luck(games):
         said, aim = f"With {count} the game is a forced win for {first}. ", None
-        said += f"Nothing is hidden or left to luck, and among {games.who} it wins "
-        said += f"{figure_text(best['estimate'], True)} of games."
+        said += f"Nothing is hidden or left to luck, and among {games.who} it wins {most} of games."
     rows = games.strong.seats
-    won = rows["game_id"][(rows["seat"] == best["seat"]) & rows["won"]]
+    game = games.example(rows["game_id"][(rows["seat"] == best) & rows["won"]])
     words = f"The best seat leads the worst by over {gap_text(limit, is_rate)}."
-    figure, game = (gap, max(low, 0), min(high, 1) if is_rate else high), games.example(won)
-    yield Finding(
-        "seats",
-        f"seat_gap with {count}",
-        verdict,
-        said,
-        figure,
-        words,
-        gap / limit,
-        game=game,
-        aim=aim,
-    )
+    subject = f"seat_gap with {count}"
+    yield Finding("seats", subject, verdict, said, figure, words, gap / limit, game=game, aim=aim)
 
 
 def _has_no_luck(games: Games) -> bool:
@@ -97,11 +102,9 @@ def _has_no_luck(games: Games) -> bool:
 def factions(games: Games) -> Iterator[Finding]:
     if not (name := games.strong.plan.schema.faction):
         return
-    rows, unit, is_rate = _rows(games, name)
-    if not games.has_rivals:  # a share of the wins would be the same for all
-        rows = games.strong.summary(
-            "win_rate" if is_rate else "mean_score", by=name, level=games.level, simultaneous=True
-        )
+    unit, is_rate = games.unit, games.is_for_wins
+    metric: Any = "mean_score" if not is_rate else SHARE if games.has_rivals else "win_rate"
+    rows = games.strong.summary(metric, by=name, level=games.level, simultaneous=True)
     even, limit, played = rows["estimate"].mean(), _GAP / 2 * unit, games.strong.seats
     for row in rows.to_dict("records") if unit else ():
         is_ahead = row["estimate"] > even
@@ -114,7 +117,7 @@ def factions(games: Games) -> Iterator[Finding]:
         own = played["game_id"][(played[name] == row[name]) & (played["won"] == is_ahead)]
         words = f"It is over {gap_text(limit, is_rate)} from even."
         size = abs(row["estimate"] - even) / limit
-        aim = _aim(name, even, is_rate, unit) if games.has_rivals else None
+        aim = _aim(name, even, games) if games.has_rivals else None
         yield Finding(
             "faction",
             row[name],

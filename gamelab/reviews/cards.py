@@ -6,7 +6,10 @@ from typing import Any
 import pandas as pd
 
 from gamelab.analysis.card_flags import ALWAYS, UNOFFERED
+from gamelab.analysis.display import ENDS
+from gamelab.charts.card_report import is_in_wins
 from gamelab.reports.cards import doubts_in, fault_text, faults_in, pair_text
+from gamelab.reports.sentences import estimate_text
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding
 from gamelab.reviews.playing import Games
 
@@ -31,7 +34,9 @@ def cards(games: Games, table: pd.DataFrame) -> Iterator[Finding]:
             )
         yield found
     for row in doubts.to_dict("records"):
-        said = f"{row['card']} may be too {'good' if row['worth'] > 0 else 'poor'}."
+        figure = estimate_text(dict(zip(ENDS, _figure(row), strict=True)), is_in_wins(table))
+        said = f"{row['card']} may be too {'good' if row['worth'] > 0 else 'poor'}. "
+        said += f"One copy is worth {figure} more than a typical card."
         yield Finding("card", row["card"], UNSURE, said, _figure(row), _LIMIT)
     if sound := table["least"].notna().sum() - faults["least"].notna().sum() - len(doubts):
         said = f"{sound} card{'s are' if sound > 1 else ' is'} neither too good nor too poor."

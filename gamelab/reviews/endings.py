@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gamelab.analysis.display import figure_text, quoted
+from gamelab.analysis.display import ENDS, figure_text, quoted
 from gamelab.engine.dependencies import Dependencies
 from gamelab.engine.metrics import SEATS_THAT_WON, mean, rate
 from gamelab.inputs.source import source_of
 from gamelab.reports.sentences import estimate_text
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
-from gamelab.reviews.playing import RANDOM, Games
+from gamelab.reviews.playing import Games
 
+_ARE = "are", "may be", "are not"
 _FEW_TURNS, _SHORTER, _DRAGS = 5, 3, 5
 _DRAWN, _CAPPED, _RARE = 0.3, 0.25, 0.02  # of games
 # Ends by these names are a last resort, and no way to win that a designer hopes to see.
@@ -24,33 +25,41 @@ def _row(games: Games, metric: Any, run: Any = None) -> Any:
     return (run or games.strong).summary(metric, level=games.level).iloc[0]
 
 
+def _quantile(games: Games, metric: str, run: Any = None) -> Any:
+    """Where trainings differ, its interval may have no ends but those of the games."""
+    lengths = (run or games.strong).games["length"]
+    return _row(games, metric, run)[ENDS].clip(max(lengths.min(), 1e-9), lengths.max())
+
+
 def length(games: Games) -> Iterator[Finding]:
     schema, played = games.strong.plan.schema, games.strong.games
-    median, unit = _row(games, "median_length"), schema.length_unit
-    casual = {who: _row(games, "median_length", run) for who, run in games.casual.items()}
-    own = sorted(casual.keys() - {RANDOM}, key=lambda who: casual[who]["estimate"])
-    # The game's own bots show what its designer expects, unless they rush too.
-    slower = [who for who in own if casual[who]["low"] > _SHORTER * median["high"]]
-    who = slower[len(slower) // 2] if slower else RANDOM
-    turns = games.moves.groupby("game_id")["turn"].max().median()
-    ratios = casual[who]["low"] / median["high"], casual[who]["high"] / median["low"]
-    verdict = verdict_of(*ratios, _SHORTER) if turns <= _FEW_TURNS and median["low"] > 0 else SOUND
-    state = {FLAW: "Games are over too soon. ", UNSURE: "Games may be over too soon. "}
-    said = f"{state.get(verdict, '')}Among {games.who}, half end within "
-    said += f"{estimate_text(median, False, unit)}"
+    median, unit = _quantile(games, "median_length"), schema.length_unit
+    casual = {who: _quantile(games, "median_length", run) for who, run in games.casual.items()}
+    slowest = max(casual.values(), key=lambda row: row["estimate"])
+    verdict, turns = SOUND, games.moves.groupby("game_id")["turn"].max().median()
+    if turns <= _FEW_TURNS:
+        verdict = verdict_of(
+            slowest["low"] / median["high"], slowest["high"] / median["low"], _SHORTER
+        )
+    said = f"Among {games.who}, half of games end within {estimate_text(median, False, unit)}."
     if verdict != SOUND:
-        said += f", which is about {turns:.0f} turn{'s' * (round(turns) != 1)} each"
-    said += f". With {who} playing, half end within {figure_text(casual[who]['estimate'], False)}."
+        lengths = sorted(row["estimate"] for row in casual.values())
+        usual = " to ".join(dict.fromkeys(figure_text(lengths[at], False) for at in (0, -1)))
+        each = f" A seat has about {turns:.0f} turn{'s' * (round(turns) != 1)}." * (
+            "turn" not in unit
+        )
+        state = "are" if verdict == FLAW else "may be"
+        said = f"Games {state} over too soon. {said} Weaker players take {usual}.{each}"
     words = (
-        f"Each seat has {_FEW_TURNS} turns or fewer, and casual games are {_SHORTER} times as long."
+        f"A seat has {_FEW_TURNS} turns or fewer, and weaker play lasts {_SHORTER} times as long."
     )
     band = schema.metrics["median_length"].target or (2 * median["estimate"], None)
     game, aim = games.example(played["game_id"]), {"median_length": band}
     yield Finding(
         "length", "median_length", verdict, said, figure_in(median), words, game=game, aim=aim
     )
-    tail = _row(games, "p90_length")
-    if median["low"] > 0 and tail["high"] > _DRAGS * median["low"]:
+    tail = _quantile(games, "p90_length")
+    if tail["estimate"] > _DRAGS * median["estimate"]:
         verdict = verdict_of(tail["low"] / median["high"], tail["high"] / median["low"], _DRAGS)
         said = f"Some games {'may ' * (verdict != FLAW)}drag on. One in ten lasts "
         said += (
@@ -89,33 +98,34 @@ def _share(
     )
 
 
-def _words(flaw: str, sound: str, of: str) -> dict[str, str]:
-    doubt = f"It is unsure whether {flaw[0].lower()}{flaw[1:]}"
-    return {FLAW: flaw, UNSURE: doubt, SOUND: sound, "of": of}
+def _words(claim: str, verbs: tuple[str, str, str], of: str) -> dict[str, str]:
+    """The `verbs` fill in the claim for a flaw, a doubt and a sound game."""
+    each = zip((FLAW, UNSURE, SOUND), verbs, strict=True)
+    return {verdict: claim.replace("{}", verb, 1) for verdict, verb in each} | {"of": of}
 
 
 def endings(games: Games) -> Iterator[Finding]:
     played, winners = games.strong.games, games.strong.seats.groupby("game_id", sort=False)["won"]
-    if games.session.game.objective != "score" and games.has_rivals:
+    if games.is_for_wins and games.has_rivals:
         formula, shown = f"winner < 0 or {SEATS_THAT_WON} == seats", winners.nunique() == 1
-        words = _words("Too many games are drawn.", "Draws are no trouble.", "of games are drawn")
+        words = _words("Draws {} too common.", _ARE, "of games are drawn")
         yield _share(games, "no_winner_rate", formula, shown.to_numpy(), _DRAWN, words)
-    elif games.session.game.objective != "score":
+    elif games.is_for_wins:
         is_won = _row(games, {"won": mean("winner >= 0")})["estimate"] > 0.5
         result, state = ("won", "easy") if is_won else ("lost", "hard")
         words = _words(
-            f"The game is too {state}.", "It can be won or lost.", f"of games are {result}"
+            f"The game {{}} too {state}.", ("is", "may be", "is not"), f"of games are {result}"
         )
         formula, shown = "winner >= 0" if is_won else "winner < 0", winners.any() == is_won
         yield _share(games, "win_rate", formula, shown.to_numpy(), 1 - _RARE, words)
     ways = _ways_to_win(games)
     for end in filter(_CAP.search, played["end"].unique()) if ways else ():
         of = f"of games end by {quoted(end)}"
-        words = _words("Too many games never come to a proper end.", "Games come to an end.", of)
+        words = _words("Games with no proper end {} too common.", _ARE, of)
         yield _share(games, end, f"end == {end!r}", played["end"] == end, _CAPPED, words)
     for end in ways if len(ways) > 1 else ():
-        flaw, sound = (f"Games {how} end by {quoted(end)}." for how in ("hardly ever", "can"))
-        words = _words(flaw, sound, "of games end some other way")
+        claim = f"Games {{}} end by {quoted(end)}."
+        words = _words(claim, ("hardly ever", "may hardly ever", "do"), "of games end another way")
         yield _share(games, end, f"end != {end!r}", played["end"] != end, 1 - _RARE, words)
 
 

@@ -101,4 +101,4 @@ class Review:
             f"{sum(one.verdict == verdict for one in self.found)} {verdict}"
             for verdict in (UNSURE, SOUND)
         )
-        return "\n".join([*map(wrap, opening(self)), f"Its .findings has them all, with {counts}."])
+        return "\n".join([*map(wrap, opening(self)), f"Other findings: {counts}."])

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from gamelab.analysis.display import capital, spaced
+from gamelab.analysis.display import spaced
 from gamelab.inputs.errors import InputError, PlayError
 from gamelab.reports.page import Page
 from gamelab.reports.sentences import Finding as Paragraph
@@ -25,7 +25,7 @@ def _first(review: Any) -> list[Any]:
 
 
 def opening(review: Any) -> list[str]:
-    game, first = capital(spaced(review.background.game)), _first(review)
+    game, first = spaced(review.background.game).title(), _first(review)
     flaws, unsure = (
         sum(one.verdict == word for one in review.found) for word in ("flaw", "unsure")
     )
@@ -52,7 +52,7 @@ def page_of(review: Any) -> Page:
     )
     tables = {"From random play to the best": review.levels, "What counts as a flaw": limits}
     tables = {name: table for name, table in tables.items() if len(table)}
-    title = f"A review of {capital(spaced(review.background.game))}"
+    title = f"A review of {spaced(review.background.game).title()}"
     page = Page(
         title, paragraphs, review.background, tables, review.drawings, conclusion=opening(review)
     )

@@ -144,6 +144,22 @@ class Games:
     def has_rivals(self) -> bool:
         return self.seats > 1 and self.session.game.has_rivals(self.setting)
 
+    @property
+    def is_for_wins(self) -> bool:
+        return self.session.game.objective != "score"
+
+    def results(self, run: Run) -> pd.DataFrame:
+        """Wins or scores: a row for each deal of a run with one line-up, and a column a seat."""
+        column = run.seats["won" if self.is_for_wins else "score"]
+        return pd.DataFrame(column.to_numpy(float).reshape(-1, self.seats))
+
+    @cached_property
+    def unit(self) -> float:
+        """Twice the standard deviation of a fair result, which is 1 for a win between two."""
+        if not self.is_for_wins:
+            return 2 * float(self.results(self.strong).to_numpy().std())
+        return 2 * (self.seats - 1) ** 0.5 / self.seats if self.has_rivals else 1.0
+
     @cached_property
     def casual(self) -> dict[str, Run]:
         """Random play, and each of the game's usual bots playing itself."""

@@ -115,10 +115,10 @@ class _Reviewer:
         yield "seats", "seats, length and endings", self._strong_play
         yield "skill", "skill and luck", lambda: self._of_main(skill.skill)
         yield "strategy", "strategy", lambda: self._of_main(strategy.plans, strategy.unused)
-        for count in self._counts:
-            yield "seats", f"the seats with {count} players", partial(self._other_count, count)
         if rows_of_sheets(self._session.game, self._setting):
             yield "card", "the cards", self._cards
+        for count in self._counts:
+            yield "seats", f"the seats with {count} players", partial(self._other_count, count)
         yield "rules", "", self._repairs
 
     def _add(self, finding: Finding) -> None:
@@ -179,7 +179,11 @@ class _Reviewer:
         """Nothing is settled by a learner that is not."""
         for one in findings:
             doubt = f"Unconfirmed: {one.sentence} {played.doubt}"
-            yield replace(one, verdict=UNSURE, sentence=doubt) if played.doubt else one
+            if played.doubt:
+                yield replace(one, verdict=UNSURE, sentence=doubt)
+            else:
+                why = " That range is too wide to tell." * (one.verdict == UNSURE)
+                yield replace(one, sentence=one.sentence + why)
 
     @property
     def _main(self) -> Games:
@@ -210,14 +214,14 @@ class _Reviewer:
         )
         self._review.cards = table
         self._review.drawings.append(partial(draw_cards, table))
-        return cards(main, table)
+        return self._qualified(main, cards(main, table))
 
     def _repairs(self) -> Iterable[Finding]:
-        flaws = [one for one in self._review.ranked if one.verdict == FLAW and one.aim]
+        flaws = [one for one in self._review.ranked if one.verdict == FLAW]
         for flaw in flaws:
-            if not flaw.remedy:
+            if flaw.aim and not flaw.remedy:
                 played = next(one for one in self._games if one.knobs == flaw.knobs)
-                alike = [one for one in flaws if one.knobs == flaw.knobs and one is not flaw]
+                alike = [one for one in flaws if one.aim and one.knobs == flaw.knobs]
                 repairs.repair(played, flaw, alike, self._judged)
                 if self._session.shown and flaw.remedy:
                     say(f"{flaw.subject}: {flaw.remedy}")

@@ -17,20 +17,14 @@ from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, ve
 from gamelab.reviews.playing import RANDOM, Games
 from gamelab.tools.worth import in_every_seat, rows_of, wins_of
 
-_LITTLE = 0.1  # that strong play gains on random play, in twice the standard deviation of results
+_LITTLE = 0.1  # that strong play gains on random play, in `Games.unit`
 _DECIDED = 0.5  # the correlation between two results of one deal
-
-
-def _results(games: Games, run: Run) -> pd.DataFrame:
-    """A row for each deal, and a column for each seat."""
-    column = "score" if games.session.game.objective == "score" else "won"
-    return pd.DataFrame(run.seats[column].to_numpy(float).reshape(-1, games.seats))
 
 
 def _against(games: Games, weak: Bot) -> tuple[pd.Series, float, Run]:
     """What the best bot gains by taking a seat from weak ones, and what it gets. Partners all
     change together."""
-    name = "mean_score" if games.session.game.objective == "score" else "win_rate"
+    name = "win_rate" if games.is_for_wins else "mean_score"
     metric, seats = SHARED_METRICS[name], games.seats
     rivals = weak if games.has_rivals else games.best
     seatings = in_every_seat(games.best, [rivals], seats), in_every_seat(weak, [weak], seats)
@@ -42,14 +36,11 @@ def _against(games: Games, weak: Bot) -> tuple[pd.Series, float, Run]:
 
 
 def skill(games: Games) -> Iterator[Finding]:
-    session, is_rate = games.session, games.session.game.objective != "score"
+    session, is_rate = games.session, games.is_for_wins
     gain, result, run = _against(games, session.game.bot(RANDOM))
     over_beginner = _against(games, session.beginner)[1]
-    spread = np.std(
-        [*(_results(games, one).to_numpy()[:60] for one in (games.strong, games.casual[RANDOM]))]
-    )
-    limit = _LITTLE * (1 if is_rate and not games.has_rivals else 2 * spread)
-    verdict = verdict_of(-gain["high"], -gain["low"], -limit) if limit else FLAW
+    limit = _LITTLE * games.unit
+    verdict = verdict_of(-gain["high"], -gain["low"], -limit)
     state = {
         FLAW: "Choices hardly matter.",
         UNSURE: "Choices may hardly matter.",
@@ -60,9 +51,9 @@ def skill(games: Games) -> Iterator[Finding]:
         *(figure_text(one, is_rate) for one in (result, over_beginner)),
     )
     if games.has_rivals:
-        said = (
-            f"A strong player {gets} {first} against random moves, and {second} against beginners."
-        )
+        even = f" Even is {1 / games.seats:.0%}." * (is_rate and games.seats > 2)
+        said = f"A strong player {gets} {first} against random moves, "
+        said += f"and {second} against beginners.{even}"
     else:
         more = estimate_text(gain, is_rate)
         said = f"Strong play {gets} {first}, which is {more} more than random moves."
@@ -78,8 +69,8 @@ def skill(games: Games) -> Iterator[Finding]:
 
 def _luck(games: Games) -> Iterator[Finding]:
     """If the deal decides, its result is the same whoever plays it."""
-    weak = _results(games, games.casual[RANDOM])
-    strong = _results(games, games.strong)[: len(weak)]
+    weak = games.results(games.casual[RANDOM])
+    strong = games.results(games.strong)[: len(weak)]
     weak, strong = (one - one.mean() for one in (weak, strong))
     if not (scale := np.sqrt((weak**2).sum().sum() * (strong**2).sum().sum())):
         return

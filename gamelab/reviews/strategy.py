@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from gamelab.analysis.display import quoted, spaced, value_text
+from gamelab.analysis.display import quoted, spaced
 from gamelab.reports.sentences import estimate_text, joined
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
 from gamelab.reviews.playing import Games
 
 _MOST_WINS = 0.6  # that one plan may account for, if it is twice as common as in random play
-_ONE_BLOW, _ONE_MOVE = 2 / 3, 0.85  # of a winner's gains in score, and of its moves
+_ONE_BLOW = 2 / 3  # of a winner's gains in score
 _UNUSED = 0.05  # of games
 _FEW_MOVES = 12  # different ones, which are then told apart by more than their kind
 _WATCHED = 200  # games, for the mechanics
@@ -31,6 +31,7 @@ _IDLE = (
     "concede",
     "walk",
 )
+_SUITS = {"S": "spades", "H": "hearts", "D": "diamonds", "C": "clubs"}
 _TIMES = {1: "once", 2: "twice"}
 
 
@@ -57,8 +58,8 @@ def _blows(winners: pd.DataFrame) -> pd.DataFrame:
 
 
 def _alike(winners: pd.DataFrame, column: str, value: str) -> pd.Series:
-    """By game, whether the winner made hardly any other move."""
-    return (winners[column] == value).groupby(winners["game_id"]).mean() >= _ONE_MOVE
+    """By game, whether the winner made no other move."""
+    return (winners[column] == value).groupby(winners["game_id"]).all()
 
 
 def plans(games: Games) -> Iterator[Finding]:
@@ -76,7 +77,7 @@ def plans(games: Games) -> Iterator[Finding]:
     for column in ["kind"] + ["move"] * (games.random_moves["move"].nunique() <= _FEW_MOVES):
         value = strong[column].mode()[0]
         by_luck = _alike(games.random_moves, column, value).mean()
-        words = f"make hardly any move but {quoted(spaced(value))}"
+        words = f"make no move but {quoted(spaced(value))}"
         found.append((value, _alike(strong, column, value)[ids].to_numpy(), by_luck, words))
     odd = [one for one in found if one[1].mean() > 2 * one[2]]
     subject, hits, _, words = max(odd, key=lambda one: one[1].mean(), default=("", ids * 0, 0, ""))
@@ -107,9 +108,9 @@ def _blow_text(winners: pd.DataFrame, blows: pd.DataFrame) -> str:
         is_number = pd.api.types.is_numeric_dtype(blows[name])
         value = blows[name].median() if is_number else blows[name].mode().get(0)
         if is_number or (blows[name] == value).mean() > _MOST_WINS:
-            details.append(f"{spaced(name)} {value_text(value)}")
+            details.append(f"{spaced(name)} {value:g}" if is_number else _SUITS.get(value, value))
     blow = f"make most of their score with one {spaced(blows['kind'].iloc[0])}"
-    blow += f" (usually {', '.join(details)})" * bool(details)
+    blow += f" (usually {', '.join(map(str, details))})" * bool(details)
     return f"{joined(before)}, and then {blow}" if before else blow
 
 
