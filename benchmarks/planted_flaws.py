@@ -144,7 +144,7 @@ PLANTED = [
     ("one move wins", Orchard, {"pick_bonus": 4, "fruit_goal": 60}, "strategy", "pick"),
     ("an end out of reach", Orchard, {"honey_goal": 300}, "ending", "honey"),
     ("a useless move", Orchard, {"pruning": 0}, "strategy", "prune"),
-    ("a rush", Orchard, {"windfall": 10}, "length strategy", ""),
+    ("a rush", Orchard, {"windfall": 10}, "strategy", "shake"),
     ("no skill", Orchard, {"blind": True}, "skill", "win_rate"),
     ("too easy", Lockpick, {"needed": 12}, "ending", "win_rate"),
     ("a strong faction", Siege, {"cards.Keep.north": 4}, "faction", "North"),
@@ -170,10 +170,10 @@ def main(parts: list[str]) -> None:
         found, seconds = flaws(game, knobs)
         name = game.rpartition(":")[2] if isinstance(game, str) else game.__name__
         print(f"| sound {name} | | {found} | {seconds} |", flush=True)
-    for number, (name, game, knobs, kinds, subject) in enumerate(PLANTED):
+    for number, (name, game, knobs, wanted, subject) in enumerate(PLANTED):
         if str(number) in parts:
             found, seconds = flaws(game, knobs)
-            is_found = any(kind in kinds and subject in about for kind, about, _ in found)
+            is_found = any(kind == wanted and subject in about for kind, about, _ in found)
             print(f"| {name} | {'yes' if is_found else 'NO'} | {found} | {seconds} |", flush=True)
 
 

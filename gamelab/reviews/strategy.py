@@ -12,7 +12,8 @@ from gamelab.reports.sentences import estimate_text, joined
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
 from gamelab.reviews.playing import Games
 
-_MOST_WINS = 0.6  # that one plan may account for, if it is twice as common as in random play
+_MOST_WINS = 0.6  # that one plan may account for
+_BEYOND_LUCK = 0.3  # more than in random play, or else the rules force it on everyone
 _ONE_BLOW = 2 / 3  # of a winner's gains in score
 _UNUSED = 0.05  # of games
 _FEW_MOVES = 12  # different ones, which are then told apart by more than their kind
@@ -79,7 +80,7 @@ def plans(games: Games) -> Iterator[Finding]:
         by_luck = _alike(games.random_moves, column, value).mean()
         words = f"make no move but {quoted(spaced(value))}"
         found.append((value, _alike(strong, column, value)[ids].to_numpy(), by_luck, words))
-    odd = [one for one in found if one[1].mean() > 2 * one[2]]
+    odd = [one for one in found if one[1].mean() > one[2] + _BEYOND_LUCK]
     subject, hits, _, words = max(odd, key=lambda one: one[1].mean(), default=("", ids * 0, 0, ""))
     share = _share(hits, games.level)
     verdict = verdict_of(share["low"], share["high"], _MOST_WINS)
