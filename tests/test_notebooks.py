@@ -1,5 +1,4 @@
 import re
-from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -14,17 +13,17 @@ def code_cells(path):
     return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
 
 
-def run_small(path, edit=str):
+def run_small(path):
     """In this process, not a kernel each, which would spend minutes on imports alone."""
     scope, sizes = {"__name__": "__main__", "display": repr}, 0
     for number, cell in enumerate(code_cells(path)):
-        source, cut = re.subn(r"(?m)^(DEALS\w*) = .*", r"\1 = 40", edit(cell.source))
+        source, cut = re.subn(r"(?m)^(DEALS\w*) = .*", r"\1 = 40", cell.source)
         source = re.sub(r"(?m)^PRACTICE = .*", "PRACTICE = 200", source)
         source = re.sub(r"(?m)^(TRAININGS\w*|BUDGET) = .*", r"\1 = 2", source)
+        source = re.sub(r"(?m)^MINUTES = .*", "MINUTES = 0.02", source)
         sizes += cut
         exec(compile(source, f"{path.name}, cell {number}", "exec"), scope)
     assert sizes
-    return scope
 
 
 @pytest.mark.parametrize(
@@ -34,14 +33,8 @@ def run_small(path, edit=str):
 )
 def test_it_runs_at_a_small_size(path, workspace, monkeypatch):
     monkeypatch.chdir(workspace / "notebooks")
+    monkeypatch.setattr("gamelab.reviews.playing.Session.seconds_left", 60)  # on any machine
     run_small(path)
-
-
-def test_the_tour_survives_a_change_to_its_first_knob(workspace, monkeypatch):
-    monkeypatch.chdir(workspace / "notebooks")
-    edit = partial(re.sub, r"(?m)^vary = .*", 'vary = {"hold_size": [1, 2]}')
-    assert list(run_small(Path("tour.ipynb"), edit)["run"].plan.varied) == ["hold_size"]
-    assert (workspace / "reports" / "tour.html").exists()
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

@@ -1,5 +1,6 @@
 """The games that a review plays: at random, by the game's own bots, and as strongly as it can."""
 
+import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,11 +19,12 @@ from gamelab.runs.experiment import prepare
 from gamelab.tools.sweeps import run_experiment
 
 RANDOM = "random"
+USUAL_MINUTES = 5
 _MOVES, _DEALS = 1_200_000, (600, 12_000)  # of strong play at one setting, and its bounds in deals
-_SLOWER_IN_PYTHON = 20
-_CASUAL_DEALS, _WATCHED_DEALS = 600, 300
-# As fractions of the most that the learner practises by default.
-_BEGINNER, _CARRYING_ON, _IN_PYTHON = 128, 16, 256
+_FEWEST_DEALS, _CASUAL_DEALS, _WATCHED_DEALS = 120, 600, 300
+_IN_PYTHON = 1 / 25  # of the effort, as it is that much slower
+# Shares of the most that the learner practises by default.
+_BEGINNER, _CARRYING_ON, _AT_FIRST = 1 / 128, 1 / 16, 1 / 8
 
 
 @dataclass
@@ -42,29 +44,38 @@ class Session:
         return self.began + self.seconds - time.monotonic()
 
     @cached_property
-    def learner(self) -> Bot:
-        """Where it is slow, it starts with little practice, and has more if there is time."""
+    def effort(self) -> float:
+        """1 for a compiled game and the usual budget. Of a larger one, some is left for the
+        questions that there was no time for."""
+        share = self.seconds / (60 * USUAL_MINUTES)
+        is_compiled = self.game.runs_compiled([self.game.bot("learner")])
+        return min(share, share**0.5) * (1 if is_compiled else _IN_PYTHON)
+
+    def _learner(self, share: float | None, trainings: int = 0) -> Bot:
         usual = self.game.bot("learner")
-        return usual if self.game.runs_compiled([usual]) else _with_practice(usual, _IN_PYTHON)
+        trainings = trainings or round(usual.trainings({}) * max(self.effort, 1))
+        values = {"trainings": trainings} if trainings != usual.trainings({}) else {}
+        if share:
+            values["practice"] = math.ceil(usual.code.practice * share * min(self.effort, 1))
+        return replace(usual, values=values)
 
     @property
-    def is_compiled(self) -> bool:
-        return not self.learner.values
+    def learner(self) -> Bot:
+        """With less effort it starts with little practice, and has more if there is time."""
+        return self._learner(None if self.effort >= 1 else _AT_FIRST)
 
     @property
     def beginner(self) -> Bot:
-        beginner = _with_practice(self.learner, _BEGINNER * (1 if self.is_compiled else 8))
-        return replace(beginner, values={**beginner.values, "trainings": 1})
-
-    @property
-    def deals(self) -> int:
-        slowness = 1 if self.is_compiled else _SLOWER_IN_PYTHON
-        return int(np.clip(_MOVES / self.moves, *_DEALS) / slowness**0.5)
+        return self._learner(_BEGINNER, 1)
 
     def carried_on(self, weights: Weights) -> Bot:
         """A learner that starts from these, under other rules."""
-        share = _CARRYING_ON if self.is_compiled else 2 * _IN_PYTHON
-        return replace(_with_practice(self.learner, share), start=weights)
+        return replace(self._learner(_CARRYING_ON), start=weights)
+
+    @property
+    def deals(self) -> int:
+        usual = np.clip(_MOVES / self.moves, *_DEALS)
+        return max(int(usual * min(self.effort**0.5, 1) * max(self.effort, 1)), _FEWEST_DEALS)
 
     def run(
         self,
@@ -79,10 +90,6 @@ class Session:
         experiment = prepare(self.game, knobs=knobs, lineups=lineups, **design)
         experiment = replace(experiment, checks_strength=checked)
         return run_experiment(experiment, jobs=self.jobs, trainings_shown=self.shown)
-
-
-def _with_practice(learner: Bot, fraction: int) -> Bot:
-    return replace(learner, values={"practice": max(learner.code.practice // fraction, 1)})
 
 
 def lone_bot(run: Run) -> Bot:
@@ -114,7 +121,9 @@ class Games:
                 break
             practice = {"practice": int(self.weights.networks["practice"].max())}
             practice["practice"] *= 2 if self.learner.start else 1
-            self.learner = replace(self.learner, values=practice, start=self.weights)
+            self.learner = replace(
+                self.learner, values={**self.learner.values, **practice}, start=self.weights
+            )
         beaten_by = (worst.rival for worst in strength.unsettled(run.plan, run.plan.cells).values())
         for rival in (session.game.bots[one] for one in beaten_by if one in session.game.bots):
             self.strong = session.run(self.knobs, [[rival]], session.deals)

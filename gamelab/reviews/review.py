@@ -10,11 +10,13 @@ from typing import Any
 
 from gamelab import games
 from gamelab.analysis.background import background_of
+from gamelab.analysis.display import quoted
 from gamelab.analysis.intervals import each_of
 from gamelab.analysis.targets import goals_in, read_targets
 from gamelab.charts.card_report import card_report as draw_cards
 from gamelab.charts.grids import matchups
 from gamelab.engine.knobs import KnobValues
+from gamelab.engine.playing import ENDLESS
 from gamelab.engine.rng import MAX_SEED
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
@@ -22,7 +24,7 @@ from gamelab.inputs.errors import Caution, InputError, PlayError, brief, whole
 from gamelab.reviews import balance, endings, repairs, skill, strategy
 from gamelab.reviews.cards import cards
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, Review
-from gamelab.reviews.playing import RANDOM, Games, Session
+from gamelab.reviews.playing import RANDOM, USUAL_MINUTES, Games, Session
 from gamelab.runs import grid
 from gamelab.runs.experiment import prepare
 from gamelab.runs.progress import say
@@ -36,6 +38,7 @@ _QUESTIONS = 8  # with an interval, besides one for each player count and each t
 _OTHER_KNOBS = "games play at the ends of the knobs"
 _CARD_DEALS = 500
 _LARGER = "A larger budget would leave time for it."
+_MEND_FIRST = "The rules must be mended first."
 
 Step = tuple[str, str, Callable[[], Iterable[Finding]]]  # a kind, a subject, and the work
 
@@ -45,7 +48,7 @@ def review(
     *,
     knobs: KnobValues | None = None,
     targets: Mapping[str, object] | None = None,
-    budget: float = 5,
+    budget: float = USUAL_MINUTES,
     seed: int = 0,
     jobs: int | None = None,
     progress: bool = True,
@@ -59,7 +62,8 @@ def review(
         knobs: Values for any knobs that should differ from their defaults. If they give the number
             of players, no other is looked at.
         targets: Bands for metrics, as `gl.tune` takes them, besides those that the game declares.
-        budget: In minutes. It starts nothing new after that, and what it leaves is `unsure`.
+        budget: In minutes. It starts nothing new after that, and what it leaves is `unsure`. A
+            larger one also plays more games, and a smaller one fewer.
         seed: Fixes all the luck.
         jobs: Workers, or -1 for all cores. The default is all, unless the work is short.
         progress: Print each finding as it comes, and show progress bars.
@@ -88,27 +92,22 @@ class _Reviewer:
         self._level = each_of(_LEVEL, _QUESTIONS + len(self._counts) + len(self._targets))
         self._review = Review(replace(background_of(plan), size=""))
         self._games: list[Games] = []  # under the rules as given, and then at other counts
+        self._halt = ""  # why nothing more can be done, once that is so
 
     def reviewed(self) -> Review:
-        review, reason = self._review, ""
         for kind, subject, work in self._steps():
-            if not reason and kind != "rules" and self._session.seconds_left < 0:
-                reason = _LARGER
+            why = self._halt or _LARGER * (kind != "rules" and self._session.seconds_left < 0)
             try:
-                for finding in () if reason else work():
+                for finding in () if why else work():
                     self._add(finding)
-                why = reason
             except KeyboardInterrupt:
-                review.interrupted, why = True, (reason := "The review was interrupted.")
+                why = self._halt = "The review was interrupted."
+                self._review.interrupted = True
             except (InputError, PlayError) as error:
-                why = self._failed(kind, error)
+                why = self._failed(error)
             if why and subject:
                 self._add(Finding(kind, subject, UNSURE, f"Not looked at: {subject}. {why}"))
-            if not reason and any(
-                one.kind == "rules" and one.verdict == FLAW for one in review.found
-            ):
-                reason = "" if self._games or self._plays else "The rules must be mended first."
-        return review
+        return self._review
 
     def _steps(self) -> Iterable[Step]:
         yield "rules", "the rules", self._rules
@@ -126,26 +125,29 @@ class _Reviewer:
         if self._session.shown:
             say(f"{finding.verdict}: {finding}")
 
-    def _failed(self, kind: str, error: Exception) -> str:
-        """A game that strong players break, or never end, has a flaw."""
+    def _failed(self, error: Exception) -> str:
+        """Why a step could not be done. A game that play breaks, or never ends, has a flaw."""
+        why = str(error)
         if isinstance(error, PlayError):
-            is_endless = "had not ended" in str(error)
-            kind, subject = ("ending", "games end") if is_endless else ("rules", "strong play")
-            said = "Strong players can go on for ever." if is_endless else "The game failed."
-            self._add(Finding(kind, subject, FLAW, f"{said} {error}"))
-        self._plays = bool(self._games)
-        return f"It could not be played. {error}" * isinstance(error, InputError) or "It failed."
-
-    _plays = True
+            why = _MEND_FIRST
+            if ENDLESS in str(error):
+                self._add(Finding("ending", "games end", FLAW, f"Play can go on for ever. {error}"))
+            else:
+                self._add(Finding("rules", "play", FLAW, f"The game failed in play. {error}"))
+        if not self._games:
+            self._halt = why
+        return why
 
     def _rules(self) -> Iterable[Finding]:
         session = self._session
         checked = check_game(session.game, knobs=self._knobs, seed=session.seed)
         remark = checked.failures.pop(_OTHER_KNOBS, "")
-        self._plays = not checked.failures.keys() & {"games end", "listed actions play"}
+        self._halt = _MEND_FIRST * bool(
+            checked.failures.keys() & {"games end", "listed actions play"}
+        )
         for name, why in checked.failures.items():
             kind = "ending" if name == "games end" and "not ended" in why else "rules"
-            yield Finding(kind, name, FLAW, f"The check that {name} fails: {why}")
+            yield Finding(kind, name, FLAW, f"The game fails the check {quoted(name)}: {why}")
         if not checked.failures:
             said = f"The rules pass all {len(checked.passed)} checks."
             remark = remark and f" With other knobs, the game fails: {remark}"
@@ -153,8 +155,6 @@ class _Reviewer:
 
     def _strong_play(self) -> Iterable[Finding]:
         session, game = self._session, self._session.game
-        if not self._plays:
-            raise InputError("The rules must be mended first.")
         session.moves = len(session.run(self._knobs, [[session.beginner]], 6).moves(6)) / 6 or 1
         self._games.append(main := Games(session, self._knobs, session.learner, self._level))
         players = background_of(main.strong.plan).players
@@ -187,8 +187,6 @@ class _Reviewer:
 
     @property
     def _main(self) -> Games:
-        if not self._games:
-            raise InputError("There are no strong games to go by.")
         return self._games[0]
 
     def _of_main(self, *questions: Callable[[Games], Iterable[Finding]]) -> Iterable[Finding]:
@@ -207,7 +205,7 @@ class _Reviewer:
         session, main = self._session, self._main
         if main.doubt:
             raise InputError(main.doubt)
-        options: Any = {"deals": _CARD_DEALS if session.is_compiled else _CARD_DEALS // 10}
+        options: Any = {"deals": max(int(_CARD_DEALS * session.effort), 20)}
         options |= {"jobs": session.jobs, "progress": session.shown}
         table = card_report(
             main.strong, reprice=session.seconds_left > session.seconds / 4, **options
