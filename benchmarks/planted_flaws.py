@@ -147,7 +147,7 @@ PLANTED = [
     ("a rush", Orchard, {"windfall": 10}, "strategy", "shake"),
     ("no skill", Orchard, {"blind": True}, "skill", "win_rate"),
     ("too easy", Lockpick, {"needed": 12}, "ending", "win_rate"),
-    ("a strong faction", Siege, {"cards.Keep.north": 4}, "faction", "North"),
+    ("a strong faction", Siege, {"cards.Ram.north": 5}, "faction", "North"),
     ("a bargain", Siege, {"cards.Trebuchet.cost": 2}, "card", "Trebuchet"),
     ("a dud", BOUQUET, THREE | {"cards.Iris.beauty": -3}, "card", "Iris"),
     ("a missed target", Ferry, {"shore": 20}, "target", "median_length"),

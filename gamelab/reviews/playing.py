@@ -74,8 +74,9 @@ class Session:
 
     @property
     def deals(self) -> int:
-        usual = np.clip(_MOVES / self.moves, *_DEALS)
-        return max(int(usual * min(self.effort**0.5, 1) * max(self.effort, 1)), _FEWEST_DEALS)
+        fewest, most = (end * max(self.effort, 1) for end in _DEALS)
+        fewest = fewest if self.effort >= _IN_PYTHON else _FEWEST_DEALS
+        return int(np.clip(_MOVES * self.effort / self.moves, fewest, most))
 
     def run(
         self,

@@ -49,7 +49,7 @@ class Pricing:
 
     def _ladder(self, card: str, dearer: bool) -> list[float]:
         """From its cost outwards, in the steps that its column uses."""
-        now, homes = self._costs[card], self._sheets.homes
+        now, homes = float(self._costs[card]), self._sheets.homes
         others = [cost for other, cost in self._costs.items() if homes[str(other)] == homes[card]]
         step = math.gcd(*(round(100 * cost) for cost in others)) / 100 or 1
         end = max(1.5 * max(others), now + 2 * step) if dearer else min(0, *others)

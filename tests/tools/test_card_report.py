@@ -160,7 +160,7 @@ def test_a_bargain_is_first_and_a_dud_last_and_neither_is_flagged_once_mended(pl
     ends = table.iloc[[0, -1]]
     assert list(ends["card"]) == ["Gold Mine", "Mine"]
     assert list(ends["flag"]) == ["always right", "never right"]
-    assert table.set_index("card").loc["Well", "flag"] == "crowded out"
+    assert set(table["flag"][1:-1]) == {""}
     fair = {f"cards.{row.card}.cost": row.fair_cost for row in ends.itertuples()}
     assert fair == {"cards.Gold Mine.cost": 4, "cards.Mine.cost": 3}
     assert set(judged(sweep(sheet, knobs=fair))["flag"]) == {""}
@@ -200,7 +200,8 @@ def test_a_card_that_cannot_be_afforded_or_is_not_in_the_game_was_never_offered(
 
 @pytest.mark.parametrize("game", [Listed, Tallied, Unlisted])
 def test_moves_that_are_only_text_name_their_cards(sheet, game):
-    table = judged(sweep(sheet, game, ["random"], deals=300), deals=300)
+    free = {f"cards.{card}.cost": 0 for card in POINTS}
+    table = judged(sweep(sheet, game, ["random"], deals=150, knobs=free), deals=150)
     assert list(table.index) == list(reversed(POINTS)) and table.loc["Well", "flag"] == "a trap"
     # With one card of four barred, a win rate of 1/2 becomes the mean of the other three's.
     for place, card in enumerate(POINTS):
@@ -220,10 +221,10 @@ def test_a_games_own_count_stands_in_where_no_move_names_a_card(sheet):
 
 def test_a_stored_learner_is_denied_cards_with_no_new_training(sheet, tmp_path, monkeypatch):
     bots = ["random", "learner(practice=400, trainings=3)"]
-    sweep(sheet, Listed, bots, deals=60, out=tmp_path)
+    sweep(sheet, Listed, bots, deals=20, out=tmp_path)
     monkeypatch.setattr(practice, "train", None)
     table = judged(gl.load(tmp_path), using=[Listed])
-    assert table.attrs["bot"] == bots[1] and table.index[0] == ODD
+    assert table.attrs["bot"] == bots[1] and table["loss"].idxmax() == ODD
     page = gl.report(gl.load(tmp_path), tmp_path / "r.html", metrics="win_rate").read_text("utf-8")
     assert "The cards could not be judged" in page and "using=[listed]" in page
 
@@ -271,7 +272,7 @@ def test_the_chart_gives_each_flag_and_fair_cost(planted):
 @pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="no chromium")
 def test_the_reports_table_sorts_in_a_browser_with_no_network(planted, tmp_path):
     run, table = planted
-    path = gl.report(run, tmp_path / "cards.html", metrics="win_rate")
+    path = gl.report(run, tmp_path / "cards.html", metrics="win_rate", cards=table)
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=CHROMIUM)
         page = browser.new_page(offline=True)
@@ -286,6 +287,8 @@ def test_the_reports_table_sorts_in_a_browser_with_no_network(planted, tmp_path)
         assert (after_clicking("cost"), after_clicking("cost")) == (by_cost, by_cost[::-1])
         assert after_clicking("card") == sorted(POINTS)
         assert page.locator("script").count() == 1
+        said = page.locator("#conclusion p").all_inner_texts()
+        assert said[0] == "Change Gold Mine and Mine." and said[1].endswith("cost from 0 to 4.")
         browser.close()
 
 

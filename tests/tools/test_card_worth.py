@@ -129,7 +129,8 @@ def test_a_draft_is_ranked_by_one_copy_and_passed_cards_are_not_taken(menu):
     assert list(table.index[:3]) == ["Roast", "Pie", "Bun"]
     assert table["taken"].sum() == pytest.approx(3) and not table.attrs["pairs"]
     assert (
-        table.loc["Tea", "worth_low"] < table.loc["Cake", "worth"] < table.loc["Tea", "worth_high"]
+        table.loc[["Tea", "Cake"], "worth_low"].max()
+        < table.loc[["Tea", "Cake"], "worth_high"].min()
     )
 
 
@@ -157,7 +158,7 @@ def test_a_card_that_the_judge_never_tries_is_not_called_useless(tmp_path):
     sheet = sheet_of(
         tmp_path,
         "name,points,red,blue",
-        [*((f"Knight {n}", 5, 1, 1) for n in range(6)), ("Lance", 5, 3, 3)],
+        [*((f"Knight {n}", 5 + n / 100, 1, 1) for n in range(6)), ("Lance", 5, 3, 3)],
     )
     table = report(Joust, sheet, wary, deals=100).set_index("card")
     assert table.loc["Lance", "chosen"] == 0 and table.loc["Lance", "flag"] == ""

@@ -108,6 +108,9 @@ class _RandomPlay:
         for kind, each in sorted(by_kind.items()):
             gains = [sum(changes[name] for name in own) for changes in each]
             roles[self._role(kind, gains if own else None)].append(kind)
+        if not roles["taking"] + roles["playing"]:  # cards whose effect comes later look alike
+            roles["playing"] = [kind for kind in roles["riddance"] if not says_riddance(kind)]
+            roles["riddance"] = [kind for kind in roles["riddance"] if says_riddance(kind)]
         taking, playing = roles["taking"], roles["playing"]
         plays = sum(len(by_kind[kind]) for kind in playing)
         hands = [name for name in own if 5 * taken_from(name, playing) > plays]
