@@ -9,7 +9,7 @@ from importlib.metadata import version
 from harness import show
 
 PARTS = ("lien", "arena", "noble_flood", "own_games", "strong", "moves", "workbench", "store")
-PARTS += ("learner", "tuner", "profiles")
+PARTS += ("learner", "tuner", "many_cards", "profiles")
 
 if __name__ == "__main__":
     packages = ", ".join(

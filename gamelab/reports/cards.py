@@ -67,9 +67,19 @@ def fault_text(row: Any, table: pd.DataFrame) -> str:
             f"{row['name']} is too {'good' if is_good else 'poor'}: one copy is worth {size} "
             f"({low} to {high}) {'more' if is_good else 'less'} than a typical card."
         )
-    if pd.notna(row["fair_cost"]):
-        said += f" Change its cost from {row['cost']:g} to {row['fair_cost']:g}."
     return said
+
+
+def change_for(row: Any, table: pd.DataFrame) -> tuple[dict[str, float], str]:
+    """The knob that mends a card, and that in words; or nothing."""
+    keys = ["card", *filter(None, [table.attrs["faction"]])]
+    for one in table.attrs["changes"]:
+        if all(one[key] == row[key] for key in keys):
+            value = int(one["to"]) if one["to"].is_integer() else one["to"]
+            return {
+                one["knob"]: value
+            }, f"Change its {one['column']} from {one['from']:g} to {value:g}."
+    return {}, ""
 
 
 def pair_text(pair: dict[str, Any], table: pd.DataFrame) -> str:
@@ -86,7 +96,10 @@ def conclusion_of(table: pd.DataFrame) -> list[str]:
     if strength.note_of(table):
         return ["No card can be judged until the learner plays more strongly."]
     faults, doubts = faults_in(table), some_of([*names_of(doubts_in(table))], _MOST_SAID)
-    said = [fault_text(row, table) for row in faults.head(_MOST_SAID).to_dict("records")]
+    said = [
+        f"{fault_text(row, table)} {change_for(row, table)[1]}".strip()
+        for row in faults.head(_MOST_SAID).to_dict("records")
+    ]
     if len(faults):
         said.insert(0, f"Change {some_of([*faults['name']], _MOST_SAID)}.")
     elif table["least"].notna().any():

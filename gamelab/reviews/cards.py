@@ -8,7 +8,7 @@ import pandas as pd
 from gamelab.analysis.card_flags import ALWAYS, UNOFFERED
 from gamelab.analysis.display import ENDS
 from gamelab.charts.card_report import is_in_wins
-from gamelab.reports.cards import doubts_in, fault_text, faults_in, pair_text
+from gamelab.reports.cards import change_for, doubts_in, fault_text, faults_in, pair_text
 from gamelab.reports.sentences import estimate_text
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding
 from gamelab.reviews.playing import Games
@@ -17,21 +17,19 @@ _LIMIT = "One copy's worth lies well outside the spread of the others'."
 _COMBO = 0.15  # in win rate, past which a pair is a flaw
 
 
-def cards(games: Games, table: pd.DataFrame) -> Iterator[Finding]:
+def cards(games: Games, table: pd.DataFrame, unmended: str) -> Iterator[Finding]:
+    """`unmended` is what to say of a flawed card that has no repair."""
     faults, doubts, moves = faults_in(table), doubts_in(table), games.moves
     for row in faults.to_dict("records"):
-        said = fault_text(row | {"fair_cost": None}, table)
+        said = fault_text(row, table)
         size = 0 if row["flag"] == UNOFFERED else abs(row["worth"])
         found = Finding("card", row["card"], FLAW, said, _figure(row), _LIMIT, size)
         is_named = moves["move"].str.contains(row["card"], regex=False)
         shown = moves["game_id"][is_named & (moves["won"] == (row["flag"] == ALWAYS))]
         found.game = games.example(shown if len(shown) else moves["game_id"])
-        if pd.notna(fair := row["fair_cost"]):
-            value = int(fair) if fair.is_integer() else fair
-            found.repair = games.knobs | {table.attrs["cost_knobs"][row["card"]]: value}
-            found.remedy = (
-                f"Change its cost from {row['cost']:g} to {fair:g}, which held on fresh deals."
-            )
+        knob, change = change_for(row, table)
+        found.repair = games.knobs | knob if knob else None
+        found.remedy = f"{change} That held on fresh deals." if knob else unmended
         yield found
     for row in doubts.to_dict("records"):
         figure = estimate_text(dict(zip(ENDS, _figure(row), strict=True)), is_in_wins(table))

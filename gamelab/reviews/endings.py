@@ -16,9 +16,14 @@ from gamelab.reviews.playing import Games
 _ARE = "are", "may be", "are not"
 _FEW_TURNS, _SHORTER, _DRAGS = 5, 3, 5
 _DRAWN, _CAPPED, _RARE = 0.3, 0.25, 0.02  # of games
+_USUAL = 0.85  # the most that a repair leaves one end with
 # Ends by these names are a last resort, and no way to win that a designer hopes to see.
-_CAP = re.compile(r"cap\b|limit|time.?out|stal[el]|idle", re.IGNORECASE)
-_NO_VICTORY = re.compile(rf"{_CAP.pattern}|time|draw|tie|turns|rounds|forfeit", re.IGNORECASE)
+_CAP = {"cap", "limit", "timeout", "stall", "stalled", "stalemate", "idle"}
+_NO_VICTORY = _CAP | {"time", "draw", "tie", "turns", "rounds", "forfeit"}
+
+
+def _has_word(end: str, words: set[str]) -> bool:
+    return not words.isdisjoint(re.findall("[a-z]+", end.lower()))
 
 
 def _row(games: Games, metric: Any, run: Any = None) -> Any:
@@ -45,9 +50,7 @@ def length(games: Games) -> Iterator[Finding]:
     if verdict != SOUND:
         lengths = sorted(row["estimate"] for row in casual.values())
         usual = " to ".join(dict.fromkeys(figure_text(lengths[at], False) for at in (0, -1)))
-        each = f" A seat has about {turns:.0f} turn{'s' * (round(turns) != 1)}." * (
-            "turn" not in unit
-        )
+        each = "" if "turn" in unit else f" The usual number of turns for a seat is {turns:.0f}."
         state = "are" if verdict == FLAW else "may be"
         said = f"Games {state} over too soon. {said} Weaker players take {usual}.{each}"
     words = (
@@ -80,22 +83,12 @@ def _share(
     row = _row(games, {"share": rate(formula)})
     verdict = verdict_of(row["low"], row["high"], limit)
     said = f"{words[verdict]} Among {games.who}, {estimate_text(row, True)} {words['of']}."
-    return Finding(
-        "ending",
-        subject,
-        verdict,
-        said,
-        figure_in(row),
-        f"Over {limit:.0%} {words['of']}.",
-        row["estimate"] / limit,
-        game=games.example(games.strong.games["game_id"][shown]),
-        aim={
-            "share": {
-                "metric": rate(formula),
-                "band": (None, min(limit / 2, 0.2) if limit < 0.5 else 0.85),
-            }
-        },
-    )
+    found = Finding("ending", subject, verdict, said, figure_in(row))
+    found.limit, found.size = f"Over {limit:.0%} {words['of']}.", row["estimate"] / limit
+    found.game = games.example(games.strong.games["game_id"][shown])
+    well_within = limit / 2 if limit < 1 / 2 else _USUAL
+    found.aim = {"share": {"metric": rate(formula), "band": (None, well_within)}}
+    return found
 
 
 def _words(claim: str, verbs: tuple[str, str, str], of: str) -> dict[str, str]:
@@ -119,7 +112,7 @@ def endings(games: Games) -> Iterator[Finding]:
         formula, shown = "winner >= 0" if is_won else "winner < 0", winners.any() == is_won
         yield _share(games, "win_rate", formula, shown.to_numpy(), 1 - _RARE, words)
     ways = _ways_to_win(games)
-    for end in filter(_CAP.search, played["end"].unique()) if ways else ():
+    for end in [one for one in played["end"].unique() if ways and _has_word(one, _CAP)]:
         of = f"of games end by {quoted(end)}"
         words = _words("Games with no proper end {} too common.", _ARE, of)
         yield _share(games, end, f"end == {end!r}", played["end"] == end, _CAPPED, words)
@@ -137,11 +130,20 @@ def _ways_to_win(games: Games) -> list[str]:
         # An end that only ever comes at the greatest length is a cap, whatever it is called.
         found |= {*lengths.min().index[lengths.min() < played["length"].max()]}
     ever = {end for run in [games.strong, *games.casual.values()] for end in run.games["end"]}
-    sources = (source_of(one.__code__) for one in Dependencies(code).functions) if code else ()
-    for node in (node for source in sources if source for node in ast.walk(source.node)):
+    found |= {*_written_ends(code)} - ever if code else set()
+    return sorted(end for end in found if not _has_word(end, _NO_VICTORY))
+
+
+def _written_ends(game: type) -> Iterator[str]:
+    """Those that a call of `finish` spells out, and gives a winner."""
+    sources = filter(None, (source_of(one.__code__) for one in Dependencies(game).functions))
+    for node in (node for source in sources for node in ast.walk(source.node)):
         match node:
+            case ast.Call(ast.Attribute(_, "finish"), [ast.Constant(None) | ast.List([])]):
+                pass
             case ast.Call(
-                ast.Attribute(_, "finish"), [winner], [ast.keyword("end", ast.Constant(str(end)))]
+                ast.Attribute(_, "finish"), [_], [ast.keyword(_, ast.Constant(str(end)))]
             ):
-                found |= {end} - ever if ast.unparse(winner) not in ("None", "[]") else set()
-    return sorted(end for end in found if not _NO_VICTORY.search(end))
+                yield end
+            case ast.Call(ast.Attribute(_, "finish"), [_], []):
+                yield "win"

@@ -7,6 +7,7 @@ import pandas as pd
 
 from gamelab.analysis.display import spaced
 from gamelab.inputs.errors import InputError, PlayError
+from gamelab.jit.runaway import Runaway
 from gamelab.reports.page import Page
 from gamelab.reports.sentences import Finding as Paragraph
 
@@ -58,7 +59,7 @@ def page_of(review: Any) -> Page:
     )
     page.template, page.more = "review.html", {"cards": review.cards}
     for row, one in enumerate(review.ranked):
-        with suppress(InputError, PlayError):
+        with suppress(InputError, PlayError, Runaway):
             if one.verdict == "flaw" and len((game := review.replay(row)).actions) <= _MOST_MOVES:
                 page.replays.append((one.sentence, str(game)))
     return page

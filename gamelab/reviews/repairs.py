@@ -19,6 +19,7 @@ from gamelab.reviews.findings import FLAW, SOUND, Finding
 from gamelab.reviews.playing import Games
 from gamelab.tools.tuning import tune
 
+NO_TIME = "There was no time to look for a repair, which a larger budget would allow."
 _ATTEMPTS, _MOST_CHANGES = 5, 2
 _LONGEST_LIST = 6  # of a knob whose places are moved one by one
 _LEVEL = 0.95  # as a repair is one question
@@ -63,7 +64,7 @@ def repair(
 
     for attempt in range(_ATTEMPTS):
         if vary and session.seconds_left < seconds:
-            flaw.remedy = "There was no time to find a repair. A larger budget may."
+            flaw.remedy = NO_TIME
         if not vary or session.seconds_left < seconds:
             return
         try:

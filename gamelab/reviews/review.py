@@ -207,12 +207,12 @@ class _Reviewer:
             raise InputError(main.doubt)
         options: Any = {"deals": max(int(_CARD_DEALS * session.effort), 20)}
         options |= {"jobs": session.jobs, "progress": session.shown}
-        table = card_report(
-            main.strong, reprice=session.seconds_left > session.seconds / 4, **options
-        )
+        has_time = session.seconds_left > session.seconds / 4
+        table = card_report(main.strong, reprice=has_time, **options)
         self._review.cards = table
         self._review.drawings.append(partial(draw_cards, table))
-        return self._qualified(main, cards(main, table))
+        unmended = "No change of one cell was found to mend it." if has_time else repairs.NO_TIME
+        return self._qualified(main, cards(main, table, unmended))
 
     def _repairs(self) -> Iterable[Finding]:
         flaws = [one for one in self._review.ranked if one.verdict == FLAW]

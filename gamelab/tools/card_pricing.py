@@ -1,4 +1,4 @@
-"""The cost at which a flagged card is worth what the others are."""
+"""The cost, or failing that another number, at which a flagged card is worth what others are."""
 
 import bisect
 import math
@@ -21,15 +21,17 @@ class Pricing:
     def __init__(self, trial: CardTrial, sheets: CardSheets, faction: Faction) -> None:
         self._trial = self._first = trial
         self._sheets, self._faction, self._notes = sheets, faction, trial.notes
-        self._costs = sheets.costs(trial)
+        self.changes: list[dict[str, Any]] = []
 
     def fill_in(self, table: pd.DataFrame, asked: list[str] | None) -> None:
         """The bargains first, as a card may look poor only because it is sold beside one."""
 
         def mend(flagged: pd.Index) -> None:
-            priced = [card for card in flagged if card in self._costs]
+            priced = [card for card in flagged if self._sheets.cell_to_change(card)]
             for card in priced[:_REPRICED] if asked is None else (c for c in priced if c in asked):
-                table.loc[card, "fair_cost"] = self._mend(card, table["flag"][card] == ALWAYS)
+                has_cost = pd.notna(table["cost"][card])
+                fair = self._mend(card, table["flag"][card] == ALWAYS, has_cost)
+                table.loc[card, "fair_cost"] = fair if has_cost else math.nan
             if asked is None and (left := ", ".join(priced[_REPRICED:])):
                 self._notes.append(f"No fair cost was sought for {left}. Name any in reprice.")
 
@@ -40,41 +42,34 @@ class Pricing:
                 if is_cleared(now.loc[card], -1):
                     table.loc[card, "flag"] = CROWDED
         mend(table.index[table["flag"].isin(TOO_POOR) & (table["seen"] > 0)][::-1])
-        is_priced = table["flag"].isin([ALWAYS, *TOO_POOR]) & table["cost"].notna()
+        is_priced = table["flag"].isin([ALWAYS, *TOO_POOR])
         if idle := ", ".join(card for card in asked or () if not is_priced.get(card)):
-            self._notes.append(f"With no cost or no fault to mend, {idle} was not repriced.")
+            self._notes.append(f"With no fault to mend, {idle} was not repriced.")
 
     def _worth(self, trial: CardTrial) -> pd.DataFrame:
         return worth_of(trial, self._sheets, self._faction)
 
-    def _ladder(self, card: str, dearer: bool) -> list[float]:
-        """From its cost outwards, in the steps that its column uses."""
-        now, homes = float(self._costs[card]), self._sheets.homes
-        others = [cost for other, cost in self._costs.items() if homes[str(other)] == homes[card]]
-        step = math.gcd(*(round(100 * cost) for cost in others)) / 100 or 1
-        end = max(1.5 * max(others), now + 2 * step) if dearer else min(0, *others)
-        steps = range(1, int(abs(end - now) / step + 1e-9) + 1)
-        return [round(now + n * step * (1 if dearer else -1), 2) for n in steps]
-
-    def _mend(self, card: str, dearer: bool) -> float:
-        """The cost at which its worth is nearest to 0, or NaN with a note that says why none is."""
-        ladder = self._ladder(card, dearer)
+    def _mend(self, card: str, is_good: bool, is_cost: bool) -> float:
+        """The value at which its worth is nearest to 0; or NaN, with a note that says why."""
+        sheet, column, values = self._sheets.cell_to_change(card)  # type: ignore[misc]
+        knob, now = f"{sheet}.{card}.{column}", float(values[card])
+        ladder = _ladder(now, values, is_good if is_cost else now < values.median())
         tried: dict[float, tuple[Any, CardTrial]] = {}
 
         def has_turned(cost: float) -> bool:
             if self._trial.shown:
-                say(f"Trying {card} at {cost:g}.")
-            trial = self._first.at(self._trial.knobs | {self._sheets.cost_knobs[card]: cost})
+                say(f"Trying {card} at {column} {cost:g}.")
+            trial = self._first.at(self._trial.knobs | {knob: cost})
             tried[cost] = self._worth(trial).loc[card], trial
-            return (tried[cost][0]["worth"] > 0) != dearer  # one that nobody can afford has none
+            return (tried[cost][0]["worth"] > 0) != is_good  # one that nobody can afford has none
 
         place = bisect.bisect_left(ladder, True, key=has_turned)
         near = [cost for cost in ladder[max(place - 1, 0) : place + 1] if cost in tried]
         sound = [cost for cost in near if _is_within_limits(tried[cost][0])]
         if not sound:
-            end = ladder[min(place, len(ladder) - 1)] if ladder else self._costs[card]
+            end = ladder[min(place, len(ladder) - 1)] if ladder else now
             why = "goes straight to the other extreme" if place < len(ladder) else "is no better"
-            self._notes.append(f"{card} {why} at {end:g}. Change what it does, and not its cost.")
+            self._notes.append(f"{card} {why} at {column} {end:g}. Change something else about it.")
             return math.nan
         fair = min(sound, key=lambda cost: abs(tried[cost][0]["worth"]))
         fresh = worth_of(tried[fair][1], self._sheets, self._faction, tried[fair][1].fresh_luck())
@@ -85,7 +80,17 @@ class Pricing:
             self._notes.append(f"{card} could not be judged at {fair:g}. {note}")
             return math.nan
         self._trial = tried[fair][1]
+        change = {"card": card, "knob": knob, "column": column, "from": now, "to": fair}
+        self.changes.append(self._trial.where(self._faction) | change)
         return fair
+
+
+def _ladder(now: float, column: pd.Series, rises: bool) -> list[float]:
+    """From a value outwards, in the steps that its column uses."""
+    step = math.gcd(*(round(100 * value) for value in column)) / 100 or 1
+    end = max(1.5 * column.max(), now + 2 * step) if rises else min(0, column.min())
+    steps = range(1, int(abs(end - now) / step + 1e-9) + 1)
+    return [round(now + n * step * (1 if rises else -1), 2) for n in steps]
 
 
 def _is_within_limits(row: Any) -> bool:

@@ -93,13 +93,16 @@ def card_report(
     _judge(trial, sheets, tables, unsettled)
     unmet = [] if unsettled else _never_offered(run, cells, trial, using)
     pairs, first = card_verdicts.pairs_of(trial, factions), tables[factions[0]]
+    changes: list[dict[str, Any]] = []
     for faction, table in tables.items():
         table["cost"], table["fair_cost"] = sheets.costs(trial), math.nan
         table.loc[unmet, "flag"] = UNOFFERED
         _add_partners(table, pairs[faction])
         tables[faction] = table = ranked(_in_play(trial, sheets, table, faction))
         if not unsettled:
-            Pricing(trial, sheets, faction).fill_in(table, None if reprice is True else asked)
+            pricing = Pricing(trial, sheets, faction)
+            pricing.fill_in(table, None if reprice is True else asked)
+            changes += pricing.changes
     table = _joined(plan.schema.faction, tables)
     summary.warn(notes := list(dict.fromkeys(trial.notes)), 1)
     table.attrs = {
@@ -111,7 +114,7 @@ def card_report(
         "deals": deals,
         "tried": len(trial.luck.result) // trial.seats,
         "unit": card_verdicts.unit_of(trial),
-        "cost_knobs": sheets.cost_knobs,
+        "changes": changes,
         "judged_by": "draw" if trial.is_drawn else "take" if trial.cards.is_market else "play",
         "taking": [*trial.cards.taking],
         "playing": [*trial.cards.playing],

@@ -42,9 +42,7 @@ class CardSheets:
         }
         if cost is not None and not self._cells:
             raise InputError(f"The column {names[0]} holds no numbers, so it cannot be the cost.")
-        self.cost_knobs = {
-            card: f"{knob}.{card}.{name}" for card, (knob, name) in self._cells.items()
-        }
+        self._rows = rows
         self.homes: Mapping[str, str] = {str(card): knob for knob, card in reversed(rows)} | {
             card: knob for card, (knob, _) in self._cells.items()
         }
@@ -57,3 +55,21 @@ class CardSheets:
             if self._cells.get(card, [""])[0] == knob
         }
         return pd.Series(found, dtype=float)
+
+    def cell_to_change(self, card: str) -> tuple[str, str, pd.Series] | None:
+        """Its sheet, and a column's name and numbers: the cost, or else wherever it is oddest."""
+        sheet = self.homes[card]
+        rows = {str(one): vars(one) for knob, one in self._rows if knob == sheet}
+        numbers = pd.DataFrame.from_dict(rows, orient="index").select_dtypes("number")
+        if card in self._cells:
+            column = self._cells[card][1]
+            own = {name: row[column] for name, row in rows.items() if name in self._cells}
+            return sheet, column, pd.Series(own, dtype=float)
+        numbers = numbers.drop(columns="copies", errors="ignore").astype(float)
+        others = numbers.drop(index=card)
+        oddness = ((numbers.loc[card] - others.median()).abs() / (others.std() + 1e-9)).dropna()
+        return (
+            (sheet, str(oddness.idxmax()), numbers[oddness.idxmax()].dropna())
+            if oddness.any()
+            else None
+        )

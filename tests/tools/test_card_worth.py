@@ -142,13 +142,15 @@ def test_a_pair_that_scores_together_is_found_and_confirmed(menu):
 
 
 def test_a_fixed_deck_is_judged_by_the_draw_for_each_faction(tmp_path):
-    table = report(Joust, decks(tmp_path, 12), keen, deals=50, by="side")
+    table = report(Joust, decks(tmp_path, 12), keen, deals=50, by="side", reprice=True)
     flagged = table[table["flag"] != ""]
     assert flagged[["side", "card", "flag"]].to_numpy().tolist() == [
         ["Red", "Lance", "always right"]
     ]
     assert "Lance" not in set(table["card"][table["side"] == "Blue"])
     assert table.attrs["staples"] == ["Page"] and table.attrs["judged_by"] == "draw"
+    (change,) = table.attrs["changes"]
+    assert change["knob"] == "cards.Lance.points" and 3 <= change["to"] <= 5
     lance = flagged.iloc[0]
     assert lance["dead"] == 0 and lance["win_drawn"] == lance["win_played"] > 0.9
     assert np.isnan(lance["win_in_hand"]) and lance["drawn"] == pytest.approx(0.3, abs=0.15)
