@@ -10,6 +10,8 @@ import ipywidgets as widgets
 from gamelab.engine.knobs import Knob, label
 from gamelab.inputs.errors import InputError, brief
 
+_SLIDERS_LOOK = ("step", "readout", "description", "tooltip", "style", "layout", "disabled")
+
 
 class Control:
     """Sliders for numbers, a box to tick for a switch, a list for choices, and else a text box."""
@@ -91,15 +93,25 @@ class Control:
         """Set it from code, which does not count as moving it."""
         if value != self.value:
             self.value, self._showing = value, True
-            for part, own in zip(self.parts, self._parts(value), strict=True):
-                # Told of a wider range first, a browser would send the old value back.
+            for place, own in enumerate(self._parts(value)):
+                part = self.parts[place]
+                if hasattr(part, "max") and not part.min <= own <= part.max:
+                    self._widen(place, own)
+                    continue
                 with part.hold_sync():
-                    if hasattr(part, "max"):
-                        part.min, part.max = min(part.min, own), max(part.max, own)
-                    elif hasattr(part, "options") and own not in part.options:
+                    if hasattr(part, "options") and own not in part.options:
                         part.options = (*part.options, own)
                     part.value = own
         self.fill_boxes()
+
+    def _widen(self, place: int, value: float) -> None:
+        """With a new slider. A browser may clip the value to the old range, and send that back."""
+        old, row = self.parts[place], [*self.rows.values()][place]
+        look = {name: getattr(old, name) for name in _SLIDERS_LOOK}
+        new = type(old)(value, min=min(old.min, value), max=max(old.max, value), **look)
+        old.unobserve(self._changed, "value")
+        new.observe(self._changed, "value")
+        self.parts[place], row.children = new, (new, *row.children[1:])
 
     def fill_boxes(self) -> None:
         self._showing = True

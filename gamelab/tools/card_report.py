@@ -119,7 +119,7 @@ def card_report(
         "taking": [*trial.cards.taking],
         "playing": [*trial.cards.playing],
         "riddance": [*trial.cards.riddance],
-        "staples": card_verdicts.staples(trial) + card_verdicts.goals(trial, sheets, first),
+        "staples": card_verdicts.starters(trial) + card_verdicts.needed(trial, sheets, first),
         "pairs": [trial.where(faction) | one for faction in factions for one in pairs[faction]],
         "cautions": notes,
     }

@@ -13,8 +13,8 @@ from gamelab.tools.card_trial import CardTrial, Faction
 
 _PAIRS = 5  # the most that are put to the test
 _PROMISING = 0.6  # of its margin
-_NEEDED = 2 / 3  # of a player's wins, lost without a card
-_STAPLE_SHARE = 0.25  # of a fixed deck
+_BULK = 0.25  # of a fixed deck
+_GOAL, _RESOURCE = 2 / 3, 1 / 3  # of a player's wins, lost without a dearest card, or the bulk
 
 Tables = dict[Faction, pd.DataFrame]
 
@@ -34,7 +34,7 @@ def worth_of(
     found["sheet"] = found.index.map(sheets.homes)
     # The cost of a card that is drawn is paid as it is played, and so is in its effect already.
     costs = sheets.costs(trial).reindex(found.index) * (math.nan if trial.is_drawn else 1)
-    exempt = {*staples(trial, faction), *unchosen(trial, sheets)}
+    exempt = {*starters(trial), *unchosen(trial, sheets)}
     table = pd.DataFrame(math.nan, [*names], ["worth", "worth_low", "worth_high", "least", "most"])
     for _, own in found.groupby(["group", "sheet"]):
         peers = [card for card in own.index if card not in exempt]
@@ -47,18 +47,23 @@ def worth_of(
     return table
 
 
-def staples(trial: CardTrial, faction: Faction = None) -> list[str]:
-    """Cards that every seat starts with: in a market, or as a large part of a fixed deck."""
-    copies, always = trial.counted("starts_", faction), trial.counted("starts_ > 0", faction) > 0.99
-    is_bulk = copies >= max(_STAPLE_SHARE * copies.sum(), 2 * copies[copies > 0].median())
-    return [*copies.index[always & (trial.cards.is_market | is_bulk)]]
+def starters(trial: CardTrial) -> list[str]:
+    """Cards that every player of a market starts with. They are staples, and meant to be weak."""
+    is_everyones = trial.counted("starts_ > 0") > 0.99
+    return [*is_everyones.index[is_everyones & trial.cards.is_market]]
 
 
-def goals(trial: CardTrial, sheets: CardSheets, table: pd.DataFrame) -> list[str]:
-    """A market's dearest cards, if they are how the game is won. They are staples too."""
-    costs = sheets.costs(trial)
-    dearest = costs.index[costs == costs.max()] if trial.cards.is_market else []
-    return [card for card in dearest if table["loss"][card] > _NEEDED * abs(trial.luck.usual)]
+def needed(trial: CardTrial, sheets: CardSheets, table: pd.DataFrame) -> list[str]:
+    """The other staples: a market's dearest cards, or the bulk of every fixed deck, if players
+    cannot do without them."""
+    if trial.cards.is_market:
+        costs = sheets.costs(trial)
+        cards, share = costs.index[costs == costs.max()], _GOAL
+    else:
+        copies = trial.counted("starts_")
+        is_bulk = copies >= max(_BULK * copies.sum(), 2 * copies[copies > 0].median())
+        cards, share = copies.index[is_bulk & (trial.counted("starts_ > 0") > 0.99)], _RESOURCE
+    return [card for card in cards if table["loss"][card] > share * abs(trial.luck.usual)]
 
 
 def unchosen(trial: CardTrial, sheets: CardSheets) -> list[str]:
@@ -96,8 +101,8 @@ def flag(trial: CardTrial, sheets: CardSheets, tables: Tables) -> None:
     for faction, table in tables.items():
         lean = card_flags.leans(table)
         is_missed = trial.cards.is_market & card_flags.is_missed(table["loss_low"], unit)
-        is_goal = table.index.isin(goals(trial, sheets, table))
-        leans[faction] = lean[((lean > 0) & ~is_goal) | ((lean < 0) & ~is_missed)]
+        is_staple = table.index.isin(needed(trial, sheets, table))
+        leans[faction] = lean[((lean > 0) | ((lean < 0) & ~is_missed)) & ~is_staple]
     poor = sorted({card for lean in leans.values() for card in lean.index[lean < 0]})
     is_weak = not trial.bot.learner and trial.bot.kind != "search"
     if poor or (is_weak and any(map(len, leans.values()))):
