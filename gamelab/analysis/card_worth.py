@@ -3,7 +3,6 @@
 A seat's result is regressed on its luck with each card, which nothing else can go with.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +14,7 @@ from gamelab.analysis.intervals import each_of
 from gamelab.analysis.trainings import student
 
 _CLUSTERS = 40  # of deals
+_LENT = 10  # degrees of freedom, to each card's variance from the others'
 _FEWEST = 5  # lotteries, roughly, for a card to have a worth at all
 _FOR_A_TREND = 4  # cards
 _ONE_IN = 6  # cards may be faulty
@@ -45,18 +45,24 @@ def _least_squares(
     games: Luck, columns: scipy.sparse.csr_array, contrasts: np.ndarray, level: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Some contrasts of the coefficients, and their margins. Those are the widest of three ways
-    to work them out, as a rare card has few clusters, and a learner's trainings differ."""
+    to work them out, as a rare card has few clusters, and a learner's trainings differ. Trainings
+    are few, so each variance is moderated towards what all the contrasts show (Smyth, 2004)."""
     gram = (columns.T @ columns).toarray()
     inverse = np.linalg.pinv(gram, rcond=1e-9, hermitian=True)
     coefficients = inverse @ (columns.T @ games.result)
     residual, solver = games.result - columns @ coefficients, contrasts @ inverse
+    if not len(contrasts):
+        return np.zeros(0), np.zeros(0)
     usual = residual.std() * np.sqrt(np.einsum("ij,ij->i", solver, contrasts).clip(0))
     margins = [usual * scipy.special.ndtri((1 + level) / 2)]
     for clusters in {_CLUSTERS, games.trainings} - {0, 1}:
         where = games.deal % clusters, np.arange(len(residual))
         sums = scipy.sparse.csr_array((residual, where), (clusters, len(residual))) @ columns
-        error = np.linalg.norm(solver @ sums.toarray().T, axis=1)
-        margins.append(error * math.sqrt(clusters / (clusters - 1)) * student(clusters, level))
+        freedom, lent = clusters - 1, min(_LENT, (len(usual) - 1) * (clusters - 1))
+        own = np.square(solver @ sums.toarray().T).sum(1) * clusters / freedom
+        pooled = usual**2 * np.mean(own / np.maximum(usual**2, 1e-30))
+        variance = (freedom * own + lent * pooled) / (freedom + lent)
+        margins.append(np.sqrt(variance) * student(clusters + lent, level))
     return contrasts @ coefficients, np.max(margins, 0)
 
 

@@ -6,10 +6,8 @@ from typing import Any
 import pandas as pd
 
 from gamelab.analysis.card_flags import ALWAYS, UNOFFERED
-from gamelab.analysis.display import ENDS
 from gamelab.charts.card_report import is_in_wins
 from gamelab.reports.cards import change_for, doubts_in, fault_text, faults_in, pair_text
-from gamelab.reports.sentences import estimate_text
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding
 from gamelab.reviews.playing import Games
 
@@ -32,9 +30,11 @@ def cards(games: Games, table: pd.DataFrame, unmended: str) -> Iterator[Finding]
         found.remedy = f"{change} That held on fresh deals." if knob else unmended
         yield found
     for row in doubts.to_dict("records"):
-        figure = estimate_text(dict(zip(ENDS, _figure(row), strict=True)), is_in_wins(table))
+        scale, unit = (100, " points of win rate") if is_in_wins(table) else (1, "")
+        worth, low, high = (f"{scale * end:+.1f}" for end in _figure(row))
+        figure = f"{worth}{unit} ({low} to {high})"
         said = f"{row['card']} may be too {'good' if row['worth'] > 0 else 'poor'}. "
-        said += f"One copy is worth {figure} more than a typical card."
+        said += f"Beside a typical card, one copy is worth {figure}."
         yield Finding("card", row["card"], UNSURE, said, _figure(row), _LIMIT)
     if sound := table["least"].notna().sum() - faults["least"].notna().sum() - len(doubts):
         said = f"{sound} card{'s are' if sound > 1 else ' is'} neither too good nor too poor."

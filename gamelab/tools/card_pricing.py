@@ -13,6 +13,7 @@ from gamelab.tools.card_trial import CardTrial, Faction
 from gamelab.tools.card_verdicts import worth_of
 
 _REPRICED = 2  # cards at each end of the ranking, by default
+_MORE_PRACTICE = 3, 6  # times the usual, for a learner that a fair cost leaves unsettled
 
 
 class Pricing:
@@ -59,7 +60,8 @@ class Pricing:
         def has_turned(cost: float) -> bool:
             if self._trial.shown:
                 say(f"Trying {card} at {column} {cost:g}.")
-            trial = self._first.at(self._trial.knobs | {knob: cost})
+            latest = [self._trial, *(trial for _, trial in tried.values())][-1]
+            trial = latest.at({knob: cost}, self._first.tries // 2 + 1)
             tried[cost] = self._worth(trial).loc[card], trial
             return (tried[cost][0]["worth"] > 0) != is_good  # one that nobody can afford has none
 
@@ -72,14 +74,17 @@ class Pricing:
             self._notes.append(f"{card} {why} at {column} {end:g}. Change something else about it.")
             return math.nan
         fair = min(sound, key=lambda cost: abs(tried[cost][0]["worth"]))
-        fresh = worth_of(tried[fair][1], self._sheets, self._faction, tried[fair][1].fresh_luck())
+        trial = tried[fair][1]
+        for practice in _MORE_PRACTICE:
+            trial = trial.at({}, trial.tries, practice) if trial.unsettled() else trial
+        if note := trial.unsettled():
+            self._notes.append(f"{card} could not be judged at {fair:g}. {note}")
+            return math.nan
+        fresh = worth_of(trial, self._sheets, self._faction, trial.fresh_luck())
         if not _is_within_limits(fresh.loc[card]):
             self._notes.append(f"{card} seemed sound at {fair:g}, but was not on fresh deals.")
             return math.nan
-        if note := tried[fair][1].unsettled():
-            self._notes.append(f"{card} could not be judged at {fair:g}. {note}")
-            return math.nan
-        self._trial = tried[fair][1]
+        self._trial = trial
         change = {"card": card, "knob": knob, "column": column, "from": now, "to": fair}
         self.changes.append(self._trial.where(self._faction) | change)
         return fair

@@ -120,11 +120,10 @@ class CardTrial:
             run_experiment(mirror, jobs=self.jobs, trainings_shown=self.shown)
         return strength.note_on(mirror.plan, mirror.plan.cells)
 
-    def at(self, knobs: Mapping[str, Any]) -> "CardTrial":
-        """A quicker trial under slightly other rules, to which a learner carries on."""
-        bot = self._learner() if self.bot.kind == "learner" else self.bot
-        changed = self.knobs | {**knobs}
-        return replace(self, bot=bot, knobs=changed, tries=self.tries // 2 + 1, folder=None)
+    def at(self, knobs: Mapping[str, Any], tries: int, practice: int = 1) -> "CardTrial":
+        """Under slightly other rules, to which a learner carries on for so many times as long."""
+        bot = self._learner(practice) if self.bot.kind == "learner" else self.bot
+        return replace(self, bot=bot, knobs=self.knobs | {**knobs}, tries=tries, folder=None)
 
     def by_a_learner(self, taught: Sequence[str]) -> "CardTrial":
         design = self.design | {"deals": max(self.design["deals"], self.tries)}
@@ -132,12 +131,12 @@ class CardTrial:
         changes: Any = {"design": design, "tries": self.tries // 2 + 1, "taught": tuple(taught)}
         return replace(self, bot=self._learner(), knobs=knobs, folder=None, **changes)
 
-    def _learner(self) -> Bot:
+    def _learner(self, times: int = 1) -> Bot:
         learner = self.game.bot("learner")
         share = _CARRYING_ON / _FROM_NOTHING if self._weights else 1
         share /= 1 if self.game.runs_compiled([learner]) else _SLOWER_IN_PYTHON
         moves = len(run_experiment(self._ready([[self.bot]], deals=4), jobs=1).moves(4)) / 4
-        practice = share * min(_FROM_NOTHING, _PRACTICE_GAMES * max(moves, 4))
+        practice = times * share * min(_FROM_NOTHING, _PRACTICE_GAMES * max(moves, 4))
         values = {"practice": round(practice), "trainings": 1}
         return replace(learner, values=values, start=self._weights)
 
