@@ -30,10 +30,12 @@ def cards(games: Games, table: pd.DataFrame, unmended: str) -> Iterator[Finding]
         found.remedy = f"{change} That held on fresh deals." if knob else unmended
         yield found
     for row in doubts.to_dict("records"):
+        sides = ["too good"] * (row["worth_high"] > row["most"])
+        sides += ["too poor"] * (row["worth_low"] < row["least"])
         scale, unit = (100, " points of win rate") if is_in_wins(table) else (1, "")
         worth, low, high = (f"{scale * end:+.1f}" for end in _figure(row))
         figure = f"{worth}{unit} ({low} to {high})"
-        said = f"{row['card']} may be too {'good' if row['worth'] > 0 else 'poor'}. "
+        said = f"{row['card']} may be {' or '.join(sides)}. "
         said += f"Beside a typical card, one copy is worth {figure}."
         yield Finding("card", row["card"], UNSURE, said, _figure(row), _LIMIT)
     if sound := table["least"].notna().sum() - faults["least"].notna().sum() - len(doubts):

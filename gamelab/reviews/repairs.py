@@ -7,11 +7,12 @@ there. If it brings a new flaw, the search goes on without those knobs.
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from gamelab.analysis.display import spaced, value_text
-from gamelab.engine.knobs import ContentKnob, label
+from gamelab.analysis.display import quoted, spaced, value_text
+from gamelab.engine.knobs import ContentKnob, label, rounded
 from gamelab.engine.rng import MAX_SEED, lineup_seed
 from gamelab.inputs.errors import InputError, PlayError
 from gamelab.reports.sentences import joined
@@ -20,7 +21,7 @@ from gamelab.reviews.playing import Games
 from gamelab.tools.tuning import tune
 
 NO_TIME = "There was no time to look for a repair, which a larger budget would allow."
-_ATTEMPTS, _MOST_CHANGES = 5, 2
+_ATTEMPTS, _MOST_CHANGES, _HALVINGS = 5, 2, 3
 _LONGEST_LIST = 6  # of a knob whose places are moved one by one
 _LEVEL = 0.95  # as a repair is one question
 _SETTINGS_TRIED = 60  # besides two for each knob, roughly
@@ -45,45 +46,92 @@ def _knobs_to_vary(games: Games, flaw: Finding) -> list[str]:
     return names
 
 
-def repair(
-    games: Games, flaw: Finding, others: list[Finding], judge: Callable[[Games], list[Finding]]
-) -> None:
-    """Fill in its `repair` and `remedy`, and those of `others` that the same change mends."""
-    session, vary, now = games.session, _knobs_to_vary(games, flaw), games
-    deals, old = max(session.deals // 12, 100), {_key(one) for one in [flaw, *others]}
-    seconds = _seconds_each(games, deals) * (2 * len(vary) + _SETTINGS_TRIED)
-    flaw.remedy = "No small change of knobs was found to mend it." * bool(vary)
+class Repair:
+    """Of one flaw. The same change may mend some `others` that were found in the same games."""
 
-    def trial(start: Games, changes: dict[str, Any], name: str) -> tuple[Games, Findings | None]:
+    def __init__(
+        self,
+        games: Games,
+        flaw: Finding,
+        others: list[Finding],
+        judge: Callable[[Games], list[Finding]],
+    ) -> None:
+        self._games, self._session, self._judge = games, games.session, judge
+        self._flaw, self._flaws, self._trials = flaw, [flaw, *others], 0
+
+    def seek(self) -> None:
+        """Fill in the flaws' `repair` and `remedy`."""
+        flaw, now, vary = self._flaw, self._games, _knobs_to_vary(self._games, self._flaw)
+        deals = max(self._session.deals // 12, 100)
+        seconds = _seconds_each(now, deals) * (2 * len(vary) + _SETTINGS_TRIED)
+        flaw.remedy = "No small change of knobs was found to mend it." * bool(vary)
+        for _ in range(_ATTEMPTS):
+            if vary and self._session.seconds_left < seconds:
+                flaw.remedy = NO_TIME
+                return
+            if not (changes := _tuned(now, vary, flaw, deals) if vary else {}):
+                return
+            tried, after = self._trial(now, now.knobs | changes)
+            if after is None:
+                vary = [name for name in vary if name not in changes]
+            elif _is_mended(flaw, after):
+                return self._note(*self._shrunk(tried, after))
+            else:
+                now = tried
+
+    def _trial(self, start: Games, knobs: dict[str, Any]) -> tuple[Games, Findings | None]:
         """On fresh deals. It has no findings if they would be unsound, or show a new flaw."""
-        fresh = replace(session, seed=lineup_seed(session.seed, [name]) % MAX_SEED)
-        tried = Games(fresh, start.knobs | changes, session.carried_on(start.weights), _LEVEL)
-        after = {_key(one): one for one in judge(tried)}
+        self._trials += 1
+        seed = lineup_seed(self._session.seed, ["repair", str(self._trials)]) % MAX_SEED
+        session = replace(self._session, seed=seed)
+        try:
+            tried = Games(session, knobs, session.carried_on(start.weights), _LEVEL)
+            after, old = {_key(one): one for one in self._judge(tried)}, {*map(_key, self._flaws)}
+        except (InputError, PlayError):  # the game may not bear all that a knob allows
+            return start, None
         is_worse = any(one.verdict == FLAW and key not in old for key, one in after.items())
         return tried, None if tried.doubt or is_worse else after
 
-    for attempt in range(_ATTEMPTS):
-        if vary and session.seconds_left < seconds:
-            flaw.remedy = NO_TIME
-        if not vary or session.seconds_left < seconds:
-            return
-        try:
-            if not (changes := _tuned(now, vary, flaw, deals)):
-                return
-            tried, after = trial(now, changes, f"repair {attempt}")
-            if after is None:
-                vary = [name for name in vary if name not in changes]
-            elif not _is_mended(flaw, after):
-                now = tried
-            else:  # a learner that does not adapt may have asked for more than is needed
-                every = {k: v for k, v in tried.knobs.items() if v != games.knobs.get(k)}
-                for name in every if len(every) > 1 and session.seconds_left > 0 else ():
-                    alone, then = trial(games, {name: every[name]}, f"repair {name}")
-                    if then is not None and _is_mended(flaw, then):
-                        return _note(games, alone, [flaw, *others], then)
-                return _note(games, tried, [flaw, *others], after)
-        except (InputError, PlayError):  # the game may not bear what a knob allows
-            return
+    def _changes(self, tried: Games) -> dict[str, tuple[Any, Any]]:
+        """By knob, its value before and after."""
+        game, before = self._session.game, self._games.setting
+        was = {k: before.get(k, game.knob(k, (), before).default) for k in tried.knobs}
+        return {k: (was[k], value) for k, value in tried.knobs.items() if value != was[k]}
+
+    def _shrunk(self, best: Games, after: Findings) -> tuple[Games, Findings]:
+        """A learner that does not adapt may have asked for more than is needed. So each knob is put
+        back, or half way back, for as long as the flaw stays mended."""
+        for name, (fails, holds) in self._changes(best).items():
+            back = fails if len(self._changes(best)) > 1 else _between(fails, holds)
+            for _ in range(_HALVINGS):
+                if back is None or self._session.seconds_left < 0:
+                    break
+                tried, then = self._trial(best, best.knobs | {name: back})
+                if then is not None and _is_mended(self._flaw, then):
+                    best, after, holds = tried, then, back
+                else:
+                    fails = back
+                back = _between(fails, holds)
+        return best, after
+
+    def _note(self, tried: Games, after: Findings) -> None:
+        changes, said = self._changes(tried), []
+        for name, values in changes.items():
+            old, new = (value_text(label(one)) for one in values)
+            said.append(f"{spaced(name)} from {old} to {new}")
+        for flaw in self._flaws:
+            if not flaw.repair and _is_mended(flaw, after):
+                flaw.repair = self._games.knobs | {name: tried.knobs[name] for name in changes}
+                flaw.remedy = f"To mend it, change {joined(said)}. That held on fresh deals"
+                then = after.get(_key(flaw))
+                flaw.remedy += f", where the finding was: {quoted(then.sentence)}" if then else "."
+
+
+def _between(first: Any, second: Any) -> float | None:
+    """Half way, if they are numbers and there is a value between them."""
+    if {type(first), type(second)} == {int}:
+        return (first + second) // 2 if abs(first - second) > 1 else None
+    return rounded((first + second) / 2) if type(first) is float and first != second else None
 
 
 def _key(finding: Finding) -> tuple[str, str]:
@@ -96,7 +144,9 @@ def _tuned(games: Games, vary: list[str], flaw: Finding, deals: int) -> dict[str
     bot = replace(bot, values={"trainings": 1}) if bot.learner else bot
     options: Any = {"knobs": games.knobs, "bots": [bot], "seed": session.seed, "deals": deals}
     options |= {"max_changes": _MOST_CHANGES, "jobs": session.jobs, "progress": False}
-    return tune(session.game, vary=vary, targets=flaw.aim or {}, **options).changes
+    with suppress(InputError, PlayError):
+        return tune(session.game, vary=vary, targets=flaw.aim or {}, **options).changes
+    return {}
 
 
 def _seconds_each(games: Games, deals: int) -> float:
@@ -110,18 +160,3 @@ def _is_mended(flaw: Finding, after: Findings) -> bool:
     if flaw.kind == "faction":
         return all(one.verdict == SOUND for one in after.values() if one.kind == flaw.kind)
     return after.get(_key(flaw), replace(flaw, verdict=SOUND)).verdict == SOUND
-
-
-def _note(before: Games, now: Games, flaws: list[Finding], after: Findings) -> None:
-    changes = []
-    for name, value in now.knobs.items():
-        was = before.setting.get(name, before.session.game.knob(name, (), before.setting).default)
-        old, new = (value_text(label(one)) for one in (was, value))
-        changes += [f"{spaced(name)} from {old} to {new}"] * (was != value)
-    for flaw in flaws:
-        if not flaw.repair and _is_mended(flaw, after):
-            then = after[_key(flaw)].sentence if _key(flaw) in after else ""
-            flaw.repair = now.knobs
-            flaw.remedy = (
-                f"To mend it, change {joined(changes)}. That held on fresh deals. {then}".strip()
-            )

@@ -220,7 +220,7 @@ class _Reviewer:
             if flaw.aim and not flaw.remedy:
                 played = next(one for one in self._games if one.knobs == flaw.knobs)
                 alike = [one for one in flaws if one.aim and one.knobs == flaw.knobs]
-                repairs.repair(played, flaw, alike, self._judged)
+                repairs.Repair(played, flaw, alike, self._judged).seek()
                 if self._session.shown and flaw.remedy:
                     say(f"{flaw.subject}: {flaw.remedy}")
         return ()

@@ -129,7 +129,10 @@ def unused(games: Games) -> Iterator[Finding]:
     for name, share in shares.items():
         if (verdict := verdict_of(-share["high"], -share["low"], -_UNUSED)) != SOUND:
             state = "may have" if verdict == UNSURE else "has"
-            said = f"{quoted(spaced(name))} {state} no place in good play. "
+            meaning = games.session.game.mechanics.get(name, "").rstrip(".")
+            what = quoted(spaced(name)) + f" ({meaning[:1].lower()}{meaning[1:]})" * bool(meaning)
+            said = f"The {'move' if name in kinds else 'mechanic'} {what} "
+            said += f"{state} no place in good play. "
             said += f"Among {games.who} it is used in {estimate_text(share, True)} of games."
             game, figure = games.example(by_game.index), figure_in(share)
             yield Finding("strategy", name, verdict, said, figure, limit, is_minor=True, game=game)
