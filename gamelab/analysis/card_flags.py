@@ -40,8 +40,10 @@ def spread(worth: np.ndarray) -> float:
     return math.sqrt(np.mean(sizes[sizes <= _OUTLYING * rough] ** 2))
 
 
-def limits(worth: np.ndarray, unit: float) -> dict[str, float]:
-    """The `least` and the `most` that a sound card among these may be worth."""
+def limits(worth: np.ndarray, error: np.ndarray, unit: float) -> dict[str, float]:
+    """The `least` and the `most` that a sound card among these may be worth. What is only the
+    `error` of measuring them is no part of their spread."""
+    worth = np.sqrt(np.maximum(worth**2 - error**2, 0))
     found = {}
     for side, (sheets, matters) in _LIMITS.items():
         usual = spread(worth) * -scipy.special.ndtri(sheets / max(len(worth), 2 * _FEW))

@@ -76,7 +76,9 @@ def effects(games: Luck, level: float) -> pd.DataFrame:
     centring = np.eye(len(group)) - shares / np.maximum(shares.sum(1, keepdims=True), 1e-9)
     known = np.flatnonzero(gram.diagonal() >= _FEWEST / 2)
     effect, margin = _least_squares(games, games.luck, centring[known], each_of(level, len(known)))
-    return pd.DataFrame({"effect": effect, "margin": margin, "group": group[known]}, known)
+    error = games.result.std() / np.sqrt(gram.diagonal()[known])  # at least
+    figures = {"effect": effect, "margin": margin, "error": error, "group": group[known]}
+    return pd.DataFrame(figures, known)
 
 
 def over_typical(effect: pd.Series, cost: pd.Series, peers: Sequence[str]) -> pd.Series:

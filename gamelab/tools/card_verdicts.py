@@ -42,7 +42,8 @@ def worth_of(
         for name, side in (("worth", 0), ("worth_low", -1), ("worth_high", 1)):
             table.loc[own.index, name] = worth + side * own["margin"]
         if len(peers) > 1:
-            for name, limit in card_flags.limits(worth[peers].to_numpy(), unit_of(trial)).items():
+            measured = worth[peers].to_numpy(), own["error"][peers].to_numpy()
+            for name, limit in card_flags.limits(*measured, unit_of(trial)).items():
                 table.loc[peers, name] = limit
     return table
 

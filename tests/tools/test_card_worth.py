@@ -185,4 +185,4 @@ def test_outliers_do_not_widen_the_limits():
     usual = np.random.default_rng(0).normal(0, 0.03, 2000)
     assert spread(usual) == pytest.approx(0.03, rel=0.12)
     assert spread(np.r_[usual, [0.5] * 200]) == pytest.approx(spread(usual), rel=0.05)
-    assert limits(np.zeros(12), 1) == {"least": -0.02, "most": 0.03}
+    assert limits(usual[:12], np.full(12, 0.1), 1) == {"least": -0.02, "most": 0.03}
