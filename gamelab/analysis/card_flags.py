@@ -63,10 +63,11 @@ def leans(table: pd.DataFrame) -> pd.Series:
     return good.astype(int) - poor
 
 
-def is_cleared(row: pd.Series, lean: int) -> bool:
-    """Whether a second opinion finds a card surely within its limit, and likely within half."""
-    limit, end = ("most", "worth_high") if lean > 0 else ("least", "worth_low")
-    return row[end] / row[limit] < 1 and row["worth"] / row[limit] < 1 / 2
+def is_cleared(row: pd.Series, worth: float) -> bool:
+    """Whether a second look finds a card within its limit, and at under half of that limit or of
+    the `worth` that it was suspected for."""
+    limit = row["most" if worth > 0 else "least"]
+    return row["worth"] / limit < 1 and min(row["worth"] / limit, row["worth"] / worth) < 1 / 2
 
 
 def is_missed(loss_low: Any, unit: float) -> Any:

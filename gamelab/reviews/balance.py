@@ -58,7 +58,7 @@ def seats(games: Games) -> Iterator[Finding]:
     if not games.has_rivals or not games.unit:
         return
     (shares, margin), is_rate = _by_seat(games), games.is_for_wins
-    best, worst = int(shares.argmax()), int(shares.argmin())
+    worst, *_, best = shares.sort_values(kind="stable").index
     gap, limit = shares[best] - shares[worst], _GAP * games.unit
     figure = gap, max(gap - margin, 0), min(gap + margin, 1 if is_rate else np.inf)
     verdict, count = verdict_of(*figure[1:], limit), f"{games.seats} players"

@@ -101,7 +101,7 @@ def endings(games: Games) -> Iterator[Finding]:
     played, winners = games.strong.games, games.strong.seats.groupby("game_id", sort=False)["won"]
     if games.is_for_wins and games.has_rivals:
         formula, shown = f"winner < 0 or {SEATS_THAT_WON} == seats", winners.nunique() == 1
-        words = _words("Draws {} too common.", _ARE, "of games are drawn")
+        words = _words("Draws {} too common.", _ARE, "of games are tied, or lost by all")
         yield _share(games, "no_winner_rate", formula, shown.to_numpy(), _DRAWN, words)
     elif games.is_for_wins:
         is_won = _row(games, {"won": mean("winner >= 0")})["estimate"] > 0.5

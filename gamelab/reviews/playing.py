@@ -150,9 +150,12 @@ class Games:
     def seats(self) -> int:
         return self.session.game.seats(self.setting)
 
-    @property
+    @cached_property
     def has_rivals(self) -> bool:
-        return self.seats > 1 and self.session.game.has_rivals(self.setting)
+        """Whether one seat can win as another loses, even if all can lose too."""
+        if self.seats == 1 or self.session.game.has_rivals(self.setting):
+            return self.seats > 1
+        return bool(self.casual[RANDOM].seats.groupby("game_id")["won"].nunique().max() > 1)
 
     @property
     def is_for_wins(self) -> bool:

@@ -181,6 +181,9 @@ class _Reviewer:
             doubt = f"Unconfirmed: {one.sentence} {played.doubt}"
             if played.doubt:
                 yield replace(one, verdict=UNSURE, sentence=doubt)
+            elif (one.kind, one.verdict) == ("strategy", FLAW) and not played.best.learner:
+                habit = f"{one.sentence} That may be no more than the habit of that bot."
+                yield replace(one, verdict=UNSURE, sentence=habit)
             else:
                 why = " That range is too wide to tell." * (one.verdict == UNSURE)
                 yield replace(one, sentence=one.sentence + why)

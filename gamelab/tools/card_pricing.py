@@ -31,7 +31,7 @@ class Pricing:
             priced = [card for card in flagged if self._sheets.cell_to_change(card)]
             for card in priced[:_REPRICED] if asked is None else (c for c in priced if c in asked):
                 has_cost = pd.notna(table["cost"][card])
-                fair = self._mend(card, table["flag"][card] == ALWAYS, has_cost)
+                fair = self._mend(card, table["worth"][card], has_cost)
                 table.loc[card, "fair_cost"] = fair if has_cost else math.nan
             if asked is None and (left := ", ".join(priced[_REPRICED:])):
                 self._notes.append(f"No fair cost was sought for {left}. Name any in reprice.")
@@ -40,7 +40,7 @@ class Pricing:
         if self._trial is not self._first:
             now: Any = self._worth(self._trial)
             for card in table.index[table["flag"].isin([TRAP, NEVER])]:
-                if is_cleared(now.loc[card], -1):
+                if is_cleared(now.loc[card], table["worth"][card]):
                     table.loc[card, "flag"] = CROWDED
         mend(table.index[table["flag"].isin(TOO_POOR) & (table["seen"] > 0)][::-1])
         is_priced = table["flag"].isin([ALWAYS, *TOO_POOR])
@@ -50,10 +50,11 @@ class Pricing:
     def _worth(self, trial: CardTrial) -> pd.DataFrame:
         return worth_of(trial, self._sheets, self._faction)
 
-    def _mend(self, card: str, is_good: bool, is_cost: bool) -> float:
+    def _mend(self, card: str, worth: float, is_cost: bool) -> float:
         """The value at which its worth is nearest to 0; or NaN, with a note that says why."""
         sheet, column, values = self._sheets.cell_to_change(card)  # type: ignore[misc]
         knob, now = f"{sheet}.{card}.{column}", float(values[card])
+        is_good = worth > 0  # which one that was never offered is not
         ladder = _ladder(now, values, is_good if is_cost else now < values.median())
         tried: dict[float, tuple[Any, CardTrial]] = {}
 
@@ -67,7 +68,7 @@ class Pricing:
 
         place = bisect.bisect_left(ladder, True, key=has_turned)
         near = [cost for cost in ladder[max(place - 1, 0) : place + 1] if cost in tried]
-        sound = [cost for cost in near if _is_within_limits(tried[cost][0])]
+        sound = [cost for cost in near if _is_sound(tried[cost][0], worth)]
         if not sound:
             end = ladder[min(place, len(ladder) - 1)] if ladder else now
             why = "goes straight to the other extreme" if place < len(ladder) else "is no better"
@@ -81,7 +82,7 @@ class Pricing:
             self._notes.append(f"{card} could not be judged at {fair:g}. {note}")
             return math.nan
         fresh = worth_of(trial, self._sheets, self._faction, trial.fresh_luck())
-        if not _is_within_limits(fresh.loc[card]):
+        if not _is_sound(fresh.loc[card], worth):
             self._notes.append(f"{card} seemed sound at {fair:g}, but was not on fresh deals.")
             return math.nan
         self._trial = trial
@@ -98,5 +99,8 @@ def _ladder(now: float, column: pd.Series, rises: bool) -> list[float]:
     return [round(now + n * step * (1 if rises else -1), 2) for n in steps]
 
 
-def _is_within_limits(row: Any) -> bool:
-    return bool(row["least"] <= row["worth"] <= row["most"])
+def _is_sound(row: Any, before: float) -> bool:
+    """Within its limits; or, where games are few, possibly at 0 and far nearer than `before`."""
+    may_be_typical = row["worth_low"] <= 0 <= row["worth_high"]
+    is_nearer = may_be_typical and abs(row["worth"]) < abs(before) / 4
+    return bool(is_nearer or row["least"] <= row["worth"] <= row["most"])

@@ -131,7 +131,7 @@ def _reviewed(
     """The card's lean in the light of a learner's `second` opinion, whose worth it may take."""
     row: Any = second.loc[card]
     is_missed = lean < 0 and card_flags.is_missed(row["loss_low"], unit_of(trial))
-    if not (is_missed or card_flags.is_cleared(row, lean)):
+    if not (is_missed or card_flags.is_cleared(row, table["worth"][card])):
         return lean
     columns = ["worth", "worth_low", "worth_high"]
     table.loc[card, columns] = row[columns]

@@ -52,6 +52,17 @@ class Countdown(gl.Game):
             self.finish(self.to_act)
 
 
+class Standoff(Countdown):
+    """Whoever takes two at the last spoils the game for both."""
+
+    zero_sum = False
+
+    def play(self, action):
+        super().play(action)
+        if not self.left and action == "2":
+            self.finish(None)
+
+
 class Broken(Countdown):
     def play(self, action):
         raise KeyError(action)
@@ -81,6 +92,11 @@ def test_a_forced_win_is_called_one():
     first = gl.review(Countdown, **QUICK).findings.iloc[0]
     assert (first["kind"], first["verdict"], first["estimate"]) == ("seats", "flaw", 1)
     assert "a forced win for the second seat" in first["sentence"]
+
+
+def test_rivals_who_can_all_lose_are_not_taken_for_partners():
+    found = verdicts(gl.review(Standoff, **QUICK | {"budget": 0.1}))
+    assert ("ending", "no_winner_rate") in found and ("ending", "win_rate") not in found
 
 
 def test_nothing_rests_on_an_unsettled_learner(strength, monkeypatch):

@@ -120,7 +120,7 @@ def menu(tmp_path):
 def decks(folder, lance):
     rows = [(f"Knight {n}", 4, 1, 1) for n in range(5)]
     return sheet_of(
-        folder, "name,points,red,blue", [*rows, ("Lance", lance, 1, 0), ("Page", 4, 4, 5)]
+        folder, "name,points,red,blue", [*rows, ("Lance", lance, 1, 0), ("Page", 3.5, 4, 5)]
     )
 
 
@@ -168,7 +168,7 @@ def test_a_card_that_the_judge_never_tries_is_not_called_useless(tmp_path):
 
 
 def test_denying_a_card_does_not_forbid_getting_rid_of_it(tmp_path):
-    knobs = {"cards": decks(tmp_path, 4)}
+    knobs = {"cards": decks(tmp_path, 12)}
     rules = games.rulebook(Joust)
     found = rules.card_moves(rules.setting(knobs))
     assert (found.playing, found.riddance, found.hands) == (("tilt",), ("compost",), ("hand",))
