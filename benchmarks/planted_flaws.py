@@ -135,7 +135,10 @@ class Lockpick(gl.Game):
 
 
 THREE = {"players": 3}
-SOUND = [(Ferry, {}), (Orchard, {}), (Lockpick, {}), (Siege, {}), (BOUQUET, THREE)]
+# Under strong play, the two cards in which Siege's decks differ are worth 10 points to the South.
+SAME_DECKS = {f"cards.{card}.south": 2 for card in ("Slinger", "Sappers")}
+SAME_DECKS |= {f"cards.{card}.south": 1 for card in ("Scout", "Masons")}
+SOUND = [(Ferry, {}), (Orchard, {}), (Lockpick, {}), (Siege, SAME_DECKS), (BOUQUET, THREE)]
 # Each flaw, its game, the knobs that plant it, and the kind and subject of the finding that it is.
 PLANTED = [
     ("an unfair seat", Ferry, {"head_start": 25}, "seats", "seat_gap"),
@@ -147,7 +150,7 @@ PLANTED = [
     ("a rush", Orchard, {"windfall": 10}, "strategy", "shake"),
     ("no skill", Orchard, {"blind": True}, "skill", "win_rate"),
     ("too easy", Lockpick, {"needed": 12}, "ending", "win_rate"),
-    ("a strong faction", Siege, {"cards.Ram.north": 5}, "faction", "North"),
+    ("a strong faction", Siege, {}, "faction", "South"),
     ("a bargain", Siege, {"cards.Trebuchet.cost": 2}, "card", "Trebuchet"),
     ("a dud", BOUQUET, THREE | {"cards.Iris.beauty": -3}, "card", "Iris"),
     ("a missed target", Ferry, {"shore": 20}, "target", "median_length"),

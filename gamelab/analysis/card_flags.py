@@ -65,7 +65,9 @@ def leans(table: pd.DataFrame) -> pd.Series:
 
 def is_cleared(row: pd.Series, worth: float) -> bool:
     """Whether a second look finds a card within its limit, and at under half of that limit or of
-    the `worth` that it was suspected for."""
+    the `worth` that it was suspected for. A poor card is not cleared by a bot that shuns it too."""
+    if worth < 0 and row.get("chosen_high", 1) < _SELDOM and row["worth_high"] < 0:
+        return False
     limit = row["most" if worth > 0 else "least"]
     return row["worth"] / limit < 1 and min(row["worth"] / limit, row["worth"] / worth) < 1 / 2
 

@@ -15,6 +15,7 @@ _PAIRS = 5  # the most that are put to the test
 _PROMISING = 0.6  # of its margin
 _BULK = 0.25  # of a fixed deck
 _GOAL, _RESOURCE = 2 / 3, 1 / 3  # of a player's wins, lost without a dearest card, or the bulk
+_WORTH = ["worth", "worth_low", "worth_high", "least", "most"]
 
 Tables = dict[Faction, pd.DataFrame]
 
@@ -35,7 +36,7 @@ def worth_of(
     # The cost of a card that is drawn is paid as it is played, and so is in its effect already.
     costs = sheets.costs(trial).reindex(found.index) * (math.nan if trial.is_drawn else 1)
     exempt = {*starters(trial), *unchosen(trial, sheets)}
-    table = pd.DataFrame(math.nan, [*names], ["worth", "worth_low", "worth_high", "least", "most"])
+    table = pd.DataFrame(math.nan, [*names], _WORTH)
     for _, own in found.groupby(["group", "sheet"]):
         peers = [card for card in own.index if card not in exempt]
         worth = card_worth.over_typical(own["effect"], costs[own.index], peers or [*own.index])
@@ -76,15 +77,16 @@ def unchosen(trial: CardTrial, sheets: CardSheets) -> list[str]:
     return [*is_given.index[is_given | (is_free & (trial.counted("offers_") == 0))]]
 
 
+def _observed(trial: CardTrial, faction: Faction) -> dict[str, pd.DataFrame]:
+    where = trial.where(faction)
+    figures, notes = card_metrics.measured(trial.watched, trial.cards, where, trial.level)
+    trial.notes += notes
+    return figures
+
+
 def figures_of(trial: CardTrial, sheets: CardSheets, factions: Sequence[Faction]) -> Tables:
     """All but the flags."""
-    observed = {}
-    for faction in factions:
-        where = trial.where(faction)
-        observed[faction], notes = card_metrics.measured(
-            trial.watched, trial.cards, where, trial.level
-        )
-        trial.notes += notes
+    observed = {faction: _observed(trial, faction) for faction in factions}
     tables = {faction: worth_of(trial, sheets, faction) for faction in factions}
     offers = trial.counted("offers_")
     losses = trial.losses([*offers.index[offers > 0]], factions) if offers.any() else {}
@@ -111,7 +113,9 @@ def flag(trial: CardTrial, sheets: CardSheets, tables: Tables) -> None:
         losses = learner.losses(poor, [*tables]) if poor and trial.cards.is_market else {}
         for faction, table in tables.items():
             second = worth_of(learner, sheets, faction)
-            second["loss_low"] = losses[faction]["low"] if losses else math.nan
+            if losses:
+                second["loss_low"] = losses[faction]["low"]
+                second["chosen_high"] = _observed(learner, faction)["chosen"]["high"]
             doubted = leans[faction] if is_weak else leans[faction][leans[faction] < 0]
             for card, lean in doubted.items():
                 leans[faction][card] = _reviewed(trial, table, second, str(card), lean)
@@ -130,17 +134,17 @@ def _reviewed(
 ) -> int:
     """The card's lean in the light of a learner's `second` opinion, whose worth it may take."""
     row: Any = second.loc[card]
-    is_missed = lean < 0 and card_flags.is_missed(row["loss_low"], unit_of(trial))
+    is_missed = lean < 0 and card_flags.is_missed(row.get("loss_low", 0), unit_of(trial))
     if not (is_missed or card_flags.is_cleared(row, table["worth"][card])):
         return lean
-    columns = ["worth", "worth_low", "worth_high"]
-    table.loc[card, columns] = row[columns]
     how = "a learner that was made to use it" if lean < 0 else "a learner"
-    trial.notes.append(
-        f"{card} looks too {'poor' if lean < 0 else 'good'} as {trial.bot.label} plays, but not "
-        f"to {how}. Its worth is that learner's."
-    )
-    return max(int(card_flags.leans(second)[card]), 0)
+    said = f"{card} looks too {'poor' if lean < 0 else 'good'} as {trial.bot.label} plays, but not"
+    if card_flags.leans(second)[card] <= 0:
+        trial.notes.append(f"{said} to {how}.")
+        return 0
+    trial.notes.append(f"{said} to {how}, which finds it too good. Its worth is that learner's.")
+    table.loc[card, _WORTH] = row[_WORTH]
+    return 1
 
 
 def pairs_of(trial: CardTrial, factions: Sequence[Faction]) -> dict[Faction, list[dict[str, Any]]]:
