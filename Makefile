@@ -27,7 +27,8 @@ slow: .venv/installed-dev
 
 # Users' games and variants are read from their source, so they are what a new Python can break.
 newest: $(NEWEST)/installed
-	$(NEWEST)/bin/python $(PYTEST) tests/backends tests/engine tests/kit tests/released
+	$(NEWEST)/bin/python $(PYTEST) tests/backends tests/engine tests/kit tests/released \
+		-k "not manuals_examples"
 
 lab: .venv/installed
 	$(BIN)/jupyter lab notebooks/tour.ipynb

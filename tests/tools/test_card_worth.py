@@ -120,7 +120,7 @@ def menu(tmp_path):
 def decks(folder, lance):
     rows = [(f"Knight {n}", 4, 1, 1) for n in range(5)]
     return sheet_of(
-        folder, "name,points,red,blue", [*rows, ("Lance", lance, 1, 0), ("Page", 3, 4, 5)]
+        folder, "name,points,red,blue", [*rows, ("Lance", lance, 1, 0), ("Page", 4, 4, 5)]
     )
 
 
