@@ -65,7 +65,7 @@ def background_of(plan: Plan, targets: Iterable[Target] = ()) -> Background:
         glossary.game,
         plan.size,
         plan.seed,
-        any(bot["kind"] == "saved" for bot in plan.bots.values()),
+        plan.has_people,
         schema.length_unit,
         {name: glossary.bots.get(bot["name"], "") for name, bot in plan.bots.items()},
         [row for name, row in rows.items() if len(values[name]) > 1],

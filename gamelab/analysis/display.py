@@ -24,6 +24,11 @@ def figure_text(value: float, is_rate: bool, finer: int = 0) -> str:
     return f"{value:,.{finer}f}" if abs(value) >= 999.5 else f"{value:z.{3 + finer}g}"
 
 
+def interval_text(row: Mapping[Any, Any], is_rate: bool) -> str:
+    """`48.2% (47.0% to 49.4%)`."""
+    return "{} ({} to {})".format(*(figure_text(row[end], is_rate) for end in ENDS))
+
+
 def value_text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:zg}"

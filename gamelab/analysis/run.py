@@ -101,8 +101,9 @@ class Run(Results):
     ) -> pd.DataFrame:
         """Each candidate, or setting, against each target: `met`, `missed` or `unsure`.
 
-        A verdict goes by the whole interval. A target with `by` shows the row that decides it.
-        One that would rest on an unsettled learner is `unsettled`.
+        A verdict goes by the whole interval. A target with `by` shows the row that decides it, and
+        is missed by a setting that lacks a row of the one nearest the default rules. A verdict that
+        would rest on an unsettled learner is `unsettled`.
 
         Args:
             targets: Each metric's goals, as `gl.tune` takes them. A goal's `bots` picks line-ups

@@ -9,7 +9,7 @@ import pandas as pd
 from gamelab.analysis import strength, summary
 from gamelab.analysis.background import background_of
 from gamelab.analysis.names import names_of
-from gamelab.analysis.targets import Target, for_want_of_trainings, verdict_of
+from gamelab.analysis.targets import HELD_BACK, Target, verdict_of
 from gamelab.analysis.trainings import needs_more
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.runs.observing import Observer
@@ -24,27 +24,37 @@ def scorecard(
     plan, records, every, held_back = run.plan, [], [], dict[str, list[str]]()
     observer = Observer(using=using, shown=True)
     apart = [name for name in plan.varied if name not in goals[0].query.pool]
+    nearest = [plan.labels(index) for index in plan.nearest_first(range(len(plan.settings)))]
+
+    def setting_of(labels: dict[str, Any]) -> tuple[Any, ...]:
+        return tuple(labels[name] for name in apart)
+
     cells: dict[tuple[Any, ...], dict[str, list[summary.Rows]]] = defaultdict(dict)
     for goal in goals:
+        for group in goal.query_for(plan).groups():
+            cells[setting_of(group.labels)][goal.metric] = []
         for rows in goal.estimates(run, observer):
-            setting = tuple(rows.labels[name] for name in apart)
-            cells[setting].setdefault(goal.metric, []).append(rows)
+            cells[setting_of(rows.labels)][goal.metric].append(rows)
             every.append(rows)
+        # Otherwise a row may be missing only for want of games.
+        if run.finished and not plan.has_people:
+            goal.expect(cells.get(setting_of(nearest[0]), {}).get(goal.metric, []))
     settings = {}
     for setting, found in cells.items():
         labels = dict(zip(apart, setting, strict=True))
         name = _name(labels)
-        settings[name] = labels
-        for goal in (goal for goal in goals if goal.metric in found):
-            own = summary.table(found[goal.metric], level, True).assign(metric=goal.metric)
+        for goal in goals:
+            if goal.metric not in found or (own := goal.table(found[goal.metric], level)).empty:
+                continue
+            settings[name] = labels
             verdict, row = verdict_of(goal, own)
-            if verdict == "unsure" and for_want_of_trainings(goal, found[goal.metric], own).any():
-                held_back.setdefault(name, []).append(goal.metric + f" for {name}" * bool(labels))
+            if verdict == "unsure" and own[HELD_BACK].any():
+                what = f"{goal.metric} for {name}" if labels else goal.metric
+                held_back.setdefault(name, []).append(what)
             figures = {key: row[key] for key in ("metric", "estimate", "low", "high")}
-            split = {key: row[key] for key in goal.query.by if key not in labels}
+            split = {key: row.get(key) for key in goal.query.by if key not in labels}
             records.append({CANDIDATE: name, **figures, "verdict": verdict, **split})
     table = pd.DataFrame(records)
-    nearest = (plan.labels(index) for index in plan.nearest_first(range(len(plan.settings))))
     table.attrs = {
         "colours": {name: plan.series(settings[name], n) for n, name in enumerate(settings)},
         "level": level,

@@ -4,18 +4,18 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gamelab.analysis import strength, written
-from gamelab.analysis.display import labels_text, spaced, value_text
+from gamelab.analysis import strength, summary, written
+from gamelab.analysis.display import ENDS, labels_text, spaced, value_text
 from gamelab.analysis.groups import Players, Query
 from gamelab.analysis.names import named_filter
 from gamelab.analysis.precision import split_goal
-from gamelab.analysis.summary import Rows, estimates
+from gamelab.analysis.summary import Rows
 from gamelab.engine.bots import Bot, Denied, bot_from
 from gamelab.engine.metrics import Metric
 from gamelab.inputs.errors import InputError, brief, find, listed, whole
@@ -24,6 +24,11 @@ from gamelab.runs.experiment import MAX_DEALS
 from gamelab.runs.observing import DRAMA, FEWEST_DEALS, Observer
 from gamelab.runs.plan import Cell, Plan
 from gamelab.runs.results import Results
+
+# A working column: whether a row is neither in nor out, mostly because the trainings differ.
+HELD_BACK = "held back"
+
+RowName = tuple[tuple[str, Any], ...]  # what a target's `by` names, each with its value
 
 
 @dataclass
@@ -36,6 +41,7 @@ class Target:
     high: float
     is_observed: bool  # a measure of drama, for which games are played again
     sample: int | None  # the deals to observe, if not the usual number
+    expected: dict[RowName, None] = field(default_factory=dict)  # rows that no setting may lose
 
     def query_for(self, plan: Plan) -> Query:
         """Its query, put to another plan."""
@@ -66,7 +72,52 @@ class Target:
         if self.is_observed:
             deals = deals and max(math.ceil(share * deals), min(deals, FEWEST_DEALS))
             run = observer.observed(run, query.cells(), deals)
-        return estimates(run, query)
+        return summary.estimates(run, query)
+
+    def figures(self, found: list[Rows]) -> list[tuple[RowName, float]]:
+        """Each row's figure, with what tells it apart at any setting. A count's bins do not, as
+        they differ from run to run."""
+        query = self.query
+        binned = [name for name, split in query.splits.items() if split.is_number]
+        by = [name for name in query.by if name not in (*binned, *query.plan.varied)]
+        named = []
+        for rows in found:
+            for key, value in zip(rows.keys, rows.found.value, strict=True):
+                labels = rows.labels | dict(zip(query.keys, key, strict=True))
+                named.append((tuple((name, labels[name]) for name in by), value))
+        return named
+
+    def expect(self, found: list[Rows]) -> None:
+        """Note the rows of the current rules."""
+        self.expected |= {row: None for row, value in self.figures(found) if not np.isnan(value)}
+
+    def lost(self, found: list[Rows]) -> list[RowName]:
+        """The rows of the current rules, such as a faction's, that these rows of a setting lack."""
+        query, figures = self.query, self.figures(found)
+        # A key that only other settings have still gets a row here, with no figure.
+        kept = {row for row, value in figures if not (query.keys and np.isnan(value))}
+
+        def seating(row: RowName) -> RowName:
+            return tuple(part for part in row if part[0] not in (*query.keys, *query.splits))
+
+        # A smaller table has fewer seats and opponents, which is no loss.
+        seated = {seating(row) for row, _ in figures}
+        lacking = [row for row in self.expected if row not in kept]
+        return [row for row in lacking if seating(row) in seated or not seated]
+
+    def table(self, found: list[Rows], level: float) -> pd.DataFrame:
+        """One setting's rows, whose intervals hold together. A lost row has no figure or deals."""
+        table = summary.table(found, level, True).assign(metric=self.metric)
+        low, high = table["low"].to_numpy(), table["high"].to_numpy()
+        is_unsure = ~self.holds(low, high) & (high >= self.low) & (low <= self.high)
+        lasting = np.array([share for rows in found for share in rows.found.lasting])
+        table[HELD_BACK] = is_unsure & (lasting > 0)
+        if not (lost := self.lost(found)):
+            return table
+        blank = {"metric": self.metric, **dict.fromkeys(ENDS, math.nan), "n": 0, "deals": 0}
+        blanks = pd.DataFrame([blank | dict(row) | {HELD_BACK: False} for row in lost])
+        kept = [row not in lost for row, _ in self.figures(found)]
+        return strength.stacked([table[kept], blanks]) if any(kept) else blanks
 
     @property
     def scope(self) -> str:
@@ -214,7 +265,9 @@ def may_be_met(table: pd.DataFrame, targets: list[Target]) -> bool:
 
 
 def verdict_of(target: Target, rows: pd.DataFrame) -> tuple[str, pd.Series]:
-    """By the whole interval of every row; and the row that decides."""
+    """By the whole interval of every row; and the row that decides. To lose a row is to miss."""
+    if target.expected and len(lost := rows[rows["deals"] == 0]):
+        return "missed", lost.iloc[0]
     low, high = rows["low"].to_numpy(), rows["high"].to_numpy()
     clear = np.nan_to_num(np.fmax(target.low - high, low - target.high), nan=-math.inf)
     clear[unsettled := strength.marked(rows).to_numpy()] = -math.inf
@@ -224,10 +277,3 @@ def verdict_of(target: Target, rows: pd.DataFrame) -> tuple[str, pd.Series]:
         return strength.UNSETTLED, rows.iloc[unsettled.argmax()]
     furthest = np.maximum(target.outside(low), target.outside(high)).argmax()
     return "met" if target.holds(low, high).all() else "unsure", rows.iloc[furthest]
-
-
-def for_want_of_trainings(target: Target, found: list[Rows], table: pd.DataFrame) -> np.ndarray:
-    """Which rows of their table are neither in nor out, mostly because the trainings differ."""
-    low, high = table["low"].to_numpy(), table["high"].to_numpy()
-    unsure = ~target.holds(low, high) & (high >= target.low) & (low <= target.high)
-    return unsure & (np.concatenate([rows.found.lasting for rows in found]) > 0)

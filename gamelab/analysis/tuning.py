@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from gamelab.analysis.background import Background
-from gamelab.analysis.display import ENDS, figure_text, labels_text
+from gamelab.analysis.display import interval_text, labels_text
 from gamelab.analysis.targets import Target, may_be_met, verdict_of
 from gamelab.engine.knobs import label
 from gamelab.inputs.tables import aligned
@@ -51,12 +51,11 @@ class Tuning:
             own, query = self.table[self.table["metric"] == target.metric], target.query
             for place, row in enumerate(own.to_dict("records")):
                 who = labels_text({name: row[name] for name in query.by})
-                figures = [figure_text(row[end], query.is_rate) for end in ENDS]
-                said = "{} ({} to {})".format(*figures) if row["deals"] else "no games"
+                said = interval_text(row, query.is_rate) if row["deals"] else "no games"
                 key = f"{target.metric}, {target}", who
                 record = records.setdefault(key, dict(zip(("target", "for"), key, strict=True)))
                 record["before" if row["rules"] == "current" else "after"] = said
-                record["verdict"] = verdict_with_lost_rows(target, own.iloc[[place]])[0]
+                record["verdict"] = verdict_of(target, own.iloc[[place]])[0]
         columns = ["target", "for", "before", "after", "verdict"]
         table = pd.DataFrame([dict.fromkeys(columns, "") | one for one in records.values()])
         table["target"] = table["target"].mask(table["target"].duplicated(), "")
@@ -72,9 +71,3 @@ class Tuning:
         cost += f"; the whole grid would take {self.grid_games:,}." if self.is_whole else "."
         lines = aligned([list(table), *table.to_numpy().tolist()])
         return "\n".join([verdict, "On fresh deals:", *lines, cost])
-
-
-def verdict_with_lost_rows(target: Target, rows: pd.DataFrame) -> tuple[str, pd.Series]:
-    """A setting that has lost one of a target's rows, such as a faction, misses that target."""
-    lost = rows[rows["deals"] == 0]
-    return ("missed", lost.iloc[0]) if len(lost) else verdict_of(target, rows)

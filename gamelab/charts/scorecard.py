@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from gamelab.analysis.display import ENDS, figure_text, labels_text, spaced
+from gamelab.analysis.display import ENDS, interval_text, labels_text, spaced
 from gamelab.analysis.names import named
 from gamelab.analysis.run import Run
 from gamelab.analysis.strength import MARK, UNSETTLED
@@ -46,12 +46,12 @@ def scorecard(
         sign, shade = _LOOKS[row["verdict"]]
         ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=shade, ec="white", lw=3))
         is_rate = row["metric"] in table.attrs.get("rates", ())
-        value, low, high = (figure_text(row[name], is_rate) for name in ENDS)
+        figure = interval_text(row, is_rate) if pd.notna(row["estimate"]) else "no games"
         splits = [v for k, v in row.items() if k not in (*_FIXED, MARK) and pd.notna(v)]
         who = "".join(f"{style.shown(one)}: " for one in splits)
         write = partial(ax.text, ha="center", va="center")
         write(x, y - 0.16, f"{sign} {row['verdict']}", weight="bold")
-        write(x, y + 0.2, f"{who}{value} ({low} to {high})", size=8)
+        write(x, y + 0.2, who + figure, size=8)
     bands = table.attrs.get("targets", {})
     scopes = [table.attrs.get("scopes", {}).get(name) or spaced(name) for name in across]
     heads = (

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from gamelab.analysis import summary
+from gamelab.analysis.display import interval_text
 from gamelab.analysis.intervals import Estimate
 from gamelab.analysis.run import Names, Run, Where
 from gamelab.analysis.seats import gaps
@@ -56,7 +57,7 @@ def seats(
         places = top + 1 + np.arange(len(own))
         ticks |= {place: f"seat {seat}" for place, seat in zip(places, own, strict=True)}
         fair = _shares(ax, list(own.values()), places, level)
-        text = f"gap {gap['estimate']:.1%} ({gap['low']:.1%} to {gap['high']:.1%})"
+        text = f"gap {interval_text(gap, True)}"
         look: Any = {"transform": ax.get_yaxis_transform(), "va": "center", "size": 9}
         ax.text(0.01, top, name, weight="bold", **look)
         ax.text(1, top, text if np.isfinite(gap["high"]) else "too few wins", ha="right", **look)

@@ -140,10 +140,22 @@ class _Reading:
             )
         return f"Choose {name}: it alone {'surely ' * bool(possible)}meets {self.targets}."
 
+    def _split(self, row: Row) -> str:
+        return sentences.name_of(row, [name for name in self.splits if pd.notna(row[name])])
+
+    def _lost(self, row: Row) -> str:
+        """What the usual rules have, and this row's setting lacks, if that is why it misses."""
+        is_lost = row["verdict"] == "missed" and pd.isna(row["estimate"])
+        return (self._split(row) or "such a case") if is_lost else ""
+
     def _standing(self, row: Row) -> str:
         side = "above" if self._outside(row) > 0 else "below"
         how = {"met": "which meets", "missed": f"which is {side}", "unsure": "unsure against"}
         scope, band = self.attrs["scopes"][row["metric"]], self.attrs["targets"][row["metric"]]
+        if lost := self._lost(row):
+            return (
+                f"no game has {lost}, which misses the target for {re.split(',| for ', scope)[0]}"
+            )
         if pd.isna(row["estimate"]):
             return f"no game gives a figure for {scope}"
         if row["verdict"] != "met":  # the figure names the one that fails
@@ -186,12 +198,14 @@ class _Reading:
                     "trainings, or try a change that lands nearer the middle of the target."
                 )
             return "Ask for more games, or try a change that lands further inside the target."
+        if lost := self._lost(fault):
+            return f"Try a change that keeps {lost} in the game."
         scope, is_high = self.attrs["scopes"][fault["metric"]], self._outside(fault) > 0
         rows = [row for own in self.own.values() for row in own if row["metric"] == fault["metric"]]
         if met := [row[CANDIDATE] for row in rows if row["verdict"] == "met"]:
             names = joined([self._called(one) for one in self.ranked if one in met][:_MOST_RIVALS])
             return f"That target is met with {names}, which fails another. Change a second rule."
-        missed = [row for row in rows if row["verdict"] == "missed"]
+        missed = [row for row in rows if row["verdict"] == "missed" and not self._lost(row)]
         # A split's rows may lie on both sides at once.
         beyond = [row for row in missed if (self._outside(row) > 0) != is_high and not self.splits]
         if beyond:
@@ -201,7 +215,7 @@ class _Reading:
             is_scale = all(type(v) in (int, float) for _, v in self._apart(beyond[0], fault))
             step = "something between the two" if is_scale else "a smaller change in that direction"
             return f"With {self._called(other)} it is too {side}, so try {step}."
-        who = sentences.name_of(fault, [name for name in self.splits if pd.notna(fault[name])])
+        who = self._split(fault)
         what = f"{scope.partition(', for each')[0]} for {who}" if who else scope
         more = "a larger change, or another rule," if len(self.own) > 1 else "a change to the rules"
         return f"Try {more} to {'lower' if is_high else 'raise'} {what}."

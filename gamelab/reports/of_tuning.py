@@ -4,7 +4,8 @@ from functools import partial
 
 from gamelab.analysis import strength
 from gamelab.analysis.display import capital, labels_text, spaced
-from gamelab.analysis.tuning import Tuning, verdict_with_lost_rows
+from gamelab.analysis.targets import verdict_of
+from gamelab.analysis.tuning import Tuning
 from gamelab.charts.deciding import tradeoff
 from gamelab.engine.knobs import label
 from gamelab.reports import sentences
@@ -28,7 +29,7 @@ def page_of(found: Tuning) -> Page:
         topic, said = f"{target.scope}, {target}", []
         own = found.table[found.table["metric"] == target.metric]
         for rules, rows in own.groupby("rules", sort=False):
-            verdict, row = verdict_with_lost_rows(target, rows)
+            verdict, row = verdict_of(target, rows)
             who = labels_text({name: row[name] for name in target.query.by})
             figure = sentences.estimate_text(
                 dict(row), target.query.is_rate

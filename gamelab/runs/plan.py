@@ -75,6 +75,10 @@ class Plan:
         return len(self.cells) * self.deals
 
     @property
+    def has_people(self) -> bool:
+        return any(bot["kind"] == "saved" for bot in self.bots.values())
+
+    @property
     def size(self) -> str:
         """`3 settings x 16 line-ups x 2,000 deals = 96,000 games`."""
         each, uneven = divmod(len(self.cells), len(self.settings))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gamelab import games
 from gamelab.analysis import people, strength
-from gamelab.analysis.display import ENDS, capital, figure_text
+from gamelab.analysis.display import capital, figure_text, interval_text
 from gamelab.analysis.run import Run
 from gamelab.analysis.summary import checked_level
 from gamelab.engine.batch import winners_in
@@ -170,7 +170,7 @@ class Playtests(PeoplesGames):
         is_rate = bool(metric and metric.kind == "rate")
         if name or not row["high"] - row["low"] < float("inf"):
             return figure_text(row[name or "estimate"], is_rate)
-        return "{} ({} to {})".format(*(figure_text(row[end], is_rate) for end in ENDS))
+        return interval_text(row, is_rate)
 
     def _settled(self, row: Data) -> str:
         verdict = {"met": "is within", "missed": "is outside"}.get(row["verdict"])

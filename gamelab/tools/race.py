@@ -12,7 +12,7 @@ import numpy as np
 from gamelab.analysis.intervals import each_of
 from gamelab.analysis.run import Run
 from gamelab.analysis.summary import Rows
-from gamelab.analysis.targets import Target
+from gamelab.analysis.targets import RowName, Target
 from gamelab.engine.knobs import label
 from gamelab.runs.blocks import Block
 from gamelab.runs.experiment import Experiment
@@ -28,8 +28,6 @@ _AT_ONCE = 100
 # A setting is looked at in every round, so ruling it out takes more than the usual evidence.
 _RULING_OUT = 0.999
 
-Row = tuple[str, tuple[tuple[str, Any], ...]]  # a target's name, and the labels of one of its rows
-
 
 @dataclass(eq=False)
 class Candidate:
@@ -40,8 +38,8 @@ class Candidate:
     deals: int = 0
     worst: dict[str, float] = field(default_factory=dict)  # each target's row that is furthest out
     doubt: float = math.inf  # how far out the worst target is, in widths of its interval
-    # From its first round: each row's figure, and the margin that it would have in the last.
-    first_look: dict[Row, tuple[float, float]] = field(default_factory=dict)
+    # From its first round: each target's figures, with the margins they would have in the last.
+    first_look: dict[tuple[str, RowName], tuple[float, float]] = field(default_factory=dict)
     ruled_out: bool = False
     meets: bool = False
     surely_meets: bool = False
@@ -77,17 +75,6 @@ def distance(value: Any, current: Any) -> float:
     return round(float(np.abs(np.subtract(value, current)).sum() / scale), 12)
 
 
-def row_names(target: Target, found: list[Rows]) -> list[Row]:
-    """What tells its rows apart, whatever the setting. Bins of a count differ from run to run."""
-    query = target.query
-    binned = [name for name, split in query.splits.items() if split.is_number]
-    by = [name for name in query.by if name not in (*binned, *query.plan.varied)]
-    every = (
-        one.labels | dict(zip(query.keys, key, strict=True)) for one in found for key in one.keys
-    )
-    return [(target.metric, tuple((name, labels[name]) for name in by)) for labels in every]
-
-
 def stages(targets: list[Target], plan: Plan) -> list[list[Target]]:
     """Training and observing cost far more than play, so targets that need neither come first."""
     found = defaultdict(list)
@@ -119,7 +106,6 @@ class Race:
     shown: bool = False  # whether training shows its progress
     rounds: int = _ROUNDS
     games: int = 0
-    rows: list[Row] = field(default_factory=list)  # of the current rules, which none may lose
 
     def contenders(self, field: list[Candidate], deals: int) -> Iterator[Candidate]:
         """Those whose intervals lie in their bands, nearest first.
@@ -179,14 +165,11 @@ class Race:
             if not candidates[cell.setting].ruled_out:
                 candidates[cell.setting].blocks += run.blocks[cell.first_id]
 
-    def lost(self, target: Target, kept: Container[Row]) -> list[Row]:
-        return [row for row in self.rows if row[0] == target.metric and row not in kept]
-
     def _judge(self, candidate: Candidate, figures: list[list[Rows]], share: float) -> None:
         doubts, meets, ruled_out, sure = [], [], [], []
-        looks: dict[Row, tuple[float, float]] = {}
+        looks = {}
         for target, rows in zip(self.stages[candidate.stage], figures, strict=True):
-            found, names = [one.found for one in rows], row_names(target, rows)
+            found, names = [one.found for one in rows], [name for name, _ in target.figures(rows)]
             value = np.concatenate([one.value for one in found] or [[np.nan]])
             low, high = _ends(found, each_of(self.level, len(value)))
             # More deals only bring it nearer to what these very trainings give. If that is out of
@@ -205,8 +188,8 @@ class Race:
             margins = (high - low) / 2 * share**0.5
             for place in outside.argsort()[: len(names)]:  # so the worst bin stands for them all
                 if np.isfinite(value[place]):
-                    looks[names[place]] = value[place], margins[place]
-            if self.lost(target, names):  # perhaps only for want of deals, so it is not ruled out
+                    looks[target.metric, names[place]] = value[place], margins[place]
+            if target.lost(rows):  # perhaps only for want of deals, so it is not ruled out
                 doubts[-1], meets[-1], sure[-1] = math.inf, False, False
         candidate.first_look = candidate.first_look or looks
         candidate.surely_meets, candidate.meets = all(sure), all(meets)

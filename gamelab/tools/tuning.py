@@ -17,14 +17,15 @@ from gamelab.analysis.display import spaced, value_text
 from gamelab.analysis.groups import Players, Query
 from gamelab.analysis.run import Names, Run
 from gamelab.analysis.targets import (
+    HELD_BACK,
     Target,
-    for_want_of_trainings,
     goals_in,
     may_be_met,
     read_targets,
+    verdict_of,
 )
 from gamelab.analysis.trainings import needs_more
-from gamelab.analysis.tuning import Tuning, verdict_with_lost_rows
+from gamelab.analysis.tuning import Tuning
 from gamelab.engine.bots import Bots, Lineups
 from gamelab.engine.knobs import KnobValues, digest, label
 from gamelab.games import GameLike
@@ -40,7 +41,7 @@ from gamelab.runs.progress import Stage, say
 from gamelab.runs.workers import checked_jobs
 from gamelab.tools.beam_search import BeamSearch, Line, lines_from
 from gamelab.tools.experiment_file import file_arguments
-from gamelab.tools.race import Candidate, Race, narrowed, row_names, stages, tiers
+from gamelab.tools.race import Candidate, Race, narrowed, stages, tiers
 from gamelab.tools.sweeps import Playing, run_experiment
 
 MAX_GRID = 200_000  # settings. Of more, only the promising are played.
@@ -50,7 +51,6 @@ _CONFIRMATION = 4
 _SECOND_LOOKS = 2  # at the current rules, each that much larger again
 _MOST_OBSERVED = 2  # times the usual sample for a measure of drama
 _PROMISING, _PROMISING_TO_TRAIN = 24, 6  # settings that are played for each number of changes
-_HELD_BACK = "held back"  # a working column: whether a row is unsure for want of trainings
 
 
 class Targeting(Playing, total=False):
@@ -259,7 +259,7 @@ def _tune(
     return Tuning(
         best if met else None,
         changes,
-        strength.stacked([before, *after]).drop(columns=[_HELD_BACK, *untouched]),
+        strength.stacked([before, *after]).drop(columns=[HELD_BACK, *untouched]),
         _tried_table([one for one in search.tried if one.deals], goals),
         pilot + race.games,
         size * len(now.plan.cells) * deals,
@@ -275,7 +275,7 @@ def _tune(
 
 def _verdicts(figures: pd.DataFrame, goals: list[Target]) -> set[str]:
     each = ((one, figures[figures["metric"] == one.metric]) for one in goals)
-    return {verdict_with_lost_rows(*pair)[0] for pair in each}
+    return {verdict_of(*pair)[0] for pair in each}
 
 
 def _is_undecided(figures: pd.DataFrame, goals: list[Target]) -> bool:
@@ -287,7 +287,7 @@ def _held_back(figures: pd.DataFrame, goals: list[Target]) -> list[str]:
     """The targets that are unsure for want of trainings, unless another is surely missed."""
     if "missed" in _verdicts(figures, goals):
         return []
-    return list(figures["metric"][figures[_HELD_BACK]].unique())
+    return list(figures["metric"][figures[HELD_BACK]].unique())
 
 
 @dataclass
@@ -347,7 +347,7 @@ class _Search:
             share = _CONFIRMATION if look or candidate.changes else 1
             deals = min(self.deals * _CONFIRMATION ** (look + 1), MAX_DEALS)
             table = self.confirmed[candidate] = self._figures(candidate, deals, blocks, share)
-            if not may_be_met(table, self.targets) or (table["met"] | table[_HELD_BACK]).all():
+            if not may_be_met(table, self.targets) or (table["met"] | table[HELD_BACK]).all():
                 break
         return bool(table["met"].all())
 
@@ -358,10 +358,10 @@ class _Search:
         run, parts = self.race.run(experiment, blocks), []
         for goal in self.targets:
             found = goal.estimates(run, self.race.observer, share)
-            rows = summary.table(found, self.race.level, True)
             self.cautions += summary.cautions(run, found, self.race.level)
-            rows["metric"], rows[_HELD_BACK] = goal.metric, for_want_of_trainings(goal, found, rows)
-            rows = self._with_lost_rows(candidate, goal, found, rows)
+            if not candidate.changes:
+                goal.expect(found)
+            rows = goal.table(found, self.race.level).assign(**run.plan.labels(0))
             rows.insert(0, "rules", "current")
             met = goal.holds(rows["low"], rows["high"]) & ~strength.marked(rows)
             parts.append(rows.assign(target=str(goal), met=met))
@@ -370,18 +370,6 @@ class _Search:
             name for name in (*summary.FIGURES, "target", "met", strength.MARK) if name in table
         ]
         return table[[*(name for name in table if name not in last), *last]]
-
-    def _with_lost_rows(
-        self, candidate: Candidate, goal: Target, found: list[summary.Rows], table: pd.DataFrame
-    ) -> pd.DataFrame:
-        """A row that the current rules have, and this setting lacks, has no figure or deals."""
-        names = row_names(goal, found)
-        if not candidate.changes:
-            self.race.rows += itertools.compress(names, table["estimate"].notna())
-        values = {name: label(value) for name, value in candidate.values.items()}
-        blank = values | {"metric": goal.metric, "n": 0, "deals": 0, _HELD_BACK: False}
-        lost = [blank | dict(labels) for _, labels in dict.fromkeys(self.race.lost(goal, names))]
-        return strength.stacked([table, pd.DataFrame(lost)]) if lost else table
 
 
 def _deals_for(pilot: Run, goals: list[Target]) -> int:

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 
 import gamelab as gl
 from gamelab.cli import main
+from gamelab.reports.of_run import RunReport
 from gamelab.tools.race import Race
 
 QUIETLY = {"jobs": 1, "progress": False}
@@ -105,10 +107,69 @@ def test_a_setting_that_loses_a_row_misses_the_target(vary):
 
 def test_a_row_that_only_fresh_deals_show_to_be_lost_is_named(monkeypatch, tmp_path):
     judge = Race._judge
-    monkeypatch.setattr(Race, "_judge", lambda race, *given: judge(replace(race, rows=[]), *given))
+
+    def expecting_nothing(race, *given):
+        stages = [[replace(one, expected={}) for one in stage] for stage in race.stages]
+        judge(replace(race, stages=stages), *given)
+
+    monkeypatch.setattr(Race, "_judge", expecting_nothing)
     targets = {"win_rate": {"by": "side", "band": (0.35, 0.65)}}
     found = gl.tune(Clash, vary={"first": ["blue"]}, targets=targets, deals=100, **QUIETLY)
     assert found.best is None and "no games" in str(found)
     assert (
         "missed, as no game has side red" in Path(gl.report(found, tmp_path / "t.html")).read_text()
     )
+
+
+class Banned(gl.Game):
+    players = gl.Knob(3, low=2, high=3)
+    seats = "players"
+    guilds = gl.Knob(3, low=2, high=4)
+    luck = gl.Knob(1, low=1, high=9)
+
+    def start(self):
+        for seat in range(self.players):
+            self.count("games", seat, guild="ABCD"[self.rng.integers(self.guilds)])
+            self.scores[seat] = self.luck * (self.rng.random() - 0.5)
+
+    def legal_actions(self):
+        return ["work"]
+
+    def play(self, action):
+        self.finish(0)
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        {"by": "guild"},
+        {"by": ["seat", "guild"]},
+        {"by": "guild", "where": {"guild": "C"}},
+        {"by": "guild", "metric": gl.mean("score * games", per="games")},
+    ],
+)
+def test_a_scorecard_counts_a_lost_row_as_the_tuner_does(goal, tmp_path):
+    targets = {"mean_score": goal | {"band": (-1, 1)}}
+    run = gl.sweep(Banned, vary={"guilds": [2, 3]}, deals=100, **QUIETLY)
+    card = run.scorecard(targets)
+    assert list(card["verdict"]) == ["missed", "met"] and card["guild"][0] == "C"
+    page = gl.report(card, tmp_path / "card.html").read_text("utf-8")
+    assert re.search("With 2 guilds, no game has (seat 0, )?guild C, which misses", page)
+
+
+def test_a_row_is_not_lost_by_the_usual_rules_nor_by_a_smaller_table():
+    band = {"band": (-1, 1)}
+    run = gl.sweep(Banned, vary={"guilds": [4, 3], "players": [2, 3]}, deals=100, **QUIETLY)
+    card = run.scorecard({"mean_score": [band | {"by": by} for by in ("guild", "seat")]})
+    assert set(card["verdict"]) == {"met"}
+    targets = {"mean_score": band | {"by": "seat"}, "players": {"metric": gl.mean("seats")}}
+    targets["players"]["band"] = None, 2
+    found = gl.tune(Banned, vary={"players": [2]}, targets=targets, deals=50, **QUIETLY)
+    assert found.best == {"players": 2}
+
+
+def test_a_lost_row_stays_lost_when_a_report_plays_more(tmp_path):
+    run = gl.sweep(Banned, vary=[{"luck": 1}, {"guilds": 2, "luck": 9}], deals=100, **QUIETLY)
+    targets = {"mean_score": [{"by": "guild", "band": (-2, 2)}, (-0.2, 0.2)]}
+    page = RunReport(run, {"targets": targets}).page
+    assert "More games" in str(page) and page.tables["Targets"]["verdict"][2] == "missed"
