@@ -1,6 +1,7 @@
 """Whether a run's learners are strong enough, and the mark on figures of one that is not."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
@@ -16,6 +17,15 @@ NOTE = "The learner is unsettled"  # how every note begins
 
 _WORST_FIRST = UNSETTLED, "settled", UNCHECKED
 _NOT_CHECKED = [Result("", math.nan, math.nan, math.nan, UNCHECKED)]
+
+# Advice as a warning gives it, and as stored runs hold it; and the same with no Python.
+_IN_WORDS = {
+    r"more practice, as in learner\(practice=\d+\)": "at least four times as much practice",
+    r"more practice \(leave out practice=, [^)]*\)": "letting it practise until it stops improving",
+    r"needs more trainings, as in learner\(trainings=(\d+)\)": (
+        r"needs the bot to learn the rules afresh more times, such as \1"
+    ),
+}
 
 
 def _has_learner(label: str) -> bool:
@@ -69,6 +79,13 @@ def note_on(plan: Plan, cells: Iterable[Cell]) -> str:
     place = f" at {labels_text(plan.labels(index))}" * bool(plan.varied)
     more = f" That is the worst of {len(found):,} such cases." * (len(found) > 1)
     return f"{NOTE}{place}: {why}.{more} What would help: {plan.strength[index, label].advice}."
+
+
+def in_words(text: str) -> str:
+    """With its advice on learners put for someone who has no Python."""
+    for pattern, words in _IN_WORDS.items():
+        text = re.sub(pattern, words, text)
+    return text
 
 
 def mark(figures: pd.DataFrame, rows: Sequence[bool] | bool, note: str) -> pd.DataFrame:

@@ -114,7 +114,7 @@ def heading(ax: Axes, title: str, *notes: str, of: pd.DataFrame) -> None:
     labels = max((len(tick.get_text()) for tick in ax.get_yticklabels()), default=0)
     width = max(int(inches * 17 - labels * 1.1), 40)
     lines = textwrap.wrap(" ".join(filter(None, notes)), width)
-    alarm = textwrap.wrap(literal(strength.note_of(of)), width)
+    alarm = textwrap.wrap(literal(strength.in_words(strength.note_of(of))), width)
     ax.set_title(capital(title), loc="left", fontweight="bold", pad=8 + 11 * len(lines + alarm))
     look: Any = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
     if alarm:

@@ -19,7 +19,7 @@ from gamelab.tools.card_report import card_report, judge_of
 
 _DEALS = 200  # at most, when nobody asked for the wait
 _MOST_SAID = 4  # cards
-_HOW = "Make the table with gl.card_report(run), and give it to gl.report as cards=."
+_HOW = "Whoever made this report can make a card report separately, and add it."
 
 
 class CardEntry(NamedTuple):

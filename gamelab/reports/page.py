@@ -16,6 +16,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
+from gamelab.analysis import strength
 from gamelab.analysis.background import Background
 from gamelab.analysis.display import spaced, value_text
 from gamelab.analysis.run import Run
@@ -98,7 +99,7 @@ class Page:
         with warnings.catch_warnings(action="ignore", category=Caution):  # the page has them
             charts = [drawn(draw) for draw in self.drawings]
         text = _PAGES.get_template(self.template).render(page=self, charts=charts, **self.more)
-        write_file(path, text, ".html")
+        write_file(path, strength.in_words(text), ".html")
 
 
 def checked_path(given: object) -> Path:

@@ -15,6 +15,7 @@ from gamelab.inputs.errors import Caution
 from gamelab.players import practice, trainings
 from gamelab.players import strength as measure
 
+ADVICE = measure.advice  # the real one
 BOT = "learner(practice=40, trainings=2)"
 RATE = "first_seat_win_rate"
 QUIET = {"jobs": 1, "progress": False}
@@ -214,6 +215,21 @@ def test_the_command_and_its_report_open_with_it_and_draw_no_comparison(weak, tm
         text = " ".join(text.split())
         assert re.search(WHY, text).start() < text.index("It is ")
         assert "Compared with" not in text and "unsettled learner" in text
+
+
+@pytest.mark.parametrize("bot", [BOT, "learner(practice=4000, trainings=2)"])
+def test_a_reader_with_no_python_is_advised_in_words(bot, weak, monkeypatch, tmp_path):
+    monkeypatch.setattr(measure, "advice", ADVICE)
+    monkeypatch.setattr(measure, "is_exact", lambda *_: bot == BOT)
+    run = sweep([bot], [5], deals=8)
+    with pytest.warns(Caution, match="would help: more practice.*practice="):
+        run.summary(RATE)
+    targets = {"mean_stones": (0, 9)}
+    results = run, run.scorecard(targets), tune(5, [12], targets, bots=[bot])
+    texts = [gl.report(one, tmp_path / "r.html").read_text("utf-8") for one in results]
+    for text in [*texts, said_on(gl.plot.bars(run))]:
+        advice = re.findall(r"What would help: ([^.]*)", text)
+        assert advice and all(re.fullmatch("[a-z ]*practi[a-z ]*", one) for one in advice)
 
 
 def test_the_explorer_shows_figures_and_then_says_so(weak):

@@ -114,9 +114,11 @@ def test_a_scorecard_says_when_trainings_leave_it_unsure(recwarn):
         assert list(sweep(deals=20_000).scorecard(band).verdict) == ["unsure"]
 
 
-def test_the_tuner_says_when_trainings_are_too_few_and_chases_no_deals(played):
+def test_the_tuner_says_when_trainings_are_too_few_and_chases_no_deals(played, tmp_path):
     found = tune({RATE: (0.45, 0.55)}, {"p": [0.9]}, bots="pupil")
     assert found.best is None and "needs more trainings, as in learner(" in str(found)
+    page = gl.report(found, tmp_path / "tuned.html").read_text("utf-8")
+    assert "afresh more times, such as 20" in page and "as in learner(" not in page
     assert found.table.deals.max() < 20_000
     assert "trainings" not in str(tune({RATE: (0.01, 0.05)}, {"p": [0.9]}, bots="pupil"))
 
