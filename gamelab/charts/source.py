@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from pandas.api.types import is_numeric_dtype
 
-from gamelab.analysis.display import labels_text, spaced, value_text
+from gamelab.analysis.display import labels_text, quoted, spaced, value_text
 from gamelab.analysis.even import even_share
 from gamelab.analysis.groups import Query
 from gamelab.analysis.names import named, named_filter, names_of
@@ -123,7 +123,7 @@ def scope_text(query: Query) -> str:
     kind = "candidates" if columns == (CANDIDATE,) else "settings"
     some = f" ({shown} of {len(rows)} {kind})" if shown < len(rows) else ""
     notes = [f"For {labels_text(kept) or 'some'}{some}."] if kept or some else []
-    notes += [f"Over every value of {spaced(name)}." for name in pooled]
+    notes += [f"All values of {quoted(spaced(name))} are counted together." for name in pooled]
     if query.leaves_out_mirrors and any(len(set(one.lineup)) == 1 for one in query.plan.cells):
         notes.append("Games of a bot against itself are left out.")
     return " ".join(notes + [NO_EXPERIMENT] * query.is_observational)

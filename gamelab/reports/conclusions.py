@@ -38,8 +38,9 @@ def of_changes(compared: Sequence[Comparison], most: int, only_sure: bool) -> li
     """The knobs that surely move a metric the most; or else, that they do not."""
     known = [one for one in compared if len(sentences.judged(one.table))]
     moving = sorted(known, key=lambda one: -max(_sure(one)["estimate"].abs(), default=0))
-    if said := [_effect(one) for one in moving[:most] if len(_sure(one))]:
-        return said
+    if moving := [one for one in moving[:most] if len(_sure(one))]:
+        starts = (one.setting(one.baseline) for one in moving if one.is_of_settings)
+        return [*map(_effect, moving), *(f"These changes start from {one}." for one in starts)]
     return [] if only_sure else list(map(_no_effect, known[:most]))
 
 
@@ -58,8 +59,10 @@ def _effect(compared: Comparison) -> str:
     is_players = bool({"bot", "seat", "opponent"} & {*baseline})
 
     def figure(value: float, labels: Row) -> str:
-        who = name_of(labels, list(baseline))
-        return f"{figure_text(value, query.is_rate)} {'for' if is_players else 'with'} {who}"
+        text = figure_text(value, query.is_rate)
+        if compared.is_of_settings:
+            return text if labels is baseline else f"{text} when {compared.change(labels)}"
+        return f"{text} {'for' if is_players else 'with'} {name_of(labels, list(baseline))}"
 
     def verb(row: Row) -> str:
         return "rises" if row["estimate"] > 0 else "falls"
@@ -72,7 +75,8 @@ def _effect(compared: Comparison) -> str:
     else:
         said = f"{subject} {verb(largest)} from {before} to {after}"
     if alike:
-        said += f", and {'is' if is_players else verb(alike[0]) + ' to'} "
+        said += ". It " if compared.is_of_settings else ", and "
+        said += "is " if is_players else f"{verb(alike[0])} to "
         said += figure(alike[0]["figure"], alike[0])
     if rest:
         said += f". That is for {name_of(largest, rest)}, where the difference is largest"

@@ -78,6 +78,8 @@ class RunReport:
         changes = [said for one in compared for said in one.sentences()]
         said = [] if own else sentences.levels(table, query.columns, query.by, query.is_rate)
         said = changes + said if baseline else said + changes
+        if len(compared) == 1 and not own:
+            said = compared[0].one_by_one(table) or said
         shares = None if {"bot", "seat"} & {*baseline} else _with_even_shares(run, query)
         if shares is not None:
             said += sentences.against_even(shares, query.columns, shares["even"])
@@ -115,7 +117,8 @@ class RunReport:
         said += own.conclusion if own else []
         if not (said or query.name in [one.query.name for one in self.targets]):
             said = conclusions.of_figures(table, query)
-        self.page.conclusion += said
+        # What several metrics share is said once, after the last of them.
+        self.page.conclusion = [one for one in self.page.conclusion if one not in said] + said
 
     def _band(self, query: Query) -> tuple[float, float] | None:
         """The target to shade, if these very figures have just one, with two ends."""

@@ -214,6 +214,21 @@ def against_even(table: pd.DataFrame, columns: Sequence[str], evens: pd.Series) 
     return [f"Compared with an even share, {even}, it is {joined(sides)}{_where_settled(table)}."]
 
 
+def _size(row: Row, sign: int, is_rate: bool) -> str:
+    """Of a difference that has this sign: `1.2 percentage points (0.9 to 1.5)`."""
+    least, most = sorted(sign * row[end] for end in ("low", "high"))
+    most = min(most, 1) if is_rate else most  # no two rates are further apart
+    low, high = (figure_text(end, is_rate).rstrip("%") for end in (least, most))
+    size = gap_text(sign * row["estimate"], is_rate)
+    return size if low == high else f"{size} ({low} to {high})"
+
+
+def difference_text(row: Row, is_rate: bool) -> str:
+    if row["low"] > 0:
+        return f"higher by {_size(row, 1, is_rate)}"
+    return f"lower by {_size(row, -1, is_rate)}" if row["high"] < 0 else "not clearly different"
+
+
 def changes(
     table: pd.DataFrame, columns: Sequence[str], baseline: Mapping[str, Any], is_rate: bool
 ) -> list[str]:
@@ -225,17 +240,6 @@ def changes(
     subject = "it" if set(baseline) & set(columns) else f"the figure for {arm}"
     start = f"Compared with {labels_prose(baseline)}, {subject} is"
     sides = joined(_sides(known, columns, 0))
-
-    def size(row: Row, sign: int) -> str:
-        low, high = sorted(sign * row[end] for end in ("low", "high"))
-        high = min(high, 1) if is_rate else high  # no two rates are further apart
-        ends = f" ({gap(low)} to {gap(high)})" * (gap(low) != gap(high))
-        return gap(sign * row["estimate"]) + unit + ends
-
-    def gap(value: float) -> str:
-        return figure_text(value, is_rate).rstrip("%")
-
-    unit = " percentage points" * is_rate
     sure = {"rise": (1, known[known["low"] > 0]), "fall": (-1, known[known["high"] < 0])}
     found = [f"{start} {sides}{_where_settled(table)}."]
     for word, (sign, rows) in sure.items():
@@ -243,10 +247,12 @@ def changes(
             row = rows.iloc[[(sign * rows["estimate"]).argmax()]].to_dict("records")[0]
             place = f", for {name_of(row, columns)}" * (len(known) > 1)
             word = {"rise": "lead", "fall": "lag"}[word] if {"bot", "seat"} & {*baseline} else word
-            found.append(f"The {'largest ' * (len(rows) > 1)}{word} is {size(row, sign)}{place}.")
+            found.append(
+                f"The {'largest ' * (len(rows) > 1)}{word} is {_size(row, sign, is_rate)}{place}."
+            )
     largest = max(known["high"].max(), -known["low"].min())
     if len(found) == 1 and 0 < largest < float("inf"):
-        found.append(f"A difference of up to {gap(largest)}{unit} is not ruled out.")
+        found.append(f"A difference of up to {gap_text(largest, is_rate)} is not ruled out.")
     return [" ".join(found)]
 
 

@@ -58,6 +58,22 @@ def test_it_says_which_candidate_is_best_and_why(three):
     assert "no candidate is called the best" in page(three, metrics="mean_length").conclusion[-1]
 
 
+def test_a_listed_setting_is_named_by_what_it_changes():
+    changes = [(80, 1), (80, 4), (30, 2)]
+    run = sweep(vary=[{"tickets": tickets, "rounds": rounds} for tickets, rounds in changes])
+    report = page(run, metrics=["mean_length", "median_length"])
+    assert report.conclusion == [
+        "Mean length, in draws, rises from 1 to 4 when rounds is 4.",
+        "Median length, in draws, rises from 1 to 4 when rounds is 4.",
+        "These changes start from 80 tickets and 1 round.",
+    ]
+    assert report.findings[0].sentences == [
+        "The baseline is 80 tickets and 1 round. There it is 1.",
+        "When rounds is 4, it is 4, which is higher by 3.",
+        "When tickets is 30 and rounds is 2, it is 2, which is higher by 1.",
+    ]
+
+
 def test_with_no_pass_it_names_the_nearest_and_what_to_try():
     run = sweep(vary={"tickets": [5, 25, 90]})
     first, *_, advice = page(run, targets=FAIR).conclusion
