@@ -25,8 +25,7 @@ from gamelab.runs.observing import DRAMA, FEWEST_DEALS, Observer
 from gamelab.runs.plan import Cell, Plan
 from gamelab.runs.results import Results
 
-# A working column: whether a row is neither in nor out, mostly because the trainings differ.
-HELD_BACK = "held back"
+HELD_BACK = "held back"  # a working column: whether a row is unsure for want of trainings
 
 RowName = tuple[tuple[str, Any], ...]  # what a target's `by` names, each with its value
 
@@ -108,10 +107,7 @@ class Target:
     def table(self, found: list[Rows], level: float) -> pd.DataFrame:
         """One setting's rows, whose intervals hold together. A lost row has no figure or deals."""
         table = summary.table(found, level, True).assign(metric=self.metric)
-        low, high = table["low"].to_numpy(), table["high"].to_numpy()
-        is_unsure = ~self.holds(low, high) & (high >= self.low) & (low <= self.high)
-        lasting = np.array([share for rows in found for share in rows.found.lasting])
-        table[HELD_BACK] = is_unsure & (lasting > 0)
+        table[HELD_BACK] = for_want_of_trainings(self, found, table)
         if not (lost := self.lost(found)):
             return table
         blank = {"metric": self.metric, **dict.fromkeys(ENDS, math.nan), "n": 0, "deals": 0}
@@ -277,3 +273,10 @@ def verdict_of(target: Target, rows: pd.DataFrame) -> tuple[str, pd.Series]:
         return strength.UNSETTLED, rows.iloc[unsettled.argmax()]
     furthest = np.maximum(target.outside(low), target.outside(high)).argmax()
     return "met" if target.holds(low, high).all() else "unsure", rows.iloc[furthest]
+
+
+def for_want_of_trainings(target: Target, found: list[Rows], table: pd.DataFrame) -> np.ndarray:
+    """Which rows of their table are neither in nor out, mostly because the trainings differ."""
+    low, high = table["low"].to_numpy(), table["high"].to_numpy()
+    unsure = ~target.holds(low, high) & (high >= target.low) & (low <= target.high)
+    return unsure & (np.array([share for rows in found for share in rows.found.lasting]) > 0)

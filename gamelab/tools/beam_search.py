@@ -3,6 +3,8 @@
 Every knob is first moved one step each way. A beam search then adds those effects up, one more
 change at a time, and only the settings that it expects most of are played. What they come to takes
 the place of the guess, so changes that do not add up are found out.
+
+This only chooses the settings, in place of `race.tiers`. The one `Race` plays and judges them.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,7 +17,7 @@ import numpy as np
 from gamelab.analysis.targets import Target
 from gamelab.engine.knobs import Knob
 from gamelab.runs.grid import nudged
-from gamelab.tools.race import Candidate, distance
+from gamelab.tools.race import Candidate
 
 _PARTS = 10  # a step is this fraction of a number
 _MOST_STEPS = 8  # that one knob may go
@@ -109,15 +111,13 @@ class BeamSearch:
         moved[line] = moved.get(line, 0) + size
         knobs = {self.lines[one].name for one in moved}
         fits = moved[line] <= len(self.lines[line].values)
-        return tuple(sorted(moved.items())) * (
-            fits and len(moved) == len(knobs) <= self.most_changes
-        )
+        if fits and len(moved) == len(knobs) <= self.most_changes:
+            return tuple(sorted(moved.items()))
+        return ()
 
     def _candidate(self, steps: Steps) -> Candidate:
-        now = self.current.values
         changes = {self.lines[line].name: self.lines[line].values[far - 1] for line, far in steps}
-        far = sum(distance(value, now[name]) for name, value in changes.items())
-        return Candidate(now | changes, len(changes), far)
+        return self.current.changed(changes)
 
     def _figures(self, candidate: Candidate) -> np.ndarray:
         """For each row that the current rules have."""

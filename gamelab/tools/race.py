@@ -3,8 +3,9 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,8 +33,8 @@ _RULING_OUT = 0.999
 @dataclass(eq=False)
 class Candidate:
     values: dict[str, Any]  # of every varied knob
-    changes: int
-    distance: float
+    changes: int = 0  # knobs that differ from the current rules
+    distance: float = 0
     stage: int = 0  # the last that it raced in, of which the rest tell
     deals: int = 0
     worst: dict[str, float] = field(default_factory=dict)  # each target's row that is furthest out
@@ -45,24 +46,25 @@ class Candidate:
     surely_meets: bool = False
     blocks: list[Block] = field(default_factory=list, repr=False)
 
+    def changed(self, changes: Mapping[str, Any]) -> "Candidate":
+        """The current rules, which this is, with other values for some knobs."""
+        distance = sum(_distance(value, self.values[name]) for name, value in changes.items())
+        return Candidate(self.values | dict(changes), len(changes), distance)
 
-def tiers(axes: dict[str, list[Any]], current: dict[str, Any]) -> Iterator[list[Candidate]]:
-    """The grid's settings: those that change no knob, then one, then two."""
-    others = {name: [v for v in values if v != current[name]] for name, values in axes.items()}
-    steps = {name: {v: distance(v, current[name]) for v in own} for name, own in others.items()}
-    for changes in range(len(axes) + 1):
+
+def tiers(axes: dict[str, list[Any]], current: Candidate, most: int) -> Iterator[list[Candidate]]:
+    """A whole grid's settings: those that change one knob, then two, up to `most`."""
+    others = {name: [v for v in own if v != current.values[name]] for name, own in axes.items()}
+    for changes in range(1, min(most, len(axes)) + 1):
         yield [
-            Candidate(
-                current | dict(zip(names, values, strict=True)),
-                changes,
-                sum(steps[name][value] for name, value in zip(names, values, strict=True)),
-            )
+            current.changed(dict(zip(names, values, strict=True)))
             for names in itertools.combinations(axes, changes)
             for values in itertools.product(*(others[name] for name in names))
         ]
 
 
-def distance(value: Any, current: Any) -> float:
+@lru_cache(maxsize=4096, typed=True)  # a grid asks of the same few steps again and again
+def _distance(value: Any, current: Any) -> float:
     """A step as a share of the current value, and so whatever else is in the grid.
 
     From 0, a step of 10 in a whole number, or of 1 in any other, counts 1. So does a switch, and

@@ -1,6 +1,5 @@
 """The smallest change to the rules that meets some targets."""
 
-import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -239,17 +238,7 @@ def _tune(
         answer = search.best(most, is_whole, any(cell.trainings for cell in now.plan.cells))
     summary.warn(dict.fromkeys(search.cautions), 2)
     before, figures = search.confirmed[search.tried[0]], search.confirmed[answer]
-    met, advice = bool(figures["met"].all()), ""
-    undecided = [own for own in search.confirmed.values() if _is_undecided(own, goals)]
-    if undecided:
-        advice = strength.note_of(undecided[0])
-        advice = "A nearer setting could not be judged. " * met + advice
-    elif held_back := _held_back(figures, goals) or _held_back(before, goals):
-        whose = "nearest" if answer.changes and _held_back(figures, goals) else "current"
-        advice = (
-            f"For the {whose} rules the learner's trainings differ too much to judge "
-            f"{' and '.join(held_back)}: that {needs_more(now.plan.cells)}."
-        )
+    met = bool(figures["met"].all())
     after = [figures.assign(rules="best" if met else "nearest")] if answer.changes else []
     axes = {name: [one.values[name] for one in search.tried] for name in space.axes}
     changes = {name: value for name, value in answer.values.items() if value != space.current[name]}
@@ -257,37 +246,20 @@ def _tune(
     untouched = [name for name in space.axes if name not in changes and not is_whole]
     has_cells = any(isinstance(space.knobs[name], CellKnob) for name in changes)
     return Tuning(
-        best if met else None,
-        changes,
-        strength.stacked([before, *after]).drop(columns=[HELD_BACK, *untouched]),
-        _tried_table([one for one in search.tried if one.deals], goals),
-        pilot + race.games,
-        size * len(now.plan.cells) * deals,
-        goals,
-        background_of(now.plan, goals).trying(axes),
-        level,
-        advice,
-        bool(undecided),
-        space.patch_notes(changes) if has_cells or not is_whole else [],
-        is_whole,
+        best=best if met else None,
+        changes=changes,
+        table=strength.stacked([before, *after]).drop(columns=[HELD_BACK, *untouched]),
+        tried=_tried_table([one for one in search.tried if one.deals], goals),
+        games=pilot + race.games,
+        grid_games=size * len(now.plan.cells) * deals,
+        targets=goals,
+        background=background_of(now.plan, goals).trying(axes),
+        level=level,
+        advice=search.advice(answer, now.plan),
+        withheld=bool(search.undecided),
+        notes=space.patch_notes(changes) if has_cells or not is_whole else [],
+        is_whole=is_whole,
     )
-
-
-def _verdicts(figures: pd.DataFrame, goals: list[Target]) -> set[str]:
-    each = ((one, figures[figures["metric"] == one.metric]) for one in goals)
-    return {verdict_of(*pair)[0] for pair in each}
-
-
-def _is_undecided(figures: pd.DataFrame, goals: list[Target]) -> bool:
-    """Whether a target rests on an unsettled learner, and no other is surely missed."""
-    return _verdicts(figures, goals) & {"missed", strength.UNSETTLED} == {strength.UNSETTLED}
-
-
-def _held_back(figures: pd.DataFrame, goals: list[Target]) -> list[str]:
-    """The targets that are unsure for want of trainings, unless another is surely missed."""
-    if "missed" in _verdicts(figures, goals):
-        return []
-    return list(figures["metric"][figures[HELD_BACK]].unique())
 
 
 @dataclass
@@ -308,22 +280,21 @@ class _Search:
 
     def best(self, max_changes: int, is_whole: bool, trains: bool) -> Candidate:
         """The first contender that holds on fresh deals, or else the nearest miss."""
-        by_changes = tiers(self.space.axes, self.space.current)
-        (current,) = next(by_changes)
+        space, current = self.space, Candidate(self.space.current)
         self.tried.append(current)
         list(self.race.contenders([current], self.deals))  # for its place among those tried
         # No change can be called for, while the current rules cannot be judged.
-        if self._confirm(current) or _is_undecided(self.confirmed[current], self.targets):
+        if self._confirm(current) or self.undecided:
             return current
-        by_changes = itertools.islice(by_changes, max_changes)
+        by_changes = tiers(space.axes, current, max_changes)
         if max_changes and not is_whole:
-            space, played = self.space, _PROMISING_TO_TRAIN if trains else _PROMISING
+            played = _PROMISING_TO_TRAIN if trains else _PROMISING
             beam = BeamSearch(
                 space.lines, current, self.targets, space.playable, max_changes, played
             )
             by_changes = beam.tiers()
         for tier in by_changes:
-            playable = list(filter(self.space.playable, tier))
+            playable = list(filter(space.playable, tier))
             self.tried += playable
             for contender in self.race.contenders(playable, self.deals):
                 if self._confirm(contender):
@@ -335,6 +306,33 @@ class _Search:
         if nearest not in self.confirmed:
             self._confirm(nearest)
         return nearest
+
+    @property
+    def undecided(self) -> list[Candidate]:
+        """Those with a target that rests on an unsettled learner, and none surely missed."""
+        unsettled = (one for one in self.confirmed if strength.UNSETTLED in self._verdicts(one))
+        return [one for one in unsettled if "missed" not in self._verdicts(one)]
+
+    def advice(self, answer: Candidate, plan: Plan) -> str:
+        """What it would take to tell, where the learner is what stops it."""
+        if undecided := self.undecided:
+            note = strength.note_of(self.confirmed[undecided[0]])
+            is_met = self.confirmed[answer]["met"].all()
+            return f"A nearer setting could not be judged. {note}" if is_met else note
+        for one in (answer, self.tried[0]):
+            figures = self.confirmed[one]
+            held_back = list(figures["metric"][figures[HELD_BACK]].unique())
+            if held_back and "missed" not in self._verdicts(one):
+                return (
+                    f"For the {'nearest' if one.changes else 'current'} rules the learner's "
+                    f"trainings differ too much to judge {' and '.join(held_back)}: "
+                    f"that {needs_more(plan.cells)}."
+                )
+        return ""
+
+    def _verdicts(self, candidate: Candidate) -> set[str]:
+        table = self.confirmed[candidate]
+        return {verdict_of(one, table[table["metric"] == one.metric])[0] for one in self.targets}
 
     def _confirm(self, candidate: Candidate) -> bool:
         """Measure it on fresh deals, and say whether it meets every target.

@@ -127,7 +127,7 @@ def test_an_unsure_verdict_gets_more_deals_within_its_budget(tmp_path):
 
 
 def test_trainings_that_leave_it_unsure_are_multiplied_too(monkeypatch):
-    monkeypatch.setattr("gamelab.analysis.scorecard.for_want_of_trainings", lambda *_: np.True_)
+    monkeypatch.setattr("gamelab.analysis.targets.for_want_of_trainings", lambda *_: np.True_)
     run = sweep(20, bots=["learner(practice=40, trainings=2)"], knobs={"tickets": 60})
     said = " ".join(str(page(run, targets=FAIR, budget=2)).split())
     assert "with 2 trainings left 1 setting unsure" in said and "40 deals with 4 trainings" in said
