@@ -18,6 +18,7 @@ import gamelab as gl
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError, unknown
 from gamelab.inputs.files import as_path
 from gamelab.inputs.numbers import read_number
+from gamelab.runs.wording import counted
 
 Arguments = argparse.Namespace
 
@@ -29,7 +30,7 @@ def review(args: Arguments) -> int:
     print(f"\n{found}")
     path = args.report or Path("reports", f"{found.background.game}-review.html")
     print(f"\nReport: {gl.report(found, path)}")
-    return 130 * found.interrupted
+    return 130 if found.interrupted else 0
 
 
 def run(args: Arguments) -> None:
@@ -124,7 +125,7 @@ def init(args: Arguments) -> None:
 
     copied, kept = copy_out(Path(args.folder).expanduser())
     left = f"; left {kept} that {'was' if kept == 1 else 'were'} there" if kept else ""
-    print(f"Copied {copied} file{'s' * (copied != 1)} to {args.folder}{left}.")
+    print(f"Copied {counted(copied, 'file')} to {args.folder}{left}.")
 
 
 def _check_report(args: Arguments) -> None:
@@ -155,7 +156,8 @@ def _output(given: str | Path | None, experiment: str, suffix: str) -> Iterator[
     source = os.path.relpath(Path(experiment).expanduser().resolve())
     mark = f"<!-- experiment {zlib.crc32(os.fsencode(source)):08x} -->\n".encode()
     for number in itertools.count(1):
-        path = Path("reports", Path(source).stem + f"-{number}" * (number > 1) + suffix)
+        ordinal = f"-{number}" if number > 1 else ""
+        path = Path("reports", Path(source).stem + ordinal + suffix)
         ending = path.read_bytes()[-len(mark) :] if path.is_file() else b""
         if ending == mark or not ending.startswith(b"<!-- experiment"):
             break

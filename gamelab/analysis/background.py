@@ -26,7 +26,6 @@ class Background:
     size: str
     seed: int
     has_people: bool
-    length_unit: str
     players: dict[str, str]  # how each plays
     # Each knob's name, its values here, its default and its meaning.
     varied: list[tuple[str, str, str, str]]
@@ -59,19 +58,18 @@ def background_of(plan: Plan, targets: Iterable[Target] = ()) -> Background:
     values = {name: plan.values_of(name) for name in plan.settings[0] if name != CANDIDATE}
     rows = {name: _row(name, own, glossary) for name, own in values.items()}
     return Background(
-        schema.name,
-        schema.family,
-        plan.title,
-        glossary.game,
-        plan.size,
-        plan.seed,
-        plan.has_people,
-        schema.length_unit,
-        {name: glossary.bots.get(bot["name"], "") for name, bot in plan.bots.items()},
-        [row for name, row in rows.items() if len(values[name]) > 1],
-        [row for name, row in rows.items() if len(values[name]) == 1],
-        {target.query.name: target.query.metric.doc for target in targets},
-        differences(plan),
+        game=schema.name,
+        family=schema.family,
+        title=plan.title,
+        about=glossary.game,
+        size=plan.size,
+        seed=plan.seed,
+        has_people=plan.has_people,
+        players={name: glossary.bots.get(bot["name"], "") for name, bot in plan.bots.items()},
+        varied=[row for name, row in rows.items() if len(values[name]) > 1],
+        fixed=[row for name, row in rows.items() if len(values[name]) == 1],
+        metrics={target.query.name: target.query.metric.doc for target in targets},
+        differences=differences(plan),
     )
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 import scipy
 
 from gamelab.analysis.intervals import each_of
-from gamelab.analysis.trainings import student
+from gamelab.analysis.trainings import normal, student
 
 _CLUSTERS = 40  # of deals
 _LENT = 10  # degrees of freedom, to each card's variance from the others'
@@ -54,7 +54,7 @@ def _least_squares(
     if not len(contrasts):
         return np.zeros(0), np.zeros(0)
     usual = residual.std() * np.sqrt(np.einsum("ij,ij->i", solver, contrasts).clip(0))
-    margins = [usual * scipy.special.ndtri((1 + level) / 2)]
+    margins = [usual * normal(level)]
     for clusters in {_CLUSTERS, games.trainings} - {0, 1}:
         where = games.deal % clusters, np.arange(len(residual))
         sums = scipy.sparse.csr_array((residual, where), (clusters, len(residual))) @ columns

@@ -71,6 +71,11 @@ def labels_prose(labels: Mapping[Any, Any]) -> str:
     return labels_text({k: quoted(v) if k == CANDIDATE else v for k, v in labels.items()})
 
 
+def for_whom(text: str, who: str) -> str:
+    """`win rate for tight`, or just `win rate` if it is for nobody in particular."""
+    return f"{text} for {who}" if who else text
+
+
 def quoted(name: object) -> str:
     return f"“{name}”"
 

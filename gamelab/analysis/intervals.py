@@ -8,9 +8,8 @@ With a learner the same is done over its trainings, and an interval takes in bot
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy  # which loads `special` only when an interval is wanted
 
-from gamelab.analysis.trainings import Spread, student, too_few
+from gamelab.analysis.trainings import Spread, normal, student, too_few
 
 # Rounding leaves this much, relative to the terms, of a sum of squares that is truly zero.
 _ROUNDING = 1e-14
@@ -142,11 +141,11 @@ class Estimate:
             size = np.where(self.variance == 0, steady, each / self.variance)
             if self.spread is None:
                 return size
-            coarse = each * (scipy.special.ndtri((1 + level) / 2) / self.spread.margin(level)) ** 2
+            coarse = each * (normal(level) / self.spread.margin(level)) ** 2
             return np.where((each > 0) & (coarse < size), coarse, size)
 
     def interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
-        z, error = scipy.special.ndtri((1 + level) / 2), self.variance**0.5
+        z, error = normal(level), self.variance**0.5
         unseen = z**2 / (self.trials + z**2)  # the share of trials that could differ, yet not show
         if self.kind == "rate":
             low, high = wilson(self.value, self.effective_size(level), level)
@@ -200,7 +199,7 @@ def wilson(
     share: float | np.ndarray, size: np.ndarray, level: float
 ) -> tuple[np.ndarray, np.ndarray]:
     with np.errstate(divide="ignore", invalid="ignore"):
-        pull = scipy.special.ndtri((1 + level) / 2) ** 2 / size
+        pull = normal(level) ** 2 / size
         centre = (share + pull / 2) / (1 + pull)
         margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return np.clip(centre - margin, 0, share), np.clip(centre + margin, share, 1)

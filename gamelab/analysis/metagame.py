@@ -24,7 +24,7 @@ from gamelab.analysis.run import Names, Run, Where, check_run
 from gamelab.analysis.splits import NO_EXPERIMENT, Bin
 from gamelab.analysis.summary import checked_level, warn
 from gamelab.analysis.totals import Totals
-from gamelab.analysis.trainings import student, too_few, trainings_of
+from gamelab.analysis.trainings import normal, student, too_few, trainings_of
 from gamelab.analysis.written import MetricLike
 from gamelab.engine.metrics import PAYOUT
 from gamelab.inputs.errors import InputError, find
@@ -131,9 +131,7 @@ def _mixes(payoffs: np.ndarray, zero_sum: bool, level: float) -> tuple[np.ndarra
 
 def _widened(payoffs: np.ndarray, units: int, level: float) -> np.ndarray:
     """Resamples of a few units stray too little, so they are stretched to Student's t."""
-    stretch = (
-        student(units, level) / scipy.special.ndtri((1 + level) / 2) * np.sqrt(units / (units - 1))
-    )
+    stretch = student(units, level) / normal(level) * np.sqrt(units / (units - 1))
     return payoffs[0] + (payoffs - payoffs[0]) * np.fmax(stretch, 1)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab.analysis import strength, summary
-from gamelab.analysis.display import labels_text, spaced
+from gamelab.analysis.display import for_whom, labels_text, spaced
 from gamelab.analysis.even import even_share
 from gamelab.analysis.groups import Query
 from gamelab.analysis.intervals import each_of
@@ -60,7 +60,8 @@ def _usual_targets(run: Run) -> list[Target]:
     first_seat = next(name for name in known if is_of_first_seat(known[name]))
     shares: list[tuple[str, str | None]] = [(first_seat, None)]
     shares += [("win_rate", name) for name in schema.faction_counts[:1] if plan.records([name])]
-    for seats in sorted({len(cell.lineup) for cell in plan.cells} - {1}) * schema.zero_sum:
+    sizes = {len(cell.lineup) for cell in plan.cells} - {1} if schema.zero_sum else set()
+    for seats in sorted(sizes):
         for name, by in shares:
             (target,) = read_targets(plan, goals_in({name: {"by": by, "band": (0, 1)}}))
             target.query.seats = seats
@@ -205,4 +206,4 @@ def nearest_first(table: pd.DataFrame) -> list[str]:
 
 
 def topic(row: Mapping[Any, Any]) -> str:
-    return spaced(row["metric"]) + f" for {row['for']}" * bool(row["for"])
+    return for_whom(spaced(row["metric"]), row["for"])

@@ -80,7 +80,8 @@ def needs(run: Results, widths: dict[Query, float], *, by_deal: bool = False) ->
         for one in (rows.found.by_deal if by_deal else rows.found for rows in found):
             growth, held = _growth(one, width)
             ratios += growth[~np.isnan(growth)].tolist()
-            held_back += [query.name] * bool(held.any())
+            if held.any():
+                held_back.append(query.name)
         ratio = max(ratios, default=4.0)
         if deals < _PATIENCE and any(rows.found.by_deal.caution(0.95) for rows in found):
             ratio = max(ratio, 4.0)

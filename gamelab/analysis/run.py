@@ -26,7 +26,8 @@ class Run(Results):
 
     def __repr__(self) -> str:
         is_unsettled = bool(strength.unsettled(self.plan, self.plan.cells))
-        return super().__repr__()[:-1] + "; its learner is unsettled" * is_unsettled + ">"
+        note = "; its learner is unsettled" if is_unsettled else ""
+        return f"{super().__repr__()[:-1]}{note}>"
 
     def remarks(self) -> dict[str, list[str]]:
         """What it has of its own to tell a report: sentences by topic, or by none to lead it."""

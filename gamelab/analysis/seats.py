@@ -79,7 +79,7 @@ def gaps(run: Run, by: Names, where: Where, pool: Names) -> tuple[list[summary.R
         "Not every bot played every seat equally often, so the gap mixes the bots' strength with "
         "the seats'. Play each line-up in every order, or keep where={'mirror': True}."
     )
-    return found, [uneven] * any(map(_bots_differ, tables.values()))
+    return found, [uneven] if any(map(_bots_differ, tables.values())) else []
 
 
 def _cells(seats: list[Group]) -> list[Cell]:

@@ -76,8 +76,8 @@ def note_on(plan: Plan, cells: Iterable[Cell]) -> str:
     else:
         rival = f"a {BEST_RESPONSE}" if worst.rival == BEST_RESPONSE else worst.rival
         why = f"{rival} gains {points} by taking a seat from {label}"
-    place = f" at {labels_text(plan.labels(index))}" * bool(plan.varied)
-    more = f" That is the worst of {len(found):,} such cases." * (len(found) > 1)
+    place = f" at {labels_text(plan.labels(index))}" if plan.varied else ""
+    more = f" That is the worst of {len(found):,} such cases." if len(found) > 1 else ""
     return f"{NOTE}{place}: {why}.{more} What would help: {plan.strength[index, label].advice}."
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gamelab.analysis import strength, summary, written
-from gamelab.analysis.display import ENDS, labels_text, spaced, value_text
+from gamelab.analysis.display import ENDS, for_whom, labels_text, spaced, value_text
 from gamelab.analysis.groups import Players, Query
 from gamelab.analysis.names import named_filter
 from gamelab.analysis.precision import split_goal
@@ -121,7 +121,7 @@ class Target:
         query = self.query
         where = named_filter(query.where, query.plan)
         kept = {k: "/".join(map(value_text, v)) for k, v in where.items()}
-        parts = [spaced(query.name) + f" for {labels_text(kept)}" * bool(kept)]
+        parts = [for_whom(spaced(query.name), labels_text(kept))]
         parts += [f"for each {spaced(name)}" for name in query.by if name not in query.plan.varied]
         parts += [f"over every value of {spaced(name)}" for name in query.pool]
         if self.metric.startswith(f"{query.name} (") and query.players:
@@ -187,7 +187,7 @@ def read_targets(plan: Plan, goals: list[Goal], usual: Players | None = None) ->
     for goal in goals:
         is_observed, sample = _is_of_drama(goal), None
         judged = DRAMA.added_to(plan) if is_observed else plan
-        others = ["bots"] + ["deals"] * is_observed
+        others = ["bots", "deals"] if is_observed else ["bots"]
         query, parts = split_goal(judged, goal.metric, goal.given, "band", *others)
         if "deals" in parts:
             sample = whole(f"The deals of {query.name}", parts["deals"], 2, MAX_DEALS)
@@ -205,7 +205,8 @@ def read_targets(plan: Plan, goals: list[Goal], usual: Players | None = None) ->
         query.groups()  # which refuses a filter that none of their games meets
         name = query.name + (f" ({', '.join(own.bots)})" if own else "")
         names[name] += 1
-        name += f" #{names[name]}" * (names[name] > 1)
+        if names[name] > 1:
+            name += f" #{names[name]}"
         found.append(Target(name, query, low, high, is_observed, sample))
     return found
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
+import scipy  # which loads `special` only when an interval is wanted
 
 from gamelab.runs.plan import Cell
 
@@ -33,6 +33,11 @@ def too_few(trainings: int, deals: int) -> str:
 def needs_more(cells: Iterable[Cell]) -> str:
     most = max(cell.trainings for cell in cells)
     return f"needs more trainings, as in learner(trainings={max(20, 2 * most)})"
+
+
+def normal(level: float) -> float:
+    """How many standard errors an interval reaches each way, if its units are many."""
+    return scipy.special.ndtri((1 + level) / 2)
 
 
 def student(units: int | np.ndarray, level: float) -> np.ndarray:

@@ -42,7 +42,7 @@ class Tuning:
             verdict = "The current rules meet the targets."
         if may_be_met(self.table[self.table["rules"] == "current"], self.targets):
             verdict += " The current rules may meet the targets, but lie too near an edge to tell."
-        return verdict + f" {self.advice}" * bool(self.advice)
+        return f"{verdict} {self.advice}" if self.advice else verdict
 
     def before_and_after(self) -> pd.DataFrame:
         """In words: each row of each target, under the current rules and then the changed ones."""
@@ -65,7 +65,10 @@ class Tuning:
     def __repr__(self) -> str:
         changes = ", ".join(f"{name} = {label(value)}" for name, value in self.changes.items())
         notes = "".join(f"\n  {note}" for note in self.notes)
-        verdict = self.verdict(f"{notes}\n" if notes else f" {changes}." * bool(changes)).strip()
+        if notes:
+            verdict = self.verdict(f"{notes}\n").strip()
+        else:
+            verdict = self.verdict(f" {changes}." if changes else "")
         table = self.before_and_after()
         cost = f"{len(self.tried):,} settings tried in {self.games:,} games"
         cost += f"; the whole grid would take {self.grid_games:,}." if self.is_whole else "."

@@ -31,13 +31,14 @@ def is_in_wins(table: pd.DataFrame) -> bool:
 
 def who_played(table: pd.DataFrame) -> str:
     knobs = ", ".join(f"{name} {value_text(v)}" for name, v in table.attrs["setting"].items())
-    return f"{table.attrs['bot']} plays itself" + f", at {knobs}" * bool(knobs) + "."
+    played = f"{table.attrs['bot']} plays itself"
+    return f"{played}, at {knobs}." if knobs else f"{played}."
 
 
 def what_worth_is(table: pd.DataFrame) -> str:
     gain = "win rate" if is_in_wins(table) else "score"
     has_costs = table.attrs["judged_by"] != "draw" and bool(table["cost"].notna().any())
-    typical = "a typical card" + " of its cost" * has_costs
+    typical = "a typical card of its cost" if has_costs else "a typical card"
     return f"The {gain} gained by {_GOT[table.attrs['judged_by']]} one copy, beside {typical}."
 
 
@@ -66,14 +67,16 @@ def card_report(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax.fill_betweenx([place - 0.5, place + 0.5], row["least"], row["most"], fc=style.BAND, lw=0)
         arms = [[row["worth"] - row["worth_low"]], [row["worth_high"] - row["worth"]]]
         ax.errorbar(row["worth"], place, xerr=arms, capsize=3, **look)
-        verdict = row["flag"] + f"; fair at {row['fair_cost']:g}" * pd.notna(row["fair_cost"])
+        verdict = row["flag"]
+        if pd.notna(row["fair_cost"]):
+            verdict += f"; fair at {row['fair_cost']:g}"
         if not verdict and row["card"] in table.attrs["staples"]:
             verdict = "a staple"
         elif not verdict and pd.isna(row["least"]):
             verdict = "not judged"
         ink, weight = (style.ALARM, "bold") if series else (style.FAINT, "normal")
         ax.annotate(verdict, (1, place), (8, -3), color=ink, weight=weight, **beside)
-    costs = table["cost"].map(lambda cost: f" ({cost:g})" * pd.notna(cost))
+    costs = table["cost"].map(lambda cost: f" ({cost:g})" if pd.notna(cost) else "")
     ax.axvline(0, color=style.FAINT, lw=1, zorder=1)
     ax.set_yticks(range(len(table)), list(map(style.literal, names_of(table) + costs)))
     ax.set_ylim(len(table) - 0.5, -0.5)
@@ -82,7 +85,8 @@ def card_report(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax.xaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6) + 0:g}")
     ax.set_xlabel(f"worth of one copy ({'points of win rate' if is_in_wins(table) else 'score'})")
     notes = [what_worth_is(table), "The green range is sound.", more]
-    notes += ["Costs are in brackets." * bool(table["cost"].notna().any())]
+    if table["cost"].notna().any():
+        notes.append("Costs are in brackets.")
     sureness = style.sureness(table.attrs["level"], [table.attrs["tried"]], together=True)
     played = style.literal(who_played(table))
     style.heading(ax, "What each card is worth", *notes, played, sureness, of=table)

@@ -205,9 +205,8 @@ def lengths(
     ax.set_xlabel(style.literal(query.plan.schema.length_unit))
     style.legend(ax, entries, beside=len(groups) > 1)
     off = max(shares[values > edges[-1]].sum() for values, shares in spreads.values())
-    cut = (
-        f"The longest {off:.1%}{', at most,' * (len(groups) > 1)} are off the chart." if off else ""
-    )
+    at_most = ", at most," if len(groups) > 1 else ""
+    cut = f"The longest {off:.1%}{at_most} are off the chart." if off else ""
     sureness = style.sureness(level, table["deals"])
     style.heading(ax, "Length of a game", source.scope(query), sureness, cut, of=table)
     return ax

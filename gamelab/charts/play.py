@@ -76,7 +76,9 @@ def moves(
     ax.set_ylim(0.95 - len(rows), _TALL + 0.05)
     ax.set_xticks(range(1, last + 1, math.ceil(last / 15)))
     keys = [(Patch(color=own), style.shown(name)) for name, own in colours.items()]
-    style.legend(ax, [(Patch(color=_OTHER), "other")] * any(others) + keys[::-1], beside=True)
+    if any(others):
+        keys.append((Patch(color=_OTHER), "other"))
+    style.legend(ax, keys[::-1], beside=True)
     style.heading(
         ax,
         f"Moves by turn and {style.words(column)}",
@@ -191,7 +193,7 @@ def timeline(
     ax.grid(axis="y", alpha=0.3)
     style.legend(ax, entries, beside=len(entries) > 2)
     title = "The chance of winning" if lead == "chance" else "The lead in score"
-    about = "Means" + ", short of the last move" * (lead == "score") + "."
+    about = "Means, short of the last move." if lead == "score" else "Means."
     sureness = style.sureness(level, table["deals"])
     style.heading(ax, f"{title} over a game", about, source.scope(query), sureness, of=table)
     return ax

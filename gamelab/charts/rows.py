@@ -200,7 +200,8 @@ def forest(
     table = named(table[others] if others.any() else table, names_of(run.plan))
     table = source.with_listing(table, run.plan)
     ax = dots(table, columns, [], ax, is_rate=query.is_rate, line=0, signed=True)
-    ax.set_xlabel(f"change in {style.words(query.name)}" + " (percentage points)" * query.is_rate)
+    unit = " (percentage points)" if query.is_rate else ""
+    ax.set_xlabel(f"change in {style.words(query.name)}{unit}")
     style.heading(
         ax,
         f"Change in {style.words(query.name)}",

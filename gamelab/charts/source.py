@@ -126,7 +126,9 @@ def scope_text(query: Query) -> str:
     notes += [f"All values of {quoted(spaced(name))} are counted together." for name in pooled]
     if query.leaves_out_mirrors and any(len(set(one.lineup)) == 1 for one in query.plan.cells):
         notes.append("Games of a bot against itself are left out.")
-    return " ".join(notes + [NO_EXPERIMENT] * query.is_observational)
+    if query.is_observational:
+        notes.append(NO_EXPERIMENT)
+    return " ".join(notes)
 
 
 def mark_even_shares(ax: Axes, run: Run, query: Query, *, upright: bool) -> None:

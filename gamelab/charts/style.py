@@ -18,6 +18,7 @@ from gamelab.analysis import strength
 from gamelab.analysis.display import capital, labels_text, spaced, value_text
 from gamelab.charts import fonts
 from gamelab.inputs.errors import InputError, brief
+from gamelab.runs.wording import counted
 
 _PALETTE = sns.color_palette("colorblind")
 COLOURS = [_PALETTE[place] for place in (0, 3, 2, 4, 1, 9, 5, 7)]
@@ -131,9 +132,9 @@ def sureness(
     """The sample is that of the point that has the least. `cases` are the points' denominators."""
     kind = "simultaneous intervals" if together else "intervals"
     sizes = set(map(int, deals)) - {0} or {0}
-    sample = f"{'at least ' * (len(sizes) > 1)}{min(sizes):,} deal{'s' * (min(sizes) != 1)}"
+    sample = ("at least " if len(sizes) > 1 else "") + counted(min(sizes), "deal")
     if (fewest := min((one for one in cases if one >= 1), default=np.inf)) < min(sizes):
-        sample += f"; the thinnest point rests on {fewest:,.0f} case{'s' * (round(fewest) != 1)}"
+        sample += f"; the thinnest point rests on {counted(round(fewest), 'case')}"
     return f"{level * 100:g}% {kind}, {sample}."
 
 

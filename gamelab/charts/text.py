@@ -43,7 +43,7 @@ def _by_key_text(run: Run, name: str, key: str) -> str:
         table = table.iloc[:: -(-size // _POINTS)]
     elif size > 2 * _EXTREMES:
         table = pd.concat([table.head(_EXTREMES), table.tail(_EXTREMES)])
-    some = f"{len(table)} of {size:,} values." * (len(table) < size)
+    some = f"{len(table)} of {size:,} values." if len(table) < size else ""
     title = " ".join(filter(None, [f"{name} by {key}.", source.scope_text(query), some]))
     sizes = table["estimate"].clip(lower=0)
     bars = (sizes / sizes.max() * _LONGEST_BAR).fillna(0).round().astype(int)

@@ -34,7 +34,7 @@ class Control:
         self.rows: dict[str, widgets.HBox] = {}  # by the name of the knob, or of its place
         self.boxes: dict[int, widgets.Text] = {}  # to type in, beside a slider or an open list
         for place, part in enumerate(self.parts):
-            name = knob.name + f".{place}" * self._by_place
+            name = f"{knob.name}.{place}" if self._by_place else knob.name
             is_named = self._by_place and len(knob.words) == len(self.parts)
             part.description = knob.words[place] if is_named else name
             part.tooltip, part.style.description_width = f"{name}: {knob.doc}", "135px"

@@ -155,11 +155,13 @@ def _by_key(ax: Axes, run: Run, metric: str, key: str, now: Measured, start: Mea
         ax.xaxis.set_major_locator(MaxNLocator(8, integer=True))
         ax.set_xlabel(style.literal(key), size=9)
     else:
-        title += f", the top {_RANKED} of {len(table)}" * (len(table) > _RANKED)
+        if len(table) > _RANKED:
+            title += f", the top {_RANKED} of {len(table)}"
         table = table.head(_RANKED)
         first, names = first.reindex(table.index), [style.literal(str(k)[:12]) for k in table.index]
         ax.set_xticks(range(len(table)), names, rotation=25, ha="right", size=7)
-    for one, look in [(first, _EARLIER)] * (start is not now) + [(table, _NOW)]:
+    earlier = [] if start is now else [(first, _EARLIER)]
+    for one, look in [*earlier, (table, _NOW)]:
         places = one.index if is_curve else range(len(one))
         line = {"linestyle": ("-" if one is table else "--") if is_curve else "none", "lw": 1}
         ax.errorbar(places, one["estimate"], style.errors(one), **look | line)

@@ -350,13 +350,13 @@ class Explorer:
         """`state` is that of the setting `of`, which the knobs may have left since."""
         with self._lock:
             if self._wanted is None:  # figures that were on their way may come after the refusal
-                earlier = self._named(self._on_show) * (self._run is not None)
+                earlier = "" if self._run is None else self._named(self._on_show)
                 self._status.value = _HTML.refusal(self._refusal, earlier)
                 self._figures.add_class("gl-earlier")
                 return
             wanted = self._wanted.plan.settings[0]
             is_earlier = self._on_show not in (None, wanted)
-            earlier = self._named(self._on_show) * is_earlier
+            earlier = self._named(self._on_show) if is_earlier else ""
             state, share = (state, share) if of in (None, wanted) else ("Playing…", None)
             self._status.value = _HTML.status(self._named(wanted, "The"), state, share, earlier)
             (self._figures.add_class if is_earlier else self._figures.remove_class)("gl-earlier")
@@ -377,5 +377,5 @@ def _table(run: Run, metrics: list[str], now: Measured, start: Measured) -> str:
         first = start.figures["estimate"].get(name, float("nan"))
         numbers = row["estimate"], row["low"], row["high"], first
         rows.append((name, metric.doc, *(figure_text(n, metric.kind == "rate") for n in numbers)))
-    at_start = f"At the start: {start.unsettled}" * bool(start.unsettled)
+    at_start = f"At the start: {start.unsettled}" if start.unsettled else ""
     return _HTML.figures(rows, now.unsettled or at_start)

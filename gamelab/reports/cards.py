@@ -58,16 +58,13 @@ def doubts_in(table: pd.DataFrame) -> pd.DataFrame:
 
 def fault_text(row: Any, table: pd.DataFrame) -> str:
     if row["flag"] == UNOFFERED:
-        said = f"{row['name']} is never offered to anyone."
-    else:
-        ends = sorted(abs(row[end]) for end in ("worth_low", "worth_high"))
-        low, high = (figure_text(end, is_in_wins(table)).rstrip("%") for end in ends)
-        is_good, size = row["flag"] == ALWAYS, _size(abs(row["worth"]), table)
-        said = (
-            f"{row['name']} is too {'good' if is_good else 'poor'}: one copy is worth {size} "
-            f"({low} to {high}) {'more' if is_good else 'less'} than a typical card."
-        )
-    return said
+        return f"{row['name']} is never offered to anyone."
+    ends = sorted(abs(row[end]) for end in ("worth_low", "worth_high"))
+    is_good, size = row["flag"] == ALWAYS, _size(abs(row["worth"]), table)
+    return (
+        f"{row['name']} is too {'good' if is_good else 'poor'}: one copy is worth {size} "
+        f"({_span(ends, is_in_wins(table))}) {'more' if is_good else 'less'} than a typical card."
+    )
 
 
 def change_for(row: Any, table: pd.DataFrame) -> tuple[dict[str, float], str]:
@@ -76,9 +73,8 @@ def change_for(row: Any, table: pd.DataFrame) -> tuple[dict[str, float], str]:
     for one in table.attrs["changes"]:
         if all(one[key] == row[key] for key in keys):
             value = int(one["to"]) if one["to"].is_integer() else one["to"]
-            return {
-                one["knob"]: value
-            }, f"Change its {one['column']} from {one['from']:g} to {value:g}."
+            said = f"Change its {one['column']} from {one['from']:g} to {value:g}."
+            return {one["knob"]: value}, said
     return {}, ""
 
 
@@ -103,8 +99,9 @@ def conclusion_of(table: pd.DataFrame) -> list[str]:
     if len(faults):
         said.insert(0, f"Change {some_of([*faults['name']], _MOST_SAID)}.")
     elif table["least"].notna().any():
-        said = [f"No card is {'surely ' * bool(doubts)}too good or too poor."]
-    said += [f"The verdict is unsure for {doubts}."] * bool(doubts)
+        said = [f"No card is {'surely ' if doubts else ''}too good or too poor."]
+    if doubts:
+        said.append(f"The verdict is unsure for {doubts}.")
     return said + [pair_text(pair, table) for pair in table.attrs["pairs"][:2]]
 
 
@@ -147,5 +144,8 @@ def columns_of(table: pd.DataFrame) -> list[tuple[str, str, list[CardEntry]]]:
 def _figure(value: float, ends: list[float], is_rate: bool) -> CardEntry:
     if math.isnan(value):
         return CardEntry("", "")
-    interval = " to ".join(figure_text(end, is_rate).rstrip("%") for end in ends)
-    return CardEntry(figure_text(value, is_rate), value, interval)
+    return CardEntry(figure_text(value, is_rate), value, _span(ends, is_rate))
+
+
+def _span(ends: list[float], is_rate: bool) -> str:
+    return " to ".join(figure_text(end, is_rate).rstrip("%") for end in ends)

@@ -87,17 +87,17 @@ def comparisons_by_knob(run: Run, query: Query) -> list[Comparison]:
     nearest = source.ask(run, query.asked, **query.options)
     source.pin(nearest, listed=True)
     knobs = [k for k in plan.varied if k not in query.pool and len(query.where.get(k, "..")) > 1]
-    listed = [name for name in plan.listing[0] if name in knobs]
-    groups = [listed] * bool(listed) + [[name] for name in knobs if name not in listed]
+    groups = plan.knob_groups(knobs)
     for group in groups[:_MOST_KNOBS]:
         own = source.ask(run, query.asked, **query.options)
         if len(plan.settings) > _MOST_COMPARED:
             source.pin(own, but=group)
         baseline = {name: nearest.where[name][0] for name in group}
-        narrowed = source.scope_text(own) * (own.where != query.where)
+        narrowed = source.scope_text(own) if own.where != query.where else ""
         # Counts of rises and falls over several rows of a grid say little, so take its two ends.
         values = own.where.get(group[0]) or plan.values_of(group[0])
-        if len(own.columns) > 1 and group != listed and {*map(type, values)} <= {int, float}:
+        is_scale = {*map(type, values)} <= {int, float}
+        if len(own.columns) > 1 and is_scale and group[0] not in plan.listing[0]:
             baseline, own.where[group[0]] = {group[0]: min(values)}, [min(values), max(values)]
         with suppress(InputError):  # some rows have no match there, and the figures still stand
             found.append(comparison(run, own, baseline))

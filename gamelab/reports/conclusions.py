@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from gamelab.analysis.display import capital, figure_text, labels_text, spaced
+from gamelab.analysis.display import capital, figure_text, for_whom, labels_text, spaced
 from gamelab.analysis.groups import Query
 from gamelab.analysis.names import named_filter
 from gamelab.charts.source import splitting
@@ -31,7 +31,7 @@ def _subject(query: Query) -> str:
     """`win rate for tight`."""
     where = named_filter(query.where, query.plan)
     kept = {name: own[0] for name, own in where.items() if len(own) == 1}
-    return spaced(query.name) + f" for {labels_text(kept)}" * bool(kept)
+    return for_whom(spaced(query.name), labels_text(kept))
 
 
 def of_changes(compared: Sequence[Comparison], most: int, only_sure: bool) -> list[str]:
@@ -69,7 +69,9 @@ def _effect(compared: Comparison) -> str:
 
     before = figure(largest["figure"] - largest["estimate"], baseline)
     after = figure(largest["figure"], largest)
-    subject = capital(_subject(query)) + f", in {query.unit}," * bool(query.unit)
+    subject = capital(_subject(query))
+    if query.unit:
+        subject += f", in {query.unit},"
     if is_players:
         said = f"{subject} is {after}, against {before}"
     else:
@@ -92,7 +94,7 @@ def _no_effect(compared: Comparison) -> str:
     knobs = "the " + joined([spaced(name) for name in compared.baseline])
     largest = max(table["high"].max(), -table["low"].min())
     gap = f"{gap_text(largest, query.is_rate)} {query.unit}".strip()
-    bound = f" Any difference is at most {gap}." * bool(0 < largest < np.inf)
+    bound = f" Any difference is at most {gap}." if 0 < largest < np.inf else ""
     return f"Changing {knobs} makes no clear difference to {_subject(query)}.{bound}"
 
 
@@ -108,7 +110,7 @@ def of_shares(table: pd.DataFrame, query: Query) -> list[str]:
     knobs = [name for name in columns if name in query.plan.varied]
     if fairest := _fairest(known, [CANDIDATE] if CANDIDATE in knobs else knobs):
         return [*fairest, *said] if CANDIDATE in knobs else [*said, *fairest]
-    alike = "Nothing that was tried is clearly fairer than the rest. " * bool(knobs)
+    alike = "Nothing that was tried is clearly fairer than the rest. " if knobs else ""
     return [*said, f"{alike}If that edge is too large, give the weaker side something extra."]
 
 
@@ -166,11 +168,11 @@ def _most_from_even(rows: pd.DataFrame) -> pd.Series:
 
 def _furthest(rows: pd.DataFrame, columns: Sequence[str]) -> str:
     (row,) = rows.iloc[[_gaps(rows).argmax()]].to_dict("records")
-    extent = f"as {'much' if row['estimate'] > row['even'] else 'little'} as " * (len(rows) > 1)
+    figure = figure_for(row, columns if len(rows) > 1 else [], True)
+    if len(rows) > 1:
+        figure = f"as {'much' if row['estimate'] > row['even'] else 'little'} as {figure}"
     even = sentences.even_text(pd.Series([row["even"]]))
-    return (
-        f"{extent}{figure_for(row, columns if len(rows) > 1 else [], True)}, where even is {even}"
-    )
+    return f"{figure}, where even is {even}"
 
 
 def _fairest(known: pd.DataFrame, knobs: list[str]) -> list[str]:
@@ -186,4 +188,6 @@ def _fairest(known: pd.DataFrame, knobs: list[str]) -> list[str]:
         return []
     gap = gap_text(best["most"], True)
     said = f"For a fair game choose {name_of(best, knobs)}, which is within {gap} of even."
-    return [said + f" It is not clearly fairer than {some_of(rivals, 3)}." * bool(rivals)]
+    if rivals:
+        said += f" It is not clearly fairer than {some_of(rivals, 3)}."
+    return [said]

@@ -33,8 +33,7 @@ def controls_of(run: Run, tables: Sequence[tuple[Query, pd.DataFrame]]) -> dict[
     if not figures:
         return None
     # Listed settings are no grid, so one control moves among them.
-    listed = list(plan.listing[0])
-    groups = [listed] * bool(listed) + [[name] for name in plan.varied if name not in listed]
+    groups = plan.knob_groups(plan.varied)
     knobs, settings = [], []
     for group in groups:
         own = [{name: label(setting[name]) for name in group} for setting in plan.settings]
@@ -78,10 +77,10 @@ def _figure(query: Query, table: pd.DataFrame, places: dict[Any, int]) -> dict[s
             points[place] = [*ends, estimate_text(row, is_rate)]
     if not 0 < len(series) <= _MOST_SERIES:
         return None
-    kept = ", ".join(spaced(name) for name in query.where if name not in by)
+    name = spaced(f"{query.name} by {' and '.join(by)}" if by else query.name)
+    is_filtered = any(one not in by for one in query.where)
     return {
-        "name": spaced(query.name + f" by {' and '.join(by)}" * bool(by))
-        + " (as above)" * bool(kept),
+        "name": f"{name} (as above)" if is_filtered else name,
         "about": f"{query.metric.doc} {source.scope_text(query)}".strip(),
         "is_rate": is_rate,
         "series": list(series.items()),

@@ -84,9 +84,10 @@ class RunReport:
         if shares is not None:
             said += sentences.against_even(shares, query.columns, shares["even"])
         self._conclude(query, table, shares, compared, own)
-        unit = f"Counted in {query.unit}." * bool(query.unit)
+        unit = f"Counted in {query.unit}." if query.unit else ""
         about = filter(None, [query.metric.doc, unit, source.scope_text(query)])
-        page.findings += [Finding(topic, said, " ".join(about))] * bool(said)
+        if said:
+            page.findings.append(Finding(topic, said, " ".join(about)))
         if len(run):
             page.drawings += own.drawings if own else [chart_of(run, query, self._band(query))]
             if baseline and query.name == self.names[0] and len(table) <= _MOST_IN_A_FOREST:
@@ -134,7 +135,8 @@ class RunReport:
         """The user's own targets come before all else, and those that the game declares after."""
         page = self.page
         if not (self.targets and len(self.run)):
-            page.conclusion += [_NO_TARGET] * (self._lacks_a_choice and bool(page.conclusion))
+            if self._lacks_a_choice and page.conclusion:
+                page.conclusion.append(_NO_TARGET)
             return
         card = of_scorecard.page_of(judged(self.run, self.targets, self.question.budget))
         warn(card.cautions, 1)

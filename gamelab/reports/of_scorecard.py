@@ -110,7 +110,8 @@ class _Reading:
         if not faults and CANDIDATE in knobs and len(knobs) > 1:
             return self._across_the_grid([name for name in knobs if name != CANDIDATE])
         said = [self._choice(best) if others else self._alone(best)]
-        shown, start = (faults or self.own[best])[:_MOST_TARGETS], "with that, " * bool(others)
+        shown = (faults or self.own[best])[:_MOST_TARGETS]
+        start = "with that, " if others else ""
         said += [capital(f"{start}{self._standing(row)}.") for row in shown]
         if len(others) <= _MOST_RIVALS:
             said += map(self._rival, others)
@@ -138,7 +139,7 @@ class _Reading:
                 f"Choose {name}. Of the {len(passed) + 1} that meet {self.targets}, "
                 "it is the nearest to the default rules."
             )
-        return f"Choose {name}: it alone {'surely ' * bool(possible)}meets {self.targets}."
+        return f"Choose {name}: it alone {'surely ' if possible else ''}meets {self.targets}."
 
     def _split(self, row: Row) -> str:
         return sentences.name_of(row, [name for name in self.splits if pd.notna(row[name])])
@@ -160,7 +161,8 @@ class _Reading:
             return f"no game gives a figure for {scope}"
         if row["verdict"] != "met":  # the figure names the one that fails
             scope = re.sub(", for each [^,]+", "", scope)
-        scope += "," * ("," in scope)
+        if "," in scope:
+            scope += ","
         return f"{scope} is {self.figure(row)}, {how[row['verdict']]} its target of {band}"
 
     def _rival(self, name: str) -> str:

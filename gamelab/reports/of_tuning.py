@@ -3,7 +3,7 @@
 from functools import partial
 
 from gamelab.analysis import strength
-from gamelab.analysis.display import capital, labels_text, spaced
+from gamelab.analysis.display import capital, for_whom, labels_text, spaced
 from gamelab.analysis.targets import verdict_of
 from gamelab.analysis.tuning import Tuning
 from gamelab.charts.deciding import tradeoff
@@ -31,9 +31,7 @@ def page_of(found: Tuning) -> Page:
         for rules, rows in own.groupby("rules", sort=False):
             verdict, row = verdict_of(target, rows)
             who = labels_text({name: row[name] for name in target.query.by})
-            figure = sentences.estimate_text(
-                dict(row), target.query.is_rate
-            ) + f" for {who}" * bool(who)
+            figure = for_whom(sentences.estimate_text(dict(row), target.query.is_rate), who)
             why = f"at {figure}" if row["deals"] else f"as no game has {who}"
             said.append(f"With {_RULES[str(rules)]} it is {VERDICTS[verdict]}, {why}.")
         findings.append(Finding(f"Target: {topic}", said))
@@ -49,7 +47,7 @@ def page_of(found: Tuning) -> Page:
         background,
         {"Targets": table},
         [partial(tradeoff, found)],
-        [note] * bool(note and note not in found.advice),
+        [note] if note and note not in found.advice else [],
         found.level,
-        conclusion=[found.verdict(f" {changes}." * bool(changes))],
+        conclusion=[found.verdict(f" {changes}." if changes else "")],
     )

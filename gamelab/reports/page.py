@@ -38,9 +38,8 @@ _PAGES.filters |= {"commas": "{:,}".format, "spaced": spaced}
 _PAGES.filters |= {"shown": lambda cell: "" if pd.isna(cell) else value_text(cell)}
 _PAGES.filters |= {"paragraphs": lambda text: re.split(r"\n\s*\n", text.strip())}
 _PAGES.tests["off_default"] = lambda knob: knob[2] not in ("", knob[1])
-_PAGES.globals |= {"library": library}
-_PAGES.globals |= {"who_played": who_played, "columns_of": columns_of, "most_rows": _MAX_ROWS}
-_PAGES.globals |= {"most_changes": _MOST_CHANGES}
+_PAGES.globals |= {"library": library, "who_played": who_played, "columns_of": columns_of}
+_PAGES.globals |= {"most_rows": _MAX_ROWS, "most_changes": _MOST_CHANGES}
 
 
 class Picture(NamedTuple):
@@ -74,7 +73,7 @@ class Page:
         """After what sets the candidates apart."""
         each = self.background.differences.items()
         said = [f"{pair}: {some_of(changes, _MOST_CHANGES)}." for pair, changes in each]
-        return [Finding("What differs", said)] * bool(said) + self.findings
+        return [Finding("What differs", said), *self.findings] if said else self.findings
 
     @property
     def sureness(self) -> str:
@@ -107,7 +106,7 @@ def checked_path(given: object) -> Path:
     path = as_path("A report", given)
     refuse_overwriting(path, ".html", b"<!doctype html>")
     if re.fullmatch(r"\.(?!x?html?$)[a-z]+", suffix := path.suffix.lower()):
-        how = " To make a PDF, open it in a browser and print it." * (suffix == ".pdf")
+        how = " To make a PDF, open it in a browser and print it." if suffix == ".pdf" else ""
         raise InputError(
             f"A report is a web page, so name it {path.stem}.html, not {path.name}.{how}"
         )

@@ -52,7 +52,8 @@ def more_charts(run: Run, asked: list[str]) -> Iterator[Draw]:
         yield chart_of(run, source.ask(run, "median_length"))
     if faction := plan.schema.faction:
         yield chart_of(run, source.ask(run, "win_rate", faction))
-        yield from [partial(matchups, run, by=faction)] * (max(map(len, lineups)) > 1)
+        if max(map(len, lineups)) > 1:
+            yield partial(matchups, run, by=faction)
     if all(len(lineup) == 2 for lineup in lineups):
         if any(first == second for first, second in lineups):
             yield partial(mirrors, run)
@@ -75,7 +76,7 @@ def _counted_charts(run: Run, names: list[str]) -> Iterator[Draw]:
     """A ranking or a curve for each key of what the game counts, with a series for each bot."""
     for name, key in source.counted_keys(run.plan, names):
         query = source.ask(run, name)
-        bots = ["bot"] * (query.per_seat and 1 < len(run.plan.bots) <= _MAX_SERIES)
+        bots = ["bot"] if query.per_seat and 1 < len(run.plan.bots) <= _MAX_SERIES else []
         if len(run.plan.settings) * (len(run.plan.bots) if bots else 1) > _MAX_SERIES:
             source.pin(query, listed=True)
         yield partial(_by_key, run, name, [key, *bots], query.where)

@@ -14,6 +14,7 @@ from gamelab.analysis.display import (
     ENDS,
     capital,
     figure_text,
+    for_whom,
     labels_prose,
     labels_text,
     quoted,
@@ -21,6 +22,7 @@ from gamelab.analysis.display import (
 )
 from gamelab.charts.source import splitting
 from gamelab.engine.knobs import CANDIDATE
+from gamelab.runs.wording import counted
 
 MOST_NAMED = 6  # rows that a sentence names, where each takes several words
 _MOST_LETTERS = 480  # that a sentence spends on naming its cases
@@ -54,15 +56,15 @@ def joined(parts: Sequence[str]) -> str:
 
 
 def estimate_text(row: Row, is_rate: bool, unit: str = "") -> str:
-    unit = f" {unit}" * bool(unit and pd.notna(row["estimate"]))
+    unit = f" {unit}" if unit and pd.notna(row["estimate"]) else ""
     if pd.isna(row["estimate"]) or pd.isna(row["low"]):
-        few = " (too few games for a range)" * pd.notna(row["estimate"])
+        few = " (too few games for a range)" if pd.notna(row["estimate"]) else ""
         return figure_text(row["estimate"], is_rate) + unit + few
     for finer in range(4):  # until rounding no longer passes a doubt off as certainty
         value, low, high = (figure_text(row[end], is_rate, finer) for end in ENDS)
         if low != high or math.isclose(row["low"], row["high"], abs_tol=1e-12):
             break
-    return value + unit + f" ({low} to {high})" * (low != high)
+    return value + unit if low == high else f"{value}{unit} ({low} to {high})"
 
 
 def gap_text(gap: float, is_rate: bool) -> str:
@@ -76,12 +78,18 @@ def name_of(row: Row, columns: Sequence[str]) -> str:
 def figure_for(row: Row, columns: Sequence[str], is_rate: bool, unit: str = "") -> str:
     """`48.2% (47.0% to 49.4%) for 40 chips`."""
     name = name_of(row, [name for name in columns if pd.notna(row[name])])
-    return estimate_text(row, is_rate, unit) + f" for {name}" * bool(name)
+    return for_whom(estimate_text(row, is_rate, unit), name)
 
 
 def some_of(parts: Sequence[str], most: int) -> str:
     """The first few, and how many are left."""
     return joined(parts if len(parts) <= most + 1 else [*parts[:most], f"{len(parts) - most} more"])
+
+
+def tallied(verdicts: pd.Series, verbs: Mapping[str, tuple[str, str]]) -> str:
+    """`3 match and 1 differs`. `verbs` has the singular and plural of each verdict to count."""
+    counts = verdicts.value_counts()
+    return joined([counted(counts[one], *verbs[one]) for one in verbs if one in counts])
 
 
 def which(rows: pd.DataFrame, every: pd.DataFrame, columns: Sequence[str]) -> str:
@@ -105,7 +113,7 @@ def which(rows: pd.DataFrame, every: pd.DataFrame, columns: Sequence[str]) -> st
 def _described(cases: list[tuple[Row, bool]], columns: Sequence[str]) -> tuple[str, ...]:
     """Phrases that cover the chosen cases and no others. Values that fare alike share one."""
     if len(outcomes := {chosen for _, chosen in cases}) == 1 or not columns:
-        return ("",) * any(outcomes)
+        return ("",) if any(outcomes) else ()
     column, parts, alike = columns[0], defaultdict(list), defaultdict(list)
     for case in cases:
         parts[case[0][column]].append(case)
@@ -128,8 +136,9 @@ def _values_text(column: str, values: list[Any], every: list[Any]) -> str:
         )
     texts = []
     for is_chosen, own in groupby(sorted(every), values.__contains__):
-        run = list(map(value_text, own)) * is_chosen
-        texts += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
+        if is_chosen:
+            run = list(map(value_text, own))
+            texts += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
     return labels_text({column: joined(texts)})
 
 
@@ -174,7 +183,8 @@ def judged(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _where_settled(table: pd.DataFrame) -> str:
-    return ", leaving out what rests on an unsettled learner" * bool(strength.marked(table).any())
+    is_marked = strength.marked(table).any()
+    return ", leaving out what rests on an unsettled learner" if is_marked else ""
 
 
 def _sides(table: pd.DataFrame, columns: Sequence[str], mark: float | pd.Series) -> list[str]:
@@ -245,11 +255,10 @@ def changes(
     for word, (sign, rows) in sure.items():
         if len(rows):
             row = rows.iloc[[(sign * rows["estimate"]).argmax()]].to_dict("records")[0]
-            place = f", for {name_of(row, columns)}" * (len(known) > 1)
+            place = f", for {name_of(row, columns)}" if len(known) > 1 else ""
             word = {"rise": "lead", "fall": "lag"}[word] if {"bot", "seat"} & {*baseline} else word
-            found.append(
-                f"The {'largest ' * (len(rows) > 1)}{word} is {_size(row, sign, is_rate)}{place}."
-            )
+            word = f"largest {word}" if len(rows) > 1 else word
+            found.append(f"The {word} is {_size(row, sign, is_rate)}{place}.")
     largest = max(known["high"].max(), -known["low"].min())
     if len(found) == 1 and 0 < largest < float("inf"):
         found.append(f"A difference of up to {gap_text(largest, is_rate)} is not ruled out.")

@@ -1,7 +1,7 @@
 """A block is the games of one cell over a run of deals, in memory or on disk."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from gamelab.engine.batch import Batch
 from gamelab.engine.keyed import Keyed
-from gamelab.runs.plan import WINDOW
+from gamelab.runs.plan import WINDOW, Cell, Plan
 
 
 class Block(Protocol):
@@ -18,6 +18,10 @@ class Block(Protocol):
 
     def read(self, columns: Collection[str] | None = None) -> Batch:
         """At least these columns; all of them for None."""
+
+
+# Plays stored games again, all of them or a sample, and says how the first that differs does.
+Audit = Callable[[list[Block], bool], str | None]
 
 
 @dataclass
@@ -62,6 +66,11 @@ def by_cell(blocks: Iterable[Block]) -> dict[int, list[Block]]:
     for block in sorted(blocks, key=lambda block: block.deals.start):
         found[block.first_id].append(block)
     return found
+
+
+def cells_played(plan: Plan, blocks: Iterable[Block]) -> list[Cell]:
+    ids = {block.first_id for block in blocks}
+    return [cell for cell in plan.cells if cell.first_id in ids]
 
 
 def gaps(blocks: Iterable[Block], deals: int) -> list[range]:

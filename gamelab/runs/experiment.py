@@ -148,21 +148,21 @@ def prepare(
     }
     sources["game"] = rules.source
     plan = Plan(
-        deepcopy(rules.schema),  # which gains any count that is first met in play
-        title,
-        seed,
-        1,
-        duplicate,
-        varied,
-        settings,
-        [rules.keys(setting) for setting in settings],
-        [len(rules.changed(setting)) for setting in settings],
-        cells,
-        {
+        schema=deepcopy(rules.schema),  # which gains any count that is first met in play
+        title=title,
+        seed=seed,
+        deals=1,  # until `with_deals` has checked the real number
+        duplicate=duplicate,
+        varied=varied,
+        settings=settings,
+        keys=[rules.keys(setting) for setting in settings],
+        changes=[len(rules.changed(setting)) for setting in settings],
+        cells=cells,
+        bots={
             label: {"name": bot.name, "version": bot.full_version, "kind": bot.kind}
             for label, bot in players.items()
         },
-        {what: text for what, text in {**(files or {}), **sources}.items() if text},
+        files={what: text for what, text in {**(files or {}), **sources}.items() if text},
         glossary=glossary_of(rules, players, settings[0]),
     )
     return Experiment(rules, players, plan).with_deals(deals)

@@ -72,11 +72,11 @@ def axes(
     vary: Mapping[str, Any],
     bots: Sequence[Bot],
     folder: Path | None,
-    around: Setting | None = None,
+    around: Setting,
 ) -> dict[str, list[Any]]:
     """Each knob's values. A part's whole is varied too, or in `around`, or at its default."""
     found: dict[str, list[Any]] = {}
-    around, names = dict(around or {}), {}
+    around, names = dict(around), {}
     for name in sorted(vary, key=lambda name: _is_part(game, name)):
         knob = game.knob(name, bots, around)
         if knob.name in found:
@@ -212,7 +212,8 @@ def settings(
     # Every setting has the same keys, so a part or a bot's parameter that one sets is in them all.
     extras = dict.fromkeys(n for n in itertools.chain(varied, *own.values()) if n not in game.knobs)
     unset = {name: game.knob(name, bots).default for name in extras if not _is_part(game, name)}
-    varied = (CANDIDATE,) * bool(candidates) + varied
+    if candidates:
+        varied = (CANDIDATE, *varied)
     found: dict[tuple[Any, ...], Setting] = {}
     for name, change in itertools.product(candidates or [""], changes):
         values = (candidates[name].usual if name else {}) | unset | fixed | own.get(name, {})

@@ -33,7 +33,8 @@ class GameAndBots:
         """To other processes, where what it prints, or keeps in a global, would be lost."""
         functions = [bot for bot in self._every_bot if bot.kind == "python"]
         known = [(bot.code, bot.version) for bot in functions]
-        known += [(self.game.users_code, self.game.schema.version)] * bool(self.game.users_code)
+        if self.game.users_code:
+            known.append((self.game.users_code, self.game.schema.version))
         for code, was in (pair for pair in known if not is_built_in(pair[0])):
             names = {name for one in Dependencies(code).functions for name in summary_of(one).names}
             if names & {"print", "breakpoint", "input", "pdb"} or fingerprint(code) != was:

@@ -1,7 +1,7 @@
 """What a run is meant to hold, as plain data: all that analysis needs besides the rows."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from gamelab.engine.versions import code_version
 from gamelab.inputs import json_file
 from gamelab.players.trainings import Strength
 from gamelab.runs.glossary import Glossary, built_in_glossary, numbers_in
+from gamelab.runs.wording import counted
 
 # Work is cut, and read back, in windows of this many deals. No block crosses one.
 WINDOW = 16_384
@@ -100,6 +101,12 @@ class Plan:
         )
         is_grid = len(rows) == math.prod(len(set(values)) for values in zip(*rows, strict=True))
         return ((), []) if is_grid and columns != (CANDIDATE,) else (columns, rows)
+
+    def knob_groups(self, knobs: Sequence[str]) -> list[list[str]]:
+        """Each on its own, but for those of listed settings, which can only move together."""
+        listed = [name for name in self.listing[0] if name in knobs]
+        alone = [[name] for name in knobs if name not in listed]
+        return [listed, *alone] if listed else alone
 
     def series(self, labels: Mapping[Any, Any], otherwise: int) -> int:
         """A listed setting's place in the list, which gives it one colour in every chart."""
@@ -198,7 +205,3 @@ class Plan:
 
 def _stored(value: Any) -> Any:
     return {"label": value.label, "content": value.digest} if isinstance(value, Content) else value
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -9,7 +9,7 @@ from typing import Any
 from gamelab.inputs.errors import Differs, InputError
 from gamelab.runs import progress, training, workers
 from gamelab.runs.audit import first_difference
-from gamelab.runs.blocks import Block, HeldBlock, by_cell, gaps, joined
+from gamelab.runs.blocks import Audit, Block, HeldBlock, by_cell, gaps, joined
 from gamelab.runs.experiment import Experiment
 from gamelab.runs.faults import error_of
 from gamelab.runs.memory import free_memory
@@ -32,12 +32,11 @@ def play_missing(
     """
     if out:
         training.recall(experiment, out)
-    play = partial(_play_missing, experiment, blocks, out, jobs, shown, trainings_shown)
     try:
-        play()
+        _play_missing(experiment, blocks, out, jobs, shown, trainings_shown)
     except Differs as difference:
         experiment.game.stay_in_python(difference)
-        play()
+        _play_missing(experiment, blocks, out, jobs, shown, trainings_shown)
 
 
 def _play_missing(
@@ -48,17 +47,23 @@ def _play_missing(
     shown: bool,
     trainings_shown: progress.Shown,
 ) -> None:
+    def audit(stored: list[Block], whole: bool) -> str | None:
+        if blocks:  # which were stored, or checked, by this same call
+            return None
+        try:
+            return first_difference(experiment, jobs, shown, stored, whole)
+        except Differs:
+            training.forget(experiment, stored, out)
+            raise
+
     plan = experiment.plan
-    # Blocks in hand were stored, or checked, by this same call.
-    audit = (lambda *_: None) if blocks else partial(_audit, experiment, out, jobs, shown)
     with _keeping(experiment, blocks, out, audit) as (kept, keep):
         have = by_cell(kept)
         missing = {cell: gaps(have[cell.first_id], plan.deals) for cell in plan.cells}
         done = plan.games - sum(len(gap) for cell_gaps in missing.values() for gap in cell_gaps)
         if shown:
-            progress.say(
-                f"{plan.schema.name}: {plan.size}" + f", {done:,} already played" * (done > 0)
-            )
+            already = f", {done:,} already played" if done else ""
+            progress.say(f"{plan.schema.name}: {plan.size}{already}")
         unchecked = training.unchecked(experiment)
         if cells := [*(cell for cell in missing if missing[cell]), *unchecked.values()]:
             workers.get_ready(experiment, cells, jobs, shown=trainings_shown)
@@ -82,24 +87,9 @@ def _play_missing(
                     raise error_of(experiment, cell, block.deals.stop, fault)
 
 
-def _audit(
-    experiment: Experiment,
-    out: Path | None,
-    jobs: int | None,
-    shown: bool,
-    stored: list[Block],
-    whole: bool,
-) -> str | None:
-    try:
-        return first_difference(experiment, jobs, shown, stored, whole)
-    except Differs:
-        training.forget(experiment, stored, out)
-        raise
-
-
 @contextmanager
 def _keeping(
-    experiment: Experiment, blocks: list[Block], out: Path | None, audit: Any
+    experiment: Experiment, blocks: list[Block], out: Path | None, audit: Audit
 ) -> Iterator[tuple[list[Block], Callable[[HeldBlock], None]]]:
     """The blocks that are kept already, and the way to keep another.
 

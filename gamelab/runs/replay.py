@@ -85,7 +85,7 @@ def replay_game(
     row: dict[str, Any],
     experiment: Experiment | None,
     using: Using,
-    folder: Path | None = None,
+    folder: Path | None,
 ) -> Replay:
     game, bots = same_code(plan, cell, experiment, using)
     setting = setting_for(game, plan.settings[cell.setting])

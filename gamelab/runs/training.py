@@ -17,7 +17,7 @@ from gamelab.jit.background import interruptibly
 from gamelab.players.learner import Weights
 from gamelab.players.trainings import Check, Job, Training, trainings_of
 from gamelab.runs import progress
-from gamelab.runs.blocks import Block
+from gamelab.runs.blocks import Block, cells_played
 from gamelab.runs.experiment import Experiment
 from gamelab.runs.payloads import GameAndBots, Payload, opened
 from gamelab.runs.plan import Cell, Seated
@@ -56,8 +56,8 @@ def store(experiment: Experiment, folder: Path) -> None:
 
 def forget(experiment: Experiment, kept: Iterable[Block], folder: Path | None) -> None:
     """Drop the weights and strength of every learner but those that played the games `kept`."""
-    plan, ids = experiment.plan, {block.first_id for block in kept}
-    played = _wanted(experiment, (cell for cell in plan.cells if cell.first_id in ids))
+    plan = experiment.plan
+    played = _wanted(experiment, cells_played(plan, kept))
     names = {one.name for each in played.values() for one in each}
     for pair, trainings in _wanted(experiment, plan.cells).items():
         if pair in played:
@@ -65,9 +65,8 @@ def forget(experiment: Experiment, kept: Iterable[Block], folder: Path | None) -
         plan.strength.pop(pair, None)
         if weights := experiment.learned.get(pair):  # two labels may share a training
             each = zip(trainings, weights.packed, strict=True)
-            experiment.learned[pair] = Weights(
-                tuple(own * (one.name in names) for one, own in each)
-            )
+            packed = (own if one.name in names else b"" for one, own in each)
+            experiment.learned[pair] = Weights(tuple(packed))
         for training in trainings:
             if folder and training.name not in names:
                 training.path_in(folder).unlink(missing_ok=True)

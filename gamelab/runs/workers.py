@@ -92,9 +92,7 @@ def _failing_aloud(backend: Any) -> Iterator[None]:
 
 
 @contextmanager
-def _pool(
-    jobs: int | None, compiled: bool, long: GameAndBots | None = None
-) -> Iterator[joblib.Parallel]:
+def _pool(jobs: int | None, compiled: bool, long: GameAndBots | None) -> Iterator[joblib.Parallel]:
     """`long` is the code of any work that is worth starting processes for."""
     if jobs is None and (compiled or (long and long.can_go_unasked)):
         jobs = get_active_backend()[1] or -1
@@ -220,10 +218,8 @@ def share_out(
     def proves_long() -> bool:
         return not (compiled or is_long) and estimate.seconds_left > _LONG_SECONDS
 
-    waiting, estimate = (
-        tasks(),
-        _Estimate(sum(len(gap) for gaps in missing.values() for gap in gaps)),
-    )
+    waiting = tasks()
+    estimate = _Estimate(sum(len(gap) for gaps in missing.values() for gap in gaps))
     while estimate.games_left:
         with _pool(jobs, compiled, code if is_long else None) as parallel:
             while not proves_long() and (first := next(waiting, None)):

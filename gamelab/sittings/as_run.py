@@ -28,6 +28,7 @@ from gamelab.runs.glossary import Glossary
 from gamelab.runs.match_file import Match
 from gamelab.runs.plan import Cell, Plan, Seated
 from gamelab.runs.replay import Replay, Sample, same_code
+from gamelab.runs.wording import counted
 from gamelab.sittings import sitting_file
 from gamelab.sittings.sitting import setting_of
 from gamelab.sittings.sitting_file import Saved
@@ -65,8 +66,8 @@ class _Played(Plan):
 
     @property
     def size(self) -> str:
-        count, beside = len(self.unrecorded), f" beside {self.others:,} games of bots"
-        return f"{count:,} finished {self.noun}{'s' * (count != 1)}{beside * bool(self.others)}"
+        size = counted(len(self.unrecorded), f"finished {self.noun}")
+        return f"{size} beside {self.others:,} games of bots" if self.others else size
 
     @property
     def usual_report(self) -> dict[str, Any]:

@@ -90,12 +90,12 @@ class TablePanel(Panel):
         sitting, rows = self._sitting, list[Part]()
         for seat, held in enumerate(sitting.saved.heading.factions):
             keys = [
-                Button(name, partial(self._choose, seat, name), "main" * (name == held))
+                Button(name, partial(self._choose, seat, name), "main" if name == held else "")
                 for name in map(str, sitting.faction_choices)
             ]
             rows.append(Area("keys", [box("name", self._scene.does(seat, "play")), *keys]))
         note = box("aside", "Until your first move, you can change who plays what.")
-        return [Area("factions", [note, *rows])] * bool(rows and sitting.faction_choices)
+        return [Area("factions", [note, *rows])] if rows and sitting.faction_choices else []
 
     def _picture(self) -> list[Part]:
         scene, sitting = self._scene, self._sitting
@@ -104,7 +104,7 @@ class TablePanel(Panel):
         else:
             below = scene.controls() if sitting.table.to_act == sitting.seat else []
         alarm = self._error or sitting.trouble
-        notice = box("notice" + " alarm" * bool(alarm), alarm or scene.notice)
+        notice = box("notice alarm", alarm) if alarm else box("notice", scene.notice)
         lines = (box("line", scene.shown(line)) for line in reversed(scene.log()[-_LOG_LINES:]))
         log = box("log", box("label", "moves, newest first"), *lines)
         play = Area("play", [Area("felt", scene.layout()), Area("controls", [*below, notice])])

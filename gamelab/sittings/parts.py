@@ -94,7 +94,3 @@ def titled(title: str, part: Part) -> Area:
 def result(verdict: str, *contents: object) -> Markup:
     """Something that has just been settled. It stays until the person's next move."""
     return box("result", box("verdict", verdict), *contents)
-
-
-def count(number: float, noun: str, nouns: str = "") -> str:
-    return f"{number:,g} {noun if number == 1 else nouns or noun + 's'}"

@@ -125,13 +125,13 @@ class PileScene(Scene):
     def unlisted(self) -> set[str]:
         """The heading gives the knobs, where they are not the usual ones."""
         drawn = {name.partition(" ")[0] for _, name, _ in self._piles(self.sitting.view)}
-        question = ["question"] * asks(self.sitting.game)
+        question = ["question"] if asks(self.sitting.game) else []
         return {*super().unlisted(), *self.setting, "length", *drawn, *question}
 
     def text(self) -> str:
         rows = [(name, plain(value)) for name, value in self.facts()]
         for owner, name, cards in sorted(self._piles(self.view), key=self._nearness):
-            hidden = [f"{cards.count(None)} face down"] * (None in cards)
+            hidden = [f"{cards.count(None)} face down"] if None in cards else []
             held = ", ".join([*_stacked(_known(cards)), *hidden])
             rows.append((self._place(owner, name, None), held or "-"))
         return "\n".join(aligned(rows))
@@ -168,12 +168,12 @@ class PileScene(Scene):
         own = [event.seat == self.seat for event in events]
         passed = [at for at, (mine, next_mine) in enumerate(pairwise(own)) if mine > next_mine]
         told = [
-            box("text" + " name" * (YOU in line), line)
+            box("text name" if YOU in line else "text", line)
             for event in events[passed[-1] if passed else 0 :]
             for line in self.tell(event)
             if line != self._bare(event)
         ]
-        return [result("Since your last turn", box("news", *told))] * bool(told)
+        return [result("Since your last turn", box("news", *told))] if told else []
 
     def _bare(self, event: Event) -> str:
         """Its line, if there is no more to tell than the log does."""
@@ -193,7 +193,7 @@ class PileScene(Scene):
                 if whose == owner
             ]
             if owner is None:
-                return [box("seat", *zones)] * bool(zones)
+                return [box("seat", *zones)] if zones else []
             zones[:0] = (_figure(singular(name), one[owner]) for name, one in by_seat.items())
             faction = f" · {self.factions[owner]}" if self.factions else ""
             return [box("zone", box("name", self.who(owner), faction), box("seat", *zones))]
@@ -215,8 +215,12 @@ def _known(cards: list[object]) -> Counter[str]:
     return Counter(plain(one) for one in cards if one is not None)
 
 
+def _copies(name: str, copies: int) -> str:
+    return f"{name} ×{copies}" if copies > 1 else name
+
+
 def _stacked(cards: Counter[str]) -> list[str]:
-    return [name + f" ×{copies}" * (copies > 1) for name, copies in cards.items()]
+    return [_copies(name, copies) for name, copies in cards.items()]
 
 
 def _spread(cards: list[object]) -> list[Markup]:
@@ -237,4 +241,4 @@ def _face(one: object, copies: int = 1) -> Markup:
         return card(name)
     columns = vars(one) | {"copies": None} if isinstance(one, Card) else {}
     cells = (f"{words(k)} {plain(v)}" for k, v in columns.items() if v not in (None, "", one))
-    return box("card named", name + f" ×{copies}" * (copies > 1), box("aside", "\n".join(cells)))
+    return box("card named", _copies(name, copies), box("aside", "\n".join(cells)))

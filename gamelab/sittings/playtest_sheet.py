@@ -292,5 +292,6 @@ def _keyed(cell: str, keys: tuple[str, ...], decimal: str | None) -> Keyed:
     """From its total, or from a list of what was counted."""
     if is_number(cell) or (len(keys) > 1 and _listed(cell)):
         total = read_number(cell, what="the total", decimal=decimal)
-        return Keyed.of_rows([[[*[NOT_NOTED] * len(keys), total]] * bool(total)])
+        entries = [[*[NOT_NOTED] * len(keys), total]] if total else []
+        return Keyed.of_rows([entries])
     return Keyed.of_rows([[[name, 1] for name in _listed(cell)]])

@@ -30,6 +30,7 @@ from gamelab.runs.experiment import MAX_DEALS
 from gamelab.runs.glossary import glossary_of
 from gamelab.runs.plan import Cell
 from gamelab.runs.replay import Sample, Using
+from gamelab.runs.wording import counted
 from gamelab.sittings.as_run import PeoplesGames, Played
 from gamelab.sittings.playtest_sheet import read_games
 from gamelab.tools.sweeps import sweep
@@ -188,7 +189,8 @@ class Playtests(PeoplesGames):
         unsettled = {*table["bot"][table["verdict"] == strength.UNSETTLED]}
         others = [bot for bot in bots[1:] if bot not in {*sure["bot"]} | unsettled]
         level = [f"People play most like {bots[0]}."]
-        level += [f"These games cannot yet tell them from {joined(others)}."] * bool(others)
+        if others:
+            level.append(f"These games cannot yet tell them from {joined(others)}.")
         level += [f"{bot} is unsettled, so nothing is judged by it." for bot in sorted(unsettled)]
         differ = []
         for _, rows in sure.groupby(["metric", "for", "verdict"], sort=False):
@@ -232,4 +234,4 @@ def _how_many(row: Data) -> str:
     if pd.isna(more := row["more_games"]):
         return "It is too soon to say how many more games would settle"
     rough = int(float(f"{more:.2g}"))
-    return f"About {rough:,} more game{'s' * (rough != 1)} would settle"
+    return f"About {counted(rough, 'more game')} would settle"

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from gamelab.analysis.display import capital
 from gamelab.backends.python.card_moves import CardMoves, cards_named
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.knobs import label
@@ -60,7 +61,7 @@ class Scene:
 
     def does(self, seat: int, verb: str) -> str:
         """`You win`, or `planner wins`."""
-        return f"{self.who(seat)} {verb}{'s' * (self.who(seat) != 'You')}"
+        return f"You {verb}" if self.who(seat) == "You" else f"{self.who(seat)} {verb}s"
 
     def whose(self, seat: int) -> str:
         return "your" if self.who(seat) == "You" else f"{self.who(seat)}'s"
@@ -96,7 +97,7 @@ class Scene:
                 text = " — ".join(filter(None, (seen, said)))
                 lines.append(self.who(seat) + (f": {text}" if text else " moved."))
             elif text := said or seen:
-                lines.append(text[0].upper() + text[1:])
+                lines.append(capital(text))
         return lines
 
     def deeds(self, event: Event) -> dict[int | None, list[str]]:
@@ -117,7 +118,7 @@ class Scene:
         return [text for text in told if len(text) <= _LONGEST_CHANGE]
 
     def _personal(self, line: str) -> str:
-        you = YOU * (self.who(self.seat) == "You")
+        you = YOU if self.who(self.seat) == "You" else ""
         return re.sub(rf"(?i)\bseat {self.seat}\b", rf"\g<0>{you}", line)
 
     def named(self, action: str) -> str:
@@ -193,7 +194,7 @@ class Scene:
     def listed(self, most: int) -> str:
         moves = self.moves()
         worded = list(map(self.worded, moves[:most]))
-        more = f" and {len(moves) - most:,} more" * (len(moves) > most)
+        more = f" and {len(moves) - most:,} more" if len(moves) > most else ""
         return ("; " if any("," in one for one in worded) else ", ").join(worded) + more
 
     def prompt(self) -> str:
@@ -220,7 +221,7 @@ class Scene:
         scores = [row[f"score_{seat}"] for seat in range(len(self.sitting.names))]
         how = "" if row["end"] == "win" else f" ({row['end']})"
         verdict = f"{'You win' if winners == [self.seat] else verdict}{how}."
-        return verdict + f" Scores: {self.each(scores)}." * any(scores)
+        return f"{verdict} Scores: {self.each(scores)}." if any(scores) else verdict
 
     def record(self) -> str:
         """Who has sat at this table, and whom this person has beaten there."""
@@ -248,7 +249,9 @@ class Scene:
     def key(self, action: str, text: str = "", style: str = "") -> Button:
         if self.hinted:  # its button stands out, and no other
             look = "marked" if "card" in style else "main"
-            style = f" {look}" * (action == self.hinted) + " " + style.replace("main", "")
+            style = style.replace("main", "")
+            if action == self.hinted:
+                style = f"{look} {style}"
         text = text or self.shown(self.worded(action))
         return Button(text, partial(self.play, action), style, action)
 
@@ -259,16 +262,18 @@ class Scene:
     def controls(self) -> list[Part]:
         moves = self.moves()
         entry = Entry("or type a move, and press Enter", self.enter)
-        more = [box("aside", f"{len(moves) - _MOST_KEYS:,} more can be typed.")]
+        left = len(moves) - _MOST_KEYS
+        more = [box("aside", f"{left:,} more can be typed.")] if left > 0 else []
         return [
             Area("keys", [self.key(move) for move in moves[:_MOST_KEYS]]),
-            Area("keys", [entry, *self.hint_key(), *more[: len(moves) > _MOST_KEYS]]),
+            Area("keys", [entry, *self.hint_key(), *more]),
         ]
 
     def hint_key(self) -> list[Button]:
-        offered = "search" in self.sitting.game.bots
+        if "search" not in self.sitting.game.bots:
+            return []
         # The first hint may have search to compile.
-        return [Button("Hint", self.hint, "quiet", "Ask the search bot", slow=True)] * offered
+        return [Button("Hint", self.hint, "quiet", "Ask the search bot", slow=True)]
 
 
 def _price(cards: Iterable[object]) -> str:
@@ -279,7 +284,7 @@ def _price(cards: Iterable[object]) -> str:
         for column, value in getattr(card, "__dict__", {}).items()
         if _PRICE.search(column) and value is not None
     ]
-    return f" ({', '.join(prices)})" * bool(prices)
+    return f" ({', '.join(prices)})" if prices else ""
 
 
 def singular(name: str) -> str:

@@ -22,8 +22,8 @@ from gamelab.games import GameLike
 from gamelab.inputs.errors import InputError, brief, find, whole
 from gamelab.inputs.files import as_path
 from gamelab.runs.match_file import seed_text, stored_knobs
+from gamelab.runs.wording import counted
 from gamelab.sittings import sitting_file
-from gamelab.sittings.parts import count
 from gamelab.sittings.sitting import Sitting, factions_at, factions_by_seat, setting_of
 from gamelab.sittings.sitting_file import Heading, Saved
 from gamelab.sittings.table_config import table_config_of
@@ -129,7 +129,7 @@ def _opponents(rules: Rulebook, against: object, seats: int) -> list[tuple[str, 
     if not 0 < len(wanted) <= max(seats, 1):
         raise InputError(
             f"against names {len(wanted)} bots, but {rules.name} has "
-            f"{count(seats, 'other seat')} here."
+            f"{counted(seats, 'other seat')} here."
         )
     found = [_opponent(rules, one) for one in wanted]
     return (found + found[-1:] * seats)[:seats]
@@ -237,10 +237,9 @@ class Waiting:
 
     def __str__(self) -> str:
         others = ", ".join(dict.fromkeys(self.saved.opponents))
-        against = f" against {others}" * bool(others)
-        return (
-            f"You left a sitting{against} unfinished, after {count(len(self.saved.moves), 'move')}."
-        )
+        against = f" against {others}" if others else ""
+        moves = counted(len(self.saved.moves), "move")
+        return f"You left a sitting{against} unfinished, after {moves}."
 
     def resume(self) -> Sitting:
         return _resumed(self.rules, sitting_file.read(self.saved.path), self.against)

@@ -68,7 +68,10 @@ class ReplayPanel(Panel):
     def _picture(self) -> list[Part]:
         match, now, scene = self._match, self._made_so_far, self._scene()
         told = [scene.shown("\n".join(one)) for one in self._passages[: now + 1][-_PASSAGES:]]
-        latest = box("notice told" + " alarm" * bool(self._error), self._error or told.pop())
+        if self._error:
+            latest = box("notice told alarm", self._error)
+        else:
+            latest = box("notice told", told.pop())
         log = box("log", box("label", "earlier moves"), *(box("line told", t) for t in told[::-1]))
         layout = Area("felt", [*map(_inert, scene.layout())])
         play = Area(
@@ -85,10 +88,10 @@ class ReplayPanel(Panel):
     def _controls(self) -> list[Part]:
         now, last = self._made_so_far, len(self._match.moves)
         steps = {"Start": 0, "Back": max(now - 1, 0), "Next": min(now + 1, last), "End": last}
-        keys = [
-            Button(name, partial(self._step, to) if to != now else None, "main" * (name == "Next"))
-            for name, to in steps.items()
-        ]
+        keys = []
+        for name, to in steps.items():
+            press = partial(self._step, to) if to != now else None
+            keys.append(Button(name, press, "main" if name == "Next" else ""))
         seats = [
             Button(
                 self._match.game.seat_name(seat),

@@ -86,7 +86,7 @@ class Panel(ABC):
         # The second click of a double one must make no move. One that is already on its way finds
         # its button gone, and one yet to come finds the new buttons deaf for a moment: see the CSS.
         has_moved, self._moves = self._moves != self._moves_made(), self._moves_made()
-        table = Area("table" + " moved" * has_moved, [*parts, foot])
+        table = Area("table moved" if has_moved else "table", [*parts, foot])
         self._widget.children = (self._style, self._show(table, ()))
 
     def _show(self, part: Part, place: tuple[int, ...]) -> widgets.Widget:

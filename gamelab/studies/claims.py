@@ -127,7 +127,9 @@ def _band(row: Row) -> tuple[float, float]:
     first, *rest = re.split(r"\s+to\s+|(?<=[\d%])\s*[-–]\s*", text, maxsplit=1)
     last = rest[0] if rest else first
     # In "53 to 54%", the sign serves both.
-    low, high = number(first + "%" * (last.endswith("%") and "%" not in first)), number(last)
+    if last.endswith("%") and "%" not in first:
+        first += "%"
+    low, high = number(first), number(last)
     if low > high:
         raise row.error(f"the range {row['published']} runs backwards.")
     return low, high

@@ -9,11 +9,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from gamelab.analysis.display import capital
 from gamelab.charts import style
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.tables import aligned
-from gamelab.reports.sentences import joined
-from gamelab.runs.plan import counted
+from gamelab.reports.sentences import tallied
+from gamelab.runs.wording import counted
 from gamelab.studies.claims import DIFFERS, INCONCLUSIVE, MATCHES
 
 _VERDICTS = {MATCHES: 0, INCONCLUSIVE: 4, DIFFERS: 1}  # each with the series that it is drawn as
@@ -51,12 +52,11 @@ def _measured(row: Any) -> str:
 def _conclusion(ledger: pd.DataFrame) -> str:
     """Of the predictions, if there are any, as only they test anything."""
     tests = ledger[ledger["basis"] == "predicted"]
-    counts = (tests if len(tests) else ledger)["verdict"].value_counts()
+    verdicts = (tests if len(tests) else ledger)["verdict"]
     verbs = {MATCHES: ("matches", "match"), DIFFERS: ("differs", "differ")}
     verbs[INCONCLUSIVE] = "is unsure", "are unsure"
-    said = [f"{counts[one]} {verbs[one][int(counts[one] > 1)]}" for one in verbs if one in counts]
     noun = "predicted figure" if len(tests) else "figure"
-    return f"Of {counted(counts.sum(), noun)}, {joined(said)}."
+    return f"Of {counted(len(verdicts), noun)}, {tallied(verdicts, verbs)}."
 
 
 def ledger_text(ledger: pd.DataFrame) -> str:
@@ -65,8 +65,8 @@ def ledger_text(ledger: pd.DataFrame) -> str:
         table = [("verdict", "basis", "published", "measured (widened 90% interval)", "figure")]
         for row in rows.itertuples():
             low, high = (_number(end, row.is_rate) for end in (row.wide_low, row.wide_high))
-            measured = _measured(row) + f" ({low} to {high})" * (not row.first)
-            claimed = _claimed(row) + " (ours)" * (row.origin != "published")
+            measured = _measured(row) if row.first else f"{_measured(row)} ({low} to {high})"
+            claimed = _claimed(row) if row.origin == "published" else f"{_claimed(row)} (ours)"
             table.append((_WORDS[row.verdict], row.basis, claimed, measured, row.figure))
         lines += [str(game), *aligned(table), ""]
     counts = [(kind, *map(str, row)) for kind, *row in tally(ledger).itertuples()]
@@ -112,7 +112,7 @@ def published(ledger: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax.hlines(place, low, high, color=look["color"], lw=4, alpha=0.45)
         ax.plot([wide_low, wide_high], [place] * 2, "|-", color=look["color"], lw=1)
         ax.plot(value, place, markersize=5, **look)
-        ours = ", never published" * (row.origin != "published")
+        ours = ", never published" if row.origin != "published" else ""
         notes.append(f"{_claimed(row)[:44]}  →  {_measured(row)[:44]}  ({row.basis}{ours})")
     for verdict, series in _VERDICTS.items():
         entries[_WORDS[verdict]] = Line2D([], [], **style.look(series, joined=False))
@@ -139,7 +139,7 @@ def published(ledger: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax,
         "Published against measured",
         _conclusion(ledger) if len(ledger) else "",
-        f"Matches, by basis. {style.literal(counts[:1].upper() + counts[1:])}.",
+        f"Matches, by basis. {style.literal(capital(counts))}.",
         "Thick bars are 90% intervals. Thin ones add the source's own error, and decide the "
         "verdict. Each row has its own scale, and an arrow is off it.",
         of=ledger,

@@ -47,7 +47,8 @@ def lines_from(knob: Knob[Any], now: Any) -> list[Line]:
         for _ in range(_MOST_STEPS):
             near = nudged(knob, values[-1], _PARTS)
             values += [one for one in near if sign * (one - values[-1]) > 0]
-        found += [Line(knob.name, values[1:])] * (len(values) > 1)
+        if len(values) > 1:
+            found.append(Line(knob.name, values[1:]))
     return found
 
 

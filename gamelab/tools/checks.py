@@ -78,7 +78,7 @@ class Suite(Checks):
         self.place = ""
         # The learner would show nothing new of the rules, and is slow to get ready.
         bots = [bot for bot in self.game.bots.values() if bot.kind != "learner"]
-        names = [bot.name + "(budget=4)" * (bot.kind == "search") for bot in bots]
+        names = [f"{bot.name}(budget=4)" if bot.kind == "search" else bot.name for bot in bots]
         names = [n for n in names if not (n.startswith("search(") and self.game.leak(self.setting))]
         pairs = zip(names, names[1:] + names[:1], strict=True)
         lineups = [pair[: len(self.seats)] for pair in pairs]

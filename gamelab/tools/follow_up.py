@@ -14,8 +14,8 @@ from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import CANDIDATE
 from gamelab.inputs.errors import IllegalAction, InputError, PlayError
 from gamelab.runs.experiment import Experiment
-from gamelab.runs.plan import counted
 from gamelab.runs.progress import say
+from gamelab.runs.wording import counted
 from gamelab.tools.sweeps import run_experiment
 
 _LEVEL = 0.95
@@ -69,7 +69,7 @@ def _played(
     blocks = [block for cell in cells for block in run.blocks[cell.first_id]]
     if retrains:  # each deal then falls to another training, so all are played again
         trainings = times * max(cell.trainings for cell in cells)
-        cells = [replace(cell, trainings=trainings * bool(cell.trainings)) for cell in cells]
+        cells = [replace(cell, trainings=trainings) if cell.trainings else cell for cell in cells]
         bots = {label: _with_trainings(bot, trainings) for label, bot in whole.bots.items()}
         anew = replace(plan, cells=cells, strength={})
         part, blocks = replace(whole, bots=bots, plan=anew, learned={}), []
@@ -101,7 +101,8 @@ def _updated(card: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
 def _account(run: Run, more: Run, settings: int, retrains: bool) -> str:
     def size(one: Run) -> str:
         trainings = counted(max(cell.trainings for cell in one.plan.cells), "training")
-        return counted(one.plan.deals, "deal") + f" with {trainings}" * retrains
+        deals = counted(one.plan.deals, "deal")
+        return f"{deals} with {trainings}" if retrains else deals
 
     return (
         f"{size(run)} left {counted(settings, 'setting')} unsure, so the verdicts "

@@ -91,12 +91,12 @@ def describe(game: GameLike) -> Description:
     for header, rows in sections.items():
         lines += ["", *aligned([tuple(map(str.upper, header)), *rows])]
     replaced = {name for one in rules.variants for name in one.rules}
-    code = "\n\n".join(
-        f"# Gives {rule.gives}."
-        + f" {rules.name} replaces it." * (name in replaced)
-        + f"\n{rule.code}"
-        for name, rule in rules.rules.items()
-    ).rstrip()
-    description = Description("\n".join([*lines, *["", _RULES, "", code] * bool(code)]))
+    parts = []
+    for name, rule in rules.rules.items():
+        note = f" {rules.name} replaces it." if name in replaced else ""
+        parts.append(f"# Gives {rule.gives}.{note}\n{rule.code}")
+    if code := "\n\n".join(parts).rstrip():
+        lines += ["", _RULES, "", code]
+    description = Description("\n".join(lines))
     description.sections, description.rules = sections, code
     return description

@@ -228,7 +228,7 @@ def _tune(
     if progress:
         what = f"over {size:,} settings" if is_whole else f"{len(space.axes):,} knobs"
         say(f"{space.rules.name}: tuning {what}, on up to {deals:,} deals a setting")
-    with Stage("Settings tried", progress, size * is_whole) as stage:
+    with Stage("Settings tried", progress, size if is_whole else 0) as stage:
         staged = stages(goals, now.plan)
         race = Race(space.experiment, staged, level, jobs, stage, observer, progress)
         if not is_whole:  # it needs a fair figure for every target, even from settings that miss

@@ -4,7 +4,7 @@ import itertools
 import time
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
@@ -15,14 +15,12 @@ from filelock import FileLock, Timeout
 
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.files import write_whole
-from gamelab.runs.blocks import Block, HeldBlock, joined
+from gamelab.runs.blocks import Audit, Block, HeldBlock, joined
 from gamelab.runs.plan import Plan
 from gamelab.runs.store import manifest, shards
 
 _SHARD_ROWS = 65_536
 _SHARD_CELLS = 64
-# Plays stored games again, all of them or a sample, and says how the first that differs does.
-Audit = Callable[[list[Block], bool], str | None]
 
 _UNSOUND = "damaged, a copy, or from another run"
 

@@ -12,7 +12,7 @@ from gamelab.engine.versions import carried_on, latest, may_be_same
 from gamelab.inputs import json_file
 from gamelab.inputs.errors import InputError
 from gamelab.players.trainings import Strength
-from gamelab.runs.blocks import Block
+from gamelab.runs.blocks import Block, cells_played
 from gamelab.runs.plan import Plan, Seated
 
 NAME = "manifest.json"
@@ -61,8 +61,7 @@ def difference(old: Plan, stored: Sequence[Block], new: Plan) -> str | None:
 
     What was planned but never played binds nobody, so a bot that failed at once can be mended.
     """
-    played = {block.first_id for block in stored}
-    cells = [cell for cell in old.cells if cell.first_id in played]
+    cells = cells_played(old, stored)
     pairs: dict[str, tuple[Any, ...]] = {
         "the game": (old.schema.name, new.schema.name),
         "seed": (old.seed, new.seed),
@@ -100,8 +99,8 @@ def difference(old: Plan, stored: Sequence[Block], new: Plan) -> str | None:
 
 def carried(old: Plan, stored: Sequence[Block], new: Plan) -> tuple[Plan, bool]:
     """`new`, under versions that keep the stored version hashes; and whether any has changed."""
-    played = {block.first_id for block in stored}
-    labels = {label for cell in old.cells if cell.first_id in played for label in cell.lineup}
+    played = cells_played(old, stored)
+    labels = {label for cell in played for label in cell.lineup}
     rules = old.schema.version if played else new.schema.version
     pairs = {label: (old.bots[label]["version"], new.bots[label]["version"]) for label in labels}
     bots = new.bots | {
@@ -121,12 +120,10 @@ def carried(old: Plan, stored: Sequence[Block], new: Plan) -> tuple[Plan, bool]:
 
 def strength_kept(old: Plan, stored: Sequence[Block], new: Plan) -> dict[Seated, Strength]:
     """That of the learners that played the games `stored`, by their settings' places in `new`."""
-    played = {block.first_id for block in stored}
     places = {cell.first_id: cell.setting for cell in new.cells}
     return {
         (places[cell.first_id], bot): old.strength[cell.setting, bot]
-        for cell in old.cells
-        if cell.first_id in played
+        for cell in cells_played(old, stored)
         for bot in cell.lineup
         if (cell.setting, bot) in old.strength
     }

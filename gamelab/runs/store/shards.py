@@ -58,7 +58,7 @@ def _winners_column(plan: Plan) -> str:
     return name
 
 
-def _arrow_schema(plan: Plan, shared: bool = False) -> pa.Schema:
+def _arrow_schema(plan: Plan, shared: bool) -> pa.Schema:
     """Every shard has every knob and the game's most seats, so that extending changes no column."""
     seats = plan.schema.max_seats
     return pa.schema(
@@ -189,9 +189,8 @@ class StoredBlock:
                 self.path, metadata=_footer(self.path), page_checksum_verification=True
             ) as file:
                 shared = "winner" in names and winners in file.schema_arrow.names
-                table = file.read_row_group(
-                    self.group, names + [winners] * shared, use_threads=False
-                )
+                columns = [*names, winners] if shared else names
+                table = file.read_row_group(self.group, columns, use_threads=False)
         except (OSError, pa.ArrowException) as error:
             raise InputError(
                 f"{self.path} has changed since the run was opened ({error}). Load it again."

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from gamelab.backends.kernels.table import KernelTable
 from gamelab.games.dilemma.rules import bar
+from gamelab.runs.wording import counted
 from gamelab.sittings.events import Event
-from gamelab.sittings.parts import Area, Part, box, count, result
+from gamelab.sittings.parts import Area, Part, box, result
 from gamelab.sittings.scene import Scene
 from gamelab.sittings.table_config import TableConfig
 
@@ -81,7 +82,7 @@ class DilemmaScene(Scene):
     def outcome(self) -> str:
         view, end = self.view, self.table.row()["end"]
         high, low = sorted(view["points"], reverse=True)
-        needed = f"the bar of {self._bar(view['rounds']):g} for {count(view['rounds'], 'round')}"
+        needed = f"the bar of {self._bar(view['rounds']):g} for {counted(view['rounds'], 'round')}"
         verdict = {
             "forfeit": f"Both forfeit, at {high:g} to {low:g}: the higher total is below {needed}.",
             "draw": f"A draw, at {high:g} each, which reaches {needed}.",
@@ -97,7 +98,8 @@ class DilemmaScene(Scene):
         flips = [self._flips(seat) for seat in range(2)]
 
         def sent(seat: int, number: int) -> Part:
-            move, mark = view["arrived"][seat][number - 1], " marked" * (number in flips[seat])
+            move = view["arrived"][seat][number - 1]
+            mark = " marked" if number in flips[seat] else ""
             return box(f"card sent {move}{mark}", move[0].upper())
 
         rounds = [
@@ -106,7 +108,7 @@ class DilemmaScene(Scene):
         ]
         key = f"As they arrived, with {self.whose(self.seat)} moves on top. A ring marks a flip."
         facts = (box("fact", box("label", name), box("text", v)) for name, v in self._standing())
-        history = [box("zone", box("aside", key), box("rounds", *rounds))] * bool(rounds)
+        history = [box("zone", box("aside", key), box("rounds", *rounds))] if rounds else []
         return [*map(result, told), box("facts", *facts), *history]
 
     def controls(self) -> list[Part]:

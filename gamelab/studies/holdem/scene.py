@@ -6,8 +6,9 @@ from markupsafe import Markup
 
 from gamelab.engine.table import Data, Table
 from gamelab.games.arena import read_amount
+from gamelab.runs.wording import counted
 from gamelab.sittings.events import Event
-from gamelab.sittings.parts import Area, Entry, Part, box, card, count, labelled, result, zone
+from gamelab.sittings.parts import Area, Entry, Part, box, card, labelled, result, zone
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.table_config import TableConfig
 from gamelab.studies.holdem.hands import best_five, name_of
@@ -80,11 +81,11 @@ class HoldemScene(Scene):
 
     def prompt(self) -> str:
         raises = sum(move.startswith("raise") for move in self.moves())
-        return super().prompt() + ", or any raise between" * (raises > 1)
+        return f"{super().prompt()}, or any raise between" if raises > 1 else super().prompt()
 
     def outcome(self) -> str:
         stacks, winner = self.view["stacks"], self.view["winner"]
-        hands = count(self.view["hand"], "hand")
+        hands = counted(self.view["hand"], "hand")
         if winner is None:
             return f"A draw: the stacks are level after {hands}."
         how = f"{stacks[winner]:,} chips to {min(stacks):,}" if min(stacks) else "every chip"
@@ -124,7 +125,10 @@ class HoldemScene(Scene):
         view = self.view
         stack, bet = view["stacks"][seat], view["bets"][seat]
         notes = [f"{stack:,} chips" if stack else "all in"]
-        notes += [f"bet {bet:,}"] * bool(bet) + ["button"] * (view["button"] == seat)
+        if bet:
+            notes.append(f"bet {bet:,}")
+        if view["button"] == seat:
+            notes.append("button")
         own = [one for one in self.sitting.recent if one.seat == seat != self.seat]
         if own and own[-1].before["hand"] == view["hand"]:
             notes.append(f"last move: {_in_words(own[-1].action, own[-1].before, seat)}")
@@ -134,11 +138,11 @@ class HoldemScene(Scene):
     def _result(self, hand: Data, event: Event | None) -> Markup:
         if not hand["showdown"]:
             return result(self._verdict(hand, event))
-        best = best_five(hand["hole"][hand["winner"] or 0] + hand["board"])
+        winner = hand["winner"]
+        best = [] if winner is None else best_five(hand["hole"][winner] + hand["board"])
 
         def drawn(names: list[str]) -> list[Markup]:
-            won = hand["winner"] is not None
-            return [card(name, "small" + " marked" * (won and name in best)) for name in names]
+            return [card(name, "small marked" if name in best else "small") for name in names]
 
         holes = (
             zone(f"{self.who(seat)}: {name_of(hole + hand['board'])}", *drawn(hole))
@@ -159,7 +163,7 @@ def _in_words(action: str, view: Data, seat: int) -> str:
     stack, bets = view["stacks"][seat], view["bets"]
     if verb == "call":
         owed = min(bets[1 - seat] - bets[seat], stack)
-        return f"call {owed:,}" + ", all in" * (owed == stack)
+        return f"call {owed:,}, all in" if owed == stack else f"call {owed:,}"
     if verb == "raise":
         total = read_amount(amount[0], stack + bets[seat])
         if total == stack + bets[seat]:

@@ -8,8 +8,9 @@ from markupsafe import Markup
 
 from gamelab.backends.kernels.table import KernelTable
 from gamelab.games.liars_dice.rules import die_counts
+from gamelab.runs.wording import counted
 from gamelab.sittings.events import Event
-from gamelab.sittings.parts import Area, Entry, Part, box, count, result, zone
+from gamelab.sittings.parts import Area, Entry, Part, box, result, zone
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.table_config import TableConfig
 
@@ -60,12 +61,11 @@ class DiceScene(Scene):
         call, after = event.after["last_call"], event.after
         (quantity, face), showing, loser = call["bid"], call["showing"], call["loser"]
         wild = sum(die != face and self._counts(die, face) for cup in call["dice"] for die in cup)
-        text = (
-            f"There {'is' if showing == 1 else 'are'} {_in_words(showing, face)}"
-            + f", counting {count(wild, 'wild die', 'wild dice')}" * bool(wild)
-            + f", so the bid was {str(showing >= quantity).lower()}. "
-            + f"{self.does(loser, 'lose')} a die."
-        )
+        text = f"There {'is' if showing == 1 else 'are'} {_in_words(showing, face)}"
+        if wild:
+            text += f", counting {counted(wild, 'wild die', 'wild dice')}"
+        text += f", so the bid was {str(showing >= quantity).lower()}. "
+        text += f"{self.does(loser, 'lose')} a die."
         if after["games_won"] != event.before["games_won"]:
             text += f" It was the last: {self.does(1 - loser, 'win')} game {event.before['game']}."
         return text
@@ -77,7 +77,7 @@ class DiceScene(Scene):
     def _wild(self) -> str:
         faces = range(1, self.view["faces"] + 1)
         wild = [f"{die}s" for die in faces if all(self._counts(die, face) for face in faces)]
-        return f" {' and '.join(wild)} are wild." * bool(wild)
+        return f" {' and '.join(wild)} are wild." if wild else ""
 
     def _score(self) -> str:
         won, needed = self.each(self.view["games_won"]), self.setting["games_to_win"]
@@ -94,7 +94,7 @@ class DiceScene(Scene):
 
     def outcome(self) -> str:
         wins, won = self.does(self.view["winner"], "win"), self.view["games_won"]
-        return f"{wins}, by {count(max(won), 'game')} to {min(won)}."
+        return f"{wins}, by {counted(max(won), 'game')} to {min(won)}."
 
     # By clicks
 
@@ -132,20 +132,22 @@ class DiceScene(Scene):
             Area("keys", [self.key(move) for move in row])
             for _, row in islice(groupby(bids, lambda move: bids[move][0]), _QUANTITIES)
         ]
-        liar = [self.key("liar", "Liar!", "main")] * ("liar" in moves)
+        liar = [self.key("liar", "Liar!", "main")] if "liar" in moves else []
         entry = Entry("or type seven 5s, and Enter", self.enter)
         return [Area("keys", [*liar, entry, *self.hint_key()]), *rows]
 
 
 def _in_words(quantity: int, face: int) -> str:
     number = _NUMBERS[quantity] if quantity < len(_NUMBERS) else f"{quantity} ×"
-    return f"{number} {face}{'s' * (quantity != 1)}"
+    return f"{number} {face}" if quantity == 1 else f"{number} {face}s"
 
 
 def _number(word: str) -> str:
     """`5`, `5s`, `five` or `fives`, as digits; or else nothing."""
     word = "six" if word == "sixes" else word.removesuffix("s").removesuffix("'")
-    return str(_NUMBERS.index(word)) if word in _NUMBERS else word * word.isdecimal()
+    if word in _NUMBERS:
+        return str(_NUMBERS.index(word))
+    return word if word.isdecimal() else ""
 
 
 def _die(face: int, style: str = "") -> Markup:

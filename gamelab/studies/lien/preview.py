@@ -8,6 +8,7 @@ from gamelab.games.lien import rules
 from gamelab.games.lien.detail import JOBS
 from gamelab.games.lien.piles import ACES, FACES, less, players
 from gamelab.games.lien.state import NO_AIM
+from gamelab.runs.wording import counted
 
 
 @dataclass
@@ -32,7 +33,7 @@ def preview(table: KernelTable, line: list[str]) -> Preview:
     if length > 1 and not rules.helds_allowed(knobs, length, length):
         return Preview(job, f"{length} cards")
     total, raised = int(rules.worth(knobs, me, lead, length)), rules.raises_for(knobs, me, lead)
-    own, cards = rules.value(knobs, lead), f"{length} card{'s' * (length > 1)}"
+    own, cards = rules.value(knobs, lead), counted(length, "card")
     sums = f"({own} + {raised} raised)" if raised else str(own)
     multiplied = total == (own + raised) * length
     how = f"{sums} × {cards} = {total}" if multiplied else f"{sums} leading {cards} makes {total}"
@@ -44,8 +45,10 @@ def preview(table: KernelTable, line: list[str]) -> Preview:
         had = rules.chips(rival)
         rules.spades_take(trial, knobs, me, rival, total, NO_AIM)
         found.brief = f"{job} {had - rules.chips(rival)}"
-        found.how += f"; they soak {total - landed}, so {landed} lands" * (landed < total)
-        found.how += f"; they have only {had}" * bool(had < landed)
+        if landed < total:
+            found.how += f"; they soak {total - landed}, so {landed} lands"
+        if had < landed:
+            found.how += f"; they have only {had}"
     elif suit(lead) == HEARTS and not rival.take_pile:
         found.brief = f"draw {knobs.heart_draw}"
         found.how += ", but their take pile is empty"

@@ -79,14 +79,16 @@ class LienScene(Scene):
         verb, (job, acts) = event.action.replace(",", " ").split()[0].lower(), event.witnessed
         hidden = verb == "hold" and event.seat != self.seat
         said = f"{self.who(event.seat)}: hold a card" if hidden else self.said(event)
-        lines = [said + f" — {job}" * bool(job)] * (verb != "stay")
+        lines = [] if verb == "stay" else [f"{said} — {job}" if job else said]
         lines += [f"{self._whose(seat)} {face} acts — {job}" for seat, face, job in acts]
         changes = self._changes(event)
         if acts and changes:  # which are those of the move and of every face together
             lines.append(f"In all: {changes}")
         elif lines and changes:
             lines[-1] += f" · {changes}"
-        return lines or [f"{self._whose(event.seat)} turn: {changes}"] * bool(changes)
+        elif changes:
+            lines.append(f"{self._whose(event.seat)} turn: {changes}")
+        return lines
 
     def _whose(self, seat: int) -> str:
         return "Your" if self.who(seat) == "You" else self.whose(seat)
@@ -104,8 +106,9 @@ class LienScene(Scene):
             notes += [f"{whose} {name} is out" for name in old["board"] if name not in new["board"]]
             if mine and (drawn := [name for name in new["hand"] if name not in old["hand"]]):
                 notes.append(f"you draw {' '.join(drawn)}")
-        broke_through = event.after["phase"] == "break_through"
-        return " · ".join(notes + ["break-through"] * broke_through)
+        if event.after["phase"] == "break_through":
+            notes.append("break-through")
+        return " · ".join(notes)
 
     def facts(self) -> list[tuple[str, object]]:
         facts: list[tuple[str, object]] = []
@@ -129,8 +132,10 @@ class LienScene(Scene):
         phase = self.view["phase"]
         if phase == "start":
             return f"Your turn: stay (or just Enter), or walk with {self.gold(_chips(self.me))}."
-        forms = " Write it like play 9S, play 9S at KH, hold 4H or chain 9S 9H 4H."
-        return self._ask() + forms * (phase == "action" and bool(self.me["hand"]))
+        if phase == "action" and self.me["hand"]:
+            forms = "play 9S, play 9S at KH, hold 4H or chain 9S 9H 4H"
+            return f"{self._ask()} Write it like {forms}."
+        return self._ask()
 
     def _ask(self) -> str:
         stuck = self.view["phase"] == "action" and not self.sitting.refusal("pass")
@@ -239,7 +244,8 @@ class LienScene(Scene):
             stacks = [
                 box("laid", *map(card, s["cards"]), box("badge", s["value"])) for s in own[laid]
             ]
-            stacks += [box("aside", f"+{extra} this turn")] * bool(extra)
+            if extra:
+                stacks.append(box("aside", f"+{extra} this turn"))
             zones.append(zone(f"{laid} {_total(own[laid]) + extra or ''}", *stacks))
         return zones
 
@@ -260,7 +266,8 @@ class LienScene(Scene):
     def controls(self) -> list[Part]:
         phase, said = self.view["phase"], box("ask", self._ask())
         text = "Offer walking away" if self.always_stay else "Always stay"
-        staying = [Button(text, self._toggle_staying, "quiet apart")] * self.setting["may_walk"]
+        button = Button(text, self._toggle_staying, "quiet apart")
+        staying = [button] if self.setting["may_walk"] else []
         if phase == "start":
             walk = self.key("walk", f"Walk away with {self.gold(_chips(self.me))}", "quiet")
             stay = self.key("stay", "Stay", "main")
@@ -300,8 +307,9 @@ class LienScene(Scene):
     def _short_of(self, aim: str, landed: int | None) -> str:
         """A warning, if a take that is aimed at this face cannot knock it off."""
         needed = rules.value(self.table.knobs, NAMES.index(aim))
-        is_short = landed is not None and landed < needed
-        return f"An aim at {aim} falls short: it needs {needed}, and {landed} lands." * is_short
+        if landed is None or landed >= needed:
+            return ""
+        return f"An aim at {aim} falls short: it needs {needed}, and {landed} lands."
 
 
 def _move(line: list[str]) -> str:

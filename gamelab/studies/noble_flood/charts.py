@@ -78,7 +78,7 @@ def _point_out_worst(table: pd.DataFrame, ax: Axes) -> str:
     for name in ax.get_yticklabels():
         if name.get_text() in worst:
             name.set(fontweight="bold", color=style.COLOURS[1])
-    return f"Most in need of rescoring, in bold: {', '.join(worst)}." * bool(worst)
+    return f"Most in need of rescoring, in bold: {', '.join(worst)}." if worst else ""
 
 
 def _ladder(table: pd.DataFrame, ax: Axes | None) -> Axes:

@@ -51,8 +51,9 @@ def marks_of(card: Filled) -> list[Mark]:
     by_suit = contract.numbers == ANY
     for group, size in enumerate(card.groups):
         for place in range(size):
+            suit_group = group if by_suit else 0
             number = _number(card, group if contract.numbers == ALIKE else place)
-            suit = _suit(card, group * by_suit if contract.suits == ALIKE else place)
+            suit = _suit(card, suit_group if contract.suits == ALIKE else place)
             marks.append(Mark(number, suit, group, contract.absent))
     return marks
 
@@ -63,7 +64,9 @@ def _number(card: Filled, place: int) -> str:
     if len(card.numbers) == 1:
         return RANKS[card.numbers[0] - 1]
     if relation == ANY:
-        return "n" if card.numbers and card.groups == (1,) else "?" * bool(card.numbers)
+        if not card.numbers:
+            return ""
+        return "n" if card.groups == (1,) else "?"
     if len(card.numbers) == needed:
         return RANKS[card.numbers[place] - 1]
     return f"n+{place}".removesuffix("+0") if relation == RUN else LETTERS[place]
@@ -88,7 +91,7 @@ def caption_of(card: Filled, marks: list[Mark]) -> str:
     letters = dict.fromkeys(m.number[0] for m in marks if m.number and m.number not in RANKS)
     if letters and card.numbers:
         listed = " / ".join(RANKS[n - 1] for n in card.barred or card.numbers)
-        parts.append(f"{', '.join(letters)}: {'not ' * bool(card.barred)}{listed}")
+        parts.append(f"{', '.join(letters)}: {'not ' if card.barred else ''}{listed}")
     shapes = dict.fromkeys(mark.suit for mark in marks if mark.suit and mark.suit in SHAPES)
     if shapes and card.suits:
         parts.append(f"{''.join(shapes)}: {' / '.join(SUIT_SYMBOLS[s] for s in card.suits)}")
@@ -102,8 +105,8 @@ def icon(pen: Pen, card: Filled) -> None:
     caption = caption_of(card, marks)
     if caption:
         pen.at(0, -HEIGHT / 2 + 1.5).glyphs(caption, 4, INK, most=WIDTH)
-    room = HEIGHT - 6 * bool(caption)
-    arranged(pen.at(0, 3 * bool(caption)), marks, card.contract.where, WIDTH, room)
+    below = 6 if caption else 0
+    arranged(pen.at(0, below / 2), marks, card.contract.where, WIDTH, HEIGHT - below)
 
 
 def arranged(pen: Pen, marks: list[Mark], where: int, width: float, height: float) -> None:
@@ -147,7 +150,7 @@ def _scattered(marks: list[Mark]) -> list[Spot]:
     spots: list[Spot] = []
     for place, mark in enumerate(marks):
         row, column = divmod(place, each_row)
-        sway = (-1) ** place * (len(marks) > 1)
+        sway = (-1) ** place if len(marks) > 1 else 0
         gaps = mark.group - marks[row * each_row].group
         spots.append((12.6 * column + 3.5 * gaps, 0.9 * sway - 17.5 * row, 6 * sway))
     return spots
@@ -177,7 +180,7 @@ def _band(pen: Pen, length: float, *, closed: bool) -> None:
 
 def _mini_card(pen: Pen, mark: Mark) -> None:
     pen.box(_CARD_WIDTH, _CARD_HEIGHT, 1.1, facecolor="white", edgecolor=INK, lw=0.7)
-    apart = 3 * bool(mark.number and mark.suit)
+    apart = 3 if mark.number and mark.suit else 0
     if mark.number:
         colour = INK if mark.number in RANKS else FAINT
         size = 3.5 if "+" in mark.number else 5.6

@@ -93,7 +93,7 @@ def playing_card(pen: Pen, card: int) -> None:
         corner.glyphs(name, 8.5, colour, most=8.5)
         corner.at(0, -8).glyphs(symbol, 7.5, colour)
     for x, y in _PIPS.get(rank(card), ()):
-        pen.at(11.5 * x, 25 * y, tilt=180 * (y < 0)).glyphs(symbol, 13.5, colour)
+        pen.at(11.5 * x, 25 * y, tilt=180 if y < 0 else 0).glyphs(symbol, 13.5, colour)
     if rank(card) == 1:
         pen.glyphs(symbol, 38, colour)
     elif rank(card) not in _PIPS:

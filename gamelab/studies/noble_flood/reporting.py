@@ -16,8 +16,8 @@ from gamelab.games.noble_flood.contracts import Contract
 from gamelab.games.noble_flood.wording import text_of
 from gamelab.inputs.errors import InputError
 from gamelab.reports.page import Page
-from gamelab.reports.sentences import Finding, estimate_text, joined, some_of
-from gamelab.runs.plan import counted
+from gamelab.reports.sentences import Finding, estimate_text, some_of, tallied
+from gamelab.runs.wording import counted
 from gamelab.studies.noble_flood.chances import kept_apart
 from gamelab.studies.noble_flood.charts import contracts
 from gamelab.studies.noble_flood.flags import KEEP, UNSURE, to_rescore, worst_first
@@ -29,6 +29,7 @@ _MOST_NAMED = 3
 _MOST_LISTED = 30  # contracts that get a line each, over all the settings
 _NEEDED = {"contract", "name", "chance", "low", "high", "points", "present_points", "verdict"}
 _NEEDED |= {"flag", "flag_rank", "penalty"}
+_VERBS = {KEEP: ("has fair points", "have fair points"), UNSURE: ("is unsure", "are unsure")}
 _TERMS = {
     "present points": "Those that the contract was played at.",
     "fair points": "The rarer a contract, the more it earns: 1 if it always holds, 10 if never.",
@@ -80,7 +81,7 @@ def _wording(contract: Contract, settings: list[dict[str, Any]]) -> str:
 
 def _conclusion(who: str, rows: pd.DataFrame) -> list[str]:
     """`who` names the rows' setting and line-up, if the table has several."""
-    start, counts = f"with {who}, " * bool(who), rows["verdict"].value_counts()
+    start, counts = f"with {who}, " if who else "", rows["verdict"].value_counts()
     if strength.UNSETTLED in counts:
         return [capital(f"{start}there is no verdict, as it would rest on an unsettled learner.")]
     wrong = to_rescore(rows).to_dict("records")
@@ -91,18 +92,12 @@ def _conclusion(who: str, rows: pd.DataFrame) -> list[str]:
     else:
         first = ", starting with" if len(wrong) > 1 else ":"
         said = f"rescore {len(wrong)} of the {len(rows)} contracts{first} {_move(wrong[0])}"
-    rest = [
-        f"{counts[verdict]} {verbs[int(counts[verdict] > 1)]}"
-        for verdict, verbs in (
-            (KEEP, ("has fair points", "have fair points")),
-            (UNSURE, ("is unsure", "are unsure")),
-        )
-        if verdict in counts
-    ]
-    more = " An unsure one can stay as it is, unless more games tell." * (UNSURE in counts)
+    rest = tallied(rows["verdict"], _VERBS)
     found = [capital(f"{start}{said}.")]
     if rest and (wrong or UNSURE in counts):
-        found.append(f"Of {'the rest' if wrong else 'them'}, {joined(rest)}.{more * (not who)}")
+        found.append(f"Of {'the rest' if wrong else 'them'}, {rest}.")
+        if UNSURE in counts and not who:
+            found[-1] += " An unsure one can stay as it is, unless more games tell."
     return [" ".join(found)] if who else found
 
 
@@ -119,7 +114,7 @@ def _findings(who: str, rows: pd.DataFrame, most: int) -> list[Finding]:
         moves.append(f"Then {some_of(list(map(_move, rest)), most)}.")
     worst = rows.dropna(subset="flag_rank").nsmallest(_MOST_NAMED, "flag_rank")
     flags = [f"{quoted(row['name'])}: {row['flag']}." for row in worst.to_dict("records")]
-    scope = f", with {who}" * bool(who)
+    scope = f", with {who}" if who else ""
     found = [
         Finding(f"Contracts to rescore{scope}", moves, "The worst is first."),
         Finding(

@@ -19,19 +19,9 @@ from gamelab.games.noble_flood.maps import bounds, drawn_map, read_map, spans
 from gamelab.games.noble_flood.placement import open_cells
 from gamelab.games.noble_flood.wording import Filled, filled, move_text, offer_text, titles_of
 from gamelab.inputs.errors import IllegalAction, unknown
+from gamelab.runs.wording import counted
 from gamelab.sittings.events import Event
-from gamelab.sittings.parts import (
-    Area,
-    Button,
-    Part,
-    box,
-    card,
-    count,
-    face,
-    pretty,
-    result,
-    titled,
-)
+from gamelab.sittings.parts import Area, Button, Part, box, card, face, pretty, result, titled
 from gamelab.sittings.scene import Scene, plain
 from gamelab.sittings.sitting import Sitting
 from gamelab.sittings.table_config import TableConfig
@@ -115,9 +105,9 @@ class FloodScene(Scene):
             return ", the last"
         taken = knobs.contract_count - pile - len(self.view["row"])
         rounds = done + (self.view["phase"] != "call")
-        left = f"{count(spare, 'more contract')} to take"
+        left = f"{counted(spare, 'more contract')} to take"
         if taken and rounds:
-            more = count(math.ceil(spare * rounds / taken), "round")
+            more = counted(math.ceil(spare * rounds / taken), "round")
             return f": {left}, so at this pace {more} left"
         return f": {left} before the game ends"
 
@@ -152,7 +142,7 @@ class FloodScene(Scene):
         return "\n".join(lines)
 
     def prompt(self) -> str:
-        form = " (card, row, column)" * self.moves()[0].startswith("place")
+        form = " (card, row, column)" if self.moves()[0].startswith("place") else ""
         return f"{super().prompt()}{form}\n{self._unplaceable()}".strip()
 
     # By clicks
@@ -178,21 +168,12 @@ class FloodScene(Scene):
             return [*results]
         placeable = self._placeable()
         self.chosen = self.chosen if self.chosen in placeable else next(iter(placeable), None)
-        hand = [
-            Button(
-                face(name),
-                partial(self._choose, name) if name in placeable else None,
-                f"card medium {name[-1]}"
-                + " chosen" * (name == self.chosen)
-                + " dim" * (view["phase"] == "place" and bool(moves) and name not in placeable),
-                name,
-            )
-            for name in view["seats"][self.seat]["hand"]
-        ]
+        hand = [self._held(name, placeable) for name in view["seats"][self.seat]["hand"]]
         news = self._news()
-        title = "the map" + ", with the others' latest cards ringed" * bool(news)
+        title = "the map, with the others' latest cards ringed" if news else "the map"
         maps = [titled(title, self._map(view["map"], moves, news))]
-        maps += [titled("your hand", Area("cards", hand))] * bool(hand)
+        if hand:
+            maps.append(titled("your hand", Area("cards", hand)))
         seats = [
             box(
                 "zone",
@@ -214,6 +195,16 @@ class FloodScene(Scene):
             box("seat", *seats),
             *([titled("on offer", Area("cards", offers))] if offers else []),
         ]
+
+    def _held(self, name: str, placeable: list[str]) -> Button:
+        style = f"card medium {name[-1]}"
+        if name == self.chosen:
+            style += " chosen"
+        if name in placeable:
+            return Button(face(name), partial(self._choose, name), style, name)
+        if self.view["phase"] == "place" and self.moves():
+            style += " dim"
+        return Button(face(name), None, style, name)
 
     def _take_key(self, move: str) -> Button:
         return replace(self.key(move, "Take"), tip=self.worded(move))
@@ -253,7 +244,9 @@ class FloodScene(Scene):
         elif contract.absent:
             why = "The ringed card breaks it."
         else:
-            why = f"The best on the map is {verdict.found} of its {count(verdict.needed, 'card')}."
+            why = (
+                f"The best on the map is {verdict.found} of its {counted(verdict.needed, 'card')}."
+            )
         name = box("name", f"{self.who(one['seat'])}: {_verdict(one)}")
         shown = box("zone", name, _small_map(lines, verdict.cells), box("aside", why))
         return box("hearing", self._contract(one), shown)
@@ -267,7 +260,7 @@ class FloodScene(Scene):
                 return self.key(move, "+", "card small open")
             if (row, column) not in cells:
                 return box("card small gap")
-            style = "small" + " marked" * ((row, column) in news)
+            style = "small marked" if (row, column) in news else "small"
             return card(None if (number := cells[row, column]) is None else NAMES[number], style)
 
         numbers = box("cards", box("rank"), *(box("file", column) for column in columns))
@@ -280,7 +273,8 @@ class FloodScene(Scene):
     def _contract(self, one: Data) -> Markup:
         drawn = filled(self._contracts[one["id"]], one["slots"], self.setting["top_number"])
         stakes = [box("met", f"met +{one['points']}"), box("failed", f"failed −{one['penalty']}")]
-        stakes = [stakes[not one["met"]]] if "met" in one else stakes
+        if "met" in one:
+            stakes = stakes[:1] if one["met"] else stakes[1:]
         text = box("text", one["text"])
         return box(
             "contract", box("id", drawn.contract.title), _icon(drawn), text, box("stakes", *stakes)
@@ -317,7 +311,7 @@ def _small_map(lines: Sequence[str], marked: set[tuple[int, int]]) -> Markup:
     def cell(at: tuple[int, int]) -> Markup:
         if (number := cells.get(at)) is None:
             return box("card tiny gap")
-        return card(NAMES[number], "tiny" + " marked" * (at in marked))
+        return card(NAMES[number], "tiny marked" if at in marked else "tiny")
 
     return box("map small-map", *(box("cards", *(cell((r, c)) for c in columns)) for r in rows))
 
