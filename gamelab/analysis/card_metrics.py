@@ -75,6 +75,7 @@ def measured(
         own = table[table["metric"] == name].set_index(KEY)[["estimate", "low", "high", "n"]]
         figures[name] = own.reindex(cards.names, fill_value=0.0 if metric.per == "1" else math.nan)
     # Where cards are only collected, none is dead.
-    for name in () if figures["played"]["estimate"].any() else ("played", "dead"):
-        figures[name] *= math.nan
+    if not figures["played"]["estimate"].any():
+        figures["played"] *= math.nan
+        figures["dead"] *= math.nan
     return figures, summary.cautions(run, found[:1], level)

@@ -32,7 +32,9 @@ def interval_text(row: Mapping[Any, Any], is_rate: bool) -> str:
 def value_text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:zg}"
-    return ("off", "on")[bool(value)] if isinstance(value, bool | np.bool_) else str(value)
+    if isinstance(value, bool | np.bool_):
+        return "on" if value else "off"
+    return str(value)
 
 
 def spaced(name: str) -> str:

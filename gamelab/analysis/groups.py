@@ -120,6 +120,10 @@ class Query:
         wanted = ((self.splits[k], own) for k, own in self.where.items() if k in self.splits)
         return found + [(split, list(map(split.part, own))) for split, own in wanted]
 
+    def fixes(self, name: str) -> bool:
+        """Whether `where` leaves it only one value."""
+        return len(self.where.get(name, ())) == 1
+
     def keeps(self, names: Iterable[str], values: Iterable[object]) -> bool:
         """Whether `where` lets in a row that has these values under these names."""
         return all(v in self.where.get(k, [v]) for k, v in zip(names, values, strict=True))

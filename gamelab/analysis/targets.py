@@ -54,9 +54,7 @@ class Target:
         own = self.query
         fitting = [name for name in own.known if own.per_seat or name != "seat"]
         where = {name: values for name, values in where.items() if name in own.known} | own.where
-        by = own.by or [
-            name for name in by if name in fitting and len(own.where.get(name, "..")) > 1
-        ]
+        by = own.by or [name for name in by if name in fitting and not own.fixes(name)]
         query = Query(own.plan, own.asked, by, where, pool)
         query.players = own.players
         query.groups()  # which refuses a filter that none of their games meets

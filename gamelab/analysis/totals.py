@@ -15,7 +15,7 @@ from gamelab.analysis.splits import passing
 from gamelab.analysis.trainings import by_training, trainings_of
 from gamelab.engine.batch import Batch
 from gamelab.engine.formulas import evaluate, is_linear, names_in
-from gamelab.engine.keyed import Keyed
+from gamelab.engine.keyed import Keyed, Label
 from gamelab.engine.metrics import SEATS_THAT_WON
 from gamelab.engine.state import MAX_SEATS, NOBODY, is_among
 from gamelab.inputs.errors import InputError
@@ -74,7 +74,12 @@ class Totals:
     """One group's per-deal totals. `keys` labels their columns."""
 
     def __init__(
-        self, run: Results, query: Query, group: Group, keys: Any = None, among: Iterable[Cell] = ()
+        self,
+        run: Results,
+        query: Query,
+        group: Group,
+        keys: list[Label] | None = None,
+        among: Iterable[Cell] = (),
     ) -> None:
         """In an unfinished run, only deals that its cells and those `among` all finished count."""
         self.query, self.metric, self.plan = query, query.metric, run.plan
@@ -95,7 +100,7 @@ class Totals:
         schema = self.plan.schema
         self._kinds = schema.game_counts | schema.seat_counts
         self._threshold = next(iter(self.metric.threshold), None)
-        self.keys: list[tuple[Any, ...]] = self._keys() if keys is None else keys
+        self.keys = self._keys() if keys is None else keys
         self._sums_into: dict[int, np.ndarray | None] = {}
         self._filters = query.filters(group)
 

@@ -14,7 +14,7 @@ from gamelab.analysis.run import Run
 from gamelab.charts.card_report import checked, is_in_wins, names_of, what_worth_is
 from gamelab.engine.knobs import Content
 from gamelab.inputs.errors import Caution, IllegalAction, InputError, PlayError
-from gamelab.reports.sentences import gap_text, some_of
+from gamelab.reports.sentences import Row, gap_text, some_of
 from gamelab.tools.card_report import card_report, judge_of
 
 _DEALS = 200  # at most, when nobody asked for the wait
@@ -56,7 +56,7 @@ def doubts_in(table: pd.DataFrame) -> pd.DataFrame:
     return table[is_open & (table["flag"] == "") & ~table["card"].isin(table.attrs["staples"])]
 
 
-def fault_text(row: Any, table: pd.DataFrame) -> str:
+def fault_text(row: Row, table: pd.DataFrame) -> str:
     if row["flag"] == UNOFFERED:
         return f"{row['name']} is never offered to anyone."
     ends = sorted(abs(row[end]) for end in ("worth_low", "worth_high"))
@@ -67,7 +67,7 @@ def fault_text(row: Any, table: pd.DataFrame) -> str:
     )
 
 
-def change_for(row: Any, table: pd.DataFrame) -> tuple[dict[str, float], str]:
+def change_for(row: Row, table: pd.DataFrame) -> tuple[dict[str, float], str]:
     """The knob that mends a card, and that in words; or nothing."""
     keys = ["card", *filter(None, [table.attrs["faction"]])]
     for one in table.attrs["changes"]:

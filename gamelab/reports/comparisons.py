@@ -86,9 +86,8 @@ def comparisons_by_knob(run: Run, query: Query) -> list[Comparison]:
     plan, found = run.plan, []
     nearest = source.ask(run, query.asked, **query.options)
     source.pin(nearest, listed=True)
-    knobs = [k for k in plan.varied if k not in query.pool and len(query.where.get(k, "..")) > 1]
-    groups = plan.knob_groups(knobs)
-    for group in groups[:_MOST_KNOBS]:
+    knobs = [k for k in plan.varied if k not in query.pool and not query.fixes(k)]
+    for group in plan.knob_groups(knobs)[:_MOST_KNOBS]:
         own = source.ask(run, query.asked, **query.options)
         if len(plan.settings) > _MOST_COMPARED:
             source.pin(own, but=group)

@@ -32,10 +32,8 @@ def controls_of(run: Run, tables: Sequence[tuple[Query, pd.DataFrame]]) -> dict[
             room -= len(table)
     if not figures:
         return None
-    # Listed settings are no grid, so one control moves among them.
-    groups = plan.knob_groups(plan.varied)
     knobs, settings = [], []
-    for group in groups:
+    for group in plan.knob_groups(plan.varied):  # each gets one control
         own = [{name: label(setting[name]) for name in group} for setting in plan.settings]
         texts = [labels_text(one) if len(group) > 1 else value_text(one[group[0]]) for one in own]
         numbers = {t: one[group[0]] for t, one in zip(texts, own, strict=True)}

@@ -50,6 +50,11 @@ def page_of(card: pd.DataFrame) -> Page:
     return page
 
 
+def _metric_in(scope: str) -> str:
+    """`win rate`, from `win rate, for each bot`."""
+    return re.split(",| for ", scope)[0]
+
+
 class _Reading:
     """A scorecard, read for which of its settings is best, why, and what to do next."""
 
@@ -68,7 +73,7 @@ class _Reading:
         nearness = {name: place for place, name in enumerate(dict.fromkeys(attrs["nearest_first"]))}
         self.ranked = sorted(self.own, key=lambda name: (self._faults(name), nearness.get(name, 0)))
         count, first = card["metric"].nunique(), attrs["scopes"][card["metric"].iloc[0]]
-        few = {1: f"the target for {re.split(',| for ', first)[0]}", 2: "both targets"}
+        few = {1: f"the target for {_metric_in(first)}", 2: "both targets"}
         self.targets = few.get(count, f"all {count} targets")
 
     def _faults(self, name: str) -> tuple[bool, int, float, int]:
@@ -154,9 +159,7 @@ class _Reading:
         how = {"met": "which meets", "missed": f"which is {side}", "unsure": "unsure against"}
         scope, band = self.attrs["scopes"][row["metric"]], self.attrs["targets"][row["metric"]]
         if lost := self._lost(row):
-            return (
-                f"no game has {lost}, which misses the target for {re.split(',| for ', scope)[0]}"
-            )
+            return f"no game has {lost}, which misses the target for {_metric_in(scope)}"
         if pd.isna(row["estimate"]):
             return f"no game gives a figure for {scope}"
         if row["verdict"] != "met":  # the figure names the one that fails

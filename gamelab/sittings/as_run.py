@@ -27,7 +27,7 @@ from gamelab.runs.blocks import Block, HeldBlock
 from gamelab.runs.glossary import Glossary
 from gamelab.runs.match_file import Match
 from gamelab.runs.plan import Cell, Plan, Seated
-from gamelab.runs.replay import Replay, Sample, same_code
+from gamelab.runs.replay import Replay, Sample, Using, same_code
 from gamelab.runs.wording import counted
 from gamelab.sittings import sitting_file
 from gamelab.sittings.sitting import setting_of
@@ -151,13 +151,13 @@ class PeoplesGames(Run, ABC):
             raise InputError(f"{both.pop()} is the name of both a person and a bot in that run.")
         return run
 
-    def _replay(self, cell: Cell, deal: int, row: Data, using: Any) -> Replay:
+    def _replay(self, cell: Cell, deal: int, row: Data, using: Using) -> Replay:
         source = self._sources[cell.first_id]
         if isinstance(source, Run):
             return source.replay(cell.first_id + deal, using=using)
         return Replay(self._match(source, cell, row, using))
 
-    def _sample(self, cell: Cell, block: Block, using: Any) -> Sample:
+    def _sample(self, cell: Cell, block: Block, using: Using) -> Sample:
         source, rows = self._sources[cell.first_id], block.read()
         if isinstance(source, Run):
             own = next(one for one in source.plan.cells if one.first_id == cell.first_id)
@@ -171,7 +171,7 @@ class PeoplesGames(Run, ABC):
     def _people(self) -> set[str]: ...
 
     @abstractmethod
-    def _match(self, played: Played, cell: Cell, row: Data, using: Any) -> Match: ...
+    def _match(self, played: Played, cell: Cell, row: Data, using: Using) -> Match: ...
 
 
 class Sittings(PeoplesGames):
@@ -240,7 +240,7 @@ class Sittings(PeoplesGames):
             for knobs, own in lineups.items()
         ]
 
-    def _match(self, played: Played, cell: Cell, row: Data, using: Any) -> Match:
+    def _match(self, played: Played, cell: Cell, row: Data, using: Using) -> Match:
         saved = next(one for one in self._saved if one.ending and _game_id(one) == played.game_id)
         game = same_code(self.plan, replace(cell, lineup=()), None, using)[0]
         setting, actions = setting_of(game, saved), [action for _, action in saved.moves]

@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 
@@ -130,7 +130,7 @@ class Playtests(PeoplesGames):
             caution(f"The people are not compared with search. {error}")
         return runs
 
-    def _rules_of(self, setting: Setting) -> Any:
+    def _rules_of(self, setting: Setting) -> tuple[tuple[str, Any], ...]:
         """All that changes the game itself, in a form that can be a key."""
         knobs, changed = self._game.knobs, self._game.changed(setting)
         own = (name for name in changed if name in (*knobs, SETUP) or whole_of(knobs, name)[0])
@@ -222,7 +222,7 @@ class Playtests(PeoplesGames):
         of_bots = [cell for cell in cells if isinstance(self._sources[cell.first_id], Run)]
         return super().samples(of_bots or cells, deals, using)
 
-    def _match(self, played: Played, cell: Cell, row: Data, using: Any) -> Any:
+    def _match(self, played: Played, cell: Cell, row: Data, using: Using) -> NoReturn:
         raise InputError("A game on paper has no moves to play again.")
 
 

@@ -140,9 +140,9 @@ def mechanic_worth(
 def ladder_table(
     game: GameLike,
     bot: BotLike,
-    budgets: Any,
+    budgets: Sequence[int] | None,
     against: object,
-    knobs: Any,
+    knobs: KnobValues | None,
     level: float,
     **options: Any,
 ) -> pd.DataFrame:

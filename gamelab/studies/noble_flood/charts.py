@@ -58,7 +58,7 @@ def contracts(
     else:
         by = [name for name in listed(by) if name != "lineup"]
         asked = source.ask(run, metric, by, where)
-        if pool is None and "players" not in asked.by and len(asked.where.get("players", ())) != 1:
+        if pool is None and "players" not in asked.by and not asked.fixes("players"):
             pool = ["players"]
         table = chances(run, metric, pool, level, by=by, where=where)
         table = source.with_listing(named(table, names_of(run.plan)), run.plan)

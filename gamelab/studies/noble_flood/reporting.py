@@ -16,7 +16,7 @@ from gamelab.games.noble_flood.contracts import Contract
 from gamelab.games.noble_flood.wording import text_of
 from gamelab.inputs.errors import InputError
 from gamelab.reports.page import Page
-from gamelab.reports.sentences import Finding, estimate_text, some_of, tallied
+from gamelab.reports.sentences import Finding, Row, estimate_text, some_of, tallied
 from gamelab.runs.wording import counted
 from gamelab.studies.noble_flood.chances import kept_apart
 from gamelab.studies.noble_flood.charts import contracts
@@ -101,7 +101,7 @@ def _conclusion(who: str, rows: pd.DataFrame) -> list[str]:
     return [" ".join(found)] if who else found
 
 
-def _move(row: Any) -> str:
+def _move(row: Row) -> str:
     return (
         f"{quoted(row['name'])} from {counted(row['present_points'], 'point')} to {row['points']}"
     )
@@ -137,5 +137,5 @@ def _shown(table: pd.DataFrame, apart: list[str]) -> pd.DataFrame:
     return table[["contract", *apart, *columns]]
 
 
-def _chance(row: Any) -> str:
-    return estimate_text(row | {"estimate": row["chance"]}, True)
+def _chance(row: Row) -> str:
+    return estimate_text({**row, "estimate": row["chance"]}, True)

@@ -244,9 +244,8 @@ class FloodScene(Scene):
         elif contract.absent:
             why = "The ringed card breaks it."
         else:
-            why = (
-                f"The best on the map is {verdict.found} of its {counted(verdict.needed, 'card')}."
-            )
+            needed = counted(verdict.needed, "card")
+            why = f"The best on the map is {verdict.found} of its {needed}."
         name = box("name", f"{self.who(one['seat'])}: {_verdict(one)}")
         shown = box("zone", name, _small_map(lines, verdict.cells), box("aside", why))
         return box("hearing", self._contract(one), shown)
