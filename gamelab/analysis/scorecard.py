@@ -43,22 +43,21 @@ def scorecard(
     for setting, found in cells.items():
         labels = dict(zip(apart, setting, strict=True))
         name = _name(labels)
-        for goal in goals:
-            if goal.metric not in found or (own := goal.table(found[goal.metric], level)).empty:
-                continue
-            settings[name] = labels
+        settings[name] = labels
+        for goal in (goal for goal in goals if goal.metric in found):
+            own = goal.table(found[goal.metric], level)
             verdict, row = verdict_of(goal, own)
             if verdict == "unsure" and own[HELD_BACK].any():
                 what = f"{goal.metric} for {name}" if labels else goal.metric
                 held_back.setdefault(name, []).append(what)
             figures = {key: row[key] for key in ("metric", "estimate", "low", "high")}
-            split = {key: row.get(key) for key in goal.query.by if key not in labels}
+            split = {key: row[key] for key in goal.query.by if key not in labels}
             records.append({CANDIDATE: name, **figures, "verdict": verdict, **split})
     table = pd.DataFrame(records)
     table.attrs = {
         "colours": {name: plan.series(settings[name], n) for n, name in enumerate(settings)},
         "level": level,
-        "deals": [min(rows.found.deals for rows in every)],
+        "deals": [min((rows.found.deals for rows in every), default=plan.deals)],
         "targets": {goal.metric: str(goal) for goal in goals},
         "bands": {goal.metric: (goal.low, goal.high) for goal in goals},
         "units": {goal.metric: goal.query.unit for goal in goals},

@@ -106,8 +106,11 @@ class Target:
         """One setting's rows, whose intervals hold together. A lost row has no figure or deals."""
         table = summary.table(found, level, True).assign(metric=self.metric)
         table[HELD_BACK] = for_want_of_trainings(self, found, table)
-        if not (lost := self.lost(found)):
+        lost = self.lost(found)
+        if len(table) and not lost:
             return table
+        # With no rows at all, it has one with no figure, as it would if it were not split.
+        lost = lost or [tuple((name, None) for name in self.query.by)]
         blank = {"metric": self.metric, **dict.fromkeys(ENDS, math.nan), "n": 0, "deals": 0}
         blanks = pd.DataFrame([blank | dict(row) | {HELD_BACK: False} for row in lost])
         kept = [row not in lost for row, _ in self.figures(found)]
@@ -125,6 +128,10 @@ class Target:
         if self.metric.startswith(f"{query.name} (") and query.players:
             parts.append(f"as played by {' and '.join(query.players.bots)}")
         return ", ".join(parts)
+
+    def who(self, row: Mapping[Any, Any] | pd.Series) -> str:
+        """In words, which of its rows this is."""
+        return labels_text({name: row[name] for name in self.query.by if pd.notna(row[name])})
 
     def outside(self, values: np.ndarray) -> np.ndarray:
         """How far each value lies outside the band; negative within it. Missing is endless."""

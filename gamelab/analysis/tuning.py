@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from gamelab.analysis.background import Background
-from gamelab.analysis.display import interval_text, labels_text
+from gamelab.analysis.display import interval_text
 from gamelab.analysis.targets import Target, may_be_met, verdict_of
 from gamelab.engine.knobs import label
 from gamelab.inputs.tables import aligned
@@ -50,9 +50,8 @@ class Tuning:
         for target in self.targets:
             own, query = self.table[self.table["metric"] == target.metric], target.query
             for place, row in enumerate(own.to_dict("records")):
-                who = labels_text({name: row[name] for name in query.by})
                 said = interval_text(row, query.is_rate) if row["deals"] else "no games"
-                key = f"{target.metric}, {target}", who
+                key = f"{target.metric}, {target}", target.who(row)
                 record = records.setdefault(key, dict(zip(("target", "for"), key, strict=True)))
                 record["before" if row["rules"] == "current" else "after"] = said
                 record["verdict"] = verdict_of(target, own.iloc[[place]])[0]

@@ -30,9 +30,9 @@ def page_of(found: Tuning) -> Page:
         own = found.table[found.table["metric"] == target.metric]
         for rules, rows in own.groupby("rules", sort=False):
             verdict, row = verdict_of(target, rows)
-            who = labels_text({name: row[name] for name in target.query.by})
+            who = target.who(row)
             figure = for_whom(sentences.estimate_text(dict(row), target.query.is_rate), who)
-            why = f"at {figure}" if row["deals"] else f"as no game has {who}"
+            why = f"at {figure}" if row["deals"] else f"as no game has {who or 'a figure'}"
             said.append(f"With {_RULES[str(rules)]} it is {VERDICTS[verdict]}, {why}.")
         findings.append(Finding(f"Target: {topic}", said))
     table = found.before_and_after()

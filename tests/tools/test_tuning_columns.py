@@ -173,3 +173,14 @@ def test_a_lost_row_stays_lost_when_a_report_plays_more(tmp_path):
     targets = {"mean_score": [{"by": "guild", "band": (-2, 2)}, (-0.2, 0.2)]}
     page = RunReport(run, {"targets": targets}).page
     assert "More games" in str(page) and page.tables["Targets"]["verdict"][2] == "missed"
+
+
+@pytest.mark.parametrize("others", [{}, {"mean_length": (0, 9)}])
+def test_a_split_target_that_no_game_has_a_row_for_is_unsure(others, tmp_path):
+    targets = {"mean_score": {"by": "guild", "where": {"guild": "Z"}, "band": (-1, 1)}} | others
+    card = gl.sweep(Banned, deals=20, **QUIETLY).scorecard(targets)
+    assert card["verdict"][0] == "unsure"
+    assert "o game gives a figure" in gl.report(card, tmp_path / "r.html").read_text("utf-8")
+    found = gl.tune(Banned, vary={"luck": [2]}, targets=targets, deals=20, **QUIETLY)
+    assert found.best is None and "no games" in str(found)
+    assert "no game has a figure" in gl.report(found, tmp_path / "r.html").read_text("utf-8")
