@@ -11,7 +11,7 @@ from gamelab.backends.function_bots import random
 from gamelab.backends.llvm.host_calls import Link
 from gamelab.backends.llvm.routines import Routine, written
 from gamelab.backends.llvm.runtime import methods, state
-from gamelab.backends.python.card_moves import uses_card
+from gamelab.backends.python.card_moves import names_used
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.bots import Bot, wants_memory
 from gamelab.engine.escape_analysis import keys_read, reads
@@ -84,8 +84,9 @@ def _uses(mechanics: Any) -> Routine:
         f"{test}(look(game, game.to_act), move) if name == {name!r} else "
         for test, name in zip(tests, mechanics, strict=True)
     ]
-    line = f"return any({''.join(choices)}uses_card(denied[0], move, name) for name in denied[1])"
-    return _function("game, move, denied", [line], look=state.look, uses_card=uses_card, **tests)
+    test = f"{''.join(choices)}name in names_used(denied[0], move)"
+    line = f"return any({test} for name in denied[1])"
+    return _function("game, move, denied", [line], look=state.look, names_used=names_used, **tests)
 
 
 def _numbers(game: type[Game]) -> Routine:

@@ -72,8 +72,11 @@ def cards_used(cards: CardMoves, move: str) -> tuple[str, ...]:
     return () if kind in cards.riddance or says_riddance(kind) else cards_named(cards, move)
 
 
-def uses_card(cards: CardMoves, move: str, card: str) -> bool:
-    return card in cards_used(cards, move)
+@remembered
+def names_used(cards: CardMoves, move: str) -> tuple[str, ...]:
+    """What a move can be denied by: its cards, its kind, and its own text."""
+    own = [name for name in (kind_of(move), " ".join(move.split())) if name not in cards.names]
+    return (*cards_used(cards, move), *own)
 
 
 def cards_in(cards: CardMoves, value: Any, found: list[str], depth: int = 0) -> list[str]:

@@ -25,6 +25,7 @@ from gamelab.kit.game import Game
 from gamelab.kit.plain_data import as_data
 
 _STEADY_MOVES, _COUNTED_MOVES, _RIVALS_MOVES, _HANDS_MOVES = 60, 5000, 5000, 280
+_NAMED_MOVES = 10_000
 _RIVALS_GAMES = 8  # that each have a winner and a loser, for that to settle it
 _LONGEST, _BIASED_MOVES = 5000, 100  # of one game
 
@@ -81,6 +82,15 @@ def watch_counts(rules: Rulebook) -> None:
     with suppress(*FAILURES):  # the game's own turn to fail will come
         for _ in _random_play(rules, rules.setting(), _COUNTED_MOVES):
             pass
+
+
+def move_names(rules: Rulebook, setting: Setting) -> list[str]:
+    """The kinds of move that were ever legal, and then the moves."""
+    moves = set[str]()
+    with suppress(*FAILURES):  # the game's own turn to fail will come
+        for table in _random_play(rules, setting, _NAMED_MOVES):
+            moves.update(table.legal_actions())
+    return sorted({*map(kind_of, moves)}) + sorted(" ".join(move.split()) for move in moves)
 
 
 def is_steady(rules: Rulebook, setting: Setting) -> bool:

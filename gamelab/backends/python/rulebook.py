@@ -23,6 +23,7 @@ from gamelab.backends.python.probes import (
     check_generators,
     has_rivals,
     is_steady,
+    move_names,
     pile_on_show,
     plays_others_hands,
     watch_counts,
@@ -166,9 +167,10 @@ class PlainRulebook(Backend):
                 "first. If it picks a card unseen, offer the card's place, and call move_at."
             )
         sheets = [one.named for one in self.sheets_in(self.with_knobs(setting)).values()]
+        known = [*self.mechanics, *chain(*sheets)]
         for name in (name for bot in bots for one in bot.with_helpers for name in one.without):
-            if name not in self.mechanics and name not in (cards := [*chain(*sheets)]):
-                raise unknown("mechanic or card", name, [*self.mechanics, *cards])
+            if name not in known and name not in (moves := self._probe(move_names, setting)):
+                raise unknown("mechanic, card or move", name, [*known, *moves])
 
     def sheets_in(self, game: Game) -> dict[str, Sheet]:
         """By knob."""
@@ -223,11 +225,10 @@ class PlainRulebook(Backend):
         return self._probed[key]
 
     def deniable(self, names: Iterable[str]) -> Mapping[str, str]:
-        """Any card, too. Which there are depends on the setting, so `compile` checks them."""
+        """Any card or move, too. Those depend on the setting, so `compile` checks them."""
         usual = {name.lower() for name in self.mechanics}
-        return {
-            n: "" for n in names if self.sheet_knobs and n.lower() not in usual
-        } | self.mechanics
+        others = {name: "" for name in names if name.lower() not in usual}
+        return self.mechanics if self.built_in else others | self.mechanics
 
     def unstarted(self, setting: Setting, rng: np.random.Generator, setup: object = None) -> Game:
         game = self.with_knobs(setting)

@@ -11,7 +11,7 @@ import numpy as np
 
 from gamelab.backends.function_bots import refusal, seated
 from gamelab.backends.python import turns
-from gamelab.backends.python.card_moves import uses_card
+from gamelab.backends.python.card_moves import names_used
 from gamelab.backends.python.class_state import ClassState
 from gamelab.backends.python.copying import Copier, fresh
 from gamelab.backends.python.turns import check_turn, meant
@@ -243,7 +243,7 @@ class PlainTable(Table):
         return any(
             tests[name](self.own_view(self.to_act or 0), action)
             if name in tests
-            else uses_card(self._rules.card_moves(self.setting), action, name)
+            else name in names_used(self._rules.card_moves(self.setting), action)
             for name in mechanics
         )
 
