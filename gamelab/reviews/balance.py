@@ -1,6 +1,7 @@
 """Whether seats and factions are even, and whether the game's targets are met."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,16 @@ def _aim(by: str, even: float, games: Games) -> dict[str, Any]:
         if games.is_for_wins
         else {"mean_score": goal}
     )
+
+
+def aim_for_move(games: Games, name: str) -> dict[str, Any] | None:
+    """That a move be as good as the others, by the quickest test: that random play does as well
+    without it."""
+    if not (games.has_rivals and games.is_for_wins and games.can_deny([name])):
+        return None
+    random = games.session.game.bot(RANDOM)
+    goal = _aim("bot", 1 / games.seats, games)["share"]
+    return {"share": goal | {"bots": [random, replace(random, without=(name,))]}}
 
 
 def seat_name(games: Games, seat: int) -> str:
@@ -158,12 +169,12 @@ def levels(runs: Mapping[str, Any]) -> pd.DataFrame:
     """The game's main figures, in words, for each of some runs."""
     metrics = runs[RANDOM].plan.schema.metrics
     names = dict.fromkeys([*[*metrics][:1], "median_length", "no_winner_rate", "mean_score"])
-    rows = []
-    for who, run in runs.items():
-        figures = run.summary([*names]).to_dict("records")
-        each = {
-            spaced(row["metric"]): estimate_text(row, metrics[row["metric"]].kind == "rate")
-            for row in figures
-        }
-        rows.append({"players": who} | each)
-    return pd.DataFrame(rows)
+    figures = pd.concat(run.summary([*names]).assign(players=who) for who, run in runs.items())
+    table = {"players": list(runs)}
+    for name, rows in figures.groupby("metric", sort=False):
+        is_rate = metrics[str(name)].kind == "rate"
+        # A game with no scores, or no winners, has a column that says nothing.
+        if not any(rows["estimate"].fillna(0).eq(end).all() for end in (0, int(is_rate))):
+            texts = [estimate_text(row, is_rate) for row in rows.to_dict("records")]
+            table[spaced(str(name))] = texts
+    return pd.DataFrame(table)

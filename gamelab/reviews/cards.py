@@ -30,8 +30,8 @@ def cards(games: Games, table: pd.DataFrame, unmended: str) -> Iterator[Finding]
         found.remedy = f"{change} That held on fresh deals." if knob else unmended
         yield found
     for row in doubts.to_dict("records"):
-        sides = ["too good"] * (row["worth_high"] > row["most"])
-        sides += ["too poor"] * (row["worth_low"] < row["least"])
+        may_be = {"good": row["worth_high"] > row["most"], "poor": row["worth_low"] < row["least"]}
+        sides = [f"too {side}" for side in may_be if may_be[side]]
         scale, unit = (100, " points of win rate") if is_in_wins(table) else (1, "")
         worth, low, high = (f"{scale * end:+.1f}" for end in _figure(row))
         figure = f"{worth}{unit} ({low} to {high})"

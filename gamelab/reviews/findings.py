@@ -7,6 +7,7 @@ from math import nan
 from typing import Any
 
 import pandas as pd
+import scipy
 
 from gamelab.analysis.background import Background
 from gamelab.analysis.display import ENDS
@@ -49,6 +50,13 @@ class Finding:
 
 def figure_in(row: Any) -> list[float]:
     return [row[end] for end in ENDS]
+
+
+def share_of(hits: pd.Series, level: float) -> dict[str, float]:
+    """Of some games, with an exact interval."""
+    count, games = int(hits.sum()), max(len(hits), 1)
+    low, high = scipy.stats.binomtest(count, games).proportion_ci(level)
+    return {"estimate": count / games, "low": low, "high": high}
 
 
 def verdict_of(low: float, high: float, limit: float) -> str:

@@ -1,5 +1,6 @@
 """A review as a report."""
 
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
@@ -17,36 +18,42 @@ _HEADINGS = {"flaw": "More flaws", "unsure": "Unsure", "sound": "Sound"}
 
 
 def _first(review: Any) -> list[Any]:
-    """The worst flaws, each about something different."""
-    by_subject: dict[str, Any] = {}
-    for one in review.ranked:
-        if one.verdict == "flaw":
-            by_subject.setdefault(one.kind if one.kind == "seats" else one.subject, one)
+    """The worst flaws, each about something different. Of those about the seats, which differ in
+    the number of players, it is the worst that has a repair."""
+    flaws, by_subject = [one for one in review.ranked if one.verdict == "flaw"], dict[str, Any]()
+    for one in flaws:
+        about = one.kind if one.kind == "seats" else one.subject
+        if about not in by_subject or (one.repair and not by_subject[about].repair):
+            by_subject[about] = one
     return [*by_subject.values()][:_FIRST]
 
 
 def opening(review: Any) -> list[str]:
     game, first = spaced(review.background.game).title(), _first(review)
-    flaws, unsure = (
-        sum(one.verdict == word for one in review.found) for word in ("flaw", "unsure")
-    )
-    if not first:
-        doubts = f", but {unsure} finding{'s are' if unsure > 1 else ' is'} unsure" * bool(unsure)
-        said = [f"No flaw was found in {game}{doubts}."]
+    counts = Counter(one.verdict for one in review.found)
+    flaws, unsure = counts["flaw"], counts["unsure"]
+    if not first and not unsure:
+        said = [f"No flaw was found in {game}."]
+    elif not first:
+        doubts = "1 finding is" if unsure == 1 else f"{unsure} findings are"
+        said = [f"No flaw was found in {game}, but {doubts} unsure."]
     elif flaws == 1:
         said = [f"{game} has one flaw.", str(first[0])]
     else:
         most = "This one is" if len(first) == 1 else "These are"
         said = [f"{game} has {flaws} flaws. {most} the most worth changing."]
         said += [f"{place}. {one}" for place, one in enumerate(first, 1)]
-    return said + ["The review was interrupted, so some questions are open."] * review.interrupted
+    if review.interrupted:
+        said.append("The review was interrupted, so some questions are open.")
+    return said
 
 
 def page_of(review: Any) -> Page:
     first, paragraphs = _first(review), []
     for verdict, heading in _HEADINGS.items():
         rest = [one for one in review.ranked if one.verdict == verdict and one not in first]
-        paragraphs += [Paragraph(heading, list(map(str, rest)))] * bool(rest)
+        if rest:
+            paragraphs.append(Paragraph(heading, list(map(str, rest))))
     limits = pd.DataFrame(
         {"kind": one.kind, "about": spaced(one.subject), "verdict": one.verdict, "limit": one.limit}
         for one in review.ranked

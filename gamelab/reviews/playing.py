@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,13 +10,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gamelab.analysis import strength
+from gamelab.analysis import strength, summary
+from gamelab.analysis.display import ENDS
 from gamelab.analysis.run import Run
+from gamelab.analysis.totals import estimate
 from gamelab.engine.bots import HELPERS, Bot
+from gamelab.engine.metrics import SHARED_METRICS
+from gamelab.engine.playing import ENDLESS
 from gamelab.engine.rulebook import Rulebook
+from gamelab.inputs.errors import PlayError
 from gamelab.players.learner import Weights
+from gamelab.reports.sentences import estimate_text
 from gamelab.runs.experiment import prepare
 from gamelab.tools.sweeps import run_experiment
+from gamelab.tools.worth import in_every_seat, rows_of, wins_of
 
 RANDOM = "random"
 USUAL_MINUTES = 5
@@ -25,6 +32,8 @@ _FEWEST_DEALS, _CASUAL_DEALS, _WATCHED_DEALS = 120, 600, 300
 _IN_PYTHON = 1 / 25  # of the effort, as it is that much slower
 # Shares of the most that the learner practises by default.
 _BEGINNER, _CARRYING_ON, _AT_FIRST = 1 / 128, 1 / 16, 1 / 8
+
+Match = tuple[Bot, Bot]  # one that takes each seat in turn, and one for the other seats
 
 
 @dataclass
@@ -172,6 +181,36 @@ class Games:
         if not self.is_for_wins:
             return 2 * float(self.results(self.strong).to_numpy().std())
         return 2 * (self.seats - 1) ** 0.5 / self.seats if self.has_rivals else 1.0
+
+    def compare(self, first: Match, second: Match, deals: int) -> tuple[pd.Series, float, Run]:
+        """How much better the first's bot fares than the second's, and what it wins or scores."""
+        seatings = [in_every_seat(bot, [others], self.seats) for bot, others in (first, second)]
+        lineups = [lineup for own in seatings for _, lineup in own]
+        run = self.session.run(self.knobs, lineups, deals // self.seats)
+        metric = SHARED_METRICS["win_rate" if self.is_for_wins else "mean_score"]
+        arms = [wins_of(run, own).of(metric.counts, metric.per, metric.kind) for own in seatings]
+        lead = summary.table(rows_of("bot", [first[0].label], [arms]), self.level, False).iloc[0]
+        return lead, estimate(arms[0]).value.item(), run
+
+    def can_deny(self, names: Collection[str]) -> bool:
+        return self.session.game.deniable(names).keys() >= {*names}
+
+    def loss(self, denied: Collection[str]) -> pd.Series:
+        """What the best bot loses against itself when it may not make some moves."""
+        best, hampered = self.best, replace(self.best, without=tuple(sorted(denied)))
+        try:
+            return self.compare((best, best), (hampered, best), self.session.deals)[0]
+        except PlayError as error:
+            if ENDLESS not in str(error):
+                raise
+            return pd.Series(math.inf, ENDS)  # it is left with a move that gets nowhere
+
+    def loss_text(self, loss: pd.Series) -> str:
+        """`0.1 points of win rate (-0.3 to 0.5)`."""
+        if not self.is_for_wins:
+            return estimate_text(dict(loss), False, "in score")
+        value, low, high = (f"{100 * loss[end]:z.1f}" for end in ENDS)
+        return f"{value} points of win rate ({low} to {high})"
 
     @cached_property
     def casual(self) -> dict[str, Run]:

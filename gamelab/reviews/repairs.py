@@ -18,6 +18,7 @@ from gamelab.inputs.errors import InputError, PlayError
 from gamelab.reports.sentences import joined
 from gamelab.reviews.findings import FLAW, SOUND, Finding
 from gamelab.reviews.playing import Games
+from gamelab.tools.card_sheets import COSTS
 from gamelab.tools.tuning import tune
 
 NO_TIME = "There was no time to look for a repair, which a larger budget would allow."
@@ -34,13 +35,12 @@ def _knobs_to_vary(games: Games, flaw: Finding) -> list[str]:
     for name, knob in game.knobs.items():
         value = games.setting[name]
         if isinstance(knob, ContentKnob):
-            columns = value.data.get("columns", ()) if isinstance(value.data, dict) else ()
-            costs = [f"{name}.{column}" for column in columns if column in ("cost", "price")]
-            names += costs * (flaw.kind == "faction")
+            if flaw.kind == "faction" and isinstance(value.data, dict):
+                columns = value.data.get("columns", ())
+                names += [f"{name}.{column}" for column in columns if column in COSTS]
         elif isinstance(value, tuple):
-            names += [f"{name}.{at}" for at in range(len(value))] * (
-                knob.has_parts and len(value) <= _LONGEST_LIST
-            )
+            if knob.has_parts and len(value) <= _LONGEST_LIST:
+                names += [f"{name}.{at}" for at in range(len(value))]
         elif name != game.seat_count:
             names.append(name)
     return names
@@ -59,17 +59,25 @@ class Repair:
         self._games, self._session, self._judge = games, games.session, judge
         self._flaw, self._flaws, self._trials = flaw, [flaw, *others], 0
 
-    def seek(self) -> None:
-        """Fill in the flaws' `repair` and `remedy`."""
-        flaw, now, vary = self._flaw, self._games, _knobs_to_vary(self._games, self._flaw)
+    def seek(self, known: dict[str, Any]) -> None:
+        """Fill in the flaws' `repair` and `remedy`. Changes that are `known` to mend the game at
+        another player count are tried first, so that one set of rules may serve for all."""
+        flaw, now = self._flaw, self._games
+        if not (vary := _knobs_to_vary(now, flaw)):
+            return
+        if known and self._session.seconds_left > 0:
+            tried, after = self._trial(now, now.knobs | known)
+            if after is not None and _is_mended(flaw, after):
+                return self._note(tried, after)
+            now = now if after is None else tried
         deals = max(self._session.deals // 12, 100)
         seconds = _seconds_each(now, deals) * (2 * len(vary) + _SETTINGS_TRIED)
-        flaw.remedy = "No small change of knobs was found to mend it." * bool(vary)
+        flaw.remedy = "No small change of knobs was found to mend it."
         for _ in range(_ATTEMPTS):
-            if vary and self._session.seconds_left < seconds:
+            if self._session.seconds_left < seconds:
                 flaw.remedy = NO_TIME
                 return
-            if not (changes := _tuned(now, vary, flaw, deals) if vary else {}):
+            if not vary or not (changes := _tuned(now, vary, flaw, deals)):
                 return
             tried, after = self._trial(now, now.knobs | changes)
             if after is None:
@@ -89,7 +97,8 @@ class Repair:
             after, old = {_key(one): one for one in self._judge(tried)}, {*map(_key, self._flaws)}
         except (InputError, PlayError):  # the game may not bear all that a knob allows
             return start, None
-        is_worse = any(one.verdict == FLAW and key not in old for key, one in after.items())
+        new = [one for key, one in after.items() if key not in old]
+        is_worse = any(one.verdict == FLAW and not one.is_minor for one in new)
         return tried, None if tried.doubt or is_worse else after
 
     def _changes(self, tried: Games) -> dict[str, tuple[Any, Any]]:

@@ -1,10 +1,9 @@
 """What is wrong with a game? Its questions, in the order that spends a budget best."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -21,7 +20,7 @@ from gamelab.engine.rng import MAX_SEED
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
 from gamelab.inputs.errors import Caution, InputError, PlayError, brief, whole
-from gamelab.reviews import balance, endings, repairs, skill, strategy
+from gamelab.reviews import balance, endings, repairs, skill, strategy, unused
 from gamelab.reviews.cards import cards
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, Review
 from gamelab.reviews.playing import RANDOM, USUAL_MINUTES, Games, Session
@@ -39,7 +38,9 @@ _OTHER_KNOBS = "games play at the ends of the knobs"
 _CARD_DEALS = 500
 _LARGER = "A larger budget would leave time for it."
 _MEND_FIRST = "The rules must be mended first."
+_STRATEGY = strategy.plans, unused.unused
 
+Question = Callable[[Games], Iterable[Finding]]
 Step = tuple[str, str, Callable[[], Iterable[Finding]]]  # a kind, a subject, and the work
 
 
@@ -96,7 +97,8 @@ class _Reviewer:
 
     def reviewed(self) -> Review:
         for kind, subject, work in self._steps():
-            why = self._halt or _LARGER * (kind != "rules" and self._session.seconds_left < 0)
+            is_late = kind != "rules" and self._session.seconds_left < 0
+            why = self._halt or (_LARGER if is_late else "")
             try:
                 for finding in () if why else work():
                     self._add(finding)
@@ -113,7 +115,7 @@ class _Reviewer:
         yield "rules", "the rules", self._rules
         yield "seats", "seats, length and endings", self._strong_play
         yield "skill", "skill and luck", lambda: self._of_main(skill.skill)
-        yield "strategy", "strategy", lambda: self._of_main(strategy.plans, strategy.unused)
+        yield "strategy", "strategy", lambda: self._of_main(*_STRATEGY)
         if rows_of_sheets(self._session.game, self._setting):
             yield "card", "the cards", self._cards
         for count in self._counts:
@@ -142,9 +144,8 @@ class _Reviewer:
         session = self._session
         checked = check_game(session.game, knobs=self._knobs, seed=session.seed)
         remark = checked.failures.pop(_OTHER_KNOBS, "")
-        self._halt = _MEND_FIRST * bool(
-            checked.failures.keys() & {"games end", "listed actions play"}
-        )
+        if checked.failures.keys() & {"games end", "listed actions play"}:
+            self._halt = _MEND_FIRST
         for name, why in checked.failures.items():
             kind = "ending" if name == "games end" and "not ended" in why else "rules"
             yield Finding(kind, name, FLAW, f"The game fails the check {quoted(name)}: {why}")
@@ -167,42 +168,36 @@ class _Reviewer:
         runs = {RANDOM: casual.pop(RANDOM), "beginners": beginners, **casual, main.who: main.strong}
         self._review.levels = balance.levels(runs)
 
-    def _judged(self, played: Games) -> list[Finding]:
-        questions = balance.seats, balance.factions, endings.length, endings.endings
-        found = [
-            *chain(*(ask(played) for ask in questions)),
-            *balance.targets(played, self._targets),
-        ]
-        return [replace(one, knobs=played.knobs) for one in found]
+    def _judged(self, played: Games, also: Sequence[Question] = ()) -> list[Finding]:
+        targets = partial(balance.targets, wanted=self._targets)
+        questions = balance.seats, balance.factions, endings.length, endings.endings, targets
+        return _asked(played, [*questions, *also])
 
     def _qualified(self, played: Games, findings: Iterable[Finding]) -> Iterable[Finding]:
         """Nothing is settled by a learner that is not."""
         for one in findings:
-            doubt = f"Unconfirmed: {one.sentence} {played.doubt}"
             if played.doubt:
-                yield replace(one, verdict=UNSURE, sentence=doubt)
+                one.verdict, one.sentence = UNSURE, f"Unconfirmed: {one.sentence} {played.doubt}"
             elif (one.kind, one.verdict) == ("strategy", FLAW) and not played.best.learner:
-                habit = f"{one.sentence} That may be no more than the habit of that bot."
-                yield replace(one, verdict=UNSURE, sentence=habit)
-            else:
-                why = " That range is too wide to tell." * (one.verdict == UNSURE)
-                yield replace(one, sentence=one.sentence + why)
+                one.verdict = UNSURE
+                one.sentence += " That may be no more than the habit of that bot."
+            elif one.verdict == UNSURE:
+                one.sentence += " That range is too wide to tell."
+            yield one
 
     @property
     def _main(self) -> Games:
         return self._games[0]
 
-    def _of_main(self, *questions: Callable[[Games], Iterable[Finding]]) -> Iterable[Finding]:
-        return self._qualified(self._main, chain(*(ask(self._main) for ask in questions)))
+    def _of_main(self, *questions: Question) -> Iterable[Finding]:
+        return self._qualified(self._main, _asked(self._main, questions))
 
     def _other_count(self, count: int) -> Iterable[Finding]:
         session, knobs = self._session, self._knobs | {self._session.game.seat_count: count}
         nearest = min([self._main, *self._games], key=lambda one: abs(one.seats - count))
         played = Games(session, knobs, session.carried_on(nearest.weights), self._level)  # type: ignore[arg-type]
         self._games.append(played)
-        return self._qualified(
-            played, (replace(one, knobs=played.knobs) for one in balance.seats(played))
-        )
+        return self._qualified(played, _asked(played, [balance.seats]))
 
     def _cards(self) -> Iterable[Finding]:
         session, main = self._session, self._main
@@ -218,15 +213,28 @@ class _Reviewer:
         return self._qualified(main, cards(main, table, unmended))
 
     def _repairs(self) -> Iterable[Finding]:
-        flaws = [one for one in self._review.ranked if one.verdict == FLAW]
-        for flaw in flaws:
-            if flaw.aim and not flaw.remedy:
-                played = next(one for one in self._games if one.knobs == flaw.knobs)
-                alike = [one for one in flaws if one.aim and one.knobs == flaw.knobs]
-                repairs.Repair(played, flaw, alike, self._judged).seek()
-                if self._session.shown and flaw.remedy:
-                    say(f"{flaw.subject}: {flaw.remedy}")
+        """Under the rules as given first, then at the other player counts, and minor flaws last."""
+        flaws = [one for one in self._review.ranked if one.verdict == FLAW and one.aim]
+        known: dict[str, Any] = {}  # what last made the seats fair
+        for flaw in sorted(flaws, key=lambda one: (one.is_minor, one.knobs != self._knobs)):
+            if not flaw.remedy:
+                self._repair(flaw, [one for one in flaws if one.knobs == flaw.knobs], known)
+            if flaw.kind == "seats" and flaw.repair:
+                count = self._session.game.seat_count
+                known = {name: one for name, one in flaw.repair.items() if name != count}
         return ()
+
+    def _repair(self, flaw: Finding, alike: list[Finding], known: dict[str, Any]) -> None:
+        played = next(one for one in self._games if one.knobs == flaw.knobs)
+        also = _STRATEGY if any(one.kind == "strategy" for one in alike) else ()
+        repair = repairs.Repair(played, flaw, alike, partial(self._judged, also=also))
+        repair.seek({} if played is self._main else known)
+        if self._session.shown and flaw.remedy:
+            say(f"{flaw.subject}: {flaw.remedy}")
+
+
+def _asked(played: Games, questions: Iterable[Question]) -> list[Finding]:
+    return [replace(one, knobs=played.knobs) for ask in questions for one in ask(played)]
 
 
 def _other_counts(

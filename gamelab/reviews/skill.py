@@ -6,16 +6,12 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from gamelab.analysis import summary
 from gamelab.analysis.display import figure_text
 from gamelab.analysis.run import Run
-from gamelab.analysis.totals import estimate
 from gamelab.engine.bots import Bot
-from gamelab.engine.metrics import SHARED_METRICS
 from gamelab.reports.sentences import estimate_text, gap_text
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
 from gamelab.reviews.playing import RANDOM, Games
-from gamelab.tools.worth import in_every_seat, rows_of, wins_of
 
 _LITTLE = 0.1  # that strong play gains on random play, in `Games.unit`
 _DECIDED = 0.5  # the correlation between two results of one deal
@@ -24,15 +20,8 @@ _DECIDED = 0.5  # the correlation between two results of one deal
 def _against(games: Games, weak: Bot) -> tuple[pd.Series, float, Run]:
     """What the best bot gains by taking a seat from weak ones, and what it gets. Partners all
     change together."""
-    name = "win_rate" if games.is_for_wins else "mean_score"
-    metric, seats = SHARED_METRICS[name], games.seats
-    rivals = weak if games.has_rivals else games.best
-    seatings = in_every_seat(games.best, [rivals], seats), in_every_seat(weak, [weak], seats)
-    lineups = [lineup for own in seatings for _, lineup in own]
-    run = games.session.run(games.knobs, lineups, games.session.deals // (2 * seats))
-    arms = [wins_of(run, own).of(metric.counts, metric.per, metric.kind) for own in seatings]
-    row = summary.table(rows_of("rival", [weak.label], [arms]), games.level, False).iloc[0]
-    return row, estimate(arms[0]).value.item(), run
+    others = weak if games.has_rivals else games.best
+    return games.compare((games.best, others), (weak, weak), games.session.deals // 2)
 
 
 def skill(games: Games) -> Iterator[Finding]:
@@ -46,14 +35,13 @@ def skill(games: Games) -> Iterator[Finding]:
         UNSURE: "Choices may hardly matter.",
         SOUND: "Skill pays.",
     }
-    gets, first, second = (
-        "wins" if is_rate else "scores",
-        *(figure_text(one, is_rate) for one in (result, over_beginner)),
-    )
+    gets = "wins" if is_rate else "scores"
+    first, second = (figure_text(one, is_rate) for one in (result, over_beginner))
     if games.has_rivals:
-        even = f" Even is {1 / games.seats:.0%}." * (is_rate and games.seats > 2)
         said = f"A strong player {gets} {first} against random moves, "
-        said += f"and {second} against beginners.{even}"
+        said += f"and {second} against beginners."
+        if is_rate and games.seats > 2:
+            said += f" Even is {1 / games.seats:.0%}."
     else:
         more = estimate_text(gain, is_rate)
         said = f"Strong play {gets} {first}, which is {more} more than random moves."

@@ -1,46 +1,62 @@
-"""Whether strong play has only one plan, and which moves it never makes."""
+"""Whether strong play has only one plan."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from gamelab.analysis.display import quoted, spaced
 from gamelab.reports.sentences import estimate_text, joined
-from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
+from gamelab.reviews.balance import aim_for_move
+from gamelab.reviews.findings import FLAW, SOUND, Finding, figure_in, share_of, verdict_of
 from gamelab.reviews.playing import Games
+from gamelab.reviews.unused import FEW_MOVES, Option, kinds_of_move
 
 _MOST_WINS = 0.6  # that one plan may account for
 _BEYOND_LUCK = 0.3  # more than in random play, or else the rules force it on everyone
 _ONE_BLOW = 2 / 3  # of a winner's gains in score
-_UNUSED = 0.05  # of games
-_FEW_MOVES = 12  # different ones, which are then told apart by more than their kind
-_WATCHED = 200  # games, for the mechanics
-# Moves that are there for when nothing else will do.
-_IDLE = (
-    "pass",
-    "done",
-    "stop",
-    "skip",
-    "rest",
-    "close",
-    "wait",
-    "end",
-    "resign",
-    "concede",
-    "walk",
-)
+_MOST_MOVES = 0.75  # for one move to be tried on its own
+_LITTLE = 0.03  # lost by a player who makes no other, in `Games.unit`
 _SUITS = {"S": "spades", "H": "hearts", "D": "diamonds", "C": "clubs"}
 _TIMES = {1: "once", 2: "twice"}
+_LIMIT = f"Over {_MOST_WINS:.0%} of wins come of one move, or one move is all that a player needs."
 
 
-def _share(hits: Any, level: float) -> dict[str, float]:
-    """Of some games, with an exact interval."""
-    count, games = int(np.sum(hits)), max(len(hits), 1)
-    low, high = scipy.stats.binomtest(count, games).proportion_ci(level)
-    return {"estimate": count / games, "low": low, "high": high}
+@dataclass
+class _Plan:
+    move: str
+    words: str  # what the winners do
+    is_followed: pd.Series  # by game
+    by_luck: float  # how often it is in random play
+
+
+def plans(games: Games) -> Iterator[Finding]:
+    winners = _winners(games.moves)
+    if winners.empty:
+        return
+    favourites = _favourites(games, winners)
+    found = [*_one_blow(games, winners), *(_one_move(games, winners, one) for one in favourites)]
+    odd = [one for one in found if one.is_followed.mean() > one.by_luck + _BEYOND_LUCK]
+    findings = [_finding(games, one) for one in odd]
+    if not any(one.verdict == FLAW for one in findings):
+        findings += [found for one in favourites for found in _on_its_own(games, one)]
+    said = "No one move, or kind of move, accounts for most wins."
+    doubts = [one for one in findings if one.verdict != SOUND]
+    sound = Finding("strategy", "one plan", SOUND, said, limit=_LIMIT)
+    yield min(doubts, key=lambda one: one.rank, default=sound)
+
+
+def _finding(games: Games, plan: _Plan) -> Finding:
+    share = share_of(plan.is_followed, games.level)
+    verdict = verdict_of(share["low"], share["high"], _MOST_WINS)
+    said = f"One plan {'wins' if verdict == FLAW else 'may win'} too often. Among {games.who}, "
+    said += f"the winners {plan.words}, in {estimate_text(share, True)} of their wins."
+    size = share["estimate"] / _MOST_WINS
+    found = Finding("strategy", plan.move, verdict, said, figure_in(share), _LIMIT, size)
+    found.game = games.example(plan.is_followed.index[plan.is_followed])
+    found.aim = aim_for_move(games, plan.move)
+    return found
 
 
 def _winners(moves: pd.DataFrame) -> pd.DataFrame:
@@ -51,6 +67,53 @@ def _winners(moves: pd.DataFrame) -> pd.DataFrame:
     return won[won["seat"] == won.groupby("game_id")["seat"].transform("min")]
 
 
+def _favourites(games: Games, winners: pd.DataFrame) -> list[Option]:
+    """The winners' commonest move, of a few. And their commonest kind, if there are others to
+    choose from: to play a card and never pass is no plan."""
+    found = []
+    if games.random_moves["move"].nunique() <= FEW_MOVES:
+        found.append(Option("move", winners["move"].mode()[0]))
+    kind = Option("kind", winners["kind"].mode()[0])
+    if len({*kinds_of_move(games)} - {kind}) > 1 and all(one.name != kind.name for one in found):
+        found.append(kind)
+    return found
+
+
+def _one_move(games: Games, winners: pd.DataFrame, option: Option) -> _Plan:
+    strong, random = (
+        option.among(moves).groupby(moves["game_id"]).all()
+        for moves in (winners, games.random_moves)
+    )
+    words = f"make no move but {quoted(spaced(option.name))}"
+    return _Plan(option.name, words, strong, random.mean())
+
+
+def _on_its_own(games: Games, option: Option) -> Iterator[Finding]:
+    """Strong players may vary their moves to no purpose, so one is made to keep to its first."""
+    strong, random = (option.among(one).mean() for one in (games.moves, games.random_moves))
+    others = option.others(games.random_moves)
+    if strong < max(_MOST_MOVES, random + _BEYOND_LUCK) or not games.can_deny(others):
+        return
+    loss = games.loss(others)
+    verdict = verdict_of(-loss["high"], -loss["low"], -_LITTLE * games.unit)
+    name = quoted(spaced(option.name))
+    said = f"One move {'is' if verdict == FLAW else 'may be'} all that a player needs. Among "
+    said += f"{games.who}, {name} is {strong:.0%} of moves, and making it whenever it is allowed "
+    said += f"costs a player {games.loss_text(loss)}."
+    found = Finding("strategy", option.name, verdict, said, figure_in(loss), _LIMIT)
+    found.game, found.aim = games.example(games.moves["game_id"]), aim_for_move(games, option.name)
+    yield found
+
+
+def _one_blow(games: Games, winners: pd.DataFrame) -> Iterator[_Plan]:
+    if len(blows := _blows(winners)):
+        kind, random = blows["kind"].mode()[0], _winners(games.random_moves)
+        blows, ids = blows[blows["kind"] == kind], pd.Index(winners["game_id"].unique())
+        by_luck = len(_blows(random)) / max(random["game_id"].nunique(), 1)
+        is_followed = pd.Series(ids.isin(blows["game_id"]), ids)
+        yield _Plan(kind, _blow_text(winners, blows), is_followed, by_luck)
+
+
 def _blows(winners: pd.DataFrame) -> pd.DataFrame:
     """The moves that each made most of a winner's score."""
     by_game = winners.groupby("game_id")["gain"]
@@ -58,99 +121,28 @@ def _blows(winners: pd.DataFrame) -> pd.DataFrame:
     return winners[is_most & (by_game.transform("size") > 1)]
 
 
-def _alike(winners: pd.DataFrame, column: str, value: str) -> pd.Series:
-    """By game, whether the winner made no other move."""
-    return (winners[column] == value).groupby(winners["game_id"]).all()
-
-
-def plans(games: Games) -> Iterator[Finding]:
-    strong, random = _winners(games.moves), _winners(games.random_moves)
-    if strong.empty:
-        return
-    ids, found = strong["game_id"].unique(), []
-    if len(blows := _blows(strong)):
-        kind = blows["kind"].mode()[0]
-        blows, usual = blows[blows["kind"] == kind], _blows(random)
-        by_luck = len(usual) / max(random["game_id"].nunique(), 1)
-        found.append(
-            (kind, pd.Index(ids).isin(blows["game_id"]), by_luck, _blow_text(strong, blows))
-        )
-    for column in ["kind"] + ["move"] * (games.random_moves["move"].nunique() <= _FEW_MOVES):
-        value = strong[column].mode()[0]
-        by_luck = _alike(games.random_moves, column, value).mean()
-        words = f"make no move but {quoted(spaced(value))}"
-        found.append((value, _alike(strong, column, value)[ids].to_numpy(), by_luck, words))
-    odd = [one for one in found if one[1].mean() > one[2] + _BEYOND_LUCK]
-    subject, hits, _, words = max(odd, key=lambda one: one[1].mean(), default=("", ids * 0, 0, ""))
-    share = _share(hits, games.level)
-    verdict = verdict_of(share["low"], share["high"], _MOST_WINS)
-    said = f"One plan {'wins' if verdict == FLAW else 'may win'} too often. "
-    said += (
-        f"Among {games.who}, the winners {words}, in {estimate_text(share, True)} of their wins."
-    )
-    if verdict == SOUND:
-        subject, said = "one plan", "No one move, or kind of move, accounts for most wins."
-    limit = f"Over {_MOST_WINS:.0%} of wins come of one move, or of one kind again and again."
-    game = games.example(ids[hits > 0])
-    yield Finding("strategy", subject, verdict, said, figure_in(share), limit, game=game)
-
-
 def _blow_text(winners: pd.DataFrame, blows: pd.DataFrame) -> str:
-    """As `hold once, then score nearly all with one chain (suit S, chain length 5)`."""
+    """As `hold once, and then make most of their score with one chain (usually spades)`."""
     at = winners["game_id"].map(blows.set_index("game_id")["number"])
-    counts = pd.crosstab(*(winners[winners["number"] < at][name] for name in ("game_id", "kind")))
+    earlier = winners[winners["number"] < at]
+    counts = pd.crosstab(earlier["game_id"], earlier["kind"])
     usual = counts.reindex(blows["game_id"], fill_value=0).median().round().sort_values()[::-1]
     before = [
         f"{spaced(str(kind))} {_TIMES.get(int(times), f'{times:.0f} times')}"
         for kind, times in usual[usual > 0].head(3).items()
     ]
-    details = []
-    for name in blows.columns[blows.columns.get_loc("kind") + 1 : blows.columns.get_loc("won")][:3]:  # type: ignore[operator]
-        is_number = pd.api.types.is_numeric_dtype(blows[name])
-        value = blows[name].median() if is_number else blows[name].mode().get(0)
-        if is_number or (blows[name] == value).mean() > _MOST_WINS:
-            details.append(f"{spaced(name)} {value:g}" if is_number else _SUITS.get(value, value))
     blow = f"make most of their score with one {spaced(blows['kind'].iloc[0])}"
-    blow += f" (usually {', '.join(map(str, details))})" * bool(details)
+    if details := _usual_details(blows):
+        blow += f" (usually {', '.join(details)})"
     return f"{joined(before)}, and then {blow}" if before else blow
 
 
-def unused(games: Games) -> Iterator[Finding]:
-    """Kinds of move that random play makes, and the mechanics that the game declares."""
-    by_game = games.moves.groupby("game_id")["kind"].agg(set)
-    common = games.random_moves.groupby("kind")["game_id"].nunique()
-    common = common[common > 4 * _UNUSED * games.random_moves["game_id"].nunique()]
-    kinds = [kind for kind in common.index if not kind.lower().startswith(_IDLE)]
-    # With no verbs, a first word may be a card or a square, of which strong play needs only some.
-    kinds = [] if len(common) > _FEW_MOVES else kinds
-    uses = {kind: [kind in own for own in by_game] for kind in kinds} | _mechanics_used(games)
-    shares = {name: _share(hits, games.level) for name, hits in uses.items()}
-    limit = f"It is used in under {_UNUSED:.0%} of games."
-    for name, share in shares.items():
-        if (verdict := verdict_of(-share["high"], -share["low"], -_UNUSED)) != SOUND:
-            state = "may have" if verdict == UNSURE else "has"
-            meaning = games.session.game.mechanics.get(name, "").rstrip(".")
-            what = quoted(spaced(name)) + f" ({meaning[:1].lower()}{meaning[1:]})" * bool(meaning)
-            said = f"The {'move' if name in kinds else 'mechanic'} {what} "
-            said += f"{state} no place in good play. "
-            said += f"Among {games.who} it is used in {estimate_text(share, True)} of games."
-            game, figure = games.example(by_game.index), figure_in(share)
-            yield Finding("strategy", name, verdict, said, figure, limit, is_minor=True, game=game)
-    if len(shares) > 1 and all(share["low"] >= _UNUSED for share in shares.values()):
-        said = f"Every kind of move has its use among {games.who}."
-        yield Finding("strategy", "unused moves", SOUND, said, limit=limit)
-
-
-def _mechanics_used(games: Games) -> dict[str, list[bool]]:
-    game, run = games.session.game, games.strong
-    found: dict[str, list[bool]] = {name: [] for name in game.mechanics}
-    for sample in run.samples(run.plan.cells, _WATCHED, ()) if found else ():
-        for deal, actions in zip(sample.deals, sample.recording.actions(), strict=True):
-            table, waiting = game.table(sample.setting, sample.seed_of(deal)), {*found}
-            for action in actions:
-                if not (waiting := {name for name in waiting if not table.uses(action, (name,))}):
-                    break
-                table.play(action)
-            for name, own in found.items():
-                own.append(name not in waiting)
-    return found
+def _usual_details(moves: pd.DataFrame) -> list[str]:
+    """From the first few of the columns that a game adds to its table of moves."""
+    columns, details = list(moves.columns), []
+    for name in columns[columns.index("kind") + 1 : columns.index("won")][:3]:
+        if pd.api.types.is_numeric_dtype(moves[name]):
+            details.append(f"{spaced(name)} {moves[name].median():g}")
+        elif (moves[name] == (value := moves[name].mode().get(0))).mean() > _MOST_WINS:
+            details.append(_SUITS.get(str(value), str(value)))
+    return details

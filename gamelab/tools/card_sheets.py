@@ -12,7 +12,7 @@ from gamelab.inputs.tables import find_column
 from gamelab.kit.sheets import Card, CsvKnob
 from gamelab.tools.card_trial import CardTrial
 
-_COSTS = ("cost", "price")
+COSTS = ("cost", "price")
 
 
 def rows_of_sheets(game: Rulebook, setting: Setting) -> list[tuple[str, Card]]:
@@ -33,7 +33,7 @@ class CardSheets:
                 'cards = gl.CsvKnob("cards.csv", key="name").'
             )
         columns = sorted({name for _, card in rows for name in vars(card)})
-        names = _COSTS if cost is None else [find_column(str(cost), columns, "the sheet")]
+        names = COSTS if cost is None else [find_column(str(cost), columns, "the sheet")]
         self._cells = {
             str(card): (knob, name)
             for name in reversed(names)

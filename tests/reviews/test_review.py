@@ -4,7 +4,7 @@ import pytest
 
 import gamelab as gl
 from gamelab import cli
-from gamelab.reviews import review, strategy
+from gamelab.reviews import review
 from gamelab.reviews.playing import Session
 
 QUICK = {"budget": 1, "jobs": 1, "progress": False}
@@ -111,7 +111,7 @@ def test_an_interrupted_review_keeps_its_findings(monkeypatch):
     def interrupt(games):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(strategy, "plans", interrupt)
+    monkeypatch.setattr(review, "_STRATEGY", [interrupt])
     found = gl.review(Countdown, **QUICK)
     assert found.interrupted and "interrupted" in repr(found)
     assert verdicts(found)["seats", "seat_gap with 2 players"] == "flaw"
