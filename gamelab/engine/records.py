@@ -78,15 +78,6 @@ def blank(record: type | np.dtype[Any]) -> Any:
     return np.zeros(1, record if isinstance(record, np.dtype) else dtype_of(record))[0]
 
 
-def plain(value: object) -> Any:
-    """A record, or any part of one, as dicts, lists and numbers."""
-    if isinstance(value, np.ndarray):
-        return [plain(item) for item in value]
-    if isinstance(value, np.void):
-        return {name: plain(value[name]) for name in value.dtype.names or ()}
-    return value.item() if isinstance(value, np.generic) else value
-
-
 def copy_of(record: Any) -> np.ndarray:
     """As an array of one."""
     return np.frombuffer(bytearray(record.tobytes()), record.dtype)

@@ -127,9 +127,8 @@ class Table(ABC):
         """What the learner is told of the position."""
         return self.seen(seat)
 
-    def scores(self) -> list[float]:
-        row = self.row()
-        return [row[f"score_{seat}"] for seat in range(self.seats)]
+    @abstractmethod
+    def scores(self) -> list[float]: ...
 
     def describe(self, action: str) -> Data:
         """The columns, in a table of moves, of a legal move that is about to be made."""
@@ -139,9 +138,9 @@ class Table(ABC):
         """Let these bots play it out, if it has a quick loop of its own for them."""
         return False
 
+    @abstractmethod
     def reshuffled(self, seed: int) -> "Table":
         """A copy in which the luck to come is drawn afresh."""
-        return self.copy(seed)
 
     def luck_mark(self) -> object:
         """Something that changes whenever luck is drawn; or None, if that cannot be told."""

@@ -41,9 +41,9 @@ class Notation(ABC):
     @abstractmethod
     def snapshot(self, state: Any) -> dict[str, Any]: ...
 
+    @abstractmethod
     def set_up(self, state: Any, setup: Any) -> None:
         """Turn a game that has just started into the position `setup`."""
-        raise InputError("This game takes no setup.")
 
     @staticmethod
     def full_setup(setup: Data) -> Data:

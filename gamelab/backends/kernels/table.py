@@ -38,8 +38,8 @@ class KernelTable(Table):
     def snapshot(self) -> dict[str, Any]:
         return self.notation.snapshot(self.state)
 
-    def observe(self, seat: int | None, view: object = None) -> Any:
-        view = blank(self._program.kernels.view) if view is None else view
+    def observe(self, seat: int | None) -> Any:
+        view = blank(self._program.kernels.view)
         self._step("observe")(self.state, self.knobs, seat, view)
         return view
 
