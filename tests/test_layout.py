@@ -118,7 +118,7 @@ def test_only_the_lists_of_games_and_studies_import_by_a_computed_name():
     assert importers == {
         "gamelab.games",
         "gamelab.engine.registry",
-        "gamelab.backends.kernels.program",  # for the files of a game
+        "gamelab.backends.kernels.declared",  # for the files of a game
         "gamelab.backends.kernels.rulebook",
         "gamelab.engine.packing",  # for one constant of the standard library
         *users,

@@ -1,13 +1,12 @@
 """A game made of kernels over flat records."""
 
-import inspect
+import sys
 import typing
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from functools import lru_cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -15,15 +14,16 @@ import numpy as np
 from gamelab.backends.base import Backend
 from gamelab.backends.compiled_state import name_last_moves
 from gamelab.backends.kernels.agents import Agents
+from gamelab.backends.kernels.declared import Kernels
 from gamelab.backends.kernels.notation import Notation
-from gamelab.backends.kernels.program import Kernels, Program
+from gamelab.backends.kernels.program import Program
 from gamelab.backends.kernels.runner import KernelRunner
 from gamelab.backends.kernels.table import KernelTable, batch_from
 from gamelab.engine.batch import Batch, BotFailed, Fault
 from gamelab.engine.bots import Bot, built_in
 from gamelab.engine.knob_parts import with_parts
 from gamelab.engine.knobs import Setting
-from gamelab.engine.metrics import SHARED_METRICS, Metric, Schema
+from gamelab.engine.metrics import SHARED_METRICS, Schema
 from gamelab.engine.playing import ENDLESS, ENDLESS_PLAYOUTS
 from gamelab.engine.records import Bits, blank, fields_of, knobs_of
 from gamelab.engine.rng import child_seed
@@ -41,56 +41,51 @@ from gamelab.players.trainings import trained
 
 
 class KernelRulebook(Backend):
+    """Made of the files in a game's `package`, which have the same names in every game."""
+
     built_in = reshuffles = True
 
     def __init__(
         self,
-        name: str,
+        package: str,
         *,
-        version: int | str,  # raise it when any transcript changes
-        doc: str,
-        kernels: Kernels,
+        version: int,  # raise it when any transcript changes
         notation: type[Notation],
-        bots: Sequence[Bot],
-        ends: Sequence[str],
         length_unit: str,
-        metrics: Mapping[str, Metric],
         search_budget: int,
         training: TrainingConfig,
-        narration: ModuleType,
-        replaceable: ModuleType,  # which has the rules that a variant may replace
         default_bots: Sequence[str] = (),
-        mechanics: Mapping[str, str] | None = None,  # in the order of their bits
         seats: int | str = 2,
         seat_names: Sequence[str] = (),
         zero_sum: bool = True,
-        check: Callable[[Setting], None] = lambda setting: None,
-        keys: Callable[[Setting], dict[str, list[str]]] = lambda setting: {},
+        **unlisted: object,  # any of `Kernels` that no file defines under that name
     ) -> None:
-        self.name, self.doc, self.kernels, self.notation = name, doc, kernels, notation
+        self.kernels = kernels = Kernels.of(package, **unlisted)
+        files = sys.modules[package]  # all of which that has imported
+        self._package, self.name, self.doc = package, package.rpartition(".")[2], str(files.__doc__)
+        self.notation, self.narration = notation, files.narration
         self.knobs = {name: knob.sized() for name, knob in knobs_of(kernels.knobs).items()}
         strong = search_bot(search_budget, version, True), learner_bot(training, version)
-        self.bots = {bot.name: bot for bot in (*bots, *strong)}
-        self.default_bots = tuple(default_bots or (bot.name for bot in bots))
-        self.mechanics = dict(mechanics or {})
-        self.seat_count, self.seat_names, self.ends = seats, tuple(seat_names), tuple(ends)
-        self._check, self._keys, self.narration = check, keys, narration
+        self.bots = {bot.name: bot for bot in (*files.bots.BOTS, *strong)}
+        self.default_bots = tuple(default_bots or (bot.name for bot in files.bots.BOTS))
+        self.mechanics = files.moves.MECHANICS  # in the order of their bits
+        self.seat_count, self.seat_names, self.ends = seats, tuple(seat_names), files.state.ENDS
         result = fields_of(fields_of(kernels.state)["result"])
         seat_list, max_seats = typing.get_args(result.pop("seats"))
         del result["winner"], result["end"]
         self.schema = Schema(
-            name,
+            self.name,
             str(version),
             max_seats,
             length_unit,
             zero_sum,
             _count_kinds(result),
             _count_kinds(fields_of(typing.get_args(seat_list)[0])),
-            {**metrics, **SHARED_METRICS, **metrics},
+            {**files.metrics.METRICS, **SHARED_METRICS, **files.metrics.METRICS},
         )
         self.check_names()
-        self.rules = rules_in(replaceable)
-        self._equip(source_hash(Path(inspect.getfile(kernels.state)).parent))
+        self.rules = rules_in(files.rules)
+        self._equip(source_hash(Path(files.__path__[0])))
 
     def _equip(self, sources: str, blame: str = "") -> None:
         self.program = Program(self.name, self.kernels, self.schema.max_seats, sources, blame)
@@ -100,13 +95,13 @@ class KernelRulebook(Backend):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Workers import a built-in game, and so find its compiled code."""
-        return resolve_name, (self.kernels.state.__module__.rpartition(".")[0] + ":GAME",)
+        return resolve_name, (f"{self._package}:GAME",)
 
     def check(self, setting: Setting) -> None:
-        self._check(setting)
+        self.kernels.check(setting)
 
     def keys(self, setting: Setting) -> dict[str, list[str]]:
-        return self._keys(setting)
+        return self.kernels.keys(setting)
 
     def table(self, setting: Setting, seed: int, setup: Any = None) -> KernelTable:
         setup = setup_in(setting) if setup is None else setup
@@ -135,9 +130,10 @@ class KernelRulebook(Backend):
         bots = [one for bot in bots for one in bot.with_helpers]
         if compiled := [bot for bot in bots if not bot.needs_python]:
             self.agents.states([compiled], self.prepared(setting))
-        stepped = ["start", "play", "observe", "legal", "choose"] * (len(compiled) < len(bots))
-        for name in ["play_deals"] * bool(compiled) + stepped:
-            self.program.step(name)
+            self.program.step("play_deals")
+        if len(compiled) < len(bots):
+            for name in ("start", "play", "observe", "legal", "choose"):
+                self.program.step(name)
 
     def player(self, bot: Bot, table: Any, seat: int) -> Player:
         if bot.needs_python:

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from gamelab.backends.compiled_state import AGENT, CompiledState, state_dtype
+from gamelab.backends.kernels.declared import Kernels
 from gamelab.engine.records import Record, dtype_of, make_dtype
 from gamelab.engine.rng import child_seed
 from gamelab.engine.state import NOBODY, has_won
@@ -29,7 +30,7 @@ class Calls(Record):
     candidates: int
 
 
-def _agent_dtype(kernels: Any) -> np.dtype[Any]:
+def _agent_dtype(kernels: Kernels) -> np.dtype[Any]:
     own = {
         "inlined": np.int64,  # its bot's place among the game's `inlined_bots`, from 1
         "unrestricted": np.int64,  # its bot's address, where `bot` denies it some moves
@@ -41,7 +42,7 @@ def _agent_dtype(kernels: Any) -> np.dtype[Any]:
     return make_dtype(AGENT | own)
 
 
-def state_for(kernels: Any, max_seats: int) -> np.dtype[Any]:
+def state_for(kernels: Kernels, max_seats: int) -> np.dtype[Any]:
     """The record, with its methods."""
     game, view, agent = dtype_of(kernels.state), dtype_of(kernels.view), _agent_dtype(kernels)
     game_at, result_at, agent_at = map(records_at, (game, game["result"], agent))

@@ -3,13 +3,14 @@
 from typing import Any
 
 from gamelab.backends.kernels import loop
+from gamelab.backends.kernels.declared import Kernels
 from gamelab.engine.records import Record
 from gamelab.engine.state import BaseState, BaseView, clear, reseed
 from gamelab.jit.compiler import Kernel, kernel
 from gamelab.jit.machine import copy_into
 
 
-def entry_points(kernels: Any) -> dict[str, tuple[Kernel, str]]:
+def entry_points(kernels: Kernels) -> dict[str, tuple[Kernel, str]]:
     """Each one by name, with the types of its arguments. All run the same kernels."""
     deal, show, sample = kernels.start, kernels.observe, kernels.determinize
     deal_again = kernels.reshuffle

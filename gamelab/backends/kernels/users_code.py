@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from gamelab.backends.kernels.declared import Kernels
 from gamelab.backends.kernels.loop import allowed_candidates
 from gamelab.backends.kernels.notation import Notation
-from gamelab.backends.kernels.program import Kernels
 from gamelab.backends.kernels.state import MAX_EVERY_MOVE
 from gamelab.engine.bots import EVERY_MOVE_MARK, Bot
 from gamelab.engine.dependencies import Dependencies, contents, is_users

@@ -160,7 +160,7 @@ class _OfKernels(_Varied, KernelRulebook):
         vars(self).update(vars(base))
         record = type("Knobs", (base.kernels.knobs,), {**knobs, "__annotations__": {mark: int}})
         self.kernels = replace(base.kernels, knobs=record)
-        self._sources = base.program.sources + mark.removeprefix(MARK)
+        self._sources = base.sources + mark.removeprefix(MARK)
 
     def equip(self) -> None:
         names = ", ".join(dict.fromkeys(name for one in self.variants for name in one.rules))

@@ -1,24 +1,14 @@
 """Heads-up no-limit Texas hold'em: a match of a few hands, with stacks carried over."""
 
-from gamelab.backends.kernels.program import Kernels
 from gamelab.backends.kernels.rulebook import KernelRulebook
-from gamelab.games.holdem import bots, knobs, metrics, moves, narration, rules, state
 from gamelab.games.holdem.notation import HoldemNotation
 from gamelab.players.trainer import TrainingConfig
 
 GAME = KernelRulebook(
-    "holdem",
+    __name__,
     version=1,
-    doc=__doc__,
-    kernels=Kernels.of(__name__),
-    narration=narration,
-    replaceable=rules,
     notation=HoldemNotation,
-    bots=bots.BOTS,
-    ends=state.ENDS,
     length_unit="hands",
-    metrics=metrics.METRICS,
-    mechanics=moves.MECHANICS,
     search_budget=400,
     training=TrainingConfig(
         practice=2_048_000,
@@ -28,5 +18,4 @@ GAME = KernelRulebook(
         ent_coef=(0.12, 0.0),
         batch_size=2048,
     ),
-    check=knobs.check,
 )

@@ -1,24 +1,16 @@
 """Liar's dice for two: bid on the hidden dice, or call the last bid a lie."""
 
-from gamelab.backends.kernels.program import Kernels
 from gamelab.backends.kernels.rulebook import KernelRulebook
-from gamelab.games.liars_dice import bots, knobs, metrics, moves, narration, rules, state
+from gamelab.games.liars_dice import bots
 from gamelab.games.liars_dice.notation import DiceNotation
 from gamelab.players.trainer import TrainingConfig
 
 GAME = KernelRulebook(
-    "liars_dice",
+    __name__,
     version=1,
-    doc=__doc__,
-    kernels=Kernels.of(__name__, playout=bots.honest),
-    narration=narration,
-    replaceable=rules,
+    playout=bots.honest,
     notation=DiceNotation,
-    bots=bots.BOTS,
-    ends=state.ENDS,
     length_unit="rounds",
-    metrics=metrics.METRICS,
-    mechanics=moves.MECHANICS,
     search_budget=400,
     training=TrainingConfig(
         practice=4_096_000,
@@ -28,5 +20,4 @@ GAME = KernelRulebook(
         ent_coef=(0.2, 0.0),
         batch_size=1024,
     ),
-    check=knobs.check,
 )

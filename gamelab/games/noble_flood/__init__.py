@@ -1,25 +1,15 @@
 """Noble Flood, by Pandaqi: take contracts for poker hands, then build one map of cards together."""
 
-from gamelab.backends.kernels.program import Kernels
 from gamelab.backends.kernels.rulebook import KernelRulebook
-from gamelab.games.noble_flood import bots, knobs, metrics, moves, narration, rules, state
 from gamelab.games.noble_flood.notation import FloodNotation
 from gamelab.players.trainer import TrainingConfig
 
 GAME = KernelRulebook(
-    "noble_flood",
+    __name__,
     version=1,
-    doc=__doc__,
-    kernels=Kernels.of(__name__),
-    narration=narration,
-    replaceable=rules,
     notation=FloodNotation,
-    bots=bots.BOTS,
     default_bots=["random"],
-    ends=state.ENDS,
     length_unit="rounds",
-    metrics=metrics.METRICS,
-    mechanics=moves.MECHANICS,
     seats="players",
     search_budget=100,
     training=TrainingConfig(
@@ -31,6 +21,4 @@ GAME = KernelRulebook(
         batch_size=1024,
         update_epochs=2,
     ),
-    check=knobs.check,
-    keys=metrics.keys,
 )
