@@ -3,10 +3,11 @@
 Cards are ordered by rank, ace low, and within a rank diamond, heart, club, spade.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from gamelab.inputs.errors import brief
 from gamelab.jit.compiler import inlined
+from gamelab.jit.machine import members
 
 DIAMONDS, HEARTS, CLUBS, SPADES = range(4)
 ACE, JACK, QUEEN, KING = 1, 11, 12, 13
@@ -80,14 +81,6 @@ def read_cards(cards: object, error: type[ValueError]) -> list[int]:
 
 def card_set(cards: Iterable[int]) -> int:
     return sum(1 << card for card in set(cards))
-
-
-def members(cards: int) -> Iterator[int]:
-    """The cards of a set, lowest first."""
-    cards = int(cards)
-    while cards:
-        yield (cards & -cards).bit_length() - 1
-        cards &= cards - 1
 
 
 def names(cards: int) -> list[str]:

@@ -1,7 +1,7 @@
 """Machine operations for kernels. Called from Python, each gives the same answer."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,9 @@ from llvmlite.ir import IRBuilder
 from numba import types
 from numba.core import cgutils
 from numba.core.base import BaseContext
+from numba.core.imputils import RefType, iternext_impl
 from numba.core.typing import Signature
+from numba.extending import lower_builtin, models, register_model
 
 from gamelab.jit.compiler import IS_OFF
 from gamelab.jit.lowering import lowered
@@ -51,6 +53,36 @@ def lowest_bit(a: int) -> int:
 def highest_bit(a: int) -> int:
     """The place of the highest set bit; -1 if there is none."""
     return (int(a) & _WORD).bit_length() - 1
+
+
+class _Members(types.SimpleIteratorType):
+    """It points at the bits that are still to come."""
+
+
+register_model(_Members)(models.OpaqueModel)
+
+
+@lower_builtin("iternext", _Members)
+@iternext_impl(RefType.UNTRACKED)
+def _next_member(context: Any, builder: Any, signature: Signature, given: Any, result: Any) -> None:
+    left = builder.bitcast(given[0], _I64.as_pointer())
+    bits = builder.load(left)
+    result.set_valid(builder.icmp_signed("!=", bits, _I64(0)))
+    result.yield_(builder.cttz(bits, cgutils.false_bit))
+    builder.store(builder.and_(bits, builder.sub(bits, _I64(1))), left)
+
+
+def _all_members(context: Any, builder: Any, signature: Signature, bits: Any) -> Any:
+    return builder.bitcast(cgutils.alloca_once_value(builder, bits), cgutils.voidptr_t)
+
+
+@lowered(lambda bits: _Members("members", _INT)(_INT), _all_members)
+def members(bits: int) -> Iterator[int]:
+    """The place of each set bit, lowest first: the cards of a set, say."""
+    bits = int(bits) & _WORD
+    while bits:
+        yield (bits & -bits).bit_length() - 1
+        bits &= bits - 1
 
 
 @_on_words(ir.IRBuilder.add)

@@ -127,6 +127,19 @@ def test_a_blank_record_starts_at_zero_on_every_lap_and_leaves_its_model_alone()
     assert list(pot.bets) == [0, 0]
 
 
+def test_an_iterator_of_ours_still_drives_a_for_loop():
+    def weighted(bits):
+        total = 0
+        for first in machine.members(bits):
+            for place, second in enumerate(machine.members(bits)):
+                total += (first == second) * (place + 1) * (first + 1)
+        return total
+
+    compiled = entry(weighted, INT).call
+    assert [compiled(word) for word in WORDS] == [weighted(word) for word in WORDS]
+    assert list(machine.members(5 - 2**63)) == [0, 2, 63]
+
+
 def test_a_record_is_still_a_pointer_to_its_bytes():
     def move(target, source):
         machine.copy_into(target, source)

@@ -18,6 +18,7 @@ from gamelab.games.liars_dice.state import (
     quantity_of,
 )
 from gamelab.inputs.errors import IllegalAction, InputError, brief, checked_keys, whole
+from gamelab.jit.machine import members
 
 
 class DiceNotation(Notation):
@@ -64,8 +65,7 @@ class DiceNotation(Notation):
         bids = [
             [quantity, face]
             for quantity, faces in enumerate(table.bidding.made.tolist())
-            for face in range(faces.bit_length())
-            if faces >> face & 1
+            for face in members(faces)
         ]
         return {
             "dice_left": table.dice.tolist(),

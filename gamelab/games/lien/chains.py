@@ -2,7 +2,7 @@
 
 from gamelab.engine.cards import DIAMONDS, of_suit, only, suit
 from gamelab.jit.compiler import apart, inlined, kernel
-from gamelab.jit.machine import count_bits, lowest_bit
+from gamelab.jit.machine import count_bits, lowest_bit, members
 
 _ONE_OF_EACH_RANK = of_suit(DIAMONDS)
 
@@ -123,9 +123,7 @@ def lowest_chain(lead: int, pool: int, hold: int, length: int, helds: int, tries
 @kernel
 def has_a_chain(cards: int, length: int) -> bool:
     """Whether some of them make a chain of this length, as the start of any longer one does."""
-    leads = cards
-    while leads:
-        if count_bits(longest_chain(lowest_bit(leads), cards, cards)) >= length:
+    for lead in members(cards):  # noqa: SIM110 (kernels have no any)
+        if count_bits(longest_chain(lead, cards, cards)) >= length:
             return True
-        leads &= leads - 1
     return False

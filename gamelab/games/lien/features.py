@@ -1,11 +1,19 @@
 """What the learner is told of a position and of each move, under the rules in force."""
 
-from gamelab.engine.cards import CLUBS, DIAMONDS, HEARTS, SPADES, of_suit, only, suit
+from gamelab.engine.cards import DIAMONDS, HEARTS, SPADES, of_suit, only, suit
 from gamelab.games.lien import state
 from gamelab.games.lien.chains import connected, matching, same_rank
 from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.piles import ACES, FACES
-from gamelab.games.lien.rules import chain_total, chips, faces_total, helds_allowed, value, worth
+from gamelab.games.lien.rules import (
+    chain_total,
+    chips,
+    faces_total,
+    guarded,
+    helds_allowed,
+    value,
+    worth,
+)
 from gamelab.games.lien.state import CHAIN, HOLD, PLAY, AgentState, Seat, View
 from gamelab.jit.compiler import apart, inlined, kernel
 from gamelab.jit.machine import count_bits, highest_bit
@@ -13,11 +21,6 @@ from gamelab.players.buffer import RolloutBuffer, add_feature, add_one_hot
 
 PLAYED, STOOD, HELD, CHAINED, DROPPED = range(0, 20, 4)  # kinds of move, plus a suit
 AIMED, ACED, PASSED = range(20, 23)
-
-
-@inlined
-def _guarded(knobs: Knobs, player: Seat) -> int:
-    return player.guards.total + faces_total(knobs, player, CLUBS)
 
 
 @apart
@@ -48,7 +51,7 @@ def _add_take(buffer: RolloutBuffer, take: int, needed: int) -> None:
 def _add_player(knobs: Knobs, buffer: RolloutBuffer, player: Seat, hand: int, hold: int) -> None:
     add_feature(buffer, min(chips(player) / knobs.chips, 4.0) - 1)
     add_feature(buffer, min(player.take_pile / 20, 3.0))
-    add_feature(buffer, min(_guarded(knobs, player) / 20, 3.0))
+    add_feature(buffer, min(guarded(knobs, player) / 20, 3.0))
     add_feature(buffer, min((player.raises.total + player.face_raise) / 20, 3.0))
     add_feature(buffer, min(faces_total(knobs, player, SPADES) / 5, 3.0))
     add_feature(buffer, count_bits(player.board) / 2)
@@ -60,7 +63,7 @@ def _add_player(knobs: Knobs, buffer: RolloutBuffer, player: Seat, hand: int, ho
 @kernel
 def position_features(view: View, knobs: Knobs, agent: AgentState, buffer: RolloutBuffer) -> None:
     me, rival = view.me, view.rival
-    agent.to_finish = chips(rival) + _guarded(knobs, rival)
+    agent.to_finish = chips(rival) + guarded(knobs, rival)
     raises = me.raises.total + me.face_raise
     add_one_hot(buffer, view.phase - state.ACTION, 3)
     _add_player(knobs, buffer, me, count_bits(me.hand), count_bits(me.hold))
@@ -93,7 +96,7 @@ def move_features(
         amount = worth(knobs, me, lead, count_bits(cards))
         raises = raises + amount if suit(lead) == DIAMONDS else 0
         if suit(lead) == SPADES:
-            moved = max(amount - _guarded(knobs, rival), 0)
+            moved = max(amount - guarded(knobs, rival), 0)
         elif suit(lead) == HEARTS:
             moved = min(amount, rival.take_pile)
     takes = amount > 0 and suit(lead) == SPADES
@@ -102,7 +105,7 @@ def move_features(
     elif kind == STOOD + suit(lead):
         breaks = same_rank(cards) & rival.board != 0
     else:
-        breaks = takes and rival.guards.count > 0 and amount >= _guarded(knobs, rival)
+        breaks = takes and rival.guards.count > 0 and amount >= guarded(knobs, rival)
     needed = max(agent.to_finish - (amount if takes and kind != AIMED else 0), 1)
     _add_take(buffer, amount if kind != AIMED else 0, agent.to_finish)
     _add_take(buffer, _threat(knobs, left, hold, raises + me.face_raise * (amount == 0)), needed)

@@ -11,7 +11,7 @@ from gamelab.games.lien.piles import ACES, FACES
 from gamelab.games.lien.rules import may_aim, refusal
 from gamelab.games.lien.state import CHAIN, HOLD, PLAY, View, chain_move, move_of
 from gamelab.jit.compiler import inlined, kernel
-from gamelab.jit.machine import count_bits, lowest_bit
+from gamelab.jit.machine import count_bits, lowest_bit, members
 
 # A suit's bit is 1 << suit.
 MECHANICS = {
@@ -63,10 +63,8 @@ def _offer_aims(view: View, knobs: Knobs, moves: list[int], count: int, move: in
 def _all_but_chains(view: View, knobs: Knobs, moves: list[int]) -> int:
     count = 0
     for verb in (PLAY, HOLD, state.DROP):
-        cards = view.me.hand
-        while cards:
-            count = _offer_aims(view, knobs, moves, count, move_of(verb, lowest_bit(cards)))
-            cards &= cards - 1
+        for card in members(view.me.hand):
+            count = _offer_aims(view, knobs, moves, count, move_of(verb, card))
     return _offer_aims(view, knobs, moves, count, move_of(state.PASS, 0))
 
 
@@ -80,10 +78,8 @@ def _leads(view: View, knobs: Knobs) -> int:
 def legal(view: View, knobs: Knobs, moves: list[int]) -> int:
     if view.phase == state.START:
         return offer(moves, offer(moves, 0, move_of(state.STAY, 0)), move_of(state.WALK, 0))
-    count, leads = _all_but_chains(view, knobs, moves), _leads(view, knobs)
-    while leads:
-        lead = lowest_bit(leads)
-        leads &= leads - 1
+    count = _all_but_chains(view, knobs, moves)
+    for lead in members(_leads(view, knobs)):
         others = connected(only(lead), view.me.hand | view.me.hold) & ~only(lead)
         cards = others
         while cards and count <= MAX_LISTED:
@@ -100,10 +96,8 @@ def candidates(view: View, knobs: Knobs, moves: list[int]) -> int:
     if view.phase == state.START:
         return offer(moves, 0, move_of(state.STAY, 0))
     count = _all_but_chains(view, knobs, moves)
-    leads = pool = _leads(view, knobs)
-    while leads:
-        lead = lowest_bit(leads)
-        leads &= leads - 1
+    pool = _leads(view, knobs)
+    for lead in members(pool):
         cards = best_chain(knobs, view.me, lead, connected(only(lead), pool), 2)
         if cards:
             count = _offer_aims(view, knobs, moves, count, chain_move(lead, cards))

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from gamelab.backends.kernels.table import KernelTable
-from gamelab.engine.cards import HEARTS, NAMES, SPADES, members, names, of_suit, only, rank, suit
+from gamelab.engine.cards import HEARTS, NAMES, SPADES, names, of_suit, only, rank, suit
 from gamelab.engine.recording import Told
 from gamelab.engine.records import blank, copy_of
 from gamelab.games.lien import rules, state
 from gamelab.games.lien.detail import ANSWERS, JOBS, STANDS, Detail, describe
 from gamelab.games.lien.piles import less, players
+from gamelab.jit.machine import members
 
 SEATS = ("guest", "host")
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from gamelab.backends.kernels.notation import Notation, seat_or_none
-from gamelab.engine.cards import NAMES, card_set, members, names, only, read_card
+from gamelab.engine.cards import NAMES, card_set, names, only, read_card
 from gamelab.engine.rules import is_replaced
 from gamelab.engine.table import Data
 from gamelab.games.lien import positions, rules
@@ -32,7 +32,7 @@ from gamelab.games.lien.state import (
     verb_of,
 )
 from gamelab.inputs.errors import IllegalAction
-from gamelab.jit.machine import count_bits
+from gamelab.jit.machine import count_bits, members
 
 _FORMS = "play 9S, play 9S at KH, hold 4H, chain 9S 9H 4H, discard 2D, pass, walk or stay"
 

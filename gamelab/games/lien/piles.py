@@ -16,7 +16,7 @@ from gamelab.games.lien.state import (
     State,
 )
 from gamelab.jit.compiler import inlined, kernel
-from gamelab.jit.machine import count_bits, lowest_bit
+from gamelab.jit.machine import count_bits, lowest_bit, members
 
 FACES = FULL_DECK & -only(card_of(JACK, 0))
 ACES = of_rank(ACE)
@@ -70,12 +70,6 @@ def less(cards: int, others: int) -> int:
 
 
 @inlined
-def first_and_rest(cards: int) -> tuple[int, int]:
-    """The lowest card of a set, and the others."""
-    return lowest_bit(cards), cards & cards - 1
-
-
-@inlined
 def top_card(table: State) -> int:
     """Take it off the deck."""
     table.deck_size -= 1
@@ -102,8 +96,7 @@ def knock_off(table: State, player: Seat, faces: int) -> None:
 @inlined
 def stack_deck(table: State, cards: int, top: int) -> None:
     """Swap these cards into the places below `top`, leaving the rest of the shuffle as it was."""
-    while cards:
-        card, cards = first_and_rest(cards)
+    for card in members(cards):
         place, top = 0, top - 1
         while table.deck[place] != card:
             place += 1

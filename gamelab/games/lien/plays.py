@@ -1,7 +1,6 @@
 """The plays that bots list as their priorities. Each gives a move, or NO_MOVE if it cannot."""
 
 from gamelab.engine.cards import (
-    CLUBS,
     DIAMONDS,
     HEARTS,
     SPADES,
@@ -21,10 +20,10 @@ from gamelab.games.lien.chains import connected, matching, same_rank
 from gamelab.games.lien.knobs import Knobs
 from gamelab.games.lien.moves import ACING, AIMING, CHAINING, HOLDING, STANDING
 from gamelab.games.lien.piles import ACES, FACES
-from gamelab.games.lien.rules import faces_total, helds_allowed, may_pass, value, worth
+from gamelab.games.lien.rules import guarded, helds_allowed, may_pass, value, worth
 from gamelab.games.lien.state import NO_MOVE, PLAY, AgentState, View, cards_of, lead_of, move_of
 from gamelab.jit.compiler import apart, inlined
-from gamelab.jit.machine import count_bits, highest_bit, lowest_bit
+from gamelab.jit.machine import count_bits, highest_bit, lowest_bit, members
 
 
 @inlined
@@ -35,9 +34,7 @@ def amount(view: View, knobs: Knobs, move: int) -> int:
 @inlined
 def landing(view: View, knobs: Knobs, move: int) -> int:
     """How much of a take gets past the guards."""
-    return (
-        amount(view, knobs, move) - faces_total(knobs, view.rival, CLUBS) - view.rival.guards.total
-    )
+    return amount(view, knobs, move) - guarded(knobs, view.rival)
 
 
 @inlined
@@ -112,10 +109,10 @@ def biggest(view: View, knobs: Knobs, agent: AgentState, lead_suit: int) -> int:
 @inlined
 def _lowest_single(view: View, knobs: Knobs, agent: AgentState, lead_suit: int, needed: int) -> int:
     """The lowest card that does `needed` alone."""
-    cards = _singles(view, agent, lead_suit)
-    while cards and worth(knobs, view.me, lowest_bit(cards), 1) < needed:
-        cards &= cards - 1
-    return move_of(PLAY, lowest_bit(cards)) if cards else NO_MOVE
+    for card in members(_singles(view, agent, lead_suit)):
+        if worth(knobs, view.me, card, 1) >= needed:
+            return move_of(PLAY, card)
+    return NO_MOVE
 
 
 @apart
@@ -216,11 +213,10 @@ def hold_for_a_chain(view: View, knobs: Knobs, agent: AgentState) -> int:
     if cards & of_suit(SPADES):
         return move_of(state.HOLD, highest_bit(cards & of_suit(SPADES)))
     best, most = 0, -1
-    while cards:
-        matches = count_bits(matching(cards & -cards) & (view.me.hand | view.me.hold))
+    for card in members(cards):
+        matches = count_bits(matching(only(card)) & (view.me.hand | view.me.hold))
         if matches >= most:
-            best, most = lowest_bit(cards), matches
-        cards &= cards - 1
+            best, most = card, matches
     return move_of(state.HOLD, best)
 
 

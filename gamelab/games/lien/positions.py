@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.backends.kernels.notation import checked_list
-from gamelab.engine.cards import NAMES, card_set, members, names, rank, read_cards
+from gamelab.engine.cards import NAMES, card_set, names, rank, read_cards
 from gamelab.engine.knobs import Setting
 from gamelab.engine.rules import is_replaced
 from gamelab.engine.setups import NO_SETUP, SETUP
@@ -19,7 +19,7 @@ from gamelab.games.lien.knobs import Knobs, deck_of
 from gamelab.games.lien.piles import FACES, lay, refill_deck
 from gamelab.games.lien.state import State
 from gamelab.inputs.errors import InputError, checked_keys, find, whole
-from gamelab.jit.machine import count_bits, wipe
+from gamelab.jit.machine import count_bits, members, wipe
 
 _TABLE_KEYS = ("to_act", "turn", "winner", "phase", "deck", "discards", "seats", "deal")
 _SEAT_KEYS = ("stack", "take_pile", "hand", "hold", "board", "face_raise", "guards", "raises")

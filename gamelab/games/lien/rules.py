@@ -58,7 +58,7 @@ from gamelab.games.lien.state import (
     verb_of,
 )
 from gamelab.jit.compiler import apart, inlined, kernel
-from gamelab.jit.machine import count_bits
+from gamelab.jit.machine import count_bits, members
 
 # Why a move may be refused. `notation` has the words.
 WALK_OR_STAY, MUST_DISCARD, NOT_NOW, MUST_ACT, NOT_IN_HAND, HOLD_FULL = range(1, 7)
@@ -189,8 +189,7 @@ def play_cards(table: State, knobs: Knobs, me: Seat, rival: Seat, move: int) -> 
     else:
         faces = faces_entering(knobs, cards)
         do_suit(table, knobs, me, rival, move, less(cards, faces))
-        while faces:
-            face, faces = piles.first_and_rest(faces)
+        for face in members(faces):
             stand(table, me, rival, face)
 
 
@@ -338,12 +337,18 @@ def faces_total(knobs: Knobs, player: Seat, face_suit: int) -> int:
 
 
 @inlined
+def guarded(knobs: Knobs, player: Seat) -> int:
+    """The most that `soak` could take off."""
+    return faces_total(knobs, player, CLUBS) + player.guards.total
+
+
+@inlined
 def board_acts(table: State, knobs: Knobs, me: Seat, rival: Seat) -> None:
     """Jack, queen, king, with no raises (reading 3). Club faces act in `soak`."""
     me.face_raise += faces_total(knobs, me, DIAMONDS)
-    faces = me.board & (of_suit(SPADES) | of_suit(HEARTS))
-    while faces and chips(rival):
-        face, faces = piles.first_and_rest(faces)
+    for face in members(me.board & (of_suit(SPADES) | of_suit(HEARTS))):
+        if not chips(rival):
+            break
         amount = face_value(knobs, rank(face), suit(face))
         if suit(face) == SPADES:
             spades_take(table, knobs, me, rival, amount, NO_AIM)

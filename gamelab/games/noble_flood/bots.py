@@ -6,7 +6,7 @@ from gamelab.engine.knobs import Knob
 from gamelab.engine.rng import Stream, below, random_member, uniform
 from gamelab.engine.state import NOBODY
 from gamelab.games.noble_flood import state
-from gamelab.games.noble_flood.grid import just, move_to
+from gamelab.games.noble_flood.grid import move_to
 from gamelab.games.noble_flood.judging import holds, progress
 from gamelab.games.noble_flood.knobs import EITHER, Knobs
 from gamelab.games.noble_flood.placement import lay, next_turn, part_with
@@ -14,7 +14,7 @@ from gamelab.games.noble_flood.rules import count_owned, may_pass
 from gamelab.games.noble_flood.state import AgentState, Map, Options, View, move_of
 from gamelab.games.noble_flood.views import gather_unseen, guess_layout
 from gamelab.jit.compiler import kernel
-from gamelab.jit.machine import copy_into, count_bits, lowest_bit
+from gamelab.jit.machine import copy_into, count_bits, members
 
 # The designer's.
 SUIT_CALL_CHANCE = 0.66
@@ -126,10 +126,8 @@ def _best_placing(view: View, knobs: Knobs, agent: AgentState) -> int:
         return _random_placing(view.map, options, agent.rng)
     best, most = 0, -1.0
     for place in range(options.count):
-        cells = options.cells[place]
-        while cells:
-            move = move_to(view.map, options.cards[place], lowest_bit(cells))
-            cells ^= just(lowest_bit(cells))
+        for cell in members(options.cells[place]):
+            move = move_to(view.map, options.cards[place], cell)
             copy_into(trial, view.map)
             lay(trial, move)
             worth = _prospects(view, knobs, trial) + 1e-9 * uniform(agent.rng)  # ties go at random

@@ -17,7 +17,7 @@ from gamelab.games.noble_flood.knobs import Terms
 from gamelab.games.noble_flood.slots import number_slot, start_slot, suit_slot
 from gamelab.games.noble_flood.state import Map
 from gamelab.jit.compiler import apart, inlined, kernel
-from gamelab.jit.machine import count_bits, lowest_bit, wrapping_multiply
+from gamelab.jit.machine import count_bits, lowest_bit, members, wrapping_multiply
 
 _DIAMONDS = 0x1111111111111  # in a set of cards: the first bit of each number's four
 
@@ -28,19 +28,16 @@ def _eligible(table: Map, terms: Terms, order: int) -> int:
     suits = numbers = 0
     for place in range(terms.from_suits.slots):
         suits |= table.suits[suit_slot(order, place)]
-    named = terms.from_suits.named
-    while named:
-        suits |= table.suits[lowest_bit(named)]
-        named &= named - 1
+    for each in members(terms.from_suits.named):
+        suits |= table.suits[each]
     for place in range(terms.from_numbers.slots):
         numbers |= table.numbers[number_slot(order, place)]
     named = terms.from_numbers.named
     if terms.starts:
         # A run starts at its slot or lower exactly when it has no number past that run's last.
         named = -1 << start_slot(order, terms.starts) + terms.cards & (1 << 14) - 1
-    while named:
-        numbers |= table.numbers[lowest_bit(named)]
-        named &= named - 1
+    for number in members(named):
+        numbers |= table.numbers[number]
     suits = ~suits if terms.from_suits.excluded else suits
     numbers = ~numbers if terms.from_numbers.excluded else numbers
     return table.face_up & suits & numbers
@@ -103,9 +100,8 @@ def _found(table: Map, terms: Terms, cells: int, wanted: int) -> int:
     if terms.numbers == ANY:
         return min(_by_suit(table, terms.suits, cells), wanted)
     cards = most = 0
-    while cells:
-        cards |= only(int(table.cards[lowest_bit(cells)]))
-        cells ^= just(lowest_bit(cells))
+    for cell in members(cells):
+        cards |= only(int(table.cards[cell]))
     window = (1 << 4 * (wanted if terms.numbers == RUN else 13)) - 1
     while True:
         most = max(most, _different_numbers(cards & window, terms.suits))
@@ -118,9 +114,8 @@ def _found(table: Map, terms: Terms, cells: int, wanted: int) -> int:
 def _may_add_up(table: Map, terms: Terms, cells: int) -> bool:
     """Whether these cards, with any that are still lacking, can make the contract's sum."""
     total, lacking = 0, max(terms.cards - count_bits(cells), 0)
-    while cells:
-        total += rank(int(table.cards[lowest_bit(cells)]))
-        cells ^= just(lowest_bit(cells))
+    for cell in members(cells):
+        total += rank(int(table.cards[cell]))
     return terms.least_sum - lacking * terms.top_number <= total <= terms.most_sum - lacking
 
 

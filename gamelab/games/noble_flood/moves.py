@@ -8,7 +8,7 @@ from gamelab.games.noble_flood.placement import fitting_cells
 from gamelab.games.noble_flood.rules import count_owned, may_pass, wildcard_count
 from gamelab.games.noble_flood.state import View, move_of, subject_of
 from gamelab.jit.compiler import kernel
-from gamelab.jit.machine import lowest_bit
+from gamelab.jit.machine import members
 
 MECHANICS = {
     "suit_call": "Calling a suit wild.",
@@ -45,10 +45,9 @@ def legal(view: View, knobs: Knobs, moves: list[int]) -> int:
         if may_pass(public, knobs, view.seat):
             count = offer(moves, count, move_of(state.PASS, 0))
     for place in range(options.count):
-        card, cells = options.cards[place], options.cells[place]
+        card = options.cards[place]
         if not options.moves:
             count = offer(moves, count, move_of(state.DISCARD, card))
-        while cells:
-            count = offer(moves, count, move_to(view.map, card, lowest_bit(cells)))
-            cells ^= just(lowest_bit(cells))
+        for cell in members(options.cells[place]):
+            count = offer(moves, count, move_to(view.map, card, cell))
     return count

@@ -8,7 +8,7 @@ from gamelab.games.noble_flood.grid import beside, column_cells, just, occupy, r
 from gamelab.games.noble_flood.knobs import ALL, FIRST, Knobs
 from gamelab.games.noble_flood.state import Few, Layout, Map
 from gamelab.jit.compiler import inlined, kernel
-from gamelab.jit.machine import count_bits, lowest_bit
+from gamelab.jit.machine import count_bits, members
 
 
 @kernel
@@ -60,13 +60,12 @@ def _cells_by_rule(table: Map, knobs: Knobs, card_suit: int, number: int, wild: 
     """`may_place`, a cell at a time. For the usual rule, the two below do every cell at once."""
     suited, alike = _suited(table, card_suit, wild), _numbered(table, number, wild)
     near = alike | _one_off(table, number)
-    cells, fitting = open_cells(table, knobs), 0
-    while cells:
-        cell = just(lowest_bit(cells))
-        cells, by = cells ^ cell, beside(cell) & table.face_up
+    fitting = 0
+    for cell in members(open_cells(table, knobs)):
+        by = beside(just(cell)) & table.face_up
         same_suit, same_number = count_bits(by & suited), count_bits(by & alike)
         if may_place(knobs, count_bits(by), same_suit, same_number, count_bits(by & near)):
-            fitting |= cell
+            fitting |= just(cell)
     return fitting
 
 
@@ -127,9 +126,7 @@ def list_options(layout: Layout, knobs: Knobs, seat: int) -> None:
     for place in range(hand.count):
         cards |= only(int(hand.cards[place]))
     options.moves, options.count = 0, count_bits(cards)
-    for place in range(options.count):
-        card = lowest_bit(cards)
-        cards &= cards - 1
+    for place, card in enumerate(members(cards)):
         cells = room & fitting_cells(layout.map, knobs, card, layout.map.wild)
         options.cards[place], options.cells[place] = card, cells
         options.moves += count_bits(cells)

@@ -1,13 +1,12 @@
 """What a player sees of a game, and a game determinized from that."""
 
 from gamelab.engine.rng import Stream
-from gamelab.games.noble_flood.grid import just
 from gamelab.games.noble_flood.knobs import Knobs
 from gamelab.games.noble_flood.placement import add, list_options
 from gamelab.games.noble_flood.rules import draw, gather
 from gamelab.games.noble_flood.state import PLACING, Deck, Layout, State, View
 from gamelab.jit.compiler import kernel
-from gamelab.jit.machine import copy_into, lowest_bit, wipe
+from gamelab.jit.machine import copy_into, members, wipe
 
 
 @kernel
@@ -44,10 +43,8 @@ def gather_unseen(view: View, knobs: Knobs, deck: Deck) -> None:
     gather(deck, knobs)
     for place in range(view.hand.count):
         remove(deck, int(view.hand.cards[place]))
-    cells = view.map.face_up
-    while cells:
-        remove(deck, int(view.map.cards[lowest_bit(cells)]))
-        cells ^= just(lowest_bit(cells))
+    for cell in members(view.map.face_up):
+        remove(deck, int(view.map.cards[cell]))
     for card in range(52):
         for _ in range(view.public.discards[card]):
             remove(deck, card)

@@ -7,12 +7,13 @@ from pathlib import Path
 from markupsafe import Markup
 
 from gamelab.backends.kernels.table import KernelTable
-from gamelab.engine.cards import DIAMONDS, NAMES, members, of_suit, rank, read_card, suit
+from gamelab.engine.cards import DIAMONDS, NAMES, of_suit, rank, read_card, suit
 from gamelab.engine.knobs import Setting
 from gamelab.engine.table import Data
 from gamelab.games.lien import narration, rules
 from gamelab.games.lien.best_chains import may_try_a_chain
 from gamelab.inputs.errors import IllegalAction
+from gamelab.jit.machine import members
 from gamelab.sittings.events import Event
 from gamelab.sittings.parts import Area, Button, Part, box, card, cards, face, pretty, titled, zone
 from gamelab.sittings.scene import Scene, plain
