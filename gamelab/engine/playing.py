@@ -8,6 +8,7 @@ import numpy as np
 from gamelab.engine.interface import Move, State
 from gamelab.engine.rng import child_seed
 from gamelab.engine.state import NOBODY
+from gamelab.inputs.errors import in_words
 from gamelab.jit.compiler import kernel
 from gamelab.jit.runaway import Runaway, asked_to_stop
 
@@ -62,9 +63,7 @@ def going_round(why: str, moves: Iterable[str]) -> str:
     names = [repr(str(move)) for move, _ in Counter(moves).most_common()]
     if len(names) > _NAMED_MOVES + 1:
         names[_NAMED_MOVES:] = [f"{len(names) - _NAMED_MOVES} others"]
-    if len(names) > 1:
-        names[-2:] = [" and ".join(names[-2:])]
-    repeats = f" It keeps repeating {', '.join(names)}." if names else ""
+    repeats = f" It keeps repeating {in_words(names, 'and')}." if names else ""
     return f"{why}.{repeats} Give the game a turn cap, or limit those moves"
 
 

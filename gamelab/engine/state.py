@@ -1,13 +1,12 @@
 """The records that every compiled game extends."""
 
 from collections.abc import Collection
-from functools import reduce
 from typing import Annotated, Any
 
 from gamelab.engine.records import Record
 from gamelab.engine.rng import DECK, NOISE, Stream, child_seed
 from gamelab.jit.compiler import inlined
-from gamelab.jit.machine import wipe
+from gamelab.jit.machine import members, wipe
 
 MAX_SEATS = 12
 NOBODY = -1
@@ -93,22 +92,17 @@ def anyone_won(result: BaseResult) -> bool:
     return result.winner != NOBODY
 
 
-@inlined
-def with_winner(winner: int, seat: int) -> int:
-    """A result's `winner`, with one more seat in it."""
-    if winner in (NOBODY, seat):
-        return seat
-    return -((-winner if winner < NOBODY else 1 << winner) | 1 << seat)
-
-
 def as_winner(seats: Collection[int]) -> int:
-    return reduce(with_winner, seats, NOBODY)
+    """A result's `winner`, from the seats that won."""
+    if len(different := set(seats)) > 1:
+        return -sum(1 << seat for seat in different)
+    return next(iter(seats), NOBODY)
 
 
 def seats_in(winner: int) -> list[int]:
     if winner >= NOBODY:
         return [] if winner == NOBODY else [winner]
-    return [seat for seat in range(winner.bit_length()) if is_among(winner, seat)]
+    return list(members(-winner))
 
 
 @inlined

@@ -10,7 +10,7 @@ import numpy as np
 from gamelab.engine.batch import winners_in
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
-from gamelab.inputs.errors import IllegalAction, brief, whole
+from gamelab.inputs.errors import IllegalAction, brief, in_words, whole
 
 Data = dict[str, Any]  # dicts, lists, text and numbers, as in JSON
 NO_MOVE = (
@@ -187,6 +187,4 @@ def kind_of(action: str) -> str:
 
 def who_wins(names: Sequence[str]) -> str:
     """`nobody wins`, `Ann wins`, or `Ann, Bo and Cy win`."""
-    if len(names) < 2:
-        return f"{names[0] if names else 'nobody'} wins"
-    return f"{', '.join(names[:-1])} and {names[-1]} win"
+    return f"{in_words(names or ['nobody'], 'and')} {'win' if len(names) > 1 else 'wins'}"

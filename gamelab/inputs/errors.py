@@ -2,7 +2,7 @@
 
 import traceback
 import warnings
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
@@ -73,6 +73,11 @@ def brief(value: object, most: int = 60) -> str:
     """A value as a message quotes it."""
     text = repr(value.item() if getattr(value, "shape", None) == () else value)  # type: ignore[attr-defined]
     return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def in_words(parts: Sequence[str], joiner: str) -> str:
+    """`Ann, Bo and Cy`."""
+    return f"{', '.join(parts[:-1])} {joiner} {parts[-1]}" if len(parts) > 1 else parts[0]
 
 
 def unknown(kind: str, name: object, valid: Iterable[object], where: str = "") -> InputError:

@@ -98,7 +98,7 @@ def typed_columns(rows: list[Row], key: str, copies: str, text: Collection[str])
     for row, count in zip(rows, columns.get(copies, ()), strict=False):
         whole(f"{row.place}, {copies}", count or 0, 0, MAX_COPIES)
     if empty := [row for row in rows if copies and not row[copies]]:
-        more = f" (and {len(empty) - 1:,} more)" * (len(empty) > 1)
+        more = f" (and {len(empty) - 1:,} more)" if len(empty) > 1 else ""
         caution(
             f"{empty[0].place}{more}: {copies} is empty, so the deck has none of that card. "
             "Write 0 if that is meant."

@@ -280,7 +280,7 @@ def _rows(
 
 def _point_out(source: str, places: list[tuple[int, str]], why: str) -> None:
     if places:
-        more = f" (and {len(places) - 1:,} more)" * (len(places) > 1)
+        more = f" (and {len(places) - 1:,} more)" if len(places) > 1 else ""
         caution(f"{source} {places[0][0]}{more}: {brief(places[0][1])} {why}")
 
 

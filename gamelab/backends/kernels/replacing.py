@@ -2,14 +2,13 @@
 
 import inspect
 import types
-from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from gamelab.backends.kernels.rule_code import check_conduct, in_numbers, place
-from gamelab.engine.knobs import Knob
+from gamelab.engine.knob_parts import Knobs
 from gamelab.engine.records import Record
 from gamelab.engine.rules import Rule
 from gamelab.inputs.errors import FAILURES, InputError, PlayError, brief
@@ -42,9 +41,7 @@ def check_replacement(rule: Rule, code: object) -> None:
         )
 
 
-def replacement(
-    rule: Rule, code: object, knobs: Mapping[str, Knob[Any]], *, compiled: bool
-) -> tuple[Kernel, Kernel]:
+def replacement(rule: Rule, code: object, knobs: Knobs, *, compiled: bool) -> tuple[Kernel, Kernel]:
     """For Python, where a failure can give its arguments and line, and for kernels."""
     code = as_python(code)
     check_conduct(rule, code, knobs, compiled=compiled)

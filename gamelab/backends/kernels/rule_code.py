@@ -6,20 +6,18 @@ import types
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gamelab.backends.kernels.users_code import as_kernel
 from gamelab.engine.cards import SUIT_WORDS, SUITS
 from gamelab.engine.code_summary import constants_of, summary_of
 from gamelab.engine.dependencies import Dependencies, named_by, texts_in
 from gamelab.engine.escape_analysis import reads
-from gamelab.engine.knobs import Knob
+from gamelab.engine.knob_parts import Knobs
 from gamelab.engine.rules import Rule
 from gamelab.inputs.errors import InputError
 from gamelab.inputs.source import codes_in, source_of
 from gamelab.jit.compiler import Kernel
-
-Knobs = Mapping[str, Knob[Any]]
 
 # Text that a rule may use for a suit, which is a number.
 _SUITS = {name: n for n, names in enumerate(zip(SUITS, SUIT_WORDS, strict=True)) for name in names}

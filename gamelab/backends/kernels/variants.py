@@ -13,6 +13,7 @@ from gamelab.backends.kernels.table import KernelTable
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.bots import Bot
 from gamelab.engine.dependencies import Dependencies
+from gamelab.engine.knob_parts import Knobs
 from gamelab.engine.knobs import Knob, Setting, digest
 from gamelab.engine.records import copy_of
 from gamelab.engine.rulebook import Player, Rulebook
@@ -29,7 +30,7 @@ class Variant:
     base: Rulebook
     name: str
     rules: Mapping[str, Callable[..., Any]]
-    knobs: Mapping[str, Knob[Any]]
+    knobs: Knobs
 
     def __repr__(self) -> str:
         own = ", ".join([*self.rules, *self.knobs]) or "name"
@@ -84,7 +85,8 @@ def _built(
     version = f"{base.schema.version}." + (
         f"{0:010}-{key[:6]}-{FROM_SOURCE}" if mixed else fingerprints[0]
     )
-    made: Any = (_OfKernels if compiled else _OfPython)(base, knobs, mark, version)
+    kind: Any = _OfKernels if compiled else _OfPython
+    made = kind(base, knobs, mark)
     made.variants, made.mixed, made.fingerprints = variants, mixed, fingerprints
     made.name = base.name if mixed else variants[0].name
     made.doc = base.doc if mixed else f"{made.name}, a variant of {base.doc}"
@@ -156,7 +158,7 @@ def _check_knobs(variant: Variant, changed: Setting) -> None:
 
 
 class _OfKernels(_Varied, KernelRulebook):
-    def __init__(self, base: Any, knobs: dict[str, Knob[Any]], mark: str, version: str) -> None:
+    def __init__(self, base: KernelRulebook, knobs: Knobs, mark: str) -> None:
         vars(self).update(vars(base))
         record = type("Knobs", (base.kernels.knobs,), {**knobs, "__annotations__": {mark: int}})
         self.kernels = replace(base.kernels, knobs=record)
@@ -193,6 +195,6 @@ class _OfKernels(_Varied, KernelRulebook):
 
 
 class _OfPython(_Varied, PlainRulebook):
-    def __init__(self, base: Any, knobs: dict[str, Knob[Any]], mark: str, version: str) -> None:
+    def __init__(self, base: Rulebook, knobs: Knobs, mark: str) -> None:
         game = type(base.users_code.__name__, (base.users_code,), {**knobs, mark: True})
         PlainRulebook.__init__(self, game, base.schema.version, sorts=False)

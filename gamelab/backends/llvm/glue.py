@@ -2,10 +2,9 @@
 
 import inspect
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from keyword import iskeyword
 from types import SimpleNamespace
-from typing import Any
 
 from gamelab.backends.function_bots import random
 from gamelab.backends.llvm.host_calls import Link
@@ -27,7 +26,9 @@ def number_of(entry: Entry, entries: dict[Entry, int]) -> int:
         return entries.setdefault(entry, len(entries))
 
 
-def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> SimpleNamespace:
+def glue_for(
+    rules: PlainRulebook, bots: Sequence[Bot], entries: dict[Entry, int]
+) -> SimpleNamespace:
     """`entries` is filled with what the game counts, as that is met."""
     verbs, (faction, opponents) = rules.kit.verbs, rules.schema.faction_counts or ("", "")
 
@@ -63,7 +64,7 @@ def _function(arguments: str, lines: Sequence[str], **scope: object) -> Routine:
     return written("\n    ".join([f"def glue({arguments}):", "pass", *lines]), scope)
 
 
-def _make(verbs: dict[str, Any]) -> Routine:
+def _make(verbs: Mapping[str, Callable[..., object]]) -> Routine:
     lines = ["verb, given = move.verb, move.arguments"]
     for name, method in verbs.items():
         own = list(inspect.signature(method).parameters.values())[1:]
@@ -78,7 +79,7 @@ def _make(verbs: dict[str, Any]) -> Routine:
     return _function("game, move", [*lines, "raise TypeError('this move has too many arguments')"])
 
 
-def _uses(mechanics: Any) -> Routine:
+def _uses(mechanics: Mapping[str, Callable[..., bool]]) -> Routine:
     tests = {f"test_{place}": test for place, test in enumerate(mechanics.values())}
     choices = [
         f"{test}(look(game, game.to_act), move) if name == {name!r} else "

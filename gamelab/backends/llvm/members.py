@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import operator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -39,12 +40,16 @@ class MemberWriter(Writer):
 
     def _resume(self) -> int:
         """A generator's next item, or UNSET; unless it is given a list for them all."""
-        names = {number: name for name, number in self.linker.numbers["generators"].items()}
-        for number in self.switch(self.call(heap.slot, "%a0", 0), list(names)):
-            self.give(self.run(names[number], "%a0", "%a1", checked=False))
+        for name in self._each_numbered("generators"):
+            self.give(self.run(name, "%a0", "%a1", checked=False))
         return 2
 
-    def _each(self, kinds: Any) -> Any:
+    def _each_numbered(self, what: str) -> Iterator[str]:
+        """A case for each generator or method, whose number is the first slot of its value."""
+        names = {number: name for name, number in self.linker.numbers[what].items()}
+        return map(names.__getitem__, self.switch(self.call(heap.slot, "%a0", 0), list(names)))
+
+    def _each(self, kinds: Iterable[int]) -> Iterator[int]:
         return self.switch(self.call(heap.kind, "%a0"), list(kinds))
 
     def _new(self, owner: type) -> int:
@@ -98,26 +103,20 @@ class MemberWriter(Writer):
         return 1
 
     def _of_method(self, part: str) -> None:
-        names = {number: name for name, number in self.linker.numbers["methods"].items()}
         for _ in self._each([v.METHOD]):
-            for number in self.switch(self.call(heap.slot, "%a0", 0), list(names)):
+            for name in self._each_numbered("methods"):
                 is_name = part == "__name__"
-                self.give(
-                    self.constant(names[number]) if is_name else self.call(heap.slot, "%a0", 1)
-                )
+                self.give(self.constant(name) if is_name else self.call(heap.slot, "%a0", 1))
             self.fail("this is no method")
 
     def _has(self, name: str) -> int:
         for kind in self._each(self._classes):
-            owner, found = (
-                self._classes[kind],
-                inspect.getattr_static(self._classes[kind], name, _MISSING),
-            )
+            owner = self._classes[kind]
             if name in (fields := self.linker.fields[owner]):
-                with self.when(
-                    f"ne i64 {self.call(heap.slot, '%a0', fields.index(name))}, {v.UNSET}"
-                ):
+                word = self.call(heap.slot, "%a0", fields.index(name))
+                with self.when(f"ne i64 {word}, {v.UNSET}"):
                     self.give(str(v.TRUE))
+            found = inspect.getattr_static(owner, name, _MISSING)
             self.give(str(v.FALSE + (found is not _MISSING)))
         self.give(self.call_host(hasattr, ["%a0", self.constant(name)], {}))
         return 1
@@ -182,15 +181,14 @@ class MemberWriter(Writer):
 
     def _function(self, given: list[Word], named: dict[str, Word]) -> None:
         functions = self.linker.functions
-        names = {number: name for name, number in self.linker.numbers["methods"].items()}
         for kind in self._each([v.FUNCTION, v.METHOD]):
-            fitting = [n for n, one in enumerate(functions) if _takes(one, given, named)]
-            number = self.call(heap.slot, "%a0", 0)
-            for one in self.switch(number, fitting if kind == v.FUNCTION else list(names)):
-                if kind == v.FUNCTION:
+            if kind == v.FUNCTION:
+                fitting = [n for n, one in enumerate(functions) if _takes(one, given, named)]
+                for one in self.switch(self.call(heap.slot, "%a0", 0), fitting):
                     self.give(self.call(functions[one], *given, named=named, closure="%a0"))
-                else:
-                    self._forward(names[one], self.call(heap.slot, "%a0", 1), given, named)
+            else:
+                for name in self._each_numbered("methods"):
+                    self._forward(name, self.call(heap.slot, "%a0", 1), given, named)
             self.fail("this function cannot take these arguments")
         self.give(self.call_host("__call__", ["%a0", *given], named))
 

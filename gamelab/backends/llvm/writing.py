@@ -10,6 +10,7 @@ from gamelab.backends.llvm.routines import CompileError, Routine
 from gamelab.backends.llvm.runtime import containers, heap, host, operators, tables
 from gamelab.backends.llvm.runtime.words import INSTRUCTIONS, SLOW
 from gamelab.engine.dependencies import is_users
+from gamelab.jit.machine import signed
 
 Word = str  # a number or a register, as LLVM writes it
 ENTRY = "; entry"  # where a function that may call itself gets its guard
@@ -106,7 +107,7 @@ class Writer:
 
     def constant(self, value: object, *, raw: bool = False) -> Word:
         if raw and isinstance(value, int):
-            return str(((value + (1 << 63)) & (1 << 64) - 1) - (1 << 63))
+            return str(signed(value))
         if (word := v.word_of(value)) is not None:
             return str(word)
         place = self.memory(self.linker.constant(value))  # filled in once, before any play

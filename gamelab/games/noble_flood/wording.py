@@ -18,6 +18,7 @@ from gamelab.games.noble_flood.contracts import (
     Contract,
     Pool,
 )
+from gamelab.inputs.errors import in_words
 
 _COUNTS = "no one two three four five six seven eight nine ten eleven twelve thirteen".split()  # noqa: SIM905
 _FACES = {1: "ace", 11: "jack", 12: "queen", 13: "king"}
@@ -100,11 +101,7 @@ def _filled_in(slots: Slots, blank: re.Match[str]) -> str:
         words = [SUIT_WORDS[SUITS.index(slot)] for slot in slots if isinstance(slot, str)]
     else:
         words = [RANKS[slot - 1] for slot in slots if not isinstance(slot, str)]
-    return words[int(blank[2]) - 1] if blank[2] else _listed(words, "or")
-
-
-def _listed(words: Sequence[str], joiner: str) -> str:
-    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else words[0]
+    return words[int(blank[2]) - 1] if blank[2] else in_words(words, "or")
 
 
 def _numbers(card: Filled, ending: str = "") -> list[str]:
@@ -123,26 +120,26 @@ def _one_card(card: Filled) -> str:
     """`3 or 7 of hearts`, with no article."""
     suits = _suits(card)
     if not card.numbers:
-        return _listed([suit.removesuffix("s") for suit in suits] or ["card"], "or")
-    of_suits = f" of {_listed(suits, 'or')}" if suits else ""
+        return in_words([suit.removesuffix("s") for suit in suits] or ["card"], "or")
+    of_suits = f" of {in_words(suits, 'or')}" if suits else ""
     if card.barred:
         return f"card{of_suits} other than {_a(_barred(card))}"
-    return _listed(_numbers(card), "or") + of_suits
+    return in_words(_numbers(card), "or") + of_suits
 
 
 def _barred(card: Filled) -> str:
-    return _listed(_numbers(replace(card, numbers=card.barred)), "or")
+    return in_words(_numbers(replace(card, numbers=card.barred)), "or")
 
 
 def _choice(card: Filled, lead: str, joiner: str) -> str:
     """In brackets, the numbers that may be used, or the few that may not."""
     if card.barred:
         return f" (with no {_barred(card)})"
-    return f" ({lead}{_listed(_numbers(card), joiner)})" if card.numbers else ""
+    return f" ({lead}{in_words(_numbers(card), joiner)})" if card.numbers else ""
 
 
 def _suit_choice(card: Filled) -> str:
-    return f" (from {_listed(_suits(card), 'and')})" if card.suits else ""
+    return f" (from {in_words(_suits(card), 'and')})" if card.suits else ""
 
 
 def _place(card: Filled) -> str:
@@ -213,12 +210,12 @@ def _cards(card: Filled) -> str:
         what = f"{_COUNTS[card.groups[0]]} cards{_by_suit(card).removeprefix(',')}"
     if card.barred or not card.numbers:
         return what + _choice(card, "", "or")
-    return f"{what}, each {_a(_listed(_numbers(card), 'or'))}"
+    return f"{what}, each {_a(in_words(_numbers(card), 'or'))}"
 
 
 def _groups(groups: Sequence[int], kind: str) -> str:
     first = f"{_COUNTS[groups[0]]} card{'s' * (groups[0] > 1)} of one {kind}"
-    return _listed([first, *(f"{_COUNTS[size]} of another" for size in groups[1:])], "and")
+    return in_words([first, *(f"{_COUNTS[size]} of another" for size in groups[1:])], "and")
 
 
 def _by_number(card: Filled) -> str:
@@ -226,17 +223,17 @@ def _by_number(card: Filled) -> str:
     sets = [f"{_COUNTS[size]} {many}" for many in _numbers(card, "s")]
     if len(card.groups) > 1:
         if len(sets) == len(card.groups) and card.groups[-1] == size > 1:
-            return _listed(sets, "and")
+            return in_words(sets, "and")
         return _groups(card.groups, "number") + _choice(card, "from ", "and")
     if not card.contract.groups:
         return "a card of every number"
     cards = f"{_COUNTS[size]} cards"
     if relation == ALIKE:
         if 0 < len(sets) <= 2:
-            return _listed(sets, "or")
+            return in_words(sets, "or")
         return f"{cards} of the same number{_choice(card, '', 'or')}"
     if len(sets) == size:
-        return _listed([_a(number) for number in _numbers(card)], "and")
+        return in_words([_a(number) for number in _numbers(card)], "and")
     if card.latest_start:
         return f"a run of {cards} that starts at {RANKS[card.latest_start - 1]} or lower"
     text = f"{cards} of different numbers" if relation == DIFFERENT else f"a run of {cards}"
@@ -247,12 +244,12 @@ def _by_suit(card: Filled) -> str:
     relation, suits, grouped = card.contract.suits, _suits(card), len(card.groups) > 1
     every = "both" if sum(card.groups) == 2 else "all"
     if relation == ANY or len(suits) == 1:
-        return f", {every} {_listed(suits, 'or')}" if suits else ""
+        return f", {every} {in_words(suits, 'or')}" if suits else ""
     if relation == ALIKE:
-        choice = f" ({_listed(suits, 'or')})" if suits else ""
+        choice = f" ({in_words(suits, 'or')})" if suits else ""
         return f", {'each number in one' if grouped else 'of the same'} suit{choice}"
     if suits and set(card.groups) == {len(suits)}:
         if grouped:
-            return f", each number in {'both ' * (len(suits) == 2)}{_listed(suits, 'and')}"
-        return ": " + _listed([_a(suit.removesuffix("s")) for suit in suits], "and")
+            return f", each number in {'both ' * (len(suits) == 2)}{in_words(suits, 'and')}"
+        return ": " + in_words([_a(suit.removesuffix("s")) for suit in suits], "and")
     return f", {'each number in' if grouped else 'of'} different suits{_suit_choice(card)}"

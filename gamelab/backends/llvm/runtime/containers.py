@@ -204,11 +204,11 @@ def refuse_in_place(value: Any) -> None:
         raise TypeError("a list takes += but not *=. Write items = items * 2")
 
 
-def as_list(values: Any) -> Any:
+def as_list(values: Any = ()) -> Any:
     return heap.shallow(items_of(values), v.LIST)
 
 
-def as_tuple(values: Any) -> Any:
+def as_tuple(values: Any = ()) -> Any:
     return values if kind(values) == v.TUPLE else heap.shallow(items_of(values), v.TUPLE)
 
 

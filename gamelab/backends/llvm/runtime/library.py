@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from gamelab.backends.llvm import values as v
-from gamelab.backends.llvm.runtime import containers, heap, tables
+from gamelab.backends.llvm.runtime import heap, tables
 from gamelab.backends.llvm.runtime.containers import in_any_order
 from gamelab.backends.llvm.runtime.host import cached_call, constant
 from gamelab.backends.llvm.runtime.words import slow
@@ -36,14 +36,6 @@ def always(value: Any) -> bool:
 
 def is_kind(value: Any, kinds: Any) -> bool:
     return cached_call(issubclass, type(value), constant(kinds))
-
-
-def as_list(values: Any = ()) -> Any:
-    return containers.as_list(values)
-
-
-def as_tuple(values: Any = ()) -> Any:
-    return containers.as_tuple(values)
 
 
 def as_set(values: Any = ()) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 from gamelab.backends.llvm import values as v
 from gamelab.backends.llvm.host_calls import linked
 from gamelab.backends.llvm.runtime import library, output
-from gamelab.backends.llvm.runtime.containers import distinct, items_of
+from gamelab.backends.llvm.runtime.containers import as_tuple, distinct, items_of
 from gamelab.backends.llvm.runtime.heap import (
     is_instance,
     is_listed,
@@ -162,7 +162,7 @@ KIT_BUILTINS = {
     Game.log: log,
     Game.play: play,
     Game.snapshot: snapshot,
-    Piles: library.as_tuple,
+    Piles: as_tuple,
     tokens.simpler: simpler,
     questions.call: call,
     views.copied: copied,
