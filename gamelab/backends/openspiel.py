@@ -142,7 +142,7 @@ def _knob(source: _Source, key: str) -> Knob[Any]:
 
 
 def _knob_name(key: str) -> str:
-    return key + "_" * (key in RESERVED | RESERVED_NAMES)
+    return f"{key}_" if key in RESERVED | RESERVED_NAMES else key
 
 
 @cache

@@ -205,7 +205,8 @@ def likely_cause(game: Rulebook, setting: Setting, searches: bool) -> str:
     checks = Checks(game, setting, _DEALS_TO_EXPLAIN, 0)
     first = _failure(lambda: checks.games_end(PATIENCE))
     others = [checks.looking_changes_nothing, checks.moves_stay_the_same]
-    others += [checks.redealt_games_play] * (searches and not first)
+    if searches and not first:
+        others.append(checks.redealt_games_play)
     # Any other error is the game's own, again. The later checks give the deeper cause.
     found = (one for one in chain(map(_failure, others), [first]) if isinstance(one, Broken))
     return next((f"The likely cause is that {one}\n" for one in found), "")

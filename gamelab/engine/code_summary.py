@@ -64,7 +64,8 @@ def _of_source(definition: Definition, used: tuple[str, ...]) -> Summary:
         match node:
             case ast.Attribute(attr=name, ctx=context):
                 attributes.add(name)
-                assigned.update([name] if isinstance(context, ast.Store) else [])
+                if isinstance(context, ast.Store):
+                    assigned.add(name)
             case ast.Global(names) | ast.Nonlocal(names):
                 assigned.update(names)
             case ast.Import(aliases):
@@ -72,7 +73,8 @@ def _of_source(definition: Definition, used: tuple[str, ...]) -> Summary:
             case ast.ImportFrom(module, aliases, level):
                 home = "." * level + (module or "")
                 attributes.update(one.name for one in aliases)
-                imports += [home, *(home + "." * bool(module) + one.name for one in aliases)]
+                prefix = f"{home}." if module else home
+                imports += [home, *(prefix + one.name for one in aliases)]
     has_set = any(isinstance(one, ast.Set | ast.SetComp) and one not in tested for one in nodes)
     makes_sets = has_set or bool(spelt & {"set", "frozenset"})
     names = sorted(spelt.intersection(used), key=_first_use(nodes).__getitem__)

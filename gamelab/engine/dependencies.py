@@ -91,7 +91,8 @@ class Dependencies:
         self.fixed, self.loose = [*self._parts(root), *self._constants()], list[object]()
         while self._later:
             self.loose += self._inside(self._later.popleft())
-            self.loose += () if self._later else self._constants()
+            if not self._later:
+                self.loose += self._constants()
         self.loose += self._files()
 
     def modules(self) -> set[types.ModuleType]:
@@ -203,9 +204,8 @@ class Dependencies:
         members = {name: one for name, one in vars(kind).items() if self._plays(kind, name, one)}
         if issubclass(kind, enum.Enum):
             values: Any = kind.__members__
-            members = {name: one for name, one in members.items() if name not in values} | {
-                **values
-            }
+            members = {name: one for name, one in members.items() if name not in values}
+            members.update(values)
         # Piles, and an enum's members, are used in the order that they are written.
         yield [name for name, one in members.items() if not isinstance(one, _CODE | Knob)]
         yield from self._members(dict(sorted(members.items())))

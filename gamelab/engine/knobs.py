@@ -191,11 +191,8 @@ class Knob(Generic[T]):
 
     @property
     def default_text(self) -> str:
-        return (
-            str(self.default).lower()
-            if isinstance(self.default, bool)
-            else str(label(self.default))
-        )
+        text = str(label(self.default))
+        return text.lower() if isinstance(self.default, bool) else text
 
     def default_digest(self) -> str:
         """Where its default is a user's file: a hash of what that says now."""
@@ -256,10 +253,11 @@ class Knob(Generic[T]):
             or any(isinstance(one, tuple) for one in items)
             or (self._sized and len(items) != len(self.default))
         ):
-            size = f" of {len(self.default)} {'whole ' * (type(self.item().default) is int)}numbers"
+            numbers = "whole numbers" if self.item().is_whole else "numbers"
+            size = f" of {len(self.default)} {numbers}" if self._sized else ""
             raise InputError(
-                f"{self.name} must be a list{size * self._sized}, such as "
-                f"{brief(list(self.default))}, not {brief(value)}."
+                f"{self.name} must be a list{size}, such as {brief(list(self.default))}, "
+                f"not {brief(value)}."
             )
         item = self.item(*items[:1])
         return tuple(item.check(one) for one in items)

@@ -134,8 +134,8 @@ class Schema:
         known = [*knobs, *self.game_counts, *self.seat_counts]
         known = [name for name in known if name not in self.faction_counts]
         known += ["winner", "end", "won", "seat", "seats", SEATS_THAT_WON]
-        for name in sorted(metric.names - {*known, *metric.threshold[:1]}):
-            raise unknown("name", name, known, f"in the metric {title}")
+        if strange := metric.names - {*known, *metric.threshold[:1]}:
+            raise unknown("name", min(strange), known, f"in the metric {title}")
         for name, text in sorted(comparisons(metric.counts) | comparisons(metric.per)):
             if name not in words:
                 raise InputError(f"The metric {title} compares {name}, a number, with text.")
@@ -147,7 +147,7 @@ class Schema:
         (self.seat_counts if has_seat else self.game_counts)[name] = "keyed" if keys else "float"
         self.count_keys.update({name: keys} if keys else {})
         whose = "A seat's total in a game" if has_seat else "The total in a game"
-        none = ", with 0 where nothing was counted" * bool(keys)
+        none = ", with 0 where nothing was counted" if keys else ""
         self.metrics.setdefault(name, mean(name, doc=f"{whose}, on average{none}."))
         self.metrics.update({title: self.with_keys(one) for title, one in self.metrics.items()})
 

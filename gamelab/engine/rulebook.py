@@ -285,9 +285,9 @@ class Rulebook(ABC):
                 raise InputError(f"{self.name}: {name!r} is the name of a column. Rename it.")
             if own.count(name) > 1:
                 raise InputError(f"{self.name}: two knobs or counts are called {name!r}.")
-        for name in sorted({SETUP, "game"} & {*self.knobs}):
+        if name := min({SETUP, "game"} & {*self.knobs}, default=""):
             raise InputError(f"{self.name}: {name!r} is a key of candidates. Rename that knob.")
-        for name in sorted(DRAMA & {*counts, *schema.metrics}):
+        if name := min(DRAMA & {*counts, *schema.metrics}, default=""):
             raise InputError(f"{self.name}: {name!r} is a measure of gl.drama. Rename yours.")
         words = {k: v.choices or () for k, v in self.knobs.items() if isinstance(v.default, str)}
         for title, metric in schema.metrics.items():

@@ -42,8 +42,8 @@ def checked(data: object, kind: type[T], place: object) -> T:
     except msgspec.ValidationError as error:
         name = "".join(re.findall(r"`\$\.(\w+)", str(error)))
         hint = get_type_hints(kind, include_extras=True).get(name) if name else None
-        for note in getattr(hint, "__metadata__", ()):
-            raise InputError(f"{place}: {name} must be {note.description}.") from None
+        if notes := getattr(hint, "__metadata__", ()):
+            raise InputError(f"{place}: {name} must be {notes[0].description}.") from None
         raise InputError(f"{place} is damaged. {str(error).replace('`$.', '`')}.") from None
 
 

@@ -60,13 +60,15 @@ def copies_column(rows: list[Row], given: str | None, file: str) -> str:
             f"{file}: {found[0]} or {found[1]} could be the number of copies. "
             f"Say which, as in CsvKnob(..., copies={found[0]!r})."
         )
-    for name in () if found else filter(_LIKE_COPIES.search, columns):
+    if found:
+        return found[0]
+    for name in filter(_LIKE_COPIES.search, columns):
         if _could_be_copies(row[name] for row in rows):
             caution(
                 f"{file}: the deck has one of each card. If {name} is the number of copies, write "
                 f"CsvKnob(..., copies={name!r}); if not, copies=None."
             )
-    return found[0] if found else ""
+    return ""
 
 
 def _means_copies(header: str) -> bool:

@@ -22,7 +22,9 @@ def news_stream() -> TextIO:
 
 def with_cells_named(text: str) -> str:
     """Jupyter gives a cell's code the name of a temporary file, which means nothing to its user."""
-    for file in list(linecache.cache) if ".py" in text and shell() else ():
+    if ".py" not in text or not shell():
+        return text
+    for file in list(linecache.cache):
         if named := shell().compile.format_code_name(file):
             text = text.replace(file, " ".join(named)).replace(Path(file).name, " ".join(named))
     return text

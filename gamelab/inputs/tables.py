@@ -160,10 +160,10 @@ def _from_workbook(
             f"{path.name} has tables on the sheets {name!r} and {others[0]!r}. "
             f"Name one, as in {path.name}#{name}."
         )
-    for name in (name for name in names if several and readings[name] and name not in tops):
-        caution(
-            f"{path.name}, sheet {name} is not used. It has no {', '.join(required or ())} column."
-        )
+    for name in names:
+        if several and readings[name] and name not in tops:
+            columns = ", ".join(required or ())
+            caution(f"{path.name}, sheet {name} is not used. It has no {columns} column.")
     tables, advice = [], "Give each column a name."
     for name, top in tops.items():
         source = f"{path.name}, sheet {name}, row"
@@ -203,7 +203,7 @@ def _sheet_lines(sheet: Worksheet) -> list[Line]:
     for (row, column), text in sorted(cells.items()):
         rows[row] += [""] * (column - len(rows[row])) + [text]
     width = max(map(len, rows.values()), default=0)
-    lines = (Line.of(row, own + [""] * (len(own) < width)) for row, own in rows.items())
+    lines = (Line.of(row, [*own, ""] if len(own) < width else own) for row, own in rows.items())
     return [
         line._replace(is_comment=bool(_COMMENT.match(",".join(line.cells) + ",")))
         for line in lines
@@ -257,8 +257,8 @@ def _rows(
     """`top` is the header's place among the lines that are not comments."""
     header, *body = _uncommented(lines)[top:]
     written, names = list(header.cells), header.names
-    for place, name in enumerate(names if repeats else ()):
-        if name and names.count(name) > 1:
+    for place, name in enumerate(names):
+        if repeats and name and names.count(name) > 1:
             written[place] += f" #{names[: place + 1].count(name)}"
     names = list(map(column_name, written))
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:

@@ -58,8 +58,9 @@ class Pile:
                 return box.everyone & ~(1 << seat)
             return {"everyone": box.everyone, "owner": 1 << seat, "nobody": 0}[self.seen_by]
 
-        seats = range(len(game.scores) if self.each_seat else 1)
-        return [Cards(box, name + f"[{at}]" * self.each_seat + key, seers(at)) for at in seats]
+        if not self.each_seat:
+            return [Cards(box, name + key, seers(0))]
+        return [Cards(box, f"{name}[{at}]{key}", seers(at)) for at in range(len(game.scores))]
 
     def laid_out(self, box: Box, name: str, game: Any) -> Any:
         if self.keys is None:

@@ -89,7 +89,7 @@ class Declared:
         self.default_bots = tuple(bot.name for bot in self.bots) or ("random",)
         if len(set(self.default_bots)) < len(self.default_bots):
             raise InputError(f"Two of {game.__name__}'s bots have one name.")
-        for name in sorted({"search", "learner"}.intersection(self.default_bots)):
+        if name := min({"search", "learner"}.intersection(self.default_bots), default=""):
             raise InputError(f"{game.__name__}: gamelab has a bot called {name}. Rename yours.")
         self.mechanics = {
             name: " ".join((use.__doc__ or "").split()) for name, use in game.mechanics.items()
@@ -98,11 +98,9 @@ class Declared:
     def unwritten_ends(self) -> tuple[str, ...]:
         """Ends that its metrics look for and its code never spells, which are probably slips."""
         wanted = {end for metric in self.metrics.values() for end in metric.texts("end")}
-        return (
-            tuple(sorted(wanted - {"win", "draw"} - Dependencies(self._game).texts))
-            if wanted
-            else ()
-        )
+        if not wanted:
+            return ()
+        return tuple(sorted(wanted - {"win", "draw"} - Dependencies(self._game).texts))
 
     def with_knobs(self, setting: Setting) -> Game:
         game = self._game()

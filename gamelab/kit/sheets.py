@@ -317,9 +317,10 @@ class CsvKnob(SheetKnob):
 def _doubt(rows: list[Row], columns: Untyped, faults: Mapping[str, str]) -> dict[str, str]:
     """What to say should the game read these rows as cards, by when their commas are gone."""
     words = [USUAL_KEY] if USUAL_KEY in columns else _text_columns(columns, faults)
-    is_series = len(words) != 1 or is_dates(row[words[0]] for row in rows)
+    if len(words) != 1 or is_dates(row[words[0]] for row in rows):  # a series, and not cards
+        return {}
     try:
-        for name in () if is_series else columns:
+        for name in columns:
             if float in map(type, columns[name]):
                 refuse_pairs(rows, name)
     except InputError as error:

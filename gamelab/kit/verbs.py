@@ -73,8 +73,9 @@ class Verbs:
             raise TypeError(f'a move starts with a verb, as in "buy", card, not {brief(name)}')
         if (name := name.replace(" ", "_")) not in self.methods:
             wrong = unknown("verb", name, self.methods, f"of {self._game.__name__}")
-            how = ' Give its arguments in a tuple, as in "buy", card.' * (" " in str(offer))
-            raise ValueError(unmarked(self._game, [name]) or f"{wrong}{how * (not arguments)}")
+            is_one_text = " " in str(offer) and not arguments
+            how = ' Give its arguments in a tuple, as in "buy", card.' if is_one_text else ""
+            raise ValueError(unmarked(self._game, [name]) or f"{wrong}{how}")
         try:
             inspect.signature(self.methods[name]).bind(None, *arguments)
         except TypeError as error:
@@ -97,7 +98,9 @@ def unmarked(game: type, names: Iterable[str]) -> str:
     """What to write, if some of the moves that a game lists are the names of its own methods."""
     spelt = (name.replace(" ", "_") for name in sorted(names))
     methods = [name + at for name in spelt if (at := defined_at(getattr(game, name, None)))]
-    return f"put @gl.verb above each method that is a move: {', '.join(methods)}" * bool(methods)
+    if not methods:
+        return ""
+    return f"put @gl.verb above each method that is a move: {', '.join(methods)}"
 
 
 def _word(argument: object) -> str:

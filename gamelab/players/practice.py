@@ -151,7 +151,7 @@ class _Practice:
             return None
         game, setting = self._game, self._setting
         greedy, decisions = self._playing(trainer.snapshot()), min(_PROBE, trainer.done)
-        response = best_response(game, greedy, setting, self._next_seed(), self._add(0))
+        response = best_response(game, greedy, setting, self._next_seed(), lambda _: self._count(0))
         response.train_until(decisions // 2)
         challenger, seed = self._playing(response.snapshot()), self._next_seed()
         found = gain(game, setting, challenger, greedy, seed, decisions)
@@ -165,7 +165,7 @@ class _Practice:
     def _gain(self, latest: bytes, earlier: bytes, practice: int, seed: int) -> Gain:
         """Against each other or, if they are to beat some bot, against that."""
         game, setting, rival = self._game, self._setting, self._bot.helper
-        self._add(0)(0)
+        self._count(0)
         first, second = self._playing(latest), self._playing(earlier)
         if not rival:
             return gain(game, setting, first, second, seed, practice // _MATCH)
@@ -176,7 +176,7 @@ class _Practice:
 
     def _start(self, config: TrainingConfig | None = None) -> Trainer:
         bot = replace(self._bot, code=config or self._bot.code)
-        return _trainer(self._game, bot, self._setting, self._next_seed(), self._add(1))
+        return _trainer(self._game, bot, self._setting, self._next_seed(), self._count)
 
     def _playing(self, packed: bytes) -> Bot:
         return replace(self._bot, helper=None, learned=Weights((packed,)))
@@ -185,9 +185,6 @@ class _Practice:
         self._seeds += 1
         return child_seed(self._seed, self._seeds)
 
-    def _add(self, weight: int) -> Callable[[int], None]:
-        def add(decisions: int) -> None:
-            self._done += weight * decisions
-            self._report(min(self._done / self._likely, 1))
-
-        return add
+    def _count(self, decisions: int) -> None:
+        self._done += decisions
+        self._report(min(self._done / self._likely, 1))

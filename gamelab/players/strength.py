@@ -56,11 +56,11 @@ def results(
             )
         else:
             found[rival.label], excess[rival.label] = gained, gained.low
-    return [
-        Result(name, one.estimate, one.low, one.high, "unsettled" if is_beaten else "settled")
-        for name in sorted(found, key=excess.__getitem__, reverse=True)
-        for one, is_beaten in [(found[name], excess[name] > 1e-9)]
-    ]
+    worst_first = []
+    for name in sorted(found, key=excess.__getitem__, reverse=True):
+        one, verdict = found[name], "unsettled" if excess[name] > 1e-9 else "settled"
+        worst_first.append(Result(name, one.estimate, one.low, one.high, verdict))
+    return worst_first
 
 
 def _response(

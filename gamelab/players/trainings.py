@@ -54,9 +54,11 @@ class Job(ABC):
     @property
     def _cached_as(self) -> str:
         rules = self.game.played_at(self.setting)
+        key = cache.SHARED_HASH + self.name + rules.sources
+        if rules.built_in:
+            return key
         # Editing a knob's default changes neither the game's version nor this job's name.
-        defaults = digest([knob.default_text for knob in rules.knobs.values()])[:6]
-        return cache.SHARED_HASH + self.name + rules.sources + defaults * (not rules.built_in)
+        return key + digest([knob.default_text for knob in rules.knobs.values()])[:6]
 
     def cached(self) -> bytes | None:
         return _recent.get(self._cached_as) or cache.read(self._cached_as)

@@ -111,7 +111,7 @@ def batch_from(results: np.ndarray, game: Rulebook, setting: Setting) -> Batch:
     # One pass over whole records finds every bit that is set, far sooner than one for each tally.
     words = results.view(np.int64).reshape(len(results), results.itemsize // 8)
     has_tallies = "tally" in (game.schema.game_counts | game.schema.seat_counts).values()
-    bits = np.bitwise_or.reduce(words[: len(words) * has_tallies]).view(results.dtype)[0]
+    bits = np.bitwise_or.reduce(words if has_tallies else words[:0]).view(results.dtype)[0]
 
     def column(values: np.ndarray, kind: str, bits: Any) -> np.ndarray:
         if kind != "tally":

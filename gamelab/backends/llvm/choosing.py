@@ -179,6 +179,6 @@ def _listed(name: str, advice: Mapping[str, str]) -> str:
         return file, int(rest.partition(":")[0] or 0)
 
     return "\n".join(
-        f"{name} does not compile{f' ({place})' * bool(place)}: {advice[place]}."
+        f"{name} does not compile{f' ({place})' if place else ''}: {advice[place]}."
         for place in sorted(advice, key=in_order)
     )

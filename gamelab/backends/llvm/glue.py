@@ -49,7 +49,7 @@ def glue_for(
         unlisted=("rng", "box_", *rules.knobs),
         faction=faction,
         opponents=opponents,
-        factions=_function("game", [f"return game.{faction}"] * bool(faction)),
+        factions=_function("game", [f"return game.{faction}"] if faction else []),
         entry=entry,
         move=verbs.move,
         moves=methods.verbs_moves if rules.verbs else methods.text_moves,
@@ -70,7 +70,7 @@ def _make(verbs: Mapping[str, Callable[..., object]]) -> Routine:
         own = list(inspect.signature(method).parameters.values())[1:]
         own = [one for one in own if one.kind < one.KEYWORD_ONLY]
         needed = sum(one.default is one.empty and one.kind != one.VAR_POSITIONAL for one in own)
-        most = len(own) + 6 * any(one.kind == one.VAR_POSITIONAL for one in own)
+        most = len(own) + (6 if any(one.kind == one.VAR_POSITIONAL for one in own) else 0)
         for count in range(needed, most + 1):
             listed = ", ".join(f"given[{place}]" for place in range(count))
             lines.append(
@@ -107,9 +107,10 @@ def _call_bot(rules: PlainRulebook, bots: Sequence[Bot]) -> Routine:
     lines, codes = [], {}
     for number, bot in enumerate(bots):
         codes[f"bot_{number}"] = bot.code
-        passed = ["view", "actions" + ".copy()" * (bot.code is not random), "player.rng"]
+        passed = ["view", "actions" if bot.code is random else "actions.copy()", "player.rng"]
         passed += [f"{name}=given[{place}]" for place, name in enumerate(bot.params)]
-        passed += ["memory=player.memory"] * wants_memory(bot.code)
+        if wants_memory(bot.code):
+            passed.append("memory=player.memory")
         lines.append(f"if number == {number}:")
         lines += [f"    {line}" for line in _view_for(rules, bot.code)]
         lines.append(f"    return bot_{number}({', '.join(passed)})")

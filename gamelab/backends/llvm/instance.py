@@ -124,8 +124,9 @@ class Instance:
 
     def _placed(self, kind: int, items: list[int], *, fixed: bool = False) -> int:
         """As `heap.new` and `heap.new_table` lay it out."""
-        before, room = [0] * -v.INDEXED * (v.DICT <= kind <= v.SET), len(items)
-        index = [0] * room * (bool(before) and room > v.SCANNED)
+        is_table, room = v.DICT <= kind <= v.SET, len(items)
+        before = [0] * -v.INDEXED if is_table else []
+        index = [0] * room if is_table and room > v.SCANNED else []
         first = self._fixed if fixed else int(self.words[v.TOP])
         place = first + len(before)
         laid_out = [*before, room, place + v.BODY, room, 0, *items, *index]

@@ -121,7 +121,8 @@ class Linker:
 
     def late(self, what: tuple[Any, ...], place: str) -> str:
         name, places = self._late.setdefault(what, (f"{what[0]}.{len(self._late)}", []))
-        places += [place] * bool(place)
+        if place:
+            places.append(place)
         return name
 
     def kind_of(self, owner: type, more: tuple[str, ...] = ()) -> int:

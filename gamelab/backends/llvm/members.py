@@ -36,7 +36,7 @@ class MemberWriter(Writer):
         self._classes = {linker.kind_of(one): one for one in list(linker.fields)}
 
     def write(self, name: str, job: str, *details: object) -> None:
-        self.finish(name, getattr(self, f"_{job}")(*details), "noinline" * (job == "resume"))
+        self.finish(name, getattr(self, f"_{job}")(*details), is_apart=job == "resume")
 
     def _resume(self) -> int:
         """A generator's next item, or UNSET; unless it is given a list for them all."""
@@ -282,19 +282,22 @@ def _takes(routine: Routine, given: list[Word], named: dict[str, Word]) -> bool:
 def dataclass_start(owner: type) -> tuple[str, dict[str, Any]]:
     """The source of a dataclass's `__init__`, which Python does not keep; and its globals."""
     scope: dict[str, Any] = {"__name__": __name__}
-    arguments, lines = {False: ["self"], True: []}, ["pass"]
+    arguments, keywords, lines = ["self"], list[str](), ["pass"]
     for field in dataclasses.fields(owner):
         name, has_factory = field.name, field.default_factory is not dataclasses.MISSING
         scope[f"usual_{name}"] = field.default_factory if has_factory else field.default
-        usual = f"usual_{name}" + "()" * has_factory
+        usual = f"usual_{name}()" if has_factory else f"usual_{name}"
         is_optional = scope[f"usual_{name}"] is not dataclasses.MISSING
         if field.init:
-            arguments[bool(field.kw_only)].append(name + "=..." * is_optional)
-            lines.append(f"self.{name} = {f'{usual} if {name} is ... else ' * is_optional}{name}")
+            among = keywords if field.kw_only else arguments
+            among.append(f"{name}=..." if is_optional else name)
+            value = f"{usual} if {name} is ... else {name}" if is_optional else name
+            lines.append(f"self.{name} = {value}")
         elif is_optional:
             lines.append(f"self.{name} = {usual}")
-    lines += ["self.__post_init__()"] * hasattr(owner, "__post_init__")
-    listed = ", ".join(arguments[False] + ["*"] * bool(arguments[True]) + arguments[True])
+    if hasattr(owner, "__post_init__"):
+        lines.append("self.__post_init__()")
+    listed = ", ".join([*arguments, "*", *keywords] if keywords else arguments)
     return f"def start({listed}):\n    " + "\n    ".join(lines), scope
 
 
@@ -302,6 +305,5 @@ def dataclass_equality(owner: type) -> tuple[str, dict[str, Any]]:
     """As `dataclass_start`, of its `__eq__`."""
     names = [field.name for field in dataclasses.fields(owner) if field.compare]
     tests = "".join(f" and a.{name} == b.{name}" for name in names)
-    return f"def same(a, b): return True{tests} if type(a) is type(b) else NotImplemented", {
-        "__name__": __name__
-    }
+    source = f"def same(a, b): return True{tests} if type(a) is type(b) else NotImplemented"
+    return source, {"__name__": __name__}

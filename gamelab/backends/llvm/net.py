@@ -47,7 +47,8 @@ class Net:
     def check_games(self, deals: range, first: bool) -> None:
         """Of those that the runner has just played."""
         taken, offset = self._runner.taken(), child_seed(self._seed, -1) % SAMPLED
-        for deal in {*deals[:first], *deals[(offset - deals.start) % SAMPLED :: SAMPLED]}:
+        sampled = deals[(offset - deals.start) % SAMPLED :: SAMPLED]
+        for deal in {*deals[:1], *sampled} if first else sampled:
             self._replay(deal)
         self._cover(deals, taken, partial(self._runner.play, self._seed), self._replay)
 
@@ -125,11 +126,10 @@ class Net:
         return "; ".join(lines) if len(lines) <= _NAMED_LINES else ""
 
     def _differs(self, deal: int, how: str, branches: str) -> Differs:
+        hint = f" That is the first game to take a branch at {branches}" if branches else ""
         return Differs(
             f"{self._runner.name} plays differently when it is compiled. At the end of deal "
-            f"{deal}, {how} as in Python."
-            + f" That is the first game to take a branch at {branches}"
-            * bool(branches)
+            f"{deal}, {how} as in Python.{hint}"
         )
 
 

@@ -79,9 +79,10 @@ class CompiledRulebook(CompilingRulebook):
     def _rehearse(self, setting: Setting, bots: Sequence[Bot]) -> None:
         """Search takes minutes in Python, so quicker games go through the net in its place."""
         met, cell = self._build(bots).met, known_as(setting, bots)
+        if cell in met:
+            return
         hasty = [b.varied({"budget": "2"}, {}) if b.kind == "search" else b for b in bots]
-        rehearsals = ([self.bots["random"]] * len(bots), _RANDOM_GAMES), (hasty, 1)
-        for lineup, deals in () if cell in met else rehearsals:
+        for lineup, deals in ([self.bots["random"]] * len(bots), _RANDOM_GAMES), (hasty, 1):
             if runner := self.compiled_runner(setting, [lineup], 0, range(deals)):
                 with closing(runner):
                     if self._play(runner, 0, range(deals), first=True).fault:

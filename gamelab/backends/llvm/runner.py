@@ -119,7 +119,7 @@ class CompiledRunner(Runner):
         except Stopped:
             why, place = self._instance.failure()
             error = Runaway if why == NO_END else Stopped  # which Python would take far too long on
-            raise error(f"compiled code stopped{f' ({place})' * bool(place)}: {why}") from None
+            raise error(f"compiled code stopped{f' ({place})' if place else ''}: {why}") from None
         finally:
             if self._state.counts and self._rows is not None:
                 self._rows.take_from(self._instance)

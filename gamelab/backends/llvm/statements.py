@@ -38,7 +38,7 @@ class FunctionWriter(CallWriter):
         if routine.is_generator:
             self._finish_generator(count)
         else:
-            self.finish(routine.name, count, "noinline" * (routine.function in SLOW))
+            self.finish(routine.name, count, is_apart=routine.function in SLOW)
 
     def _declare_all(self, closure: list[Word], arguments: list[Word]) -> None:
         routine = self.routine

@@ -132,7 +132,7 @@ def fields_of(value: Any) -> dict[str, Any]:
 def check_class(owner: type) -> None:
     """Of a class whose objects are to live on the heap."""
     for parent in filter(is_users, owner.__mro__):
-        for name in sorted(_UNCALLED & vars(parent).keys()):
+        if name := min(_UNCALLED & vars(parent).keys(), default=""):
             raise CompileError(f"{parent.__name__}.{name} cannot be compiled. Use a plain method")
     if type(owner) not in (type, abc.ABCMeta) or inspect.isabstract(owner):
         raise CompileError(f"{owner.__name__} is abstract, or has a metaclass. Use a plain class")

@@ -118,7 +118,7 @@ class Writer:
     def run(self, name: str, *words: Word | int, checked: bool = True, rare: bool = False) -> Word:
         self.calls.add(name)
         listed = "".join(f", i64 {word}" for word in words)
-        word = self.result(f'call i64 @"{name}"(ptr %M{listed}){" cold" * rare}')
+        word = self.result(f'call i64 @"{name}"(ptr %M{listed}){" cold" if rare else ""}')
         if checked:
             is_failed, sound = self.result(f"icmp eq i64 {word}, {v.FAILED}"), self.name()
             self.line(f"br i1 {is_failed}, label %failed, label %{sound}, !prof !0\n{sound}:")
@@ -135,7 +135,7 @@ class Writer:
             given = routine.signature.bind(*map(str, words), **named).arguments
         except TypeError as error:
             raise CompileError(f"compiled code cannot make this call: {error}") from None
-        passed = [closure] * (routine.captured is not None)
+        passed = [] if routine.captured is None else [closure]
         for name, one in routine.signature.parameters.items():
             if one.kind is one.VAR_POSITIONAL:
                 passed.append(self.holder(v.TUPLE, given.get(name, ())))
@@ -171,17 +171,18 @@ class Writer:
             self.call(heap.set_slot, made, place, word)
         return made
 
-    def finish(self, name: str, arguments: int, attributes: str = "") -> None:
-        """Hand the function to the linker."""
+    def finish(self, name: str, arguments: int, *, is_apart: bool = False) -> None:
+        """Hand the function to the linker. One that `is_apart` is never inlined."""
         self.give(str(v.NONE))
         self.line("br label %failed\nfailed:")
         if self._line:
             self.call(heap.note_line, self.load(self._line))
         listed = "".join(f", i64 %a{place}" for place in range(arguments))
+        attributes = "noinline" if is_apart else ""
         lines = [
             f'define internal i64 @"{name}"(ptr %M{listed}) nounwind {attributes} {{',
             *(f"{cell} = alloca i64" for cell in self._cells),
-            *[f"store i64 0, ptr {self._line}"] * bool(self._line),
+            *([f"store i64 0, ptr {self._line}"] if self._line else []),
             ENTRY,
             *self._lines,
             f"ret i64 {v.FAILED}\n}}",

@@ -74,7 +74,8 @@ class _RandomPlay:
             after, changes = self._held(game) if named else {}, Counter[str]()
             for name in before.keys() & after.keys():
                 changes[name] = sum(after[name][seat][c] - before[name][seat][c] for c in {*named})
-                self._holding.update([name] * bool(changes[name]))
+                if changes[name]:
+                    self._holding.add(name)
             if named:
                 self._changes[kind_of_move(self._cards, move)].append(changes)
 
@@ -123,7 +124,7 @@ class _RandomPlay:
             tuple(playing),
             tuple(roles["riddance"]),
             tuple(own),
-            hands=tuple(hands or private * (not is_market)),
+            hands=tuple(hands if hands or is_market else private),
             is_market=is_market,
             offers_one=10 * sum(count > 1 for count in offers) < len(offers),
         )

@@ -39,7 +39,7 @@ class Nudged(Generator):
 def _changed(name: str, drawn: Any, items: Any, again: Any, rng: np.random.Generator) -> Any:
     """Another number, one other item, or two items swapped."""
     if not isinstance(items, list | np.ndarray) or not len(items):
-        others = (again() for _ in range(8 * (name != "shuffle")))
+        others = (again() for _ in range(0 if name == "shuffle" else 8))
         return next((one for one in others if repr(one) != repr(drawn)), drawn)
     one, two = rng.permutation(len(items))[[0, -1]]
     if name not in ("shuffle", "permutation", "permuted", "choice"):

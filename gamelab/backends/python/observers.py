@@ -136,16 +136,15 @@ class Tally(Observer):
         for card in cards_in(cards, game.view(seat), list(offers)):
             self.add("sights_", seat, card)
         for one in legal:
-            for card in (
-                cards_named(cards, one) if kind_of_move(cards, one) in cards.choosing else ()
-            ):
+            if kind_of_move(cards, one) not in cards.choosing:
+                continue
+            for card in cards_named(cards, one):
                 if offers[card] < len(legal):  # it is no choice if every move names the card
                     self.add("offers_", seat, card)
                     self.add("picks_", seat, card, int(one == move))
         for card in cards_used(cards, move):
-            self.add(
-                "takes_" if kind_of_move(cards, move) in cards.taking else "plays_", seat, card
-            )
+            is_taken = kind_of_move(cards, move) in cards.taking
+            self.add("takes_" if is_taken else "plays_", seat, card)
         return move
 
     def draw(self, pile: Cards[Any], to: Cards[Any]) -> None:
@@ -159,9 +158,9 @@ class Tally(Observer):
         cards, is_over = self.cards, game._outcome is not None  # noqa: SLF001
         held: list[dict[str, int]] = [{} for _ in self.totals]
         for name, value in vars(game).items():
-            for seat, own in enumerate(
-                cards_by_seat(cards, game, value) if name in cards.own else []
-            ):
+            if name not in cards.own:
+                continue
+            for seat, own in enumerate(cards_by_seat(cards, game, value)):
                 for card in own:
                     held[seat][card] = held[seat].get(card, 0) + 1
                     if name in cards.hands or not (cards.hands or cards.is_market):
@@ -197,9 +196,10 @@ class Lottery(Observer):
 
     def moved(self, game: Any) -> None:
         groups = self.design.groups
-        for seat in range(0 if self.has_begun or not groups else len(self.totals)):
-            for card in groups[game.rng.integers(len(groups))]:
-                self.add(LUCK, seat, card, int(game.rng.integers(2)) - 0.5)
+        if groups and not self.has_begun:
+            for seat in range(len(self.totals)):
+                for card in groups[game.rng.integers(len(groups))]:
+                    self.add(LUCK, seat, card, int(game.rng.integers(2)) - 0.5)
         self.has_begun = True
         if game._outcome is not None:  # noqa: SLF001
             self.write(game)

@@ -103,7 +103,8 @@ class Steps:
         for nudge in more:
             with suppress(*FAILURES):
                 view = self._reached(step, step.made, [*kept, nudge]).seen(seat)
-                kept += [nudge] * (as_data(view) == as_data(real.seen(seat)))
+                if as_data(view) == as_data(real.seen(seat)):
+                    kept.append(nudge)
         return (real, self._reached(step, step.made, kept or [first])), set(range(real.seats))
 
     def _move(self, step: Step) -> Trial:

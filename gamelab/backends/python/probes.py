@@ -59,7 +59,8 @@ def has_rivals(rules: Rulebook, setting: Setting) -> bool:
             table = rules.table(setting, child_seed(0, number))
             for _ in varied_play(table, number):
                 moves += 1
-            shares.update([len(table.winners) / table.seats] * table.over)
+            if table.over:
+                shares.add(len(table.winners) / table.seats)
         if number >= _RIVALS_GAMES and shares and not shares & {0, 1}:
             break
     return bool(shares - {0, 1}) and not shares >= {0, 1}

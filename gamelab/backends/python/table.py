@@ -160,17 +160,10 @@ class PlainTable(Table):
             return False
         is_simple = not (rules.kit or rules.sorts or rules.is_observed)
         is_safe = rules.views_are_copies
-        players = {
-            at: (
-                code,
-                rng,
-                more,
-                is_safe or (is_simple and only_looks(code)),
-                is_safe and not reads(code, 0),
-            )
-            for at, bot in enumerate(bots)
-            for code, rng, more in [seated(bot, self, at)]
-        }
+        players = {}
+        for at, bot in enumerate(bots):
+            needs_no_copy = is_safe or (is_simple and only_looks(bot.code))
+            players[at] = *seated(bot, self, at), needs_no_copy, is_safe and not reads(bot.code, 0)
         last_moves, late = [], self._moves + MAX_DECISIONS - LAST_MOVES
         for made in range(self._moves, late + LAST_MOVES):
             if seat is None:

@@ -26,7 +26,8 @@ def narrate(before: KernelTable, action: str, after: KernelTable) -> Told:
     """A move runs on to the next decision, so the next turn's board and draw are told apart."""
     job, table = made(before, action)
     parts = [job, *_changes(before, table)] if job else []
-    parts += ["breaks through"] * int(bool(job) and after.state.phase == state.BREAK_THROUGH)
+    if job and after.state.phase == state.BREAK_THROUGH:
+        parts.append("breaks through")
     told, seat = Told("; ".join(parts)), table.state.to_act
     if opens_a_turn(table, after):
         told.below = [
@@ -66,7 +67,8 @@ def _job(before: KernelTable, move: int) -> str:
         sums = f"({sums}) x {length}" if raised else f"{sums} x {length}"
     elif length:  # a variant's own sum
         sums += f" leading {length} cards"
-    sums += f" = {detail.total}" * bool(raised or length)
+    if raised or length:
+        sums += f" = {detail.total}"
     aim = state.aim_of(move)
     needed = f", of {rules.value(knobs, aim)} needed" if aim != state.NO_AIM else ""
     return f"{JOBS[suit(lead)]} {sums}{_landing(lead, detail.total, detail.landed)}{needed}"
@@ -107,7 +109,7 @@ def _changes(before: KernelTable, after: KernelTable) -> list[str]:
             parts.append(f"{name}'s guards now {now.guards.total}")
         if was.raises.total and now.raises.total > was.raises.total:
             parts.append(f"{name}'s raises now {now.raises.total}")
-    return parts + [f"chips: {_chips(new)}"] * (_chips(old) != _chips(new))
+    return parts if _chips(old) == _chips(new) else [*parts, f"chips: {_chips(new)}"]
 
 
 def _chips(seats: list[state.Seat]) -> str:

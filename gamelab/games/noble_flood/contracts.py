@@ -71,10 +71,10 @@ class Pool:
         listed = {
             "all": "",
             "top": "top",
-            "slots": f"{self.slots} slot{'s' * (self.slots > 1)}",
+            "slots": f"{self.slots} slots" if self.slots > 1 else f"{self.slots} slot",
             "named": " ".join(map(name, self.values)),
         }
-        return "not " * self.excluded + listed[self.kind]
+        return f"not {listed[self.kind]}" if self.excluded else listed[self.kind]
 
     def may_allow(self, value: int) -> bool:
         """False only where the values are named, and that rules this one out."""
@@ -224,11 +224,10 @@ def _read_groups(text: str) -> tuple[int, ...]:
     parts = [re.fullmatch(r"\s*([0-9]{1,2})([.,]0+)?\s*", part) for part in text.split("+")]
     groups = sorted((int(part[1]) if part else 0 for part in parts), reverse=True)
     if not groups[-1] or sum(groups) > MAX_CARDS or len(groups) > MAX_GROUPS:
+        hint = " For no 7, write none here and 7 in from_numbers."
         raise InputError(
             f"cards must be a count from 1 to {MAX_CARDS}, up to {MAX_GROUPS} groups such as 3+2, "
-            f"all or none; not {brief(text)}."
-            + " For no 7, write none here and 7 in from_numbers."
-            * text.lower().startswith("no")
+            f"all or none; not {brief(text)}.{hint if text.lower().startswith('no') else ''}"
         )
     return tuple(groups)
 
@@ -308,7 +307,7 @@ def shortage(contract: Contract, top_number: int) -> str:
     if suits > (allowed := contract.from_suits.size(len(SUITS))):
         return f"it needs {suits} different suits, but allows {allowed}."
     if contract.numbers == RUN and pool.kind == "named":
-        marks = "".join(" x"[pool.may_allow(n)] for n in range(1, top_number + 1))
+        marks = "".join("x" if pool.may_allow(n) else " " for n in range(1, top_number + 1))
         if "x" * cards not in marks:
             return f"its from_numbers hold no run of {cards}."
     return _misfit(contract, cards) or _sum_out_of_reach(contract, groups, top_number)

@@ -93,12 +93,13 @@ class FloodNotation(Notation):
 
     def explain(self, refusal: int, move: int, state: State) -> str:
         setting, size = self.setting, self.setting["map_size"]
-        numbers = f" or a number up to {setting['top_number']}" * (setting["wildcard"] == "either")
+        top, has_numbers = setting["top_number"], setting["wildcard"] == "either"
+        allowed = f"a suit or a number up to {top}" if has_numbers else "a suit"
         row = ", ".join(card["id"] for card in self._owned(state.public.row, NOBODY))
         wild = _wildcard(state.layout.map)
         return {
             rules.NOT_NOW: _DUE[state.public.phase],
-            rules.NO_SUCH_WILDCARD: f"the wildcard must be a suit{numbers}.",
+            rules.NO_SUCH_WILDCARD: f"the wildcard must be {allowed}.",
             rules.NOT_ON_OFFER: f"that contract is not in the row: {row}.",
             rules.DEALER_MUST_TAKE: "the dealer must take at least one contract.",
             rules.NOT_IN_HAND: "that card is not in your hand.",

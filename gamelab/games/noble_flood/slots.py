@@ -70,7 +70,7 @@ def order_of(contract: Contract, slots: object, top_number: int) -> int:
                 (n or 0) << 8 + 4 * place for place, n in enumerate(numbers)
             )
     wanted = [
-        f"{count} {'different ' * (count > 1)}{kind}{'s' * (count > 1)} {span}"
+        f"{count} different {kind}s {span}" if count > 1 else f"1 {kind} {span}"
         for count, kind, span in (
             (suit_count, "suit", "(D, H, C or S)"),
             (pool.slots, "number", f"from {allowed[0]} to {allowed[-1]}"),

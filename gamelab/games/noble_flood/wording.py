@@ -81,7 +81,7 @@ def text_of(card: Filled) -> str:
 def titles_of(every: Sequence[Contract]) -> dict[str, str]:
     """By id, the name on each card. Only two of one name need their ids too."""
     titles = [contract.title for contract in every]
-    return {one.id: one.title + f" ({one.id})" * (titles.count(one.title) > 1) for one in every}
+    return {c.id: f"{c.title} ({c.id})" if titles.count(c.title) > 1 else c.title for c in every}
 
 
 def move_text(action: str, titles: Mapping[str, str]) -> str:
@@ -154,7 +154,7 @@ def _place(card: Filled) -> str:
     if contract.where == contracts.LINE:
         return "in one row or column"
     mixed = len(card.groups) > 1 or DIFFERENT in (contract.numbers, contract.suits)
-    order = "in order " if contract.numbers == RUN else "in any order " * mixed
+    order = "in order " if contract.numbers == RUN else "in any order " if mixed else ""
     return "sharing an edge" if total == 2 else f"{order}along a path"
 
 
@@ -214,7 +214,7 @@ def _cards(card: Filled) -> str:
 
 
 def _groups(groups: Sequence[int], kind: str) -> str:
-    first = f"{_COUNTS[groups[0]]} card{'s' * (groups[0] > 1)} of one {kind}"
+    first = f"{_COUNTS[groups[0]]} card{'s' if groups[0] > 1 else ''} of one {kind}"
     return in_words([first, *(f"{_COUNTS[size]} of another" for size in groups[1:])], "and")
 
 
@@ -250,6 +250,7 @@ def _by_suit(card: Filled) -> str:
         return f", {'each number in one' if grouped else 'of the same'} suit{choice}"
     if suits and set(card.groups) == {len(suits)}:
         if grouped:
-            return f", each number in {'both ' * (len(suits) == 2)}{in_words(suits, 'and')}"
+            both = "both " if len(suits) == 2 else ""
+            return f", each number in {both}{in_words(suits, 'and')}"
         return ": " + in_words([_a(suit.removesuffix("s")) for suit in suits], "and")
     return f", {'each number in' if grouped else 'of'} different suits{_suit_choice(card)}"
