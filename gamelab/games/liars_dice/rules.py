@@ -8,7 +8,7 @@ from gamelab.games.liars_dice.knobs import MAX_DICE, Knobs
 from gamelab.games.liars_dice.metrics import count_bid, count_round
 from gamelab.games.liars_dice.state import LIAR, NO_BID, Cup, State, Tabletop, face_of, quantity_of
 from gamelab.jit.compiler import inlined, kernel
-from gamelab.jit.machine import copy_into, members, wipe
+from gamelab.jit.machine import copy_into, lowest_bit, wipe
 
 MUST_BID, NO_SUCH_FACE, NO_SUCH_QUANTITY, NOT_HIGHER = range(1, 5)
 
@@ -39,8 +39,10 @@ def counting_as(knobs: Knobs, cup: Cup, face: int) -> int:
     total, may_count = 0, (2 << knobs.faces) - 2  # a bit for each face
     if not knobs.own_wilds:
         may_count &= 1 << face | 1 << knobs.wild_face | knobs.wild_ones << 1
-    for die in members(may_count):
+    while may_count:
+        die = lowest_bit(may_count)
         total += int(cup.showing[die]) * die_counts(knobs, die, face)
+        may_count &= may_count - 1
     return total
 
 
