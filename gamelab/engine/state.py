@@ -87,11 +87,6 @@ def has_won(result: BaseResult, seat: int) -> bool:
     return is_among(result.winner, seat)
 
 
-@inlined
-def anyone_won(result: BaseResult) -> bool:
-    return result.winner != NOBODY
-
-
 def as_winner(seats: Collection[int]) -> int:
     """A result's `winner`, from the seats that won."""
     if len(different := set(seats)) > 1:

@@ -9,7 +9,7 @@ from typing import Any
 
 from gamelab.engine.knobs import Setting
 from gamelab.engine.records import Record
-from gamelab.engine.state import BaseState, BaseView, anyone_won, has_won
+from gamelab.engine.state import NOBODY, BaseState, BaseView, has_won
 from gamelab.jit.compiler import Kernel, kernel
 from gamelab.players.utility import utility
 
@@ -23,8 +23,8 @@ def _nothing(*arguments: object) -> int:
 def _by_result(
     state: BaseState, knobs: Record, view: BaseView, seat: int, seats: int, objective: int
 ) -> float:
-    result = state.result
-    return utility(objective, has_won(result, seat), anyone_won(result), result.seats, seats, seat)
+    won, anyone_won = has_won(state.result, seat), state.result.winner != NOBODY
+    return utility(objective, won, anyone_won, state.result.seats, seats, seat)
 
 
 @dataclass(kw_only=True, eq=False)

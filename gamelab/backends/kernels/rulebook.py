@@ -85,9 +85,10 @@ class KernelRulebook(Backend):
         )
         self.check_names()
         self.rules = rules_in(files.rules)
-        self._equip(source_hash(Path(files.__path__[0])))
+        self.equip(source_hash(Path(files.__path__[0])))
 
-    def _equip(self, sources: str, blame: str = "") -> None:
+    def equip(self, sources: str, blame: str = "") -> None:
+        """Make ready to compile. The arguments are those of a `Program`."""
         self.program = Program(self.name, self.kernels, self.schema.max_seats, sources, blame)
         self.agents = Agents(self.program, self)
         self.sources = sources

@@ -93,7 +93,10 @@ def _built(
     made.knobs, made.rules, made.built_in = base.knobs | knobs, base.rules, True
     made.schema = replace(base.schema, name=made.name, version=version, base=base.name)
     made.check_names()
-    made.equip()
+    if compiled:
+        replaced = ", ".join(dict.fromkeys(name for one in variants for name in one.rules))
+        owners = ", ".join(one.name for one in variants)
+        made.equip(base.sources + key, f"The rule {replaced} of {owners}")
     return made
 
 
@@ -125,9 +128,6 @@ class _Varied(Rulebook):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(rulebook_of, mixed=self.mixed, fingerprints=self.fingerprints), self.variants
-
-    def equip(self) -> None:
-        """Finish, now that it has its name."""
 
     def users_parts(self) -> list[Any]:
         return [code for variant in self.variants for code in variant.rules.values()]
@@ -162,13 +162,6 @@ class _OfKernels(_Varied, KernelRulebook):
         vars(self).update(vars(base))
         record = type("Knobs", (base.kernels.knobs,), {**knobs, "__annotations__": {mark: int}})
         self.kernels = replace(base.kernels, knobs=record)
-        self._sources = base.sources + mark.removeprefix(MARK)
-
-    def equip(self) -> None:
-        names = ", ".join(dict.fromkeys(name for one in self.variants for name in one.rules))
-        self._equip(
-            self._sources, f"The rule {names} of {', '.join(one.name for one in self.variants)}"
-        )
 
     def player(self, bot: Bot, table: Any, seat: int) -> Player:
         usual = super().player(bot, table, seat)
