@@ -10,7 +10,7 @@ import numpy as np
 from gamelab.engine.batch import winners_in
 from gamelab.engine.bots import Bot
 from gamelab.engine.knobs import Setting
-from gamelab.inputs.errors import IllegalAction, brief, whole
+from gamelab.inputs.errors import IllegalAction, brief, in_words, whole
 
 Data = dict[str, Any]  # dicts, lists, text and numbers, as in JSON
 NO_MOVE = (
@@ -127,9 +127,8 @@ class Table(ABC):
         """What the learner is told of the position."""
         return self.seen(seat)
 
-    def scores(self) -> list[float]:
-        row = self.row()
-        return [row[f"score_{seat}"] for seat in range(self.seats)]
+    @abstractmethod
+    def scores(self) -> list[float]: ...
 
     def describe(self, action: str) -> Data:
         """The columns, in a table of moves, of a legal move that is about to be made."""
@@ -139,9 +138,9 @@ class Table(ABC):
         """Let these bots play it out, if it has a quick loop of its own for them."""
         return False
 
+    @abstractmethod
     def reshuffled(self, seed: int) -> "Table":
         """A copy in which the luck to come is drawn afresh."""
-        return self.copy(seed)
 
     def luck_mark(self) -> object:
         """Something that changes whenever luck is drawn; or None, if that cannot be told."""
@@ -188,6 +187,4 @@ def kind_of(action: str) -> str:
 
 def who_wins(names: Sequence[str]) -> str:
     """`nobody wins`, `Ann wins`, or `Ann, Bo and Cy win`."""
-    if len(names) < 2:
-        return f"{names[0] if names else 'nobody'} wins"
-    return f"{', '.join(names[:-1])} and {names[-1]} win"
+    return f"{in_words(names or ['nobody'], 'and')} {'win' if len(names) > 1 else 'wins'}"

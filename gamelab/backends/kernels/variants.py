@@ -13,6 +13,7 @@ from gamelab.backends.kernels.table import KernelTable
 from gamelab.backends.python.rulebook import PlainRulebook
 from gamelab.engine.bots import Bot
 from gamelab.engine.dependencies import Dependencies
+from gamelab.engine.knob_parts import Knobs
 from gamelab.engine.knobs import Knob, Setting, digest
 from gamelab.engine.records import copy_of
 from gamelab.engine.rulebook import Player, Rulebook
@@ -29,7 +30,7 @@ class Variant:
     base: Rulebook
     name: str
     rules: Mapping[str, Callable[..., Any]]
-    knobs: Mapping[str, Knob[Any]]
+    knobs: Knobs
 
     def __repr__(self) -> str:
         own = ", ".join([*self.rules, *self.knobs]) or "name"
@@ -84,14 +85,18 @@ def _built(
     version = f"{base.schema.version}." + (
         f"{0:010}-{key[:6]}-{FROM_SOURCE}" if mixed else fingerprints[0]
     )
-    made: Any = (_OfKernels if compiled else _OfPython)(base, knobs, mark, version)
+    kind: Any = _OfKernels if compiled else _OfPython
+    made = kind(base, knobs, mark)
     made.variants, made.mixed, made.fingerprints = variants, mixed, fingerprints
     made.name = base.name if mixed else variants[0].name
     made.doc = base.doc if mixed else f"{made.name}, a variant of {base.doc}"
     made.knobs, made.rules, made.built_in = base.knobs | knobs, base.rules, True
     made.schema = replace(base.schema, name=made.name, version=version, base=base.name)
     made.check_names()
-    made.equip()
+    if compiled:
+        replaced = ", ".join(dict.fromkeys(name for one in variants for name in one.rules))
+        owners = ", ".join(one.name for one in variants)
+        made.equip(base.sources + key, f"The rule {replaced} of {owners}")
     return made
 
 
@@ -124,9 +129,6 @@ class _Varied(Rulebook):
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(rulebook_of, mixed=self.mixed, fingerprints=self.fingerprints), self.variants
 
-    def equip(self) -> None:
-        """Finish, now that it has its name."""
-
     def users_parts(self) -> list[Any]:
         return [code for variant in self.variants for code in variant.rules.values()]
 
@@ -156,17 +158,10 @@ def _check_knobs(variant: Variant, changed: Setting) -> None:
 
 
 class _OfKernels(_Varied, KernelRulebook):
-    def __init__(self, base: Any, knobs: dict[str, Knob[Any]], mark: str, version: str) -> None:
+    def __init__(self, base: KernelRulebook, knobs: Knobs, mark: str) -> None:
         vars(self).update(vars(base))
         record = type("Knobs", (base.kernels.knobs,), {**knobs, "__annotations__": {mark: int}})
         self.kernels = replace(base.kernels, knobs=record)
-        self._sources = base.program.sources + mark.removeprefix(MARK)
-
-    def equip(self) -> None:
-        names = ", ".join(dict.fromkeys(name for one in self.variants for name in one.rules))
-        self._equip(
-            self._sources, f"The rule {names} of {', '.join(one.name for one in self.variants)}"
-        )
 
     def player(self, bot: Bot, table: Any, seat: int) -> Player:
         usual = super().player(bot, table, seat)
@@ -193,6 +188,6 @@ class _OfKernels(_Varied, KernelRulebook):
 
 
 class _OfPython(_Varied, PlainRulebook):
-    def __init__(self, base: Any, knobs: dict[str, Knob[Any]], mark: str, version: str) -> None:
+    def __init__(self, base: Rulebook, knobs: Knobs, mark: str) -> None:
         game = type(base.users_code.__name__, (base.users_code,), {**knobs, mark: True})
         PlainRulebook.__init__(self, game, base.schema.version, sorts=False)

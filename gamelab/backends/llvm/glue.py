@@ -2,10 +2,9 @@
 
 import inspect
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from keyword import iskeyword
 from types import SimpleNamespace
-from typing import Any
 
 from gamelab.backends.function_bots import random
 from gamelab.backends.llvm.host_calls import Link
@@ -27,7 +26,9 @@ def number_of(entry: Entry, entries: dict[Entry, int]) -> int:
         return entries.setdefault(entry, len(entries))
 
 
-def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> SimpleNamespace:
+def glue_for(
+    rules: PlainRulebook, bots: Sequence[Bot], entries: dict[Entry, int]
+) -> SimpleNamespace:
     """`entries` is filled with what the game counts, as that is met."""
     verbs, (faction, opponents) = rules.kit.verbs, rules.schema.faction_counts or ("", "")
 
@@ -48,7 +49,7 @@ def glue_for(rules: Any, bots: Sequence[Bot], entries: dict[Entry, int]) -> Simp
         unlisted=("rng", "box_", *rules.knobs),
         faction=faction,
         opponents=opponents,
-        factions=_function("game", [f"return game.{faction}"] * bool(faction)),
+        factions=_function("game", [f"return game.{faction}"] if faction else []),
         entry=entry,
         move=verbs.move,
         moves=methods.verbs_moves if rules.verbs else methods.text_moves,
@@ -63,13 +64,13 @@ def _function(arguments: str, lines: Sequence[str], **scope: object) -> Routine:
     return written("\n    ".join([f"def glue({arguments}):", "pass", *lines]), scope)
 
 
-def _make(verbs: dict[str, Any]) -> Routine:
+def _make(verbs: Mapping[str, Callable[..., object]]) -> Routine:
     lines = ["verb, given = move.verb, move.arguments"]
     for name, method in verbs.items():
         own = list(inspect.signature(method).parameters.values())[1:]
         own = [one for one in own if one.kind < one.KEYWORD_ONLY]
         needed = sum(one.default is one.empty and one.kind != one.VAR_POSITIONAL for one in own)
-        most = len(own) + 6 * any(one.kind == one.VAR_POSITIONAL for one in own)
+        most = len(own) + (6 if any(one.kind == one.VAR_POSITIONAL for one in own) else 0)
         for count in range(needed, most + 1):
             listed = ", ".join(f"given[{place}]" for place in range(count))
             lines.append(
@@ -78,7 +79,7 @@ def _make(verbs: dict[str, Any]) -> Routine:
     return _function("game, move", [*lines, "raise TypeError('this move has too many arguments')"])
 
 
-def _uses(mechanics: Any) -> Routine:
+def _uses(mechanics: Mapping[str, Callable[..., bool]]) -> Routine:
     tests = {f"test_{place}": test for place, test in enumerate(mechanics.values())}
     choices = [
         f"{test}(look(game, game.to_act), move) if name == {name!r} else "
@@ -107,9 +108,10 @@ def _call_bot(rules: PlainRulebook, bots: Sequence[Bot]) -> Routine:
     lines, codes = [], {}
     for number, bot in enumerate(bots):
         codes[f"bot_{number}"] = bot.code
-        passed = ["view", "actions" + ".copy()" * (bot.code is not random), "player.rng"]
+        passed = ["view", "actions" if bot.code is random else "actions.copy()", "player.rng"]
         passed += [f"{name}=given[{place}]" for place, name in enumerate(bot.params)]
-        passed += ["memory=player.memory"] * wants_memory(bot.code)
+        if wants_memory(bot.code):
+            passed.append("memory=player.memory")
         lines.append(f"if number == {number}:")
         lines += [f"    {line}" for line in _view_for(rules, bot.code)]
         lines.append(f"    return bot_{number}({', '.join(passed)})")

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import operator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -35,16 +36,20 @@ class MemberWriter(Writer):
         self._classes = {linker.kind_of(one): one for one in list(linker.fields)}
 
     def write(self, name: str, job: str, *details: object) -> None:
-        self.finish(name, getattr(self, f"_{job}")(*details), "noinline" * (job == "resume"))
+        self.finish(name, getattr(self, f"_{job}")(*details), is_apart=job == "resume")
 
     def _resume(self) -> int:
         """A generator's next item, or UNSET; unless it is given a list for them all."""
-        names = {number: name for name, number in self.linker.numbers["generators"].items()}
-        for number in self.switch(self.call(heap.slot, "%a0", 0), list(names)):
-            self.give(self.run(names[number], "%a0", "%a1", checked=False))
+        for name in self._each_numbered("generators"):
+            self.give(self.run(name, "%a0", "%a1", checked=False))
         return 2
 
-    def _each(self, kinds: Any) -> Any:
+    def _each_numbered(self, what: str) -> Iterator[str]:
+        """A case for each generator or method, whose number is the first slot of its value."""
+        names = {number: name for name, number in self.linker.numbers[what].items()}
+        return map(names.__getitem__, self.switch(self.call(heap.slot, "%a0", 0), list(names)))
+
+    def _each(self, kinds: Iterable[int]) -> Iterator[int]:
         return self.switch(self.call(heap.kind, "%a0"), list(kinds))
 
     def _new(self, owner: type) -> int:
@@ -98,26 +103,20 @@ class MemberWriter(Writer):
         return 1
 
     def _of_method(self, part: str) -> None:
-        names = {number: name for name, number in self.linker.numbers["methods"].items()}
         for _ in self._each([v.METHOD]):
-            for number in self.switch(self.call(heap.slot, "%a0", 0), list(names)):
+            for name in self._each_numbered("methods"):
                 is_name = part == "__name__"
-                self.give(
-                    self.constant(names[number]) if is_name else self.call(heap.slot, "%a0", 1)
-                )
+                self.give(self.constant(name) if is_name else self.call(heap.slot, "%a0", 1))
             self.fail("this is no method")
 
     def _has(self, name: str) -> int:
         for kind in self._each(self._classes):
-            owner, found = (
-                self._classes[kind],
-                inspect.getattr_static(self._classes[kind], name, _MISSING),
-            )
+            owner = self._classes[kind]
             if name in (fields := self.linker.fields[owner]):
-                with self.when(
-                    f"ne i64 {self.call(heap.slot, '%a0', fields.index(name))}, {v.UNSET}"
-                ):
+                word = self.call(heap.slot, "%a0", fields.index(name))
+                with self.when(f"ne i64 {word}, {v.UNSET}"):
                     self.give(str(v.TRUE))
+            found = inspect.getattr_static(owner, name, _MISSING)
             self.give(str(v.FALSE + (found is not _MISSING)))
         self.give(self.call_host(hasattr, ["%a0", self.constant(name)], {}))
         return 1
@@ -182,15 +181,14 @@ class MemberWriter(Writer):
 
     def _function(self, given: list[Word], named: dict[str, Word]) -> None:
         functions = self.linker.functions
-        names = {number: name for name, number in self.linker.numbers["methods"].items()}
         for kind in self._each([v.FUNCTION, v.METHOD]):
-            fitting = [n for n, one in enumerate(functions) if _takes(one, given, named)]
-            number = self.call(heap.slot, "%a0", 0)
-            for one in self.switch(number, fitting if kind == v.FUNCTION else list(names)):
-                if kind == v.FUNCTION:
+            if kind == v.FUNCTION:
+                fitting = [n for n, one in enumerate(functions) if _takes(one, given, named)]
+                for one in self.switch(self.call(heap.slot, "%a0", 0), fitting):
                     self.give(self.call(functions[one], *given, named=named, closure="%a0"))
-                else:
-                    self._forward(names[one], self.call(heap.slot, "%a0", 1), given, named)
+            else:
+                for name in self._each_numbered("methods"):
+                    self._forward(name, self.call(heap.slot, "%a0", 1), given, named)
             self.fail("this function cannot take these arguments")
         self.give(self.call_host("__call__", ["%a0", *given], named))
 
@@ -284,19 +282,22 @@ def _takes(routine: Routine, given: list[Word], named: dict[str, Word]) -> bool:
 def dataclass_start(owner: type) -> tuple[str, dict[str, Any]]:
     """The source of a dataclass's `__init__`, which Python does not keep; and its globals."""
     scope: dict[str, Any] = {"__name__": __name__}
-    arguments, lines = {False: ["self"], True: []}, ["pass"]
+    arguments, keywords, lines = ["self"], list[str](), ["pass"]
     for field in dataclasses.fields(owner):
         name, has_factory = field.name, field.default_factory is not dataclasses.MISSING
         scope[f"usual_{name}"] = field.default_factory if has_factory else field.default
-        usual = f"usual_{name}" + "()" * has_factory
+        usual = f"usual_{name}()" if has_factory else f"usual_{name}"
         is_optional = scope[f"usual_{name}"] is not dataclasses.MISSING
         if field.init:
-            arguments[bool(field.kw_only)].append(name + "=..." * is_optional)
-            lines.append(f"self.{name} = {f'{usual} if {name} is ... else ' * is_optional}{name}")
+            among = keywords if field.kw_only else arguments
+            among.append(f"{name}=..." if is_optional else name)
+            value = f"{usual} if {name} is ... else {name}" if is_optional else name
+            lines.append(f"self.{name} = {value}")
         elif is_optional:
             lines.append(f"self.{name} = {usual}")
-    lines += ["self.__post_init__()"] * hasattr(owner, "__post_init__")
-    listed = ", ".join(arguments[False] + ["*"] * bool(arguments[True]) + arguments[True])
+    if hasattr(owner, "__post_init__"):
+        lines.append("self.__post_init__()")
+    listed = ", ".join([*arguments, "*", *keywords] if keywords else arguments)
     return f"def start({listed}):\n    " + "\n    ".join(lines), scope
 
 
@@ -304,6 +305,5 @@ def dataclass_equality(owner: type) -> tuple[str, dict[str, Any]]:
     """As `dataclass_start`, of its `__eq__`."""
     names = [field.name for field in dataclasses.fields(owner) if field.compare]
     tests = "".join(f" and a.{name} == b.{name}" for name in names)
-    return f"def same(a, b): return True{tests} if type(a) is type(b) else NotImplemented", {
-        "__name__": __name__
-    }
+    source = f"def same(a, b): return True{tests} if type(a) is type(b) else NotImplemented"
+    return source, {"__name__": __name__}

@@ -50,7 +50,7 @@ BUILTINS: dict[Any, Any] = {
     itertools.permutations: iterators.permutations,
     itertools.product: iterators.product,
     len: containers.length,
-    list: library.as_list,
+    list: containers.as_list,
     map: iterators.mapped,
     math.ceil: numbers.ceiling,
     math.floor: numbers.floor,
@@ -64,7 +64,7 @@ BUILTINS: dict[Any, Any] = {
     set: library.as_set,
     sorted: library.in_order,
     sum: library.total,
-    tuple: library.as_tuple,
+    tuple: containers.as_tuple,
     type: containers.type_of,
     vars: containers.fields_of,
     zip: iterators.zipped,
@@ -132,7 +132,7 @@ def fields_of(value: Any) -> dict[str, Any]:
 def check_class(owner: type) -> None:
     """Of a class whose objects are to live on the heap."""
     for parent in filter(is_users, owner.__mro__):
-        for name in sorted(_UNCALLED & vars(parent).keys()):
+        if name := min(_UNCALLED & vars(parent).keys(), default=""):
             raise CompileError(f"{parent.__name__}.{name} cannot be compiled. Use a plain method")
     if type(owner) not in (type, abc.ABCMeta) or inspect.isabstract(owner):
         raise CompileError(f"{owner.__name__} is abstract, or has a metaclass. Use a plain class")
