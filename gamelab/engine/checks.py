@@ -39,15 +39,20 @@ class Checks:
         self.played: list[list[str]] = []
         self.ends: set[str] = set()
         self.place = ""
+        self.position: tuple[int, int] | None = None  # a deal, and how many moves into it
 
     def table(self, deal: int) -> Table:
         self.at(deal, [])
-        return self.game.table(self.setting, child_seed(lineup_seed(self.seed), deal))
+        return self.game.table(self.setting, self.seed_of(deal))
+
+    def seed_of(self, deal: int) -> int:
+        return child_seed(lineup_seed(self.seed), deal)
 
     def at(self, deal: int, moves: list[str]) -> None:
         last = ("..., " if len(moves) > 6 else "") + ", ".join(moves[-6:])
         after = f"after {len(moves)} moves: {last}" if moves else "at the start"
         self.place = f"(seed {self.seed}, deal {deal}, {after})"
+        self.position = deal, len(moves)
 
     def line(self, method: str) -> str:
         return defined_at(getattr(self.game.users_code, method, None))

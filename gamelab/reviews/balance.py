@@ -11,7 +11,7 @@ import scipy
 from gamelab.analysis.display import capital, figure_text, spaced
 from gamelab.analysis.seats import SHARE
 from gamelab.reports.sentences import estimate_text, gap_text
-from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
+from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, share_of, verdict_of
 from gamelab.reviews.playing import RANDOM, Games
 
 # Both are in `Games.unit`, and so are shares of the wins in a game for two.
@@ -68,11 +68,21 @@ def _by_seat(games: Games) -> tuple[pd.Series, float]:
 def seats(games: Games) -> Iterator[Finding]:
     if not games.has_rivals or not games.unit:
         return
-    (shares, margin), is_rate = _by_seat(games), games.is_for_wins
+    is_rate, limit, count = games.is_for_wins, _GAP * games.unit, f"{games.seats} players"
+    subject = f"seat_gap with {count}"
+    words = f"The best seat leads the worst by over {gap_text(limit, is_rate)}."
+    results = games.results(games.strong)
+    decided = share_of(results.nunique(axis=1) > 1, games.level)
+    if is_rate and decided["high"] < limit:  # so no seat can lead by that much
+        said = f"No seat gains much with {count}. Among {games.who}, only "
+        said += f"{estimate_text(decided, True)} of games have a winner and a loser."
+        yield Finding("seats", subject, SOUND, said, limit=words)
+        return
+    shares, margin = _by_seat(games)
     worst, *_, best = shares.sort_values(kind="stable").index
-    gap, limit = shares[best] - shares[worst], _GAP * games.unit
+    gap = shares[best] - shares[worst]
     figure = gap, max(gap - margin, 0), min(gap + margin, 1 if is_rate else np.inf)
-    verdict, count = verdict_of(*figure[1:], limit), f"{games.seats} players"
+    verdict = verdict_of(*figure[1:], limit)
     first, last = (seat_name(games, seat) for seat in (best, worst))
     most, least = (figure_text(shares[seat], is_rate) for seat in (best, worst))
     low, high = (figure_text(end, is_rate).rstrip("%") for end in figure[1:])
@@ -81,13 +91,11 @@ def seats(games: Games) -> Iterator[Finding]:
     said += f"takes {most} of the wins" if is_rate else f"scores {most}"
     said += f" and {last} {least}, a gap of {gap_text(gap, is_rate)} ({low} to {high})."
     aim: Any = _aim("seat", shares.mean(), games)
-    if is_rate and shares[best] > _FORCED and _has_no_luck(games):
+    if is_rate and shares[best] * decided["estimate"] > _FORCED and _has_no_luck(games):
         said, aim = f"With {count} the game is a forced win for {first}. ", None
         said += f"Nothing is hidden or left to luck, and among {games.who} it wins {most} of games."
     rows = games.strong.seats
     game = games.example(rows["game_id"][(rows["seat"] == best) & rows["won"]])
-    words = f"The best seat leads the worst by over {gap_text(limit, is_rate)}."
-    subject = f"seat_gap with {count}"
     yield Finding("seats", subject, verdict, said, figure, words, gap / limit, game=game, aim=aim)
 
 

@@ -11,7 +11,6 @@ import scipy
 
 from gamelab.analysis.background import Background
 from gamelab.analysis.display import ENDS
-from gamelab.analysis.run import Run
 from gamelab.inputs.errors import InputError, whole
 from gamelab.reports.page import Page
 from gamelab.reviews.page import opening, page_of
@@ -33,11 +32,15 @@ class Finding:
     limit: str = ""  # in words, what it would take to be a flaw
     size: float = 1.0  # in limits, to rank flaws of one kind
     is_minor: bool = False  # whatever its kind
-    game: tuple[Run, int] | None = None  # that shows it
+    game: Callable[[], Replay] | None = None  # that shows it
     aim: dict[str, Any] | None = None  # targets for the tuner, under which it would be sound
     knobs: dict[str, Any] = field(default_factory=dict)  # of the rules that it was found under
     repair: dict[str, Any] | None = None
     remedy: str = ""  # the repair and its confirmation, in words; or why there is none
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.kind, self.subject
 
     @property
     def rank(self) -> tuple[Any, ...]:
@@ -98,7 +101,7 @@ class Review:
         finding = self.ranked[whole("row", row, 0, len(self.found) - 1)]
         if finding.game is None:
             raise InputError(f"No one game shows this finding: {finding.sentence}")
-        return finding.game[0].replay(finding.game[1])
+        return finding.game()
 
     def page(self) -> Page:
         return page_of(self)

@@ -7,13 +7,12 @@ from typing import Any
 import pandas as pd
 
 from gamelab.analysis.display import spaced
-from gamelab.inputs.errors import InputError, PlayError
-from gamelab.jit.runaway import Runaway
+from gamelab.inputs.errors import FAILURES
 from gamelab.reports.page import Page
 from gamelab.reports.sentences import Finding as Paragraph
 
 _FIRST = 3  # flaws, which open the report
-_MOST_MOVES = 150  # of a game that is printed
+MOST_MOVES = 150  # of a game that is printed
 _HEADINGS = {"flaw": "More flaws", "unsure": "Unsure", "sound": "Sound"}
 
 
@@ -66,7 +65,7 @@ def page_of(review: Any) -> Page:
     )
     page.template, page.more = "review.html", {"cards": review.cards}
     for row, one in enumerate(review.ranked):
-        with suppress(InputError, PlayError, Runaway):
-            if one.verdict == "flaw" and len((game := review.replay(row)).actions) <= _MOST_MOVES:
+        with suppress(*FAILURES):  # a game whose rules are broken may not play the same again
+            if one.verdict == "flaw" and len((game := review.replay(row)).actions) <= MOST_MOVES:
                 page.replays.append((one.sentence, str(game)))
     return page

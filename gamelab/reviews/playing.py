@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from gamelab.inputs.errors import PlayError
 from gamelab.players.learner import Weights
 from gamelab.reports.sentences import estimate_text
 from gamelab.runs.experiment import prepare
+from gamelab.runs.replay import Replay
 from gamelab.tools.sweeps import run_experiment
 from gamelab.tools.worth import in_every_seat, rows_of, wins_of
 
@@ -47,6 +48,7 @@ class Session:
     seconds: float  # its budget
     began: float = field(default_factory=time.monotonic)
     moves: float = 1.0  # in a game, roughly
+    scale: int = 1  # of its trainings and deals, for a second look
 
     @property
     def seconds_left(self) -> float:
@@ -62,7 +64,7 @@ class Session:
 
     def _learner(self, share: float | None, trainings: int = 0) -> Bot:
         usual = self.game.bot("learner")
-        trainings = trainings or round(usual.trainings({}) * max(self.effort, 1))
+        trainings = trainings or self.scale * round(usual.trainings({}) * max(self.effort, 1))
         values = {"trainings": trainings} if trainings != usual.trainings({}) else {}
         if share:
             values["practice"] = math.ceil(usual.code.practice * share * min(self.effort, 1))
@@ -85,7 +87,7 @@ class Session:
     def deals(self) -> int:
         fewest, most = (end * max(self.effort, 1) for end in _DEALS)
         fewest = fewest if self.effort >= _IN_PYTHON else _FEWEST_DEALS
-        return int(np.clip(_MOVES * self.effort / self.moves, fewest, most))
+        return self.scale * int(np.clip(_MOVES * self.effort / self.moves, fewest, most))
 
     def run(
         self,
@@ -118,9 +120,10 @@ class Games:
     level: float
     weights: Weights = field(init=False)
     strong: Run = field(init=False)
+    seconds: float = field(init=False)  # that those took
 
     def __post_init__(self) -> None:
-        session = self.session
+        session, first_began = self.session, time.monotonic()
         while True:
             began = time.monotonic()
             run = self.strong = session.run(
@@ -137,6 +140,7 @@ class Games:
         beaten_by = (worst.rival for worst in strength.unsettled(run.plan, run.plan.cells).values())
         for rival in (session.game.bots[one] for one in beaten_by if one in session.game.bots):
             self.strong = session.run(self.knobs, [[rival]], session.deals)
+        self.seconds = time.monotonic() - first_began
 
     @property
     def doubt(self) -> str:
@@ -228,12 +232,10 @@ class Games:
     def random_moves(self) -> pd.DataFrame:
         return self.casual[RANDOM].moves(_WATCHED_DEALS // 3)
 
-    def example(self, game_ids: Any) -> tuple[Run, int] | None:
+    def example(self, game_ids: Any) -> Callable[[], Replay] | None:
         """The one of these strong games that is nearest to the usual length, of the first few."""
         games = self.strong.games.set_index("game_id")["length"]
         lengths = games[pd.unique(pd.Series(game_ids, dtype=np.int64))[:50]]
-        return (
-            (self.strong, int((lengths - lengths.median()).abs().idxmin()))
-            if len(lengths)
-            else None
-        )
+        if lengths.empty:
+            return None
+        return partial(self.strong.replay, int((lengths - lengths.median()).abs().idxmin()))

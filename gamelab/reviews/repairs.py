@@ -94,9 +94,10 @@ class Repair:
         session = replace(self._session, seed=seed)
         try:
             tried = Games(session, knobs, session.carried_on(start.weights), _LEVEL)
-            after, old = {_key(one): one for one in self._judge(tried)}, {*map(_key, self._flaws)}
+            after = {one.key: one for one in self._judge(tried)}
         except (InputError, PlayError):  # the game may not bear all that a knob allows
             return start, None
+        old = {one.key for one in self._flaws}
         new = [one for key, one in after.items() if key not in old]
         is_worse = any(one.verdict == FLAW and not one.is_minor for one in new)
         return tried, None if tried.doubt or is_worse else after
@@ -132,7 +133,7 @@ class Repair:
             if not flaw.repair and _is_mended(flaw, after):
                 flaw.repair = self._games.knobs | {name: tried.knobs[name] for name in changes}
                 flaw.remedy = f"To mend it, change {joined(said)}. That held on fresh deals"
-                then = after.get(_key(flaw))
+                then = after.get(flaw.key)
                 flaw.remedy += f", where the finding was: {quoted(then.sentence)}" if then else "."
 
 
@@ -141,10 +142,6 @@ def _between(first: Any, second: Any) -> float | None:
     if {type(first), type(second)} == {int}:
         return (first + second) // 2 if abs(first - second) > 1 else None
     return rounded((first + second) / 2) if type(first) is float and first != second else None
-
-
-def _key(finding: Finding) -> tuple[str, str]:
-    return finding.kind, finding.subject
 
 
 def _tuned(games: Games, vary: list[str], flaw: Finding, deals: int) -> dict[str, Any]:
@@ -168,4 +165,4 @@ def _is_mended(flaw: Finding, after: Findings) -> bool:
     """Factions are mended together. A question that no longer comes up has no flaw."""
     if flaw.kind == "faction":
         return all(one.verdict == SOUND for one in after.values() if one.kind == flaw.kind)
-    return after.get(_key(flaw), replace(flaw, verdict=SOUND)).verdict == SOUND
+    return after.get(flaw.key, replace(flaw, verdict=SOUND)).verdict == SOUND

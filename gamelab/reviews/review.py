@@ -9,20 +9,18 @@ from typing import Any
 
 from gamelab import games
 from gamelab.analysis.background import background_of
-from gamelab.analysis.display import quoted
 from gamelab.analysis.intervals import each_of
 from gamelab.analysis.targets import goals_in, read_targets
 from gamelab.charts.card_report import card_report as draw_cards
 from gamelab.charts.grids import matchups
 from gamelab.engine.knobs import KnobValues
-from gamelab.engine.playing import ENDLESS
 from gamelab.engine.rng import MAX_SEED
 from gamelab.engine.rulebook import Rulebook
 from gamelab.games import GameLike
 from gamelab.inputs.errors import Caution, InputError, PlayError, brief, whole
-from gamelab.reviews import balance, endings, repairs, skill, strategy, unused
+from gamelab.reviews import balance, endings, repairs, rules, skill, strategy, unused
 from gamelab.reviews.cards import cards
-from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, Review
+from gamelab.reviews.findings import FLAW, UNSURE, Finding, Review
 from gamelab.reviews.playing import RANDOM, USUAL_MINUTES, Games, Session
 from gamelab.runs import grid
 from gamelab.runs.experiment import prepare
@@ -30,12 +28,12 @@ from gamelab.runs.progress import say
 from gamelab.runs.workers import checked_jobs
 from gamelab.tools.card_report import card_report
 from gamelab.tools.card_sheets import rows_of_sheets
-from gamelab.tools.conformance import check_game
 
 _LEVEL = 0.95
 _QUESTIONS = 8  # with an interval, besides one for each player count and each target
-_OTHER_KNOBS = "games play at the ends of the knobs"
 _CARD_DEALS = 500
+_SECOND_LOOK = 3  # times the trainings and deals
+_JUDGED = {"seats", "faction", "length", "ending", "target"}  # by one run of strong play alone
 _LARGER = "A larger budget would leave time for it."
 _MEND_FIRST = "The rules must be mended first."
 _STRATEGY = strategy.plans, unused.unused
@@ -71,9 +69,9 @@ def review(
     """
     if not isinstance(budget, Real) or not budget > 0:
         raise InputError(f"budget must be a number of minutes, such as 5, not {brief(budget)}.")
-    rules, seed = games.rulebook(game), whole("seed", seed, 0, MAX_SEED)
-    session = Session(rules, seed, checked_jobs(jobs), bool(progress), 60 * float(budget))
-    reviewer = _Reviewer(session, grid.fixed_knobs(rules, knobs, (), None), targets)
+    rulebook, seed = games.rulebook(game), whole("seed", seed, 0, MAX_SEED)
+    session = Session(rulebook, seed, checked_jobs(jobs), bool(progress), 60 * float(budget))
+    reviewer = _Reviewer(session, grid.fixed_knobs(rulebook, knobs, (), None), targets)
     with warnings.catch_warnings():
         # A finding says for itself how sure it is. Only why a game is slow is worth a warning.
         warnings.filterwarnings("ignore", "(?s)(?!.*in Python)", Caution)
@@ -121,6 +119,9 @@ class _Reviewer:
         for count in self._counts:
             yield "seats", f"the seats with {count} players", partial(self._other_count, count)
         yield "rules", "", self._repairs
+        for played in self._games:
+            yield "seats", "", partial(self._second_look, played)
+        yield "rules", "", self._repairs
 
     def _add(self, finding: Finding) -> None:
         self._review.found.append(finding)
@@ -132,27 +133,16 @@ class _Reviewer:
         why = str(error)
         if isinstance(error, PlayError):
             why = _MEND_FIRST
-            if ENDLESS in str(error):
-                self._add(Finding("ending", "games end", FLAW, f"Play can go on for ever. {error}"))
-            else:
-                self._add(Finding("rules", "play", FLAW, f"The game failed in play. {error}"))
+            self._add(rules.failure(self._session, self._setting, error))
         if not self._games:
             self._halt = why
         return why
 
     def _rules(self) -> Iterable[Finding]:
-        session = self._session
-        checked = check_game(session.game, knobs=self._knobs, seed=session.seed)
-        remark = checked.failures.pop(_OTHER_KNOBS, "")
-        if checked.failures.keys() & {"games end", "listed actions play"}:
+        found = [*rules.checks(self._session, self._knobs)]
+        if any(one.subject in rules.UNPLAYABLE for one in found):
             self._halt = _MEND_FIRST
-        for name, why in checked.failures.items():
-            kind = "ending" if name == "games end" and "not ended" in why else "rules"
-            yield Finding(kind, name, FLAW, f"The game fails the check {quoted(name)}: {why}")
-        if not checked.failures:
-            said = f"The rules pass all {len(checked.passed)} checks."
-            remark = remark and f" With other knobs, the game fails: {remark}"
-            yield Finding("rules", "checks", SOUND, said + remark, limit="A check fails.")
+        return found
 
     def _strong_play(self) -> Iterable[Finding]:
         session, game = self._session, self._session.game
@@ -193,11 +183,30 @@ class _Reviewer:
         return self._qualified(self._main, _asked(self._main, questions))
 
     def _other_count(self, count: int) -> Iterable[Finding]:
-        session, knobs = self._session, self._knobs | {self._session.game.seat_count: count}
-        nearest = min([self._main, *self._games], key=lambda one: abs(one.seats - count))
-        played = Games(session, knobs, session.carried_on(nearest.weights), self._level)  # type: ignore[arg-type]
+        session, knobs = self._session, self._knobs | {str(self._session.game.seat_count): count}
+        nearest = min(self._games, key=lambda one: abs(one.seats - count))
+        try:
+            played = Games(session, knobs, session.carried_on(nearest.weights), self._level)
+        except PlayError as error:
+            found = rules.failure(session, session.game.setting(knobs), error)
+            found.subject += f" with {count} players"
+            return [replace(found, sentence=f"{found.sentence} That was with {count} players.")]
         self._games.append(played)
         return self._qualified(played, _asked(played, [balance.seats]))
+
+    def _second_look(self, played: Games) -> Iterable[Finding]:
+        """Spare time goes on more trainings and deals, for what was too close to call."""
+        found, session = self._review.found, replace(self._session, scale=_SECOND_LOOK)
+        close = [one for one in found if one.verdict == UNSURE and one.knobs == played.knobs]
+        close = [one for one in close if one.kind in _JUDGED and one.aim]
+        seconds = (_SECOND_LOOK + 1) * max(played.seconds, self._main.seconds)
+        if not close or played.doubt or session.seconds_left < seconds:
+            return
+        again = Games(session, played.knobs, session.learner, self._level)
+        after = {one.key: one for one in self._qualified(again, self._judged(again))}
+        for old in [] if again.doubt else [one for one in close if one.key in after]:
+            found.remove(old)
+            yield after[old.key]
 
     def _cards(self) -> Iterable[Finding]:
         session, main = self._session, self._main

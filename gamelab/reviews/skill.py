@@ -1,6 +1,7 @@
 """How much a better player gains, and how much the deal alone decides."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ def skill(games: Games) -> Iterator[Finding]:
     words = f"Strong play gains under {gap_text(limit, is_rate)} on random moves."
     seats = run.seats
     lost = seats["game_id"][(seats["bot"] == games.best.label) & ~seats["won"]]
-    game = (run, int(lost.iloc[0])) if len(lost) else None
+    game = partial(run.replay, int(lost.iloc[0])) if len(lost) else None
     yield Finding(
         "skill", "win_rate", verdict, f"{state[verdict]} {said}", figure_in(gain), words, game=game
     )

@@ -14,6 +14,7 @@ from gamelab.engine.rulebook import Rulebook
 from gamelab.engine.table import random_play
 from gamelab.inputs.errors import FAILURES, Caution
 from gamelab.runs.grid import playable
+from gamelab.runs.match_file import Match
 from gamelab.tools.sweeps import sweep
 
 _QUIETLY: dict[str, Any] = {"jobs": 1, "progress": False}
@@ -25,13 +26,21 @@ class Suite(Checks):
         self.knobs = knobs
         self.pristine = b""  # the game before it was ever played, if it is in plain Python
 
+    def game_so_far(self) -> Match | None:
+        """The random game that is being looked at, up to its `position`."""
+        if self.position is None:
+            return None
+        deal, made = self.position
+        moves, lineup = self.played[deal][:made] if made else [], ["random"] * len(self.seats)
+        return Match(self.game, self.setting, self.seed_of(deal), moves, lineup, self.seed, deal)
+
     def search_sees_no_secret(self) -> None:
-        self.place = ""
         if self.game.can_determinize and (leak := self.game.leak(self.setting)):
             raise Broken(leak)
 
     def games_are_apart(self) -> None:
         self.copies_are_apart()
+        self.position = None
         # The game has now been played at one setting. A copy that never was must agree at others.
         for name, value, _ in self._knobs_ends() if self.pristine else ():
             self.place, setting = f"(at {name} = {value})", self.setting | {name: value}
@@ -44,7 +53,6 @@ class Suite(Checks):
         raise Broken("it plays differently after another setting. Keep nothing between games.")
 
     def ends_exist(self) -> None:
-        self.place = ""
         for end in sorted(set(self.game.schema.unwritten_ends) - self.ends):
             raise Broken(
                 f"a metric looks for the end {end!r}, which the rules never spell out, and no "
@@ -75,7 +83,6 @@ class Suite(Checks):
                 self.place = f"(at {name} = {label(value)}) {other.place}"
 
     def replays_equal_rows(self) -> None:
-        self.place = ""
         # The learner would show nothing new of the rules, and is slow to get ready.
         bots = [bot for bot in self.game.bots.values() if bot.kind != "learner"]
         names = [f"{bot.name}(budget=4)" if bot.kind == "search" else bot.name for bot in bots]

@@ -15,6 +15,7 @@ from gamelab.games import GameLike
 from gamelab.inputs.errors import FAILURES, InputError, PlayError, whole
 from gamelab.inputs.notebook import with_cells_named
 from gamelab.inputs.ownership import explained
+from gamelab.runs.match_file import Match
 from gamelab.tools.checks import Suite
 
 
@@ -26,6 +27,7 @@ class Findings:
     passed: list[str] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
+    games: dict[str, Match] = field(default_factory=dict)  # up to where each check failed
 
     @property
     def ok(self) -> bool:
@@ -78,6 +80,7 @@ def check_game(
         "bots play legally, and replays equal their rows": suite.replays_equal_rows,
     }
     for name, check in checks.items():
+        suite.place, suite.position = "", None
         try:
             if skipped := check():
                 findings.skipped[name] = skipped
@@ -88,6 +91,8 @@ def check_game(
         except FAILURES as error:
             cause = str(error) if isinstance(error, InputError | PlayError) else explained(error)
             findings.failures[name] = f"{cause} {suite.place}".strip()
+        if name in findings.failures and (match := suite.game_so_far()):
+            findings.games[name] = match
         if "games end" in findings.failures:  # the other checks all need its games
             break
     return findings

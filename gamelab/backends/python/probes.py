@@ -30,10 +30,13 @@ _RIVALS_GAMES = 8  # that each have a winner and a loser, for that to settle it
 _LONGEST, _BIASED_MOVES = 5000, 100  # of one game
 
 
-def varied_play(table: Table, number: int) -> Iterator[tuple[list[str], str]]:
+def varied_play(
+    table: Table, number: int, biased: int = _BIASED_MOVES
+) -> Iterator[tuple[list[str], str]]:
     """Play a game out at random, giving the legal moves and the one that it is about to make.
 
-    An odd-numbered game favours some kinds of move at first, to reach what even chances seldom do.
+    An odd-numbered game favours some kinds of move for its first `biased` moves, to reach what even
+    chances seldom do.
     """
     rng = generator(number, NOISE)
     weights = defaultdict[str, float](lambda: rng.lognormal(0, 5))
@@ -41,7 +44,7 @@ def varied_play(table: Table, number: int) -> Iterator[tuple[list[str], str]]:
         if table.over:
             return
         actions = table.legal_actions()
-        if number % 2 and made < _BIASED_MOVES:
+        if number % 2 and made < biased:
             totals = np.cumsum([weights[kind_of(action)] for action in actions])
             move = actions[totals.searchsorted(rng.random() * totals[-1])]
         else:
