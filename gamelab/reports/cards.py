@@ -60,7 +60,7 @@ def fault_text(row: Row, table: pd.DataFrame) -> str:
     if row["flag"] == UNOFFERED:
         return f"{row['name']} is never offered to anyone."
     ends = sorted(abs(row[end]) for end in ("worth_low", "worth_high"))
-    is_good, size = row["flag"] == ALWAYS, _size(abs(row["worth"]), table)
+    is_good, size = row["flag"] == ALWAYS, size_text(abs(row["worth"]), table)
     return (
         f"{row['name']} is too {'good' if is_good else 'poor'}: one copy is worth {size} "
         f"({_span(ends, is_in_wins(table))}) {'more' if is_good else 'less'} than a typical card."
@@ -80,11 +80,15 @@ def change_for(row: Row, table: pd.DataFrame) -> tuple[dict[str, float], str]:
 
 def pair_text(pair: dict[str, Any], table: pd.DataFrame) -> str:
     whose = f"For {pair[table.attrs['faction']]}, " if table.attrs["faction"] else ""
-    size = _size(pair["synergy"], table)
-    return f"{whose}{' and '.join(pair['cards'])} are worth {size} more together than apart."
+    size = size_text(pair["synergy"], table)
+    scale = 100 if is_in_wins(table) else 1
+    ends = f"{scale * pair['low']:.1f} to {scale * pair['high']:.1f}"
+    return (
+        f"{whose}{' and '.join(pair['cards'])} are worth {size} ({ends}) more together than apart."
+    )
 
 
-def _size(gap: float, table: pd.DataFrame) -> str:
+def size_text(gap: float, table: pd.DataFrame) -> str:
     return gap_text(gap, is_in_wins(table)) + (" of win rate" if is_in_wins(table) else " in score")
 
 

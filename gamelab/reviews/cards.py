@@ -7,8 +7,8 @@ import pandas as pd
 
 from gamelab.analysis.card_flags import ALWAYS, UNOFFERED
 from gamelab.charts.card_report import is_in_wins
-from gamelab.reports.cards import change_for, doubts_in, fault_text, faults_in, pair_text
-from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding
+from gamelab.reports.cards import change_for, doubts_in, fault_text, faults_in, pair_text, size_text
+from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, verdict_of
 from gamelab.reviews.playing import Games
 
 _LIMIT = "One copy's worth lies well outside the spread of the others'."
@@ -43,27 +43,21 @@ def cards(games: Games, table: pd.DataFrame, unmended: str) -> Iterator[Finding]
         yield Finding(
             "card", "the other cards" if len(faults) else "cards", SOUND, said, limit=_LIMIT
         )
-    for pair in table.attrs["pairs"]:
-        limit = _COMBO * table.attrs["unit"]
-        verdict, figures = (
-            FLAW if pair["low"] > limit else SOUND,
-            [pair[k] for k in ("synergy", "low", "high")],
-        )
-        holders = [
-            {*moves["game_id"][moves["move"].str.contains(c, regex=False) & moves["won"]]}
-            for c in pair["cards"]
-        ]
-        game = games.example(sorted(set.intersection(*holders)))
-        words = "Together they surely add over 15 points of win rate to what they do apart."
-        yield Finding(
-            "card",
-            " and ".join(pair["cards"]),
-            verdict,
-            pair_text(pair, table),
-            figures,
-            words,
-            game=game,
-        )
+    yield from (_pair(games, table, pair) for pair in table.attrs["pairs"])
+
+
+def _pair(games: Games, table: pd.DataFrame, pair: dict[str, Any]) -> Finding:
+    limit, moves = _COMBO * table.attrs["unit"], games.moves[games.moves["won"]]
+    figure = pair["synergy"], pair["low"], pair["high"]
+    verdict = verdict_of(pair["low"], pair["high"], limit)
+    claim = {FLAW: "A pair of cards is too strong. ", UNSURE: "A pair of cards may be too strong. "}
+    said = claim.get(verdict, "") + pair_text(pair, table)
+    words = f"Together they add over {size_text(limit, table)} to what they do apart."
+    found = Finding("card", " and ".join(pair["cards"]), verdict, said, figure, words)
+    used = (moves["game_id"][moves["move"].str.contains(c, regex=False)] for c in pair["cards"])
+    found.game = games.example(sorted(set.intersection(*map(set, used))))
+    found.size = pair["synergy"] - limit
+    return found
 
 
 def _figure(row: Any) -> tuple[float, float, float]:

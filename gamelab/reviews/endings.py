@@ -129,8 +129,10 @@ def endings(games: Games) -> Iterator[Finding]:
 def _ways_to_win(games: Games) -> list[str]:
     """The ends that any play has won by, or that the rules name beside a winner."""
     code, found = games.session.game.users_code, set()
-    for played in (run.games for run in [games.strong, *games.casual.values()]):
-        lengths = played[played["winner"].notna()].groupby("end")["length"]
+    for run in [games.strong, *games.casual.values()]:
+        played, won = run.games, run.seats.groupby("game_id", sort=False)["won"]
+        is_won = won.nunique() > 1 if games.has_rivals else won.any()
+        lengths = played[is_won.to_numpy()].groupby("end")["length"]
         # An end that only ever comes at the greatest length is a cap, whatever it is called.
         found |= {*lengths.min().index[lengths.min() < played["length"].max()]}
     ever = {end for run in [games.strong, *games.casual.values()] for end in run.games["end"]}

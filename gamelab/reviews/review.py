@@ -33,7 +33,6 @@ _LEVEL = 0.95
 _QUESTIONS = 8  # with an interval, besides one for each player count and each target
 _CARD_DEALS = 500
 _SECOND_LOOK = 3  # times the trainings and deals
-_JUDGED = {"seats", "faction", "length", "ending", "target"}  # by one run of strong play alone
 _LARGER = "A larger budget would leave time for it."
 _MEND_FIRST = "The rules must be mended first."
 _STRATEGY = strategy.plans, unused.unused
@@ -133,7 +132,9 @@ class _Reviewer:
         why = str(error)
         if isinstance(error, PlayError):
             why = _MEND_FIRST
-            self._add(rules.failure(self._session, self._setting, error))
+            cause = str(error).partition(": ")[2] or str(error)
+            if not any(cause in one.sentence for one in self._review.found):  # as a check found it
+                self._add(rules.failure(self._session, self._setting, error))
         if not self._games:
             self._halt = why
         return why
@@ -198,12 +199,13 @@ class _Reviewer:
         """Spare time goes on more trainings and deals, for what was too close to call."""
         found, session = self._review.found, replace(self._session, scale=_SECOND_LOOK)
         close = [one for one in found if one.verdict == UNSURE and one.knobs == played.knobs]
-        close = [one for one in close if one.kind in _JUDGED and one.aim]
+        close = [one for one in close if one.limit and one.kind not in ("card", "strategy")]
         seconds = (_SECOND_LOOK + 1) * max(played.seconds, self._main.seconds)
         if not close or played.doubt or session.seconds_left < seconds:
             return
         again = Games(session, played.knobs, session.learner, self._level)
-        after = {one.key: one for one in self._qualified(again, self._judged(again))}
+        also = [skill.skill] if any(one.kind == "skill" for one in close) else []
+        after = {one.key: one for one in self._qualified(again, self._judged(again, also))}
         for old in [] if again.doubt else [one for one in close if one.key in after]:
             found.remove(old)
             yield after[old.key]

@@ -23,7 +23,7 @@ from gamelab.tools.conformance import check_game
 
 UNPLAYABLE = {"games end", "listed actions play"}  # checks, after which nothing else can be asked
 _OTHER_KNOBS, _SEARCH = "games play at the ends of the knobs", "search sees no secret"
-_MOVES_SOUGHT = 100_000  # for a game that fails as the learner's did
+_MOVES_SOUGHT = 100_000  # for a game that fails as another did
 
 
 def checks(session: Session, knobs: Mapping[str, Any]) -> Iterator[Finding]:
@@ -37,10 +37,12 @@ def checks(session: Session, knobs: Mapping[str, Any]) -> Iterator[Finding]:
     for name, why in failures.items():
         kind = "ending" if name == "games end" and "not ended" in why else "rules"
         said = f"The game fails the check {quoted(name)}: {why}".strip()
-        game = _replay(checked.games[name], kind) if name in checked.games else None
+        match = checked.games.get(name) or _game_like(session, session.game.setting(knobs), why)
+        game = _replay(match, kind) if match else None
         yield Finding(kind, name, FLAW, said, limit="A check fails.", game=game)
     if not failures:
-        said = " ".join([f"The rules pass {len(checked.passed)} checks.", *remarks])
+        passed = len(checked.passed) if remarks else f"all {len(checked.passed)}"
+        said = " ".join([f"The rules pass {passed} checks.", *remarks])
         yield Finding("rules", "checks", SOUND, said, limit="A check fails.")
 
 
@@ -58,8 +60,8 @@ def failure(session: Session, setting: Setting, error: PlayError) -> Finding:
 
 
 def _game_like(session: Session, setting: Setting, message: str) -> Match | None:
-    """A learner's practice is not recorded. So players who favour some moves look for a game that
-    fails in the same way. It stops before the move that fails."""
+    """A game that fails is not recorded. So players who favour some moves look for one that fails
+    with the same `message`. It stops before the move that fails."""
     game, played = session.game, 0
     for deal in count():
         moves, seed = list[str](), child_seed(lineup_seed(session.seed), deal)

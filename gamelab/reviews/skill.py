@@ -42,7 +42,7 @@ def skill(games: Games) -> Iterator[Finding]:
         said = f"A strong player {gets} {first} against random moves, "
         said += f"and {second} against beginners."
         if is_rate and games.seats > 2:
-            said += f" Even is {1 / games.seats:.0%}."
+            said += f" Even is {result - gain['estimate']:.0%}."
     else:
         more = estimate_text(gain, is_rate)
         said = f"Strong play {gets} {first}, which is {more} more than random moves."
