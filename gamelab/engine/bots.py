@@ -180,7 +180,8 @@ def without(bot: BotLike, mechanic: str) -> BotLike:
 
     Args:
         bot: A bot's label, or your own function.
-        mechanic: One that `gl.describe` lists for the game.
+        mechanic: One that `gl.describe` lists for the game. In your own game it may also be a card,
+            a move, or a move's first word.
     """
     if not isinstance(mechanic, str):
         raise InputError(f"A mechanic is named by text, not {brief(mechanic)}.")

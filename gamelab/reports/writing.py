@@ -94,7 +94,7 @@ def _page_of(found: object, given: dict[str, Any]) -> Page:
         )
     page.notes = checked_notes(given.pop("notes", None))
     page.figures = own_figures(given.pop("figures", None))
-    page.replays = own_replays(given.pop("replays", None), None)
+    page.replays += own_replays(given.pop("replays", None), None)
     if given:
         raise InputError(f"Only the report of a run takes {' or '.join(given)}.")
     return page

@@ -41,7 +41,11 @@ def opening(review: Any) -> list[str]:
     else:
         most = "This one is" if len(first) == 1 else "These are"
         said = [f"{game} has {flaws} flaws. {most} the most worth changing."]
-        said += [f"{place}. {one}" for place, one in enumerate(first, 1)]
+        repairs = [one.repair for one in first]
+        for place, one in enumerate(first):
+            like = repairs.index(one.repair) if one.repair else place
+            again = f"{one.sentence} The change for flaw {like + 1} mends this too."
+            said.append(f"{place + 1}. {one if like == place else again}")
     if review.interrupted:
         said.append("The review was interrupted, so some questions are open.")
     return said

@@ -18,6 +18,7 @@ from gamelab.inputs.errors import InputError, PlayError
 from gamelab.reports.sentences import joined
 from gamelab.reviews.findings import FLAW, SOUND, Finding
 from gamelab.reviews.playing import Games
+from gamelab.runs.grid import nudged
 from gamelab.tools.card_sheets import COSTS
 from gamelab.tools.tuning import tune
 
@@ -25,7 +26,8 @@ NO_TIME = "There was no time to look for a repair, which a larger budget would a
 _ATTEMPTS, _MOST_CHANGES, _HALVINGS = 5, 2, 3
 _LONGEST_LIST = 6  # of a knob whose places are moved one by one
 _LEVEL = 0.95  # as a repair is one question
-_SETTINGS_TRIED = 60  # besides two for each knob, roughly
+_TIMES, _FROM_NOTHING = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 2 / 3, 3 / 2, 2, 4), (2, 4, 8, 16)
+_SETTINGS_TRIED = 60  # besides four for each knob, roughly
 
 Findings = Mapping[tuple[str, str], Finding]  # by kind and subject
 
@@ -71,7 +73,7 @@ class Repair:
                 return self._note(tried, after)
             now = now if after is None else tried
         deals = max(self._session.deals // 12, 100)
-        seconds = _seconds_each(now, deals) * (2 * len(vary) + _SETTINGS_TRIED)
+        seconds = _seconds_each(now, deals) * (4 * len(vary) + _SETTINGS_TRIED)
         flaw.remedy = "No small change of knobs was found to mend it."
         for _ in range(_ATTEMPTS):
             if self._session.seconds_left < seconds:
@@ -145,14 +147,35 @@ def _between(first: Any, second: Any) -> float | None:
 
 
 def _tuned(games: Games, vary: list[str], flaw: Finding, deals: int) -> dict[str, Any]:
+    """One knob, by as much as it takes; or else two, in small steps."""
     session, bot = games.session, games.best
     # As one training, so that the tuner does not wait on the doubt between several.
     bot = replace(bot, values={"trainings": 1}) if bot.learner else bot
     options: Any = {"knobs": games.knobs, "bots": [bot], "seed": session.seed, "deals": deals}
-    options |= {"max_changes": _MOST_CHANGES, "jobs": session.jobs, "progress": False}
-    with suppress(InputError, PlayError):
-        return tune(session.game, vary=vary, targets=flaw.aim or {}, **options).changes
-    return {}
+    options |= {"targets": flaw.aim, "jobs": session.jobs, "progress": False}
+    ranges = {name: values for name in vary if (values := _near_and_far(games, name))}
+    nearest: dict[str, Any] = {}
+    for varied, most in (ranges, 1), (vary, _MOST_CHANGES):
+        with suppress(InputError, PlayError):  # the game may not bear all that a knob allows
+            tuning = tune(session.game, vary=varied, max_changes=most, **options)
+            if tuning.best is not None:
+                return tuning.changes
+            nearest = nearest or tuning.changes
+    return nearest
+
+
+def _near_and_far(games: Games, name: str) -> list[Any]:
+    """Values for a knob. Small steps are not enough, as a limit does nothing until it binds."""
+    if name not in games.setting:  # a column of a sheet, or a place in a list
+        return []
+    knob, now = games.session.game.knobs[name], games.setting[name]
+    values = nudged(knob, now)
+    if type(now) in (int, float) and not knob.choices:
+        scaled = [now * times for times in _TIMES] if now else [*_FROM_NOTHING]
+        far = [round(one) if knob.is_whole else rounded(one) for one in scaled]
+        values += [one for one in far if one]  # as a 0 would take the rule away
+        values = [one for one in values if knob.low <= one <= knob.high]
+    return [one for one in dict.fromkeys(values) if one != now]
 
 
 def _seconds_each(games: Games, deals: int) -> float:

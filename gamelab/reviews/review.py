@@ -33,6 +33,7 @@ _LEVEL = 0.95
 _QUESTIONS = 8  # with an interval, besides one for each player count and each target
 _CARD_DEALS = 500
 _SECOND_LOOK = 3  # times the trainings and deals
+_NOT_ASKED_AGAIN = {"rules", "card", "skill"}  # when a repair is tried
 _LARGER = "A larger budget would leave time for it."
 _MEND_FIRST = "The rules must be mended first."
 _STRATEGY = strategy.plans, unused.unused
@@ -225,10 +226,13 @@ class _Reviewer:
 
     def _repairs(self) -> Iterable[Finding]:
         """Under the rules as given first, then at the other player counts, and minor flaws last."""
-        flaws = [one for one in self._review.ranked if one.verdict == FLAW and one.aim]
+        flaws = [one for one in self._review.ranked if one.verdict == FLAW]
         known: dict[str, Any] = {}  # what last made the seats fair
-        for flaw in sorted(flaws, key=lambda one: (one.is_minor, one.knobs != self._knobs)):
-            if not flaw.remedy:
+        # To meet a target for the length also mends a flaw of length, and not the other way round.
+        lengths = {("target", one.subject) for one in flaws if one.kind == "length"}
+        flaws.sort(key=lambda one: (one.is_minor, one.knobs != self._knobs, one.key not in lengths))
+        for flaw in flaws:
+            if flaw.aim and not flaw.remedy:
                 self._repair(flaw, [one for one in flaws if one.knobs == flaw.knobs], known)
             if flaw.kind == "seats" and flaw.repair:
                 count = self._session.game.seat_count
@@ -238,7 +242,8 @@ class _Reviewer:
     def _repair(self, flaw: Finding, alike: list[Finding], known: dict[str, Any]) -> None:
         played = next(one for one in self._games if one.knobs == flaw.knobs)
         also = _STRATEGY if any(one.kind == "strategy" for one in alike) else ()
-        repair = repairs.Repair(played, flaw, alike, partial(self._judged, also=also))
+        asked = [one for one in alike if one.kind not in _NOT_ASKED_AGAIN]
+        repair = repairs.Repair(played, flaw, asked, partial(self._judged, also=also))
         repair.seek({} if played is self._main else known)
         if self._session.shown and flaw.remedy:
             say(f"{flaw.subject}: {flaw.remedy}")

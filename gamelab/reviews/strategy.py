@@ -122,7 +122,7 @@ def _blows(winners: pd.DataFrame) -> pd.DataFrame:
 
 
 def _blow_text(winners: pd.DataFrame, blows: pd.DataFrame) -> str:
-    """As `hold once, and then make most of their score with one chain (usually spades)`."""
+    """As `hold once, and then make most of their score with one chain (usually suit: spades)`."""
     at = winners["game_id"].map(blows.set_index("game_id")["number"])
     earlier = winners[winners["number"] < at]
     counts = pd.crosstab(earlier["game_id"], earlier["kind"])
@@ -142,7 +142,7 @@ def _usual_details(moves: pd.DataFrame) -> list[str]:
     columns, details = list(moves.columns), []
     for name in columns[columns.index("kind") + 1 : columns.index("won")][:3]:
         if pd.api.types.is_numeric_dtype(moves[name]):
-            details.append(f"{spaced(name)} {moves[name].median():g}")
+            details.append(f"{spaced(name)}: {moves[name].median():g}")
         elif (moves[name] == (value := moves[name].mode().get(0))).mean() > _MOST_WINS:
-            details.append(_SUITS.get(str(value), str(value)))
+            details.append(f"{spaced(name)}: {_SUITS.get(str(value), value)}")
     return details

@@ -10,11 +10,6 @@ from gamelab.reviews.playing import Session
 QUICK = {"budget": 1, "jobs": 1, "progress": False}
 
 
-@pytest.fixture(autouse=True)
-def time_enough(monkeypatch):
-    monkeypatch.setattr(Session, "seconds_left", 60)  # on any machine
-
-
 class Toss(gl.Game):
     """Each seat keeps its throw, or throws once more. The higher wins."""
 
@@ -83,6 +78,7 @@ def test_an_unfair_seat_is_found_shown_repaired_and_reported(tmp_path):
     assert "change bonus from 3 to 0" in seats["sentence"] and len(found.replay(0).actions) == 2
     assert list(found.levels["players"]) == ["random", "beginners", "strong players"]
     page = gl.report(found, tmp_path / "r.html").read_text("utf-8")
+    assert page.count("<pre>toss, seed 0, deal") == 2
     assert (
         page.index("Toss has 2 flaws") < page.index("1. The seats are unfair") < page.index("Sound")
     )

@@ -29,7 +29,7 @@ METRICS = {
         "The points that a contract's chance earns, before rounding.",
         ("contract",),
     ),
-    "moves_per_turn": mean("moves", per="turns", doc="Legal pairs of a card and a cell, a turn."),
+    "moves_per_turn": mean("moves", per="turns", doc="Ways to place a card, in an average turn."),
     "discards_per_round": mean("discards", per="length", doc="Cards that could not be laid."),
     "dealer_advantage": mean(
         "dealer_points - other_points / (players - 1)",

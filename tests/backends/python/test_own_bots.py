@@ -218,3 +218,27 @@ def test_the_standard_library_is_not_the_users_wherever_sysconfig_says_it_is(tmp
         "assert not is_users_file(enum.__file__)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+class Stroll(gl.Game):
+    def start(self):
+        pass
+
+    def legal_actions(self):
+        return ["visit well", "visit mine", "rest"]
+
+    def play(self, action):
+        self.length += 1
+        if self.length == 12:
+            self.finish(None)
+
+
+@pytest.mark.parametrize("game", [Stroll, gl.compiled(type("Quick", (Stroll,), {}))])
+def test_a_bot_can_be_denied_a_move_or_its_kind(game):
+    def made(name):
+        run = sweep(game, bots=[gl.without("random", name)])
+        return set(run.moves(5)["move"])
+
+    assert made("visit well") == {"visit mine", "rest"} and made("visit") == {"rest"}
+    with pytest.raises(gl.InputError, match="Did you mean 'visit well'"):
+        made("visit wel")
