@@ -65,7 +65,7 @@ def unsettled(plan: Plan, cells: Iterable[Cell]) -> dict[Seated, Result]:
     return {pair: worst for pair, found in checked if found and (worst := found.beaten_by)}
 
 
-def note_on(plan: Plan, cells: Iterable[Cell]) -> str:
+def note_on(plan: Plan, cells: Iterable[Cell], *, advises: bool = True) -> str:
     """Why figures from these cells cannot be trusted, if they cannot, and what would help."""
     if not (found := unsettled(plan, cells)):
         return ""
@@ -78,7 +78,8 @@ def note_on(plan: Plan, cells: Iterable[Cell]) -> str:
         why = f"{rival} gains {points} by taking a seat from {label}"
     place = f" at {labels_text(plan.labels(index))}" if plan.varied else ""
     more = f" That is the worst of {len(found):,} such cases." if len(found) > 1 else ""
-    return f"{NOTE}{place}: {why}.{more} What would help: {plan.strength[index, label].advice}."
+    advice = f" What would help: {plan.strength[index, label].advice}." if advises else ""
+    return f"{NOTE}{place}: {why}.{more}{advice}"
 
 
 def in_words(text: str) -> str:

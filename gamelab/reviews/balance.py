@@ -9,6 +9,7 @@ import pandas as pd
 import scipy
 
 from gamelab.analysis.display import capital, figure_text, spaced
+from gamelab.analysis.run import Run
 from gamelab.analysis.seats import SHARE
 from gamelab.reports.sentences import estimate_text, gap_text
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, share_of, verdict_of
@@ -173,10 +174,12 @@ def targets(games: Games, wanted: Mapping[str, object]) -> Iterator[Finding]:
             )
 
 
-def levels(runs: Mapping[str, Any]) -> pd.DataFrame:
+def levels(games: Games, runs: Mapping[str, Run]) -> pd.DataFrame:
     """The game's main figures, in words, for each of some runs."""
     metrics = runs[RANDOM].plan.schema.metrics
     names = dict.fromkeys([*[*metrics][:1], "median_length", "no_winner_rate", "mean_score"])
+    if not games.has_rivals:
+        names.pop("first_seat_win_rate", None)
     figures = pd.concat(run.summary([*names]).assign(players=who) for who, run in runs.items())
     table = {"players": list(runs)}
     for name, rows in figures.groupby("metric", sort=False):

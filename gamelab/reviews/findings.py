@@ -77,6 +77,7 @@ class Review:
     levels: pd.DataFrame = field(default_factory=pd.DataFrame)
     cards: pd.DataFrame | None = None  # from `gl.card_report`, for a game with a sheet
     interrupted: bool = False
+    doubt: str = ""  # why the strong play cannot be trusted, if it cannot
     drawings: list[Callable[[], Any]] = field(default_factory=list)
 
     @property

@@ -33,6 +33,8 @@ def opening(review: Any) -> list[str]:
     flaws, unsure = counts["flaw"], counts["unsure"]
     if not first and not unsure:
         said = [f"No flaw was found in {game}."]
+    elif not first and review.doubt:
+        said = [f"{game} could not be judged."]
     elif not first:
         doubts = "1 finding is" if unsure == 1 else f"{unsure} findings are"
         said = [f"No flaw was found in {game}, but {doubts} unsure."]
@@ -46,6 +48,8 @@ def opening(review: Any) -> list[str]:
             like = repairs.index(one.repair) if one.repair else place
             again = f"{one.sentence} The change for flaw {like + 1} mends this too."
             said.append(f"{place + 1}. {one if like == place else again}")
+    if review.doubt:
+        said.append(review.doubt)
     if review.interrupted:
         said.append("The review was interrupted, so some questions are open.")
     return said

@@ -31,6 +31,7 @@ USUAL_MINUTES = 5
 _MOVES, _DEALS = 1_200_000, (600, 12_000)  # of strong play at one setting, and its bounds in deals
 _FEWEST_DEALS, _CASUAL_DEALS, _WATCHED_DEALS = 120, 600, 300
 _IN_PYTHON = 1 / 25  # of the effort, as it is that much slower
+_LEARNING = 2  # what a game of practice costs, in games of play
 # Shares of the most that the learner practises by default.
 _BEGINNER, _CARRYING_ON, _AT_FIRST = 1 / 128, 1 / 16, 1 / 8
 
@@ -48,6 +49,7 @@ class Session:
     seconds: float  # its budget
     began: float = field(default_factory=time.monotonic)
     moves: float = 1.0  # in a game, roughly
+    seconds_to_learn: float = 0.0  # and to play, under the rules as given
     scale: int = 1  # of its trainings and deals, for a second look
 
     @property
@@ -120,10 +122,9 @@ class Games:
     level: float
     weights: Weights = field(init=False)
     strong: Run = field(init=False)
-    seconds: float = field(init=False)  # that those took
 
     def __post_init__(self) -> None:
-        session, first_began = self.session, time.monotonic()
+        session = self.session
         while True:
             began = time.monotonic()
             run = self.strong = session.run(
@@ -140,12 +141,24 @@ class Games:
         beaten_by = (worst.rival for worst in strength.unsettled(run.plan, run.plan.cells).values())
         for rival in (session.game.bots[one] for one in beaten_by if one in session.game.bots):
             self.strong = session.run(self.knobs, [[rival]], session.deals)
-        self.seconds = time.monotonic() - first_began
+
+    def seconds_for(self, deals: int) -> float:
+        """That so many strong games take."""
+        began = time.monotonic()
+        self.session.run(self.knobs, [[self.best]], deals)
+        return time.monotonic() - began
+
+    def seconds_to_learn(self) -> float:
+        """Judged by the speed of play, as its trainings may have come from the cache."""
+        deals = max(self.session.deals // 8, 1)
+        practice = self.weights.networks["practice"].sum() / self.session.moves  # in games
+        return self.seconds_for(deals) / deals * (self.session.deals + _LEARNING * practice)
 
     @property
     def doubt(self) -> str:
         """Why nothing may rest on the strong games, if nothing may."""
-        return strength.note_on(self.strong.plan, self.strong.plan.cells)
+        why = strength.note_on(self.strong.plan, self.strong.plan.cells, advises=False)
+        return why and f"{why} A larger budget would let it practise more."
 
     @cached_property
     def best(self) -> Bot:

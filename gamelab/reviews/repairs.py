@@ -5,7 +5,6 @@ adapt, and a learner is then trained for its answer. If that falls short, the se
 there. If it brings a new flaw, the search goes on without those knobs.
 """
 
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -73,14 +72,14 @@ class Repair:
                 return self._note(tried, after)
             now = now if after is None else tried
         deals = max(self._session.deals // 12, 100)
-        seconds = _seconds_each(now, deals) * (4 * len(vary) + _SETTINGS_TRIED)
+        seconds = now.seconds_for(deals) * (4 * len(vary) + _SETTINGS_TRIED)
         flaw.remedy = "No small change of knobs was found to mend it."
         for _ in range(_ATTEMPTS):
             if self._session.seconds_left < seconds:
                 flaw.remedy = NO_TIME
                 return
             if not vary or not (changes := _tuned(now, vary, flaw, deals)):
-                return
+                break
             tried, after = self._trial(now, now.knobs | changes)
             if after is None:
                 vary = [name for name in vary if name not in changes]
@@ -88,14 +87,23 @@ class Repair:
                 return self._note(*self._shrunk(tried, after))
             else:
                 now = tried
+        # A learner that carries on may keep habits, such as deferring to a seat, that have lost
+        # their cause.
+        if now is not self._games and self._session.seconds_left > self._session.seconds_to_learn:
+            tried, after = self._trial(now, now.knobs, afresh=True)
+            if after is not None and _is_mended(flaw, after):
+                self._note(tried, after)
 
-    def _trial(self, start: Games, knobs: dict[str, Any]) -> tuple[Games, Findings | None]:
+    def _trial(
+        self, start: Games, knobs: dict[str, Any], *, afresh: bool = False
+    ) -> tuple[Games, Findings | None]:
         """On fresh deals. It has no findings if they would be unsound, or show a new flaw."""
         self._trials += 1
         seed = lineup_seed(self._session.seed, ["repair", str(self._trials)]) % MAX_SEED
         session = replace(self._session, seed=seed)
+        learner = session.learner if afresh else session.carried_on(start.weights)
         try:
-            tried = Games(session, knobs, session.carried_on(start.weights), _LEVEL)
+            tried = Games(session, knobs, learner, _LEVEL)
             after = {one.key: one for one in self._judge(tried)}
         except (InputError, PlayError):  # the game may not bear all that a knob allows
             return start, None
@@ -176,12 +184,6 @@ def _near_and_far(games: Games, name: str) -> list[Any]:
         values += [one for one in far if one]  # as a 0 would take the rule away
         values = [one for one in values if knob.low <= one <= knob.high]
     return [one for one in dict.fromkeys(values) if one != now]
-
-
-def _seconds_each(games: Games, deals: int) -> float:
-    began = time.monotonic()
-    games.session.run(games.knobs, [[games.best]], deals)
-    return time.monotonic() - began
 
 
 def _is_mended(flaw: Finding, after: Findings) -> bool:

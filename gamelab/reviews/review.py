@@ -1,5 +1,6 @@
 """What is wrong with a game? Its questions, in the order that spends a budget best."""
 
+import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -20,7 +21,7 @@ from gamelab.games import GameLike
 from gamelab.inputs.errors import Caution, InputError, PlayError, brief, whole
 from gamelab.reviews import balance, endings, repairs, rules, skill, strategy, unused
 from gamelab.reviews.cards import cards
-from gamelab.reviews.findings import FLAW, UNSURE, Finding, Review
+from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, Review
 from gamelab.reviews.playing import RANDOM, USUAL_MINUTES, Games, Session
 from gamelab.runs import grid
 from gamelab.runs.experiment import prepare
@@ -149,7 +150,10 @@ class _Reviewer:
     def _strong_play(self) -> Iterable[Finding]:
         session, game = self._session, self._session.game
         session.moves = len(session.run(self._knobs, [[session.beginner]], 6).moves(6)) / 6 or 1
+        began = time.monotonic()
         self._games.append(main := Games(session, self._knobs, session.learner, self._level))
+        session.seconds_to_learn = max(time.monotonic() - began, main.seconds_to_learn())
+        self._review.doubt = main.doubt
         players = background_of(main.strong.plan).players
         self._review.background.players |= players
         if game.schema.faction:
@@ -158,7 +162,7 @@ class _Reviewer:
         beginners = session.run(self._knobs, [[session.beginner]], min(session.deals, 600))
         casual = dict(main.casual)
         runs = {RANDOM: casual.pop(RANDOM), "beginners": beginners, **casual, main.who: main.strong}
-        self._review.levels = balance.levels(runs)
+        self._review.levels = balance.levels(main, runs)
 
     def _judged(self, played: Games, also: Sequence[Question] = ()) -> list[Finding]:
         targets = partial(balance.targets, wanted=self._targets)
@@ -168,7 +172,8 @@ class _Reviewer:
     def _qualified(self, played: Games, findings: Iterable[Finding]) -> Iterable[Finding]:
         """Nothing is settled by a learner that is not."""
         for one in findings:
-            if played.doubt:
+            # That skill pays can only grow truer with a better player.
+            if played.doubt and (one.key, one.verdict) != (("skill", "win_rate"), SOUND):
                 one.verdict, one.sentence = UNSURE, f"Unconfirmed: {one.sentence} {played.doubt}"
             elif (one.kind, one.verdict) == ("strategy", FLAW) and not played.best.learner:
                 one.verdict = UNSURE
@@ -201,7 +206,7 @@ class _Reviewer:
         found, session = self._review.found, replace(self._session, scale=_SECOND_LOOK)
         close = [one for one in found if one.verdict == UNSURE and one.knobs == played.knobs]
         close = [one for one in close if one.limit and one.kind not in ("card", "strategy")]
-        seconds = (_SECOND_LOOK + 1) * max(played.seconds, self._main.seconds)
+        seconds = _SECOND_LOOK * session.seconds_to_learn
         if not close or played.doubt or session.seconds_left < seconds:
             return
         again = Games(session, played.knobs, session.learner, self._level)

@@ -60,7 +60,7 @@ def _luck(games: Games) -> Iterator[Finding]:
     """If the deal decides, its result is the same whoever plays it."""
     weak = games.results(games.casual[RANDOM])
     strong = games.results(games.strong)[: len(weak)]
-    weak, strong = (one - one.mean() for one in (weak, strong))
+    weak, strong = (_beyond_factions(games, one) for one in (weak, strong))
     if not (scale := np.sqrt((weak**2).sum().sum() * (strong**2).sum().sum())):
         return
     alike = float((weak * strong).sum().sum() / scale)
@@ -78,3 +78,12 @@ def _luck(games: Games) -> Iterator[Finding]:
     words = f"The two results correlate by over {_DECIDED:.0%}."
     game = games.example(games.strong.games["game_id"])
     yield Finding("skill", "luck of the deal", verdict, said, figure_in(row), words, game=game)
+
+
+def _beyond_factions(games: Games, results: pd.DataFrame) -> pd.DataFrame:
+    """Less what the seats and factions account for, as those are judged on their own."""
+    columns = np.ones((len(results), 1))
+    if faction := games.strong.plan.schema.faction:
+        dealt = games.casual[RANDOM].seats[faction].to_numpy(str).reshape(results.shape)
+        columns = pd.get_dummies(pd.DataFrame(dealt)).to_numpy(float)
+    return (results - columns @ np.linalg.lstsq(columns, results, rcond=None)[0]).round(9)

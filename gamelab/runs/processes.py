@@ -6,6 +6,7 @@ started them hears it, and that one ends them.
 
 import signal
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from multiprocessing import resource_tracker
@@ -33,6 +34,8 @@ def _ctrl_c_put_off() -> Iterator[None]:
 
 class _Processes(LokyBackend):  # type: ignore[misc]
     def configure(self, *arguments: Any, **options: Any) -> int:
+        # loky replaces a worker that has grown, as one that trains does, and no work is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         # Windows cannot block a signal, so there a worker ignores it as soon as it can.
         ignoring = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
         with _ctrl_c_put_off():

@@ -98,9 +98,10 @@ def test_rivals_who_can_all_lose_are_not_taken_for_partners():
 def test_nothing_rests_on_an_unsettled_learner(strength, monkeypatch):
     strength.is_weak = lambda bot, setting: True
     monkeypatch.setattr(Session, "seconds_left", 1e-9)
-    table = gl.review(Countdown, **QUICK).findings
-    assert set(table["verdict"][table["kind"] != "rules"]) == {"unsure"}
-    assert table["sentence"][0].endswith("What would help: more practice.")
+    table = (found := gl.review(Countdown, **QUICK)).findings
+    assert set(table["verdict"][~table["kind"].isin(["rules", "skill"])]) == {"unsure"}
+    assert table["sentence"][0].endswith("A larger budget would let it practise more.")
+    assert repr(found).startswith("Countdown could not be judged.")
 
 
 def test_an_interrupted_review_keeps_its_findings(monkeypatch):

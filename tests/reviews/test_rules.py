@@ -81,7 +81,7 @@ def test_a_failed_check_has_a_game_that_stops_where_it_fails(reviewed, tmp_path)
     found, _ = reviewed(Hoard)
     assert "IndexError" in found.findings["sentence"][0]
     assert fails_next(found.replay(0).match)
-    assert "seat 0" in gl.report(found, tmp_path / "r.html").read_text("utf-8")
+    assert "<pre>hoard, seed 0" in gl.report(found, tmp_path / "r.html").read_text("utf-8")
 
 
 def test_a_crash_that_even_chances_never_reach_has_a_game_too(reviewed):
