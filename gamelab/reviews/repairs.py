@@ -2,7 +2,7 @@
 
 Training for every setting would take too long. So the tuner searches with a learner that does not
 adapt, and a learner is then trained for its answer. If that falls short, the search goes on from
-there. If it brings a new flaw, the search goes on without those knobs.
+there. If it is no help, or brings a new flaw, the search goes on without those knobs.
 """
 
 from collections.abc import Callable, Mapping
@@ -48,14 +48,17 @@ def _knobs_to_vary(games: Games, flaw: Finding) -> list[str]:
 
 
 class Repair:
-    """Of one flaw. The same change may mend some `others` that were found in the same games."""
+    """Of one flaw. The same change may mend some `others` that were found in the same games.
+
+    `judge` asks the usual questions of some games, and also those of strategy if it is told to.
+    """
 
     def __init__(
         self,
         games: Games,
         flaw: Finding,
         others: list[Finding],
-        judge: Callable[[Games], list[Finding]],
+        judge: Callable[[Games, bool], list[Finding]],
     ) -> None:
         self._games, self._session, self._judge = games, games.session, judge
         self._flaw, self._flaws, self._trials = flaw, [flaw, *others], 0
@@ -63,33 +66,30 @@ class Repair:
     def seek(self, known: dict[str, Any]) -> None:
         """Fill in the flaws' `repair` and `remedy`. Changes that are `known` to mend the game at
         another player count are tried first, so that one set of rules may serve for all."""
-        flaw, now = self._flaw, self._games
+        flaw, session, now = self._flaw, self._session, self._games
         if not (vary := _knobs_to_vary(now, flaw)):
             return
-        if known and self._session.seconds_left > 0:
-            tried, after = self._trial(now, now.knobs | known)
-            if after is not None and _is_mended(flaw, after):
-                return self._note(tried, after)
-            now = now if after is None else tried
-        deals = max(self._session.deals // 12, 100)
+        before: Findings = {one.key: one for one in self._flaws}
+        deals = max(session.deals // 12, 100)
         seconds = now.seconds_for(deals) * (4 * len(vary) + _SETTINGS_TRIED)
         flaw.remedy = "No small change of knobs was found to mend it."
-        for _ in range(_ATTEMPTS):
-            if self._session.seconds_left < seconds:
+        for attempt in range(_ATTEMPTS):
+            is_known = bool(known) and not attempt
+            if session.seconds_left < (0 if is_known else seconds):
                 flaw.remedy = NO_TIME
                 return
-            if not vary or not (changes := _tuned(now, vary, flaw, deals)):
+            if not vary or not (changes := known if is_known else _tuned(now, vary, flaw, deals)):
                 break
             tried, after = self._trial(now, now.knobs | changes)
-            if after is None:
+            if after is not None and _is_mended(flaw, after):
+                return self._note(*((tried, after) if is_known else self._shrunk(tried, after)))
+            if after is not None and _has_moved(flaw, before, after):
+                now, before = tried, after
+            elif not is_known:
                 vary = [name for name in vary if name not in changes]
-            elif _is_mended(flaw, after):
-                return self._note(*self._shrunk(tried, after))
-            else:
-                now = tried
         # A learner that carries on may keep habits, such as deferring to a seat, that have lost
         # their cause.
-        if now is not self._games and self._session.seconds_left > self._session.seconds_to_learn:
+        if now is not self._games and session.seconds_left > session.seconds_to_learn:
             tried, after = self._trial(now, now.knobs, afresh=True)
             if after is not None and _is_mended(flaw, after):
                 self._note(tried, after)
@@ -104,12 +104,11 @@ class Repair:
         learner = session.learner if afresh else session.carried_on(start.weights)
         try:
             tried = Games(session, knobs, learner, _LEVEL)
-            after = {one.key: one for one in self._judge(tried)}
+            after = {one.key: one for one in self._judge(tried, self._flaw.kind == "strategy")}
         except (InputError, PlayError):  # the game may not bear all that a knob allows
             return start, None
-        old = {one.key for one in self._flaws}
-        new = [one for key, one in after.items() if key not in old]
-        is_worse = any(one.verdict == FLAW and not one.is_minor for one in new)
+        new = after.keys() - {one.key for one in self._flaws}
+        is_worse = any(after[key].verdict == FLAW and not after[key].is_minor for key in new)
         return tried, None if tried.doubt or is_worse else after
 
     def _changes(self, tried: Games) -> dict[str, tuple[Any, Any]]:
@@ -135,6 +134,8 @@ class Repair:
         return best, after
 
     def _note(self, tried: Games, after: Findings) -> None:
+        if self._flaw.kind != "strategy" and any(one.kind == "strategy" for one in self._flaws):
+            after = {one.key: one for one in self._judge(tried, True)}
         changes, said = self._changes(tried), []
         for name, values in changes.items():
             old, new = (value_text(label(one)) for one in values)
@@ -184,6 +185,16 @@ def _near_and_far(games: Games, name: str) -> list[Any]:
         values += [one for one in far if one]  # as a 0 would take the rule away
         values = [one for one in values if knob.low <= one <= knob.high]
     return [one for one in dict.fromkeys(values) if one != now]
+
+
+def _has_moved(flaw: Finding, before: Findings, after: Findings) -> bool:
+    """Whether its figure, or any faction's, has surely changed, and not for the worse."""
+    pairs = ((before[key], after[key]) for key in before.keys() & after.keys())
+    return any(
+        new.size <= old.size and not old.figure[1] <= new.figure[0] <= old.figure[2]
+        for old, new in pairs
+        if old.key == flaw.key or old.kind == flaw.kind == "faction"
+    )
 
 
 def _is_mended(flaw: Finding, after: Findings) -> bool:

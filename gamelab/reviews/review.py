@@ -246,9 +246,12 @@ class _Reviewer:
 
     def _repair(self, flaw: Finding, alike: list[Finding], known: dict[str, Any]) -> None:
         played = next(one for one in self._games if one.knobs == flaw.knobs)
-        also = _STRATEGY if any(one.kind == "strategy" for one in alike) else ()
         asked = [one for one in alike if one.kind not in _NOT_ASKED_AGAIN]
-        repair = repairs.Repair(played, flaw, asked, partial(self._judged, also=also))
+
+        def judge(tried: Games, with_strategy: bool) -> list[Finding]:
+            return self._judged(tried, _STRATEGY if with_strategy else ())
+
+        repair = repairs.Repair(played, flaw, asked, judge)
         repair.seek({} if played is self._main else known)
         if self._session.shown and flaw.remedy:
             say(f"{flaw.subject}: {flaw.remedy}")

@@ -15,6 +15,7 @@ from gamelab.reviews.unused import FEW_MOVES, Option, kinds_of_move
 
 _MOST_WINS = 0.6  # that one plan may account for
 _BEYOND_LUCK = 0.3  # more than in random play, or else the rules force it on everyone
+_A_PLAN = 3  # moves, with fewer of which it is no wonder that they are all alike
 _ONE_BLOW = 2 / 3  # of a winner's gains in score
 _MOST_MOVES = 0.75  # for one move to be tried on its own
 _LITTLE = 0.03  # lost by a player who makes no other, in `Games.unit`
@@ -36,7 +37,9 @@ def plans(games: Games) -> Iterator[Finding]:
     if winners.empty:
         return
     favourites = _favourites(games, winners)
-    found = [*_one_blow(games, winners), *(_one_move(games, winners, one) for one in favourites)]
+    found = [*_one_blow(games, winners)]
+    if winners.groupby("game_id").size().median() >= _A_PLAN:
+        found += [_one_move(games, winners, one) for one in favourites]
     odd = [one for one in found if one.is_followed.mean() > one.by_luck + _BEYOND_LUCK]
     findings = [_finding(games, one) for one in odd]
     if not any(one.verdict == FLAW for one in findings):

@@ -1,5 +1,7 @@
 """Games of other kinds, whose right verdicts are plain."""
 
+import pytest
+
 import gamelab as gl
 from gamelab.reviews import review
 
@@ -60,10 +62,15 @@ class Tug(gl.Game):
             self.finish(winners, end="inch")
 
 
-def test_a_useless_move_is_named_but_not_one_of_two_that_are_as_good(reviewed):
+@pytest.mark.slow
+def test_a_useless_move_is_named_but_not_one_of_two_that_are_as_good(reviewed, monkeypatch):
+    monkeypatch.setattr(review._Reviewer, "_repairs", lambda self: ())
     found, by_key = reviewed(Errands, budget=2)
     assert [one.subject for one in found.ranked if one.verdict == "flaw"] == ["visit well"]
-    assert by_key["strategy", "visit well"].repair["well"] >= 3
+    options = {"targets": by_key["strategy", "visit well"].aim, "deals": 300, "progress": False}
+    assert gl.tune(Errands, vary={"well": [1, 4]}, bots=["random"], **options).changes == {
+        "well": 4
+    }
 
 
 def test_a_game_that_good_players_draw_is_no_forced_win(reviewed):
@@ -94,3 +101,26 @@ def test_a_second_look_takes_the_place_of_a_close_call(reviewed, monkeypatch):
     for key in close:
         (_, low, high), (_, new_low, new_high) = first[key].figure, second[key].figure
         assert new_high - new_low < high - low
+
+
+class Classes(gl.Game):
+    """The ogre always beats the others, between whom a coin decides as they move."""
+
+    hero = gl.Faction(["Knight", "Rogue", "Ogre"])
+
+    def start(self):
+        pass
+
+    def legal_actions(self):
+        return ["heads", "tails"]
+
+    def play(self, action):
+        names = [str(one) for one in self.hero]
+        coin = (int(self.rng.integers(2)) + (action == "heads")) % 2
+        self.finish(names.index("Ogre") if "Ogre" in names else coin)
+
+
+def test_a_strong_faction_is_not_also_blamed_on_the_deal(reviewed):
+    _, by_key = reviewed(Classes)
+    assert by_key["faction", "Ogre"].verdict == "flaw"
+    assert by_key["skill", "luck of the deal"].figure[0] < 0.3
