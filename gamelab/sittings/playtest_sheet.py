@@ -29,6 +29,8 @@ NOT_NOTED = "not noted"
 
 _UNKNOWN = re.compile(r"\?+|n/?a", re.IGNORECASE)
 _NOBODY = re.compile(r"draw|drawn|tied?|none|nobody|no[ -]?one|[-‐-―−]+", re.IGNORECASE)
+_ALL = re.compile(r"all|both|every(one|body)", re.IGNORECASE)
+_WON, _LOST = ("win", "won", "yes", "victory"), ("lose", "loss", "lost", "no", "defeat")
 _AND = re.compile(r"\s*(?:[,;&+/]|\band\b)\s*")
 _SWITCH = {"yes": "true", "y": "true", "on": "true", "no": "false", "n": "false", "off": "false"}
 
@@ -133,7 +135,7 @@ class _Reader:
         game, schema, players = self.game, self.game.schema, self._players(row)
         setting, seats = self._setting(row, len(players)), range(len(players))
         factions = [self._faction(row, seat, setting) for seat in seats]
-        winners = self._winners(row, players, factions)
+        winners = self._winners(row, players, factions, setting)
         end, values = self._end(row), dict[str, Any]()
         unrecorded = {"end"} if end == NOT_NOTED else set()
         places = [(name, name, self.columns.of_game.get(name)) for name in schema.game_counts]
@@ -209,17 +211,25 @@ class _Reader:
                 found[f"{name}_{seat}"] = Keyed.of_rows([[[one, 1] for one in sides if one]])
         return found
 
-    def _winners(self, row: Row, players: list[str], factions: list[str | None]) -> list[int]:
+    def _winners(
+        self, row: Row, players: list[str], factions: list[str | None], setting: Setting
+    ) -> list[int]:
         with _blaming(row, self.columns.winner) as cell:
             if not cell or _UNKNOWN.fullmatch(cell):
                 raise InputError(
                     "name the winner, or write draw. To leave the game out, start its row with #."
                 )
             if cell.casefold() in map(str.casefold, players):
-                parts = [cell]
+                named = [self._seat(cell, players, factions)]
+            elif cell.lower() in (*_WON, *_LOST) and not self.game.has_rivals(setting):
+                named = [*range(len(players))] if cell.lower() in _WON else []
+            elif _ALL.fullmatch(cell):
+                named = [*range(len(players))]
             else:
-                parts = [] if _NOBODY.fullmatch(cell) else [*filter(None, _AND.split(cell))]
-            seats = {self._seat(part, players, factions) for part in parts}
+                parts = [] if _NOBODY.fullmatch(cell) else filter(None, _AND.split(cell))
+                named = [self._seat(part, players, factions) for part in parts]
+        teams = self.game.teams(setting)
+        seats = {partner for seat in named for partner in teams[seat]}
         if len(seats) > 1 and not self.game.schema.shares_wins:
             caution(f"{row.place}: {self.game.name} has no shared wins, so nobody won that game.")
             return []

@@ -215,3 +215,21 @@ def test_the_blank_sheets_take_lien_and_noble_flood(workspace):
     assert flood.summary("mean_score").set_index("players")["estimate"].to_dict() == {2: 2.5, 3: 4}
     assert "Playtests of noble" in Path(gl.report(flood, "flood.html")).read_text("utf-8")
     assert len(filled("your_game", Regatta, ",Ann,Bo,,,Ann")) == 1
+
+
+class Pairs(Regatta):
+    players = gl.Knob(4, low=4, high=4)
+    teams = 2
+
+
+class Crew(Regatta):
+    zero_sum = False
+
+
+def test_one_partner_stands_for_a_team_and_a_crew_wins_or_loses_as_one():
+    Path("pairs.csv").write_text("P1,P2,P3,P4,Winner\nAl,Bo,Cy,Di,Di\nAl,Bo,Cy,Di,Al & Cy\n")
+    assert list(gl.playtests("pairs.csv", Pairs).sittings["winner"]) == ["Bo + Di", "Al + Cy"]
+    Path("crew.csv").write_text("P1,P2,Result\nAl,Bo,Won\nAl,Bo,lost\nAl,Bo,all\n")
+    assert list(gl.playtests("crew.csv", Crew).seats["won"]) == [1, 1, 0, 0, 1, 1]
+    with pytest.raises(gl.InputError, match="2, column Result"):
+        gl.playtests("crew.csv", Regatta)
