@@ -33,12 +33,20 @@ _MAX_ROWS = 2000
 _MOST_CHANGES = 8  # in a sentence; the page lists the rest further down
 _DPI = 110
 
+
+def _columns_of_words(rows: pd.DataFrame) -> list[bool]:
+    """Which hold sentences, and so are set from the left."""
+    is_long = rows.head(_MAX_ROWS).map(lambda cell: isinstance(cell, str) and len(cell) > 30)
+    return is_long.astype(bool).any().tolist()
+
+
 _PAGES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
 _PAGES.filters |= {"commas": "{:,}".format, "spaced": spaced}
 _PAGES.filters |= {"shown": lambda cell: "" if pd.isna(cell) else value_text(cell)}
 _PAGES.filters |= {"paragraphs": lambda text: re.split(r"\n\s*\n", text.strip())}
 _PAGES.tests["off_default"] = lambda knob: knob[2] not in ("", knob[1])
 _PAGES.globals |= {"library": library, "who_played": who_played, "columns_of": columns_of}
+_PAGES.globals |= {"columns_of_words": _columns_of_words}
 _PAGES.globals |= {"most_rows": _MAX_ROWS, "most_changes": _MOST_CHANGES}
 
 

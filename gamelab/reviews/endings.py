@@ -13,12 +13,13 @@ from gamelab.engine.metrics import SEATS_THAT_WON, Metric, mean, rate
 from gamelab.inputs.source import source_of
 from gamelab.reports.sentences import estimate_text
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
-from gamelab.reviews.playing import Games
+from gamelab.reviews.playing import RANDOM, Games
 
 _ARE = {FLAW: "are", UNSURE: "may be", SOUND: "are not"}
 _FEW_TURNS, _SHORTER, _DRAGS = 5, 3, 5
 _DRAWN, _CAPPED, _RARE = 0.3, 0.25, 0.02  # of games
 _USUAL = 0.85  # the most that a repair leaves one end with
+_NEARLY = 0.7  # of an even share of random games, for a way to win that is in reach
 # Ends by these names are a last resort, and no way to win that a designer hopes to see.
 _CAP = {"cap", "limit", "timeout", "stall", "stalled", "stalemate", "idle"}
 _NO_VICTORY = _CAP | {"time", "draw", "tie", "turns", "rounds", "forfeit"}
@@ -91,7 +92,7 @@ def _share(
     return found
 
 
-def _way_to_win(games: Games, end: str) -> Finding:
+def _way_to_win(games: Games, end: str, ways: int) -> Finding:
     """One of several, which is a flaw if it is too rare."""
     played, metric = games.strong.games, rate(f"end == {end!r}")
     row = _row(games, {"share": metric})
@@ -102,7 +103,11 @@ def _way_to_win(games: Games, end: str) -> Finding:
     found = Finding("ending", end, verdict, said, figure_in(row))
     found.limit = f"Under {_RARE:.0%} of games end by {quoted(end)}."
     found.game = games.example(played["game_id"][played["end"] != end])
-    found.aim = {"share": {"metric": metric, "band": (1 - _USUAL, None)}}
+    goal = {"metric": metric, "band": (1 - _USUAL, None)}
+    # A learner that has given an end up would not notice it come within reach. Random play would.
+    if _row(games, {"share": metric}, games.casual[RANDOM])["high"] < (fair := _NEARLY / ways):
+        goal |= {"band": (fair, None), "bots": [games.session.game.bot(RANDOM)]}
+    found.aim = {"share": goal}
     return found
 
 
@@ -123,7 +128,7 @@ def endings(games: Games) -> Iterator[Finding]:
         of, claim = f"of games end by {quoted(end)}", "Games that run out {} too common."
         yield _share(games, end, f"end == {end!r}", of, _CAPPED, claim, played["end"] == end)
     if len(ways) > 1:
-        yield from (_way_to_win(games, end) for end in ways)
+        yield from (_way_to_win(games, end, len(ways)) for end in ways)
 
 
 def _ways_to_win(games: Games) -> list[str]:

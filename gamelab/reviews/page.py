@@ -75,5 +75,5 @@ def page_of(review: Any) -> Page:
     for row, one in enumerate(review.ranked):
         with suppress(*FAILURES):  # a game whose rules are broken may not play the same again
             if one.verdict == "flaw" and len((game := review.replay(row)).actions) <= MOST_MOVES:
-                page.replays.append((one.sentence, str(game)))
+                page.replays.append((one.sentence.partition(". ")[0], str(game)))
     return page

@@ -50,7 +50,7 @@ def _knobs_to_vary(games: Games, flaw: Finding) -> list[str]:
 class Repair:
     """Of one flaw. The same change may mend some `others` that were found in the same games.
 
-    `judge` asks the usual questions of some games, and also those of strategy if it is told to.
+    `judge` asks the usual questions of some games, or else the slower ones, of skill and strategy.
     """
 
     def __init__(
@@ -102,13 +102,18 @@ class Repair:
         seed = lineup_seed(self._session.seed, ["repair", str(self._trials)]) % MAX_SEED
         session = replace(self._session, seed=seed)
         learner = session.learner if afresh else session.carried_on(start.weights)
+        is_of_strategy = self._flaw.kind == "strategy"
         try:
             tried = Games(session, knobs, learner, _LEVEL)
-            after = {one.key: one for one in self._judge(tried, self._flaw.kind == "strategy")}
+            after = {one.key: one for one in self._judge(tried, False)}
+            # More luck would mend many a flaw, so a repair must be seen to leave skill its due.
+            if is_of_strategy or _is_mended(self._flaw, after):
+                after |= {one.key: one for one in self._judge(tried, True)}
         except (InputError, PlayError):  # the game may not bear all that a knob allows
             return start, None
-        new = after.keys() - {one.key for one in self._flaws}
-        is_worse = any(after[key].verdict == FLAW and not after[key].is_minor for key in new)
+        new = [after[key] for key in after.keys() - {one.key for one in self._flaws}]
+        new = [one for one in new if is_of_strategy or one.kind != "strategy"]  # a lesser flaw
+        is_worse = any(one.verdict == FLAW and not one.is_minor for one in new)
         return tried, None if tried.doubt or is_worse else after
 
     def _changes(self, tried: Games) -> dict[str, tuple[Any, Any]]:
@@ -134,8 +139,6 @@ class Repair:
         return best, after
 
     def _note(self, tried: Games, after: Findings) -> None:
-        if self._flaw.kind != "strategy" and any(one.kind == "strategy" for one in self._flaws):
-            after = {one.key: one for one in self._judge(tried, True)}
         changes, said = self._changes(tried), []
         for name, values in changes.items():
             old, new = (value_text(label(one)) for one in values)

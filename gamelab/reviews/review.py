@@ -34,9 +34,13 @@ _LEVEL = 0.95
 _QUESTIONS = 8  # with an interval, besides one for each player count and each target
 _CARD_DEALS = 500
 _SECOND_LOOK = 3  # times the trainings and deals
-_NOT_ASKED_AGAIN = {"rules", "card", "skill"}  # when a repair is tried
+_NOT_ASKED_AGAIN = {"rules", "card"}  # when a repair is tried
 _LARGER = "A larger budget would leave time for it."
 _MEND_FIRST = "The rules must be mended first."
+_LEARNERS = {
+    "strong players": "The learner: a bot that taught itself these rules, by playing itself.",
+    "beginners": "The same bot, after very little practice.",
+}
 _STRATEGY = strategy.plans, unused.unused
 
 Question = Callable[[Games], Iterable[Finding]]
@@ -154,7 +158,7 @@ class _Reviewer:
         self._games.append(main := Games(session, self._knobs, session.learner, self._level))
         session.seconds_to_learn = max(time.monotonic() - began, main.seconds_to_learn())
         self._review.doubt = main.doubt
-        players = background_of(main.strong.plan).players
+        players = _LEARNERS if main.best.learner else background_of(main.strong.plan).players
         self._review.background.players |= players
         if game.schema.faction:
             self._review.drawings.append(partial(matchups, main.strong, by=game.schema.faction))
@@ -247,9 +251,12 @@ class _Reviewer:
     def _repair(self, flaw: Finding, alike: list[Finding], known: dict[str, Any]) -> None:
         played = next(one for one in self._games if one.knobs == flaw.knobs)
         asked = [one for one in alike if one.kind not in _NOT_ASKED_AGAIN]
+        slower: list[Question] = [skill.skill]
+        if any(one.kind == "strategy" for one in alike):
+            slower += _STRATEGY
 
-        def judge(tried: Games, with_strategy: bool) -> list[Finding]:
-            return self._judged(tried, _STRATEGY if with_strategy else ())
+        def judge(tried: Games, is_slow: bool) -> list[Finding]:
+            return _asked(tried, slower) if is_slow else self._judged(tried)
 
         repair = repairs.Repair(played, flaw, asked, judge)
         repair.seek({} if played is self._main else known)

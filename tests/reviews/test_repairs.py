@@ -33,7 +33,10 @@ def sought(monkeypatch):
             )
             return next(new, {})
 
-        def judge(tried, with_strategy):
+        def judge(tried, is_slow):
+            if is_slow:
+                is_luck = tried.setting["fold_raises"]
+                return [Finding("skill", "win_rate", "flaw" if is_luck else "sound", "")]
             trials.append(tried.knobs)
             return [gap(gap_at(tried))]
 
@@ -73,3 +76,8 @@ def test_a_limit_is_tried_where_it_binds_but_not_at_nothing():
     games = SimpleNamespace(session=SimpleNamespace(game=game), setting=game.setting({}))
     assert 2 in repairs._near_and_far(games, "max_chain")
     assert min(repairs._near_and_far(games, "hand_limit")) == 1
+
+
+def test_a_change_that_leaves_no_room_for_skill_is_no_repair(sought):
+    flaw, _ = sought([{"fold_raises": True}, {"may_walk": True}], lambda tried: 0)
+    assert flaw.repair == {"may_walk": True}
