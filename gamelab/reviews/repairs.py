@@ -15,7 +15,7 @@ from gamelab.engine.knobs import ContentKnob, label, rounded
 from gamelab.engine.rng import MAX_SEED, lineup_seed
 from gamelab.inputs.errors import InputError, PlayError
 from gamelab.reports.sentences import joined
-from gamelab.reviews.findings import FLAW, SOUND, Finding
+from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding
 from gamelab.reviews.playing import Games
 from gamelab.runs.grid import nudged
 from gamelab.tools.card_sheets import COSTS
@@ -70,6 +70,7 @@ class Repair:
         if not (vary := _knobs_to_vary(now, flaw)):
             return
         before: Findings = {one.key: one for one in self._flaws}
+        likeliest: Games | None = None  # the last trial that helped, or the first that did no harm
         deals = max(session.deals // 12, 100)
         seconds = now.seconds_for(deals) * (4 * len(vary) + _SETTINGS_TRIED)
         flaw.remedy = "No small change of knobs was found to mend it."
@@ -77,22 +78,27 @@ class Repair:
             is_known = bool(known) and not attempt
             if session.seconds_left < (0 if is_known else seconds):
                 flaw.remedy = NO_TIME
-                return
+                break
             if not vary or not (changes := known if is_known else _tuned(now, vary, flaw, deals)):
                 break
             tried, after = self._trial(now, now.knobs | changes)
             if after is not None and _is_mended(flaw, after):
                 return self._note(*((tried, after) if is_known else self._shrunk(tried, after)))
             if after is not None and _has_moved(flaw, before, after):
-                now, before = tried, after
+                now, before, likeliest = tried, after, tried
             elif not is_known:
                 vary = [name for name in vary if name not in changes]
-        # A learner that carries on may keep habits, such as deferring to a seat, that have lost
-        # their cause.
-        if now is not self._games and session.seconds_left > session.seconds_to_learn:
-            tried, after = self._trial(now, now.knobs, afresh=True)
+                likeliest = likeliest or (None if after is None else tried)
+        # A learner that carries on may keep a habit that has lost its cause, such as deferring to
+        # a seat, or shunning a move.
+        if likeliest and session.seconds_left > session.seconds_to_learn:
+            tried, after = self._trial(likeliest, likeliest.knobs, afresh=True)
             if after is not None and _is_mended(flaw, after):
-                self._note(tried, after)
+                return self._note(tried, after)
+            now, before = tried, after or {}
+        if (then := before.get(flaw.key)) and then.verdict == UNSURE:
+            flaw.remedy = f"It may help to change {self._in_words(now)}, but that is unconfirmed. "
+            flaw.remedy += f"The finding was then: {quoted(then.sentence)}"
 
     def _trial(
         self, start: Games, knobs: dict[str, Any], *, afresh: bool = False
@@ -138,15 +144,19 @@ class Repair:
                 back = _between(fails, holds)
         return best, after
 
-    def _note(self, tried: Games, after: Findings) -> None:
-        changes, said = self._changes(tried), []
-        for name, values in changes.items():
+    def _in_words(self, tried: Games) -> str:
+        said = []
+        for name, values in self._changes(tried).items():
             old, new = (value_text(label(one)) for one in values)
             said.append(f"{spaced(name)} from {old} to {new}")
+        return joined(said)
+
+    def _note(self, tried: Games, after: Findings) -> None:
+        changes, said = self._changes(tried), self._in_words(tried)
         for flaw in self._flaws:
             if not flaw.repair and _is_mended(flaw, after):
                 flaw.repair = self._games.knobs | {name: tried.knobs[name] for name in changes}
-                flaw.remedy = f"To mend it, change {joined(said)}. That held on fresh deals"
+                flaw.remedy = f"To mend it, change {said}. That held on fresh deals"
                 then = after.get(flaw.key)
                 flaw.remedy += f", where the finding was: {quoted(then.sentence)}" if then else "."
 

@@ -6,12 +6,12 @@ import pytest
 
 import gamelab as gl
 from gamelab.reviews import repairs
-from gamelab.reviews.findings import Finding
+from gamelab.reviews.findings import Finding, verdict_of
 from gamelab.reviews.playing import Session
 
 
 def gap(size):
-    verdict = "flaw" if size > 0.1 else "sound"
+    verdict = verdict_of(size - 0.02, size + 0.02, 0.1)
     return Finding("seats", "gap", verdict, "", (size, size - 0.02, size + 0.02), size=size, aim={})
 
 
@@ -56,8 +56,9 @@ def test_a_change_that_is_no_help_is_not_built_on(sought):
     assert flaw.repair == {"may_pass": False} and trials[:2] == suggested
 
 
-def test_a_fresh_learner_has_the_last_word(sought):
-    flaw, trials = sought([{"may_walk": True}], lambda tried: 0 if tried.afresh else 0.2)
+@pytest.mark.parametrize("by_habit", [0.2, 0.6])
+def test_a_fresh_learner_has_the_last_word(sought, by_habit):
+    flaw, trials = sought([{"may_walk": True}], lambda tried: 0 if tried.afresh else by_habit)
     assert flaw.repair == {"may_walk": True} and len(trials) == 2
 
 
@@ -81,3 +82,8 @@ def test_a_limit_is_tried_where_it_binds_but_not_at_nothing():
 def test_a_change_that_leaves_no_room_for_skill_is_no_repair(sought):
     flaw, _ = sought([{"fold_raises": True}, {"may_walk": True}], lambda tried: 0)
     assert flaw.repair == {"may_walk": True}
+
+
+def test_a_change_that_leaves_it_unsure_is_only_a_hint(sought):
+    flaw, _ = sought([{"may_walk": True}], lambda tried: 0.1)
+    assert flaw.repair is None and flaw.remedy.startswith("It may help to change may walk")
