@@ -8,6 +8,7 @@ there. If it is no help, or brings a new flaw, the search goes on without those 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from gamelab.analysis.display import quoted, spaced, value_text
@@ -117,10 +118,17 @@ class Repair:
                 after |= {one.key: one for one in self._judge(tried, True)}
         except (InputError, PlayError):  # the game may not bear all that a knob allows
             return start, None
-        new = [after[key] for key in after.keys() - {one.key for one in self._flaws}]
-        new = [one for one in new if is_of_strategy or one.kind != "strategy"]  # a lesser flaw
-        is_worse = any(one.verdict == FLAW and not one.is_minor for one in new)
+        flaws = [one for one in after.values() if one.verdict == FLAW and not one.is_minor]
+        # One of strategy is a lesser flaw than any other that is repaired.
+        keys = {one.key for one in flaws if is_of_strategy or one.kind != "strategy"}
+        is_worse = any(key not in self._old_flaws for key in keys - {f.key for f in self._flaws})
         return tried, None if tried.doubt or is_worse else after
+
+    @cached_property
+    def _old_flaws(self) -> set[tuple[str, str]]:
+        """At another player count, the review itself has asked only about the seats."""
+        before = [*self._judge(self._games, False), *self._judge(self._games, True)]
+        return {one.key for one in before if one.verdict == FLAW}
 
     def _changes(self, tried: Games) -> dict[str, tuple[Any, Any]]:
         """By knob, its value before and after."""

@@ -250,7 +250,7 @@ class _Reviewer:
 
     def _repair(self, flaw: Finding, alike: list[Finding], known: dict[str, Any]) -> None:
         played = next(one for one in self._games if one.knobs == flaw.knobs)
-        asked = [one for one in alike if one.kind not in _NOT_ASKED_AGAIN]
+        asked = [one for one in alike if one.limit and one.kind not in _NOT_ASKED_AGAIN]
         slower: list[Question] = [skill.skill]
         if any(one.kind == "strategy" for one in alike):
             slower += _STRATEGY

@@ -26,7 +26,7 @@ def sought(monkeypatch):
             seconds_for=lambda deals: 0,
         )  # fmt: skip
 
-    def sought(suggested, gap_at, known=None):
+    def sought(suggested, gap_at, known=None, **knobs):
         def tuned(now, vary, flaw, deals):
             new = (
                 one for one in suggested if one.keys() <= {*vary} and now.knobs | one != now.knobs
@@ -42,7 +42,7 @@ def sought(monkeypatch):
 
         monkeypatch.setattr(repairs, "_tuned", tuned)
         flaw, trials = gap(0.6), []
-        start = games(Session(gl.games.rulebook("lien"), 0, 1, False, 300), {})
+        start = games(Session(gl.games.rulebook("lien"), 0, 1, False, 300), knobs)
         repairs.Repair(start, flaw, [], judge).seek(known or {})
         return flaw, trials
 
@@ -87,3 +87,8 @@ def test_a_change_that_leaves_no_room_for_skill_is_no_repair(sought):
 def test_a_change_that_leaves_it_unsure_is_only_a_hint(sought):
     flaw, _ = sought([{"may_walk": True}], lambda tried: 0.1)
     assert flaw.repair is None and flaw.remedy.startswith("It may help to change may walk")
+
+
+def test_a_flaw_that_was_there_before_does_not_bar_a_repair(sought):
+    flaw, _ = sought([{"may_walk": True}], lambda tried: 0, fold_raises=True)
+    assert flaw.repair == {"fold_raises": True, "may_walk": True}
