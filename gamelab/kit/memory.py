@@ -36,6 +36,11 @@ class Memory:
         self.ends.append(len(self.noted_marks))
         return len(self.ends) * FIRST_MIX
 
+    def places_of(self, mix: int) -> range:
+        """In the notes, of the cards that went into it."""
+        number = mix // FIRST_MIX
+        return range(self.ends[number - 2] if number > 1 else 0, self.ends[number - 1])
+
     def recalled(self, seats: int, piles: list[Any]) -> dict[int, Mix]:
         """Each mix by its number, with no card in it that none of these seats saw."""
         mixes: dict[int, Mix] = {}

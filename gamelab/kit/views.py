@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gamelab.jit.compiler import pure
+from gamelab.kit.memory import MIX
 from gamelab.kit.piles import VIEWER, Cards, Piles, unknown_in
 from gamelab.kit.secrets import Secrets
 from gamelab.players.tokens import LARGEST_PILE, Seen
@@ -93,8 +94,9 @@ def _noticed(value: Any, seat: int) -> Any:
     if kind is int:
         return value
     if kind is Cards:
-        marks = value.marks
-        return Seen(len(marks), _known(value, seat), len(marks) > 0 and marks[-1] >> seat & 1 == 1)
+        marks, cards = value.marks, _known(value, seat)
+        sees_top = len(marks) > 0 and marks[-1] >> seat & 1 == 1
+        return Seen(len(marks), cards or _before_a_pick(value, seat), sees_top)
     if kind is list or _is_piles(value) or (kind is tuple and value and type(value[0]) is dict):
         return [_noticed(item, seat) for item in value]
     if kind is dict:
@@ -117,3 +119,23 @@ def _known(pile: Cards[Any], seat: int) -> list[Any]:
     if not marks or (not marks[0] >> seat & 1 and marks.count(marks[0]) == len(marks)):
         return []  # as most hidden piles are, which is quick to tell
     return [pile.cards[at] for at in range(len(marks)) if marks[at] >> seat & 1]
+
+
+def _before_a_pick(hand: Cards[Any], seat: int) -> list[Any]:
+    """The cards that the seat knew in another's hand, while a pick from it lies face down.
+
+    Without them, in a draft whose seats pick in turn, the first would know more than the rest.
+    """
+    box, memory = hand.box, hand.box.memory
+    if memory is None or not hand.seers or not hand.marks or not (mix := hand.marks[0] & MIX):
+        return []
+    places = memory.places_of(mix)
+    if len(places) > 2 * len(hand.marks):  # it was dealt from them
+        return []
+    hidden = 0
+    for pile in box.piles:
+        for mark in pile.marks:
+            hidden += mark & MIX == mix and not mark >> seat & 1
+    if hidden < len(places):
+        return []
+    return [memory.noted_cards[at] for at in places if memory.noted_marks[at] >> seat & 1]

@@ -18,7 +18,11 @@ _COMBO = 0.15  # in win rate, past which a pair is a flaw
 def cards(games: Games, table: pd.DataFrame, unmended: str) -> Iterator[Finding]:
     """`unmended` is what to say of a flawed card that has no repair."""
     faults, doubts, moves = faults_in(table), doubts_in(table), games.moves
-    for row in faults.to_dict("records"):
+    is_absent = (faults["flag"] == UNOFFERED) & (faults["seen"] == 0)
+    for card in faults["card"][is_absent]:
+        said = f"{card} could not be judged, as nobody ever saw it. It may belong to other knobs."
+        yield Finding("card", card, UNSURE, said)
+    for row in faults[~is_absent].to_dict("records"):
         said = fault_text(row, table)
         size = 0 if row["flag"] == UNOFFERED else abs(row["worth"])
         found = Finding("card", row["card"], FLAW, said, _figure(row), _LIMIT, size)

@@ -182,7 +182,7 @@ class _Reviewer:
             elif (one.kind, one.verdict) == ("strategy", FLAW) and not played.best.learner:
                 one.verdict = UNSURE
                 one.sentence += " That may be no more than the habit of that bot."
-            elif one.verdict == UNSURE:
+            elif one.verdict == UNSURE and one.limit:
                 one.sentence += " That range is too wide to tell."
             yield one
 

@@ -282,3 +282,41 @@ def test_games_that_have_looked_the_same_to_a_seat_are_imagined_the_same():
             repeats += repr(history) in imagined
             assert imagined.setdefault(repr(history), found) == found, seed
     assert repeats > 100
+
+
+class FaceDown(gl.Game):
+    """A draft whose seats pick in turn, and then show their picks and pass their hands."""
+
+    seats = 3
+    deck = gl.Pile(seen_by="nobody")
+    hand = gl.Pile(each_seat=True, seen_by="owner")
+    picked = gl.Pile(each_seat=True, seen_by="owner")
+    shown = gl.Pile()
+
+    def start(self):
+        self.deck.add(range(20))
+        self.deck.shuffle()
+        self.deck.deal(self.hand, 5)
+
+    def legal_actions(self):
+        return [("pick", card) for card in self.hand[self.to_act]]
+
+    @gl.verb
+    def pick(self, card):
+        self.hand[self.to_act].move(card, self.picked[self.to_act])
+        self.to_act = (self.to_act + 1) % 3
+        if not self.to_act:
+            for pile in self.picked:
+                pile.move_all(self.shown)
+            self.hand.rotate(1)
+
+
+def test_seats_that_pick_face_down_in_turn_know_as_much_as_each_other():
+    table = gl.start(FaceDown)
+    for has_passed in (False, True, True):
+        hands = [sorted(hand) for hand in table.game.hand]
+        for seat in range(3):
+            noticed = [sorted(one.cards) for one in table.noticed(seat)["hand"]]
+            passed, other = (seat + 1) % 3, (seat + 2) % 3
+            assert noticed[passed] == (hands[passed] if has_passed else []) and not noticed[other]
+            table.play(table.legal_actions()[seat])

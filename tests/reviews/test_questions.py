@@ -1,9 +1,12 @@
 """Games of other kinds, whose right verdicts are plain."""
 
+from types import SimpleNamespace
+
+import pandas as pd
 import pytest
 
 import gamelab as gl
-from gamelab.reviews import review
+from gamelab.reviews import cards, review
 
 
 class Errands(gl.Game):
@@ -124,3 +127,13 @@ def test_a_strong_faction_is_not_also_blamed_on_the_deal(reviewed):
     _, by_key = reviewed(Classes)
     assert by_key["faction", "Ogre"].verdict == "flaw"
     assert by_key["skill", "luck of the deal"].figure[0] < 0.3
+
+
+def test_a_card_that_nobody_saw_is_not_judged():
+    table = pd.DataFrame({"card": ["Smite", "Throne"], "flag": "never offered", "seen": [0, 1]})
+    table = table.reindex(columns=[*table, "worth", "worth_low", "worth_high", "least", "most"])
+    table.attrs = {"faction": None, "staples": [], "pairs": [], "changes": []}
+    moves = pd.DataFrame({"game_id": [0], "move": "pass", "won": True})
+    games = SimpleNamespace(moves=moves, example=lambda ids: None, knobs={})
+    found = {one.subject: one.verdict for one in cards.cards(games, table, "")}
+    assert found == {"Smite": "unsure", "Throne": "flaw"}
