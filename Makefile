@@ -27,8 +27,7 @@ slow: .venv/installed-dev
 
 # Users' games and variants are read from their source, so they are what a new Python can break.
 newest: $(NEWEST)/installed
-	$(NEWEST)/bin/python $(PYTEST) tests/backends tests/engine tests/kit tests/released \
-		-k "not manuals_examples"
+	$(NEWEST)/bin/python $(PYTEST) tests/backends tests/engine tests/kit tests/released
 
 lab: .venv/installed
 	$(BIN)/jupyter lab notebooks/tour.ipynb

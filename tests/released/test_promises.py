@@ -66,6 +66,7 @@ def test_the_fixtures_are_as_the_release_wrote_them(release):
     assert digest.hexdigest()[:16] == DIGESTS[release]
 
 
+@pytest.mark.slow
 @each("examples/*.txt")
 def test_its_manuals_examples_run(path, workspace, monkeypatch):
     blocks = [block[0] for block in EXAMPLE.finditer(path.read_text("utf-8"))]

@@ -91,6 +91,7 @@ def test_teams_change_together_and_their_ends_are_ways_to_win(reviewed):
     assert by_key["ending", "mile"].figure[0] < 0.02
 
 
+@pytest.mark.slow
 def test_a_second_look_takes_the_place_of_a_close_call(reviewed, monkeypatch):
     said = []
     monkeypatch.setattr(
@@ -123,6 +124,7 @@ class Classes(gl.Game):
         self.finish(names.index("Ogre") if "Ogre" in names else coin)
 
 
+@pytest.mark.slow
 def test_a_strong_faction_is_not_also_blamed_on_the_deal(reviewed):
     _, by_key = reviewed(Classes)
     assert by_key["faction", "Ogre"].verdict == "flaw"
