@@ -130,12 +130,13 @@ def _before_a_pick(hand: Cards[Any], seat: int) -> list[Any]:
     if memory is None or not hand.seers or not hand.marks or not (mix := hand.marks[0] & MIX):
         return []
     places = memory.places_of(mix)
-    if len(places) > 2 * len(hand.marks):  # it was dealt from them
+    if not len(hand.marks) < len(places) <= 2 * len(hand.marks):
         return []
-    hidden = 0
+    hidden = 0  # from the seat, but not from the holder, as the rest of a deck would be
     for pile in box.piles:
         for mark in pile.marks:
-            hidden += mark & MIX == mix and not mark >> seat & 1
+            if mark & MIX == mix and mark & hand.seers and not mark >> seat & 1:
+                hidden += 1
     if hidden < len(places):
         return []
     return [memory.noted_cards[at] for at in places if memory.noted_marks[at] >> seat & 1]

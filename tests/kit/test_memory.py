@@ -320,3 +320,14 @@ def test_seats_that_pick_face_down_in_turn_know_as_much_as_each_other():
             passed, other = (seat + 1) % 3, (seat + 2) % 3
             assert noticed[passed] == (hands[passed] if has_passed else []) and not noticed[other]
             table.play(table.legal_actions()[seat])
+
+
+def test_a_hand_is_not_taken_for_the_small_deck_that_it_was_drawn_from():
+    table = gl.start(FaceDown)
+    game = table.game
+    game.hand[0].move_all(game.picked[0])
+    game.deck.move_all(game.shown)
+    game.shown.move_all(game.deck)
+    game.deck.shuffle()
+    game.deck.draw(game.hand[0], 3)
+    assert len(game.deck) == 2 and table.noticed(1)["hand"][0].cards == []
