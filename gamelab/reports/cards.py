@@ -14,7 +14,7 @@ from gamelab.analysis.run import Run
 from gamelab.charts.card_report import checked, is_in_wins, names_of, what_worth_is
 from gamelab.engine.knobs import Content
 from gamelab.inputs.errors import Caution, IllegalAction, InputError, PlayError
-from gamelab.reports.sentences import Row, gap_text, some_of
+from gamelab.reports.sentences import Row, gap_text, some_of, span_text
 from gamelab.tools.card_report import card_report, judge_of
 
 _DEALS = 200  # at most, when nobody asked for the wait
@@ -61,9 +61,10 @@ def fault_text(row: Row, table: pd.DataFrame) -> str:
         return f"{row['name']} is never offered to anyone."
     ends = sorted(abs(row[end]) for end in ("worth_low", "worth_high"))
     is_good, size = row["flag"] == ALWAYS, size_text(abs(row["worth"]), table)
+    span = span_text(ends, is_in_wins(table))
     return (
         f"{row['name']} is too {'good' if is_good else 'poor'}: one copy is worth {size} "
-        f"({_span(ends, is_in_wins(table))}) {'more' if is_good else 'less'} than a typical card."
+        f"({span}) {'more' if is_good else 'less'} than a typical card."
     )
 
 
@@ -148,8 +149,4 @@ def columns_of(table: pd.DataFrame) -> list[tuple[str, str, list[CardEntry]]]:
 def _figure(value: float, ends: list[float], is_rate: bool) -> CardEntry:
     if math.isnan(value):
         return CardEntry("", "")
-    return CardEntry(figure_text(value, is_rate), value, _span(ends, is_rate))
-
-
-def _span(ends: list[float], is_rate: bool) -> str:
-    return " to ".join(figure_text(end, is_rate).rstrip("%") for end in ends)
+    return CardEntry(figure_text(value, is_rate), value, span_text(ends, is_rate))

@@ -71,6 +71,11 @@ def gap_text(gap: float, is_rate: bool) -> str:
     return figure_text(gap, is_rate).replace("%", " percentage points")
 
 
+def span_text(ends: Sequence[float], is_rate: bool) -> str:
+    """`4.3 to 11.0`, to follow a `gap_text`."""
+    return " to ".join(figure_text(end, is_rate).rstrip("%") for end in ends)
+
+
 def name_of(row: Row, columns: Sequence[str]) -> str:
     return labels_prose({name: row[name] for name in columns})
 

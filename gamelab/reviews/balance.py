@@ -11,7 +11,7 @@ import scipy
 from gamelab.analysis.display import capital, figure_text, spaced
 from gamelab.analysis.run import Run
 from gamelab.analysis.seats import SHARE
-from gamelab.reports.sentences import estimate_text, gap_text
+from gamelab.reports.sentences import estimate_text, gap_text, span_text
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, share_of, verdict_of
 from gamelab.reviews.playing import RANDOM, Games
 
@@ -86,11 +86,11 @@ def seats(games: Games) -> Iterator[Finding]:
     verdict = verdict_of(*figure[1:], limit)
     first, last = (seat_name(games, seat) for seat in (best, worst))
     most, least = (figure_text(shares[seat], is_rate) for seat in (best, worst))
-    low, high = (figure_text(end, is_rate).rstrip("%") for end in figure[1:])
+    span = span_text(figure[1:], is_rate)
     state = {FLAW: "are unfair", SOUND: "are fair"}.get(verdict, "may be unfair")
     said = f"The seats {state} with {count}. Among {games.who}, {first} "
     said += f"takes {most} of the wins" if is_rate else f"scores {most}"
-    said += f" and {last} {least}, a gap of {gap_text(gap, is_rate)} ({low} to {high})."
+    said += f" and {last} {least}, a gap of {gap_text(gap, is_rate)} ({span})."
     aim: Any = _aim("seat", shares.mean(), games)
     if is_rate and shares[best] * decided["estimate"] > _FORCED and _has_no_luck(games):
         said, aim = f"With {count} the game is a forced win for {first}. ", None

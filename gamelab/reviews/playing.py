@@ -24,7 +24,7 @@ from gamelab.reports.sentences import estimate_text
 from gamelab.runs.experiment import prepare
 from gamelab.runs.replay import Replay
 from gamelab.tools.sweeps import run_experiment
-from gamelab.tools.worth import rows_of, wins_of
+from gamelab.tools.worth import in_every_seat, rows_of, wins_of
 
 RANDOM = "random"
 USUAL_MINUTES = 5
@@ -35,7 +35,7 @@ _LEARNING = 2  # what a game of practice costs, in games of play
 # Shares of the most that the learner practises by default.
 _BEGINNER, _CARRYING_ON, _AT_FIRST = 1 / 128, 1 / 16, 1 / 8
 
-Match = tuple[Bot, Bot]  # one that takes each seat, or team, in turn, and one for the other seats
+Pairing = tuple[Bot, Bot]  # one that takes each seat, or team, in turn, and one for the rest
 
 
 @dataclass
@@ -201,20 +201,16 @@ class Games:
             return 2 * max(strong, random / 4)  # as the best play may always score the same
         return 2 * (self.seats - 1) ** 0.5 / self.seats if self.has_rivals else 1.0
 
-    def compare(self, first: Match, second: Match, deals: int) -> tuple[pd.Series, float, Run]:
+    def compare(self, first: Pairing, second: Pairing, deals: int) -> tuple[pd.Series, float, Run]:
         """How much better the first's bot fares than the second's, and what it wins or scores."""
-        seatings = [self._seatings(*match) for match in (first, second)]
+        teams = self.session.game.teams(self.setting)
+        seatings = [in_every_seat(bot, [rest], self.seats, teams) for bot, rest in (first, second)]
         lineups = [lineup for own in seatings for _, lineup in own]
         run = self.session.run(self.knobs, lineups, deals // self.seats)
         metric = SHARED_METRICS["win_rate" if self.is_for_wins else "mean_score"]
         arms = [wins_of(run, own).of(metric.counts, metric.per, metric.kind) for own in seatings]
         lead = summary.table(rows_of("bot", [first[0].label], [arms]), self.level, False).iloc[0]
         return lead, estimate(arms[0]).value.item(), run
-
-    def _seatings(self, bot: Bot, others: Bot) -> list[tuple[int, list[Bot]]]:
-        """The bot in each seat in turn, and in the seats of its team."""
-        teams, seats = self.session.game.teams(self.setting), range(self.seats)
-        return [(seat, [bot if at in teams[seat] else others for at in seats]) for seat in seats]
 
     def can_deny(self, names: Collection[str]) -> bool:
         return self.session.game.deniable(names).keys() >= {*names}

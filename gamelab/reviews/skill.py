@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from gamelab.analysis.display import figure_text
 from gamelab.analysis.run import Run
+from gamelab.analysis.trainings import normal
 from gamelab.engine.bots import Bot
 from gamelab.reports.sentences import estimate_text, gap_text
 from gamelab.reviews.findings import FLAW, SOUND, UNSURE, Finding, figure_in, verdict_of
@@ -64,7 +64,7 @@ def _luck(games: Games) -> Iterator[Finding]:
     if not (scale := np.sqrt((weak**2).sum().sum() * (strong**2).sum().sum())):
         return
     alike = float((weak * strong).sum().sum() / scale)
-    margin = scipy.special.ndtri((1 + games.level) / 2) / (len(weak) - 3) ** 0.5
+    margin = normal(games.level) / (len(weak) - 3) ** 0.5
     low, high = np.tanh(np.arctanh(np.clip(alike, -0.999, 0.999)) + margin * np.array([-1, 1]))
     verdict = verdict_of(low, high, _DECIDED)
     state = {

@@ -32,10 +32,14 @@ def _opponents(rules: Rulebook, against: object) -> list[Bot]:
     return [rules.bot(bot) for bot in (rules.default_bots if against is None else listed(against))]
 
 
-def in_every_seat(bot: Bot, opponents: list[Bot], seats: int) -> list[tuple[int, list[Bot]]]:
-    """The bot in each seat in turn, with one opponent filling the others."""
+def in_every_seat(
+    bot: Bot, opponents: list[Bot], seats: int, teams: list[list[int]] | None = None
+) -> list[tuple[int, list[Bot]]]:
+    """The bot in each seat in turn, and in the rest of any team given for that seat, with one
+    opponent filling the others."""
+    teams = teams or [[seat] for seat in range(seats)]
     return [
-        (seat, [bot if place == seat else opponent for place in range(seats)])
+        (seat, [bot if place in teams[seat] else opponent for place in range(seats)])
         for opponent in opponents
         for seat in range(seats)
     ]
